@@ -1,0 +1,44 @@
+"""An acceptance gate for a change to a deterministic program.
+
+pytest imports this package in every project, and so does each helper process, so a public name is
+imported only when it is first used.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .errors import TraceevalError as TraceevalError
+    from .errors import Unsupported as Unsupported
+    from .findings import Finding as Finding
+    from .findings import Rejected as Rejected
+    from .suites.case import Case as Case
+    from .suites.kind import Control as Control
+    from .suites.kind import Evidence as Evidence
+    from .suites.kind import Kind as Kind
+    from .suites.kind import Metric as Metric
+    from .suites.kind import Picture as Picture
+    from .suites.kind import Variant as Variant
+    from .suites.suite import Suite as Suite
+
+_HOMES = {
+    "Case": "suites.case",
+    "Control": "suites.kind",
+    "Evidence": "suites.kind",
+    "Finding": "findings",
+    "Kind": "suites.kind",
+    "Metric": "suites.kind",
+    "Picture": "suites.kind",
+    "Rejected": "findings",
+    "Suite": "suites.suite",
+    "TraceevalError": "errors",
+    "Unsupported": "errors",
+    "Variant": "suites.kind",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""One file a check, from a case, its outputs and its runs to findings. No I/O."""

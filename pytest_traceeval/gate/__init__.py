@@ -1,0 +1,1 @@
+"""Run one case; decide and commit an approval."""

@@ -1,0 +1,1 @@
+"""Example subjects. They share no code with the kinds that judge them."""

@@ -1,0 +1,1 @@
+"""Stored outputs: the approved run, frozen runs and the ledger."""

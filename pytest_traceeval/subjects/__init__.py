@@ -1,0 +1,1 @@
+"""Calling the program under test."""

@@ -1,0 +1,72 @@
+"""A case: one input, and what must hold of its output."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..findings import Finding
+from ..values.canonical import Json, digest
+
+
+@dataclass(frozen=True, slots=True)
+class Raises:
+    """The expectation that the subject raises."""
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """The expectation that the output is one of `values`. `expected` gives one, `any_of` several."""
+
+    values: tuple[Json, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Xfail:
+    reason: str
+    findings: tuple[str, ...] = ()
+    """The names that it covers. Without any, it covers every finding that may be excused."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settle:
+    source: str | None = None
+    """The path of the part of an output that is fed back."""
+    within: int = 10
+
+
+@dataclass(frozen=True, slots=True)
+class OtherInput:
+    """A variant written out in a case: another input that must give the same output."""
+
+    label: str
+    input: Json
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    key: str
+    input: Json
+    file: Path
+    line: int = 1
+    id: str = ""
+    """Its name within its file."""
+    tags: tuple[str, ...] = ()
+    skip: str | None = None
+    xfail: Xfail | None = None
+    expectation: Raises | OneOf | None = None
+    settle: Settle | None = None
+    variants: tuple[str | OtherInput, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """The kind's own fields, as its `case_fields` parsed them, or whatever its `read_cases` put here."""
+    problem: Finding | None = None
+    """Why it cannot be run. While a case has one, nothing stored for its file counts as gone."""
+    whole_file: bool = False
+    """Whether the input is the whole of `file`."""
+
+    @property
+    def input_hash(self) -> str:
+        if self.whole_file and isinstance(self.input, str):
+            # A checkout with CRLF line ends holds the same cases.
+            return digest(self.input.replace("\r\n", "\n"))
+        return digest(self.input)

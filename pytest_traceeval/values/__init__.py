@@ -1,0 +1,1 @@
+"""Strict JSON: reading, canonical text, paths and differences."""

@@ -1,0 +1,160 @@
+"""Strict JSON from files as people save them, with errors that name the line and the cause."""
+
+import codecs
+import json
+import math
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
+from .canonical import Json
+
+MAX_BYTES = 256 * 2**20
+MAX_NESTING = 500
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SPACE = re.compile(r"[ \t\r\n]*")
+_SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
+_STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|NaN|-?Infinity|-?\d[\d.eE+-]*')
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+
+
+class Unreadable(ValueError):
+    """Text that is not strict JSON, or a file that is not text."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause if line is None else f"line {line}: {cause}")
+        self.cause = cause
+        self.line = line
+
+    def at(self, place: str) -> str:
+        """The message, for the file shown as `place`."""
+        return f"{place}: {self.cause}" if self.line is None else f"{place}:{self.line}: {self.cause}"
+
+
+class Repeated(dict[str, Json]):
+    """An object whose text gave `key` twice, from a parse that was asked to go on."""
+
+    key: str
+
+
+class _BadNumber(ValueError):
+    pass
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 text, or UTF-16 or UTF-32 where a byte order mark or the zero bytes say so."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and data[:2].count(0) == 1 and len(data) % 2 == 0:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding.upper()}"
+        raise Unreadable(f"{cause}; save the file as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    try:
+        if (size := path.stat().st_size) > max_bytes:
+            raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}")
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+
+def read_json(path: Path) -> Json:
+    return parse(read_text(path))
+
+
+def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] | None = None) -> Json:
+    """The value of `text`. A repeated key is refused, unless there is a `repeats` list to note it in."""
+    check_nesting(text, max_nesting)
+    found = [] if repeats is None else repeats
+
+    def build(pairs: list[tuple[str, Json]]) -> Json:
+        members = dict(pairs)
+        if len(members) == len(pairs):
+            return members
+        repeated = Repeated(members)
+        repeated.key = next(key for key, _ in pairs if members.pop(key, pairs) is pairs)
+        found.append(repeated)
+        return repeated
+
+    try:
+        value = json.loads(text, object_pairs_hook=build, parse_constant=_finite, parse_float=_finite)
+    except json.JSONDecodeError as error:
+        raise _explain(text, error) from None
+    except _BadNumber as error:
+        start = next(m.start() for m in _STRING_OR_NUMBER.finditer(text) if m[0].startswith(error.args[0]))
+        cause = f"{error.args[0][:40]} is not a number that JSON can hold"
+        raise Unreadable(cause, text.count("\n", 0, start) + 1) from None
+    except ValueError:
+        raise Unreadable("an integer has more digits than Python reads; write it as a string") from None
+    if found and repeats is None:
+        raise Unreadable(f"the key {found[0].key!r} appears twice in one object")
+    return value
+
+
+def check_nesting(text: str, limit: int) -> None:
+    """Refuse text that nests deeper than `limit`, before a recursive parser meets it."""
+    if len(text) <= limit or text.count("[") + text.count("{") <= limit:
+        return
+    data = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = b"".join(data.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
+    if max(accumulate(memoryview(brackets.translate(_STEPS)).cast("b")), default=0) > limit:
+        raise Unreadable(f"it nests deeper than the limit of {limit} levels")
+
+
+def members(text: str, start: int) -> Iterator[tuple[str | None, int]]:
+    """The key and offset of each member of the object or list at `start`, in text that has parsed."""
+    decode_at = json.JSONDecoder().raw_decode
+    start = _skip(_SPACE, text, start)
+    keyed = text[start] == "{"
+    offset = _skip(_SPACE, text, start + 1)
+    while text[offset] not in "]}":
+        key = None
+        if keyed:
+            key, offset = decode_at(text, offset)
+            offset = _skip(_SEPARATOR, text, offset)
+        yield key, offset
+        offset = _skip(_SEPARATOR, text, decode_at(text, offset)[1])
+
+
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    match = pattern.match(text, offset)
+    return match.end() if match else offset
+
+
+def _finite(token: str) -> float:
+    number = float(token)
+    if math.isfinite(number):
+        return number
+    raise _BadNumber(token)
+
+
+def _explain(text: str, error: json.JSONDecodeError) -> Unreadable:
+    if not text.strip():
+        return Unreadable("it is empty", 1)
+    if text.startswith("version https://git-lfs"):
+        return Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`", 1)
+    if marker := re.search(r"^(<{7}|={7}|>{7})( |\r?$)", text, re.MULTILINE):
+        return Unreadable("a merge conflict is not resolved", text.count("\n", 0, marker.start()) + 1)
+    before, rest = text[: error.pos].rstrip(), text[error.pos : error.pos + 2]
+    if rest.startswith(("//", "/*", "#")):
+        return Unreadable("JSON has no comments; remove this one", error.lineno)
+    if "trailing comma" in error.msg or (before.endswith(",") and rest.startswith(("]", "}"))):
+        line = error.lineno if rest.startswith(",") else before.count("\n") + 1
+        return Unreadable("JSON allows no trailing comma; remove it", line)
+    if not rest:
+        return Unreadable("it ends before the JSON value does", error.lineno)
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return Unreadable(f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}", error.lineno)
