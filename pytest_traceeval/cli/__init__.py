@@ -1,1 +1,42 @@
-"""The `traceeval` command."""
+"""The `traceeval` command: what is not a test run."""
+
+import argparse
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+
+from ..errors import TraceevalError
+from ..values.text import printable
+from . import commands
+
+# pytest's exit codes.
+INTERRUPTED = 2
+USAGE_ERROR = 4
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="traceeval", description="To run the gate itself, use pytest.")
+    parser.add_argument("--version", action="version", version=metadata.version("pytest-traceeval"))
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{found.name}")
+        text = module.__doc__ or ""
+        command = choices.add_parser(found.name, help=text.partition("\n")[0], description=text)
+        module.add_arguments(command)
+        command.set_defaults(run_command=module.run)
+    try:
+        args = parser.parse_args(argv)
+        return int(args.run_command(args))
+    except SystemExit as stop:
+        return USAGE_ERROR if stop.code else 0
+    except TraceevalError as error:
+        print("traceeval:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        return USAGE_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone; keep Python from flushing to it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return INTERRUPTED
