@@ -1,0 +1,71 @@
+"""What goes to a subject, and what comes back."""
+
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from ..values.canonical import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    input: Json
+    key: str = ""
+    file: Path | None = None
+    """The case's file."""
+    whole_file: bool = False
+    """Whether `input` is all that `file` holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The end of one call. Only "error" is the subject's own refusal of its input."""
+
+    status: Literal["output", "error", "unsupported", "unstarted", "crash", "timeout", "invalid"]
+    output: Json = None
+    message: str = ""
+    trace: str = ""
+    classes: tuple[str, ...] = ()
+    """The names of a Python exception's class and its bases."""
+    path: str = ""
+    """Where an invalid output is at fault."""
+
+
+@dataclass(frozen=True, slots=True)
+class Calls:
+    processes: tuple[tuple[Answer, ...], ...]
+    """The answers to one request, a tuple for each process. Equal answers may be one object."""
+    printed: str = ""
+    mutated: bool = False
+    exception: BaseException | None = None
+    """What a subject in this process raised, for the debugger."""
+
+    @property
+    def first(self) -> Answer:
+        return self.processes[0][0]
+
+
+class Subject(Protocol):
+    def call(self, request: Request, repeat: int) -> Calls: ...
+
+    def close(self) -> None:
+        """End its processes. A later call starts them again."""
+
+
+def timed_out(seconds: float) -> Answer:
+    return Answer("timeout", message=f"gave no answer within {seconds:g} s")
+
+
+def too_large(limit: int) -> Answer:
+    return Answer("invalid", message=f"it is larger than the limit of {limit:,} bytes", path="$")
+
+
+def ending(code: int) -> str:
+    """How a process ended, from `Popen.returncode`."""
+    if code >= 0:
+        return f"exited with code {code}"
+    try:
+        return f"was killed by {signal.Signals(-code).name}"
+    except ValueError:
+        return f"was killed by signal {-code}"

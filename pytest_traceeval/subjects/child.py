@@ -1,0 +1,158 @@
+"""Child processes whose pipes never block us, and whose own children end with them."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from . import reaper
+
+_KEPT_BYTES = 2**15
+_READ_BYTES = 2**16
+# A child that leaves its pipes to a grandchild ends without closing them, so we look this often.
+_LOOK_SECONDS = 0.05
+
+
+class Child:
+    def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
+        """Raises OSError where the program cannot be started."""
+        inherited = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+        reaper.start()
+        pipe = subprocess.PIPE
+        self._process = process = subprocess.Popen(
+            argv,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            bufsize=0,
+            cwd=folder,
+            env={**inherited, "PWD": str(folder), **env},
+            start_new_session=True,
+        )
+        reaper.watch(process.pid)
+        assert process.stdin and process.stdout and process.stderr
+        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        for stream in (self._stdin, self._stdout, self._stderr):
+            os.set_blocking(stream.fileno(), False)
+        self._stdout_fd = self._stdout.fileno()
+        self._reading = [self._stdout_fd, self._stderr.fileno()]
+        self._unsent = memoryview(b"")
+        self._last_input = False
+        self._printed = bytearray()
+        self._dropped = 0
+        self._next_look = 0.0
+        self._killed = False
+        self.stdout = bytearray()
+        self.code: int | None = None
+        """Set once it has ended and all that it wrote has been read."""
+
+    def send(self, data: bytes, *, last: bool = False) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + data)
+        self._last_input = last
+        self._write()
+
+    def keep_printed(self, data: bytes) -> None:
+        self._printed += data
+        if (excess := len(self._printed) - _KEPT_BYTES) > 0:
+            self._dropped += excess
+            del self._printed[:excess]
+
+    def take_printed(self) -> str:
+        """The end of what it has printed since this was last asked."""
+        if not self._printed:
+            return ""
+        text = self._printed.decode("utf-8", "replace")
+        if self._dropped:
+            text = f"[{self._dropped:,} earlier bytes are not kept]\n{text}"
+        self._printed.clear()
+        self._dropped = 0
+        return text
+
+    def kill(self) -> None:
+        if self._killed:
+            return
+        self._killed = True
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        reaper.forget(self._process.pid)
+        for fd in list(self._reading):
+            # A pipe holds at most a megabyte; more would come from a process that left the group.
+            for _ in range(2**20 // _READ_BYTES):
+                if not self._read(fd):
+                    break
+        self._reading.clear()
+        self._unsent = memoryview(b"")
+        for stream in (self._stdin, self._stdout, self._stderr):
+            stream.close()
+        self.code = self._process.returncode
+
+    def _write(self) -> None:
+        try:
+            if self._unsent:
+                self._unsent = self._unsent[os.write(self._stdin.fileno(), self._unsent) :]
+        except BlockingIOError:
+            return
+        except BrokenPipeError:
+            self._unsent = memoryview(b"")
+        if self._last_input and not self._unsent:
+            self._stdin.close()
+
+    def _read(self, fd: int) -> bool:
+        try:
+            data = os.read(fd, _READ_BYTES)
+        except BlockingIOError:
+            return False
+        if not data:
+            self._reading.remove(fd)
+        elif fd == self._stdout_fd:
+            self.stdout += data
+        else:
+            self.keep_printed(data)
+        return bool(data)
+
+
+def exchange(children: Sequence[Child], seconds: float = _LOOK_SECONDS) -> None:
+    """Wait up to `seconds` for any of the children, then move the bytes that are ready."""
+    poll = select.poll()
+    owners = {}
+    for child in children:
+        for fd in child._reading:
+            poll.register(fd, select.POLLIN)
+            owners[fd] = child
+        if child._unsent:
+            poll.register(child._stdin, select.POLLOUT)
+            owners[child._stdin.fileno()] = child
+        if child._stdout_fd not in child._reading:
+            seconds = min(seconds, 0.001)
+    for fd, _ in poll.poll(seconds * 1000):
+        child = owners[fd]
+        if fd in child._reading:
+            child._read(fd)
+        else:
+            child._write()
+    now = time.monotonic()
+    for child in children:
+        if now >= child._next_look or child._stdout_fd not in child._reading:
+            child._next_look = now + _LOOK_SECONDS
+            if child._process.poll() is not None:
+                child.kill()
+
+
+def stop(children: Sequence[Child], seconds: float) -> None:
+    """Close their input, give them `seconds` to end by themselves, and kill what is left."""
+    deadline = time.monotonic() + seconds
+    try:
+        for child in children:
+            if child.code is None:
+                child.send(b"", last=True)
+        while (live := [child for child in children if child.code is None]) and time.monotonic() < deadline:
+            exchange(live)
+    finally:
+        for child in children:
+            child.kill()

@@ -1,0 +1,120 @@
+"""A subject that is a process a call."""
+
+import os
+import signal
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..values.canonical import compact
+from ..values.reading import Unreadable, decode, parse
+from .answer import Answer, Calls, Request, ending, timed_out, too_large
+from .child import Child, exchange, stop
+from .spec import Launch
+
+_SIDE_BY_SIDE = 5
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
+# A shell reports a child's death by a signal as 128 plus its number.
+_FATAL = {128 + getattr(signal, f"SIG{name}") for name in ("ILL", "ABRT", "BUS", "FPE", "KILL", "SEGV")}
+
+
+class Command:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._text = launch.spec.io == "text"
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        try:
+            data = self._stdin(request)
+        except ValueError as error:
+            return Calls(((Answer("unstarted", message=str(error)),),))
+        ends: list[tuple[Answer, str]] = []
+        with self._argv(request, data) as argv:
+            for first in range(0, repeat, _SIDE_BY_SIDE):
+                ends += self._run(argv, data, range(first + 1, min(first + _SIDE_BY_SIDE, repeat) + 1))
+                if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
+                    break
+        printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
+        return Calls(tuple((answer,) for answer, _ in ends), printed)
+
+    def close(self) -> None:
+        """No process outlives its call."""
+
+    def _stdin(self, request: Request) -> bytes:
+        if not self._text:
+            return compact(request.input).encode() + b"\n"
+        if not isinstance(request.input, str):
+            raise ValueError('io = "text" needs an input that is a string')
+        return request.input.encode("utf-8", "surrogateescape")
+
+    @contextmanager
+    def _argv(self, request: Request, data: bytes) -> Iterator[Sequence[str]]:
+        command = self._launch.spec.command
+        if not any("{file}" in word for word in command):
+            yield command
+        elif request.file and request.whole_file:
+            # Relative, so that a tool which prints the path gives the same output in every checkout.
+            path = os.path.relpath(request.file, self._launch.folder)
+            if not (self._launch.folder / path).exists():
+                path = os.path.relpath(request.file.resolve(), self._launch.folder.resolve())
+            yield [word.replace("{file}", f"./{path}" if path[0] == "-" else path) for word in command]
+        else:
+            with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
+                file = Path(folder, request.file.name if request.file else "input")
+                file.write_bytes(data)
+                yield [word.replace("{file}", str(file)) for word in command]
+
+    def _run(self, argv: Sequence[str], data: bytes, seeds: range) -> list[tuple[Answer, str]]:
+        launch = self._launch
+        children: list[Child] = []
+        cut: dict[Child, Answer] = {}
+        try:
+            for seed in seeds:
+                try:
+                    children.append(Child(argv, launch.folder, launch.env(seed)))
+                except OSError as error:
+                    return [(Answer("unstarted", message=f"{argv[0]}: {error.strerror}"), "")]
+                children[-1].send(data, last=True)
+            deadline = time.monotonic() + launch.timeout
+            while busy := [child for child in children if child.code is None]:
+                exchange(busy)
+                for child in busy:
+                    if len(child.stdout) > launch.max_bytes:
+                        cut[child] = too_large(launch.max_bytes)
+                    elif child.code is None and time.monotonic() > deadline:
+                        cut[child] = timed_out(launch.timeout)
+                    if child in cut:
+                        child.kill()
+        finally:
+            stop(children, 0)
+        ends = []
+        for child in children:
+            answer = cut.get(child) or self._answer(argv, child.code or 0, bytes(child.stdout))
+            if answer.status != "output":
+                child.keep_printed(bytes(child.stdout[: 2**12]))
+            ends.append((answer, child.take_printed()))
+        return ends
+
+    def _answer(self, argv: Sequence[str], code: int, stdout: bytes) -> Answer:
+        if code < 0 or code in _FATAL:
+            return Answer("crash", message=ending(code if code < 0 else 128 - code))
+        if code in (126, 127):
+            return Answer("unstarted", message=f"it {ending(code)}, which means that a program was not run")
+        # An interpreter that finds no script exits as a subject does that refuses its input.
+        script = next((word for word in argv[1:] if not word.startswith("-")), "")
+        if code and script.endswith(_SCRIPTS) and " " not in script and not self._exists(script):
+            return Answer("unstarted", message=f"{script}: No such file")
+        if self._text:
+            return Answer("output", {"exit": code, "stdout": stdout.decode("utf-8", "surrogateescape")})
+        if code:
+            return Answer("error", message=f"it {ending(code)}")
+        try:
+            return Answer("output", parse(decode(stdout), max_nesting=self._launch.max_nesting))
+        except Unreadable as error:
+            cause = f"stdout must be one JSON value, with any logging on stderr ({error})"
+            return Answer("invalid", message=cause, path="$")
+
+    def _exists(self, script: str) -> bool:
+        return os.path.exists(self._launch.folder / script)

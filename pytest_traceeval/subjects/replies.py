@@ -1,0 +1,47 @@
+"""Reading the lines that helpers and servers answer with."""
+
+import json
+import re
+
+from ..values.canonical import canonical
+from ..values.paths import step
+from ..values.reading import Unreadable, parse
+from .answer import Answer
+
+_ANSWER_KEYS = frozenset({"output", "error", "unsupported"})
+_LOG_KEYS = frozenset({"level", "levelname", "severity", "msg"})
+_LOOKS_LIKE_AN_OUTPUT = re.compile(rb'\{\s*"output"\s*:')
+
+
+def from_helper(line: bytes | str) -> Answer:
+    reply = json.loads(line)
+    if "output" in reply:
+        return Answer("output", reply["output"])
+    if "invalid" in reply:
+        return Answer("invalid", message=reply["invalid"], path="$" + "".join(map(step, reply["location"])))
+    status = next(iter(reply))
+    return Answer(status, None, reply[status], reply.get("trace", ""), tuple(reply.get("classes", ())))
+
+
+def from_server(line: bytes, max_nesting: int) -> Answer | None:
+    """None for a line that is no answer: the server printed it."""
+    line = line.removeprefix(b"\xef\xbb\xbf").strip()
+    if not line.startswith(b"{"):
+        return None
+    try:
+        reply = parse(line.decode("utf-8"), max_nesting=max_nesting + 1)
+    except (Unreadable, UnicodeDecodeError) as error:
+        cause = error.cause if isinstance(error, Unreadable) else "it is not UTF-8"
+        return Answer("invalid", message=cause, path="$") if _LOOKS_LIKE_AN_OUTPUT.match(line) else None
+    if reply.keys() & _LOG_KEYS:
+        return None
+    # Typed languages write every field of a struct, the unused ones as null.
+    given = [key for key in ("error", "unsupported") if reply.get(key) is not None]
+    if not given:
+        return Answer("output", reply["output"]) if "output" in reply else None
+    if len(given) > 1 or reply.get("output") is not None:
+        keys = " and ".join(sorted(reply.keys() & _ANSWER_KEYS))
+        return Answer("invalid", message=f"one answer has {keys} at once", path="$")
+    message = reply[given[0]]
+    message = message if isinstance(message, str) else canonical(message)
+    return Answer("error" if given == ["error"] else "unsupported", message=message)
