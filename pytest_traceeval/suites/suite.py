@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,12 @@ class Project:
 
     def show(self, path: Path) -> str:
         """`path` as messages and stored files give it: from the rootdir, with forward slashes."""
-        return Path(os.path.relpath(path, self.rootdir)).as_posix()
+        return _relative(path, self.rootdir)
+
+
+@lru_cache(maxsize=256)
+def _relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path, start)).as_posix()
 
 
 @dataclass(frozen=True)
@@ -78,10 +84,10 @@ class Suite:
     variants: tuple[str, ...] = ()
     order_check: bool = False
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.path.parent
 
-    @property
+    @cached_property
     def shown(self) -> str:
         return self.project.show(self.path)

@@ -1,0 +1,75 @@
+"""The syrupy extension through which every stored file is serialised, read and written.
+
+It is used as a library. Cases never enter syrupy's session, whose clean-up deletes the snapshots of
+skipped and deselected tests.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from syrupy.data import Snapshot, SnapshotCollection
+from syrupy.extensions.single_file import SingleFileSnapshotExtension
+
+from ..values.canonical import Json, indented
+from ..values.reading import MAX_NESTING, Unreadable, decode, parse
+
+FORMAT = 1
+
+
+class StoreExtension(SingleFileSnapshotExtension):
+    file_extension = "json"
+
+    def serialize(self, data: Any, **_: Any) -> bytes:
+        return indented(data)
+
+    @classmethod
+    def write_snapshot_collection(cls, *, snapshot_collection: SnapshotCollection, **_: Any) -> None:
+        # syrupy's own goes through a private temporary file; ours is staged already, and keeps the umask.
+        (snapshot,) = snapshot_collection
+        assert isinstance(snapshot.data, bytes)
+        with open(snapshot_collection.location, "wb") as file:
+            file.write(snapshot.data)
+
+
+_EXTENSION = StoreExtension()
+
+
+def serialize(document: dict[str, Json]) -> bytes:
+    return _EXTENSION.serialize({"format": FORMAT, **document})
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    collection = SnapshotCollection(location=str(path))
+    collection.add(Snapshot(name=path.name, data=data))
+    _EXTENSION.write_snapshot_collection(snapshot_collection=collection)
+
+
+def read_bytes(path: Path | str) -> bytes | None:
+    """None where there is no such file."""
+    try:
+        data = _EXTENSION.read_snapshot_data_from_location(
+            snapshot_location=str(path), snapshot_name="", session_id=""
+        )
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error.strerror}") from None
+    assert data is None or isinstance(data, bytes)
+    return data
+
+
+def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> dict[str, Json]:
+    """The document in `data`, which must have these keys with these types."""
+    # An output at the limit lies two levels further down in its file.
+    document = parse(decode(data), max_nesting=max_nesting + 2)
+    if not isinstance(document, dict) or type(document.get("format")) is not int:
+        raise Unreadable('it has no "format", so it is not a file of this store', 1)
+    if document["format"] != FORMAT:
+        raise Unreadable(f"it has format {document['format']}; upgrade pytest-traceeval to read it", 1)
+    for key, wanted in shape.items():
+        if key not in document or not isinstance(document[key], wanted):
+            raise Unreadable(f'its "{key}" is missing or of the wrong type', 1)
+    return document
+
+
+def read(path: Path, /, **shape: type) -> dict[str, Json] | None:
+    data = read_bytes(path)
+    return None if data is None else deserialize(data, MAX_NESTING, **shape)

@@ -1,0 +1,140 @@
+"""Reading one case file, in any of its shapes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..findings import Finding
+from ..values.canonical import Json, digest
+from ..values.reading import Repeated, Unreadable, read_text
+from .case import Case
+from .documents import Placed, holds_lines, read_document, read_lines, repeated_key
+from .entries import Vocabulary
+from .suite import Suite
+
+
+@dataclass(slots=True)
+class _Entry:
+    line: int
+    prefix: str = ""
+    id: str = ""
+    input: Json = None
+    parts: Mapping[str, Any] | None = None
+    cause: str | None = None
+
+
+def invalid_case(message: str) -> Finding:
+    return Finding(
+        "invalid-case", message, remedy="Correct the file. If it holds no cases, leave it out of `files`."
+    )
+
+
+def read_case_file(suite: Suite, path: Path, file_key: str) -> list[Case]:
+    """Every case in the file. What cannot be read comes back as a case with a problem."""
+    reader = _Reader(suite)
+    try:
+        entries, listed = reader.read(path)
+    except Unreadable as error:
+        problem = invalid_case(error.at(suite.project.show(path)))
+        return [Case(file_key, None, path, error.line or 1, path.stem, problem=problem)]
+    ids = _unique_ids(entries) if listed else [entries[0].id or path.stem]
+    return [
+        Case(
+            f"{file_key}/{id}" if listed else file_key,
+            entry.input,
+            path,
+            entry.line,
+            id,
+            problem=invalid_case(f"{suite.project.show(path)}:{entry.line}: {entry.cause}")
+            if entry.cause
+            else None,
+            **(entry.parts or {}),
+        )
+        for entry, id in zip(entries, ids, strict=True)
+    ]
+
+
+class _Reader:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._words = Vocabulary(suite)
+
+    def read(self, path: Path) -> tuple[list[_Entry], bool]:
+        """The entries, and whether the file holds a list of them."""
+        text = read_text(path)
+        if self._words.input == "$text":
+            return [self._bare(Placed(text, 1), whole_file=True)], False
+        if holds_lines(path):
+            return [entry for line in read_lines(text) for entry in self._line(line)], True
+        document = read_document(text)
+        if self._is_bare(document.value):
+            return [self._bare(document, whole_file=True)], False
+        if isinstance(document.value, list):
+            return [entry for member in document.members() for entry in self._entries(member, {}, "")], True
+        listed = isinstance(document.value, dict) and self._words.cases in document.value
+        return list(self._entries(document, {}, "")), listed
+
+    def _line(self, line: Placed | Unreadable) -> Iterator[_Entry]:
+        if isinstance(line, Unreadable):
+            yield _Entry(line.line or 1, id=f"line-{line.line}", cause=line.cause)
+        elif self._is_bare(line.value):
+            yield self._bare(line, whole_file=False)
+        else:
+            yield from self._entries(line, {}, "")
+
+    def _is_bare(self, value: Json) -> bool:
+        is_input = self._suite.kind.is_input
+        return self._words.input == "$" or bool(is_input and is_input(value))
+
+    def _bare(self, placed: Placed, *, whole_file: bool) -> _Entry:
+        parts = {"whole_file": whole_file, "settle": self._suite.settle, "variants": self._suite.variants}
+        cause = _twice(repeated_key(placed.value)) if placed.has_repeats else None
+        return _Entry(placed.line, input=placed.value, parts=parts, cause=cause)
+
+    def _entries(self, placed: Placed, group: Mapping[str, Json], prefix: str) -> Iterator[_Entry]:
+        words, own = self._words, placed.value
+        entry = _Entry(placed.line, prefix)
+        try:
+            if not isinstance(own, dict):
+                raise ValueError('a case is an object, such as {"input": 1, "expected": 2}')
+            entry.id = words.id_of(own)
+            fields = words.inherit(group, own) if group else own
+            if words.cases in own:
+                if not isinstance(own[words.cases], list):
+                    raise ValueError(f"{words.cases}: must be a list")
+                if isinstance(own, Repeated):
+                    raise ValueError(_twice(own.key))
+                for member in placed.members(words.cases):
+                    yield from self._entries(member, fields, f"{prefix}{entry.id}/" if entry.id else prefix)
+                return
+            entry.input = words.input_of(fields)
+            entry.parts = words.parts_of(fields)
+            if placed.has_repeats and not words.is_skipped(fields):
+                entry.cause = _twice(repeated_key([own, fields]))
+        except ValueError as error:
+            entry.cause = str(error)
+        yield entry
+
+
+def _twice(key: str | None) -> str | None:
+    return None if key is None else f"the key {key!r} appears twice in one object"
+
+
+def _unique_ids(entries: list[_Entry]) -> list[str]:
+    """A missing or repeated id takes a hash of the input, so that it does not depend on the order."""
+    uses = Counter(entry.prefix + entry.id for entry in entries if entry.id)
+    taken = {id for id, times in uses.items() if times == 1}
+    twins: Counter[str] = Counter()
+    ids = []
+    for entry in entries:
+        id = entry.prefix + entry.id
+        if not entry.id or uses[id] > 1:
+            id = stem = id + ("-" if entry.id else "") + digest(entry.input).removeprefix("sha256:")[:10]
+            while id in taken:
+                twins[stem] += 1
+                id = f"{stem}~{twins[stem] + 1}"
+            taken.add(id)
+        ids.append(id)
+    return ids

@@ -1,0 +1,142 @@
+"""One entry of a case file, as a case."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from ..errors import suggest
+from ..values.canonical import Json
+from . import shapes
+from .case import OneOf, OtherInput, Raises, Xfail
+from .shapes import Misread, several, text, within
+from .suite import Suite
+
+EXPECTATIONS = ("error", "any_of", "expected")
+FIELDS = ("cases", "id", "input", "tags", "skip", "xfail", "settle", "variants", *EXPECTATIONS)
+
+
+class Vocabulary:
+    """The names that a suite's files use for our fields."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        given = dict(suite.fields or {})
+        taken = {name for names in given.values() for name in ([names] if isinstance(names, str) else names)}
+        self._ours = (*FIELDS, *suite.kind.case_fields)
+        self.input = given.pop("input", "input")
+        # One of our names that their files use for something else is no longer ours.
+        self._names = {ours: ours for ours in self._ours if ours not in taken and ours != "input"}
+        self._names.update({ours: str(theirs) for ours, theirs in given.items()})
+        self._meanings = {theirs: ours for ours, theirs in self._names.items()}
+        self.cases = self._names.get("cases")
+        self.id = self._names.get("id")
+
+    def inherit(self, group: Mapping[str, Json], entry: Mapping[str, Json]) -> dict[str, Json]:
+        """A member's own field wins, and so does its own expectation. Tags add up."""
+        merged = {name: value for name, value in group.items() if name not in (self.id, self.cases)}
+        if self._expectation_field(self._translate(entry)):
+            merged = {
+                name: value for name, value in merged.items() if self._meanings.get(name) not in EXPECTATIONS
+            }
+        tags = self._names.get("tags", "")
+        both = [*_listed(merged[tags]), *_listed(entry[tags])] if tags in merged and tags in entry else None
+        return {**merged, **entry, **({tags: both} if both else {})}
+
+    def id_of(self, entry: Mapping[str, Json]) -> str:
+        value = entry.get(self.id or "")
+        if type(value) not in (str, int, float, type(None)):
+            raise Misread((str(self.id),), "must be text or a number")
+        return "" if value is None else str(value)
+
+    def input_of(self, entry: Mapping[str, Json]) -> Json:
+        if isinstance(self.input, str):
+            if self.input in entry:
+                return entry[self.input]
+        elif present := {name: entry[name] for name in self.input if name in entry}:
+            return present
+        self.refuse_unknown(entry)
+        names = self.input if isinstance(self.input, str) else " or ".join(self.input)
+        raise ValueError(f"it has no {names}")
+
+    def refuse_unknown(self, entry: Mapping[str, Json]) -> None:
+        if self._suite.fields is None:
+            for name in entry:
+                if name not in self._ours and name not in ("description", "$schema") and name[:2] != "x-":
+                    raise ValueError(f"unknown field {name!r}. {suggest(name, self._ours)}")
+
+    def is_skipped(self, entry: Mapping[str, Json]) -> bool:
+        return bool(entry.get(self._names.get("skip", "")))
+
+    def parts_of(self, entry: Mapping[str, Json]) -> dict[str, Any]:
+        """The arguments of `Case` that the entry gives, other than its id and input."""
+        self.refuse_unknown(entry)
+        suite, fields = self._suite, self._translate(entry)
+        parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants}
+        if expectation := self._expectation_field(fields):
+            parts["expectation"] = within(
+                self._names[expectation], _PARSERS[expectation], fields[expectation]
+            )
+        for ours, value in fields.items():
+            if ours in suite.kind.case_fields:
+                parts.setdefault("extra", {})[ours] = within(ours, suite.kind.case_fields[ours], value)
+            elif ours == "variants":
+                parts[ours] = within(self._names[ours], several(partial(_variant, suite)), value)
+            elif ours in _PARSERS and ours not in EXPECTATIONS:
+                parts[ours] = within(self._names[ours], _PARSERS[ours], value)
+        return parts
+
+    def _translate(self, entry: Mapping[str, Json]) -> dict[str, Json]:
+        return {self._meanings[name]: value for name, value in entry.items() if name in self._meanings}
+
+    @staticmethod
+    def _expectation_field(fields: Mapping[str, Json]) -> str | None:
+        if fields.get("error") is not None and fields["error"] is not False:
+            return "error"
+        return "any_of" if "any_of" in fields else "expected" if "expected" in fields else None
+
+
+def _listed(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else [value]
+
+
+def _skip(value: Json) -> str | None:
+    if value is None or isinstance(value, bool):
+        return "skipped in its file" if value else None
+    return text(value)
+
+
+def _xfail(value: Json) -> Xfail | None:
+    if value is None or isinstance(value, bool):
+        return Xfail("expected to fail") if value else None
+    if not isinstance(value, dict):
+        return Xfail(text(value))
+    return Xfail(**shapes.table(value, {"reason": text, "findings": several(text)}, required=("reason",)))
+
+
+def _any_of(value: Json) -> OneOf:
+    if not isinstance(value, list) or not value:
+        raise ValueError("must be a list of at least one output")
+    return OneOf(tuple(value))
+
+
+def _variant(suite: Suite, value: Json) -> str | OtherInput:
+    if isinstance(value, dict):
+        given = shapes.table(value, {"id": text, "input": lambda anything: anything}, required=("input",))
+        return OtherInput(given.get("id", ""), given["input"])
+    if text(value) not in suite.kind.variants:
+        raise ValueError(
+            f'{value!r} is neither {{"input": ...}} nor one of the kind\'s variants. '
+            + suggest(value, suite.kind.variants)
+        )
+    return str(value)
+
+
+_PARSERS: dict[str, shapes.Parser] = {
+    "tags": several(text),
+    "skip": _skip,
+    "xfail": _xfail,
+    "settle": shapes.settle,
+    "error": lambda _: Raises(),
+    "any_of": _any_of,
+    "expected": lambda value: OneOf((value,)),
+}

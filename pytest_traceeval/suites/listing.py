@@ -1,0 +1,94 @@
+"""Which files under a suite's root hold its cases."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .settings import SUITE_FILE
+from .suite import Suite
+
+DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl")
+# Left alone unless a glob names them.
+_TOOL_FOLDERS = ("node_modules", "__pycache__", "__snapshots__")
+_TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", SUITE_FILE)
+
+
+@dataclass(frozen=True)
+class Listing:
+    keys: dict[Path, str]
+    """Each case file, with the key or the start of the keys of its cases."""
+    unmatched: tuple[str, ...]
+    """The globs that match no file."""
+    unreadable: dict[Path, str]
+    """Each folder that could not be listed, with the cause."""
+
+
+def list_files(suite: Suite) -> Listing:
+    globs = [glob for glob in suite.files or () if not glob.startswith("!")]
+    wanted = {glob: _pattern(glob) for glob in globs or DEFAULT_GLOBS}
+    unwanted = [_pattern(glob[1:]) for glob in suite.files or () if glob.startswith("!")]
+    recorded = [
+        re.compile(".+".join(map(re.escape, os.path.normpath(suite.folder / spec.outputs).split("{key}"))))
+        for spec in suite.subjects.values()
+        if spec.outputs
+    ]
+    named = {part for glob in globs for part in glob.split("/")}
+    unreadable: dict[Path, str] = {}
+    keys, matched = {}, set()
+    depth = None if any("**" in glob for glob in wanted) else max(glob.count("/") for glob in wanted)
+    for relative in _walk(suite, suite.root, named, depth, unreadable, frozenset()):
+        path = suite.root / relative
+        relative = unicodedata.normalize("NFC", relative)
+        if any(p.fullmatch(relative) for p in unwanted) or any(p.fullmatch(str(path)) for p in recorded):
+            continue
+        if hits := [glob for glob, pattern in wanted.items() if pattern.fullmatch(relative)]:
+            matched.update(hits)
+            keys[path] = os.path.splitext(relative)[0]
+    return Listing(keys, tuple(glob for glob in globs if glob not in matched), unreadable)
+
+
+def _walk(
+    suite: Suite,
+    folder: Path,
+    named: set[str],
+    depth: int | None,
+    unreadable: dict[Path, str],
+    above: frozenset[str],
+) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in above:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        if above or not isinstance(error, FileNotFoundError):
+            unreadable[folder] = str(error.strerror)
+        return
+    names = {entry.name for entry in entries}
+    if above and ("pyvenv.cfg" in names or (SUITE_FILE in names and folder != suite.folder)):
+        return
+    for entry in entries:
+        if entry.name not in named and (entry.name[0] == "." or entry.name in _TOOL_FOLDERS + _TOOL_FILES):
+            continue
+        if not os.path.isdir(entry):
+            yield entry.name
+        elif depth != 0 and Path(entry) != suite.project.snapshots:
+            below = _walk(suite, Path(entry), named, depth and depth - 1, unreadable, above | {real})
+            yield from (f"{entry.name}/{relative}" for relative in below)
+
+
+def _pattern(glob: str) -> re.Pattern[str]:
+    """`*` stays within a folder, `**` crosses them, and the extension's case does not matter."""
+    stem, extension = os.path.splitext(unicodedata.normalize("NFC", glob.removeprefix("./")))
+    return re.compile(f"{_translate(stem)}(?i:{_translate(extension)})", re.DOTALL)
+
+
+def _translate(glob: str) -> str:
+    special = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?|\[!?(?:0-9|a-z|A-Z|\w)++\])", glob)
+    return "".join(
+        (special.get(part) or part.replace("[!", "[^")) if index % 2 else re.escape(part)
+        for index, part in enumerate(parts)
+    )
