@@ -1,0 +1,35 @@
+"""The output against the approved one."""
+
+from collections.abc import Iterator
+
+from ..findings import Finding
+from ..runs.stored import Stored
+from ..values.canonical import Json
+from ..values.diff import diff
+from ..values.explain import explain
+from ..values.text import brief
+from .noise import sift
+
+APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
+
+
+def check_approved(approved: Stored | None, input_hash: str, output: Json, noise: float) -> Iterator[Finding]:
+    if approved is None:
+        remedy = "If it is right, approve it: pytest --snapshot-update"
+        yield Finding(
+            "missing-snapshot", f"No output has been approved. It is {brief(output, 200)}", remedy=remedy
+        )
+        return
+    differences, notes = sift(diff(approved.output, output), noise, "approved")
+    remedy = f"If that is meant, approve it: {APPROVE}"
+    if approved.input_hash != input_hash:
+        told = explain(differences)
+        effect = f"differs {told.extent}:" if differences else "is the same."
+        message = f"The approved output was made from another input. The output {effect}"
+        yield Finding("input-changed", message, told.details, remedy, told.paths)
+    elif differences:
+        told = explain(differences)
+        message = f"The output differs from the approved one {told.extent}:"
+        yield Finding("unapproved-change", message, told.details, remedy, told.paths)
+    else:
+        yield from notes

@@ -1,0 +1,35 @@
+"""The output against the case's own expectation."""
+
+from collections.abc import Iterator, Sequence
+
+from ..findings import Finding
+from ..values.canonical import Json
+from ..values.diff import diff
+from ..values.explain import explain
+from ..values.text import brief
+
+
+def check_expected(output: Json, values: Sequence[Json], tolerance: float, place: str) -> Iterator[Finding]:
+    """Numbers compare by value, so 1 equals 1.0. `true` is no number."""
+    misses = []
+    for value in values:
+        misses.append([difference for difference in diff(value, output) if difference.gap > tolerance])
+        if not misses[-1]:
+            return
+    told = explain(min(misses, key=len))
+    what = (
+        "the expected one"
+        if len(values) == 1
+        else f"all {len(values)} that are allowed, and from the nearest"
+    )
+    message = f"The output differs from {what} {told.extent} (expected -> actual):"
+    yield Finding("expected-mismatch", message, told.details, _remedy(place), told.paths)
+
+
+def check_raised(output: Json, place: str) -> Finding:
+    message = f"The case expects an error, but the subject gave {brief(output)}"
+    return Finding("expected-mismatch", message, remedy=_remedy(place), paths=("$",))
+
+
+def _remedy(place: str) -> str:
+    return f"Fix the subject, or correct the expectation at {place}."

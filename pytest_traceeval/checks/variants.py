@@ -1,0 +1,15 @@
+"""Another input that must give the same answer."""
+
+from collections.abc import Iterator
+
+from ..findings import Finding
+from ..subjects.answer import Answer
+from .determinism import agree, contrast
+
+
+def check_variant(label: str, original: Answer, variant: Answer) -> Iterator[Finding]:
+    if not agree(original, variant):
+        told = contrast(original, variant)
+        message = f"The answer to the variant {label!r} differs from the case's own {told.extent}:"
+        remedy = "Fix the subject, or drop the variant if the difference matters."
+        yield Finding("variant-mismatch", message, told.details, remedy, told.paths)

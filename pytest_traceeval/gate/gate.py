@@ -1,0 +1,210 @@
+"""The gate of one suite."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..checks.order import check_order
+from ..checks.xfail import conclude
+from ..errors import TraceevalError
+from ..findings import Finding, Rejected
+from ..runs.store import Store
+from ..runs.stored import Stored
+from ..subjects.answer import Answer, Subject
+from ..subjects.opening import open_subject
+from ..subjects.spec import Launch
+from ..suites.case import Case
+from ..suites.catalog import Catalog
+from ..suites.kind import Evidence
+from ..suites.suite import APPROVED, Suite
+from ..values.canonical import Json, same
+from .cleaning import clean_answer
+from .eligibility import as_approved, is_eligible, is_wanted
+from .evidence import findings_of, observe, picture_text, with_runs
+from .history import History
+from .options import Options
+from .result import Result
+from .scoping import scope_in_force
+from .trial import Trial, request_of
+
+
+def open_store(suite: Suite) -> Store:
+    folder = suite.project.snapshots / suite.name
+    return Store(folder, suite.project.show(folder), suite.project.show(suite.folder))
+
+
+class Gate:
+    def __init__(self, suite: Suite, options: Options) -> None:
+        """Raises TraceevalError where the suite cannot be run so. No process starts before the first case."""
+        self.suite = suite
+        self.options = options
+        self.catalog = Catalog(suite)
+        self.store = open_store(suite)
+        self.recovered = self.store.recover()
+        scope = scope_in_force(suite, options)
+        if scope and options.against not in (None, APPROVED) and not self.store.has_run(scope.against):
+            # The flag holds for every suite, and all of this one's cases are newer than that run.
+            scope = replace(scope, against=APPROVED)
+        self.history = History(self.catalog, self.store, scope, options.freeze)
+        if (membership := self.history.membership) and not membership.scope.from_flags:
+            for name, cause in membership.unknown.items():
+                raise TraceevalError(f"{suite.shown}: scope.when: {name!r} cannot be used: {cause}")
+        self.repeat = options.repeat or suite.repeat
+        self.spec = suite.subjects.get(options.subject or suite.subject or "")
+        self._subject = self._open(options.in_process)
+        self.exception: BaseException | None = None
+        """What an in-process subject raised in the last case."""
+
+    @property
+    def is_chosen(self) -> bool:
+        """False where the session asks for a subject that this suite does not have."""
+        return self.options.subject is None or self.options.subject in self.suite.subjects
+
+    @property
+    def can_call(self) -> bool:
+        """Whether there is a program to give new inputs to."""
+        return self.spec is not None and not self.spec.outputs
+
+    def run(self, case: Case) -> Result:
+        self.exception = None
+        if case.problem:
+            return self._failed(case.key, [case.problem])
+        if case.skip:
+            return self.skipped(case, case.skip)
+        suite = self.suite
+        findings = self._check_input(case)
+        try:
+            if not any(finding.fails for finding in findings):
+                return self._judge(case, Trial(suite, case, self._subject, self.repeat), findings)
+        except Rejected as rejected:
+            findings.append(rejected.finding)
+        failure = next(finding.name for finding in findings if finding.fails)
+        findings += self.history.compare(case, Stored(case.key, case.input_hash, None, failure)).findings
+        return self._concluded(case, findings)
+
+    def skipped(self, case: Case, reason: str) -> Result:
+        findings = [] if case.problem else self.history.compare_skipped(case)
+        return (
+            self._failed(case.key, findings)
+            if findings
+            else Result(self.suite.name, case.key, "skipped", reason=reason)
+        )
+
+    def run_order_check(self, key: str) -> Result:
+        if not self.can_call:
+            return Result(self.suite.name, key, "skipped", reason="there is no subject to call")
+        cases = [case for case in self.catalog if not case.problem and not case.skip]
+        findings = tuple(check_order(self._one_pass(cases), self._one_pass(cases[::-1])))
+        return Result(self.suite.name, key, "failed" if findings else "passed", findings, 2 * len(cases))
+
+    def close(self) -> None:
+        if self._subject:
+            self._subject.close()
+
+    def _open(self, in_process: bool) -> Subject | None:
+        if self.spec is None:
+            return None
+        launch = Launch(self.spec, self.suite.imports, self.suite.timeout)
+        return open_subject(launch, in_process=in_process, timed=not self.options.debugging)
+
+    def _one_pass(self, cases: Sequence[Case]) -> dict[str, Answer]:
+        subject = self._open(in_process=False)
+        assert subject
+        try:
+            return {
+                case.key: clean_answer(self.suite, subject.call(request_of(case), 1).first) for case in cases
+            }
+        finally:
+            subject.close()
+
+    def _check_input(self, case: Case) -> list[Finding]:
+        if self.spec and self.spec.io == "text" and not isinstance(case.input, str):
+            message = (
+                f'{self.suite.project.show(case.file)}:{case.line}: with io = "text" the input must be a '
+                "string"
+            )
+            return [
+                Finding("invalid-case", message, remedy='Make it one, or set input = "$text" in [fields].')
+            ]
+        check = self.suite.kind.check_input
+        return findings_of("check_input", check, self.suite, case) if check else []
+
+    def _judge(self, case: Case, trial: Trial, findings: list[Finding]) -> Result:
+        options, kind = self.options, self.suite.kind
+        self.exception = trial.calls.exception
+        entry = trial.entry(raw=options.freeze is not None)
+        findings += trial.check_calls()
+        evidence: Evidence | None = None
+        places: dict[str, Json] = {}
+        if not entry.failure:
+            try:
+                evidence, places = observe(self.suite, case, entry.output)
+                if kind.checks or kind.metrics:
+                    evidence = self._with_runs(evidence)
+                for check in kind.checks:
+                    findings += findings_of("check", check, evidence)
+            except Rejected as rejected:
+                findings.append(rejected.finding)
+        if self.spec and self.can_call and (case.settle or case.variants):
+            findings += trial.check_further_calls(evidence, self.spec.io == "text")
+        comparison = self.history.compare(case, entry)
+        findings += [finding for finding in comparison.findings if finding not in findings]
+        proposal = comparison.proposal
+        if proposal and not is_eligible(proposal, findings, case.xfail):
+            proposal = None
+        if proposal and is_wanted(proposal, options):
+            findings = as_approved(findings)
+        result = self._concluded(case, findings)
+        failed = result.outcome == "failed"
+        if evidence and failed and not (kind.checks or kind.metrics):
+            evidence = self._with_runs_if_readable(evidence)
+        return replace(
+            result,
+            calls=sum(map(len, trial.calls.processes)) if self.can_call else 0,
+            unchecked=self._unchecked(case),
+            metrics=evidence.metrics if evidence else {},
+            places=places,
+            controls=_beside(evidence) if evidence else {},
+            printed=trial.calls.printed if failed else "",
+            picture=picture_text(evidence) if evidence and failed else "",
+            entry=entry if failed or proposal or options.freeze else None,
+            proposal=proposal,
+        )
+
+    def _with_runs(self, evidence: Evidence) -> Evidence:
+        case = evidence.case
+        frozen = {run: self.history.find(run, case) for run in self.store.frozen_names}
+        return with_runs(evidence, self.history.baseline(case), frozen)
+
+    def _with_runs_if_readable(self, evidence: Evidence) -> Evidence:
+        """Where controls are only shown. A fault in them is reported by whoever depends on them."""
+        try:
+            return self._with_runs(evidence)
+        except Rejected:
+            return evidence
+
+    def _unchecked(self, case: Case) -> str:
+        if self.spec is None:
+            return ""
+        if self.spec.outputs:
+            further = ", nor were settle and variants" if case.settle or case.variants else ""
+            return f"determinism not checked{further}: the outputs are recorded"
+        if self.repeat == 1:
+            return "determinism not checked: repeat is 1"
+        if (self.options.in_process and self.spec.python) or (self.repeat == 2 and not self.spec.command):
+            return "hash order not checked: all calls were made in one process"
+        return ""
+
+    def _concluded(self, case: Case, findings: Sequence[Finding]) -> Result:
+        xfail = None if self.options.ignore_xfail else case.xfail
+        outcome, all_findings = conclude(xfail, findings)
+        return Result(self.suite.name, case.key, outcome, all_findings, reason=xfail.reason if xfail else "")
+
+    def _failed(self, key: str, findings: Sequence[Finding]) -> Result:
+        return Result(self.suite.name, key, "failed", tuple(findings))
+
+
+def _beside(evidence: Evidence) -> dict[str, Json]:
+    return {
+        control.run: {"same": same(control.output, evidence.output), "metrics": dict(control.metrics)}
+        for control in evidence.controls
+    }

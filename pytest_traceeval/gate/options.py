@@ -1,0 +1,23 @@
+"""What a session asks of the gate, apart from each suite's own settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Options:
+    subject: str | None = None
+    repeat: int | None = None
+    in_process: bool = False
+    debugging: bool = False
+    """No call is timed, since it may stop at a breakpoint."""
+    scope: tuple[str, ...] = ()
+    against: str | None = None
+    root: Path | None = None
+    update: Literal["all", "new"] | None = None
+    reason: str = ""
+    keep_unused: bool = False
+    allow_ci: bool = False
+    freeze: str | None = None
+    ignore_xfail: bool = False
