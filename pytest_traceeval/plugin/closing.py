@@ -1,0 +1,117 @@
+"""The controller's work after the last case."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pytest
+
+from ..errors import TraceevalError
+from ..findings import Finding
+from ..gate.approval import Sitting
+from ..gate.conclusion import Conclusion, conclude
+from ..gate.gate import Gate
+from ..gate.result import Result
+from ..report import json_report
+from ..report.session import Row, Session
+from ..report.terminal import finding_lines
+from ..suites.settings import read_suite
+from ..values.text import printable
+from . import flags
+from .survey import Survey
+
+_WORKER_DIED = Finding(
+    "subject-crash",
+    "The pytest worker that ran this case died.",
+    remedy="Run it without -n, and without --traceeval-in-process, to see why.",
+)
+
+
+def close_session(
+    config: pytest.Config,
+    survey: Survey,
+    gates: Sequence[Gate] | None,
+    reported: Mapping[str, Sequence[str | None]],
+    finished: bool,
+) -> tuple[Session, list[str]]:
+    """The session, and what went wrong in closing it. `gates` is None where only workers collected."""
+    errors: list[str] = []
+    rows = _rows(survey, reported)
+    by_suite = defaultdict(list)
+    for row in rows:
+        by_suite[row.result.suite].append(row.result)
+    conclusions = {name: Conclusion(name) for name in by_suite}
+    opened = list(_reopen(config, survey, errors) if gates is None else gates)
+    for gate in opened:
+        name = gate.suite.name
+        uneven = [
+            key for nodeid, key in survey.selected.get(name, {}).items() if not _is_one(reported.get(nodeid))
+        ]
+        incomplete = f"there is not exactly one result for {uneven[0]}" if uneven else ""
+        sitting = Sitting(by_suite[name], incomplete if finished else "the session was interrupted")
+        conclusions[name] = conclude(gate, sitting, whole=survey.whole[gate.suite.shown])
+        if conclusions[name].fails:
+            _tell_junit(config, gate, conclusions[name])
+    if rows and not survey.whole:
+        errors.append(
+            "No worker lived to say which suites it ran, so nothing was checked of them or written."
+        )
+    session = Session([conclusions[name] for name in sorted(conclusions)], rows, not finished or bool(errors))
+    if path := flags.path(config, "traceeval_json"):
+        errors += _write(path, json_report.render(session))
+    return session, errors
+
+
+def _rows(survey: Survey, reported: Mapping[str, Sequence[str | None]]) -> list[Row]:
+    rows = []
+    for nodeid, texts in reported.items():
+        results = [Result.decode(text) for text in texts if text]
+        if None in texts:
+            for suite, keys in survey.selected.items():
+                results += [Result(suite, keys[nodeid], "failed", (_WORKER_DIED,))] if nodeid in keys else []
+        if results:
+            # Where a plugin ran an item more than once, a pass does not undo a failure.
+            rows.append(Row(next((one for one in results if one.outcome == "failed"), results[0]), nodeid))
+    return sorted(rows, key=lambda row: (row.result.suite, row.result.key, row.nodeid))
+
+
+def _is_one(texts: Sequence[str | None] | None) -> bool:
+    return texts is not None and len(texts) == 1 and texts[0] is not None
+
+
+def _reopen(config: pytest.Config, survey: Survey, errors: list[str]) -> Iterator[Gate]:
+    project, options = flags.project(config), flags.options(config)
+    for shown in survey.whole:
+        try:
+            yield Gate(
+                read_suite(Path(os.path.normpath(project.rootdir / shown)), project, options.root), options
+            )
+        except TraceevalError as error:
+            errors.append(printable(str(error)))
+
+
+def _tell_junit(config: pytest.Config, gate: Gate, conclusion: Conclusion) -> None:
+    """A suite's own findings belong to no item, and a CI system that reads only JUnit must see them."""
+    failing = [finding for finding in conclusion.findings if finding.fails]
+    lines = [line for finding in failing for line in finding_lines(finding, conclusion.name, 2)]
+    lines += [printable(write.message) for write in conclusion.writes if write.refused]
+    properties: list[tuple[str, object]] = [("finding", finding.name) for finding in failing]
+    nodeid, location = f"{gate.suite.shown}::suite", (gate.suite.shown, 0, conclusion.name)
+    for plugin in config.pluginmanager.get_plugins():
+        if type(plugin).__name__ == "LogXML":
+            failed = pytest.TestReport(nodeid, location, {}, "failed", "\n".join(lines), "call")
+            ended = pytest.TestReport(
+                nodeid, location, {}, "passed", None, "teardown", user_properties=properties
+            )
+            for report in (failed, ended):
+                plugin.pytest_runtest_logreport(report)
+
+
+def _write(path: Path, text: str) -> list[str]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        return [printable(f"The report {path} cannot be written: {error.strerror}.")]
+    return []

@@ -1,0 +1,130 @@
+"""pytest's command line and ini options."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from ..gate.options import Options
+    from ..suites.suite import Project
+
+_SNAPSHOTS = pytest.StashKey[Path]()
+
+
+def add(parser: pytest.Parser) -> None:
+    parser.addini(
+        "traceeval_snapshots", "folder of traceeval's stored runs, from the rootdir", default="snapshots"
+    )
+    option = parser.getgroup(
+        "traceeval", "traceeval: an acceptance gate (approve with --snapshot-update)"
+    ).addoption
+    option("--traceeval-reason", metavar="TEXT", help="why approved outputs change; it goes into the ledger")
+    option("--traceeval-allow-ci", action="store_true", default=None, help="approve although CI is set")
+    option("--traceeval-freeze", metavar="RUN", help="store this session's outputs as a frozen run")
+    option("--traceeval-subject", metavar="NAME", help="use this subject, and deselect suites without it")
+    option(
+        "--traceeval-scope",
+        metavar="X",
+        action="append",
+        help="what may change: a key glob, tag:NAME, when:TEST, path:PATH or new:PATH (repeatable)",
+    )
+    option("--traceeval-against", metavar="RUN", help="the run that whatever is outside the scope must equal")
+    option("--traceeval-root", metavar="PATH", help="stand in for one suite's root")
+    option(
+        "--traceeval-repeat",
+        metavar="N",
+        type=_positive,
+        help="calls a case; 1 turns the determinism check off",
+    )
+    option(
+        "--traceeval-in-process",
+        action="store_true",
+        default=None,
+        help="call Python subjects in pytest's process",
+    )
+    option("--traceeval-json", metavar="PATH", help="write the JSON report")
+
+
+def any_given(config: pytest.Config) -> bool:
+    return any(
+        name.startswith("traceeval_") and value is not None for name, value in vars(config.option).items()
+    )
+
+
+def snapshots(config: pytest.Config) -> Path:
+    if _SNAPSHOTS not in config.stash:
+        config.stash[_SNAPSHOTS] = Path(
+            os.path.normpath(config.rootpath / config.getini("traceeval_snapshots"))
+        )
+    return config.stash[_SNAPSHOTS]
+
+
+def path(config: pytest.Config, name: str) -> Path | None:
+    given = config.getoption(name)
+    return (
+        None
+        if given is None
+        else Path(os.path.normpath(config.invocation_params.dir / os.path.expanduser(given)))
+    )
+
+
+def project(config: pytest.Config) -> "Project":
+    from ..suites.suite import Project
+
+    return Project(config.rootpath, snapshots(config), tuple(config.getini("pythonpath")))
+
+
+def options(config: pytest.Config) -> "Options":
+    from ..gate.options import Options
+
+    def given(name: str) -> bool:
+        return bool(config.getoption(name, False))
+
+    option = config.option
+    debugging = given("usepdb") or given("trace")
+    return Options(
+        subject=option.traceeval_subject,
+        repeat=option.traceeval_repeat,
+        in_process=given("traceeval_in_process") or debugging,
+        debugging=debugging,
+        scope=tuple(option.traceeval_scope or ()),
+        against=option.traceeval_against,
+        root=path(config, "traceeval_root"),
+        update="new" if given("update_new_snapshots_only") else "all" if given("update_snapshots") else None,
+        reason=option.traceeval_reason or "",
+        keep_unused=given("no_cleanup") or given("disable_unused_snapshots"),
+        allow_ci=given("traceeval_allow_ci"),
+        freeze=option.traceeval_freeze,
+        ignore_xfail=given("runxfail"),
+    )
+
+
+def dirname_overlaps(config: pytest.Config) -> bool:
+    """Whether syrupy, for a test file in some folder, would take our files for its own and delete them."""
+    given = config.getoption("snapshot_dirname", None)
+    if given is None:
+        return False
+    ours, theirs = snapshots(config), Path(os.path.normpath(given))
+    if theirs.is_absolute():
+        return ours.is_relative_to(theirs) or theirs.is_relative_to(ours)
+    first = next((part for part in theirs.parts if part != ".."), None)
+    return first is None or first.casefold() in os.path.relpath(ours, config.rootpath).casefold().split(
+        os.sep
+    )
+
+
+def overlap_message(config: pytest.Config) -> str:
+    return (
+        f"--snapshot-dirname {config.getoption('snapshot_dirname')} overlaps traceeval's folder "
+        f"{config.getini('traceeval_snapshots')}, whose files syrupy would delete. "
+        "Change it, or the ini option traceeval_snapshots."
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)

@@ -1,0 +1,101 @@
+"""Collectors and items: a case file, a suite's settings, and one item a case."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..gate.gate import Gate
+from ..gate.result import Result
+from ..report.terminal import failure
+from ..suites.case import Case
+from ..values.text import printable
+from .naming import item_names
+
+ORDER_CHECK = "order-check"
+
+
+class CaseFailed(Exception):
+    """The case has a failing finding."""
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, gate: Gate, key: str, case: Case | None, **arguments: Any) -> None:
+        """With no `case`, it is the suite's order check."""
+        super().__init__(**arguments)
+        self.gate = gate
+        self.key = key
+        self.case = case
+        self.result: Result | None = None
+        if case and case.tags:
+            self.extra_keyword_matches.update(case.tags)
+
+    def runtest(self) -> None:
+        gate = self.gate
+        self.result = gate.run(self.case) if self.case else gate.run_order_check(self.key)
+        if self.result.outcome == "failed":
+            # With the subject's own traceback, --pdb stops where the subject raised.
+            raise CaseFailed().with_traceback(gate.exception.__traceback__ if gate.exception else None)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if self.result and isinstance(excinfo.value, CaseFailed):
+            return failure(self.result, self.config.get_verbosity())
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        title = printable(f"{self.gate.suite.name}/{self.key}")
+        return (self.case.file, self.case.line - 1, title) if self.case else (self.path, 0, title)
+
+
+class CaseFile(pytest.File):
+    def __init__(self, *, gate: Gate, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.gate = gate
+
+    def collect(self) -> Iterator[CaseItem]:
+        cases = self.gate.catalog.in_file(self.path)
+        return self._items(cases, [case.id for case in cases])
+
+    def _items(self, cases: Sequence[Case | None], ids: Sequence[str]) -> Iterator[CaseItem]:
+        for case, id, name in zip(cases, ids, item_names(ids), strict=True):
+            yield CaseItem.from_parent(
+                self, name=name, gate=self.gate, key=case.key if case else id, case=case
+            )
+
+
+class SuiteFile(CaseFile):
+    """Holds the cases that pytest would not come to by walking the suite's folder."""
+
+    def collect(self) -> Iterator[CaseItem]:
+        catalog, suite = self.gate.catalog, self.gate.suite
+        distant = [path for path in catalog.listing.keys if not is_walked(path, suite.folder)]
+        cases = [*(case for path in distant for case in catalog.in_file(path)), *catalog.fileless]
+        ids = [case.key for case in cases]
+        if not suite.order_check:
+            return self._items(cases, ids)
+        key = ORDER_CHECK
+        while key in ids or key in catalog.listing.keys.values():
+            key += "~"
+        return self._items([*cases, None], [*ids, key])
+
+
+class BrokenSuite(pytest.File):
+    """A file that was asked for by name, in a suite whose settings cannot be read."""
+
+    def __init__(self, *, cause: str, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.cause = cause
+
+    def collect(self) -> Iterator[CaseItem]:
+        raise self.CollectError(printable(self.cause))
+
+
+def is_walked(path: Path, folder: Path) -> bool:
+    """Whether pytest finds this file as one of the suite in `folder`."""
+    if not path.is_relative_to(folder) or not path.is_file():
+        return False
+    between = path.parents[: len(path.relative_to(folder).parts) - 1]
+    # A node id with "[" or "::" in its path cannot be given on the command line.
+    awkward = any(mark in str(path.relative_to(folder)) for mark in ("[", "::"))
+    return not awkward and not any((parent / "traceeval.toml").exists() for parent in between)
