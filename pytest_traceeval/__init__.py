@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .suites.kind import Evidence as Evidence
     from .suites.kind import Kind as Kind
     from .suites.kind import Metric as Metric
-    from .suites.kind import Picture as Picture
     from .suites.kind import Variant as Variant
+    from .suites.picture import Picture as Picture
     from .suites.suite import Suite as Suite
 
 _HOMES = {
@@ -28,7 +28,7 @@ _HOMES = {
     "Finding": "findings",
     "Kind": "suites.kind",
     "Metric": "suites.kind",
-    "Picture": "suites.kind",
+    "Picture": "suites.picture",
     "Rejected": "findings",
     "Suite": "suites.suite",
     "TraceevalError": "errors",

@@ -1,6 +1,8 @@
+import sys
 from pathlib import Path
 
 import pytest
+from _pytest.pytester import SysModulesSnapshot
 from hypothesis import settings
 
 from tests.project import Project
@@ -23,7 +25,14 @@ def outside_ci(monkeypatch):
 
 
 @pytest.fixture
-def project(pytester):
+def project(pytester, monkeypatch):
+    def forget_only_the_project(_):
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(pytester.path)):
+                del sys.modules[name]
+
+    # pytester forgets every module that a run imported, and compiled ones cannot be imported twice.
+    monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_project)
     return Project(pytester)
 
 

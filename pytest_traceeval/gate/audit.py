@@ -11,6 +11,7 @@ from ..suites.globs import matches
 from ..suites.guard import guarded
 from ..suites.suite import APPROVED
 from ..values.text import count
+from .declaration import check_declaration
 from .evidence import findings_of
 from .gate import Gate
 
@@ -26,12 +27,12 @@ class Audit:
 def audit(gate: Gate) -> Audit:
     found = Audit(list(_emptiness(gate)))
     suite, history = gate.suite, gate.history
-    runs = {*gate.store.frozen_names, *history.preserve, *([history.scope.against] if history.scope else [])}
     try:
         gate.store.ledger.entries  # noqa: B018 - a ledger that cannot be read vouches for nothing
-        for run in sorted(runs - {APPROVED}):
+        for run in sorted({*gate.store.frozen_names, *history.frozen_runs}):
             found.findings += gate.store.frozen(run).verify()
         found.findings += [one for one in history.pairing(APPROVED).strays if isinstance(one, Finding)]
+        found.findings += check_declaration(gate)
         leaks = dict(_lost_from_scope(gate)) | dict(_lost_from_preserve(gate))
         found.findings += leaks.values()
         found.unused = [stored for stored in history.pairing(APPROVED).removed if stored.key not in leaks]

@@ -24,6 +24,8 @@ class Conclusion:
     name: str
     findings: list[Finding] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)
+    scopes: list[str] = field(default_factory=list)
+    """The scopes that the branch's ledger entries declare, where they stand in for a committed one."""
     writes: list[Write] = field(default_factory=list)
 
     @property
@@ -34,7 +36,7 @@ class Conclusion:
 def conclude(gate: Gate, sitting: Sitting, *, whole: bool) -> Conclusion:
     """`whole` says that the suite's folder was asked for, and not only some files or cases in it."""
     options = gate.options
-    found = audit(gate) if whole or options.update else Audit()
+    found = audit(gate) if whole or options.update or options.freeze else Audit()
     conclusion = Conclusion(gate.suite.name, list(found.findings), found.summary)
     if options.update:
         _update(gate, sitting, found, conclusion)

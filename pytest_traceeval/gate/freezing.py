@@ -9,6 +9,7 @@ from ..values.canonical import digest
 from ..values.text import count
 from .admission import check_freeze
 from .approval import Sitting
+from .declaration import declaration_in_force
 from .gate import Gate
 
 
@@ -38,6 +39,7 @@ def freeze(gate: Gate, sitting: Sitting, name: str) -> str:
                 subject=subject,
                 reason=gate.options.reason.strip() or None,
                 manifest=digest(manifest),
+                declaration=declaration_in_force(gate),
             )
             gate.store.write(files)
     except Rejected as rejected:

@@ -166,7 +166,9 @@ class Gate:
             controls=_beside(evidence) if evidence else {},
             printed=trial.calls.printed if failed else "",
             picture=picture_text(evidence) if evidence and failed else "",
-            entry=entry if failed or proposal or options.freeze else None,
+            entry=entry
+            if failed or proposal or options.freeze or (findings and options.keep_outputs)
+            else None,
             proposal=proposal,
         )
 

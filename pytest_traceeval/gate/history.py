@@ -40,6 +40,11 @@ class History:
             r: g for r, g in suite.preserve.items() if r != unborn
         }
 
+    @property
+    def frozen_runs(self) -> set[str]:
+        """The frozen runs that the scope and `preserve` name."""
+        return {*self.preserve, self.scope.against if self.scope else APPROVED} - {APPROVED}
+
     def pairing(self, run: str) -> Pairing:
         if run not in self._pairings:
             self._pairings[run] = Pairing(self.store.run(run), self._catalog)

@@ -21,3 +21,5 @@ class Options:
     allow_ci: bool = False
     freeze: str | None = None
     ignore_xfail: bool = False
+    keep_outputs: bool = False
+    """Whether the output of a case that has only notes is wanted for a report."""

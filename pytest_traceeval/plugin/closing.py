@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,6 @@ from ..gate.approval import Sitting
 from ..gate.conclusion import Conclusion, conclude
 from ..gate.gate import Gate
 from ..gate.result import Result
-from ..report import json_report
 from ..report.session import Row, Session
 from ..report.terminal import finding_lines
 from ..suites.settings import read_suite
@@ -21,6 +21,7 @@ from ..values.text import printable
 from . import flags
 from .survey import Survey
 
+_REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown"}
 _WORKER_DIED = Finding(
     "subject-crash",
     "The pytest worker that ran this case died.",
@@ -57,9 +58,11 @@ def close_session(
         errors.append(
             "No worker lived to say which suites it ran, so nothing was checked of them or written."
         )
-    session = Session([conclusions[name] for name in sorted(conclusions)], rows, not finished or bool(errors))
-    if path := flags.path(config, "traceeval_json"):
-        errors += _write(path, json_report.render(session))
+    suites = [conclusions[name] for name in sorted(conclusions)]
+    session = Session(suites, rows, not finished or bool(errors), {gate.suite.name: gate for gate in opened})
+    for flag, module in _REPORTS.items():
+        if path := flags.path(config, flag):
+            errors += _write(path, import_module(f"..report.{module}", __package__).render(session))
     return session, errors
 
 

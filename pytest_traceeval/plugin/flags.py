@@ -46,6 +46,7 @@ def add(parser: pytest.Parser) -> None:
         help="call Python subjects in pytest's process",
     )
     option("--traceeval-json", metavar="PATH", help="write the JSON report")
+    option("--traceeval-markdown", metavar="PATH", help="write the verdict as Markdown")
 
 
 def any_given(config: pytest.Config) -> bool:

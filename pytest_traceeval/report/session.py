@@ -1,10 +1,11 @@
 """Everything that a session found, for the reports to be written from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..findings import Finding
 from ..gate.conclusion import Conclusion
+from ..gate.gate import Gate
 from ..gate.result import Result
 
 _MESSAGE_LINES = 50
@@ -14,9 +15,6 @@ _MESSAGE_LINES = 50
 class Row:
     result: Result
     nodeid: str
-    file: str = ""
-    """From the rootdir."""
-    line: int = 1
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,8 @@ class Session:
     rows: Sequence[Row]
     """By suite and key."""
     interrupted: bool = False
+    gates: Mapping[str, Gate] = field(default_factory=dict)
+    """By the suite's name, for a report that shows more of a case than its result holds."""
 
     @property
     def fails(self) -> bool:

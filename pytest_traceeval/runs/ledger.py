@@ -1,4 +1,4 @@
-"""The ledger: one file for each approval and each freeze, so that branches merge without conflict."""
+"""The ledger: one file for each approval, freeze and declaration, so that branches merge without conflict."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -18,6 +18,11 @@ def read_entry(data: bytes) -> dict[str, Json]:
     changes = entry.get("changes", [])
     if not isinstance(changes, list) or not all(map(_is_change, changes)):
         raise Unreadable('its "changes" are not a list of cases with hashes before and after', 1)
+    declared = entry.get("declared")
+    if entry["action"] == "declare" and not (
+        isinstance(declared, dict) and all(isinstance(part, dict) for part in declared.values())
+    ):
+        raise Unreadable('its "declared" is not a table of hashes', 1)
     return entry
 
 
@@ -57,6 +62,10 @@ class Ledger:
         """The hash that a frozen run's manifest had when it was written."""
         freezes = [entry for entry in self.entries if entry["action"] == "freeze" and entry.get("run") == run]
         return freezes[-1].get("manifest") if freezes else None
+
+    @property
+    def declarations(self) -> list[dict[str, Json]]:
+        return [entry for entry in self.entries if entry["action"] == "declare"]
 
     def new_entry(self, action: str, checkout: Path, **facts: Json) -> dict[str, bytes]:
         """The file to add, by its name within the store."""

@@ -98,6 +98,7 @@ class Store:
                 f"{self.shown} cannot be written: {error.strerror}. It is as it was."
             ) from None
         self._complete()
+        self.ledger = Ledger(self.folder, self.shown)
 
     def _complete(self) -> None:
         try:

@@ -71,7 +71,8 @@ class Vocabulary:
         """The arguments of `Case` that the entry gives, other than its id and input."""
         self.refuse_unknown(entry)
         suite, fields = self._suite, self._translate(entry)
-        parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants}
+        fields.pop("id", None)
+        parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants, "terms": fields}
         if expectation := self._expectation_field(fields):
             parts["expectation"] = within(
                 self._names[expectation], _PARSERS[expectation], fields[expectation]

@@ -7,6 +7,7 @@ from typing import Any
 from ..findings import Finding
 from ..values.canonical import Json
 from .case import Case
+from .picture import Picture
 from .suite import Suite
 
 
@@ -51,12 +52,6 @@ class Variant:
     """Each changed input, with a label."""
     compare: Callable[[Evidence, Evidence, str], Iterable[Finding]] | None = None
     """Given the case's evidence, the variant's and the label. By default the outputs must be the same."""
-
-
-@dataclass(frozen=True)
-class Picture:
-    text: str = ""
-    """Shown in the terminal below a failing case's findings."""
 
 
 @dataclass(frozen=True)

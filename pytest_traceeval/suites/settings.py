@@ -1,5 +1,6 @@
 """Reading a `traceeval.toml`."""
 
+import json
 import re
 import tomllib
 from collections.abc import Mapping
@@ -18,7 +19,7 @@ from .entries import FIELDS
 from .kind import Kind
 from .kinds import load_kind
 from .shapes import Misread, Parser, several, table, text, within
-from .suite import APPROVED, Explained, Project, Scope, Suite
+from .suite import APPROVED, Condition, Declaration, Explained, Project, Scope, Suite
 
 SUITE_FILE = "traceeval.toml"
 
@@ -51,6 +52,11 @@ def read_suite(path: Path, project: Project, root: Path | None = None) -> Suite:
         raise TraceevalError(f"{shown}{_line_of(error.keys, source)}: {error}") from None
 
 
+def as_json(data: dict[str, Any]) -> dict[str, Any]:
+    """TOML's values as JSON's, with dates and numbers that are not finite as text."""
+    return dict(json.loads(json.dumps(data, default=str), parse_constant=str))
+
+
 def parse_scope(value: Any) -> Scope:
     parsers: dict[str, Parser] = {
         "against": parse_against,
@@ -76,6 +82,7 @@ def parse_preserve(value: Any) -> dict[str, tuple[str, ...]]:
 
 
 def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None) -> Suite:
+    written = as_json(data)
     imports = ImportPath(path.parent, project.pythonpath)
     kind = within("kind", lambda name: load_kind(text(name), imports), data.pop("kind", "plain"))
     # A kind's own sort of subject may stand at the top, as the suite's one line.
@@ -101,6 +108,7 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
         "settle": shapes.settle,
         "variants": several(partial(_variant, kind)),
         "order_check": shapes.flag,
+        "declaration": _declaration,
     }
     if taken := sorted(parsers.keys() & kind.settings.keys()):
         raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
@@ -110,6 +118,12 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     given["root"] = root or _joined(path.parent, given.get("root", "."))
     given["subject"] = _default_subject(given.get("subject"), given.get("subjects", {}), kind)
     given.setdefault("snapshot", kind.snapshot)
+    given["written"] = written
+    candidate = given.get("declaration", Declaration()).candidate
+    if candidate is not None and candidate not in (subjects := given.get("subjects", {})):
+        raise Misread(
+            ("declaration", "candidate"), f"there is no such subject. {suggest(candidate, subjects)}"
+        )
     return Suite(path=path, project=project, kind=kind, imports=imports, settings=settings, **given)
 
 
@@ -177,6 +191,13 @@ def _variant(kind: Kind, value: Any) -> str:
 def _explained(value: Any) -> Explained:
     keys = ("case", "output", "cause")
     return Explained(**table(value, dict.fromkeys(keys, text), required=keys))
+
+
+def _declaration(value: Any) -> Declaration:
+    def condition(one: Any) -> Condition:
+        return Condition(**table(one, {"name": text, "cases": several(text)}, required=("name", "cases")))
+
+    return Declaration(**table(value, {"candidate": text, "policy": text, "conditions": several(condition)}))
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:

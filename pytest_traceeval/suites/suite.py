@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..subjects.importing import ImportPath
 from ..subjects.spec import SubjectSpec
+from ..values.canonical import Json
 from .case import Settle
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Project:
     rootdir: Path
     snapshots: Path
     pythonpath: tuple[Path, ...] = ()
+    cache: Path | None = None
 
     def show(self, path: Path) -> str:
         """`path` as messages and stored files give it: from the rootdir, with forward slashes."""
@@ -52,6 +54,21 @@ class Scope:
     new_fields: tuple[str, ...] = ()
     explained: tuple[Explained, ...] = ()
     from_flags: bool = False
+
+
+@dataclass(frozen=True)
+class Condition:
+    """It holds when every case that its globs match has run and passed."""
+
+    name: str
+    cases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    candidate: str | None = None
+    policy: str = ""
+    conditions: tuple[Condition, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +100,9 @@ class Suite:
     settle: Settle | None = None
     variants: tuple[str, ...] = ()
     order_check: bool = False
+    declaration: Declaration = field(default_factory=Declaration)
+    written: Mapping[str, Json] = field(default_factory=dict)
+    """The settings as the file gives them."""
 
     @cached_property
     def folder(self) -> Path:

@@ -1,0 +1,119 @@
+"""Finding the project and its suites as pytest would, without starting pytest."""
+
+import argparse
+import configparser
+import os
+import shlex
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import TraceevalError, suggest
+
+if TYPE_CHECKING:
+    from ..suites.suite import Project, Suite
+
+_CONFIGS = (
+    "pytest.toml",
+    ".pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+)
+
+
+def add_rootdir(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rootdir", type=Path, metavar="DIR", help="pytest's rootdir, if you give pytest one"
+    )
+
+
+def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Project":
+    from ..suites.suite import Project
+
+    found, ini = _configuration(Path(os.path.abspath(start or rootdir or ".")))
+    root = Path(os.path.abspath(rootdir)) if rootdir else found
+    pythonpath = ini.get("pythonpath", [])
+    entries = shlex.split(pythonpath) if isinstance(pythonpath, str) else pythonpath
+    snapshots = Path(os.path.normpath(root / ini.get("traceeval_snapshots", "snapshots")))
+    cache = root / os.path.expandvars(os.path.expanduser(ini.get("cache_dir", ".pytest_cache")))
+    return Project(root, snapshots, tuple(found / entry for entry in entries), cache)
+
+
+def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
+    """The suite with this folder, settings file or name."""
+    from ..suites.settings import SUITE_FILE, read_suite
+
+    path = Path(os.path.abspath(given))
+    settings = path if path.name == SUITE_FILE else path / SUITE_FILE
+    if os.path.isfile(settings):
+        return read_suite(settings, find_project(rootdir, settings.parent))
+    project = find_project(rootdir)
+    names = {path: _name(path) for path in _settings_files(project)}
+    chosen = [path for path, name in names.items() if name == given]
+    if len(chosen) > 1:
+        raise TraceevalError(
+            f"{' and '.join(map(project.show, chosen))} are both named {given!r}. Give a folder."
+        )
+    if not chosen:
+        hint = suggest(given, set(names.values()))
+        raise TraceevalError(
+            f"{given!r} is neither a folder with a {SUITE_FILE} nor the name of a suite. {hint}"
+        )
+    return read_suite(chosen[0], project)
+
+
+def _settings_files(project: "Project") -> Iterator[Path]:
+    from ..suites.settings import SUITE_FILE
+
+    for folder, below, files in os.walk(project.rootdir):
+        if "pyvenv.cfg" in files or Path(folder) == project.snapshots:
+            below.clear()
+            continue
+        below[:] = sorted(name for name in below if name[0] != "." and name != "node_modules")
+        linked = [Path(folder, name) for name in below if os.path.islink(os.path.join(folder, name))]
+        yield from (one / SUITE_FILE for one in (Path(folder), *linked) if os.path.isfile(one / SUITE_FILE))
+
+
+def _name(settings: Path) -> str:
+    from ..values.reading import read_text
+
+    try:
+        return str(tomllib.loads(read_text(settings)).get("name", settings.parent.name))
+    except ValueError:
+        return settings.parent.name
+
+
+def _configuration(start: Path) -> tuple[Path, dict[str, Any]]:
+    """The rootdir and the ini options, by pytest's documented rules."""
+    folders = [start, *start.parents]
+    for folder in folders:
+        for name in _CONFIGS:
+            if (folder / name).is_file() and (ini := _options(folder / name)) is not None:
+                return folder, ini
+    for marker in ("pyproject.toml", "setup.py"):
+        if found := next((folder for folder in folders if (folder / marker).is_file()), None):
+            return found, {}
+    common = Path(os.path.commonpath([Path.cwd(), start]))
+    return start if common == common.parent else common, {}
+
+
+def _options(path: Path) -> dict[str, Any] | None:
+    """None for a file that does not configure pytest."""
+    always: dict[str, Any] | None = {} if "pytest" in path.name else None
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if path.name == "pyproject.toml":
+            table = tomllib.loads(text).get("tool", {}).get("pytest")
+            return dict(table.get("ini_options", table)) if table else None
+        if path.suffix == ".toml":
+            return dict(tomllib.loads(text).get("pytest", {}))
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        parser.read_string(text)
+    except (OSError, ValueError, configparser.Error) as error:
+        raise TraceevalError(f"{path} cannot be read: {error}") from None
+    section = "tool:pytest" if path.name == "setup.cfg" else "pytest"
+    return dict(parser[section]) if parser.has_section(section) else always

@@ -1,0 +1,108 @@
+"""The verdict as Markdown, for a file in the repository or a CI job's summary."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..findings import LEAK, Finding
+from ..gate.conclusion import Conclusion
+from ..gate.result import Result
+from ..gate.verdict import Verdict, verdict
+from ..values.text import count, printable
+from .session import Session, full_message
+from .terminal import number
+
+_MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=[:/\w])|(?<=www)\.")
+
+
+def render(session: Session, most: int | None = None) -> str:
+    """With `most`, each suite shows no more findings and tables of metrics than that."""
+    outcomes = Counter(row.result.outcome for row in session.rows)
+    tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "No case ran"
+    blocks = [f"# traceeval: {'failed' if session.fails else 'passed'}"]
+    blocks += [f"{escape(suite.name)}: {escape(line)}" for suite in session.suites for line in suite.scopes]
+    blocks.append(f"{tally}.{' The session did not run to its end.' if session.interrupted else ''}")
+    for suite in session.suites:
+        results = [row.result for row in session.rows if row.result.suite == suite.name]
+        blocks.append(f"## {escape(suite.name)}")
+        blocks += [escape(line) for line in (*suite.summary, *(write.message for write in suite.writes))]
+        blocks += [
+            f"{escape(text)} ({count(n, 'case')})"
+            for text, n in Counter(r.unchecked for r in results).items()
+            if text
+        ]
+        if suite.name in session.gates and (declared := verdict(session.gates[suite.name], results, suite)):
+            blocks += _declared(declared)
+        blocks += _findings(suite, results, most)
+        blocks += _metrics(results, most)
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    """Users' text as text: no markup, link, mention or emoji comes of it."""
+    marked = _MARKUP.sub(lambda match: "\\" + match[0], printable(text))
+    return marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = False) -> str:
+    rule = ["---", *("--:" if numbers else "---" for _ in header[1:])]
+    lines = [list(map(escape, header)), rule, *(list(map(escape, row)) for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _declared(declared: Verdict) -> Iterator[str]:
+    entry = declared.declaration
+    yield f"### Verdict: {'viable' if declared.viable else 'not viable'}"
+    runs = ", ".join(f"{one.get('run')} ({one.get('subject')})" for one in declared.compared)
+    facts = [
+        f"Candidate: {entry.get('candidate')}",
+        f"Policy: {' '.join(str(entry.get('policy') or 'none stated').split())}",
+        f"Declared: {entry['when'][:10]}, the last of {count(declared.declarations, 'declaration')}",
+        f"Candidates compared against this declaration: {len(declared.compared)}"
+        + (f", frozen as {runs}" if runs else ""),
+    ]
+    if declared.compared_earlier:
+        facts.append(f"Candidates compared against earlier declarations: {declared.compared_earlier}")
+    yield "\n".join(f"- {escape(fact)}" for fact in facts)
+    rows = ((one.condition, "yes" if one.holds else "NO", one.evidence) for one in declared.conditions)
+    yield _table(["Condition", "Holds", "Evidence"], rows)
+
+
+def _findings(suite: Conclusion, results: Sequence[Result], most: int | None) -> Iterator[str]:
+    found = [(finding, "the suite", "") for finding in suite.findings]
+    found += [(finding, result.key, result.outcome) for result in results for finding in result.findings]
+    if not found:
+        yield "No finding."
+        return
+
+    def standing(finding: Finding, outcome: str) -> str:
+        return "note" if not finding.fails else "xfail" if outcome == "xfailed" else "fails"
+
+    found.sort(key=lambda one: (not one[0].fails, one[2] == "xfailed", one[0].name != LEAK, one[0].name))
+    tally = Counter((finding.name, standing(finding, outcome)) for finding, _, outcome in found)
+    yield "### Findings"
+    yield _table(["Finding", "Standing", "Times"], ((*key, f"{times:,}") for key, times in tally.items()))
+    for finding, where, outcome in found[:most]:
+        text = "\n".join(map(printable, full_message(finding).split("\n")))
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        yield f"**{escape(finding.name)}** ({standing(finding, outcome)}) in {escape(where)}"
+        yield f"{fence}text\n{text}\n{fence}"
+    if most is not None and len(found) > most:
+        yield f"{count(len(found) - most, 'more finding')} are in the JSON and HTML reports."
+
+
+def _metrics(results: Sequence[Result], most: int | None) -> Iterator[str]:
+    measured = [result for result in results if result.metrics and result.controls]
+    if measured:
+        yield "### Metrics beside the controls"
+        yield "A metric that is 0 in every column is left out."
+    for result in measured[:most]:
+        columns = {"this run": result.metrics} | {run: one["metrics"] for run, one in result.controls.items()}
+        names = [name for name in result.metrics if any(metrics.get(name) for metrics in columns.values())]
+        rows = [[name, *(number(metrics.get(name)) for metrics in columns.values())] for name in names]
+        rows.append(
+            ["same output", "", *("yes" if one["same"] else "no" for one in result.controls.values())]
+        )
+        yield _table([result.key, *columns], rows, numbers=True)
+    if most is not None and len(measured) > most:
+        yield f"The metrics of {count(len(measured) - most, 'more case')} are in the JSON and HTML reports."
