@@ -21,7 +21,7 @@ def check_approved(approved: Stored | None, input_hash: str, output: Json, noise
         )
         return
     differences, notes = sift(diff(approved.output, output), noise, "approved")
-    remedy = f"If that is meant, approve it: {APPROVE}"
+    remedy = f"If that is meant, approve it: `traceeval review`, or {APPROVE}"
     if approved.input_hash != input_hash:
         told = explain(differences)
         effect = f"differs {told.extent}:" if differences else "is the same."

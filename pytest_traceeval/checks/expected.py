@@ -1,5 +1,6 @@
 """The output against the case's own expectation."""
 
+import operator
 from collections.abc import Iterator, Sequence
 
 from ..findings import Finding
@@ -9,11 +10,17 @@ from ..values.explain import explain
 from ..values.text import brief
 
 
-def check_expected(output: Json, values: Sequence[Json], tolerance: float, place: str) -> Iterator[Finding]:
-    """Numbers compare by value, so 1 equals 1.0. `true` is no number."""
+def check_expected(
+    output: Json, values: Sequence[Json], tolerance: float, place: str, *, exact: bool = False
+) -> Iterator[Finding]:
+    """Numbers compare by value, so 1 equals 1.0. `true` is no number.
+
+    With `exact`, a difference counts unless it is smaller than `tolerance`, as it does against a run.
+    """
+    counts = operator.ge if exact else operator.gt
     misses = []
     for value in values:
-        misses.append([difference for difference in diff(value, output) if difference.gap > tolerance])
+        misses.append([difference for difference in diff(value, output) if counts(difference.gap, tolerance)])
         if not misses[-1]:
             return
     told = explain(min(misses, key=len))

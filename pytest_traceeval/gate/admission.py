@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..errors import TraceevalError, suggest
 from ..findings import Rejected
+from ..runs.base import is_git
 from ..runs.names import check_run_name
 from ..runs.stored import Stored
 from ..suites.globs import matches
@@ -28,7 +29,7 @@ def admit(gates: Sequence[Gate], options: Options) -> None:
         raise TraceevalError(
             f"--traceeval-root stands in for one suite's root, but {len(gates)} are selected. Name one."
         )
-    if options.against not in (None, APPROVED, options.freeze):
+    if options.against not in (None, APPROVED, options.freeze) and not is_git(options.against):
         runs = {run for gate in chosen for run in gate.store.frozen_names}
         if options.against not in runs:
             raise TraceevalError(
@@ -119,9 +120,8 @@ def _known_cases(gate: Gate) -> Iterator[tuple[str, Sequence[str]]]:
     for case in gate.catalog:
         yield case.key, case.tags
     try:
-        for key, change in gate.store.ledger.approved.items():
-            yield key, change.get("tags", ())
-        for run in {APPROVED, gate.history.scope.against if gate.history.scope else APPROVED}:
+        yield from gate.store.ledger.tags.items()
+        for run in {APPROVED, gate.history.against}:
             for stray in gate.history.pairing(run).strays:
                 if isinstance(stray, Stored):
                     yield stray.key, stray.raw.tags if stray.raw else ()

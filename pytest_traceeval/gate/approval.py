@@ -1,12 +1,11 @@
 """Deciding what an update writes, and writing it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from ..errors import TraceevalError
 from ..findings import LEAK, Rejected
-from ..runs.names import file_name
-from ..runs.run import approved_files
+from ..runs.run import approved_files, entry_names
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.suite import APPROVED
@@ -62,7 +61,7 @@ def decide(gate: Gate, sitting: Sitting, audit: Audit) -> Plan:
         raise TraceevalError(f"{' and '.join(sorted({f.name for f in blocking}))} must be put right first.")
     ran = {result.key: result for result in results}
     left_out = [case for case in gate.catalog if case.key not in ran]
-    if gate.history.scope and (outside := [case.key for case in left_out if _is_bound(gate, case)]):
+    if gate.history.membership and (outside := [case.key for case in left_out if _is_bound(gate, case)]):
         raise TraceevalError(
             f"under a scope every case outside it must run, but {count(len(outside), 'such case')} did not "
             f"({', '.join(outside[:3])}{', ...' if len(outside) > 3 else ''}). Update the whole suite."
@@ -93,22 +92,11 @@ def commit(gate: Gate, plan: Plan) -> None:
                 _expect(gate, stored.key, digest(stored.output), stored.input_hash)
                 changes[stored.key] = _removal(stored)
             for result in plan.accepted:
-                entry, proposal = result.entry, result.proposal
-                assert entry and proposal
-                old = _expect(gate, proposal.moved_from or entry.key, proposal.before, proposal.input_before)
-                change = {"case": entry.key, "before": proposal.before, "input_before": proposal.input_before}
-                if old and proposal.moved_from:
-                    _expect(gate, entry.key, None, None)
-                    changes[old.key] = _removal(old)
-                    change = {"case": entry.key, "before": None, "input_before": None, "moved_from": old.key}
-                    if proposal.first:
-                        entry = Stored(entry.key, old.input_hash, old.output)
-                files |= {f"{APPROVED}/{name}": data for name, data in approved_files(entry).items()}
-                tags = {"tags": list(proposal.tags)} if proposal.tags else {}
-                changes[entry.key] = (
-                    change | {"after": digest(entry.output), "input_after": entry.input_hash} | tags
-                )
-            files |= store.ledger.new_entry(
+                entry = _replace(gate, result, changes)
+                files |= approved_files(entry)
+            stale = {name for key in changes for name in entry_names(key)} - files.keys()
+            removals = [f"{APPROVED}/{name}" for name in stale if (store.approved.folder / name).exists()]
+            entry_file = store.ledger.new_entry(
                 "approve",
                 gate.suite.project.rootdir,
                 reason=gate.options.reason.strip() or None,
@@ -116,11 +104,30 @@ def commit(gate: Gate, plan: Plan) -> None:
                 changes=[changes[key] for key in sorted(changes)],
                 unchecked=list(plan.unchecked),
             )
-            store.write(
-                files, [f"{APPROVED}/{file_name(key)}" for key, c in changes.items() if c["after"] is None]
-            )
+            store.write({f"{APPROVED}/{name}": data for name, data in files.items()} | entry_file, removals)
     except Rejected as rejected:
         raise TraceevalError(rejected.finding.message) from None
+
+
+def _replace(gate: Gate, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
+    """The entry to write for a result. What that changes is added to `changes`."""
+    entry, proposal = result.entry, result.proposal
+    assert entry and proposal
+    old = _expect(gate, proposal.moved_from or entry.key, proposal.before, proposal.input_before)
+    if old and proposal.first:
+        # Its output stands as it was approved: noise rewrites nothing.
+        entry = replace(entry, input_hash=old.input_hash, output=old.output)
+    change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
+    if old and proposal.moved_from:
+        _expect(gate, entry.key, None, None)
+        changes[old.key] = _removal(old)
+        change = {"before": None, "input_before": None, "moved_from": old.key}
+    elif old is None and (known := gate.store.ledger.approved.get(entry.key)):
+        # Its file was deleted by hand, and the ledger goes on from what it last recorded.
+        change = {"before": known["after"], "input_before": known.get("input_after")}
+    after = {"case": entry.key, "after": digest(entry.output), "input_after": entry.input_hash}
+    changes[entry.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
+    return entry
 
 
 def _is_bound(gate: Gate, case: Case) -> bool:

@@ -33,6 +33,7 @@ def audit(gate: Gate) -> Audit:
             found.findings += gate.store.frozen(run).verify()
         found.findings += [one for one in history.pairing(APPROVED).strays if isinstance(one, Finding)]
         found.findings += check_declaration(gate)
+        found.findings += history.branch.audit() if history.branch else ()
         leaks = dict(_lost_from_scope(gate)) | dict(_lost_from_preserve(gate))
         found.findings += leaks.values()
         found.unused = [stored for stored in history.pairing(APPROVED).removed if stored.key not in leaks]
@@ -99,17 +100,17 @@ def _lost_from_scope(gate: Gate) -> Iterator[tuple[str, Finding]]:
         key: None for key in ledger.approved if key not in on_disk and gate.catalog.is_gone(key)
     }
     lost |= {stored.key: stored for stored in approved.removed}
-    against = history.pairing(history.membership.scope.against)
-    if against is not approved and gate.store.has_run(against.run.name):
-        # The frozen run knows the input too, and which cases have only moved.
+    against = history.pairing(history.against)
+    if against is not approved and (history.branch or gate.store.has_run(history.against)):
+        # That run knows which cases have only moved, and a frozen one knows their inputs too.
         for moved in against.moves.values():
             lost.pop(moved.key, None)
         lost |= {stored.key: stored for stored in against.removed}
     for key, stored in sorted(lost.items()):
-        raw = stored and stored.raw
-        tags = raw.tags if raw else ledger.approved.get(key, {}).get("tags", ())
-        if not history.membership.covers(key, tags, [raw.input] if raw else []):
-            bound = history.membership.bound(against.run.name, key, covered=False)
+        raw = stored.raw if stored else None
+        tags = raw.tags if raw else ledger.tags.get(key, ())
+        if not history.membership.allowance(key, tags, [raw.input] if raw else []):
+            bound = history.membership.bound(history.against, key, ())
             assert bound
             yield key, _gone(key, bound.why, bound.widen, "case")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ..errors import TraceevalError
 from ..findings import Finding
+from ..runs.stored import Stored
 from .approval import Sitting, commit, decide
 from .audit import Audit, audit
 from .freezing import freeze
@@ -27,6 +28,8 @@ class Conclusion:
     scopes: list[str] = field(default_factory=list)
     """The scopes that the branch's ledger entries declare, where they stand in for a committed one."""
     writes: list[Write] = field(default_factory=list)
+    unused: list[Stored] = field(default_factory=list)
+    """The approved outputs whose cases are gone, and which are still there."""
 
     @property
     def fails(self) -> bool:
@@ -37,7 +40,9 @@ def conclude(gate: Gate, sitting: Sitting, *, whole: bool) -> Conclusion:
     """`whole` says that the suite's folder was asked for, and not only some files or cases in it."""
     options = gate.options
     found = audit(gate) if whole or options.update or options.freeze else Audit()
-    conclusion = Conclusion(gate.suite.name, list(found.findings), found.summary)
+    conclusion = Conclusion(
+        gate.suite.name, list(found.findings), found.summary, gate.history.inherited, unused=found.unused
+    )
     if options.update:
         _update(gate, sitting, found, conclusion)
     if options.freeze is not None:
@@ -60,4 +65,5 @@ def _update(gate: Gate, sitting: Sitting, found: Audit, conclusion: Conclusion) 
     message = f"approved in {gate.store.approved.shown}: {plan.describe()}" if plan else "nothing to approve"
     conclusion.writes.append(Write("update", False, message))
     if plan.removed:
+        conclusion.unused = []
         conclusion.findings = [f.as_note() if f.name == "unused-snapshot" else f for f in conclusion.findings]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ..checks.order import check_order
 from ..checks.xfail import conclude
-from ..errors import TraceevalError
 from ..findings import Finding, Rejected
 from ..runs.store import Store
 from ..runs.stored import Stored
@@ -15,21 +14,20 @@ from ..subjects.spec import Launch
 from ..suites.case import Case
 from ..suites.catalog import Catalog
 from ..suites.kind import Evidence
-from ..suites.suite import APPROVED, Suite
+from ..suites.suite import Suite
 from ..values.canonical import Json, same
 from .cleaning import clean_answer
+from .comparison import compare, compare_skipped
 from .eligibility import as_approved, is_eligible, is_wanted
 from .evidence import findings_of, observe, picture_text, with_runs
 from .history import History
 from .options import Options
 from .result import Result
-from .scoping import scope_in_force
 from .trial import Trial, request_of
 
 
 def open_store(suite: Suite) -> Store:
-    folder = suite.project.snapshots / suite.name
-    return Store(folder, suite.project.show(folder), suite.project.show(suite.folder))
+    return Store(suite.project.snapshots / suite.name, suite.path, suite.project.rootdir)
 
 
 class Gate:
@@ -40,17 +38,10 @@ class Gate:
         self.catalog = Catalog(suite)
         self.store = open_store(suite)
         self.recovered = self.store.recover()
-        scope = scope_in_force(suite, options)
-        if scope and options.against not in (None, APPROVED) and not self.store.has_run(scope.against):
-            # The flag holds for every suite, and all of this one's cases are newer than that run.
-            scope = replace(scope, against=APPROVED)
-        self.history = History(self.catalog, self.store, scope, options.freeze)
-        if (membership := self.history.membership) and not membership.scope.from_flags:
-            for name, cause in membership.unknown.items():
-                raise TraceevalError(f"{suite.shown}: scope.when: {name!r} cannot be used: {cause}")
+        self.history = History(self.catalog, self.store, options)
         self.repeat = options.repeat or suite.repeat
         self.spec = suite.subjects.get(options.subject or suite.subject or "")
-        self._subject = self._open(options.in_process)
+        self.subject = self._open(options.in_process)
         self.exception: BaseException | None = None
         """What an in-process subject raised in the last case."""
 
@@ -74,15 +65,15 @@ class Gate:
         findings = self._check_input(case)
         try:
             if not any(finding.fails for finding in findings):
-                return self._judge(case, Trial(suite, case, self._subject, self.repeat), findings)
+                return self._judge(case, Trial(suite, case, self.subject, self.repeat), findings)
         except Rejected as rejected:
             findings.append(rejected.finding)
         failure = next(finding.name for finding in findings if finding.fails)
-        findings += self.history.compare(case, Stored(case.key, case.input_hash, None, failure)).findings
+        findings += compare(self.history, case, Stored(case.key, case.input_hash, None, failure)).findings
         return self._concluded(case, findings)
 
     def skipped(self, case: Case, reason: str) -> Result:
-        findings = [] if case.problem else self.history.compare_skipped(case)
+        findings = [] if case.problem else compare_skipped(self.history, case)
         return (
             self._failed(case.key, findings)
             if findings
@@ -97,8 +88,8 @@ class Gate:
         return Result(self.suite.name, key, "failed" if findings else "passed", findings, 2 * len(cases))
 
     def close(self) -> None:
-        if self._subject:
-            self._subject.close()
+        if self.subject:
+            self.subject.close()
 
     def _open(self, in_process: bool) -> Subject | None:
         if self.spec is None:
@@ -146,7 +137,7 @@ class Gate:
                 findings.append(rejected.finding)
         if self.spec and self.can_call and (case.settle or case.variants):
             findings += trial.check_further_calls(evidence, self.spec.io == "text")
-        comparison = self.history.compare(case, entry)
+        comparison = compare(self.history, case, entry)
         findings += [finding for finding in comparison.findings if finding not in findings]
         proposal = comparison.proposal
         if proposal and not is_eligible(proposal, findings, case.xfail):

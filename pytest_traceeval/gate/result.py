@@ -51,7 +51,10 @@ class Result:
 
     @classmethod
     def decode(cls, text: str) -> "Result":
-        data = json.loads(text)
+        return cls.from_json(json.loads(text))
+
+    @classmethod
+    def from_json(cls, data: dict[str, Json]) -> "Result":
         data["findings"] = tuple(Finding(**_tupled(f, "details", "paths")) for f in data.get("findings", ()))
         if entry := data.get("entry"):
             raw = entry.pop("raw", None)

@@ -1,6 +1,7 @@
 """Which cases the change in hand may alter."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from ..checks.leakage import Bound
@@ -11,9 +12,9 @@ from ..suites.settings import parse_scope
 from ..suites.shapes import Misread
 from ..suites.suite import Scope, Suite
 from ..values.canonical import Json, compact
-from ..values.reading import parse
 from .options import Options
 
+ANYWHERE = ("$",)
 _PREFIXES = {"tag": "tags", "when": "when", "path": "paths", "new": "new_fields"}
 
 
@@ -30,6 +31,14 @@ def scope_of_flags(options: Options) -> Scope:
         raise TraceevalError(f"{flag}: {error.cause}") from None
 
 
+def as_flags(scope: Scope) -> list[str]:
+    """The values of --traceeval-scope that would say the same."""
+    return [
+        *scope.cases,
+        *(f"{prefix}:{one}" for prefix, key in _PREFIXES.items() for one in getattr(scope, key)),
+    ]
+
+
 def scope_in_force(suite: Suite, options: Options) -> Scope | None:
     """--traceeval-scope replaces the suite's table. --traceeval-against alone replaces only its run."""
     if not options.scope and options.against is None:
@@ -43,43 +52,56 @@ def scope_in_force(suite: Suite, options: Options) -> Scope | None:
 
 
 class Membership:
-    def __init__(self, suite: Suite, scope: Scope) -> None:
-        self.scope = scope
+    """The union of scopes: one, or each that a branch's approvals were made under."""
+
+    def __init__(self, suite: Suite, scopes: Sequence[Scope], place: str) -> None:
         self._suite = suite
+        self._scopes = scopes
+        self._place = place
         self._tests: dict[str, Callable[[Json], object]] = {}
+        self.new_fields = tuple(path for scope in scopes for path in scope.new_fields)
         self.unknown: dict[str, str] = {}
         """The tests of `when` that this suite does not have, each with why."""
-        for name in scope.when:
+        for name in {name for scope in scopes for name in scope.when}:
             self._load(name)
-        self._place = "--traceeval-scope" if scope.from_flags else f"[scope] in {suite.shown}"
 
-    def covers(self, key: str, tags: Iterable[str], inputs: Sequence[Json]) -> bool:
-        """`inputs` are all that it has had, or none if one is unknown: no new input brings a case in."""
-        scope = self.scope
+    def allowance(self, key: str, tags: Collection[str], inputs: Sequence[Json]) -> tuple[str, ...]:
+        """The paths that may change in a case: none if it is outside the scope.
+
+        `inputs` are all that it has had, or none if one is unknown: no new input brings a case in.
+        """
+        covering = [scope for scope in self._scopes if self._covers(scope, key, tags, inputs)]
+        paths = tuple(path for scope in covering for path in scope.paths or ANYWHERE)
+        return ANYWHERE if ANYWHERE[0] in paths else paths
+
+    def bound(
+        self, run: str, key: str, allowance: tuple[str, ...], old_key: str | None = None
+    ) -> Bound | None:
+        """None for a case that may change in any way."""
+        if allowance == ANYWHERE:
+            return None
+        if allowance:
+            why = f"in scope only at {', '.join(allowance)}"
+        else:
+            chosen = [
+                one for scope in self._scopes for one in as_flags(replace(scope, paths=(), new_fields=()))
+            ]
+            why = f"outside the scope ({', '.join(chosen) or 'which holds no case'})"
+        if old_key not in (None, key):
+            why = f"{why} under its old key {old_key}"
+        names = (key, f"{self._suite.name}/{key}")
+        explained = {
+            one.output: one.cause for scope in self._scopes for one in scope.explained if one.case in names
+        }
+        return Bound(run, why, f"widen {self._place}", allowance, self.new_fields, explained)
+
+    def _covers(self, scope: Scope, key: str, tags: Collection[str], inputs: Sequence[Json]) -> bool:
         if not (scope.cases or scope.tags or scope.when):
             return bool(scope.paths)
         if matches(self._suite.name, key, scope.cases) or not set(scope.tags).isdisjoint(tags):
             return True
-        return bool(inputs) and any(all(self._holds(name, one) for one in inputs) for name in self._tests)
-
-    def bound(self, run: str, key: str, covered: bool, old_key: str | None = None) -> Bound | None:
-        """None for a case that may change in any way."""
-        scope = self.scope
-        if covered and not scope.paths:
-            return None
-        if covered:
-            why = f"in scope only at {', '.join(scope.paths)}"
-        else:
-            chosen = [*scope.cases, *(f"tag:{tag}" for tag in scope.tags), *(f"when:{w}" for w in scope.when)]
-            why = f"outside the scope ({', '.join(chosen) or 'which holds no case'})"
-        if old_key not in (None, key):
-            why = f"{why} under its old key {old_key}"
-        explained = {
-            one.output: one.cause for one in scope.explained if one.case in (key, f"{self._suite.name}/{key}")
-        }
-        return Bound(
-            run, why, f"widen {self._place}", scope.paths if covered else (), scope.new_fields, explained
-        )
+        usable = [name for name in scope.when if name in self._tests]
+        return bool(inputs) and any(all(self._holds(name, one) for one in inputs) for name in usable)
 
     def _load(self, name: str) -> None:
         suite = self._suite
@@ -100,7 +122,7 @@ class Membership:
             def call(value: Json) -> object:
                 with suite.imports:
                     # A copy, so that the test cannot change what the subject is sent.
-                    return function(parse(compact(value)))
+                    return function(json.loads(compact(value)))
 
             self._tests[name] = call
 

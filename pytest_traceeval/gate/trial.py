@@ -61,7 +61,8 @@ class Trial:
             yield check_raised(answer.output, self._place())
         elif isinstance(expectation, OneOf):
             values = [clean(suite, value) for value in expectation.values]
-            yield from check_expected(answer.output, values, suite.tolerance, self._place())
+            tolerance = suite.noise if case.exact else suite.tolerance
+            yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
         broken = ("crash", "timeout", "invalid", "unstarted")
         if answer.status not in broken:
             later = next((one for answers in self._answers for one in answers if one.status in broken), None)

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -10,18 +11,21 @@ import pytest
 
 from ..errors import TraceevalError
 from ..findings import Finding
+from ..gate import pending
 from ..gate.approval import Sitting
+from ..gate.branch import deleted_suites
 from ..gate.conclusion import Conclusion, conclude
 from ..gate.gate import Gate
+from ..gate.opening import open_gate
 from ..gate.result import Result
 from ..report.session import Row, Session
 from ..report.terminal import finding_lines
-from ..suites.settings import read_suite
+from ..runs.base import is_git
 from ..values.text import printable
 from . import flags
 from .survey import Survey
 
-_REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown"}
+_REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown", "traceeval_html": "html"}
 _WORKER_DIED = Finding(
     "subject-crash",
     "The pytest worker that ran this case died.",
@@ -43,6 +47,7 @@ def close_session(
     for row in rows:
         by_suite[row.result.suite].append(row.result)
     conclusions = {name: Conclusion(name) for name in by_suite}
+    sittings = []
     opened = list(_reopen(config, survey, errors) if gates is None else gates)
     for gate in opened:
         name = gate.suite.name
@@ -52,8 +57,15 @@ def close_session(
         incomplete = f"there is not exactly one result for {uneven[0]}" if uneven else ""
         sitting = Sitting(by_suite[name], incomplete if finished else "the session was interrupted")
         conclusions[name] = conclude(gate, sitting, whole=survey.whole[gate.suite.shown])
-        if conclusions[name].fails:
-            _tell_junit(config, gate, conclusions[name])
+        sittings.append((gate, sitting))
+    if finished:
+        conclusions |= _deleted(config, conclusions)
+    places = {gate.suite.name: gate.suite.shown for gate in opened}
+    for name, conclusion in conclusions.items():
+        if conclusion.fails:
+            _tell_junit(config, places.get(name, name), conclusion)
+    if sittings:
+        errors += _keep_pending(config, sittings, conclusions)
     if rows and not survey.whole:
         errors.append(
             "No worker lived to say which suites it ran, so nothing was checked of them or written."
@@ -63,6 +75,10 @@ def close_session(
     for flag, module in _REPORTS.items():
         if path := flags.path(config, flag):
             errors += _write(path, import_module(f"..report.{module}", __package__).render(session))
+    if os.environ.get("GITHUB_ACTIONS") and (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and suites:
+        errors += _write(
+            Path(summary), import_module("..report.github", __package__).job_summary(session), "a"
+        )
     return session, errors
 
 
@@ -87,20 +103,47 @@ def _reopen(config: pytest.Config, survey: Survey, errors: list[str]) -> Iterato
     project, options = flags.project(config), flags.options(config)
     for shown in survey.whole:
         try:
-            yield Gate(
-                read_suite(Path(os.path.normpath(project.rootdir / shown)), project, options.root), options
-            )
+            yield open_gate(shown, project, options)
         except TraceevalError as error:
             errors.append(printable(str(error)))
 
 
-def _tell_junit(config: pytest.Config, gate: Gate, conclusion: Conclusion) -> None:
+def _deleted(config: pytest.Config, present: Mapping[str, Conclusion]) -> dict[str, Conclusion]:
+    """A suite that a branch has deleted whole is not collected, so only the base can tell of it."""
+    against = config.getoption("traceeval_against")
+    if not is_git(against):
+        return {}
+    try:
+        found = deleted_suites(flags.project(config), against, present)
+        return {name: Conclusion(name, [finding]) for name, finding in found}
+    except TraceevalError as error:
+        return {against: Conclusion(against, [Finding("invalid-snapshot", str(error))])}
+
+
+def _keep_pending(
+    config: pytest.Config, sittings: Sequence[tuple[Gate, Sitting]], conclusions: Mapping[str, Conclusion]
+) -> list[str]:
+    """For `traceeval review`: in pytest's cache, and wherever else it is asked for."""
+    suites = [pending.record(gate, sitting, conclusions[gate.suite.name]) for gate, sitting in sittings]
+    if (cache := getattr(config, "cache", None)) is not None:
+        # The cache is a convenience, and a read-only checkout is no reason to fail.
+        with suppress(OSError):
+            pending.write(cache.mkdir(pending.CACHED), suites)
+    try:
+        if folder := flags.path(config, "traceeval_pending"):
+            pending.write(folder, suites)
+    except OSError as error:
+        return [printable(f"--traceeval-pending: {error.filename} cannot be written: {error.strerror}.")]
+    return []
+
+
+def _tell_junit(config: pytest.Config, place: str, conclusion: Conclusion) -> None:
     """A suite's own findings belong to no item, and a CI system that reads only JUnit must see them."""
     failing = [finding for finding in conclusion.findings if finding.fails]
     lines = [line for finding in failing for line in finding_lines(finding, conclusion.name, 2)]
     lines += [printable(write.message) for write in conclusion.writes if write.refused]
     properties: list[tuple[str, object]] = [("finding", finding.name) for finding in failing]
-    nodeid, location = f"{gate.suite.shown}::suite", (gate.suite.shown, 0, conclusion.name)
+    nodeid, location = f"{place}::suite", (place, 0, conclusion.name)
     for plugin in config.pluginmanager.get_plugins():
         if type(plugin).__name__ == "LogXML":
             failed = pytest.TestReport(nodeid, location, {}, "failed", "\n".join(lines), "call")
@@ -111,10 +154,11 @@ def _tell_junit(config: pytest.Config, gate: Gate, conclusion: Conclusion) -> No
                 plugin.pytest_runtest_logreport(report)
 
 
-def _write(path: Path, text: str) -> list[str]:
+def _write(path: Path, text: str, mode: str = "w") -> list[str]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+        with open(path, mode, encoding="utf-8", errors="backslashreplace") as file:
+            file.write(text)
     except OSError as error:
         return [printable(f"The report {path} cannot be written: {error.strerror}.")]
     return []

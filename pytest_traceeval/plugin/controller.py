@@ -1,9 +1,11 @@
 """The process that sees every result. It alone concludes the suites, and writes stores and reports."""
 
 import json
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Generator
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -88,6 +90,9 @@ class Controller:
         ]
         for text, colour in [*lines, *((error, "red") for error in self._errors)]:
             terminalreporter.write_line(text, **({colour: True} if colour else {}))
+        if os.environ.get("GITHUB_ACTIONS"):
+            for command in import_module("..report.github", __package__).annotations(self._session):
+                terminalreporter.write_line(command)
         # pytest's last line would otherwise say only that every item passed.
         if failing := [suite for suite in self._session.suites if suite.fails]:
             terminalreporter.stats["failing suite" if len(failing) == 1 else "failing suites"] = failing

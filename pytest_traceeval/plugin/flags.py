@@ -47,6 +47,12 @@ def add(parser: pytest.Parser) -> None:
     )
     option("--traceeval-json", metavar="PATH", help="write the JSON report")
     option("--traceeval-markdown", metavar="PATH", help="write the verdict as Markdown")
+    option("--traceeval-html", metavar="PATH", help="write one self-contained page to review the session in")
+    option(
+        "--traceeval-pending",
+        metavar="DIR",
+        help="keep unapproved outputs here, for `traceeval review --from DIR`",
+    )
 
 
 def any_given(config: pytest.Config) -> bool:
@@ -75,7 +81,10 @@ def path(config: pytest.Config, name: str) -> Path | None:
 def project(config: pytest.Config) -> "Project":
     from ..suites.suite import Project
 
-    return Project(config.rootpath, snapshots(config), tuple(config.getini("pythonpath")))
+    cache = None
+    if config.pluginmanager.has_plugin("cacheprovider"):
+        cache = config.rootpath / os.path.expandvars(os.path.expanduser(config.getini("cache_dir")))
+    return Project(config.rootpath, snapshots(config), tuple(config.getini("pythonpath")), cache)
 
 
 def options(config: pytest.Config) -> "Options":
@@ -100,6 +109,7 @@ def options(config: pytest.Config) -> "Options":
         allow_ci=given("traceeval_allow_ci"),
         freeze=option.traceeval_freeze,
         ignore_xfail=given("runxfail"),
+        keep_outputs=given("traceeval_html"),
     )
 
 

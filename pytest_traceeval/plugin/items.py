@@ -1,6 +1,7 @@
 """Collectors and items: a case file, a suite's settings, and one item a case."""
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..values.text import printable
 from .naming import item_names
 
 ORDER_CHECK = "order-check"
+EXPLORE = "explore"
 
 
 class CaseFailed(Exception):
@@ -22,7 +24,7 @@ class CaseFailed(Exception):
 
 class CaseItem(pytest.Item):
     def __init__(self, *, gate: Gate, key: str, case: Case | None, **arguments: Any) -> None:
-        """With no `case`, it is the suite's order check."""
+        """With no `case`, it is the suite's order check or its search, as `key` says."""
         super().__init__(**arguments)
         self.gate = gate
         self.key = key
@@ -33,7 +35,12 @@ class CaseItem(pytest.Item):
 
     def runtest(self) -> None:
         gate = self.gate
-        self.result = gate.run(self.case) if self.case else gate.run_order_check(self.key)
+        if self.case:
+            self.result = gate.run(self.case)
+        elif self.key.startswith(ORDER_CHECK):
+            self.result = gate.run_order_check(self.key)
+        else:
+            self.result = import_module("..explore.item", __package__).run(gate, self.key)
         if self.result.outcome == "failed":
             # With the subject's own traceback, --pdb stops where the subject raised.
             raise CaseFailed().with_traceback(gate.exception.__traceback__ if gate.exception else None)
@@ -57,11 +64,9 @@ class CaseFile(pytest.File):
         cases = self.gate.catalog.in_file(self.path)
         return self._items(cases, [case.id for case in cases])
 
-    def _items(self, cases: Sequence[Case | None], ids: Sequence[str]) -> Iterator[CaseItem]:
-        for case, id, name in zip(cases, ids, item_names(ids), strict=True):
-            yield CaseItem.from_parent(
-                self, name=name, gate=self.gate, key=case.key if case else id, case=case
-            )
+    def _items(self, cases: Sequence[Case], ids: Sequence[str]) -> Iterator[CaseItem]:
+        for case, name in zip(cases, item_names(ids), strict=True):
+            yield CaseItem.from_parent(self, name=name, gate=self.gate, key=case.key, case=case)
 
 
 class SuiteFile(CaseFile):
@@ -72,12 +77,13 @@ class SuiteFile(CaseFile):
         distant = [path for path in catalog.listing.keys if not is_walked(path, suite.folder)]
         cases = [*(case for path in distant for case in catalog.in_file(path)), *catalog.fileless]
         ids = [case.key for case in cases]
-        if not suite.order_check:
-            return self._items(cases, ids)
-        key = ORDER_CHECK
-        while key in ids or key in catalog.listing.keys.values():
-            key += "~"
-        return self._items([*cases, None], [*ids, key])
+        yield from self._items(cases, ids)
+        for check, wanted in ((ORDER_CHECK, suite.order_check), (EXPLORE, suite.explore)):
+            key = check
+            while key in ids or key in catalog.listing.keys.values():
+                key += "~"
+            if wanted:
+                yield CaseItem.from_parent(self, name=key, gate=self.gate, key=key, case=None)
 
 
 class BrokenSuite(pytest.File):

@@ -36,7 +36,7 @@ def dump(report: dict[str, Json]) -> str:
 
 def _suite(suite: Conclusion) -> Json:
     extras = {write.action: {"refused": write.refused, "message": write.message} for write in suite.writes}
-    summary = {"summary": suite.summary} if suite.summary else {}
+    summary = {key: lines for key, lines in (("scopes", suite.scopes), ("summary", suite.summary)) if lines}
     return {"name": suite.name, "findings": list(map(_finding, suite.findings)), **extras, **summary}
 
 

@@ -23,7 +23,7 @@ def finding_lines(finding: Finding, where: str, verbosity: int) -> Iterator[str]
     # A traceback's last lines matter most, so it is never cut.
     limit = None if verbosity >= 2 or finding.name == "subject-error" else _DETAILS
     shown = finding.details[:limit]
-    yield from (f"    {_inert(line)}" for line in shown)
+    yield from (f"    {inert(line)}" for line in shown)
     if hidden := len(finding.details) - len(shown):
         yield f"    {hidden:,} more; -vv shows all"
     yield from (f"  {printable(line)}" for line in finding.remedy.split("\n") if line)
@@ -36,7 +36,7 @@ def failure(result: Result, verbosity: int) -> str:
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
     lines += beside_controls(result)
     if result.picture:
-        lines += ["", *(f"  {_inert(line)}" for line in result.picture.split("\n"))]
+        lines += ["", *(f"  {inert(line)}" for line in result.picture.split("\n"))]
     if result.printed:
         printed = result.printed.rstrip("\n").replace("\r\n", "\n").expandtabs(4).split("\n")
         shown = printed if verbosity >= 2 else printed[-_PRINTED:]
@@ -74,6 +74,8 @@ def number(value: float | None) -> str:
 
 def summary(session: Session, verbosity: int) -> Iterator[Line]:
     results = [row.result for row in session.rows]
+    for suite in session.suites:
+        yield from ((printable(f"{suite.name}: {line}"), "cyan") for line in suite.scopes)
     yield from _passing(results, verbosity)
     for suite in session.suites:
         for finding in suite.findings:
@@ -136,7 +138,7 @@ def _tally(session: Session, results: Sequence[Result]) -> Iterator[Line]:
         yield f"No finding in {count(len(results), 'case')} of {count(len(session.suites), 'suite')}.", None
 
 
-def _inert(line: str) -> str:
+def inert(line: str) -> str:
     """CI systems take a line that starts with `::` for a command, however far it is indented."""
     text = printable(line)
     return text.replace("::", "\\:\\:", 1) if text.lstrip().startswith("::") else text

@@ -58,6 +58,12 @@ class Ledger:
         last = {change["case"]: change for entry in self.entries for change in entry.get("changes", ())}
         return {key: change for key, change in last.items() if change["after"] is not None}
 
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """The tags that each case had when it was last approved, for when the case itself is gone."""
+        changes = (change for entry in self.entries for change in entry.get("changes", ()))
+        return {change["case"]: change.get("tags", []) for change in changes if change["after"] is not None}
+
     def sealed(self, run: str) -> str | None:
         """The hash that a frozen run's manifest had when it was written."""
         freezes = [entry for entry in self.entries if entry["action"] == "freeze" and entry.get("run") == run]

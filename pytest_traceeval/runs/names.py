@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 
+OWNER = ".suite.json"
+
 _DEVICE = r"(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$)"
 # Lower case only, since "ab" and "AB" are one file on most Windows and macOS disks.
 _VERBATIM = re.compile(rf"(?!{_DEVICE})[a-z0-9_][a-z0-9_.-]{{0,63}}(?<!\.)(?<!\.json)(?<!\.txt)")

@@ -15,6 +15,10 @@ from .stored import Raw, Stored, invalid_snapshot
 MANIFEST = ".manifest.json"
 
 
+def is_entry(name: str) -> bool:
+    return name.endswith(".json") and not name.rpartition("/")[2].startswith(".")
+
+
 class Run:
     """The approved run, and what every run has in common."""
 
@@ -46,7 +50,7 @@ class Run:
             start = (
                 "" if folder == str(self.folder) else Path(folder).relative_to(self.folder).as_posix() + "/"
             )
-            yield from (start + name for name in names if name.endswith(".json") and name[0] != ".")
+            yield from (start + name for name in names if is_entry(name))
 
     def _bytes(self, name: str) -> bytes | None:
         return extension.read_bytes(f"{self.folder}/{name}")
@@ -131,6 +135,11 @@ def approved_files(stored: Stored) -> dict[str, bytes]:
     """The files of an entry in the approved run, by their names within it."""
     document = {"case": stored.key, "input": stored.input_hash, "output": stored.output}
     return {file_name(stored.key): extension.serialize(document)}
+
+
+def entry_names(key: str) -> tuple[str, ...]:
+    """Every file that an entry of the approved run may have."""
+    return (file_name(key),)
 
 
 def frozen_document(stored: Stored, findings: Collection[str]) -> dict[str, Json]:

@@ -9,27 +9,39 @@ from pathlib import Path
 from ..errors import TraceevalError
 from ..values.reading import MAX_NESTING, Unreadable
 from . import extension, journal
+from .base import Base, is_git
 from .ledger import Ledger
+from .names import OWNER
 from .run import FrozenRun, Run
 
-OWNER = ".suite.json"
 _LOCK = ".lock"
 _LOCK_SECONDS = 300
 _GITIGNORE = f"/{_LOCK}\n/{journal.JOURNAL}\n/{journal.STAGING}/\n".encode()
 
 
 class Store:
-    def __init__(self, folder: Path, shown: str, suite_folder: str, max_nesting: int = MAX_NESTING) -> None:
+    def __init__(self, folder: Path, settings: Path, rootdir: Path, max_nesting: int = MAX_NESTING) -> None:
+        """`settings` is the `traceeval.toml` of the suite that opens it."""
         self.folder = folder
-        self.shown = shown
-        self._suite_folder = suite_folder
+        self.shown = shown = Path(os.path.relpath(folder, rootdir)).as_posix()
+        self._suite_folder = Path(os.path.relpath(settings.parent, rootdir)).as_posix()
+        self._settings = settings
+        self._rootdir = rootdir
         self._max_nesting = max_nesting
+        self._bases: dict[str, Base] = {}
         self._frozen: dict[str, FrozenRun] = {}
         self.approved = Run(folder / "approved", f"{shown}/approved", max_nesting)
         self.ledger = Ledger(folder, shown)
 
     def run(self, name: str) -> Run:
+        if is_git(name):
+            return self.base(name).approved
         return self.approved if name == self.approved.name else self.frozen(name)
+
+    def base(self, name: str) -> Base:
+        if name not in self._bases:
+            self._bases[name] = Base(name, self.folder, self._settings, self._rootdir, self._max_nesting)
+        return self._bases[name]
 
     def frozen(self, name: str) -> FrozenRun:
         if name not in self._frozen:

@@ -55,6 +55,8 @@ class Case:
     skip: str | None = None
     xfail: Xfail | None = None
     expectation: Raises | OneOf | None = None
+    exact: bool = False
+    """Whether the expectation is compared as a run is, so that 1 is not 1.0."""
     settle: Settle | None = None
     variants: tuple[str | OtherInput, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from ..values.reading import Repeated, Unreadable, read_text
 from .case import Case
 from .documents import Placed, holds_lines, read_document, read_lines, repeated_key
 from .entries import Vocabulary
+from .listing import FOUND
+from .settings import SUITE_FILE
 from .suite import Suite
 
 
@@ -33,7 +35,8 @@ def invalid_case(message: str) -> Finding:
 
 def read_case_file(suite: Suite, path: Path, file_key: str) -> list[Case]:
     """Every case in the file. What cannot be read comes back as a case with a problem."""
-    reader = _Reader(suite)
+    saved = path.parent.name == FOUND and (path.parents[1] / SUITE_FILE).exists() and path.suffix == ".json"
+    reader = _Reader(replace(suite, fields=None) if saved else suite)
     try:
         entries, listed = reader.read(path)
     except Unreadable as error:

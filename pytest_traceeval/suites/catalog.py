@@ -20,6 +20,8 @@ class Catalog:
         self.suite = suite
         self._raw: dict[Path, list[Case]] = {}
         self._checked: dict[Path, list[Case]] = {}
+        self._indexed: set[Path] = set()
+        self._index: dict[str, Case] = {}
 
     @cached_property
     def listing(self) -> Listing:
@@ -63,6 +65,15 @@ class Catalog:
     @cached_property
     def by_key(self) -> dict[str, Case]:
         return {case.key: case for case in self}
+
+    def find(self, key: str) -> Case:
+        """A case that is known to be there, without reading the files that cannot hold it."""
+        paths = [path for start in _starts(key) for path in self._files_by_key[0].get(start, ())]
+        for path in paths:
+            if path not in self._indexed:
+                self._indexed.add(path)
+                self._index.update((case.key, case) for case in self.in_file(path))
+        return self._index.get(key) or self.by_key[key]
 
     def is_gone(self, key: str) -> bool:
         """Whether no case has this key, and every file that might hold one was read in full."""

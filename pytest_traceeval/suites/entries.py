@@ -12,7 +12,7 @@ from .shapes import Misread, several, text, within
 from .suite import Suite
 
 EXPECTATIONS = ("error", "any_of", "expected")
-FIELDS = ("cases", "id", "input", "tags", "skip", "xfail", "settle", "variants", *EXPECTATIONS)
+FIELDS = ("cases", "id", "input", "tags", "skip", "xfail", "settle", "variants", "exact", *EXPECTATIONS)
 
 
 class Vocabulary:
@@ -137,6 +137,7 @@ _PARSERS: dict[str, shapes.Parser] = {
     "skip": _skip,
     "xfail": _xfail,
     "settle": shapes.settle,
+    "exact": shapes.flag,
     "error": lambda _: Raises(),
     "any_of": _any_of,
     "expected": lambda value: OneOf((value,)),

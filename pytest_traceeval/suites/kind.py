@@ -91,4 +91,6 @@ class Kind:
     variants: Mapping[str, Variant] = field(default_factory=dict)
     picture: Callable[[Evidence], Picture | None] | None = None
     strategy: Callable[[Suite], Any] | None = None
-    """A hypothesis strategy of inputs."""
+    """A hypothesis strategy of inputs, or None where it has none for this suite."""
+    reductions: Callable[[Suite, Json], Iterable[Json] | None] | None = None
+    """Valid inputs that are smaller than the one given, for reducing a failing case."""

@@ -11,6 +11,8 @@ from .settings import SUITE_FILE
 from .suite import Suite
 
 DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl")
+FOUND = "found"
+"""Where `traceeval explore` saves. Its files are cases in our own shape, whatever the settings say."""
 # Left alone unless a glob names them.
 _TOOL_FOLDERS = ("node_modules", "__pycache__", "__snapshots__")
 _TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", SUITE_FILE)
@@ -30,11 +32,13 @@ def list_files(suite: Suite) -> Listing:
     globs = [glob for glob in suite.files or () if not glob.startswith("!")]
     wanted = {glob: _pattern(glob) for glob in globs or DEFAULT_GLOBS}
     unwanted = [_pattern(glob[1:]) for glob in suite.files or () if glob.startswith("!")]
-    recorded = [
+    not_cases = [
         re.compile(".+".join(map(re.escape, os.path.normpath(suite.folder / spec.outputs).split("{key}"))))
         for spec in suite.subjects.values()
         if spec.outputs
     ]
+    if isinstance(suite.schema, str):
+        not_cases.append(re.compile(re.escape(os.path.normpath(suite.folder / suite.schema))))
     named = {part for glob in globs for part in glob.split("/")}
     unreadable: dict[Path, str] = {}
     keys, matched = {}, set()
@@ -42,11 +46,14 @@ def list_files(suite: Suite) -> Listing:
     for relative in _walk(suite, suite.root, named, depth, unreadable, frozenset()):
         path = suite.root / relative
         relative = unicodedata.normalize("NFC", relative)
-        if any(p.fullmatch(relative) for p in unwanted) or any(p.fullmatch(str(path)) for p in recorded):
+        if any(p.fullmatch(relative) for p in unwanted) or any(p.fullmatch(str(path)) for p in not_cases):
             continue
         if hits := [glob for glob, pattern in wanted.items() if pattern.fullmatch(relative)]:
             matched.update(hits)
             keys[path] = os.path.splitext(relative)[0]
+    for path in sorted((suite.folder / FOUND).glob("[!.]*.json")):
+        if not any(pattern.fullmatch(f"{FOUND}/{path.name}") for pattern in unwanted):
+            keys[path] = f"{FOUND}/{path.stem}"
     return Listing(keys, tuple(glob for glob in globs if glob not in matched), unreadable)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import TraceevalError, suggest
+from ..runs.base import PREFIX, is_git
 from ..runs.names import check_run_name, check_suite_name
 from ..subjects.importing import ImportPath
 from ..subjects.spec import SubjectSpec
@@ -19,7 +20,7 @@ from .entries import FIELDS
 from .kind import Kind
 from .kinds import load_kind
 from .shapes import Misread, Parser, several, table, text, within
-from .suite import APPROVED, Condition, Declaration, Explained, Project, Scope, Suite
+from .suite import APPROVED, Condition, Declaration, Explained, Exploration, Project, Scope, Suite
 
 SUITE_FILE = "traceeval.toml"
 
@@ -71,12 +72,18 @@ def parse_scope(value: Any) -> Scope:
 
 
 def parse_against(value: Any) -> str:
-    return APPROVED if value == APPROVED else check_run_name(text(value))
+    if text(value) == PREFIX:
+        raise ValueError('needs a ref, as in "git:origin/main"')
+    return str(value) if is_git(value) else _stored_run(value)
+
+
+def _stored_run(name: str) -> str:
+    return APPROVED if name == APPROVED else check_run_name(name)
 
 
 def parse_preserve(value: Any) -> dict[str, tuple[str, ...]]:
     return {
-        within(run, parse_against, run): within(run, several(text), globs)
+        within(run, _stored_run, run): within(run, several(text), globs)
         for run, globs in shapes.mapping(value).items()
     }
 
@@ -109,6 +116,9 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
         "variants": several(partial(_variant, kind)),
         "order_check": shapes.flag,
         "declaration": _declaration,
+        "strategy": shapes.reference,
+        "schema": lambda value: value if isinstance(value, dict) else text(value),
+        "explore": _exploration,
     }
     if taken := sorted(parsers.keys() & kind.settings.keys()):
         raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
@@ -119,11 +129,10 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     given["subject"] = _default_subject(given.get("subject"), given.get("subjects", {}), kind)
     given.setdefault("snapshot", kind.snapshot)
     given["written"] = written
-    candidate = given.get("declaration", Declaration()).candidate
-    if candidate is not None and candidate not in (subjects := given.get("subjects", {})):
-        raise Misread(
-            ("declaration", "candidate"), f"there is no such subject. {suggest(candidate, subjects)}"
-        )
+    for keys in (("declaration", "candidate"), ("explore", "against_subject")):
+        name = getattr(given.get(keys[0]), keys[1], None)
+        if name is not None and name not in (subjects := given.get("subjects", {})):
+            raise Misread(keys, f"there is no [subjects.{name}]. {suggest(name, subjects)}")
     return Suite(path=path, project=project, kind=kind, imports=imports, settings=settings, **given)
 
 
@@ -198,6 +207,16 @@ def _declaration(value: Any) -> Declaration:
         return Condition(**table(one, {"name": text, "cases": several(text)}, required=("name", "cases")))
 
     return Declaration(**table(value, {"candidate": text, "policy": text, "conditions": several(condition)}))
+
+
+def _exploration(value: Any) -> Exploration:
+    parsers: dict[str, Parser] = {
+        "seed": shapes.integer,
+        "examples": shapes.positive_integer,
+        "seconds": shapes.seconds,
+        "against_subject": text,
+    }
+    return Exploration(**table(value, parsers))
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:

@@ -61,6 +61,12 @@ def flag(value: Any) -> bool:
     return value
 
 
+def integer(value: Any) -> int:
+    if type(value) is not int:
+        raise _wrong("a whole number", value)
+    return value
+
+
 def positive_integer(value: Any) -> int:
     if type(value) is not int or value < 1:
         raise _wrong("a whole number of at least 1", value)

@@ -71,6 +71,14 @@ class Declaration:
     conditions: tuple[Condition, ...] = ()
 
 
+@dataclass(frozen=True)
+class Exploration:
+    seed: int = 0
+    examples: int = 100
+    seconds: float | None = None
+    against_subject: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Suite:
     """Hashed by identity, so a kind can keep what it has read in a `functools.cache`."""
@@ -100,6 +108,10 @@ class Suite:
     settle: Settle | None = None
     variants: tuple[str, ...] = ()
     order_check: bool = False
+    strategy: str | None = None
+    schema: str | Mapping[str, Json] | None = None
+    """A path from the suite's folder, or the schema itself."""
+    explore: Exploration | None = None
     declaration: Declaration = field(default_factory=Declaration)
     written: Mapping[str, Json] = field(default_factory=dict)
     """The settings as the file gives them."""

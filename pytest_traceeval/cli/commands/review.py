@@ -1,0 +1,29 @@
+"""Approve or reject the last session's changes, without running the subject again.
+
+Cases that changed in the same way are shown together, the rarest first. The rules are those of
+--snapshot-update: a leak is refused, and so is an output whose case or approved output has changed since.
+"""
+
+import argparse
+from pathlib import Path
+
+from ..project import add_rootdir
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source", type=Path, metavar="DIR", help="what --traceeval-pending wrote"
+    )
+    parser.add_argument(
+        "--accept", action="append", metavar="GLOB", help="approve these keys without asking (repeatable)"
+    )
+    parser.add_argument("--reason", default="", metavar="TEXT", help="why approved outputs change")
+    parser.add_argument("--list", action="store_true", help="show the changes, and approve nothing")
+    parser.add_argument("--allow-ci", action="store_true", help="approve although CI is set")
+    add_rootdir(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..reviewing import review
+
+    return review(args)

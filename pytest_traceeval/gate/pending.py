@@ -1,0 +1,133 @@
+"""What a session left unapproved, kept so that it can be reviewed without running the subject again."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..errors import TraceevalError
+from ..findings import LEAK
+from ..suites.case import Case
+from ..suites.suite import Suite
+from ..values.canonical import Json, digest
+from ..values.reading import Unreadable, decode
+from .approval import Sitting
+from .conclusion import Conclusion
+from .eligibility import is_wanted
+from .gate import Gate
+from .result import Result
+
+CACHED = "traceeval"
+"""Our folder in pytest's cache."""
+_FORMAT = 1
+_NAME = re.compile(r"pending(?:-\d+-of-(\d+))?\.json")
+
+
+@dataclass
+class Pending:
+    """One suite's part."""
+
+    settings: str
+    """The path of its settings, from the rootdir."""
+    settings_hash: str
+    options: dict[str, Json]
+    incomplete: str
+    results: list[Result] = field(default_factory=list)
+    """Those that did not simply pass."""
+    passed: list[str] = field(default_factory=list)
+    cases: dict[str, str] = field(default_factory=dict)
+    """For each output that awaits approval, a hash of its case as it was."""
+    unused: list[str] = field(default_factory=list)
+
+
+def case_hash(case: Case) -> str:
+    return digest([case.input_hash, case.terms])
+
+
+def settings_hash(suite: Suite) -> str:
+    return digest(suite.written)
+
+
+def record(gate: Gate, sitting: Sitting, conclusion: Conclusion) -> Pending | None:
+    """None for a suite that has nothing to approve or to refuse."""
+    options, suite = gate.options, gate.suite
+    written = any(write.action == "update" and not write.refused for write in conclusion.writes)
+    waiting = {
+        r.key for r in sitting.results if r.proposal and not (written and is_wanted(r.proposal, options))
+    }
+    findings = [*conclusion.findings, *(finding for result in sitting.results for finding in result.findings)]
+    leaks = any(finding.name == LEAK and finding.fails for finding in findings)
+    if not (waiting or leaks or conclusion.unused):
+        return None
+    kept = {
+        "subject": options.subject,
+        "repeat": options.repeat,
+        "scope": list(options.scope),
+        "against": options.against,
+        "root": options.root and suite.project.show(options.root),
+    }
+    pending = Pending(suite.shown, settings_hash(suite), kept, sitting.incomplete)
+    pending.unused = [stored.key for stored in conclusion.unused]
+    for result in sitting.results:
+        if result.key in waiting:
+            pending.cases[result.key] = case_hash(gate.catalog.find(result.key))
+            pending.results.append(result)
+        elif result.outcome == "passed":
+            pending.passed.append(result.key)
+        else:
+            pending.results.append(replace(result, entry=None, proposal=None, places={}))
+    return pending
+
+
+def write(folder: Path, suites: Iterable[Pending | None], shard: tuple[int, int] | None = None) -> None:
+    """Replace what an earlier session left, though not the other shards of this one."""
+    name = f"pending-{shard[0]}-of-{shard[1]}.json" if shard else "pending.json"
+    documents = [
+        vars(one) | {"results": [json.loads(r.encode()) for r in one.results]} for one in suites if one
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{name}.{os.getpid()}"
+    partial.write_text(json.dumps({"format": _FORMAT, "suites": documents}), encoding="ascii")
+    os.replace(partial, folder / name)
+    for path, match in _files(folder):
+        if match[1] != (str(shard[1]) if shard else None):
+            path.unlink(missing_ok=True)
+
+
+def read(folder: Path) -> Sequence[Pending] | None:
+    """Each suite's part, with its shards joined. None where no session has left anything."""
+    if not (files := _files(folder)):
+        return None
+    suites: dict[str, Pending] = {}
+    for path, _ in files:
+        for part in _read_file(path):
+            whole = suites.setdefault(part.settings, part)
+            if whole is not part:
+                if (whole.settings_hash, whole.options) != (part.settings_hash, part.options):
+                    raise TraceevalError(f"{path} is not from the same run as the other shards in {folder}.")
+                whole.incomplete = whole.incomplete or part.incomplete
+                whole.results += part.results
+                whole.passed += part.passed
+                whole.cases |= part.cases
+    return list(suites.values())
+
+
+def _files(folder: Path) -> list[tuple[Path, re.Match[str]]]:
+    return [(path, match) for path in sorted(folder.glob("*.json")) if (match := _NAME.fullmatch(path.name))]
+
+
+def _read_file(path: Path) -> list[Pending]:
+    try:
+        document = json.loads(decode(path.read_bytes()))
+        if document["format"] != _FORMAT:
+            raise Unreadable(f"it has format {document['format']}")
+        return [
+            Pending(**one | {"results": list(map(Result.from_json, one["results"]))})
+            for one in document["suites"]
+        ]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise TraceevalError(
+            f"{path} does not hold a session's pending outputs ({error}). Run pytest again."
+        ) from None

@@ -1,0 +1,150 @@
+"""Approving pending outputs one by one, by the rules and the code of an update."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..errors import TraceevalError
+from ..findings import APPROVABLE, LEAK, Finding, Rejected
+from ..runs.stored import Stored
+from ..suites.suite import APPROVED, Project
+from .approval import Plan, Sitting, commit, decide
+from .audit import audit
+from .comparison import compare
+from .opening import open_gate
+from .options import Options
+from .pending import Pending, case_hash, settings_hash
+from .result import Result
+
+
+@dataclass(frozen=True)
+class Change:
+    suite: str
+    key: str
+    how: Literal["new", "changed", "input-changed", "moved", "removed", "refused"]
+    before: Stored | None = None
+    after: Stored | None = None
+    refusal: str = ""
+    """Why it cannot be approved."""
+
+
+class Review:
+    """One suite's pending outputs, against the suite as it is now."""
+
+    def __init__(self, pending: Pending, project: Project, *, allow_ci: bool = False) -> None:
+        self.pending = pending
+        kept = pending.options
+        options = Options(
+            subject=kept.get("subject"),
+            repeat=kept.get("repeat"),
+            scope=tuple(kept.get("scope", ())),
+            against=kept.get("against"),
+            root=project.rootdir / kept["root"] if kept.get("root") else None,
+            update="all",
+            allow_ci=allow_ci,
+        )
+        self.gate = open_gate(pending.settings, project, options)
+        self._audit = audit(self.gate)
+        self.changes = list(self._changes())
+
+    def obstacle(self) -> str:
+        """Why nothing of this suite can be approved, if that is so."""
+        try:
+            self._plan((), "")
+        except TraceevalError as error:
+            return str(error)
+        return ""
+
+    def needs_reason(self, keys: Collection[str]) -> bool:
+        changed = (
+            result.key for result in self.pending.results if result.proposal and not result.proposal.first
+        )
+        return any(key in keys for key in (*changed, *self.pending.unused))
+
+    def approve(self, keys: Collection[str], reason: str) -> Plan:
+        """Raises TraceevalError, with why, where nothing is written."""
+        for change in self.changes:
+            if change.key in keys and change.refusal:
+                raise TraceevalError(f"{change.key}: {change.refusal}")
+        plan = self._plan(keys, reason)
+        if plan:
+            commit(self.gate, plan)
+        return plan
+
+    def drop(self, keys: Collection[str]) -> None:
+        """Take what was approved or rejected off the list."""
+        pending = self.pending
+        pending.results = [
+            replace(r, proposal=None, entry=None) if r.key in keys else r for r in pending.results
+        ]
+        pending.unused = [key for key in pending.unused if key not in keys]
+
+    def _plan(self, keys: Collection[str], reason: str) -> Plan:
+        gate, pending = self.gate, self.pending
+        if pending.settings_hash != settings_hash(gate.suite):
+            raise TraceevalError(
+                f"{gate.suite.shown} has changed since these outputs were made. Run pytest again."
+            )
+        gate.options = replace(gate.options, reason=reason)
+        results = [
+            result if result.key in keys else replace(result, proposal=None) for result in pending.results
+        ]
+        results += [Result(gate.suite.name, key, "passed") for key in pending.passed]
+        unused = [stored for stored in self._audit.unused if stored.key in keys]
+        return decide(gate, Sitting(results, pending.incomplete), replace(self._audit, unused=unused))
+
+    def _changes(self) -> Iterator[Change]:
+        name = self.gate.suite.name
+        for result in self.pending.results:
+            if leak := _leak(result.findings):
+                yield Change(name, result.key, "refused", refusal=leak)
+            elif result.proposal and (change := self._change(result)):
+                yield change
+        for stored in self._audit.unused:
+            if stored.key in self.pending.unused:
+                yield Change(name, stored.key, "removed", before=stored)
+
+    def _change(self, result: Result) -> Change | None:
+        """None for an output that has been approved meanwhile."""
+        gate, entry, proposal = self.gate, result.entry, result.proposal
+        assert proposal
+
+        def refused(why: str) -> Change:
+            return Change(gate.suite.name, result.key, "refused", refusal=why)
+
+        case = gate.catalog.by_key.get(result.key)
+        if not case or case.problem or case_hash(case) != self.pending.cases.get(result.key):
+            return refused("its case has changed since this output was made. Run pytest again.")
+        if not entry or (entry.key, entry.input_hash) != (case.key, case.input_hash):
+            return refused("the pending output is not this case's. Run pytest again.")
+        # The file may come from another machine, so its word on the scope is not taken.
+        now = compare(gate.history, case, entry)
+        if leak := _leak(now.findings):
+            return refused(leak)
+        if fault := next((f for f in now.findings if f.fails and f.name not in APPROVABLE), None):
+            return refused(f"{fault.name}: {fault.message}")
+        if now.proposal is None:
+            return None
+        if now.proposal != proposal:
+            return refused("its approved output has changed since this output was made. Run pytest again.")
+        try:
+            before = gate.history.find(APPROVED, case)
+        except Rejected as rejected:
+            return refused(rejected.finding.message)
+        if before is None:
+            return Change(gate.suite.name, result.key, "new", None, entry)
+        if proposal.first:
+            return Change(gate.suite.name, result.key, "moved", before, entry)
+        return Change(
+            gate.suite.name,
+            result.key,
+            "changed" if before.input_hash == entry.input_hash else "input-changed",
+            before,
+            entry,
+        )
+
+
+def _leak(findings: Collection[Finding]) -> str:
+    return next(
+        (f"{LEAK}: {f.message.removesuffix(':')}" for f in findings if f.name == LEAK and f.fails), ""
+    )
