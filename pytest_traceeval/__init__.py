@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .errors import Unsupported as Unsupported
     from .findings import Finding as Finding
     from .findings import Rejected as Rejected
+    from .plugin.fixture import Checker as Checker
     from .suites.case import Case as Case
     from .suites.kind import Control as Control
     from .suites.kind import Evidence as Evidence
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Case": "suites.case",
+    "Checker": "plugin.fixture",
     "Control": "suites.kind",
     "Evidence": "suites.kind",
     "Finding": "findings",

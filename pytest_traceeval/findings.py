@@ -25,7 +25,12 @@ class Finding:
     @property
     def excusable(self) -> bool:
         """Whether `xfail` may cover it."""
-        return self.name not in (LEAK, "kind-error", "case-aborted") and not self.name.startswith("invalid-")
+        return self.name not in (
+            LEAK,
+            "kind-error",
+            "case-aborted",
+            "build-failed",
+        ) and not self.name.startswith("invalid-")
 
 
 class Rejected(Exception):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..findings import Finding
 from ..runs.stored import Stored
-from ..values.canonical import Json
 from ..values.diff import diff
 from ..values.explain import explain
 from ..values.text import brief
@@ -13,15 +12,22 @@ from .noise import sift
 APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
 
 
-def check_approved(approved: Stored | None, input_hash: str, output: Json, noise: float) -> Iterator[Finding]:
+def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterator[Finding]:
+    input_hash, output = now.input_hash, now.output
     if approved is None:
         remedy = "If it is right, approve it: pytest --snapshot-update"
         yield Finding(
             "missing-snapshot", f"No output has been approved. It is {brief(output, 200)}", remedy=remedy
         )
         return
-    differences, notes = sift(diff(approved.output, output), noise, "approved")
     remedy = f"If that is meant, approve it: `traceeval review`, or {APPROVE}"
+    if approved.failure != now.failure:
+        was, now_is = ("an error" if one.failure else brief(one.output) for one in (approved, now))
+        yield Finding(
+            "unapproved-change", f"What was approved is {was}, but the subject gives {now_is}", remedy=remedy
+        )
+        return
+    differences, notes = sift(diff(approved.output, output), noise, "approved")
     if approved.input_hash != input_hash:
         told = explain(differences)
         effect = f"differs {told.extent}:" if differences else "is the same."

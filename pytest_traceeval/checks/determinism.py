@@ -15,14 +15,14 @@ MUTATION = Finding(
 
 
 def agree(left: Answer, right: Answer) -> bool:
-    # An error's message may hold an address or a time, and is no part of any run.
+    # An error's message may hold an address or a time, so it counts only where it is stored as the output.
     return left is right or (
         (left.status, left.classes) == (right.status, right.classes) and same(left.output, right.output)
     )
 
 
 def contrast(left: Answer, right: Answer) -> Explanation:
-    if left.status == right.status == "output":
+    if left.status == right.status and (left.status == "output" or not same(left.output, right.output)):
         return explain(diff(left.output, right.output))
     return Explanation("altogether", (f"one {describe(left)}", f"the other {describe(right)}"), ())
 
@@ -46,5 +46,5 @@ def check_determinism(processes: Sequence[Sequence[Answer]], settings: str) -> I
         cause = "Look for hash order (the order of a set), the process id or the clock"
     told = contrast(*pair)
     message = f"The same input gave answers that vary {how}. Two of them differ {told.extent}:"
-    remedy = f"{cause}. A field that may vary belongs in `ignore` in {settings}."
+    remedy = f"{cause}. A field that may vary belongs in `scrub` or `ignore` in {settings}."
     yield Finding("nondeterminism", message, told.details, remedy, told.paths)

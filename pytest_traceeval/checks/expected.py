@@ -1,13 +1,17 @@
 """The output against the case's own expectation."""
 
 import operator
+import re
 from collections.abc import Iterator, Sequence
 
 from ..findings import Finding
+from ..subjects.answer import Answer
+from ..suites.case import Raises
 from ..values.canonical import Json
 from ..values.diff import diff
 from ..values.explain import explain
 from ..values.text import brief
+from .answers import describe
 
 
 def check_expected(
@@ -36,6 +40,21 @@ def check_expected(
 def check_raised(output: Json, place: str) -> Finding:
     message = f"The case expects an error, but the subject gave {brief(output)}"
     return Finding("expected-mismatch", message, remedy=_remedy(place), paths=("$",))
+
+
+def check_error(answer: Answer, expected: Raises, place: str) -> Iterator[Finding]:
+    """An error against the class and the message that the case asks for."""
+    if expected.type and not any(f".{name}".endswith(f".{expected.type}") for name in answer.classes):
+        unknown = "" if answer.classes else " (only a Python subject's errors have a type)"
+        message = f"The case expects {expected.type}{unknown}, but the subject {describe(answer)}"
+        yield Finding("expected-mismatch", message, remedy=_remedy(place))
+    elif expected.match and not any(
+        re.search(expected.match, text) for text in (answer.message, answer.stderr)
+    ):
+        message = (
+            f"The case expects an error that matches {expected.match!r}, but the subject {describe(answer)}"
+        )
+        yield Finding("expected-mismatch", message, remedy=_remedy(place))
 
 
 def _remedy(place: str) -> str:

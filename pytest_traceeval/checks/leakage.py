@@ -1,7 +1,7 @@
 """The output against a run, where the scope or `preserve` says what may differ."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..findings import LEAK, Finding
@@ -63,11 +63,12 @@ def forbidden(before: Json, after: Json, bound: Bound) -> list[Difference]:
     if not differences:
         return []
     old, new = locate(bound.paths, before), locate(bound.paths, after)
-    may_appear = new | locate(bound.new_fields, after)
+    may_appear = locate(bound.new_fields, after)
 
     def allowed(difference: Difference) -> bool:
         if difference.change == "added":
-            return _covered(difference.after_at, difference.after, may_appear)
+            # What is added within a field that the run already has is no new field.
+            return _covered(difference.after_at, difference.after, new, may_appear)
         if difference.change == "removed":
             return _covered(difference.before_at, difference.before, old)
         return _covered(difference.before_at, difference.before, old) and _covered(
@@ -77,15 +78,17 @@ def forbidden(before: Json, after: Json, bound: Bound) -> list[Difference]:
     return [difference for difference in differences if not allowed(difference)]
 
 
-def _covered(location: Location | None, value: Json, chosen: set[Location]) -> bool:
-    """Whether the value lies within what was chosen, or is made of nothing else."""
+def _covered(
+    location: Location | None, value: Json, chosen: set[Location], also: Container[Location] = ()
+) -> bool:
+    """Whether the value lies within what was chosen, or is made of nothing else but that and `also`."""
     assert location is not None
     if any(location[:depth] in chosen for depth in range(len(location))):
         return True
     waiting = [(location, value)]
     while waiting:
         location, value = waiting.pop()
-        if location not in chosen:
+        if location not in chosen and location not in also:
             if not value or not isinstance(value, dict | list):
                 return False
             members = value.items() if isinstance(value, dict) else enumerate(value)
@@ -100,7 +103,9 @@ def _explained(bound: Bound, now: Stored, leak: Finding) -> Finding:
     if output in bound.explained:
         message = f"Explained: {bound.explained[output]}. {leak.message}"
         return Finding(LEAK, message, leak.details, paths=leak.paths, fails=False)
-    key = json.dumps(now.key, ensure_ascii=not now.key.isprintable())
+    key = "".join(
+        c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(now.key, ensure_ascii=False)
+    )
     block = f'[[scope.explained]]\ncase = {key}\noutput = "{output}"\ncause = "..."'
     remedy = f"{leak.remedy}\nTo accept this one output for a known cause, add:\n{block}"
     return Finding(LEAK, leak.message, leak.details, remedy, leak.paths)

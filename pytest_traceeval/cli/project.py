@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import TraceevalError, suggest
+from ..runs.names import SUITE_FILE, TESTS_SUITE
 
 if TYPE_CHECKING:
     from ..suites.suite import Project, Suite
@@ -45,13 +46,15 @@ def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Pro
 
 def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
     """The suite with this folder, settings file or name."""
-    from ..suites.settings import SUITE_FILE, read_suite
+    from ..suites.settings import read_suite, read_tests_suite
 
     path = Path(os.path.abspath(given))
     settings = path if path.name == SUITE_FILE else path / SUITE_FILE
     if os.path.isfile(settings):
         return read_suite(settings, find_project(rootdir, settings.parent))
     project = find_project(rootdir)
+    if given == TESTS_SUITE:
+        return read_tests_suite(project)
     names = {path: _name(path) for path in _settings_files(project)}
     chosen = [path for path, name in names.items() if name == given]
     if len(chosen) > 1:
@@ -67,8 +70,6 @@ def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
 
 
 def _settings_files(project: "Project") -> Iterator[Path]:
-    from ..suites.settings import SUITE_FILE
-
     for folder, below, files in os.walk(project.rootdir):
         if "pyvenv.cfg" in files or Path(folder) == project.snapshots:
             below.clear()

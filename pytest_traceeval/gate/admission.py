@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ..errors import TraceevalError, suggest
 from ..findings import Rejected
 from ..runs.base import is_git
-from ..runs.names import check_run_name
+from ..runs.names import TESTS_SUITE, check_run_name
 from ..runs.stored import Stored
 from ..suites.globs import matches
 from ..suites.suite import APPROVED, Scope
@@ -25,9 +25,10 @@ def admit(gates: Sequence[Gate], options: Options) -> None:
             f"--traceeval-subject: no suite has the subject {options.subject!r}. "
             f"{suggest(options.subject, known)}"
         )
-    if options.root is not None and len(gates) != 1:
+    rooted = [gate for gate in gates if gate.suite.name != TESTS_SUITE]
+    if options.root is not None and len(rooted) != 1:
         raise TraceevalError(
-            f"--traceeval-root stands in for one suite's root, but {len(gates)} are selected. Name one."
+            f"--traceeval-root stands in for one suite's root, but {len(rooted)} are selected. Name one."
         )
     if options.against not in (None, APPROVED, options.freeze) and not is_git(options.against):
         runs = {run for gate in chosen for run in gate.store.frozen_names}
@@ -67,6 +68,10 @@ def check_freeze(gate: Gate, name: str) -> None:
         check_run_name(name)
     except ValueError as error:
         raise TraceevalError(f"--traceeval-freeze: {error}") from None
+    if gate.options.shard:
+        raise TraceevalError(
+            "--traceeval-freeze: a run is written once, so it cannot be frozen a shard at a time."
+        )
     if gate.store.has_run(name):
         raise TraceevalError(
             f"--traceeval-freeze: {gate.store.shown}/{name} exists, and a frozen run is written once. "

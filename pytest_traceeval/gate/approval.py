@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from ..errors import TraceevalError
-from ..findings import LEAK, Rejected
+from ..findings import LEAK, Finding, Rejected
 from ..runs.run import approved_files, entry_names
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.suite import APPROVED
-from ..values.canonical import Json, digest
+from ..values.canonical import Json
 from ..values.text import count
 from .admission import check_update
 from .audit import Audit
@@ -25,6 +25,8 @@ class Sitting:
     results: Sequence[Result]
     incomplete: str = ""
     """Why the results cannot be trusted to be exactly one for each selected case."""
+    faults: Sequence[Finding] = ()
+    """What the subject did wrong that is no one case's finding."""
 
 
 @dataclass(frozen=True)
@@ -32,17 +34,21 @@ class Plan:
     accepted: Sequence[Result] = ()
     removed: Sequence[Stored] = ()
     unchecked: Sequence[str] = ()
+    forgotten: Sequence[str] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.accepted or self.removed)
+        return bool(self.accepted or self.removed or self.forgotten)
 
     def describe(self) -> str:
         proposals = [result.proposal for result in self.accepted if result.proposal]
         numbers = {
             "new": sum(p.before is None for p in proposals),
             "changed": sum(p.before is not None and not p.first for p in proposals),
-            "moved": sum(p.before is not None and p.first for p in proposals),
-            "removed": len(self.removed),
+            "moved": sum(p.first and p.moved_from is not None for p in proposals),
+            "stored in a new form": sum(
+                p.first and p.before is not None and not p.moved_from for p in proposals
+            ),
+            "removed": len(self.removed) + len(self.forgotten),
         }
         return ", ".join(f"{number:,} {word}" for word, number in numbers.items() if number)
 
@@ -55,7 +61,10 @@ def decide(gate: Gate, sitting: Sitting, audit: Audit) -> Plan:
         raise TraceevalError(f"{sitting.incomplete}.")
     blocking = [finding for finding in audit.findings if finding.fails and finding.name != "unused-snapshot"]
     blocking += [
-        f for result in results for f in result.findings if f.fails and f.name in (LEAK, "order-dependence")
+        f
+        for result in results
+        for f in result.findings
+        if f.fails and f.name in (LEAK, "order-dependence", "build-failed")
     ]
     if blocking:
         raise TraceevalError(f"{' and '.join(sorted({f.name for f in blocking}))} must be put right first.")
@@ -72,6 +81,7 @@ def decide(gate: Gate, sitting: Sitting, audit: Audit) -> Plan:
         sorted(accepted, key=lambda result: result.key),
         audit.unused if removing else (),
         sorted(_unchecked(ran, left_out)),
+        audit.forgotten if removing and options.reason.strip() else (),
     )
     changed = sum(not result.proposal.first for result in accepted if result.proposal) + len(plan.removed)
     if changed and not options.reason.strip():
@@ -89,8 +99,12 @@ def commit(gate: Gate, plan: Plan) -> None:
     try:
         with store.writing():
             for stored in plan.removed:
-                _expect(gate, stored.key, digest(stored.output), stored.input_hash)
-                changes[stored.key] = _removal(stored)
+                _expect(gate, stored.key, stored.output_hash, stored.input_hash)
+                changes[stored.key] = _removal(stored.key, stored.output_hash, stored.input_hash)
+            for key in plan.forgotten:
+                _expect(gate, key, None, None)
+                if known := store.ledger.approved.get(key):
+                    changes[key] = _removal(key, known["after"], known.get("input_after"))
             for result in plan.accepted:
                 entry = _replace(gate, result, changes)
                 files |= approved_files(entry)
@@ -116,16 +130,16 @@ def _replace(gate: Gate, result: Result, changes: dict[str, dict[str, Json]]) ->
     old = _expect(gate, proposal.moved_from or entry.key, proposal.before, proposal.input_before)
     if old and proposal.first:
         # Its output stands as it was approved: noise rewrites nothing.
-        entry = replace(entry, input_hash=old.input_hash, output=old.output)
+        entry = replace(entry, input_hash=old.input_hash, output=old.output, failure=old.failure)
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
     if old and proposal.moved_from:
         _expect(gate, entry.key, None, None)
-        changes[old.key] = _removal(old)
+        changes[old.key] = _removal(old.key, old.output_hash, old.input_hash)
         change = {"before": None, "input_before": None, "moved_from": old.key}
     elif old is None and (known := gate.store.ledger.approved.get(entry.key)):
         # Its file was deleted by hand, and the ledger goes on from what it last recorded.
         change = {"before": known["after"], "input_before": known.get("input_after")}
-    after = {"case": entry.key, "after": digest(entry.output), "input_after": entry.input_hash}
+    after = {"case": entry.key, "after": entry.output_hash, "input_after": entry.input_hash}
     changes[entry.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
     return entry
 
@@ -150,14 +164,19 @@ def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[
 
 def _expect(gate: Gate, key: str, output: str | None, input_hash: str | None) -> Stored | None:
     stored = gate.store.approved.get(key)
-    if (stored and digest(stored.output), stored and stored.input_hash) != (output, input_hash):
+    if (stored and stored.output_hash, stored and stored.input_hash) != (output, input_hash):
         raise TraceevalError(f"the approved output of {key} has changed since the case ran. Run it again.")
     return stored
 
 
-def _removal(stored: Stored) -> dict[str, Json]:
-    before = {"before": digest(stored.output), "input_before": stored.input_hash}
-    return {"case": stored.key, **before, "after": None, "input_after": None}
+def _removal(key: str, output_hash: str, input_hash: str | None) -> dict[str, Json]:
+    return {
+        "case": key,
+        "before": output_hash,
+        "input_before": input_hash,
+        "after": None,
+        "input_after": None,
+    }
 
 
 def _scope(gate: Gate) -> Json:

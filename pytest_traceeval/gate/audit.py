@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..checks.approved import APPROVE
 from ..checks.leakage import NEVER
 from ..findings import LEAK, Finding, Rejected
+from ..runs.names import TESTS_SUITE
 from ..runs.stored import Stored
 from ..suites.globs import matches
 from ..suites.guard import guarded
@@ -21,6 +22,8 @@ class Audit:
     findings: list[Finding] = field(default_factory=list)
     unused: list[Stored] = field(default_factory=list)
     """The approved outputs that an update may remove."""
+    forgotten: list[str] = field(default_factory=list)
+    """The keys that the ledger knows, whose cases and files have both been deleted by hand."""
     summary: list[str] = field(default_factory=list)
 
 
@@ -37,6 +40,7 @@ def audit(gate: Gate) -> Audit:
         leaks = dict(_lost_from_scope(gate)) | dict(_lost_from_preserve(gate))
         found.findings += leaks.values()
         found.unused = [stored for stored in history.pairing(APPROVED).removed if stored.key not in leaks]
+        found.forgotten = [key for key in _forgotten(gate) if key not in leaks]
     except Rejected as rejected:
         if rejected.finding not in found.findings:
             found.findings.append(rejected.finding)
@@ -65,8 +69,19 @@ def _emptiness(gate: Gate) -> Iterator[Finding]:
     remedy = f"Add cases, or correct `root` and `files` in {suite.shown}. No output is removed meanwhile."
     if unmatched := gate.catalog.listing.unmatched:
         yield Finding("empty-suite", f"No file under {root} matches {', '.join(unmatched)}", remedy=remedy)
-    elif not gate.catalog.by_key:
+    elif not gate.catalog.by_key and suite.name != TESTS_SUITE:
         yield Finding("empty-suite", f"There is no case under {root}", remedy=remedy)
+    mapped = [str(name) for ours, name in (suite.fields or {}).items() if ours in ("expected", "any_of")]
+    if mapped and gate.catalog.by_key and not any(case.expectation or case.problem for case in gate.catalog):
+        message = (
+            f"{suite.shown}: [fields] takes expectations from {' and '.join(mapped)}, which no case has."
+        )
+        yield Finding("invalid-case", message, remedy="Correct the name.")
+
+
+def _forgotten(gate: Gate) -> list[str]:
+    on_disk = {one.key for one in gate.history.pairing(APPROVED).strays if isinstance(one, Stored)}
+    return [key for key in gate.store.ledger.approved if key not in on_disk and gate.catalog.is_gone(key)]
 
 
 def _lost_from_preserve(gate: Gate) -> Iterator[tuple[str, Finding]]:
@@ -95,10 +110,7 @@ def _lost_from_scope(gate: Gate) -> Iterator[tuple[str, Finding]]:
     if history.membership is None:
         return
     approved = history.pairing(APPROVED)
-    on_disk = {one.key for one in approved.strays if isinstance(one, Stored)}
-    lost: dict[str, Stored | None] = {
-        key: None for key in ledger.approved if key not in on_disk and gate.catalog.is_gone(key)
-    }
+    lost: dict[str, Stored | None] = dict.fromkeys(_forgotten(gate))
     lost |= {stored.key: stored for stored in approved.removed}
     against = history.pairing(history.against)
     if against is not approved and (history.branch or gate.store.has_run(history.against)):

@@ -13,13 +13,13 @@ from ..findings import Finding, Rejected
 from ..runs import extension, ledger
 from ..runs.base import Base
 from ..runs.git import merge_base
-from ..runs.names import OWNER
+from ..runs.names import OWNER, SUITE_FILE, TESTS_SUITE
 from ..runs.run import MANIFEST
 from ..runs.store import Store
 from ..runs.stored import Stored
-from ..suites.settings import SUITE_FILE, as_json, parse_preserve, parse_scope
+from ..suites.settings import as_json, parse_preserve, parse_scope
 from ..suites.suite import Project, Scope, Suite
-from ..values.canonical import Json, canonical, digest
+from ..values.canonical import Json, canonical
 from ..values.reading import Unreadable
 from ..values.text import count
 
@@ -134,7 +134,7 @@ class Branch:
 
     def _unrecorded(self, key: str, old: Stored | None, new: Stored | None) -> str | None:
         """How the entry changed, unless the branch's approvals lead from the one to the other."""
-        start, end = ((digest(one.output), one.input_hash) if one else (None, None) for one in (old, new))
+        start, end = ((one.output_hash, one.input_hash) if one else (None, None) for one in (old, new))
         reached: set[_State] = {start}
         for before, after in self._steps.get(key, ()):
             if before in reached:
@@ -158,6 +158,8 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
     }
     for name, data in tree.read(owners).items():
         suite, paths = name.partition("/")[0], []
+        if suite == TESTS_SUITE and (project.snapshots / name).exists():
+            continue
         for text in (data, extension.read_bytes(project.snapshots / name)):
             with suppress(Unreadable):
                 paths += [extension.deserialize(text, path=str)["path"]] if text else []

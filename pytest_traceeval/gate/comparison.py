@@ -7,9 +7,8 @@ from ..checks.approved import APPROVE, check_approved
 from ..checks.leakage import check_leakage
 from ..findings import LEAK, Finding, Rejected
 from ..runs.stored import Stored
-from ..suites.case import Case
+from ..suites.case import Case, Raises
 from ..suites.suite import APPROVED
-from ..values.canonical import digest
 from .cleaning import clean_stored
 from .history import History
 from .result import Proposal
@@ -33,7 +32,10 @@ def compare(history: History, case: Case, now: Stored) -> Comparison:
                 comparison.findings.extend(check(history, case, now))
         if not comparison.leaks and history.branch:
             comparison.findings.extend(history.branch.check_case(case.key))
-        if not comparison.leaks and not now.failure and history.suite.snapshot is not False:
+        answered = not now.failure or (
+            now.failure == "subject-error" and isinstance(case.expectation, Raises)
+        )
+        if not comparison.leaks and answered and history.suite.snapshot is not False:
             _approval(history, case, now, comparison)
     except Rejected as rejected:
         comparison.findings.append(rejected.finding)
@@ -92,22 +94,24 @@ def _stored_on_branch(history: History, case: Case, _: Stored | None = None) -> 
 def _approval(history: History, case: Case, now: Stored, comparison: Comparison) -> None:
     suite, held = history.suite, history.is_held(case)
     as_stored = history.pairing(APPROVED).find(case)
-    if as_stored is None and not held:
+    if as_stored is None and (now.failure or not held):
         return
     approved = as_stored and clean_stored(suite, as_stored)
-    findings = list(check_approved(approved, now.input_hash, now.output, suite.noise))
+    findings = list(check_approved(approved, now, suite.noise))
     changed = any(finding.fails for finding in findings)
     if as_stored is None:
         known = history.store.ledger.approved.get(case.key)
-        first = known is None or known["after"] == digest(now.output)
+        first = known is None or known["after"] == now.output_hash
         comparison.proposal = Proposal(None, None, first, None, case.tags)
         findings = findings if first else [_deleted(finding) for finding in findings]
     else:
         moved_from = as_stored.key if as_stored.key != case.key else None
         findings += [_moved(moved_from, APPROVED)] if moved_from else []
-        if changed or moved_from:
+        # Its old file stays while a case that cannot be read may still own it.
+        movable = moved_from is None or history.catalog.is_gone(moved_from)
+        if movable and (changed or moved_from or as_stored.as_text != now.as_text):
             comparison.proposal = Proposal(
-                digest(as_stored.output), as_stored.input_hash, not changed, moved_from, case.tags
+                as_stored.output_hash, as_stored.input_hash, not changed, moved_from, case.tags
             )
     told = {finding.name for finding in comparison.findings if not finding.fails}
     # A case that has gained an expectation answers to that. An update still keeps its old entry current.

@@ -40,6 +40,7 @@ def conclude(gate: Gate, sitting: Sitting, *, whole: bool) -> Conclusion:
     """`whole` says that the suite's folder was asked for, and not only some files or cases in it."""
     options = gate.options
     found = audit(gate) if whole or options.update or options.freeze else Audit()
+    found.findings += sitting.faults
     conclusion = Conclusion(
         gate.suite.name, list(found.findings), found.summary, gate.history.inherited, unused=found.unused
     )

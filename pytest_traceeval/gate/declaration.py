@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected
 from ..suites.globs import matches
+from ..suites.subject_tables import OPTIONS
 from ..values.canonical import Json, digest
 from ..values.text import count
 from .gate import Gate
 
 # These say how the program is reached, and not what is asked of it.
-_NOT_TERMS = frozenset({"subjects", "timeout", "limits", "explore"})
+_NOT_TERMS = frozenset({"subjects", "timeout", "limits", "explore", "strategy", "schema", *OPTIONS})
 _NOUNS = {
     "fixtures": "the input of",
     "expectations": "the expectations of",

@@ -22,7 +22,7 @@ def is_eligible(proposal: Proposal, findings: Sequence[Finding], xfail: Xfail | 
 
 def is_wanted(proposal: Proposal, options: Options) -> bool:
     """Whether this session's update takes it."""
-    return options.update == "all" or (options.update == "new" and proposal.first and not proposal.moved_from)
+    return options.update == "all" or (options.update == "new" and proposal.first and proposal.before is None)
 
 
 def as_approved(findings: Sequence[Finding]) -> list[Finding]:

@@ -1,5 +1,7 @@
 """Storing a session's outputs as a frozen run."""
 
+from itertools import chain
+
 from ..errors import TraceevalError
 from ..findings import Rejected
 from ..runs import extension
@@ -17,6 +19,9 @@ def freeze(gate: Gate, sitting: Sitting, name: str) -> str:
     """Says what was stored. Raises TraceevalError, with why, where nothing is."""
     if sitting.incomplete:
         raise TraceevalError(f"{sitting.incomplete}.")
+    unbuilt = (f for result in sitting.results for f in result.findings if f.name == "build-failed")
+    if fault := next(chain(sitting.faults, unbuilt), None):
+        raise TraceevalError(f"{fault.name} must be put right first.")
     documents = {
         result.key: frozen_document(result.entry, {f.name for f in result.findings if f.fails})
         for result in sitting.results

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..checks.answers import check_answer
 from ..checks.order import check_order
 from ..checks.xfail import conclude
 from ..findings import Finding, Rejected
@@ -27,21 +28,34 @@ from .trial import Trial, request_of
 
 
 def open_store(suite: Suite) -> Store:
-    return Store(suite.project.snapshots / suite.name, suite.path, suite.project.rootdir)
+    return Store(
+        suite.project.snapshots / suite.name, suite.path, suite.project.rootdir, suite.limits.nesting
+    )
 
 
 class Gate:
-    def __init__(self, suite: Suite, options: Options) -> None:
+    def __init__(self, suite: Suite, options: Options, catalog: Catalog | None = None) -> None:
         """Raises TraceevalError where the suite cannot be run so. No process starts before the first case."""
         self.suite = suite
         self.options = options
-        self.catalog = Catalog(suite)
+        self.catalog = catalog or Catalog(suite)
         self.store = open_store(suite)
         self.recovered = self.store.recover()
         self.history = History(self.catalog, self.store, options)
         self.repeat = options.repeat or suite.repeat
         self.spec = suite.subjects.get(options.subject or suite.subject or "")
-        self.subject = self._open(options.in_process)
+        self._launch: Launch | None = None
+        self.subject: Subject | None = None
+        if self.spec:
+            self._launch = Launch(self.spec, suite.imports, suite.timeout, suite.limits)
+            self.subject = open_subject(
+                self._launch,
+                in_process=options.in_process,
+                timed=not options.debugging,
+                session=options.session,
+            )
+        self.faults: list[Finding] = []
+        """What the subject did wrong that is no one case's finding. Complete once the gate is closed."""
         self.exception: BaseException | None = None
         """What an in-process subject raised in the last case."""
 
@@ -55,7 +69,8 @@ class Gate:
         """Whether there is a program to give new inputs to."""
         return self.spec is not None and not self.spec.outputs
 
-    def run(self, case: Case) -> Result:
+    def run(self, case: Case, subject: Subject | None = None) -> Result:
+        """`subject` is for a case that brings its own, as a test's check does."""
         self.exception = None
         if case.problem:
             return self._failed(case.key, [case.problem])
@@ -65,9 +80,13 @@ class Gate:
         findings = self._check_input(case)
         try:
             if not any(finding.fails for finding in findings):
-                return self._judge(case, Trial(suite, case, self.subject, self.repeat), findings)
+                return self._judge(
+                    case, Trial(suite, case, subject or self.subject, self._repeat(case)), findings
+                )
         except Rejected as rejected:
-            findings.append(rejected.finding)
+            findings.append(replace(rejected.finding, fails=True))
+            if rejected.finding.name == "build-failed":
+                return self._failed(case.key, findings)
         failure = next(finding.name for finding in findings if finding.fails)
         findings += compare(self.history, case, Stored(case.key, case.input_hash, None, failure)).findings
         return self._concluded(case, findings)
@@ -84,22 +103,27 @@ class Gate:
         if not self.can_call:
             return Result(self.suite.name, key, "skipped", reason="there is no subject to call")
         cases = [case for case in self.catalog if not case.problem and not case.skip]
-        findings = tuple(check_order(self._one_pass(cases), self._one_pass(cases[::-1])))
+        # With `processes`, there may be room for only one copy of the subject.
+        self.close()
+        try:
+            findings = tuple(check_order(self._one_pass(cases), self._one_pass(cases[::-1])))
+        except Rejected as rejected:
+            return self._failed(key, [rejected.finding])
         return Result(self.suite.name, key, "failed" if findings else "passed", findings, 2 * len(cases))
 
     def close(self) -> None:
-        if self.subject:
-            self.subject.close()
+        if self.subject and (fault := self.subject.close()) and not self.faults:
+            finding = check_answer(fault, self.suite.shown)
+            self.faults.append(
+                replace(finding, remedy="An answer may have gone to the wrong case. Fix the server.")
+            )
 
-    def _open(self, in_process: bool) -> Subject | None:
-        if self.spec is None:
-            return None
-        launch = Launch(self.spec, self.suite.imports, self.suite.timeout)
-        return open_subject(launch, in_process=in_process, timed=not self.options.debugging)
+    def _repeat(self, case: Case) -> int:
+        return min(self.repeat, case.repeat or self.repeat)
 
     def _one_pass(self, cases: Sequence[Case]) -> dict[str, Answer]:
-        subject = self._open(in_process=False)
-        assert subject
+        assert self._launch
+        subject = open_subject(self._launch, session=self.options.session)
         try:
             return {
                 case.key: clean_answer(self.suite, subject.call(request_of(case), 1).first) for case in cases
@@ -126,7 +150,7 @@ class Gate:
         findings += trial.check_calls()
         evidence: Evidence | None = None
         places: dict[str, Json] = {}
-        if not entry.failure:
+        if trial.answer.status == "output":
             try:
                 evidence, places = observe(self.suite, case, entry.output)
                 if kind.checks or kind.metrics:
@@ -142,6 +166,9 @@ class Gate:
         proposal = comparison.proposal
         if proposal and not is_eligible(proposal, findings, case.xfail):
             proposal = None
+        if proposal and case.xfail and not any(f.fails for f in as_approved(findings)):
+            # Approved, it would pass, which an xfail must not.
+            findings, proposal = as_approved(findings) if options.update else findings, None
         if proposal and is_wanted(proposal, options):
             findings = as_approved(findings)
         result = self._concluded(case, findings)
@@ -181,9 +208,10 @@ class Gate:
         if self.spec.outputs:
             further = ", nor were settle and variants" if case.settle or case.variants else ""
             return f"determinism not checked{further}: the outputs are recorded"
-        if self.repeat == 1:
+        if (repeat := self._repeat(case)) == 1:
             return "determinism not checked: repeat is 1"
-        if (self.options.in_process and self.spec.python) or (self.repeat == 2 and not self.spec.command):
+        alone = len(self.spec.shares(repeat)) == 1 and not self.spec.command
+        if alone or (self.options.in_process and self.spec.python):
             return "hash order not checked: all calls were made in one process"
         return ""
 

@@ -1,9 +1,12 @@
 """Which stored runs a case is held to, and how far it may differ from each."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from ..checks.leakage import Bound
 from ..errors import TraceevalError
+from ..findings import Rejected
 from ..runs.base import is_git
 from ..runs.store import Store
 from ..runs.stored import Stored
@@ -22,7 +25,7 @@ class History:
     def __init__(self, catalog: Catalog, store: Store, options: Options) -> None:
         self.suite = suite = catalog.suite
         self.store = store
-        self._catalog = catalog
+        self.catalog = catalog
         self._pairings: dict[str, Pairing] = {}
         # The settings may already name the run that this session freezes.
         self.preserve = {run: globs for run, globs in suite.preserve.items() if run != options.freeze}
@@ -43,7 +46,9 @@ class History:
                 scopes = self._inherit(self.branch)
         elif options.against not in (None, APPROVED) and not store.has_run(self.against):
             # The flag holds for every suite, and all of this one's cases are newer than that run.
-            self.against = APPROVED
+            # A run that its ledger knows has been deleted, which each case goes on to report.
+            with suppress(Rejected):
+                self.against = self.against if store.ledger.sealed(self.against) else APPROVED
         self.membership = Membership(suite, scopes, place) if scopes else None
         if self.membership and self.scope and not self.scope.from_flags:
             for name, cause in self.membership.unknown.items():
@@ -56,7 +61,7 @@ class History:
 
     def pairing(self, run: str) -> Pairing:
         if run not in self._pairings:
-            self._pairings[run] = Pairing(self.store.run(run), self._catalog)
+            self._pairings[run] = Pairing(self.store.run(run), self.catalog)
         return self._pairings[run]
 
     def find(self, run: str, case: Case) -> Stored | None:
@@ -113,4 +118,4 @@ class History:
             self.inherited.append(
                 f"scope declared in the ledger: {words}" + (f" ({reason})" if reason else "")
             )
-        return [scope for scope, _ in declared]
+        return [replace(scope, explained=(*scope.explained, *self.suite.explained)) for scope, _ in declared]

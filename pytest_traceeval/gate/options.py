@@ -21,5 +21,8 @@ class Options:
     allow_ci: bool = False
     freeze: str | None = None
     ignore_xfail: bool = False
+    shard: tuple[int, int] | None = None
+    session: str | None = None
+    """What the xdist workers of one session have in common."""
     keep_outputs: bool = False
     """Whether the output of a case that has only notes is wanted for a report."""

@@ -25,16 +25,16 @@ class Pairing:
         return [] if self.run.is_empty() else list(self.run.others(self._catalog.by_key))
 
     @cached_property
-    def gone(self) -> list[Stored]:
-        return [one for one in self.strays if isinstance(one, Stored) and self._catalog.is_gone(one.key)]
+    def _orphans(self) -> list[Stored]:
+        return [one for one in self.strays if isinstance(one, Stored)]
 
     @cached_property
     def moves(self) -> dict[str, Stored]:
-        """The old entry of each case that has none of its own, and the input of one that is gone."""
-        if not self.gone:
+        """The old entry of each case that has none of its own, and the input of one under no case's key."""
+        if not self._orphans:
             return {}
         olds, news = defaultdict(list), defaultdict(list)
-        for stored in self.gone:
+        for stored in self._orphans:
             olds[stored.input_hash].append(stored)
         for case in self._catalog:
             if not case.problem and case.input_hash in olds and not self._holds(case.key):
@@ -49,7 +49,7 @@ class Pairing:
     def removed(self) -> list[Stored]:
         """The entries whose cases are gone, and have not just moved."""
         moved = {stored.key for stored in self.moves.values()}
-        return [stored for stored in self.gone if stored.key not in moved]
+        return [one for one in self._orphans if one.key not in moved and self._catalog.is_gone(one.key)]
 
     def _holds(self, key: str) -> bool:
         try:

@@ -16,6 +16,7 @@ from ..values.reading import Unreadable, decode
 from .approval import Sitting
 from .conclusion import Conclusion
 from .eligibility import is_wanted
+from .fixture_suite import Checks
 from .gate import Gate
 from .result import Result
 
@@ -40,6 +41,8 @@ class Pending:
     cases: dict[str, str] = field(default_factory=dict)
     """For each output that awaits approval, a hash of its case as it was."""
     unused: list[str] = field(default_factory=list)
+    checks: dict[str, Json] | None = None
+    """For the fixture's suite, whose cases no file lists."""
 
 
 def case_hash(case: Case) -> str:
@@ -59,7 +62,8 @@ def record(gate: Gate, sitting: Sitting, conclusion: Conclusion) -> Pending | No
     }
     findings = [*conclusion.findings, *(finding for result in sitting.results for finding in result.findings)]
     leaks = any(finding.name == LEAK and finding.fails for finding in findings)
-    if not (waiting or leaks or conclusion.unused):
+    # A shard where all passed still shows that its cases ran.
+    if not (waiting or leaks or conclusion.unused or options.shard):
         return None
     kept = {
         "subject": options.subject,
@@ -68,7 +72,9 @@ def record(gate: Gate, sitting: Sitting, conclusion: Conclusion) -> Pending | No
         "against": options.against,
         "root": options.root and suite.project.show(options.root),
     }
-    pending = Pending(suite.shown, settings_hash(suite), kept, sitting.incomplete)
+    incomplete = sitting.incomplete or " ".join(fault.message for fault in sitting.faults)
+    pending = Pending(suite.shown, settings_hash(suite), kept, incomplete)
+    pending.checks = vars(gate.catalog.known) if isinstance(gate.catalog, Checks) else None
     pending.unused = [stored.key for stored in conclusion.unused]
     for result in sitting.results:
         if result.key in waiting:
@@ -111,6 +117,12 @@ def read(folder: Path) -> Sequence[Pending] | None:
                 whole.results += part.results
                 whole.passed += part.passed
                 whole.cases |= part.cases
+                if whole.checks and part.checks:
+                    whole.checks["alive"] |= {
+                        key: tags
+                        for key, tags in part.checks["alive"].items()
+                        if tags or key not in whole.checks["alive"]
+                    }
     return list(suites.values())
 
 

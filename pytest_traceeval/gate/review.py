@@ -11,6 +11,7 @@ from ..suites.suite import APPROVED, Project
 from .approval import Plan, Sitting, commit, decide
 from .audit import audit
 from .comparison import compare
+from .fixture_suite import Known
 from .opening import open_gate
 from .options import Options
 from .pending import Pending, case_hash, settings_hash
@@ -43,7 +44,9 @@ class Review:
             update="all",
             allow_ci=allow_ci,
         )
-        self.gate = open_gate(pending.settings, project, options)
+        self.gate = open_gate(
+            pending.settings, project, options, Known(**pending.checks) if pending.checks else None
+        )
         self._audit = audit(self.gate)
         self.changes = list(self._changes())
 
@@ -91,7 +94,9 @@ class Review:
         ]
         results += [Result(gate.suite.name, key, "passed") for key in pending.passed]
         unused = [stored for stored in self._audit.unused if stored.key in keys]
-        return decide(gate, Sitting(results, pending.incomplete), replace(self._audit, unused=unused))
+        return decide(
+            gate, Sitting(results, pending.incomplete), replace(self._audit, unused=unused, forgotten=[])
+        )
 
     def _changes(self) -> Iterator[Change]:
         name = self.gate.suite.name

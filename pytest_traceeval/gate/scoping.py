@@ -44,10 +44,8 @@ def scope_in_force(suite: Suite, options: Options) -> Scope | None:
     if not options.scope and options.against is None:
         return suite.scope
     flags = scope_of_flags(options)
-    if suite.scope is None:
-        return flags
-    if options.scope:
-        return replace(flags, explained=suite.scope.explained)
+    if options.scope or suite.scope is None:
+        return replace(flags, explained=suite.explained)
     return replace(suite.scope, against=flags.against)
 
 

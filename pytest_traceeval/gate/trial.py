@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from ..checks.answers import NAMES, check_answer
 from ..checks.determinism import MUTATION, check_determinism
-from ..checks.expected import check_expected, check_raised
+from ..checks.expected import check_error, check_expected, check_raised
 from ..checks.settle import check_settle
 from ..checks.variants import check_variant
 from ..findings import Finding, Rejected
+from ..runs import text_store
 from ..runs.stored import Raw, Stored
 from ..subjects.answer import Answer, Calls, Request, Subject
 from ..suites.case import Case, OneOf, OtherInput, Raises, Settle
@@ -18,8 +19,7 @@ from ..suites.suite import Suite
 from ..values.canonical import Json
 from ..values.convert import to_json
 from ..values.paths import select
-from ..values.reading import MAX_NESTING
-from .cleaning import clean, clean_answer
+from .cleaning import as_returned, clean, clean_answer, cleans, has_output, raw_output
 from .evidence import findings_of, observe
 
 
@@ -37,7 +37,7 @@ class Trial:
         self._subject = subject
         self.calls = subject.call(request_of(case), repeat) if subject else self._own_output()
         self._answers = self.calls.processes
-        if suite.ignore:
+        if cleans(suite):
             distinct = {id(answer): answer for answers in self._answers for answer in answers}
             cleaned = {key: clean_answer(suite, answer) for key, answer in distinct.items()}
             self._answers = tuple(
@@ -47,20 +47,25 @@ class Trial:
 
     def entry(self, *, raw: bool) -> Stored:
         """What a run would hold."""
-        case = self._case
-        kept = Raw(case.input, self.calls.first.output, case.tags) if raw else None
-        return Stored(case.key, case.input_hash, self.answer.output, NAMES.get(self.answer.status), kept)
+        suite, case, answer = self._suite, self._case, self.answer
+        kept = Raw(case.input, raw_output(suite, self.calls.first), case.tags) if raw else None
+        failure = None if has_output(suite, answer) else NAMES[answer.status]
+        as_text = suite.store == "text" and text_store.split(answer.output) is not None
+        return Stored(case.key, case.input_hash, answer.output, failure, kept, as_text)
 
     def check_calls(self) -> Iterator[Finding]:
         suite, case, answer = self._suite, self._case, self.answer
         expectation = case.expectation
-        if answer.status != "output":
-            if answer.status != "error" or not isinstance(expectation, Raises):
+        if answer.status == "error" and isinstance(expectation, Raises):
+            yield from check_error(answer, expectation, self._place())
+        elif answer.status != "output":
+            # A stored error needs a snapshot to be held to, or any exception would pass.
+            if expectation or suite.snapshot is False or not has_output(suite, answer):
                 yield check_answer(answer, suite.shown)
         elif isinstance(expectation, Raises):
             yield check_raised(answer.output, self._place())
         elif isinstance(expectation, OneOf):
-            values = [clean(suite, value) for value in expectation.values]
+            values = [clean(suite, as_returned(suite, value)) for value in expectation.values]
             tolerance = suite.noise if case.exact else suite.tolerance
             yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
         broken = ("crash", "timeout", "invalid", "unstarted")
@@ -89,15 +94,15 @@ class Trial:
             if isinstance(variant, OtherInput):
                 answer = clean_answer(self._suite, self._ask(variant.input))
                 yield from check_variant(variant.label or str(number), self.answer, answer)
-            elif evidence:
+            elif evidence or self.answer.status == "error":
                 yield from findings_of(
                     f"variant {variant}", self._vary, self._suite.kind.variants[variant], evidence
                 )
 
-    def _vary(self, variant: Variant, evidence: Evidence) -> Iterator[Finding]:
+    def _vary(self, variant: Variant, evidence: Evidence | None) -> Iterator[Finding]:
         for label, changed in variant.inputs(self._suite, self._case):
             answer = clean_answer(self._suite, self._ask(changed))
-            if variant.compare is None or answer.status != "output":
+            if variant.compare is None or evidence is None or answer.status != "output":
                 yield from check_variant(label, self.answer, answer)
             else:
                 other, _ = observe(self._suite, replace(self._case, input=changed), answer.output)
@@ -126,7 +131,7 @@ class Trial:
     def _own_output(self) -> Calls:
         assert self._suite.kind.output
         with guarded("output"):
-            output = to_json(self._suite.kind.output(self._suite, self._case), MAX_NESTING)
+            output = to_json(self._suite.kind.output(self._suite, self._case), self._suite.limits.nesting)
         return Calls(((Answer("output", output),),))
 
     def _place(self) -> str:

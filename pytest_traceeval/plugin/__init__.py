@@ -1,6 +1,7 @@
 """The pytest plugin. Until a suite is met, it imports nothing more and changes nothing."""
 
 import os
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from . import flags
 
 if TYPE_CHECKING:
     from .collection import Collection
+    from .fixture import Checker
 
 _SUITE_FILE = "traceeval.toml"
 _SUITE_OF = pytest.StashKey[dict[str, Path | None]]()
@@ -38,7 +40,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         from .controller import Controller
 
         config.pluginmanager.register(Controller(config, None), "traceeval-controller")
-    elif flags.any_given(config):
+    elif flags.any_given(config) or os.path.exists(f"{flags.snapshots(config)}/pytest/.suite.json"):
+        # With stored checks, even a test that has dropped the fixture matters.
         _collection(config)
 
 
@@ -51,9 +54,29 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     return None
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(
+    file_path: Path, parent: pytest.Collector
+) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+    others = yield
     settings = _suite_of(os.path.dirname(file_path), parent.config)
-    return None if settings is None else _collection(parent.config).collector(settings, file_path, parent)
+    ours = settings and _collection(parent.config).collector(settings, file_path, parent)
+    # A formatter's input that is named test_x.py is a case, and must not be run as a test.
+    return [ours] if ours else others
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "traceeval" in getattr(item, "fixturenames", ()):
+        _collection(item.config)
+
+
+@pytest.fixture
+def traceeval(request: pytest.FixtureRequest) -> "Checker":
+    """Hold values to approved outputs: `traceeval.check(value)`, `traceeval.check_call(function, *args)`."""
+    from .fixture import CHECKER, Checker
+
+    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_gate, request.node)
+    return checker
 
 
 def _suite_of(folder: str, config: pytest.Config) -> Path | None:

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from ..report.terminal import finding_lines
 from ..runs.base import is_git
 from ..values.text import printable
 from . import flags
-from .survey import Survey
+from .fixture_sitting import sitting_of_tests
+from .survey import Reports, Survey
 
 _REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown", "traceeval_html": "html"}
 _WORKER_DIED = Finding(
@@ -34,30 +36,38 @@ _WORKER_DIED = Finding(
 
 
 def close_session(
-    config: pytest.Config,
-    survey: Survey,
-    gates: Sequence[Gate] | None,
-    reported: Mapping[str, Sequence[str | None]],
-    finished: bool,
+    config: pytest.Config, survey: Survey, gates: Sequence[Gate] | None, reports: Reports, finished: bool
 ) -> tuple[Session, list[str]]:
     """The session, and what went wrong in closing it. `gates` is None where only workers collected."""
     errors: list[str] = []
-    rows = _rows(survey, reported)
+    rows = _rows(survey, reports.results)
+    if rows and not survey.whole:
+        errors.append(
+            "No worker lived to say which suites it ran, so nothing was checked of them or written."
+        )
     by_suite = defaultdict(list)
     for row in rows:
         by_suite[row.result.suite].append(row.result)
+    sittings = [
+        (gate, _sitting(gate.suite.name, survey, reports, by_suite[gate.suite.name]))
+        for gate in (_reopen(config, survey, errors) if gates is None else gates)
+    ]
+    if (survey.checking is not None or reports.checks) and not survey.refusal:
+        try:
+            gate, sitting, checks = sitting_of_tests(
+                flags.project(config), flags.options(config), survey, reports
+            )
+            sittings.append((gate, sitting))
+            rows += checks
+        except TraceevalError as error:
+            errors.append(printable(str(error)))
+    if not finished:
+        sittings = [(gate, replace(one, incomplete="the session was interrupted")) for gate, one in sittings]
+    rows.sort(key=lambda row: (row.result.suite, row.result.key, row.nodeid))
+    opened = [gate for gate, _ in sittings]
     conclusions = {name: Conclusion(name) for name in by_suite}
-    sittings = []
-    opened = list(_reopen(config, survey, errors) if gates is None else gates)
-    for gate in opened:
-        name = gate.suite.name
-        uneven = [
-            key for nodeid, key in survey.selected.get(name, {}).items() if not _is_one(reported.get(nodeid))
-        ]
-        incomplete = f"there is not exactly one result for {uneven[0]}" if uneven else ""
-        sitting = Sitting(by_suite[name], incomplete if finished else "the session was interrupted")
-        conclusions[name] = conclude(gate, sitting, whole=survey.whole[gate.suite.shown])
-        sittings.append((gate, sitting))
+    for gate, sitting in sittings:
+        conclusions[gate.suite.name] = conclude(gate, sitting, whole=survey.whole.get(gate.suite.shown, True))
     if finished:
         conclusions |= _deleted(config, conclusions)
     places = {gate.suite.name: gate.suite.shown for gate in opened}
@@ -66,12 +76,15 @@ def close_session(
             _tell_junit(config, places.get(name, name), conclusion)
     if sittings:
         errors += _keep_pending(config, sittings, conclusions)
-    if rows and not survey.whole:
-        errors.append(
-            "No worker lived to say which suites it ran, so nothing was checked of them or written."
-        )
     suites = [conclusions[name] for name in sorted(conclusions)]
-    session = Session(suites, rows, not finished or bool(errors), {gate.suite.name: gate for gate in opened})
+    shard = config.getoption("traceeval_shard")
+    session = Session(
+        suites,
+        rows,
+        not finished or bool(errors),
+        {gate.suite.name: gate for gate in opened},
+        shard and (*shard, survey.sharded),
+    )
     for flag, module in _REPORTS.items():
         if path := flags.path(config, flag):
             errors += _write(path, import_module(f"..report.{module}", __package__).render(session))
@@ -92,11 +105,15 @@ def _rows(survey: Survey, reported: Mapping[str, Sequence[str | None]]) -> list[
         if results:
             # Where a plugin ran an item more than once, a pass does not undo a failure.
             rows.append(Row(next((one for one in results if one.outcome == "failed"), results[0]), nodeid))
-    return sorted(rows, key=lambda row: (row.result.suite, row.result.key, row.nodeid))
+    return rows
 
 
-def _is_one(texts: Sequence[str | None] | None) -> bool:
-    return texts is not None and len(texts) == 1 and texts[0] is not None
+def _sitting(name: str, survey: Survey, reports: Reports, results: Sequence[Result]) -> Sitting:
+    faults = Result.decode(survey.faults[name]).findings if name in survey.faults else ()
+    for nodeid, key in survey.selected.get(name, {}).items():
+        if len(texts := reports.results.get(nodeid, ())) != 1 or None in texts:
+            return Sitting(results, f"there is not exactly one result for {key}", faults)
+    return Sitting(results, "", faults)
 
 
 def _reopen(config: pytest.Config, survey: Survey, errors: list[str]) -> Iterator[Gate]:
@@ -125,13 +142,14 @@ def _keep_pending(
 ) -> list[str]:
     """For `traceeval review`: in pytest's cache, and wherever else it is asked for."""
     suites = [pending.record(gate, sitting, conclusions[gate.suite.name]) for gate, sitting in sittings]
+    shard = sittings[0][0].options.shard
     if (cache := getattr(config, "cache", None)) is not None:
         # The cache is a convenience, and a read-only checkout is no reason to fail.
         with suppress(OSError):
-            pending.write(cache.mkdir(pending.CACHED), suites)
+            pending.write(cache.mkdir(pending.CACHED), suites, shard)
     try:
         if folder := flags.path(config, "traceeval_pending"):
-            pending.write(folder, suites)
+            pending.write(folder, suites, shard)
     except OSError as error:
         return [printable(f"--traceeval-pending: {error.filename} cannot be written: {error.strerror}.")]
     return []

@@ -2,20 +2,26 @@
 
 import json
 import os
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from fnmatch import fnmatch
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
 from ..errors import TraceevalError
 from ..gate.admission import admit
+from ..gate.fixture_suite import Known, file_of, learn, open_fixture_gate, stored_keys
 from ..gate.gate import Gate
+from ..gate.result import Result
+from ..gate.shards import in_shard
+from ..runs.names import OWNER, TESTS_SUITE
 from ..suites.settings import read_suite
+from ..values.canonical import digest
 from ..values.text import printable
 from . import flags
 from .controller import Controller
+from .fixture import FixtureHooks, plain_id
 from .items import BrokenSuite, CaseFile, CaseItem, SuiteFile, is_walked
 from .running import Running
 from .survey import Survey
@@ -33,18 +39,20 @@ def register(config: pytest.Config) -> "Collection":
 class Collection:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
+        self._project = flags.project(config)
         self._options = flags.options(config)
         self._opened: dict[Path, Gate | TraceevalError] = {}
         self._whole: set[Path] = set()
+        self._collected_files: dict[str, bool] = {}
         self.gates: list[Gate] = []
         self.survey = Survey()
 
     def collector(self, settings: Path, path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if path == settings and self._is_asked_for(settings.parent):
+        if path == settings and any(settings.parent.is_relative_to(whole) for whole in self._asked_whole):
             self._whole.add(settings)
         if not isinstance(gate := self._open(settings), Gate):
             # pytest would only say that it found nothing at a case's file or node id.
-            if path.suffix != ".py" and any(path == given for given, _ in self._arguments):
+            if path.suffix != ".py" and path in self._asked:
                 return BrokenSuite.from_parent(parent, path=path, cause=str(gate))
             return None
         if path == settings:
@@ -57,70 +65,143 @@ class Collection:
         """False for a folder of cases that `norecursedirs` (`build`, `dist`) would pass over in silence."""
         if not any(fnmatch(path.name, pattern) for pattern in self._config.getini("norecursedirs")):
             return None
+        if path in [Path(os.path.abspath(given)) for given in self._config.getoption("ignore") or ()]:
+            return None
         gate = self._open(settings)
-        ignored = [Path(os.path.abspath(given)) for given in self._config.getoption("ignore") or ()]
-        return False if isinstance(gate, Gate) and path in _folders(gate) and path not in ignored else None
+        holds_cases = isinstance(gate, Gate) and any(
+            file.is_relative_to(path) for file in gate.catalog.listing.keys
+        )
+        return False if holds_cases else None
+
+    @cached_property
+    def fixture_gate(self) -> Gate:
+        self.survey.checking = self.survey.checking or []
+        gate = open_fixture_gate(self._project, self._options, Known())
+        self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
+        return gate
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        file = file_of(report.nodeid)
+        self._collected_files[file] = report.passed and self._collected_files.get(file, True)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
-        met = {item.gate.suite.path for item in items if isinstance(item, CaseItem)} | self._whole
         try:
-            self._admit(met)
+            self._admit(items)
         except TraceevalError as error:
             self.survey.refusal = str(error)
             items.clear()
             # A worker that raised here would end as a crash. The controller raises for it.
             if not hasattr(self._config, "workerinput"):
                 raise pytest.UsageError(printable(str(error))) from None
-        unchosen = [item for item in items if isinstance(item, CaseItem) and not item.gate.is_chosen]
-        if unchosen:
-            items[:] = [item for item in items if not isinstance(item, CaseItem) or item.gate.is_chosen]
-            self._config.hook.pytest_deselected(items=unchosen)
+        if self._options.subject is not None:
+            self._keep(
+                items, lambda item: item.gate.is_chosen if isinstance(item, CaseItem) else not _checks(item)
+            )
+        if shard := self._options.shard:
+            self.survey.sharded = digest(sorted(filter(None, map(_shard_key, items))))
+            self._keep(items, lambda item: (key := _shard_key(item)) is None or in_shard(key, shard))
         return (yield)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
             if isinstance(item, CaseItem):
                 self.survey.selected.setdefault(item.gate.suite.name, {})[item.nodeid] = item.key
+            elif self.survey.checking is not None and _checks(item):
+                self.survey.checking.append(item.nodeid)
+
+    # After the subjects have been closed, and before the controller concludes or a worker reports.
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionfinish(self) -> Generator[None, None, None]:
+        for gate in self.gates:
+            if gate.faults:
+                self.survey.faults[gate.suite.name] = Result(
+                    gate.suite.name, "", "failed", tuple(gate.faults)
+                ).encode()
         if (output := getattr(self._config, "workeroutput", None)) is not None:
             output["traceeval"] = json.dumps(vars(self.survey))
+        return (yield)
 
-    def _admit(self, met: set[Path]) -> None:
+    def _admit(self, items: list[pytest.Item]) -> None:
+        met = {item.gate.suite.path for item in items if isinstance(item, CaseItem)} | self._whole
         gates = []
         for settings, gate in sorted(self._opened.items()):
             if isinstance(gate, Gate):
                 gates += [gate] if settings in met else []
-            elif settings in met or any(path.is_relative_to(settings.parent) for path, _ in self._arguments):
+            elif settings in met or any(path.is_relative_to(settings.parent) for path in self._asked):
                 raise gate
-        if gates and flags.dirname_overlaps(self._config):
+        of_tests = self._survey_tests([item for item in items if not isinstance(item, CaseItem)])
+        if (gates or of_tests) and flags.dirname_overlaps(self._config):
             raise TraceevalError(flags.overlap_message(self._config))
-        admit(gates, self._options)
+        admit([*gates, *of_tests], self._options)
         self.gates = [gate for gate in gates if gate.is_chosen]
         self.survey.whole = {gate.suite.shown: gate.suite.path in self._whole for gate in self.gates}
-        self.survey.recovered = [gate.recovered for gate in gates if gate.recovered]
+        self.survey.recovered = [gate.recovered for gate in (*gates, *of_tests) if gate.recovered]
+
+    def _survey_tests(self, tests: list[pytest.Item]) -> list[Gate]:
+        """The fixture's suite, if a test takes the fixture or what was asked for has stored checks."""
+        takers = {
+            plain_id(item.nodeid): [mark.name for mark in item.iter_markers()]
+            for item in tests
+            if _checks(item)
+        }
+        if self._options.subject is not None or not (
+            takers or (self._project.snapshots / TESTS_SUITE / OWNER).exists()
+        ):
+            return []
+        gate = open_fixture_gate(self._project, self._options, Known())
+        asked = [self._project.show(path) for path in self._asked_whole]
+        if not takers and not any(
+            Path(file_of(key)).is_relative_to(path) for key in stored_keys(gate) for path in asked
+        ):
+            return []
+        if self._options.scope or gate.suite.scope:
+            learn(gate, takers, lambda _: False)
+        self.survey.asked, self.survey.checking = asked, []
+        self.survey.collected = [item.nodeid for item in tests]
+        # --lf drops tests while it collects, and so does a node id on the command line.
+        if not self._config.getoption("lf", False):
+            narrowed = {self._project.show(path) for path in self._asked - self._asked_whole}
+            self.survey.read_in_full = [
+                file for file, read in self._collected_files.items() if read and file not in narrowed
+            ]
+        return [gate]
+
+    def _keep(self, items: list[pytest.Item], wanted: Callable[[pytest.Item], bool]) -> None:
+        dropped = [item for item in items if not wanted(item)]
+        items[:] = filter(wanted, items)
+        if dropped:
+            self._config.hook.pytest_deselected(items=dropped)
 
     def _open(self, settings: Path) -> Gate | TraceevalError:
         if settings not in self._opened:
             try:
-                suite = read_suite(settings, flags.project(self._config), self._options.root)
-                self._opened[settings] = Gate(suite, self._options)
+                self._opened[settings] = Gate(
+                    read_suite(settings, self._project, self._options.root), self._options
+                )
             except TraceevalError as error:
                 self._opened[settings] = error
         return self._opened[settings]
 
-    def _is_asked_for(self, folder: Path) -> bool:
-        return any(not narrowed and folder.is_relative_to(path) for path, narrowed in self._arguments)
+    @cached_property
+    def _asked(self) -> set[Path]:
+        """Each file and folder that pytest was asked to collect from."""
+        return {self._path(given) for given in self._config.args}
 
     @cached_property
-    def _arguments(self) -> list[tuple[Path, bool]]:
-        """Each path that pytest was asked to collect, and whether a `::` narrows it."""
-        start = self._config.invocation_params.dir
-        return [
-            (Path(os.path.abspath(start / given.partition("::")[0])), "::" in given)
-            for given in self._config.args
-        ]
+    def _asked_whole(self) -> set[Path]:
+        return {self._path(given) for given in self._config.args if "::" not in given}
+
+    def _path(self, argument: str) -> Path:
+        return Path(os.path.abspath(self._config.invocation_params.dir / argument.partition("::")[0]))
 
 
-@cache
-def _folders(gate: Gate) -> set[Path]:
-    return {folder for path in gate.catalog.listing.keys for folder in path.parents}
+def _checks(item: pytest.Item) -> bool:
+    return "traceeval" in getattr(item, "fixturenames", ())
+
+
+def _shard_key(item: pytest.Item) -> str | None:
+    """None for a test that is not the gate's, which runs in every shard."""
+    if isinstance(item, CaseItem):
+        return f"{item.gate.suite.name}/{item.key}"
+    return f"{TESTS_SUITE}/{plain_id(item.nodeid)}" if _checks(item) else None

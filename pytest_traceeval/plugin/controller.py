@@ -1,9 +1,8 @@
 """The process that sees every result. It alone concludes the suites, and writes stores and reports."""
 
-import json
 import os
+import shutil
 import sys
-from collections import defaultdict
 from collections.abc import Generator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from . import flags
-from .survey import Survey
+from .survey import Reports, Survey
 
 if TYPE_CHECKING:
     from ..report.session import Session
     from .collection import Collection
+
+_RAN = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 class Controller:
@@ -24,68 +25,72 @@ class Controller:
     def __init__(self, config: pytest.Config, collection: "Collection | None") -> None:
         self._config = config
         self._collection = collection
-        self._survey = collection.survey if collection else None
-        self._results: dict[str, list[str | None]] = defaultdict(list)
-        self._recovered: set[str] = set()
-        self._finished = False
+        self._survey = collection.survey if collection else Survey()
+        self._reports = Reports()
+        self._id = os.urandom(12).hex()
+        self._interrupted = False
         self._session: Session | None = None
         self._errors: list[str] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if (result := report.__dict__.pop("traceeval", None)) is not None:
-            self._results[report.nodeid].append(result)
-        elif report.failed and report.when not in ("setup", "call", "teardown"):
-            # xdist's report for the item that a worker died in.
-            self._results[report.nodeid].append(None)
+        self._reports.add(report)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["traceeval_session"] = self._id
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         if text := getattr(node, "workeroutput", {}).get("traceeval"):
-            survey = Survey(**json.loads(text))
-            self._recovered.update(survey.recovered)
-            self._survey = self._survey or survey
+            self._survey.merge(text)
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self._interrupted = True
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
         ran = yield
-        if self._survey and self._survey.refusal:
+        if self._survey.refusal:
             from ..values.text import printable
 
             raise pytest.UsageError(printable(self._survey.refusal))
-        self._finished = not (session.shouldstop or session.shouldfail)
         return ran
 
     # A wrapper, so that it comes before JUnit writes its file and after syrupy has set the exit status.
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> Generator[None, None, None]:
         option = self._config.option
-        survey = self._survey or Survey()
-        dry = option.collectonly or getattr(option, "setuponly", False)
-        if not dry and (
-            survey.whole or any(map(any, self._results.values())) or flags.any_given(self._config)
-        ):
+        if self._has_work() and not (option.collectonly or getattr(option, "setuponly", False)):
+            from ..subjects.build import stamps
             from .closing import close_session
 
-            finished = self._finished and exitstatus != pytest.ExitCode.USAGE_ERROR
+            finished = exitstatus in _RAN and not (
+                self._interrupted or session.shouldstop or session.shouldfail
+            )
             gates = self._collection.gates if self._collection else None
-            self._session, self._errors = close_session(self._config, survey, gates, self._results, finished)
-            self._recovered.update(survey.recovered)
+            self._session, self._errors = close_session(
+                self._config, self._survey, gates, self._reports, finished
+            )
+            shutil.rmtree(stamps(self._id), ignore_errors=True)
         yield
-        unnoticed = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-        if unnoticed and (self._errors or (self._session and self._session.fails)):
+        if session.exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            return
+        if self._errors or (self._session and self._session.fails):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
             if getattr(option, "no_summary", False):
                 sys.stderr.write("traceeval fails the session; run without --no-summary to see why\n")
+        elif self._survey.sharded and self._session and self._session.suites:
+            # With more shards than cases, one has nothing to run, and that is no failure.
+            session.exitstatus = pytest.ExitCode.OK
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if not (self._errors or (self._session and self._session.suites)):
+        if not (self._session and (self._errors or self._session.suites)):
             return
         from ..report.terminal import summary
 
-        assert self._session
         terminalreporter.write_sep("=", "traceeval")
         lines = [
-            *((text, "yellow") for text in sorted(self._recovered)),
+            *((text, "yellow") for text in self._survey.recovered),
             *summary(self._session, self._config.get_verbosity()),
         ]
         for text, colour in [*lines, *((error, "red") for error in self._errors)]:
@@ -96,3 +101,13 @@ class Controller:
         # pytest's last line would otherwise say only that every item passed.
         if failing := [suite for suite in self._session.suites if suite.fails]:
             terminalreporter.stats["failing suite" if len(failing) == 1 else "failing suites"] = failing
+
+    def _has_work(self) -> bool:
+        survey, reports = self._survey, self._reports
+        met = (
+            survey.whole
+            or survey.checking is not None
+            or reports.checks
+            or any(map(any, reports.results.values()))
+        )
+        return bool(met) or flags.any_given(self._config)

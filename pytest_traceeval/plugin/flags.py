@@ -45,6 +45,9 @@ def add(parser: pytest.Parser) -> None:
         default=None,
         help="call Python subjects in pytest's process",
     )
+    option(
+        "--traceeval-shard", metavar="I/N", type=_shard, help="run the Ith of N parts of the cases, from 1"
+    )
     option("--traceeval-json", metavar="PATH", help="write the JSON report")
     option("--traceeval-markdown", metavar="PATH", help="write the verdict as Markdown")
     option("--traceeval-html", metavar="PATH", help="write one self-contained page to review the session in")
@@ -109,6 +112,8 @@ def options(config: pytest.Config) -> "Options":
         allow_ci=given("traceeval_allow_ci"),
         freeze=option.traceeval_freeze,
         ignore_xfail=given("runxfail"),
+        shard=option.traceeval_shard and tuple(option.traceeval_shard),
+        session=getattr(config, "workerinput", {}).get("traceeval_session"),
         keep_outputs=given("traceeval_html"),
     )
 
@@ -139,3 +144,10 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
     return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, shards = text.partition("/")
+    if not (index.isdecimal() and shards.isdecimal() and 1 <= int(index) <= int(shards)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
+    return int(index), int(shards)

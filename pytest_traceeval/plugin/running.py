@@ -61,13 +61,15 @@ class Running:
         report.__dict__["traceeval"] = result.encode()
         return report
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
+    # The outermost wrapper: closing a subject can still bring a fault to light.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None, None, None]:
         try:
             while self._warm:
                 self._warm.pop().close()
         finally:
             reaper.stop()
+        return (yield)
 
 
 def _cut_short(item: CaseItem, report: pytest.TestReport, call: pytest.CallInfo[None]) -> Result:

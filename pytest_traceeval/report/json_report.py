@@ -15,6 +15,11 @@ def render(session: Session) -> str:
         {
             "format": FORMAT,
             "verdict": "failed" if session.fails else "passed",
+            **(
+                {"shard": dict(zip(("index", "count", "cases"), session.shard, strict=True))}
+                if session.shard
+                else {}
+            ),
             "suites": [_suite(suite) for suite in session.suites],
             "cases": [_case(row) for row in session.rows],
         }

@@ -26,6 +26,8 @@ class Session:
     interrupted: bool = False
     gates: Mapping[str, Gate] = field(default_factory=dict)
     """By the suite's name, for a report that shows more of a case than its result holds."""
+    shard: tuple[int, int, str] | None = None
+    """Which shard it is, of how many, and a hash of the items that they have among them."""
 
     @property
     def fails(self) -> bool:

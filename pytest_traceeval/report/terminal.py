@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from ..findings import LEAK, Finding
@@ -21,7 +22,7 @@ def finding_lines(finding: Finding, where: str, verbosity: int) -> Iterator[str]
     yield f"{finding.name}{'' if finding.fails else ' (note)'}  {printable(where)}"
     yield f"  {printable(finding.message)}"
     # A traceback's last lines matter most, so it is never cut.
-    limit = None if verbosity >= 2 or finding.name == "subject-error" else _DETAILS
+    limit = None if verbosity >= 2 or finding.name in ("subject-error", "build-failed") else _DETAILS
     shown = finding.details[:limit]
     yield from (f"    {inert(line)}" for line in shown)
     if hidden := len(finding.details) - len(shown):
@@ -33,6 +34,11 @@ def failure(result: Result, verbosity: int) -> str:
     """Every failing finding, leaks first, then the notes, the controls, the picture and what was printed."""
     where = f"{result.suite}/{result.key}"
     ordered = sorted(result.findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
+    # A failed build fails every case, and the summary shows its output once.
+    ordered = [
+        replace(f, details=(), remedy="Its output is in the summary.") if f.name == "build-failed" else f
+        for f in ordered
+    ]
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
     lines += beside_controls(result)
     if result.picture:
@@ -77,8 +83,9 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
     for suite in session.suites:
         yield from ((printable(f"{suite.name}: {line}"), "cyan") for line in suite.scopes)
     yield from _passing(results, verbosity)
+    builds = {r.suite: f for r in results for f in r.findings if f.name == "build-failed"}
     for suite in session.suites:
-        for finding in suite.findings:
+        for finding in (*suite.findings, *filter(None, [builds.get(suite.name)])):
             for index, line in enumerate(finding_lines(finding, suite.name, verbosity)):
                 yield line, None if index else "red" if finding.fails else "yellow"
         yield from ((f"{printable(suite.name)}: {printable(line)}", None) for line in suite.summary)

@@ -11,7 +11,7 @@ from ..errors import TraceevalError
 from ..values.canonical import Json
 from ..values.reading import Unreadable, decode
 from . import extension, git
-from .names import OWNER
+from .names import OWNER, SUITE_FILE
 from .run import Run, is_entry
 
 PREFIX = "git:"
@@ -32,7 +32,8 @@ class Base:
         # Neither a new name nor a new folder parts a suite from its past.
         if (found := self._read_settings(settings)) is not None:
             self.settings = found
-            self._store = store.with_name(str(found.get("name", settings.parent.name)))
+            if settings.name == SUITE_FILE:
+                self._store = store.with_name(str(found.get("name", settings.parent.name)))
         elif (owner := self.document(OWNER)) and isinstance(owner.get("path"), str):
             self.settings = self._read_settings(rootdir / owner["path"] / settings.name) or {}
         self.approved = _ApprovedAtBase(self, max_nesting)

@@ -4,6 +4,10 @@ import hashlib
 import re
 import unicodedata
 
+SUITE_FILE = "traceeval.toml"
+TESTS_FILE = "traceeval-tests.toml"
+TESTS_SUITE = "pytest"
+"""The suite of the `traceeval` fixture's checks."""
 OWNER = ".suite.json"
 
 _DEVICE = r"(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$)"

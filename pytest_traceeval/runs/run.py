@@ -8,7 +8,7 @@ from pathlib import Path
 from ..findings import Finding, Rejected
 from ..values.canonical import Json, canonical, digest
 from ..values.reading import MAX_NESTING, Unreadable
-from . import extension
+from . import extension, text_store
 from .names import file_name
 from .stored import Raw, Stored, invalid_snapshot
 
@@ -69,9 +69,15 @@ class Run:
             raise invalid_snapshot(f"{self.shown}/{name}", error) from None
 
     def _entry(self, document: dict[str, Json]) -> Stored:
+        key, input_hash = document["case"], document["input"]
         if "output" not in document:
-            raise Unreadable('it has no "output"', 1)
-        return Stored(document["case"], document["input"], document["output"])
+            if not isinstance(document.get("failure"), str):
+                raise Unreadable('it has no "output"', 1)
+            return Stored(key, input_hash, None, document["failure"])
+        if "text" in document:
+            output = text_store.join(document, self._bytes(text_store.name_beside(file_name(key))))
+            return Stored(key, input_hash, output, as_text=True)
+        return Stored(key, input_hash, document["output"])
 
 
 class FrozenRun(Run):
@@ -133,13 +139,21 @@ class FrozenRun(Run):
 
 def approved_files(stored: Stored) -> dict[str, bytes]:
     """The files of an entry in the approved run, by their names within it."""
-    document = {"case": stored.key, "input": stored.input_hash, "output": stored.output}
-    return {file_name(stored.key): extension.serialize(document)}
+    entry, beside = entry_names(stored.key)
+    names = {"case": stored.key, "input": stored.input_hash}
+    if stored.as_text and (parts := text_store.split(stored.output)):
+        return {entry: extension.serialize(names | parts[0]), beside: parts[1]}
+    return {
+        entry: extension.serialize(
+            names | ({"failure": stored.failure} if stored.failure else {"output": stored.output})
+        )
+    }
 
 
-def entry_names(key: str) -> tuple[str, ...]:
+def entry_names(key: str) -> tuple[str, str]:
     """Every file that an entry of the approved run may have."""
-    return (file_name(key),)
+    name = file_name(key)
+    return name, text_store.name_beside(name)
 
 
 def frozen_document(stored: Stored, findings: Collection[str]) -> dict[str, Json]:

@@ -13,6 +13,7 @@ from .base import Base, is_git
 from .ledger import Ledger
 from .names import OWNER
 from .run import FrozenRun, Run
+from .text_store import GITATTRIBUTES
 
 _LOCK = ".lock"
 _LOCK_SECONDS = 300
@@ -102,6 +103,8 @@ class Store:
     def write(self, files: Mapping[str, bytes], removals: Collection[str] = ()) -> None:
         """Inside `writing`: all of it, or nothing."""
         first = {OWNER: extension.serialize({"path": self._suite_folder}), ".gitignore": _GITIGNORE}
+        if any(name.endswith(".txt") for name in files):
+            first[".gitattributes"] = GITATTRIBUTES
         missing = {name: data for name, data in first.items() if not (self.folder / name).exists()}
         try:
             journal.commit(self.folder, {**missing, **files}, removals)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..findings import Finding, Rejected
-from ..values.canonical import Json
+from ..values.canonical import Json, digest
 from ..values.reading import Unreadable
 
 
@@ -22,8 +22,14 @@ class Stored:
     input_hash: str
     output: Json
     failure: str | None = None
-    """In a frozen run, the finding that stood where there was no output."""
+    """The finding that stood where there was no output."""
     raw: Raw | None = None
+    as_text: bool = False
+    """Whether its text lies in a file of its own."""
+
+    @property
+    def output_hash(self) -> str:
+        return self.failure or digest(self.output)
 
 
 def invalid_snapshot(shown: str, error: Unreadable, remedy: str = "") -> Rejected:

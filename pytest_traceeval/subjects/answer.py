@@ -28,6 +28,8 @@ class Answer:
     trace: str = ""
     classes: tuple[str, ...] = ()
     """The names of a Python exception's class and its bases."""
+    stderr: str = ""
+    """Of a command that exited with an error."""
     path: str = ""
     """Where an invalid output is at fault."""
 
@@ -49,8 +51,8 @@ class Calls:
 class Subject(Protocol):
     def call(self, request: Request, repeat: int) -> Calls: ...
 
-    def close(self) -> None:
-        """End its processes. A later call starts them again."""
+    def close(self) -> Answer | None:
+        """End its processes; a later call starts them again. Returns a fault that is no one call's."""
 
 
 def timed_out(seconds: float) -> Answer:
@@ -58,7 +60,9 @@ def timed_out(seconds: float) -> Answer:
 
 
 def too_large(limit: int) -> Answer:
-    return Answer("invalid", message=f"it is larger than the limit of {limit:,} bytes", path="$")
+    return Answer(
+        "invalid", message=f"it is larger than the limit of {limit:,} bytes; see [limits]", path="$"
+    )
 
 
 def ending(code: int) -> str:

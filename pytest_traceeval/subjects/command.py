@@ -1,6 +1,7 @@
 """A subject that is a process a call."""
 
 import os
+import re
 import signal
 import tempfile
 import time
@@ -16,8 +17,18 @@ from .spec import Launch
 
 _SIDE_BY_SIDE = 5
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
+_INTERPRETER = re.compile(
+    r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*"
+)
+_UNLOADED = re.compile(
+    r"^(\S*python\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
+    r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)).*",
+    re.MULTILINE,
+)
 # A shell reports a child's death by a signal as 128 plus its number.
-_FATAL = {128 + getattr(signal, f"SIG{name}") for name in ("ILL", "ABRT", "BUS", "FPE", "KILL", "SEGV")}
+_FATAL = {
+    128 + each for each in signal.Signals if each.name[3:] in ("ILL", "ABRT", "BUS", "FPE", "KILL", "SEGV")
+}
 
 
 class Command:
@@ -31,9 +42,10 @@ class Command:
         except ValueError as error:
             return Calls(((Answer("unstarted", message=str(error)),),))
         ends: list[tuple[Answer, str]] = []
-        with self._argv(request, data) as argv:
-            for first in range(0, repeat, _SIDE_BY_SIDE):
-                ends += self._run(argv, data, range(first + 1, min(first + _SIDE_BY_SIDE, repeat) + 1))
+        with self._argv(request, data) as (argv, hidden):
+            at_once = self._launch.spec.processes or _SIDE_BY_SIDE
+            for first in range(0, repeat, at_once):
+                ends += self._run(argv, data, range(first + 1, min(first + at_once, repeat) + 1), hidden)
                 if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
                     break
         printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
@@ -50,23 +62,24 @@ class Command:
         return request.input.encode("utf-8", "surrogateescape")
 
     @contextmanager
-    def _argv(self, request: Request, data: bytes) -> Iterator[Sequence[str]]:
+    def _argv(self, request: Request, data: bytes) -> Iterator[tuple[Sequence[str], bytes]]:
+        """The command, and the temporary folder to leave out of what it prints."""
         command = self._launch.spec.command
         if not any("{file}" in word for word in command):
-            yield command
+            yield command, b""
         elif request.file and request.whole_file:
             # Relative, so that a tool which prints the path gives the same output in every checkout.
             path = os.path.relpath(request.file, self._launch.folder)
             if not (self._launch.folder / path).exists():
                 path = os.path.relpath(request.file.resolve(), self._launch.folder.resolve())
-            yield [word.replace("{file}", f"./{path}" if path[0] == "-" else path) for word in command]
+            yield [word.replace("{file}", f"./{path}" if path[0] == "-" else path) for word in command], b""
         else:
             with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
                 file = Path(folder, request.file.name if request.file else "input")
                 file.write_bytes(data)
-                yield [word.replace("{file}", str(file)) for word in command]
+                yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)
 
-    def _run(self, argv: Sequence[str], data: bytes, seeds: range) -> list[tuple[Answer, str]]:
+    def _run(self, argv: Sequence[str], data: bytes, seeds: range, hidden: bytes) -> list[tuple[Answer, str]]:
         launch = self._launch
         children: list[Child] = []
         cut: dict[Child, Answer] = {}
@@ -81,8 +94,8 @@ class Command:
             while busy := [child for child in children if child.code is None]:
                 exchange(busy)
                 for child in busy:
-                    if len(child.stdout) > launch.max_bytes:
-                        cut[child] = too_large(launch.max_bytes)
+                    if len(child.stdout) > launch.limits.output_bytes:
+                        cut[child] = too_large(launch.limits.output_bytes)
                     elif child.code is None and time.monotonic() > deadline:
                         cut[child] = timed_out(launch.timeout)
                     if child in cut:
@@ -91,30 +104,43 @@ class Command:
             stop(children, 0)
         ends = []
         for child in children:
-            answer = cut.get(child) or self._answer(argv, child.code or 0, bytes(child.stdout))
-            if answer.status != "output":
-                child.keep_printed(bytes(child.stdout[: 2**12]))
-            ends.append((answer, child.take_printed()))
+            stdout = bytes(child.stdout).replace(hidden, b"") if hidden else bytes(child.stdout)
+            stderr = child.take_printed().replace(os.fsdecode(hidden), "")
+            answer = cut.get(child) or self._answer(argv, child.code or 0, stdout, stderr)
+            shown = "" if answer.status == "output" else stdout[: 2**12].decode("utf-8", "replace")
+            ends.append((answer, stderr + shown))
         return ends
 
-    def _answer(self, argv: Sequence[str], code: int, stdout: bytes) -> Answer:
+    def _answer(self, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer:
         if code < 0 or code in _FATAL:
             return Answer("crash", message=ending(code if code < 0 else 128 - code))
-        if code in (126, 127):
-            return Answer("unstarted", message=f"it {ending(code)}, which means that a program was not run")
-        # An interpreter that finds no script exits as a subject does that refuses its input.
-        script = next((word for word in argv[1:] if not word.startswith("-")), "")
-        if code and script.endswith(_SCRIPTS) and " " not in script and not self._exists(script):
-            return Answer("unstarted", message=f"{script}: No such file")
+        if code and (cause := self._never_ran(argv, code, stdout, stderr)):
+            return Answer("unstarted", message=cause)
         if self._text:
             return Answer("output", {"exit": code, "stdout": stdout.decode("utf-8", "surrogateescape")})
         if code:
-            return Answer("error", message=f"it {ending(code)}")
+            return Answer("error", message=f"it {ending(code)}", stderr=stderr)
         try:
-            return Answer("output", parse(decode(stdout), max_nesting=self._launch.max_nesting))
+            return Answer("output", parse(decode(stdout), max_nesting=self._launch.limits.nesting))
         except Unreadable as error:
             cause = f"stdout must be one JSON value, with any logging on stderr ({error})"
             return Answer("invalid", message=cause, path="$")
 
-    def _exists(self, script: str) -> bool:
-        return os.path.exists(self._launch.folder / script)
+    def _never_ran(self, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
+        """An interpreter that cannot load its program exits as a subject does that refuses its input."""
+        if code in (126, 127):
+            return f"it {ending(code)}, which means that a program was not run"
+        script = next((word for word in argv[1:] if not word.startswith("-")), "")
+        runs_script = _INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(_SCRIPTS)
+        if runs_script and " " not in script and not os.path.exists(self._launch.folder / script):
+            return f"{script}: No such file"
+        if stdout:
+            return None
+        if unloaded := _UNLOADED.search(stderr):
+            return unloaded[0].strip()
+        # Python's report of a script that it cannot compile names the script first, and has no traceback.
+        if runs_script and re.match(
+            rf'  File "[^"]*{re.escape(os.path.basename(script))}", line \d+\n', stderr
+        ):
+            return stderr.strip().rpartition("\n")[2]
+        return None

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 
+from ..values.limits import make_room
 from .importing import resolve
 from .invocation import Invocation, unstarted
 
@@ -29,6 +30,7 @@ def main() -> None:
 
         settings = json.loads(requests.readline())
         sys.path[:] = settings["path"]
+        make_room(settings["max_nesting"])
         # Python trusts bytecode whose source has the same size and second, so it would miss a quick edit.
         sys.dont_write_bytecode = True
         try:
@@ -45,6 +47,7 @@ def main() -> None:
                 if watched and invocation.mutated:
                     send(MUTATED)
                 send(reply.encode())
+        invocation.awaiter.close()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Importing a suite's code into this process, apart from other suites' modules of the same name."""
 
 import os
+import pkgutil
 import sys
+from functools import cached_property
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
@@ -30,7 +32,6 @@ class ImportPath:
     def load(self, reference: str) -> Any:
         with self:
             invalidate_caches()
-            self._hide_namesake(reference.partition(":")[0].partition(".")[0])
             return resolve(reference)
 
     def __enter__(self) -> None:
@@ -43,6 +44,11 @@ class ImportPath:
         # Python trusts bytecode whose source has the same size and second, so it would miss a quick edit.
         self._bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         self._hidden = {name: sys.modules[name] for name in self._own if name in sys.modules}
+        for name in self._names:
+            if (loaded := sys.modules.get(name)) and name not in self._own and not self._holds(name, loaded):
+                # A helper process would have found the suite's module of this name.
+                for other in [other for other in sys.modules if other.partition(".")[0] == name]:
+                    self._hidden[other] = sys.modules.pop(other)
         sys.modules.update(self._own)
         self._count = len(sys.modules)
 
@@ -50,7 +56,7 @@ class ImportPath:
         self._depth -= 1
         if self._depth:
             return
-        if len(sys.modules) != self._count and not self._shared:
+        if len(sys.modules) != self._count and (self._hidden or not self._shared):
             self._own.update({name: m for name, m in list(sys.modules.items()) if self._holds(name, m)})
         for name in self._own:
             sys.modules.pop(name, None)
@@ -65,15 +71,8 @@ class ImportPath:
             return os.path.isdir(stem)
         return isinstance(origin, str) and origin.startswith((stem + ".", stem + os.sep))
 
-    def _hide_namesake(self, name: str) -> None:
-        """Set aside a module of this name from elsewhere, which a helper process would not have found."""
-        from importlib.machinery import PathFinder
-
-        loaded = sys.modules.get(name)
-        if loaded is None or name in self._own or name in sys.stdlib_module_names:
-            return
-        spec = PathFinder.find_spec(name, self.entries)
-        if spec and spec.origin and spec.origin != getattr(loaded, "__file__", None):
-            for other in [other for other in sys.modules if other.partition(".")[0] == name]:
-                self._hidden[other] = sys.modules.pop(other)
-            self._count = -1
+    @cached_property
+    def _names(self) -> set[str]:
+        """The top-level modules that the suite's folder provides, and nothing ahead of it does."""
+        *ahead, own = ({module.name for module in pkgutil.iter_modules([entry])} for entry in self.entries)
+        return own.difference(*ahead, sys.stdlib_module_names, ("conftest", __name__.partition(".")[0]))

@@ -1,19 +1,54 @@
 """One call of a Python subject, as a line of JSON. It runs in a helper process, or in pytest's own."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import Unsupported
 from ..values.canonical import compact
 from ..values.convert import NotJson, to_json
 
+_parse = json.JSONDecoder().raw_decode
+
+
+class Awaiter:
+    """One event loop for all calls, so that what `setup` opened on it stays usable."""
+
+    def __init__(self) -> None:
+        self._runner: Any = None
+
+    def result(self, value: Any) -> Any:
+        if not hasattr(type(value), "__await__"):
+            return value
+        import asyncio
+
+        async def awaited() -> Any:
+            return await value
+
+        self._runner = self._runner or asyncio.Runner()
+        return self._runner.run(awaited())
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+            self._runner = None
+
 
 class Invocation:
-    def __init__(self, settings: dict[str, Any], load: Callable[[str], Any]) -> None:
-        self._function = load(settings["python"])
-        if not callable(self._function):
-            raise TypeError(f"{settings['python']} is not callable")
+    def __init__(self, settings: Mapping[str, Any], load: Callable[[str], Any]) -> None:
+        """Imports the subject and runs its `setup`."""
+        functions = {
+            key: load(settings[key]) for key in ("python", "setup", "reset", "encode") if settings.get(key)
+        }
+        for key, function in functions.items():
+            if not callable(function):
+                raise TypeError(f"{settings[key]} is not callable")
+        self.awaiter = Awaiter()
+        self._function = functions["python"]
+        self._encode = functions.get("encode")
+        self._state = (self.awaiter.result(functions["setup"]()),) if "setup" in functions else ()
+        self._reset = functions.get("reset")
+        self._reset_takes = self._state if self._reset and _fits(self._reset, self._state, {}) else ()
         self._spread = settings["call"] == "kwargs"
         self._levels = settings["max_nesting"]
         self.mutated = False
@@ -21,58 +56,80 @@ class Invocation:
 
     def reply(self, text: str, watch: bool) -> str:
         """Call with a fresh copy of the input in `text`. With `watch`, note whether the call changes it."""
-        value = json.loads(text)
+        value = _parse(text)[0]
         self.exception = None
         if self._spread and not isinstance(value, dict):
             return compact({"unstarted": 'call = "kwargs" needs an input that is an object'})
+        if self._reset:
+            try:
+                self.awaiter.result(self._reset(*self._reset_takes))
+            except Exception as error:
+                self.exception = error
+                return unstarted(error, "its `reset` raised ")
+        positional, named = (self._state, value) if self._spread else ((value, *self._state), {})
         try:
-            output = self._function(**value) if self._spread else self._function(value)
-        except Unsupported as refusal:
-            return compact({"unsupported": str(refusal)})
+            output = self.awaiter.result(self._function(*positional, **named))
         except Exception as error:
             self.exception = error
-            if misfit := self._misfit(error, value):
-                return compact({"unstarted": misfit})
-            return compact({"error": _message(error), "trace": trace(error), "classes": _classes(error)})
+            # Arguments that do not fit the function are not its refusal of them: it never ran.
+            if isinstance(error, TypeError) and not _fits(self._function, positional, named):
+                return compact({"unstarted": f"the input does not fit its arguments: {error}"})
+            return raised(error)
         finally:
             if watch:
                 self.mutated = _changed(value, text)
-        try:
-            return compact({"output": to_json(output, self._levels)})
-        except NotJson as error:
-            return compact({"invalid": error.cause, "location": error.location[:20]})
-        except (ValueError, RecursionError) as error:
-            return compact({"invalid": str(error), "location": []})
-
-    def _misfit(self, error: Exception, value: Any) -> str | None:
-        """Arguments that do not fit the function are not its refusal of them: it never ran."""
-        if not isinstance(error, TypeError):
-            return None
-        import inspect
-
-        try:
-            signature = inspect.signature(self._function)
-        except (TypeError, ValueError):
-            return None
-        try:
-            signature.bind(**value) if self._spread else signature.bind(value)
-        except TypeError:
-            return f"the input does not fit its arguments: {error}"
-        return None
+        return returned(output, self._levels, self._encode)
 
 
-def trace(error: BaseException) -> str:
-    """The traceback, from the first frame that is neither ours nor the import system's."""
+def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> str:
+    try:
+        return f'{{"output":{compact(to_json(output, levels, encode))}}}'
+    except NotJson as error:
+        return compact({"invalid": error.cause, "location": error.location[:20]})
+    except Exception as error:
+        return compact({"invalid": f"{type(error).__name__}: {_message(error)}", "location": []})
+
+
+def raised(error: Exception) -> str:
+    if isinstance(error, Unsupported):
+        return compact({"unsupported": str(error)})
+    if type(error).__name__ == "BdbQuit":
+        return compact(
+            {"unstarted": "it stopped at breakpoint(); run pytest with --pdb, or --traceeval-in-process -s"}
+        )
+    classes = [
+        f"{cls.__module__}.{cls.__qualname__}".removeprefix("builtins.") for cls in type(error).__mro__[:-1]
+    ]
+    return compact({"error": _message(error), "trace": _trace(error), "classes": classes})
+
+
+def unstarted(error: BaseException, lead: str = "") -> str:
+    return compact({"unstarted": f"{lead}{type(error).__name__}: {_message(error)}", "trace": _trace(error)})
+
+
+def _fits(function: Callable[..., Any], positional: tuple[Any, ...], named: Mapping[str, Any]) -> bool:
+    import inspect
+
+    try:
+        # A decorator may supply arguments of its own, so the wrapper's signature is the one that counts.
+        signature = inspect.signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return True
+    try:
+        signature.bind(*positional, **named)
+    except TypeError:
+        return False
+    return True
+
+
+def _trace(error: BaseException) -> str:
+    """The traceback, from the first frame that is not ours, the import system's or the event loop's."""
     import traceback
 
     frame = error.__traceback__
-    while frame and frame.tb_frame.f_globals.get("__package__") in (__package__, "importlib"):
+    while frame and frame.tb_frame.f_globals.get("__package__") in (__package__, "importlib", "asyncio"):
         frame = frame.tb_next
     return "".join(traceback.format_exception(type(error), error, frame))
-
-
-def unstarted(error: BaseException) -> str:
-    return compact({"unstarted": f"{type(error).__name__}: {_message(error)}", "trace": trace(error)})
 
 
 def _message(error: BaseException) -> str:
@@ -80,12 +137,6 @@ def _message(error: BaseException) -> str:
         return str(error)
     except Exception:
         return "(its message cannot be printed)"
-
-
-def _classes(error: Exception) -> list[str]:
-    return [
-        f"{cls.__module__}.{cls.__qualname__}".removeprefix("builtins.") for cls in type(error).__mro__[:-1]
-    ]
 
 
 def _changed(value: Any, text: str) -> bool:

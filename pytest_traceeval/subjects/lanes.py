@@ -5,6 +5,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..values.canonical import compact
 from .answer import Answer, ending, timed_out, too_large
@@ -46,13 +47,21 @@ class Lane(ABC):
         self._scanned = len(child.stdout)
         if len(self.answers) >= self.wanted:
             return False
-        if self._scanned > self.launch.max_bytes:
-            self._end(too_large(self.launch.max_bytes))
+        if self._scanned > self.launch.limits.output_bytes:
+            self._end(too_large(self.launch.limits.output_bytes))
         elif child.code is not None:
             self._end(self._death(child.code))
         elif time.monotonic() > self.deadline:
             self._end(self._silence())
         return len(self.answers) < self.wanted
+
+    def has_surplus(self) -> bool:
+        """Between requests: whether it has answered all the same."""
+        if not self.child.stdout:
+            return False
+        self.answers, self.wanted = [], 0
+        self.advance()
+        return bool(self.answers)
 
     def _record(self, answer: Answer) -> None:
         self.answers.append(answer)
@@ -82,6 +91,10 @@ class Lane(ABC):
 
 
 class Helper(Lane):
+    @property
+    def _start_timeout(self) -> float:
+        return self.launch.spec.start_timeout or 120
+
     def _argv(self) -> Sequence[str]:
         return [sys.executable, "-P", "-u", "-m", f"{__package__}.helper"]
 
@@ -90,7 +103,7 @@ class Helper(Lane):
             path = [*self.launch.imports.entries, *map(os.path.abspath, sys.path)]
             settings = self.launch.python_settings() | {"path": path}
             self.child.send(compact(settings).encode() + b"\n")
-            self.deadline = time.monotonic() + self.launch.spec.start_timeout
+            self.deadline = time.monotonic() + self._start_timeout
         self.child.send(b"%d %d %s\n" % (self.wanted, watch, text))
 
     def _hear(self, line: bytes) -> None:
@@ -100,8 +113,8 @@ class Helper(Lane):
         elif line == MUTATED:
             self.mutated = True
         elif self.ready:
-            if len(line) > self.launch.max_bytes:
-                self._known[line] = too_large(self.launch.max_bytes)
+            if len(line) > self.launch.limits.output_bytes:
+                self._known[line] = too_large(self.launch.limits.output_bytes)
             self._record(self._known.get(line) or self._known.setdefault(line, from_helper(line)))
         elif line.startswith(b'{"unstarted"'):
             self._end(from_helper(line))
@@ -112,7 +125,7 @@ class Helper(Lane):
     def _silence(self) -> Answer:
         if self.ready:
             return super()._silence()
-        return Answer("timeout", message=f"did not start within {self.launch.spec.start_timeout:g} s")
+        return Answer("timeout", message=f"did not start within {self._start_timeout:g} s (start_timeout)")
 
     def _death(self, code: int) -> Answer:
         return (
@@ -126,10 +139,12 @@ class Server(Lane):
 
     def _ask(self, text: bytes, watch: bool) -> None:
         self._request = b'{"input":%s}\n' % text
+        if not self.ready:
+            self.deadline += self.launch.spec.start_timeout or 0
         self.child.send(self._request)
 
     def _hear(self, line: bytes) -> None:
-        answer = self._known.get(line) or from_server(line, self.launch.max_nesting)
+        answer = self._known.get(line) or from_server(line, self.launch.limits.nesting)
         if answer is None:
             self.child.keep_printed(line + b"\n")
         elif len(self.answers) >= self.wanted:
@@ -145,9 +160,14 @@ class Server(Lane):
     def _refuse_waiting_answers(self) -> None:
         """An answer that comes before its question belongs to the last one."""
         for line in bytes(self.child.stdout).split(b"\n")[:-1]:
-            if from_server(line, self.launch.max_nesting):
+            if from_server(line, self.launch.limits.nesting):
                 self._end(TWICE)
                 return
+
+    def _silence(self) -> Answer:
+        answer = super()._silence()
+        hint = "" if self.ready else "; a server must end each answer with a newline, and flush it"
+        return replace(answer, message=answer.message + hint)
 
     def _death(self, code: int) -> Answer:
         if code in (126, 127) and not self.ready:

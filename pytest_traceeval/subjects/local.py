@@ -25,23 +25,34 @@ class Local:
         self._invocation: Invocation | None = None
 
     def call(self, request: Request, repeat: int) -> Calls:
-        home = os.getcwd()
+        home, env = os.getcwd(), self._launch.spec.env
+        before = {name: os.environ.get(name) for name in env}
         os.chdir(self._launch.folder)
+        os.environ.update(env)
         try:
             with self._launch.imports:
                 return self._call(compact(request.input), repeat)
         finally:
             os.chdir(home)
+            for name, value in before.items():
+                if value is None:
+                    os.environ.pop(name, None)
+                else:
+                    os.environ[name] = value
 
     def close(self) -> None:
-        """It has no process."""
+        if self._invocation:
+            self._invocation.awaiter.close()
+        self._invocation = None
 
     def _call(self, text: str, repeat: int) -> Calls:
         launch = self._launch
         if self._invocation is None:
             try:
                 self._invocation = Invocation(launch.python_settings(), launch.imports.load)
-            except (Exception, SystemExit) as error:
+            except BaseException as error:
+                if not _is_the_subjects(error):
+                    raise
                 return Calls(((from_helper(unstarted(error)),),), exception=error)
         answers: list[Answer] = []
         known: dict[str, Answer] = {}
@@ -53,13 +64,22 @@ class Local:
                     line = self._invocation.reply(text, call == 0)
                     if line not in known:
                         known[line] = (
-                            too_large(launch.max_bytes) if len(line) > launch.max_bytes else from_helper(line)
+                            too_large(launch.limits.output_bytes)
+                            if len(line) > launch.limits.output_bytes
+                            else from_helper(line)
                         )
                     answers.append(known[line])
         except _Overdue:
             answers.append(timed_out(launch.timeout))
-        except SystemExit as stop:
-            answers.append(Answer("crash", message=f"exited with code {stop.code} before it answered"))
+        except BaseException as error:
+            if not _is_the_subjects(error):
+                raise
+            how = (
+                f"exited with code {error.code}"
+                if isinstance(error, SystemExit)
+                else f"raised {type(error).__name__}"
+            )
+            answers.append(Answer("crash", message=f"{how} before it answered"))
         return Calls((tuple(answers),), "", self._invocation.mutated, self._invocation.exception)
 
     @contextmanager
@@ -78,6 +98,15 @@ class Local:
             signal.signal(signal.SIGALRM, handler)
             if left:
                 signal.setitimer(signal.ITIMER_REAL, max(left - (time.monotonic() - started), 1e-6), interval)
+
+
+def _is_the_subjects(error: BaseException) -> bool:
+    """What would end a helper process. A subject must not be able to skip its own case."""
+    return isinstance(error, Exception | SystemExit) or type(error).__name__ in (
+        "Skipped",
+        "XFailed",
+        "CancelledError",
+    )
 
 
 def _interrupt(*_: object) -> None:

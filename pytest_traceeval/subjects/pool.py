@@ -12,6 +12,7 @@ class Pool:
         self._launch = launch
         self._lanes: dict[int, Lane] = {}
         self._cannot_start: Calls | None = None
+        self._strayed = False
 
     def call(self, request: Request, repeat: int) -> Calls:
         if self._cannot_start:
@@ -23,16 +24,19 @@ class Pool:
             self._stop(0)
             raise
 
-    def close(self) -> None:
+    def close(self) -> Answer | None:
+        lanes = list(self._lanes.values())
         # A helper must exit normally for coverage to write its data; a server may ignore the end of input.
         self._stop(5 if self._launch.spec.python else 1)
+        # A surplus answer was taken for the next request's, and so on, so the last one shows only now.
+        strayed, self._strayed = any([self._strayed, *(lane.has_surplus() for lane in lanes)]), False
+        return TWICE if strayed else None
 
     def _call(self, text: bytes, repeat: int) -> Calls:
-        if strayed := self._retire():
-            return strayed
+        self._retire()
         known: dict[bytes, Answer] = {}
         lanes = []
-        for index, wanted in enumerate([2] * (repeat // 2) + [1] * (repeat % 2)):
+        for index, wanted in enumerate(self._launch.spec.shares(repeat)):
             if index not in self._lanes:
                 try:
                     self._lanes[index] = (Helper if self._launch.spec.python else Server)(
@@ -58,19 +62,14 @@ class Pool:
             self._cannot_start = calls
         return calls
 
-    def _retire(self) -> Calls | None:
-        """Drop the processes that have ended, and report one that has answered with nothing asked."""
+    def _retire(self) -> None:
+        """Drop the processes that have ended, or have answered with nothing asked."""
         exchange([lane.child for lane in self._lanes.values() if lane.child.code is None], 0)
-        strayed = None
         for index, lane in list(self._lanes.items()):
-            if lane.child.stdout:
-                lane.answers, lane.wanted = [], 0
-                lane.advance()
-                strayed = Calls(((TWICE,),)) if lane.answers else strayed
+            self._strayed = lane.has_surplus() or self._strayed
             lane.child.take_printed()
             if lane.child.code is not None:
                 del self._lanes[index]
-        return strayed
 
     def _stop(self, seconds: float) -> None:
         children = [lane.child for lane in self._lanes.values()]

@@ -25,7 +25,7 @@ class Recorded:
         if not os.path.isfile(launch.folder / name):
             return Answer("unstarted", message=f"there is no recorded output {name}")
         try:
-            text = read_text(launch.folder / name, launch.max_bytes)
-            return Answer("output", parse(text, max_nesting=launch.max_nesting))
+            text = read_text(launch.folder / name, launch.limits.output_bytes)
+            return Answer("output", parse(text, max_nesting=launch.limits.nesting))
         except Unreadable as error:
             return Answer("invalid", message=error.at(name), path="$")

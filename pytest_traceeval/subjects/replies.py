@@ -35,8 +35,9 @@ def from_server(line: bytes, max_nesting: int) -> Answer | None:
         return Answer("invalid", message=cause, path="$") if _LOOKS_LIKE_AN_OUTPUT.match(line) else None
     if reply.keys() & _LOG_KEYS:
         return None
-    # Typed languages write every field of a struct, the unused ones as null.
-    given = [key for key in ("error", "unsupported") if reply.get(key) is not None]
+    # Typed languages write every field of a struct, the unused ones as null, false or "".
+    unused = ("null", "false", '""') if "output" in reply else ("null", "false")
+    given = [key for key in ("error", "unsupported") if canonical(reply.get(key)) not in unused]
     if not given:
         return Answer("output", reply["output"]) if "output" in reply else None
     if len(given) > 1 or reply.get("output") is not None:

@@ -1,10 +1,11 @@
 """How a suite's settings describe a subject."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..values.reading import MAX_BYTES, MAX_NESTING
+from ..values.limits import Limits
 from .importing import ImportPath
 
 
@@ -19,25 +20,36 @@ class SubjectSpec:
     outputs: str | None = None
     call: str = "value"
     io: str = "json"
-    start_timeout: float = 120
+    setup: str | None = None
+    reset: str | None = None
+    encode: str | None = None
+    start_timeout: float | None = None
+    processes: int | None = None
+    build: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def shares(self, repeat: int) -> list[int]:
+        """How many of the calls each long-lived process makes."""
+        processes = min(self.processes or repeat, (repeat + 1) // 2)
+        return [len(range(index, repeat, processes)) for index in range(processes)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Launch:
     """A subject, with what it takes from its suite."""
 
     spec: SubjectSpec
     imports: ImportPath
     timeout: float
-    max_bytes: int = MAX_BYTES
-    max_nesting: int = MAX_NESTING
+    limits: Limits = field(default_factory=Limits)
 
     @property
     def folder(self) -> Path:
         return self.imports.folder
 
     def env(self, seed: int) -> dict[str, str]:
-        return {"PYTHONHASHSEED": str(seed)}
+        return {**self.spec.env, "PYTHONHASHSEED": str(seed)}
 
     def python_settings(self) -> dict[str, Any]:
-        return {"python": self.spec.python, "call": self.spec.call, "max_nesting": self.max_nesting}
+        named = {key: getattr(self.spec, key) for key in ("python", "call", "setup", "reset", "encode")}
+        return named | {"max_nesting": self.limits.nesting}

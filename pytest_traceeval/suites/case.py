@@ -13,6 +13,11 @@ from ..values.canonical import Json, digest
 class Raises:
     """The expectation that the subject raises."""
 
+    type: str | None = None
+    """The name of the exception's class, or of one of its bases."""
+    match: str | None = None
+    """A regular expression that is found in its message."""
+
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
@@ -55,6 +60,7 @@ class Case:
     skip: str | None = None
     xfail: Xfail | None = None
     expectation: Raises | OneOf | None = None
+    repeat: int | None = None
     exact: bool = False
     """Whether the expectation is compared as a run is, so that 1 is not 1.0."""
     settle: Settle | None = None

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..findings import Finding
+from ..runs.names import SUITE_FILE
 from ..values.canonical import Json, digest
-from ..values.reading import Repeated, Unreadable, read_text
+from ..values.reading import Repeated, Unreadable, read_text, refuse_pointer
 from .case import Case
-from .documents import Placed, holds_lines, read_document, read_lines, repeated_key
+from .documents import Placed, holds_lines, holds_yaml, read_document, read_lines, read_yaml, repeated_key
 from .entries import Vocabulary
 from .listing import FOUND
-from .settings import SUITE_FILE
 from .suite import Suite
 
 
@@ -66,12 +66,14 @@ class _Reader:
 
     def read(self, path: Path) -> tuple[list[_Entry], bool]:
         """The entries, and whether the file holds a list of them."""
-        text = read_text(path)
+        limits = self._suite.limits
+        text = read_text(path, limits.file_bytes)
+        refuse_pointer(text)
         if self._words.input == "$text":
             return [self._bare(Placed(text, 1), whole_file=True)], False
         if holds_lines(path):
-            return [entry for line in read_lines(text) for entry in self._line(line)], True
-        document = read_document(text)
+            return [entry for line in read_lines(text, limits.nesting) for entry in self._line(line)], True
+        document = read_yaml(text, limits) if holds_yaml(path) else read_document(text, limits.nesting)
         if self._is_bare(document.value):
             return [self._bare(document, whole_file=True)], False
         if isinstance(document.value, list):

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..findings import Rejected
+from ..runs.names import SUITE_FILE
 from .case import Case
 from .case_file import invalid_case, read_case_file
 from .guard import guarded
 from .listing import Listing, list_files
-from .settings import SUITE_FILE
 from .suite import Suite
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from ..values.canonical import Json
+from ..values.limits import Limits
 from ..values.reading import Repeated, Unreadable, members, parse
 
 LINES = (".jsonl", ".ndjson")
+YAML = (".yaml", ".yml")
 
 
 class _Lines:
@@ -48,24 +51,34 @@ class Placed:
         )
 
 
-def read_document(text: str) -> Placed:
+def read_document(text: str, max_nesting: int) -> Placed:
     repeats: list[Repeated] = []
-    value = parse(text, repeats=repeats)
+    value = parse(text, max_nesting=max_nesting, repeats=repeats)
     return Placed(value, 1, bool(repeats), _Lines(text))
 
 
-def read_lines(text: str) -> Iterator[Placed | Unreadable]:
+def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:
     """JSON Lines. A bad line spoils no other."""
     for number, line in enumerate(text.split("\n"), 1):
         # Files that were joined end to end keep each one's byte order mark.
         if line := line.strip().removeprefix("\ufeff"):
             repeats: list[Repeated] = []
             try:
-                value = parse(line, repeats=repeats)
+                value = parse(line, max_nesting=max_nesting, repeats=repeats)
             except Unreadable as error:
                 yield Unreadable(error.cause, number)
             else:
                 yield Placed(value, number, bool(repeats))
+
+
+def read_yaml(text: str, limits: Limits) -> Placed:
+    """ruamel.yaml is imported only for a suite that has such a file."""
+    document: Placed = import_module(".yaml_documents", __package__).read(text, limits)
+    return document
+
+
+def holds_yaml(path: Path) -> bool:
+    return path.suffix.lower() in YAML
 
 
 def holds_lines(path: Path) -> bool:

@@ -12,7 +12,19 @@ from .shapes import Misread, several, text, within
 from .suite import Suite
 
 EXPECTATIONS = ("error", "any_of", "expected")
-FIELDS = ("cases", "id", "input", "tags", "skip", "xfail", "settle", "variants", "exact", *EXPECTATIONS)
+FIELDS = (
+    "cases",
+    "id",
+    "input",
+    "tags",
+    "skip",
+    "xfail",
+    "settle",
+    "variants",
+    "repeat",
+    "exact",
+    *EXPECTATIONS,
+)
 
 
 class Vocabulary:
@@ -73,17 +85,24 @@ class Vocabulary:
         suite, fields = self._suite, self._translate(entry)
         fields.pop("id", None)
         parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants, "terms": fields}
+        if isinstance(error := fields.get("error"), dict) and "error" in (suite.fields or ()):
+            # Another project's description of an error may hold what it likes.
+            fields["error"] = error if error.keys() & {"type", "match"} else True
         if expectation := self._expectation_field(fields):
             parts["expectation"] = within(
                 self._names[expectation], _PARSERS[expectation], fields[expectation]
             )
         for ours, value in fields.items():
             if ours in suite.kind.case_fields:
-                parts.setdefault("extra", {})[ours] = within(ours, suite.kind.case_fields[ours], value)
+                parts.setdefault("extra", {})[ours] = within(
+                    ours, shapes.foreign(suite.kind.case_fields[ours]), value
+                )
             elif ours == "variants":
                 parts[ours] = within(self._names[ours], several(partial(_variant, suite)), value)
             elif ours in _PARSERS and ours not in EXPECTATIONS:
                 parts[ours] = within(self._names[ours], _PARSERS[ours], value)
+        if parts.get("repeat", 0) > suite.repeat:
+            raise Misread((self._names["repeat"],), f"may only lower the suite's {suite.repeat}")
         return parts
 
     def _translate(self, entry: Mapping[str, Json]) -> dict[str, Json]:
@@ -114,6 +133,13 @@ def _xfail(value: Json) -> Xfail | None:
     return Xfail(**shapes.table(value, {"reason": text, "findings": several(text)}, required=("reason",)))
 
 
+def _error(value: Json) -> Raises:
+    """Any value but an object is prose, as other projects' files have it."""
+    if not isinstance(value, dict):
+        return Raises()
+    return Raises(**shapes.table(value, {"type": text, "match": shapes.pattern}))
+
+
 def _any_of(value: Json) -> OneOf:
     if not isinstance(value, list) or not value:
         raise ValueError("must be a list of at least one output")
@@ -138,7 +164,8 @@ _PARSERS: dict[str, shapes.Parser] = {
     "xfail": _xfail,
     "settle": shapes.settle,
     "exact": shapes.flag,
-    "error": lambda _: Raises(),
+    "repeat": shapes.positive_integer,
+    "error": _error,
     "any_of": _any_of,
     "expected": lambda value: OneOf((value,)),
 }

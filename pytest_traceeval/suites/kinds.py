@@ -1,11 +1,12 @@
 """Finding a kind by the name that a suite gives it."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 from ..errors import TraceevalError, suggest
 from ..subjects.importing import ImportPath
-from .kind import Kind
+from .kind import Kind, Variant
 
 GROUP = "pytest_traceeval.kinds"
 _DEFAULT = Kind()
@@ -27,6 +28,10 @@ def load_kind(name: str, imports: ImportPath) -> Kind:
     except Exception as error:
         raise ValueError(f"{name!r} cannot be loaded: {type(error).__name__}: {error}") from None
     parts = {part.name: getattr(found, part.name) for part in fields(Kind) if hasattr(found, part.name)}
+    if not parts:
+        raise ValueError(
+            f"{name!r} has none of the parts of a kind, so it would check nothing; see pytest_traceeval.Kind"
+        )
     for part, value in parts.items():
         if not _fits(part, value):
             raise ValueError(
@@ -38,7 +43,8 @@ def load_kind(name: str, imports: ImportPath) -> Kind:
 def _fits(part: str, value: Any) -> bool:
     default = getattr(_DEFAULT, part)
     if isinstance(default, dict):
-        return hasattr(value, "items")
+        members = value.values() if isinstance(value, Mapping) else [None]
+        return all(isinstance(one, Variant) if part == "variants" else callable(one) for one in members)
     if isinstance(default, tuple):
         return isinstance(value, list | tuple) and all(map(callable, value))
     return value is None or (isinstance(value, bool) if part == "snapshot" else callable(value))

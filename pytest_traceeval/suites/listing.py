@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .settings import SUITE_FILE
+from ..runs.names import SUITE_FILE
 from .suite import Suite
 
-DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl")
+DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl", "**/*.yaml", "**/*.yml")
 FOUND = "found"
 """Where `traceeval explore` saves. Its files are cases in our own shape, whatever the settings say."""
 # Left alone unless a glob names them.
 _TOOL_FOLDERS = ("node_modules", "__pycache__", "__snapshots__")
-_TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", SUITE_FILE)
+_TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", "pnpm-lock.yaml", SUITE_FILE)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,10 @@ def list_files(suite: Suite) -> Listing:
     not_cases = [
         re.compile(".+".join(map(re.escape, os.path.normpath(suite.folder / spec.outputs).split("{key}"))))
         for spec in suite.subjects.values()
+        # A template that starts above the root would match every case file too.
         if spec.outputs
+        and Path(os.path.normpath(suite.folder / os.path.dirname(spec.outputs.partition("{key}")[0])))
+        not in suite.root.parents
     ]
     if isinstance(suite.schema, str):
         not_cases.append(re.compile(re.escape(os.path.normpath(suite.folder / suite.schema))))
@@ -94,8 +97,15 @@ def _pattern(glob: str) -> re.Pattern[str]:
 
 def _translate(glob: str) -> str:
     special = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/|\*\*|\*|\?|\[!?(?:0-9|a-z|A-Z|\w)++\])", glob)
+    parts = re.split(r"(\*\*/|\*\*|\*|\?|\[!?(?:\w-\w|\w)++\])", glob)
     return "".join(
-        (special.get(part) or part.replace("[!", "[^")) if index % 2 else re.escape(part)
+        (special.get(part) or _one_of(part)) if index % 2 else re.escape(part)
         for index, part in enumerate(parts)
     )
+
+
+def _one_of(brackets: str) -> str:
+    try:
+        return re.compile(brackets.replace("[!", "[^/")).pattern
+    except re.error:
+        return re.escape(brackets)

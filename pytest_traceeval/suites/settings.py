@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import fields
 from functools import partial
 from os.path import normpath
 from pathlib import Path
@@ -11,34 +12,50 @@ from typing import Any
 
 from ..errors import TraceevalError, suggest
 from ..runs.base import PREFIX, is_git
-from ..runs.names import check_run_name, check_suite_name
+from ..runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
 from ..subjects.importing import ImportPath
-from ..subjects.spec import SubjectSpec
+from ..values.limits import DEEPEST, Limits, make_room
 from ..values.reading import Unreadable, read_text
+from ..values.scrub import Rule, rule
 from . import shapes
 from .entries import FIELDS
 from .kind import Kind
 from .kinds import load_kind
 from .shapes import Misread, Parser, several, table, text, within
+from .subject_tables import OPTIONS, default_subject, read_subjects
 from .suite import APPROVED, Condition, Declaration, Explained, Exploration, Project, Scope, Suite
-
-SUITE_FILE = "traceeval.toml"
-
-_SORTS = ("python", "command", "server", "outputs")
-_SUBJECT: dict[str, Parser] = {
-    "python": shapes.reference,
-    "command": shapes.argv,
-    "server": shapes.argv,
-    "outputs": text,
-    "call": shapes.one_of("value", "kwargs"),
-    "io": shapes.one_of("json", "text"),
-    "start_timeout": shapes.seconds,
-}
-_ONLY_FOR = {"call": ("python",), "io": ("command",), "start_timeout": ("python",)}
 
 
 def read_suite(path: Path, project: Project, root: Path | None = None) -> Suite:
     """The suite that `path` describes. `root` stands in for its own."""
+    return _read(path, project, lambda data: _suite(data, path, project, root))
+
+
+def read_tests_suite(project: Project) -> Suite:
+    """The suite of the `traceeval` fixture's checks. Its settings file is optional."""
+    path = project.rootdir / TESTS_FILE
+
+    def suite(data: dict[str, Any]) -> Suite:
+        given = table(data, _COMPARING | {"encode": shapes.reference})
+        imports = ImportPath(project.rootdir, project.pythonpath)
+        settings = {"encode": given.pop("encode", None)}
+        _set_explained_apart(given, data)
+        return Suite(
+            TESTS_SUITE,
+            path,
+            project,
+            Kind(),
+            project.rootdir,
+            imports,
+            settings,
+            written=as_json(data),
+            **given,
+        )
+
+    return _read(path, project, suite) if path.exists() else suite({})
+
+
+def _read(path: Path, project: Project, make: Callable[[dict[str, Any]], Suite]) -> Suite:
     shown = project.show(path)
     try:
         source = read_text(path)
@@ -48,9 +65,15 @@ def read_suite(path: Path, project: Project, root: Path | None = None) -> Suite:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise TraceevalError(f"{shown}: not valid TOML: {error}") from None
     try:
-        return _suite(data, path, project, root)
+        suite = make(data)
     except Misread as error:
-        raise TraceevalError(f"{shown}{_line_of(error.keys, source)}: {error}") from None
+        place = f"{shown}{_line_of(error.keys, source)}"
+        if error.cause.startswith("unknown key") and error.keys[1:] and error.keys[-1] in _SUITE_KEYS:
+            hint = "it is a key of the suite, so move it above the first [table]"
+            raise TraceevalError(f"{place}: {'.'.join(error.keys)}: unknown key here; {hint}") from None
+        raise TraceevalError(f"{place}: {error}") from None
+    make_room(suite.limits.nesting)
+    return suite
 
 
 def as_json(data: dict[str, Any]) -> dict[str, Any]:
@@ -96,39 +119,32 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     for sort in kind.subjects.keys() & data.keys():
         within("subjects", shapes.mapping, data.setdefault("subjects", {}))
         data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
-    parsers: dict[str, Parser] = {
-        "kind": text,
-        "name": text,
-        "root": text,
-        "files": several(_file_glob),
-        "fields": partial(_fields, kind),
-        "subject": text,
-        "subjects": partial(_subjects, kind),
-        "repeat": shapes.positive_integer,
-        "timeout": shapes.seconds,
-        "ignore": several(shapes.inner_path),
-        "tolerance": shapes.distance,
-        "noise": shapes.distance,
-        "preserve": parse_preserve,
-        "scope": parse_scope,
-        "snapshot": shapes.flag,
-        "settle": shapes.settle,
-        "variants": several(partial(_variant, kind)),
-        "order_check": shapes.flag,
-        "declaration": _declaration,
-        "strategy": shapes.reference,
-        "schema": lambda value: value if isinstance(value, dict) else text(value),
-        "explore": _exploration,
-    }
+    parsers: dict[str, Parser] = (
+        _COMPARING
+        | _OF_CASES
+        | OPTIONS
+        | {
+            "fields": partial(_fields, kind),
+            "variants": several(partial(_variant, kind)),
+        }
+    )
     if taken := sorted(parsers.keys() & kind.settings.keys()):
         raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
-    given = table(data, parsers | dict(kind.settings))
+    given = table(data, parsers | {key: shapes.foreign(parse) for key, parse in kind.settings.items()})
     settings = {key: given.pop(key) for key in kind.settings if key in given}
+    defaults = {key: given.pop(key) for key in OPTIONS if key in given}
+    given["subjects"] = read_subjects(kind, given.get("subjects", {}), defaults)
+    given["subject"] = default_subject(given.get("subject"), given["subjects"], kind)
     given["name"] = within("name", check_suite_name, given.get("name", path.parent.name))
+    if given["name"].casefold() == TESTS_SUITE:
+        raise Misread(
+            ("name",),
+            f"{TESTS_SUITE!r} is the suite of the `traceeval` fixture. Give this one another `name`.",
+        )
     given["root"] = root or _joined(path.parent, given.get("root", "."))
-    given["subject"] = _default_subject(given.get("subject"), given.get("subjects", {}), kind)
     given.setdefault("snapshot", kind.snapshot)
     given["written"] = written
+    _set_explained_apart(given, data)
     for keys in (("declaration", "candidate"), ("explore", "against_subject")):
         name = getattr(given.get(keys[0]), keys[1], None)
         if name is not None and name not in (subjects := given.get("subjects", {})):
@@ -142,40 +158,12 @@ def _joined(folder: Path, relative: str) -> Path:
     return plain if plain.resolve() == real else real
 
 
-def _default_subject(name: str | None, subjects: Mapping[str, SubjectSpec], kind: Kind) -> str | None:
-    if kind.output and subjects:
-        raise Misread(("subjects",), "a suite of this kind has no subject")
-    if not kind.output and not subjects:
-        raise Misread(
-            ("subjects",), 'none is given. Add [subjects.candidate] with python = "module:function".'
-        )
-    if name is None and len(subjects) > 1:
-        raise Misread(("subject",), f"must name the default among {', '.join(subjects)}")
-    if name is not None and name not in subjects:
-        raise Misread(("subject",), f"there is no [subjects.{name}]. {suggest(name, subjects)}")
-    return name or next(iter(subjects), None)
-
-
-def _subjects(kind: Kind, value: Any) -> dict[str, SubjectSpec]:
-    return {
-        name: within(name, partial(_subject, kind, name), one) for name, one in shapes.mapping(value).items()
-    }
-
-
-def _subject(kind: Kind, name: str, value: Any) -> SubjectSpec:
-    sorts = [sort for sort in (*_SORTS, *kind.subjects) if sort in shapes.mapping(value)]
-    if len(sorts) == 1 and sorts[0] in kind.subjects:
-        value = dict(kind.subjects[sorts[0]](value))
-        sorts = [sort for sort in _SORTS if sort in value]
-    given = table(value, _SUBJECT | dict.fromkeys(kind.subjects, text))
-    if len(sorts) != 1:
-        raise ValueError(f"needs exactly one of {', '.join((*_SORTS, *kind.subjects))}")
-    for key in given.keys() & _ONLY_FOR.keys():
-        if sorts[0] not in _ONLY_FOR[key]:
-            raise Misread((key,), f"applies only to a {' or '.join(_ONLY_FOR[key])} subject")
-    if "{key}" not in given.get("outputs", "{key}"):
-        raise Misread(("outputs",), 'must hold {key}, as "out/{key}.json" does')
-    return SubjectSpec(name, **given)
+def _set_explained_apart(given: dict[str, Any], data: dict[str, Any]) -> None:
+    """Explanations hold under any scope. Pasted alone, they do not make a scope that holds no case."""
+    if "scope" in given:
+        given["explained"] = given["scope"].explained
+        if list(data["scope"]) == ["explained"]:
+            del given["scope"]
 
 
 def _fields(kind: Kind, value: Any) -> dict[str, str | tuple[str, ...]]:
@@ -217,6 +205,49 @@ def _exploration(value: Any) -> Exploration:
         "against_subject": text,
     }
     return Exploration(**table(value, parsers))
+
+
+def _scrub(value: Any) -> Rule:
+    given = table(value, {"path": shapes.path, "match": text}, required=("match",))
+    return within("match", lambda match: rule(match, given.get("path", "$")), given["match"])
+
+
+def _limits(value: Any) -> Limits:
+    limits = Limits(**table(value, {limit.name: shapes.positive_integer for limit in fields(Limits)}))
+    if limits.nesting > DEEPEST:
+        raise Misread(("nesting",), f"can be at most {DEEPEST}")
+    return limits
+
+
+_COMPARING: dict[str, Parser] = {
+    "repeat": shapes.positive_integer,
+    "ignore": several(shapes.inner_path),
+    "scrub": several(_scrub),
+    "noise": shapes.distance,
+    "errors": shapes.one_of("fail", "snapshot"),
+    "store": shapes.one_of("json", "text"),
+    "preserve": parse_preserve,
+    "scope": parse_scope,
+    "limits": _limits,
+}
+_OF_CASES: dict[str, Parser] = {
+    "kind": text,
+    "name": text,
+    "root": text,
+    "files": several(_file_glob),
+    "subject": text,
+    "subjects": shapes.mapping,
+    "timeout": shapes.seconds,
+    "tolerance": shapes.distance,
+    "snapshot": shapes.flag,
+    "settle": shapes.settle,
+    "order_check": shapes.flag,
+    "declaration": _declaration,
+    "strategy": shapes.reference,
+    "schema": lambda value: value if isinstance(value, dict) else text(value),
+    "explore": _exploration,
+}
+_SUITE_KEYS = _COMPARING.keys() | _OF_CASES.keys()
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:

@@ -43,6 +43,22 @@ def table(value: Any, parsers: Mapping[str, Parser], *, required: tuple[str, ...
     return {key: within(key, parsers[key], member) for key, member in value.items()}
 
 
+def foreign(parse: Parser) -> Parser:
+    """A kind's parser, which may stumble in any way on a value that it did not foresee."""
+
+    def guarded(value: Any) -> Any:
+        try:
+            return parse(value)
+        except ValueError:
+            raise
+        except Exception as error:
+            raise ValueError(
+                f"the kind cannot read {repr(value)[:80]} ({type(error).__name__}: {error})"
+            ) from None
+
+    return guarded
+
+
 def mapping(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise _wrong("a table of keys and values", value)
@@ -107,6 +123,14 @@ def path(value: Any) -> str:
 def inner_path(value: Any) -> str:
     if not compiled(text(value)).segments:
         raise ValueError("'$' is the whole output; name a part of it")
+    return str(value)
+
+
+def pattern(value: Any) -> str:
+    try:
+        re.compile(text(value))
+    except re.error as error:
+        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
     return str(value)
 
 

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from ..subjects.importing import ImportPath
 from ..subjects.spec import SubjectSpec
 from ..values.canonical import Json
+from ..values.limits import Limits
+from ..values.scrub import Rule
 from .case import Settle
 
 if TYPE_CHECKING:
@@ -100,10 +102,15 @@ class Suite:
     repeat: int = 10
     timeout: float = 60
     ignore: tuple[str, ...] = ()
+    scrub: tuple[Rule, ...] = ()
+    errors: str = "fail"
+    store: str = "json"
+    limits: Limits = field(default_factory=Limits)
     tolerance: float = 0
     noise: float = 0
     preserve: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     scope: Scope | None = None
+    explained: tuple[Explained, ...] = ()
     snapshot: bool | None = None
     settle: Settle | None = None
     variants: tuple[str, ...] = ()

@@ -1,11 +1,15 @@
 """Python values as JSON values, refusing what JSON would silently change."""
 
 import math
+import sys
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .canonical import Json
 
 _PLAIN = frozenset({str, int, bool, type(None)})
+_CONTAINERS = frozenset({dict, list, tuple})
+_AS_TEXT = (("decimal", "Decimal"), ("fractions", "Fraction"), ("uuid", "UUID"))
 
 
 class NotJson(ValueError):
@@ -15,32 +19,138 @@ class NotJson(ValueError):
         self.location: list[str | int] = []
 
 
-def to_json(value: Any, levels: int) -> Json:
-    """A plain copy of `value`, which may nest `levels` deep. Tuples become lists."""
-    if type(value) in _PLAIN:
-        return value
-    if isinstance(value, float):
-        if not math.isfinite(value):
-            raise NotJson(f"JSON has no {'NaN' if math.isnan(value) else 'infinity'}")
-        return float(value)
-    if isinstance(value, str | int):
-        return value
-    if not isinstance(value, dict | list | tuple):
-        advice = "; return a sorted list" if isinstance(value, set | frozenset) else ""
-        raise NotJson(f"JSON has no {type(value).__name__}{advice}")
+def to_json(value: Any, levels: int, encode: Callable[[Any], Any] | None = None) -> Json:
+    """A plain copy of `value`, which may nest `levels` deep. `encode` is given whatever else it holds."""
+    if type(value) not in _CONTAINERS or (type(value) is dict and not all(type(key) is str for key in value)):
+        value = _simplified(value, encode)
+        if type(value) not in _CONTAINERS:
+            return value
     if levels <= 0:
         raise NotJson("it holds itself, or nests deeper than the limit")
-    if isinstance(value, dict):
-        for name in value:
-            if not isinstance(name, str):
-                raise NotJson(f"the key {name!r} is not a string")
     key: Any = None
-    copy: Any = dict(value) if isinstance(value, dict) else list(value)
+    copy: Any = dict(value) if type(value) is dict else list(value)
     try:
-        for key, member in copy.items() if isinstance(copy, dict) else enumerate(copy):
+        for key, member in copy.items() if type(copy) is dict else enumerate(copy):
             if type(member) not in _PLAIN:
-                copy[key] = to_json(member, levels - 1)
+                copy[key] = to_json(member, levels - 1, encode)
     except NotJson as error:
         error.location.insert(0, key)
         raise
     return copy
+
+
+def _simplified(value: Any, encode: Callable[[Any], Any] | None) -> Any:
+    """A JSON scalar, or a plain container whose members are yet to be converted."""
+    # An enum may hold a date, and `encode` may give a dataclass; but a chain of them must end.
+    for _ in range(20):
+        kind = type(value)
+        if kind in _PLAIN or kind is list or kind is tuple or (kind is float and math.isfinite(value)):
+            return value
+        if kind is dict and all(type(key) is str for key in value):
+            return value
+        try:
+            value = _unwrapped(value)
+        except NotJson:
+            if encode is None:
+                raise
+            try:
+                encoded = encode(value)
+            except Exception as error:
+                raise NotJson(
+                    f"`encode` refused a {kind.__name__}: {type(error).__name__}: {error}"
+                ) from None
+            # A function that falls off its end must not turn every unknown value into the same null.
+            if encoded is value or (encoded is None and kind is not float):
+                raise
+            value = encoded
+    raise NotJson(f"converting a {type(value).__name__} does not end")
+
+
+def _unwrapped(value: Any) -> Any:
+    kind = type(value)
+    if _is(value, "enum", "Enum"):
+        return value.value
+    if _is(value, "numpy", "ndarray") or _is(value, "numpy", "generic"):
+        return _from_numpy(value)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise NotJson(f"JSON has no {'NaN' if math.isnan(value) else 'infinity'}")
+        return float.__float__(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int):
+        return int.__int__(value)
+    if hasattr(kind, "__dataclass_fields__"):
+        return {field.name: _field(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
+    if hasattr(kind, "__attrs_attrs__"):
+        return {field.name: _field(value, field.name) for field in kind.__attrs_attrs__}
+    if _is(value, "pydantic.main", "BaseModel") or _is(value, "pydantic.v1.main", "BaseModel"):
+        return _from_pydantic(value)
+    if isinstance(value, Mapping):
+        return _with_text_keys(value)
+    if isinstance(value, list | tuple):
+        return list(value)
+    if _is(value, "datetime", "date") or _is(value, "datetime", "time"):
+        return value.isoformat()
+    if _is(value, "datetime", "timedelta"):
+        return _duration(value)
+    if _is(value, "pathlib", "PurePath"):
+        return value.as_posix()
+    if any(_is(value, *name) for name in _AS_TEXT) or (
+        kind.__module__.startswith("pydantic") and kind.__name__.endswith(("Url", "Dsn"))
+    ):
+        return str(value)
+    advice = "return a sorted list" if isinstance(value, set | frozenset) else "convert it, or set `encode`"
+    raise NotJson(f"JSON has no {kind.__name__}; {advice}")
+
+
+def _is(value: Any, module: str, name: str) -> bool:
+    """Without importing: a value cannot be of a library's class unless that library is loaded."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _field(value: Any, name: str) -> Any:
+    try:
+        return getattr(value, name)
+    except AttributeError:
+        raise NotJson(f"the field {name} of a {type(value).__name__} is not set") from None
+
+
+def _with_text_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    members = {}
+    for key, member in mapping.items():
+        name = key.value if _is(key, "enum", "Enum") else key
+        if not isinstance(name, str):
+            raise NotJson(f"the key {key!r} is not a string")
+        members[str.__str__(name)] = member
+    if len(members) < len(mapping):
+        raise NotJson("two of its keys are the same string")
+    return members
+
+
+def _from_pydantic(model: Any) -> Any:
+    # Not `model_dump`, which drops excluded fields and turns a set into a list in hash order.
+    if getattr(model, "__pydantic_root_model__", False):
+        return model.root
+    computed = getattr(type(model), "model_computed_fields", {})
+    return dict(iter(model)) | {name: getattr(model, name) for name in computed}
+
+
+def _from_numpy(value: Any) -> Any:
+    # `tolist` would give a time in nanoseconds as a bare integer, and keeps a long double as it is.
+    if value.dtype.kind in "mM" or (value.dtype.kind == "f" and value.dtype.itemsize > 8):
+        return list(value) if value.ndim else str(value[()])
+    if value.dtype.names:
+        return list(value) if value.ndim else {name: value[name] for name in value.dtype.names}
+    if value.dtype.kind == "c":
+        raise NotJson("JSON has no complex numbers; convert them, or set `encode`")
+    return value.tolist()
+
+
+def _duration(delta: Any) -> str:
+    """ISO 8601. `total_seconds` would round a long one."""
+    if hasattr(delta, "isoformat"):
+        return str(delta.isoformat())
+    size = abs(delta)
+    seconds = f"{size.seconds}.{size.microseconds:06}".rstrip("0").removesuffix(".")
+    return f"{'-' if delta != size else ''}P{size.days}DT{seconds}S"

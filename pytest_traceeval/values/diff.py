@@ -106,7 +106,11 @@ def _identified(members: list[Json]) -> bool:
         ids = [member["id"] for member in members]
     except (TypeError, KeyError):
         return False
-    return set(map(type, ids)) <= {str, int} and len(set(ids)) == len(ids)
+    types = set(map(type, ids))
+    # A path cannot name an integer that a double does not hold.
+    if not types <= {str, int} or (int in types and any(type(id) is int and abs(id) >= 2**53 for id in ids)):
+        return False
+    return len(set(ids)) == len(ids)
 
 
 def _shared_ends(old: list[Json], new: list[Json]) -> tuple[int, int]:

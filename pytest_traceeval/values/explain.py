@@ -50,7 +50,12 @@ def _describe(difference: Difference) -> Iterator[str]:
     elif difference.change == "removed":
         yield f"removed {brief(before)}"
     elif difference.change == "reordered":
-        yield "reordered " + " -> ".join(brief([member["id"] for member in side]) for side in (before, after))
+        old, new = ([member["id"] for member in side] for side in (before, after))
+        start = _shared(old, new) if len(old) > 8 else 0
+        yield (
+            f"reordered {f'from member {start}: ' if start else ''}{brief(old[start:])} -> "
+            f"{brief(new[start:])}"
+        )
     elif difference.change == "resized":
         yield f"{count(len(before), 'item')} -> {count(len(after), 'item')}"
         yield from _member_changes(before, after)
@@ -115,7 +120,7 @@ def _marked(mark: str, line: str) -> str:
     return f"{mark}{printable(body)}{remark}"
 
 
-def _shared(old: Sequence[str], new: Sequence[str]) -> int:
-    """How many characters or lines the two have in common at the start."""
+def _shared(old: Sequence[Json], new: Sequence[Json]) -> int:
+    """How many characters, lines or ids the two have in common at the start."""
     unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(unequal, min(len(old), len(new)))

@@ -65,7 +65,7 @@ def decode(data: bytes) -> str:
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     try:
         if (size := path.stat().st_size) > max_bytes:
-            raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}")
+            raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}; see [limits]")
         return decode(path.read_bytes())
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
@@ -104,6 +104,11 @@ def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] 
     return value
 
 
+def refuse_pointer(text: str) -> None:
+    if text.startswith("version https://git-lfs"):
+        raise Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`", 1)
+
+
 def check_nesting(text: str, limit: int) -> None:
     """Refuse text that nests deeper than `limit`, before a recursive parser meets it."""
     if len(text) <= limit or text.count("[") + text.count("{") <= limit:
@@ -111,7 +116,7 @@ def check_nesting(text: str, limit: int) -> None:
     data = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     brackets = b"".join(data.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
     if max(accumulate(memoryview(brackets.translate(_STEPS)).cast("b")), default=0) > limit:
-        raise Unreadable(f"it nests deeper than the limit of {limit} levels")
+        raise Unreadable(f"it nests deeper than the limit of {limit} levels; see [limits]")
 
 
 def members(text: str, start: int) -> Iterator[tuple[str | None, int]]:
@@ -144,8 +149,7 @@ def _finite(token: str) -> float:
 def _explain(text: str, error: json.JSONDecodeError) -> Unreadable:
     if not text.strip():
         return Unreadable("it is empty", 1)
-    if text.startswith("version https://git-lfs"):
-        return Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`", 1)
+    refuse_pointer(text)
     if marker := re.search(r"^(<{7}|={7}|>{7})( |\r?$)", text, re.MULTILINE):
         return Unreadable("a merge conflict is not resolved", text.count("\n", 0, marker.start()) + 1)
     before, rest = text[: error.pos].rstrip(), text[error.pos : error.pos + 2]

@@ -1,0 +1,48 @@
+"""Join the JSON reports of all shards into one.
+
+Exits 1 if a shard is missing, or if the joined report fails.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+from ...errors import TraceevalError
+from ...values.text import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
+    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+
+
+def run(args: argparse.Namespace) -> int:
+    from ...report.json_report import dump
+    from ...report.merging import Incomplete, merge
+    from ...values.reading import Unreadable, parse, read_text
+
+    reports = {}
+    for path in args.reports:
+        try:
+            name = str(path) if str(path) not in reports else f"{path} (again)"
+            reports[name] = parse(read_text(path, sys.maxsize))
+        except Unreadable as error:
+            raise TraceevalError(error.at(str(path))) from None
+    try:
+        merged = merge(reports)
+    except Incomplete as error:
+        print(printable(f"traceeval: {error} Nothing was merged."), file=sys.stderr)
+        return 1
+    if args.output:
+        try:
+            args.output.parent.mkdir(parents=True, exist_ok=True)
+            args.output.write_text(dump(merged), encoding="ascii")
+        except OSError as error:
+            raise TraceevalError(f"{args.output} cannot be written: {error.strerror}") from None
+    else:
+        sys.stdout.write(dump(merged))
+    outcomes = Counter(case["outcome"] for case in merged["cases"])
+    tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "no case"
+    print(printable(f"All {len(reports)} shards: {tally}. Verdict: {merged['verdict']}."), file=sys.stderr)
+    return 0 if merged["verdict"] == "passed" else 1

@@ -1,0 +1,74 @@
+"""Building a subject once a session, so that yesterday's binary cannot pass."""
+
+import hashlib
+import json
+import shlex
+import tempfile
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from ..findings import Finding, Rejected
+from .answer import Answer, Calls, Request, Subject, ending
+from .child import Child, exchange
+from .spec import Launch
+
+
+def stamps(session: str) -> Path:
+    """Where the xdist workers of one machine note what they have built."""
+    return Path(tempfile.gettempdir(), f"traceeval-build-{session}")
+
+
+# By the identity of the launch, which a gate keeps for as long as it lives.
+_OUTCOMES: WeakKeyDictionary[Launch, list[str]] = WeakKeyDictionary()
+
+
+class Built:
+    """A subject whose `build` runs before its first call. If that fails, every call raises Rejected."""
+
+    def __init__(self, subject: Subject, launch: Launch, session: str | None) -> None:
+        self._subject = subject
+        self._launch = launch
+        self._session = session
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        if self._launch not in _OUTCOMES:
+            _OUTCOMES[self._launch] = self._build_once(self._session) if self._session else self._build()
+        if _OUTCOMES[self._launch]:
+            how, *output = _OUTCOMES[self._launch]
+            message = (
+                f"The build `{shlex.join(self._launch.spec.build)}` {how}, so the subject was not called."
+            )
+            raise Rejected(Finding("build-failed", message, tuple(output), "Fix the build."))
+        return self._subject.call(request, repeat)
+
+    def close(self) -> Answer | None:
+        return self._subject.close()
+
+    def _build_once(self, session: str) -> list[str]:
+        from filelock import FileLock
+
+        spec = self._launch.spec
+        name = hashlib.sha256(ascii((self._launch.folder, spec.build, spec.env)).encode()).hexdigest()
+        stamps(session).mkdir(mode=0o700, exist_ok=True)
+        stamp = stamps(session) / name
+        with FileLock(stamp.with_suffix(".lock")):
+            if not stamp.exists():
+                stamp.write_text(json.dumps(self._build()))
+            return list(json.loads(stamp.read_text()))
+
+    def _build(self) -> list[str]:
+        """Nothing if it succeeds; otherwise how it ended, then what it printed."""
+        spec = self._launch.spec
+        try:
+            child = Child(spec.build, self._launch.folder, spec.env)
+        except OSError as error:
+            return [f"cannot be started ({error.strerror})"]
+        try:
+            child.send(b"", last=True)
+            while child.code is None:
+                exchange([child])
+                child.keep_printed(bytes(child.stdout))
+                child.stdout.clear()
+        finally:
+            child.kill()
+        return [ending(child.code), *child.take_printed().splitlines()] if child.code else []
