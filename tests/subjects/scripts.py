@@ -18,8 +18,8 @@ def segfault():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.kill(os.getpid(), signal.SIGSEGV)
 
-def spawn():
-    child = subprocess.Popen(["sleep", "100"])
+def spawn(**options):
+    child = subprocess.Popen(["sleep", "100"], **options)
     with open("../../pids", "a") as pids:
         pids.write(f"{os.getpid()} {child.pid}\\n")
 

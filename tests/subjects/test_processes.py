@@ -57,6 +57,14 @@ def test_no_process_is_left_after_an_answer_a_crash_or_a_timeout(project):
     assert_none_left(pids(project))
 
 
+def test_a_timeout_ends_a_grandchild_in_a_process_group_of_its_own(project):
+    # `timeout 100 ./engine` in a wrapper script starts such a group.
+    scripted(project, "python", {"a": "spawn(process_group=0); time.sleep(100)"}, settings="timeout = 0.5")
+    assert project.run().failing == {"s/a": ["subject-timeout"]}
+    assert len(pids(project)) == 2
+    assert_none_left(pids(project))
+
+
 def test_a_helper_ends_normally_so_that_its_exit_handlers_run(project):
     scripted(project, "python", {"a": "import atexit; atexit.register(os.mkdir, 'ended')"})
     assert project.run().ret == 0

@@ -145,3 +145,14 @@ def test_pdb_stops_in_the_subjects_own_frame_in_pytests_process(project):
         out, _ = process.communicate(typed, timeout=60)
     assert f"('seen', 42, {process.pid})" in out
     assert process.returncode == 1
+
+
+def test_reading_stdin_in_process_does_not_satisfy_error(project):
+    project.suite("import sys\nreturn sys.stdin.read()", {"a.json": {"input": 1, "error": True}})
+    assert project.run(*IN_PROCESS).outcomes == {"a": "failed"}
+
+
+def test_a_fork_that_returns_does_not_answer_for_the_next_case(project):
+    scripts = {"forks": "os.fork() or time.sleep(0.1)", "wrong": "time.sleep(0.3); out = 2"}
+    scripted(project, "python", scripts)
+    assert project.run().outcomes["s/wrong"] == "failed"

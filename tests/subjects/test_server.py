@@ -90,3 +90,8 @@ def test_a_late_second_answer_is_never_approved_as_the_next_cases_output(project
     scripted(project, "server", scripts, {"tags": []})
     project.run("--snapshot-update")
     assert project.stored().get("s/next", 2) == 2
+
+
+def test_printing_with_no_newline_does_not_swallow_the_answer(project):
+    scripted(project, "server", {"a": "os.write(1, b'working...'); answer(1)"}, settings="timeout = 2")
+    assert project.run().outcomes == {"s/a": "passed"}

@@ -172,3 +172,27 @@ def test_a_git_lfs_pointer_is_not_taken_for_a_files_text(cases_of):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
     [message] = problems(cases_of({"a.txt": pointer}, 'files = ["*.txt"]\n[fields]\ninput = "$text"'))
     assert "git lfs pull" in message
+
+
+@pytest.mark.parametrize("field", ["skip", "error", "xfail"])
+def test_the_word_false_in_quotes_does_not_switch_a_field_on(cases_of, field):
+    [case] = cases_of({"f.json": {"input": 1, field: "false"}}).values()
+    assert case.problem or not (case.skip or case.expectation or case.xfail)
+
+
+def test_json_lines_cut_down_to_nothing_is_refused_as_an_empty_json_file_is(cases_of):
+    [message] = problems(cases_of({"f.jsonl": "", "g.json": A}))
+    assert re.match("s/f.jsonl:1: .*empty", message)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("f.json", f"{json.dumps(A)}\n{json.dumps(B)}\n", ".jsonl"),
+        ("f.jsonl", json.dumps([A, B], indent=1), ".json"),
+    ],
+    ids=["lines", "list"],
+)
+def test_a_file_with_the_other_extension_is_told_so_once(cases_of, name, text, advice):
+    [message] = problems(cases_of({name: text}))
+    assert advice in message.partition(": ")[2]

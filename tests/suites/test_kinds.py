@@ -208,7 +208,8 @@ VARIANTS = """
             yield Finding("grew", f"It is larger when {label}.")
 
     backwards = lambda suite, case: [("reversed", case.input[::-1])]
-    kind = Kind(variants={"same": Variant(backwards), "smaller": Variant(backwards, no_larger)}, snapshot=False)
+    variants = {"same": Variant(backwards), "smaller": Variant(backwards, no_larger)}
+    kind = Kind(variants=variants, snapshot=False)
 """
 
 
