@@ -38,5 +38,6 @@ def check_answer(answer: Answer, settings: str) -> Finding:
         "invalid": "Make the subject give a value that JSON can hold.",
     }[answer.status]
     first, *rest = f"The subject {describe(answer)}".rstrip().split("\n")
-    details = rest[:200] + answer.trace.splitlines()[-200:]
+    trace = answer.trace.splitlines()
+    details = rest[:200] + (trace[-200:] if len(trace) > 1 else [])
     return Finding(NAMES[answer.status], first, tuple(details), remedy, (answer.path,) if answer.path else ())

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from ..errors import TraceevalError
 from ..gate import pending
+from ..gate.conclusion import refusal
 from ..gate.review import Change, Review
 from ..report.groups import Group, differences, group
 from ..report.terminal import inert
@@ -116,9 +117,7 @@ class _Dialogue:
         try:
             plan = review.approve(accepted, self._reason)
         except TraceevalError as error:
-            self._refuse(
-                f"{name}: nothing was written: {str(error).replace('--traceeval-reason', '--reason')}"
-            )
+            self._refuse(f"{name}: {refusal(error, 'written')}".replace("--traceeval-reason", "--reason"))
             accepted = set()
         else:
             left = len(changes) - len(accepted) - len(rejected)

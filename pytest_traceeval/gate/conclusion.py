@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ..errors import TraceevalError
 from ..findings import Finding
+from ..runs.store import Unfinished
 from ..runs.stored import Stored
 from .approval import Sitting, commit, decide
 from .audit import Audit, audit
@@ -51,8 +52,12 @@ def conclude(gate: Gate, sitting: Sitting, *, whole: bool) -> Conclusion:
             message = f"froze {gate.store.shown}/{options.freeze}: {freeze(gate, sitting, options.freeze)}"
             conclusion.writes.append(Write("freeze", False, message))
         except TraceevalError as error:
-            conclusion.writes.append(Write("freeze", True, f"nothing was frozen: {error}"))
+            conclusion.writes.append(Write("freeze", True, refusal(error, "frozen")))
     return conclusion
+
+
+def refusal(error: TraceevalError, done: str) -> str:
+    return str(error) if isinstance(error, Unfinished) else f"nothing was {done}: {error}"
 
 
 def _update(gate: Gate, sitting: Sitting, found: Audit, conclusion: Conclusion) -> None:
@@ -61,7 +66,7 @@ def _update(gate: Gate, sitting: Sitting, found: Audit, conclusion: Conclusion) 
         if plan:
             commit(gate, plan)
     except TraceevalError as error:
-        conclusion.writes.append(Write("update", True, f"nothing was written: {error}"))
+        conclusion.writes.append(Write("update", True, refusal(error, "written")))
         return
     message = f"approved in {gate.store.approved.shown}: {plan.describe()}" if plan else "nothing to approve"
     conclusion.writes.append(Write("update", False, message))

@@ -1,6 +1,7 @@
 """Whether one case's output may become its approved output."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..checks.xfail import covers
 from ..findings import APPROVABLE, Finding
@@ -27,3 +28,8 @@ def is_wanted(proposal: Proposal, options: Options) -> bool:
 
 def as_approved(findings: Sequence[Finding]) -> list[Finding]:
     return [finding.as_note() if finding.name in APPROVABLE else finding for finding in findings]
+
+
+def as_withheld(findings: Sequence[Finding]) -> list[Finding]:
+    remedy = "It cannot be approved while the case has another failing finding, or an xfail."
+    return [replace(f, remedy=remedy) if f.fails and f.name in APPROVABLE else f for f in findings]

@@ -19,7 +19,7 @@ from ..suites.suite import Suite
 from ..values.canonical import Json, same
 from .cleaning import clean_answer
 from .comparison import compare, compare_skipped
-from .eligibility import as_approved, is_eligible, is_wanted
+from .eligibility import as_approved, as_withheld, is_eligible, is_wanted
 from .evidence import findings_of, observe, picture_text, with_runs
 from .history import History
 from .options import Options
@@ -165,7 +165,7 @@ class Gate:
         findings += [finding for finding in comparison.findings if finding not in findings]
         proposal = comparison.proposal
         if proposal and not is_eligible(proposal, findings, case.xfail):
-            proposal = None
+            findings, proposal = as_withheld(findings), None
         if proposal and case.xfail and not any(f.fails for f in as_approved(findings)):
             # Approved, it would pass, which an xfail must not.
             findings, proposal = as_approved(findings) if options.update else findings, None

@@ -18,7 +18,6 @@ from ..gate.shards import in_shard
 from ..runs.names import OWNER, TESTS_SUITE
 from ..suites.settings import read_suite
 from ..values.canonical import digest
-from ..values.text import printable
 from . import flags
 from .controller import Controller
 from .fixture import FixtureHooks, plain_id
@@ -93,7 +92,7 @@ class Collection:
             items.clear()
             # A worker that raised here would end as a crash. The controller raises for it.
             if not hasattr(self._config, "workerinput"):
-                raise pytest.UsageError(printable(str(error))) from None
+                raise self.survey.usage_error() from None
         if self._options.subject is not None:
             self._keep(
                 items, lambda item: item.gate.is_chosen if isinstance(item, CaseItem) else not _checks(item)
@@ -136,7 +135,6 @@ class Collection:
         admit([*gates, *of_tests], self._options)
         self.gates = [gate for gate in gates if gate.is_chosen]
         self.survey.whole = {gate.suite.shown: gate.suite.path in self._whole for gate in self.gates}
-        self.survey.recovered = [gate.recovered for gate in (*gates, *of_tests) if gate.recovered]
 
     def _survey_tests(self, tests: list[pytest.Item]) -> list[Gate]:
         """The fixture's suite, if a test takes the fixture or what was asked for has stored checks."""
@@ -149,7 +147,7 @@ class Collection:
             takers or (self._project.snapshots / TESTS_SUITE / OWNER).exists()
         ):
             return []
-        gate = open_fixture_gate(self._project, self._options, Known())
+        gate = self._noted(open_fixture_gate(self._project, self._options, Known()))
         asked = [self._project.show(path) for path in self._asked_whole]
         if not takers and not any(
             Path(file_of(key)).is_relative_to(path) for key in stored_keys(gate) for path in asked
@@ -176,12 +174,15 @@ class Collection:
     def _open(self, settings: Path) -> Gate | TraceevalError:
         if settings not in self._opened:
             try:
-                self._opened[settings] = Gate(
-                    read_suite(settings, self._project, self._options.root), self._options
-                )
+                suite = read_suite(settings, self._project, self._options.root)
+                self._opened[settings] = self._noted(Gate(suite, self._options))
             except TraceevalError as error:
                 self._opened[settings] = error
         return self._opened[settings]
+
+    def _noted(self, gate: Gate) -> Gate:
+        self.survey.recovered += [gate.recovered] if gate.recovered else []
+        return gate
 
     @cached_property
     def _asked(self) -> set[Path]:

@@ -51,9 +51,7 @@ class Controller:
     def pytest_runtestloop(self) -> Generator[None, object, object]:
         ran = yield
         if self._survey.refusal:
-            from ..values.text import printable
-
-            raise pytest.UsageError(printable(self._survey.refusal))
+            raise self._survey.usage_error()
         return ran
 
     # A wrapper, so that it comes before JUnit writes its file and after syrupy has set the exit status.
@@ -85,6 +83,8 @@ class Controller:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if not (self._session and (self._errors or self._session.suites)):
+            for text in self._survey.recovered:
+                terminalreporter.write_line(text, yellow=True)
             return
         from ..report.terminal import summary
 

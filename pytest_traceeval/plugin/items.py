@@ -101,7 +101,12 @@ def is_walked(path: Path, folder: Path) -> bool:
     """Whether pytest finds this file as one of the suite in `folder`."""
     if not path.is_relative_to(folder) or not path.is_file():
         return False
-    between = path.parents[: len(path.relative_to(folder).parts) - 1]
-    # A node id with "[" or "::" in its path cannot be given on the command line.
-    awkward = any(mark in str(path.relative_to(folder)) for mark in ("[", "::"))
-    return not awkward and not any((parent / "traceeval.toml").exists() for parent in between)
+    relative = path.relative_to(folder)
+    # Such a path cannot be given on the command line, or shown as it is.
+    if any(mark in str(relative) for mark in ("[", "::")) or not str(relative).isprintable():
+        return False
+    between = path.parents[: len(relative.parts) - 1]
+    marks = ("traceeval.toml", "conda-meta/history")
+    return "__pycache__" not in relative.parts and not any(
+        (above / mark).exists() for above in between for mark in marks
+    )

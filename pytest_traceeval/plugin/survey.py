@@ -27,6 +27,12 @@ class Survey:
     checking: list[str] | None = None
     """The selected tests that take the fixture. None where its suite has no part in the session."""
 
+    def usage_error(self) -> pytest.UsageError:
+        from ..values.text import printable
+
+        # pytest prints no summary after a usage error.
+        return pytest.UsageError(printable(" ".join([*self.recovered, self.refusal])))
+
     def merge(self, text: str) -> None:
         """Take in a worker's. They all collect the same, but each has its own subjects."""
         other = Survey(**json.loads(text))

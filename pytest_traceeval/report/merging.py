@@ -16,7 +16,7 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
     """`reports` are by the names to show them under."""
     for name, report in reports.items():
         _check_shape(name, report)
-    (first, shard), *others = ((name, report["shard"]) for name, report in reports.items())
+    (first, shard), *others = [(name, report["shard"]) for name, report in reports.items()]
     for name, other in others:
         if other["count"] != shard["count"]:
             raise Incomplete(
@@ -37,7 +37,7 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
     suites: dict[str, Json] = {}
     for suite in (suite for report in reports.values() for suite in report["suites"]):
         # Each shard works out the suite's own findings for itself.
-        joined = suites.setdefault(suite["name"], suite | {"findings": {}})
+        joined: Json = suites.setdefault(suite["name"], suite | {"findings": {}})
         joined["findings"].update({canonical(finding): finding for finding in suite["findings"]})
     cases = [case for report in reports.values() for case in report["cases"]]
     return {

@@ -33,12 +33,20 @@ class Run:
         return self._load(file_name(key))
 
     def is_empty(self) -> bool:
-        return next(self._files(), None) is None
+        try:
+            return next(self._files(), None) is None
+        except Rejected:
+            return False
 
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
         """What it holds under any key but these, and what is wrong with the files that do not read."""
         known = set(map(file_name, keys))
-        for name in sorted(set(self._files()) - known):
+        try:
+            names = sorted(set(self._files()) - known)
+        except Rejected as rejected:
+            yield rejected.finding
+            return
+        for name in names:
             try:
                 if stored := self._load(name):
                     yield stored
@@ -46,7 +54,14 @@ class Run:
                 yield rejected.finding
 
     def _files(self) -> Iterator[str]:
-        for folder, _, names in os.walk(self.folder):
+        def refuse(error: OSError) -> None:
+            if not isinstance(error, FileNotFoundError):
+                shown = f"{self.shown}/{os.path.relpath(error.filename, self.folder)}"
+                raise invalid_snapshot(
+                    shown, Unreadable(f"cannot be listed: {error.strerror}"), "Make it readable."
+                )
+
+        for folder, _, names in os.walk(self.folder, onerror=refuse):
             start = (
                 "" if folder == str(self.folder) else Path(folder).relative_to(self.folder).as_posix() + "/"
             )

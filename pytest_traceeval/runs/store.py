@@ -20,6 +20,10 @@ _LOCK_SECONDS = 300
 _GITIGNORE = f"/{_LOCK}\n/{journal.JOURNAL}\n/{journal.STAGING}/\n".encode()
 
 
+class Unfinished(TraceevalError):
+    """A write is committed, and the next reader will complete it."""
+
+
 class Store:
     def __init__(self, folder: Path, settings: Path, rootdir: Path, max_nesting: int = MAX_NESTING) -> None:
         """`settings` is the `traceeval.toml` of the suite that opens it."""
@@ -121,7 +125,7 @@ class Store:
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{journal.JOURNAL}")) from None
         except OSError as error:
-            raise TraceevalError(
+            raise Unfinished(
                 f"A write to {self.shown} is committed but could not be completed: {error.strerror}. "
                 "Put that right, and the next run completes it."
             ) from None

@@ -2,11 +2,9 @@
 
 import os
 import select
-import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from . import reaper
@@ -76,8 +74,7 @@ class Child:
         if self._killed:
             return
         self._killed = True
-        with suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        reaper.kill_session(self._process.pid)
         self._process.kill()
         self._process.wait()
         reaper.forget(self._process.pid)

@@ -38,12 +38,16 @@ def main() -> None:
         except BaseException as error:
             send(unstarted(error).encode())
             return
+        own_pid = os.getpid()
         send(READY)
         for request in requests:
             calls, watch, text = request.decode().rstrip("\n").split(" ", 2)
             for call in range(int(calls)):
                 watched = watch == "1" and call == 0
                 reply = invocation.reply(text, watched)
+                if os.getpid() != own_pid:
+                    # A fork of the subject has returned, and must not answer too.
+                    os._exit(0)
                 if watched and invocation.mutated:
                     send(MUTATED)
                 send(reply.encode())

@@ -93,6 +93,8 @@ def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> s
 def raised(error: Exception) -> str:
     if isinstance(error, Unsupported):
         return compact({"unsupported": str(error)})
+    if isinstance(error, ModuleNotFoundError):
+        return unstarted(error)
     if type(error).__name__ == "BdbQuit":
         return compact(
             {"unstarted": "it stopped at breakpoint(); run pytest with --pdb, or --traceeval-in-process -s"}

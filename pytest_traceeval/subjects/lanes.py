@@ -166,7 +166,8 @@ class Server(Lane):
 
     def _silence(self) -> Answer:
         answer = super()._silence()
-        hint = "" if self.ready else "; a server must end each answer with a newline, and flush it"
+        shapes = '{"output": ...}, {"error": "..."} or {"unsupported": "..."}'
+        hint = "" if self.ready else f"; a server must write {shapes} on a line, and flush it"
         return replace(answer, message=answer.message + hint)
 
     def _death(self, code: int) -> Answer:

@@ -1,7 +1,9 @@
 """A Python subject called in this very process, for a debugger or for speed."""
 
+import io
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -29,10 +31,15 @@ class Local:
         before = {name: os.environ.get(name) for name in env}
         os.chdir(self._launch.folder)
         os.environ.update(env)
+        stdin = sys.stdin
+        if self._timed:
+            # pytest's stand-in for stdin raises, which would pass for the subject's own error.
+            sys.stdin = io.TextIOWrapper(io.BytesIO())
         try:
             with self._launch.imports:
                 return self._call(compact(request.input), repeat)
         finally:
+            sys.stdin = stdin
             os.chdir(home)
             for name, value in before.items():
                 if value is None:

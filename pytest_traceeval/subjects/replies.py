@@ -9,7 +9,9 @@ from ..values.reading import Unreadable, parse
 from .answer import Answer
 
 _ANSWER_KEYS = frozenset({"output", "error", "unsupported"})
-_LOG_KEYS = frozenset({"level", "levelname", "severity", "msg"})
+_LOG_KEYS = frozenset({"level", "levelname", "severity"})
+# `working...{"output": 1}` is an answer after a print with no newline. `sent: {"output": 1}` is a log line.
+_AFTER_A_PRINT = re.compile(rb'[^{]*[^{\s:=>"\'\[(](?=\{\s*"(?:output|error|unsupported)"\s*:)')
 _LOOKS_LIKE_AN_OUTPUT = re.compile(rb'\{\s*"output"\s*:')
 
 
@@ -27,13 +29,15 @@ def from_server(line: bytes, max_nesting: int) -> Answer | None:
     """None for a line that is no answer: the server printed it."""
     line = line.removeprefix(b"\xef\xbb\xbf").strip()
     if not line.startswith(b"{"):
-        return None
+        if not (glued := _AFTER_A_PRINT.match(line)):
+            return None
+        line = line[glued.end() :]
     try:
         reply = parse(line.decode("utf-8"), max_nesting=max_nesting + 1)
     except (Unreadable, UnicodeDecodeError) as error:
         cause = error.cause if isinstance(error, Unreadable) else "it is not UTF-8"
         return Answer("invalid", message=cause, path="$") if _LOOKS_LIKE_AN_OUTPUT.match(line) else None
-    if reply.keys() & _LOG_KEYS:
+    if reply.keys() & _LOG_KEYS or ("msg" in reply and "output" not in reply):
         return None
     # Typed languages write every field of a struct, the unused ones as null, false or "".
     unused = ("null", "false", '""') if "output" in reply else ("null", "false")

@@ -1,5 +1,6 @@
 """A case file's values, each with the line that it starts on."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
@@ -53,13 +54,24 @@ class Placed:
 
 def read_document(text: str, max_nesting: int) -> Placed:
     repeats: list[Repeated] = []
-    value = parse(text, max_nesting=max_nesting, repeats=repeats)
+    try:
+        value = parse(text, max_nesting=max_nesting, repeats=repeats)
+    except Unreadable as error:
+        if error.cause.endswith("extra data at column 1"):
+            cause = "a second JSON value starts here; for a case a line, give the file the extension .jsonl"
+            raise Unreadable(cause, error.line) from None
+        raise
     return Placed(value, 1, bool(repeats), _Lines(text))
 
 
 def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:
     """JSON Lines. A bad line spoils no other."""
-    for number, line in enumerate(text.split("\n"), 1):
+    if not text.strip():
+        raise Unreadable("it is empty", 1)
+    lines = re.split(r"\r\n?|\n", text)
+    if lines[0].strip() in ("[", "{") or re.match(r"\[\s*\{.*,\s*$", lines[0]):
+        raise Unreadable("it is one JSON value and not a case a line; give it the extension .json", 1)
+    for number, line in enumerate(lines, 1):
         # Files that were joined end to end keep each one's byte order mark.
         if line := line.strip().removeprefix("\ufeff"):
             repeats: list[Repeated] = []

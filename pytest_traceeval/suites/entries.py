@@ -74,7 +74,13 @@ class Vocabulary:
         if self._suite.fields is None:
             for name in entry:
                 if name not in self._ours and name not in ("description", "$schema") and name[:2] != "x-":
-                    raise ValueError(f"unknown field {name!r}. {suggest(name, self._ours)}")
+                    bare = ' If the whole file is one input, set input = "$" in [fields].'
+                    hint = (
+                        bare
+                        if self._meanings.keys().isdisjoint(entry.keys() - {"id"}) and "input" not in entry
+                        else ""
+                    )
+                    raise ValueError(f"unknown field {name!r}. {suggest(name, self._ours)}{hint}")
 
     def is_skipped(self, entry: Mapping[str, Json]) -> bool:
         return bool(entry.get(self._names.get("skip", "")))
@@ -84,6 +90,11 @@ class Vocabulary:
         self.refuse_unknown(entry)
         suite, fields = self._suite, self._translate(entry)
         fields.pop("id", None)
+        for ours in ("skip", "xfail", "error"):
+            if isinstance(value := fields.get(ours), str) and value.strip().lower() == "false":
+                raise Misread(
+                    (self._names[ours],), "this text would count as true; write false without quotes"
+                )
         parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants, "terms": fields}
         if isinstance(error := fields.get("error"), dict) and "error" in (suite.fields or ()):
             # Another project's description of an error may hold what it likes.

@@ -137,6 +137,8 @@ def pattern(value: Any) -> str:
 def reference(value: Any) -> str:
     if not isinstance(value, str) or not _REFERENCE.fullmatch(value):
         raise _wrong('"module:name"', value)
+    if ".py:" in value:
+        raise ValueError(f"names a module and not a file, so leave out .py: {value.replace('.py:', ':')!r}")
     return value
 
 
