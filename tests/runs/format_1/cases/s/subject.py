@@ -1,0 +1,4 @@
+def f(x):
+    if x == "raise":
+        raise ValueError(x)
+    return {"echo": x, "stamp": 7}

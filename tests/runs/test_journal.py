@@ -1,0 +1,119 @@
+"""SIGKILL at every step of a write leaves the old store or the new."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.gate.scene import UPDATE, Scene
+from tests.project import CHECKOUT
+
+FREEZE = "--traceeval-freeze=run01"
+
+
+def state(project):
+    """Every file, with the ledger's entries less what differs from run to run."""
+    files = {name: data for name, data in project.tree().items() if "/.ledger/" not in name}
+    return files, [{key: value for key, value in entry.items() if key != "when"} for entry in project.ledger()]
+
+
+def killed_copies(project, folder, *args):
+    """A copy of the project for each step at which it was killed, and last the one in which it was not."""
+    command = [sys.executable, "-m", "tests.runs.killing", project.path, folder, "--traceeval-in-process"]
+    done = subprocess.run([*command, *args], cwd=CHECKOUT, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return sorted(folder.iterdir())
+
+
+def adopt(project, copy):
+    shutil.rmtree(project.path / "snapshots")
+    shutil.copytree(copy / "snapshots", project.path / "snapshots")
+
+
+def with_a_change(project):
+    scene = Scene(project, ["flat/a", "gone/b"]).approve()
+    scene.change("flat/a")
+    scene.remove("gone/b")
+    scene.edit("new/c")
+    return scene
+
+
+@pytest.mark.parametrize("args", [UPDATE, (FREEZE,)], ids=["update", "freeze"])
+def test_a_kill_at_any_step_leaves_the_old_store_or_the_new_and_the_next_run_says_which(project, tmp_path, args):
+    scene = with_a_change(project) if args == UPDATE else Scene(project, ["flat/a", "nested/c"]).approve()
+    old = state(project)
+    *killed, lived = killed_copies(project, tmp_path, *args)
+    adopt(project, lived)
+    new = state(project)
+    assert new != old
+    kept = []
+    for copy in killed:
+        adopt(project, copy)
+        left = state(project)
+        run = scene.run()
+        assert state(project) in (old, new), copy.name
+        kept.append(state(project) == new)
+        assert run.ret == (1 if args == UPDATE and not kept[-1] else 0), run.out
+        if left != state(project):
+            assert ("now complete" if kept[-1] else "Nothing of it was kept") in run.out
+    assert kept == sorted(kept)
+    assert min(kept.count(False), kept.count(True)) >= 5
+
+
+@pytest.fixture
+def committed(project):
+    """Kills a write just after it has put its first file in place."""
+
+    def kill(*args):
+        conftest = project.write(
+            "conftest.py",
+            """
+            import os, sys
+            targets = []
+            def hook(event, arguments):
+                if event == "os.rename" and "snapshots" in str(arguments[1]):
+                    targets.append(arguments[1])
+                    if len(targets) == 3:
+                        os.kill(os.getpid(), 9)
+            sys.addaudithook(hook)
+            """,
+        )
+        assert project.run("--traceeval-in-process", *args, process=True).ret == -9
+        os.remove(conftest)
+
+    return kill
+
+
+def test_a_kill_at_any_step_of_the_recovery_loses_nothing(project, tmp_path, committed):
+    scene = with_a_change(project)
+    committed(*UPDATE)
+    *killed, lived = killed_copies(project, tmp_path)
+    adopt(project, lived)
+    new = state(project)
+    assert (sorted(scene.stored()), len(killed) >= 5) == (["flat/a", "new/c"], True)
+    for copy in killed:
+        adopt(project, copy)
+        assert (scene.run().ret, state(project)) == (0, new), copy.name
+
+
+@pytest.mark.parametrize("args", [[FREEZE], ["--collect-only"], ["-n", "2"]], ids=" ".join)
+def test_whichever_run_completes_a_killed_freeze_says_so(project, committed, args):
+    scene = Scene(project).approve()
+    committed(FREEZE)
+    run = scene.run(*args)
+    assert len(scene.stored("run01")) == 4
+    assert "now complete" in run.out
+
+
+def test_a_journal_whose_staged_files_were_cleaned_away_does_not_pass_for_complete(project, committed):
+    scene = Scene(project).approve()
+    scene.change("flat/a", "flat/b", "nested/c")
+    committed(*UPDATE)
+    for staged in (scene.store / ".staging").iterdir():
+        staged.unlink()
+    run = scene.run()
+    assert run.ret != 0
+    assert "now complete" not in run.out
+    assert "snapshots/s" in run.out
