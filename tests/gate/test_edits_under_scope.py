@@ -101,6 +101,13 @@ def test_a_missing_output_that_the_ledger_knows_is_a_leak_though_nothing_changed
     assert scene.refused().failing == {"flat/a": [LEAK]}
 
 
+def test_editing_the_approved_output_to_match_hides_no_leak(scene):
+    scene.change("flat/a")
+    scene.file("flat/a").write_text(scene.file("flat/a").read_text().replace('"v": 1', '"v": 2'))
+    run = scene.run()
+    assert {LEAK, "invalid-snapshot"} & {*run.of_suites, *run.failing.get("flat/a", ())}
+
+
 def test_deleting_the_whole_approved_run_hides_no_leak(scene):
     scene.change("flat/a")
     scene.forget("approved")

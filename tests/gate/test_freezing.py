@@ -90,7 +90,9 @@ def delete_the_manifest(scene):
 def strike_it_from_the_manifest(scene):
     delete_the_file(scene)
     manifest = scene.file(".manifest", "run01")
-    rewrite(manifest, cases={k: v for k, v in json.loads(manifest.read_text())["cases"].items() if k != "flat/a"})
+    rewrite(
+        manifest, cases={k: v for k, v in json.loads(manifest.read_text())["cases"].items() if k != "flat/a"}
+    )
 
 
 def put_a_later_run_in_its_place(scene):

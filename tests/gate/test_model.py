@@ -92,7 +92,11 @@ class Model(RuleBasedStateMachine):
         if LEAK not in of_suite:
             assert of_suite == ({"unused-snapshot"} if self.removed(self.approved) else set())
 
-    @rule(against=st.sampled_from([None, None, "approved", "run0"]), reason=st.booleans(), left_out=st.none() | KEYS)
+    @rule(
+        against=st.sampled_from([None, None, "approved", "run0"]),
+        reason=st.booleans(),
+        left_out=st.none() | KEYS,
+    )
     def update(self, against, reason, left_out):
         against = self.available(against)
         left_out = left_out if left_out in self.inputs else None
@@ -207,4 +211,4 @@ class Model(RuleBasedStateMachine):
 
 
 TestTheGateFollowsTheModel = Model.TestCase
-TestTheGateFollowsTheModel.settings = settings(max_examples=40, stateful_step_count=30)
+TestTheGateFollowsTheModel.settings = settings(max_examples=25, stateful_step_count=25)

@@ -239,7 +239,12 @@ def test_a_case_newer_than_the_frozen_run_is_held_to_its_approved_output(scene):
 
 @pytest.mark.parametrize(
     "selection",
-    [["-k", "nested"], ["cases/s/nested.json"], ["--deselect=cases/s/flat.json::b"], ["--ignore=cases/s/flat.json"]],
+    [
+        ["-k", "nested"],
+        ["cases/s/nested.json"],
+        ["--deselect=cases/s/flat.json::b"],
+        ["--ignore=cases/s/flat.json"],
+    ],
 )
 def test_an_update_that_deselects_a_case_outside_the_scope_is_refused(scene, selection):
     scene.change("nested/c")

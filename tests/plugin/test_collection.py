@@ -66,7 +66,9 @@ def test_a_suite_inside_another_keeps_its_own_cases(project):
 
 @pytest.mark.parametrize("folder", ["build", "dist/venv", "x.egg", "{arch}"])
 def test_no_case_is_passed_over_for_its_folders_name(project, folder):
-    project.suite(files={"a.json": {"input": 1, "expected": 1}, f"{folder}/b.json": {"input": 1, "expected": 2}})
+    project.suite(
+        files={"a.json": {"input": 1, "expected": 1}, f"{folder}/b.json": {"input": 1, "expected": 2}}
+    )
     assert project.run("--traceeval-in-process").failing == {f"{folder}/b": ["expected-mismatch"]}
 
 

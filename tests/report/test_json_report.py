@@ -36,7 +36,10 @@ def test_a_findings_path_selects_the_place_that_differs(project):
     from jsonpath_rfc9535 import find
 
     def output(value):
-        return {"it's": {"a.b": value, "two\nlines": value, "": value}, "n": [{"id": "a'\\", "y": value}, {"id": 7}]}
+        return {
+            "it's": {"a.b": value, "two\nlines": value, "": value},
+            "n": [{"id": "a'\\", "y": value}, {"id": 7}],
+        }
 
     scene = Scene(project, ["flat/a"])
     scene.answer({"flat/a": output("old")})

@@ -123,7 +123,8 @@ def test_users_text_stays_text(project):
 
 def test_what_a_subject_prints_or_raises_stays_text(project):
     project.suite(f"print({HOSTILE!r})\nraise ValueError({HOSTILE!r})", {"c.json": {"input": 1}})
-    for flags in ([], ["--traceeval-in-process"]):
+    # In process, what is printed goes to pytest's own capture, which shows it as for any test.
+    for flags in ([], ["--traceeval-in-process", "--show-capture=no"]):
         out = project.run(*flags).out
         assert not re.search(r".{0,60}[\x1b\x07\r\x9b\u202e]|.*\n(FORGED|\s*::error)", out)
         assert "FORGED" in out

@@ -8,7 +8,21 @@ from hypothesis import strategies as st
 
 from pytest_traceeval.runs.names import file_name
 
-AWKWARD = ["a/b", "a:b", "ab", "AB", "../x", "CON", "x" * 400, "x" * 399 + "y", "con", "nul.txt", "a", "a.", "a "]
+AWKWARD = [
+    "a/b",
+    "a:b",
+    "ab",
+    "AB",
+    "../x",
+    "CON",
+    "x" * 400,
+    "x" * 399 + "y",
+    "con",
+    "nul.txt",
+    "a",
+    "a.",
+    "a ",
+]
 AWKWARD += ["a.json", "a.json/b", "/a", "a/", "a//b", ".", "..", "../../../x", ".hidden", "a\\b", "a\0b", "?"]
 AWKWARD += ["\u00e9", "e\u0301", "\ud800", "😀" * 100, "/".join("d" * 200)]
 

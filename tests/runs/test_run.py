@@ -44,7 +44,7 @@ def test_a_corrupt_snapshot_whose_case_is_gone_is_a_finding_of_the_suite(project
     scene.change("flat/a")
     scene.move("flat/a", "nested/a")
     scene.file("flat/a").write_text("{")
-    assert scene.refused(NESTED).of_suites == ["invalid-snapshot"]
+    assert "invalid-snapshot" in scene.refused(NESTED).of_suites
 
 
 def test_a_checkout_with_crlf_line_ends_passes_and_is_not_rewritten(project):

@@ -120,7 +120,11 @@ def at_once(project, *sessions):
     )
     processes = {
         who: subprocess.Popen(
-            [*PYTEST, *args], cwd=project.path, env=os.environ | {"WHO": who}, stdout=subprocess.PIPE, text=True
+            [*PYTEST, *args],
+            cwd=project.path,
+            env=os.environ | {"WHO": who},
+            stdout=subprocess.PIPE,
+            text=True,
         )
         for who, args in zip(("one", "two"), sessions, strict=True)
     }
