@@ -1,0 +1,158 @@
+"""The output is the graph that was given, with other geometry."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from math import dist
+from typing import TypeVar
+
+from ...values.canonical import Json
+from ...values.text import brief
+from ..geometry import shown
+from ..graph import Edge, End, Graph, Node, Port
+from ..observing import Observed
+from ..options import OPTION_TABLES
+from .faults import Fault
+
+NAME = "layout-conservation"
+_Element = TypeVar("_Element", Node, Port, Edge)
+
+_SHAPE = frozenset({"id", "x", "y", "width", "height", "labels", "$H"})
+_NODE = _SHAPE | {"children", "ports", "edges"}
+_ENDS = {"source", "sources", "sourcePort", "target", "targets", "targetPort"}
+_EDGE = (
+    _SHAPE | _ENDS | {"sections", "container", "junctionPoints", "sourcePoint", "targetPoint", "bendPoints"}
+)
+
+
+def check_conservation(seen: Observed) -> Iterator[Fault]:
+    given, drawn = seen.given, seen.drawn
+    yield from _each(seen, "node", given.nodes, drawn.nodes, Graph.node_path, _node)
+    yield from _each(seen, "port", given.ports, drawn.ports, Graph.port_path, _port)
+    yield from _each(seen, "edge", given.edges, drawn.edges, Graph.edge_path, _edge)
+    place = {name: index for index, name in enumerate(drawn.edges)}
+    stayed = [e for e in given.edges.values() if e.id in place and drawn.edges[e.id].listed_in == e.listed_in]
+    for a, b in pairwise(stayed):
+        if a.listed_in == b.listed_in and place[a.id] > place[b.id]:
+            paths = drawn.edge_path(a.id), drawn.edge_path(b.id)
+            yield Fault(NAME, f"edge {a.id} was listed before {b.id}, and is listed after it", paths)
+
+
+def equal(one: Json, other: Json) -> bool:
+    """As JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
+    if one != other:
+        return False
+    if isinstance(one, dict):
+        return all([type(value) is str or equal(value, other[key]) for key, value in one.items()])
+    if isinstance(one, list):
+        return all(map(equal, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
+def _each(
+    seen: Observed,
+    sort: str,
+    given: Mapping[str, _Element],
+    drawn: Mapping[str, _Element],
+    path: Callable[[Graph, str], str],
+    changes: Callable[[Observed, _Element, _Element], list[str]],
+) -> Iterator[Fault]:
+    for name, old in given.items():
+        if name not in drawn:
+            yield Fault(NAME, f"{sort} {name} is gone", (path(seen.given, name),))
+            continue
+        for change in changes(seen, old, drawn[name]):
+            yield Fault(NAME, f"{sort} {name}: {change}", (path(seen.drawn, name),))
+    for name in drawn:
+        if name not in given:
+            yield Fault(NAME, f"{sort} {name} is not in the input", (path(seen.drawn, name),))
+
+
+def _node(seen: Observed, old: Node, new: Node) -> list[str]:
+    tolerance = seen.table.tolerance
+    found = _kept(old.raw, new.raw, _NODE if old.ancestors else _NODE | {"diagnostics"}, tolerance)
+    if old.parent != new.parent:
+        found.append(f"parent {old.parent} -> {new.parent}")
+    elif old.ancestors and old.raw.get("traceeval", {}).get("pinned"):
+        was = old.box.offset_in(seen.given.nodes[old.ancestors[-1]].box)
+        now = new.box.offset_in(seen.drawn.nodes[old.ancestors[-1]].box)
+        if dist(was, now) > tolerance:
+            found.append(f"it is pinned, but moved {shown(*was)} -> {shown(*now)}")
+    if old.ancestors and not old.raw.get("children") and not old.options.get("constraints", "").strip("[]"):
+        found += _shrunk(old.raw, new.raw, tolerance)
+    return found
+
+
+def _port(seen: Observed, old: Port, new: Port) -> list[str]:
+    found = _kept(old.raw, new.raw, _SHAPE, seen.table.tolerance)
+    if old.node != new.node:
+        found.append(f"node {old.node} -> {new.node}")
+    return found + _shrunk(old.raw, new.raw, seen.table.tolerance)
+
+
+def _edge(seen: Observed, old: Edge, new: Edge) -> list[str]:
+    found = _kept(old.raw, new.raw, _EDGE, seen.table.tolerance)
+    if (old.sources, old.targets) != (new.sources, new.targets):
+        was, now = ([_ids(edge.sources), _ids(edge.targets)] for edge in (old, new))
+        if was == now[::-1] and old.directed:
+            found.append(f"it is reversed, and runs from {now[0]} to {now[1]}")
+        elif was not in (now, now[::-1]):
+            found.append(f"ends {was[0]} to {was[1]} -> {now[0]} to {now[1]}")
+    return found
+
+
+def _ids(ends: Sequence[End]) -> str:
+    return ", ".join(end.id for end in ends)
+
+
+def _shrunk(old: Json, new: Json, tolerance: float) -> list[str]:
+    return [
+        f"{key} shrank {old[key]} -> {new.get(key, 0)}"
+        for key in ("width", "height")
+        if old.get(key, 0) - new.get(key, 0) > tolerance
+    ]
+
+
+def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float) -> list[str]:
+    """How the labels, and the keys that are not `free`, have changed."""
+    found = []
+    for key in old:
+        if key in free or key == "traceeval" or (key in new and equal(old[key], new[key])):
+            continue
+        if key in OPTION_TABLES and isinstance(new.get(key) or {}, dict) and isinstance(old[key] or {}, dict):
+            found += _differences(f"{key}.", old[key] or {}, new.get(key) or {}, list(old[key] or ()))
+        else:
+            found += _differences("", old, new, [key])
+    # Nothing may be added here, or a subject could fold away whatever it draws badly.
+    was, now = old.get("traceeval") or {}, new.get("traceeval") or {}
+    if (was or now) and isinstance(was, dict) and isinstance(now, dict):
+        found += _differences("traceeval.", was, now, sorted((was.keys() | now.keys()) - {"folded"}))
+    if "labels" in old or "labels" in new:
+        found += _labels(old.get("labels") or [], new.get("labels") or [], tolerance)
+    return found
+
+
+def _labels(old: list[Json], new: list[Json], tolerance: float) -> list[str]:
+    was, now = [label.get("text", "") for label in old], [label.get("text", "") for label in new]
+    if was != now:
+        return [f"labels {brief(was)} -> {brief(now)}"]
+    return [
+        f"label {brief(a.get('text', ''))}: {change}"
+        for a, b in zip(old, new, strict=True)
+        for change in _kept(_own(a), _own(b), _SHAPE, tolerance) + _shrunk(a, b, tolerance)
+    ]
+
+
+def _own(label: Json) -> Json:
+    """Less any labels of its own, which the reader has not looked into."""
+    return label | {"labels": []} if "labels" in label else label
+
+
+def _differences(prefix: str, old: Json, new: Json, keys: Sequence[str]) -> list[str]:
+    def value(holder: Json, key: str) -> str:
+        return brief(holder[key]) if key in holder else "nothing"
+
+    return [
+        f"{prefix}{key} {value(old, key)} -> {value(new, key)}"
+        for key in keys
+        if key not in old or key not in new or not equal(old[key], new[key])
+    ]

@@ -1,0 +1,58 @@
+"""Faults, gathered into one finding for each name."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...findings import Finding
+from ...values.text import count
+
+_WORDS = {
+    "layout-anchor": ("Ports have left their authored anchors", "Move the nodes, not their anchors."),
+    "layout-conservation": (
+        "The output is not the graph that was given",
+        "Make the subject change geometry only.",
+    ),
+    "layout-detached": ("Routes do not reach their ends", ""),
+    "layout-escape": ("Nodes stick out of their parents", ""),
+    "layout-fold": (
+        "Folded nodes are not opaque",
+        "Make the subject treat a folded node as a leaf, and return what it hides as given.",
+    ),
+    "layout-hint": ("The hints do not match the graph", "Correct the subject's `diagnostics`."),
+    "layout-label": ("Labels collide", ""),
+    "layout-lead": ("Routes turn before their ports' lead", "Make the subject leave room for each lead."),
+    "layout-limit": ("The layout is over its limits", "Fix the layout, or raise `layout.max`."),
+    "layout-order": ("Nodes are not in the expected order", "Fix the layout, or correct `layout.above`."),
+    "layout-overlap": ("Nodes overlap", ""),
+    "layout-penetration": ("Routes cut through nodes", ""),
+    "layout-rank": ("Ranks are not kept", "Fix the layout, or correct `layout.before` or `layout.sccs`."),
+    "layout-regression": (
+        "The layout got worse",
+        "Fix the layout, or take the metric out of `layout.no_worse`.",
+    ),
+    "layout-scc": ("Blocks are not kept", "Fix the layout, or correct `layout.sccs`."),
+    "layout-unrouted": (
+        "Edges have no route",
+        "Route every edge. ELK routes one between parents only with `elk.hierarchyHandling` INCLUDE_CHILDREN.",
+    ),
+    "variant-mismatch": ("The order changed", "Make the order depend on the graph's structure alone."),
+}
+_KNOWN = "Fix the layout. To record a known fault in a first baseline, give the case an `xfail`."
+
+
+class Fault(NamedTuple):
+    name: str
+    line: str
+    paths: tuple[str, ...] = ()
+
+
+def gathered(faults: Iterable[Fault], aside: str = "") -> Iterator[Finding]:
+    by_name: dict[str, list[Fault]] = {}
+    for fault in faults:
+        by_name.setdefault(fault.name, []).append(fault)
+    for name, found in by_name.items():
+        words, remedy = _WORDS[name]
+        lines = tuple(dict.fromkeys(fault.line for fault in found))
+        paths = tuple(dict.fromkeys(path for fault in found for path in fault.paths))
+        message = f"{words}{aside}, in {count(len(lines), 'place')}:"
+        yield Finding(name, message, lines, remedy or _KNOWN, paths)

@@ -1,0 +1,146 @@
+"""Reading ELK JSON into world coordinates."""
+
+from collections.abc import Mapping, Sequence
+
+from ..values.canonical import Json
+from ..values.text import brief
+from . import fields
+from .geometry import TOLERANCE, Box, Point
+from .graph import Edge, End, Graph, Malformed, Node, Port
+from .options import marks_of, options_of
+from .routes import read_route
+
+_WORLD = (0, 0)
+
+
+def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
+    """Raises `Malformed`."""
+    if not isinstance(value, dict) or not ("id" in value or "children" in value):
+        raise Malformed(f"{brief(value)} is not an object with an `id` or `children`")
+    nodes: dict[str, Node] = {}
+    ports: dict[str, Port] = {}
+    listed: list[tuple[Json, Node]] = []
+    waiting: list[tuple[Json, Node | None]] = [(value, None)]
+    for raw, parent in waiting:
+        try:
+            node = _node(raw, parent)
+            if node.id in nodes or node.id in ports:
+                raise Malformed("another node or port has this id")
+            nodes[node.id] = node
+            waiting += [(child, node) for child in fields.members(raw, "children")]
+            listed += [(edge, node) for edge in fields.members(raw, "edges")]
+            own_ports = fields.members(raw, "ports")
+        except Malformed as error:
+            raise _placed(error, "node", raw, parent) from None
+        origin = _origin(node.box, node.options)
+        for raw_port in own_ports:
+            try:
+                port = _port(raw_port, node, origin)
+                if port.id in nodes or port.id in ports:
+                    raise Malformed("another node or port has this id")
+            except Malformed as error:
+                raise _placed(error, "port", raw_port, node) from None
+            ports[port.id] = port
+    edges: dict[str, Edge] = {}
+    for raw, node in listed:
+        try:
+            edge = _edge(raw, node, nodes, ports, tolerance)
+            if edge.id in edges:
+                raise Malformed("another edge has this id")
+        except Malformed as error:
+            raise _placed(error, "edge", raw, node) from None
+        edges[edge.id] = edge
+    return Graph(next(iter(nodes.values())), nodes, ports, edges)
+
+
+def _placed(error: Malformed, sort: str, raw: Json, holder: Node | None) -> Malformed:
+    if type(raw.get("id")) in (str, int):
+        return Malformed(f"{sort} {raw['id']}: {error}")
+    return Malformed(f"one {sort} of {holder.id or 'the root'}: {error}" if holder else f"the root: {error}")
+
+
+def _origin(box: Box, options: Mapping[str, str]) -> Point:
+    """What the shapes that an element holds are relative to."""
+    return _WORLD if options.get("shapeCoords") == "ROOT" else box[:2]
+
+
+def _node(raw: Json, parent: Node | None) -> Node:
+    marks = marks_of(raw, "node")
+    folded = bool(marks.get("folded"))
+    if parent is None:
+        if folded:
+            raise Malformed("the root cannot be folded")
+        name = fields.identity(raw.get("id", ""))
+        box, options = fields.box(raw, _WORLD), options_of(raw)
+        return Node(name, (), box, name, False, marks.get("header", 0), (), options, raw)
+    name = fields.identity(raw.get("id"))
+    shown_as = parent.shown_as if parent.folded or parent.hidden else name
+    box, options = fields.box(raw, _origin(parent.box, parent.options)), options_of(raw, parent.options)
+    header = 0 if folded else marks.get("header", 0)
+    labels = fields.labels(raw, _origin(box, options))
+    return Node(name, parent.lineage, box, shown_as, folded, header, labels, options, raw)
+
+
+def _port(raw: Json, node: Node, origin: Point) -> Port:
+    box = fields.box(raw, origin)
+    labels = fields.labels(raw, _origin(box, options_of(raw, node.options))) if "labels" in raw else ()
+    return Port(
+        fields.identity(raw.get("id")), node.id, box, marks_of(raw, "port").get("lead", 0), labels, raw
+    )
+
+
+def _edge(
+    raw: Json, lister: Node, nodes: Mapping[str, Node], ports: Mapping[str, Port], tolerance: float
+) -> Edge:
+    name = fields.identity(raw.get("id"))
+    sources, targets = _ends(raw, "source", nodes, ports), _ends(raw, "target", nodes, ports)
+    at = [nodes[end.node] for end in sources + targets]
+    if raw.get("container") is None:
+        container = nodes[_proper_container(at)]
+    elif (given := fields.identity(raw["container"], "container")) in nodes:
+        container = nodes[given]
+    else:
+        raise Malformed(f"its container {given} is not a node")
+    frame = lister.options.get("edgeCoords")
+    origin = _WORLD if frame == "ROOT" else (lister if frame == "PARENT" else container).box[:2]
+    curved = container.options.get("edgeRouting") == "SPLINES"
+    route = read_route(raw, origin, hyper=len(at) > 2, curved=curved, tolerance=tolerance)
+    hidden = len({node.shown_as for node in at}) == 1 and any(node.hidden for node in at)
+    directed = marks_of(raw, "edge").get("directed", True)
+    return Edge(name, lister.id, sources, targets, directed, hidden, route, fields.labels(raw, origin), raw)
+
+
+def _ends(raw: Json, role: str, nodes: Mapping[str, Node], ports: Mapping[str, Port]) -> tuple[End, ...]:
+    field = role + "s"
+    owner = None
+    if field in raw:
+        given = raw[field]
+        if not isinstance(given, list) or not given:
+            raise Malformed(f"`{field}` is {brief(given)}, not a list of ids")
+    elif raw.get(role + "Port") is not None:
+        field, owner = role + "Port", raw.get(role)
+        given = [raw[field]]
+    elif role in raw:
+        field, given = role, [raw[role]]
+    else:
+        raise Malformed(f"it has no `{field}`")
+    ends = []
+    for value in given:
+        name = fields.identity(value, field)
+        if name in ports:
+            ends.append(End(ports[name].node, name))
+        elif name in nodes:
+            ends.append(End(name, None))
+        else:
+            raise Malformed(f"its {role} {name} is neither a node nor a port")
+    if owner is not None and fields.identity(owner, role) != ends[0].node:
+        raise Malformed(f"its `{field}` {ends[0].id} is not a port of {owner}")
+    return tuple(ends)
+
+
+def _proper_container(ends: Sequence[Node]) -> str:
+    """The lowest node that is or holds every end, except that a self-loop lies in its node's parent."""
+    if all(node is ends[0] for node in ends):
+        return ends[0].lineage[-2:][0]
+    levels = zip(*(node.lineage for node in ends), strict=False)
+    return [level[0] for level in levels if len(set(level)) == 1][-1]

@@ -1,0 +1,39 @@
+"""Real layout engines as subjects. They share no code with the judge."""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import suggest
+
+ENGINES = ("dagre", "dot", "elkjs")
+_KEYS = ("engine", "options", "start_timeout")
+
+
+def engine_subject(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The `server` subject that a table with `engine` stands for. Raises ValueError."""
+    engine, options = table["engine"], table.get("options", {})
+    if engine not in ENGINES:
+        raise ValueError(f"unknown engine {engine!r}. {suggest(str(engine), ENGINES)}")
+    for key in table:
+        if key not in _KEYS:
+            raise ValueError(f"unknown key {key!r} beside `engine`. {suggest(key, _KEYS)}")
+    if not isinstance(options, dict):
+        raise ValueError("`options` must be a table of the engine's own options")
+    # -P keeps a module in the suite's folder from standing in for one of ours.
+    server = [sys.executable, "-P", "-m", __name__, engine, json.dumps(_flattened(options))]
+    return {"server": server} | {key: table[key] for key in table.keys() - {"engine", "options"}}
+
+
+def _flattened(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """TOML reads an unquoted `elk.direction` as a table in a table."""
+    flat = {}
+    for key, value in options.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, str | int | float):
+            flat[prefix + key] = value
+        else:
+            raise ValueError(f"the option {prefix + key!r} must be a string, a number or a boolean")
+    return flat

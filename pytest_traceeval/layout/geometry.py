@@ -1,0 +1,155 @@
+"""Points, segments and boxes. Whatever is within `tolerance` of something is on it."""
+
+from collections.abc import Iterable, Sequence
+from math import dist, hypot
+from typing import NamedTuple, TypeAlias
+
+Point: TypeAlias = tuple[float, float]
+Segment: TypeAlias = tuple[Point, Point]
+
+TOLERANCE = 1e-6
+
+
+class Box(NamedTuple):
+    """`box[axis]` is where it starts along an axis (0 for x, 1 for y), and `box[axis + 2]` where it ends."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def offset_in(self, outer: "Box") -> Point:
+        return self.left - outer.left, self.top - outer.top
+
+    def holds(self, point: Point, tolerance: float) -> bool:
+        return (
+            self.left - tolerance <= point[0] <= self.right + tolerance
+            and self.top - tolerance <= point[1] <= self.bottom + tolerance
+        )
+
+    def encloses(self, inner: "Box", tolerance: float) -> bool:
+        return self.holds(inner[:2], tolerance) and self.holds(inner[2:], tolerance)
+
+    def overlap(self, other: "Box", tolerance: float) -> "Box | None":
+        """What the interiors have in common."""
+        common = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return common if common.width > tolerance and common.height > tolerance else None
+
+    def entered_at(self, segment: Segment, tolerance: float) -> Point | None:
+        """A point of `segment` that is more than `tolerance` inside."""
+        first, last = 0.0, 1.0
+        for axis in (0, 1):
+            low, high = self[axis] + tolerance, self[axis + 2] - tolerance
+            start = segment[0][axis]
+            step = segment[1][axis] - start
+            if low >= high or (step == 0 and not low < start < high):
+                return None
+            if step:
+                a, b = (low - start) / step, (high - start) / step
+                first, last = max(first, min(a, b)), min(last, max(a, b))
+        return _between(segment, (first + last) / 2) if first < last else None
+
+
+def hull(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def distance_to(point: Point, segment: Segment) -> float:
+    (ax, ay), (bx, by) = segment
+    dx, dy, px, py = bx - ax, by - ay, point[0] - ax, point[1] - ay
+    along, square = px * dx + py * dy, dx * dx + dy * dy
+    if along <= 0:
+        return hypot(px, py)
+    if along >= square:
+        return hypot(px - dx, py - dy)
+    return abs(px * dy - py * dx) / hypot(dx, dy)
+
+
+def simplified(points: Iterable[Point], tolerance: float) -> tuple[Point, ...]:
+    """Without repeated and straight-through points. A turn of 180 degrees stays."""
+    kept: list[Point] = []
+    for point in points:
+        if kept and dist(kept[-1], point) <= tolerance:
+            continue
+        if len(kept) > 1 and distance_to(kept[-1], (kept[-2], point)) <= tolerance:
+            kept.pop()
+        kept.append(point)
+    return tuple(kept)
+
+
+def common_stretch(one: Segment, other: Segment, tolerance: float) -> Segment | None:
+    """The stretch of positive length that lies on both."""
+    length, shorter = dist(*one), dist(*other)
+    if length < shorter:
+        one, other, length, shorter = other, one, shorter, length
+    if shorter <= tolerance:
+        return None
+    (ax, ay), (bx, by) = one
+    (px, py), (qx, qy) = other
+    ux, uy = (bx - ax) / length, (by - ay) / length
+    if abs((px - ax) * uy - (py - ay) * ux) > tolerance or abs((qx - ax) * uy - (qy - ay) * ux) > tolerance:
+        return None
+    p, q = (px - ax) * ux + (py - ay) * uy, (qx - ax) * ux + (qy - ay) * uy
+    start, end = max(0.0, min(p, q)), min(length, max(p, q))
+    if end - start <= tolerance:
+        return None
+    return (ax + ux * start, ay + uy * start), (ax + ux * end, ay + uy * end)
+
+
+def meeting(one: Segment, other: Segment, tolerance: float) -> Point | None:
+    """Where two segments with no common stretch touch or cross."""
+    for ends, segment in ((one, other), (other, one)):
+        for end in ends:
+            if distance_to(end, segment) <= tolerance:
+                return end
+    (ax, ay), (bx, by) = one
+    (px, py), (qx, qy) = other
+    turn = (bx - ax) * (qy - py) - (by - ay) * (qx - px)
+    if turn == 0:
+        return None
+    on_one = ((px - ax) * (qy - py) - (py - ay) * (qx - px)) / turn
+    on_other = ((px - ax) * (by - ay) - (py - ay) * (bx - ax)) / turn
+    return _between(one, on_one) if 0 < on_one < 1 and 0 < on_other < 1 else None
+
+
+def united(segments: Sequence[Segment], tolerance: float) -> list[Segment]:
+    """The same line, with each stretch of it once."""
+    kept: list[Segment] = []
+    for segment in segments:
+        apart = []
+        for other in kept:
+            if common_stretch(segment, other, tolerance):
+                ends = (*segment, *other)
+                segment = max(((a, b) for a in ends for b in ends), key=lambda pair: dist(*pair))
+            else:
+                apart.append(other)
+        kept = [*apart, segment]
+    return kept
+
+
+def length_of(segments: Iterable[Segment]) -> float:
+    return sum([dist(a, b) for a, b in segments], 0.0)
+
+
+def shown(*numbers: float) -> str:
+    """A number or a point, for a message."""
+    text = ", ".join(f"{number + 0.0:.12g}" for number in numbers)
+    return text if len(numbers) == 1 else f"({text})"
+
+
+def _between(segment: Segment, share: float) -> Point:
+    (ax, ay), (bx, by) = segment
+    return ax + (bx - ax) * share, ay + (by - ay) * share

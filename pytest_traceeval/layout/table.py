@@ -1,0 +1,128 @@
+"""The `layout` table of a suite or a fixture: what must hold of a drawing."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from ..errors import suggest
+from ..values.canonical import Json
+from ..values.text import brief
+from .drawing import METRICS
+from .geometry import TOLERANCE
+from .graph import Graph
+from .options import is_length
+
+Group: TypeAlias = tuple[str, ...]
+Chain: TypeAlias = tuple[Group, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    above: tuple[Chain, ...] = ()
+    before: tuple[Chain, ...] = ()
+    sccs: Mapping[str, tuple[Group, ...]] = field(default_factory=dict)
+    max: Mapping[str, float] = field(default_factory=dict)
+    no_worse: tuple[str, ...] = ()
+    hints: bool = False
+    tolerance: float = TOLERANCE
+
+
+def parse_table(value: Json) -> dict[str, Any]:
+    """The keys that are given, checked. Raises ValueError."""
+    parsed = {}
+    for key, given in _table(value).items():
+        if key not in _PARSERS:
+            raise ValueError(f"unknown key {key!r}. {suggest(key, _PARSERS)}")
+        try:
+            parsed[key] = _PARSERS[key](given)
+        except ValueError as error:
+            raise ValueError(f"`{key}`: {error}") from None
+    return parsed
+
+
+def combined(*layers: Mapping[str, Any]) -> Table:
+    """A later layer's keys replace an earlier one's, but `max` and `sccs` are merged."""
+    keys: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            keys[key] = {**keys.get(key, {}), **value} if isinstance(value, dict) else value
+    return Table(**keys)
+
+
+def misfits(table: Table, graph: Graph) -> Iterator[str]:
+    """What the table names that this input does not show."""
+    groups = {
+        "above": [group for chain in table.above for group in chain],
+        "before": [group for chain in table.before for group in chain],
+        "sccs": [group for parent, blocks in table.sccs.items() for group in ((parent,), *blocks)],
+    }
+    for key, named in groups.items():
+        for name in dict.fromkeys(name for group in named for name in group):
+            if name not in graph.nodes:
+                yield f"`{key}` names {name}, which is not a node"
+            elif graph.nodes[name].hidden:
+                yield f"`{key}` names {name}, which folded node {graph.nodes[name].shown_as} hides"
+            elif key == "before" and name == graph.root.id:
+                yield f"`{key}` names the root, which has no rank"
+
+
+def _table(value: Json) -> dict[str, Json]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{brief(value)} is not a table")
+    return value
+
+
+def _list(value: Json, least: int, what: str) -> list[Json]:
+    if not isinstance(value, list) or len(value) < least:
+        raise ValueError(f"{brief(value)} is not {what}")
+    return value
+
+
+def _group(value: Json) -> Group:
+    members = value if isinstance(value, list) else [value]
+    if not members or any(type(member) not in (str, int) for member in members):
+        raise ValueError(f"{brief(value)} is neither an id nor a list of ids")
+    return tuple(map(str, members))
+
+
+def _chains(value: Json) -> tuple[Chain, ...]:
+    chain = 'a chain of two or more ids or blocks; write [["a", "b"]] for one chain'
+    return tuple(tuple(map(_group, _list(one, 2, chain))) for one in _list(value, 0, "a list of chains"))
+
+
+def _sccs(value: Json) -> dict[str, tuple[Group, ...]]:
+    return {key: tuple(map(_group, _list(one, 1, "a list of blocks"))) for key, one in _table(value).items()}
+
+
+def _metric(name: Json) -> str:
+    if name not in METRICS:
+        raise ValueError(f"unknown metric {name!r}. {suggest(str(name), METRICS)}")
+    return str(name)
+
+
+def _length(value: Json) -> float:
+    if not is_length(value):
+        raise ValueError(f"{value!r} is not a number of zero or more")
+    return float(value)
+
+
+def _tolerance(value: Json) -> float:
+    # World coordinates are sums, so nothing finer than their rounding can be told apart.
+    return max(_length(value), 1e-9)
+
+
+def _flag(value: Json) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{brief(value)} is not true or false")
+    return value
+
+
+_PARSERS: dict[str, Callable[[Json], Any]] = {
+    "above": _chains,
+    "before": _chains,
+    "sccs": _sccs,
+    "max": lambda value: {_metric(name): _length(limit) for name, limit in _table(value).items()},
+    "no_worse": lambda value: tuple(map(_metric, _list(value, 0, "a list of metrics"))),
+    "hints": _flag,
+    "tolerance": _tolerance,
+}

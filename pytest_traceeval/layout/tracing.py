@@ -1,0 +1,126 @@
+"""What makes routes hard to follow: where they cross, touch, share a lane or run over themselves."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import dist
+from typing import NamedTuple
+
+from .geometry import Point, Segment, common_stretch, distance_to, length_of, meeting, united
+from .graph import Graph, Route
+from .libraries import Index, components
+
+MEETINGS = ("crossings", "t_contacts", "bend_contacts")
+
+
+class Meeting(NamedTuple):
+    metric: str
+    edges: tuple[str, str]
+    at: Point
+
+
+class Sharing(NamedTuple):
+    metric: str
+    """`shared`, `shared_related`, or `retraced` for one edge with itself."""
+    edges: tuple[str, ...]
+    runs: Sequence[Segment]
+    length: float
+    raw_length: float
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Every visible segment, with its edge at the same position."""
+
+    edges: Sequence[str]
+    segments: Sequence[Segment]
+    index: Index
+
+
+def lines_of(graph: Graph, tolerance: float) -> Lines:
+    routes = [(edge.id, edge.route.segments) for edge in graph.visible_edges if edge.route]
+    segments = [segment for _, some in routes for segment in some]
+    edges = [edge for edge, some in routes for _ in some]
+    return Lines(edges, segments, Index([a + b for a, b in segments], tolerance))
+
+
+def trace(graph: Graph, lines: Lines, tolerance: float) -> tuple[list[Meeting], list[Sharing]]:
+    net = _nets(graph)
+    routes = {edge.id: edge.route for edge in graph.visible_edges if edge.route}
+    stretches: dict[tuple[str, str], list[Segment]] = defaultdict(list)
+    touches: dict[tuple[str, str], list[Point]] = defaultdict(list)
+    for i, j in lines.index.near(lines.index):
+        one, other, a, b = lines.edges[i], lines.edges[j], lines.segments[i], lines.segments[j]
+        if other < one:
+            one, other, a, b = other, one, b, a
+        if stretch := common_stretch(a, b, tolerance):
+            stretches[one, other].append(stretch)
+            if net[one] != net[other]:
+                touches[one, other] += stretch
+        elif net[one] != net[other] and (point := meeting(a, b, tolerance)):
+            touches[one, other].append(point)
+
+    sharings = []
+    for (one, other), found in sorted(stretches.items()):
+        raw = length_of(found)
+        if one == other:
+            whole = routes[one].segments
+            twice = length_of(whole) - length_of(united(whole, tolerance))
+            sharings.append(Sharing("retraced", (one,), united(found, tolerance), twice, raw))
+            continue
+        # Two stretches can lie on each other only where a route lies on itself.
+        runs = united(found, tolerance) if (one, one) in stretches or (other, other) in stretches else found
+        metric = "shared_related" if net[one] == net[other] else "shared"
+        sharings.append(Sharing(metric, (one, other), runs, length_of(runs), raw))
+    meetings = [
+        Meeting(metric, pair, at)
+        for pair, points in sorted(touches.items())
+        for metric, at in _meetings(
+            points, stretches.get(pair, ()), (routes[pair[0]], routes[pair[1]]), tolerance
+        )
+    ]
+    return meetings, sharings
+
+
+def _nets(graph: Graph) -> dict[str, int]:
+    """A number for each edge, the same for those that shared ports join."""
+    edges = graph.visible_edges
+    first: dict[str, int] = {}
+    joins = [
+        (first.setdefault(end.port, index), index)
+        for index, edge in enumerate(edges)
+        for end in edge.ends
+        if end.port is not None
+    ]
+    nets = components(len(edges), joins, strong=False)
+    return {edges[index].id: number for number, net in enumerate(nets) for index in net}
+
+
+def _meetings(
+    points: Sequence[Point], runs: Sequence[Segment], routes: tuple[Route, Route], tolerance: float
+) -> Iterator[tuple[str, Point]]:
+    def among(point: Point, others: Sequence[Point]) -> bool:
+        return any(dist(point, other) <= tolerance for other in others)
+
+    seen: list[Point] = []
+    for point in sorted(points):
+        if among(point, seen):
+            continue
+        seen.append(point)
+        if runs and _is_interior(point, runs, tolerance):
+            continue
+        corners = sum([among(point, route.vertices) for route in routes])
+        if corners < 2 or not all(among(point, route.starts + route.ends) for route in routes):
+            yield MEETINGS[corners], point
+
+
+def _is_interior(point: Point, runs: Sequence[Segment], tolerance: float) -> bool:
+    """Whether shared line leaves `point` in more than one direction."""
+    rays = [
+        (point, tip)
+        for run in runs
+        if distance_to(point, run) <= tolerance
+        for tip in run
+        if dist(point, tip) > tolerance
+    ]
+    return any(not common_stretch(rays[0], ray, tolerance) for ray in rays[1:])
