@@ -1,6 +1,6 @@
 """Reading ELK JSON into world coordinates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..values.canonical import Json
 from ..values.text import brief
@@ -142,5 +142,5 @@ def _proper_container(ends: Sequence[Node]) -> str:
     """The lowest node that is or holds every end, except that a self-loop lies in its node's parent."""
     if all(node is ends[0] for node in ends):
         return ends[0].lineage[-2:][0]
-    levels = zip(*(node.lineage for node in ends), strict=False)
+    levels: Iterable[tuple[str, ...]] = zip(*(node.lineage for node in ends), strict=False)
     return [level[0] for level in levels if len(set(level)) == 1][-1]

@@ -74,7 +74,7 @@ def _of_ends(graph: Graph, tolerance: float) -> Iterator[Violation]:
         ):
             for end in ends:
                 box = graph.end_box(end)
-                if not any([box.holds(tip, tolerance) for tip in tips]):
+                if not any(box.holds(tip, tolerance) for tip in tips):
                     text = f"edge {edge.id} stops away from its {role} {end.id}"
                     yield Violation("layout-detached", "detached", (), ids, (role, end.id), tips[0], text)
         for gap in route.gaps:

@@ -42,7 +42,7 @@ def equal(one: Json, other: Json) -> bool:
     if one != other:
         return False
     if isinstance(one, dict):
-        return all([type(value) is str or equal(value, other[key]) for key, value in one.items()])
+        return all(type(value) is str or equal(value, other[key]) for key, value in one.items())
     if isinstance(one, list):
         return all(map(equal, one, other))
     return isinstance(one, bool) == isinstance(other, bool)

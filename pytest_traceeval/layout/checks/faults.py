@@ -33,7 +33,7 @@ _WORDS = {
     "layout-scc": ("Blocks are not kept", "Fix the layout, or correct `layout.sccs`."),
     "layout-unrouted": (
         "Edges have no route",
-        "Route every edge. ELK routes one between parents only with `elk.hierarchyHandling` INCLUDE_CHILDREN.",
+        "Route every edge. Between parents, ELK needs `elk.hierarchyHandling` set to INCLUDE_CHILDREN.",
     ),
     "variant-mismatch": ("The order changed", "Make the order depend on the graph's structure alone."),
 }

@@ -28,7 +28,7 @@ def engine_subject(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def _flattened(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """TOML reads an unquoted `elk.direction` as a table in a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in options.items():
         if isinstance(value, dict):
             flat |= _flattened(value, f"{prefix}{key}.")
