@@ -82,11 +82,9 @@ def _node(raw: Json, parent: Node | None) -> Node:
 
 
 def _port(raw: Json, node: Node, origin: Point) -> Port:
-    box = fields.box(raw, origin)
-    labels = fields.labels(raw, _origin(box, options_of(raw, node.options))) if "labels" in raw else ()
-    return Port(
-        fields.identity(raw.get("id")), node.id, box, marks_of(raw, "port").get("lead", 0), labels, raw
-    )
+    box, options = fields.box(raw, origin), options_of(raw, node.options)
+    labels, lead = fields.labels(raw, _origin(box, options)), marks_of(raw, "port").get("lead", 0)
+    return Port(fields.identity(raw.get("id")), node.id, box, lead, labels, options, raw)
 
 
 def _edge(

@@ -39,8 +39,8 @@ def number(raw: Json, field: str) -> float:
 
 
 def point(raw: Json, origin: Point, field: str) -> Point:
-    if not isinstance(raw, dict):
-        raise Malformed(f"`{field}` is {'missing' if raw is None else brief(raw)}; give a point")
+    if not (isinstance(raw, dict) and "x" in raw and "y" in raw):
+        raise Malformed(f"`{field}` is {'missing' if raw is None else brief(raw)}; give `x` and `y`")
     return origin[0] + number(raw, "x"), origin[1] + number(raw, "y")
 
 

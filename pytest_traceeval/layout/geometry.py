@@ -146,7 +146,7 @@ def length_of(segments: Iterable[Segment]) -> float:
 
 def shown(*numbers: float) -> str:
     """A number or a point, for a message."""
-    text = ", ".join(f"{number + 0.0:.12g}" for number in numbers)
+    text = ", ".join(f"{round(number, 6) + 0.0:.12g}" for number in numbers)
     return text if len(numbers) == 1 else f"({text})"
 
 

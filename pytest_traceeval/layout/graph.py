@@ -31,7 +31,7 @@ class Node(NamedTuple):
     folded: bool
     header: float
     labels: tuple[Label, ...]
-    options: Mapping[str, Json]
+    options: Mapping[str, str]
     """Those that the judge reads, by the names in `options.py`, with what it inherits."""
     raw: Json
 
@@ -58,6 +58,7 @@ class Port(NamedTuple):
     box: Box
     lead: float
     labels: tuple[Label, ...]
+    options: Mapping[str, str]
     raw: Json
 
 

@@ -14,7 +14,6 @@ NUMBERS = (int, float)
 _OPTIONS = (
     "direction",
     "edgeRouting",
-    "hierarchyHandling",
     "json.edgeCoords",
     "json.shapeCoords",
     "nodeSize.constraints",
@@ -28,7 +27,7 @@ _NAMES = {
     for parts in (f"org.eclipse.elk.{option}".split(".") for option in _OPTIONS)
     for start in range(len(parts))
 }
-_INHERITED = ("direction", "edgeCoords", "hierarchyHandling", "shapeCoords")
+_INHERITED = ("direction", "edgeCoords", "shapeCoords")
 _UNSET = ("INHERIT", "UNDEFINED")
 
 
@@ -46,9 +45,6 @@ def options_of(raw: Json, outer: Mapping[str, str] | None = None) -> dict[str, s
         for name in _INHERITED:
             if name in outer:
                 found.setdefault(name, outer[name])
-        # Such a node is laid out in one go with its parent, by its parent's router.
-        if found.get("hierarchyHandling") == outer.get("hierarchyHandling") == "INCLUDE_CHILDREN":
-            found["edgeRouting"] = outer.get("edgeRouting", "")
     return found
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from math import dist
 
 from ..geometry import Box, Point, shown
-from ..graph import Edge, End, Malformed, Node, Port, Route
+from ..graph import Edge, End, Node, Port, Route
 from ..observing import Observed
-from ..options import options_of
 from .faults import Fault
 
 # Each side's place in a `Box`. Its remainder by two is the axis that crosses it.
@@ -31,16 +30,15 @@ def check_anchors(seen: Observed) -> Iterator[Fault]:
 
 
 def _anchor_change(old: Port, owner: Node, port: Box, node: Box, tolerance: float) -> str | None:
-    options = _options(old)
     placed = owner.options["portConstraints"] == "FIXED_POS" and ("x" in old.raw or "y" in old.raw)
-    side = options.get("side")
+    side = old.options.get("side")
     if side not in _SIDES:
         if not placed:
             return None
         side = _nearest_side(old.box, owner.box)
     border = _SIDES[side]
     across, along = border % 2, 1 - border % 2
-    slack = _border_offset(options) + tolerance
+    slack = _border_offset(old) + tolerance
     touches = port[across] - slack <= node[border] <= port[across + 2] + slack
     as_given = abs((port[across] - node[border]) - (old.box[across] - owner.box[border])) <= tolerance
     beside = port[along] <= node[along + 2] + tolerance and node[along] <= port[along + 2] + tolerance
@@ -52,16 +50,9 @@ def _anchor_change(old: Port, owner: Node, port: Box, node: Box, tolerance: floa
     return None
 
 
-def _options(port: Port) -> dict[str, str]:
+def _border_offset(port: Port) -> float:
     try:
-        return options_of(port.raw)
-    except Malformed:
-        return {}
-
-
-def _border_offset(options: dict[str, str]) -> float:
-    try:
-        return abs(float(options.get("borderOffset", 0)))
+        return abs(float(port.options.get("borderOffset", 0)))
     except ValueError:
         return 0
 
@@ -86,7 +77,7 @@ def check_leads(seen: Observed) -> Iterator[Fault]:
 def _lead(seen: Observed, edge: Edge, route: Route, end: End, step: int, inwards: bool) -> Iterator[Fault]:
     port, node, tolerance = seen.drawn.ports[end.id], seen.drawn.nodes[end.node], seen.table.tolerance
     lead, side = seen.given.ports[end.id].lead, _nearest_side(port.box, node.box)
-    authored = _options(seen.given.ports[end.id]).get("side", "")
+    authored = seen.given.ports[end.id].options.get("side", "")
     if authored in _SIDES and node.options.get("portConstraints") in _FIXED:
         side = authored
     across = _SIDES[side] % 2

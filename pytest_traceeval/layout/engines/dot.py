@@ -4,13 +4,15 @@ import json
 import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, dist
 from typing import Any
 
 from ...errors import Unsupported
 from .sketch import Link, Placement, Sketch
 
 _POINTS_PER_INCH = 72
+# dot finds where a curve meets a box by bisection, and gives up this close to it.
+_CLIPPING = 1
 _SPLINES = {"ORTHOGONAL": "ortho", "POLYLINE": "polyline"}
 
 
@@ -106,5 +108,14 @@ def _placement(sketch: Sketch, drawn: Any, curved: bool) -> Placement:
     by_id = {edge["id"]: edge for edge in drawn.get("edges", ())}
     edges = [by_id.get(f"e{index}", {}) for index in range(len(sketch.links))]
     routes = [[point(text) for text in edge.get("pos", "").replace(";", " ").split()] for edge in edges]
+    for link, route in zip(sketch.links, routes, strict=True):
+        if route:
+            route[0], route[-1] = _met(route[0], boxes[link.source]), _met(route[-1], boxes[link.target])
     labels = [point(edge["lp"]) if "lp" in edge else None for edge in edges]
     return Placement([right - left, top - bottom], boxes, routes, labels, curved)
+
+
+def _met(tip: list[float], box: list[float]) -> list[float]:
+    """A route's end, put on its box if dot only just missed."""
+    nearest = [min(max(tip[axis], box[axis]), box[axis] + box[axis + 2]) for axis in (0, 1)]
+    return nearest if dist(tip, nearest) <= _CLIPPING else tip

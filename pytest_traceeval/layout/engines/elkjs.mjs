@@ -30,7 +30,7 @@ await serve(
       return { output: await elk.layout(graph, { layoutOptions: options }) };
     } catch (error) {
       const message = String(error?.message ?? error);
-      if (/Unsupported(Graph|Configuration)Exception/.test(message)) return { unsupported: message };
+      if (/Unsupported(Graph|Configuration)Exception|not 'simple'/.test(message)) return { unsupported: message };
       throw error;
     }
   },

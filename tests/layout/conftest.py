@@ -1,0 +1,58 @@
+import json
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from pytest_traceeval.layout.engines import engine_subject
+
+NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+PACKAGES = {"elkjs": "elkjs", "dagre": "@dagrejs/dagre"}
+
+
+@cache
+def _layouts(folder):
+    def read(path):
+        return json.loads((folder / path).read_text(encoding="utf-8"))
+
+    return {
+        key: (read(f"graphs/{key}.json"), read(f"elkjs-0.13.0/{key}.json"), expected)
+        for key, expected in read("metrics.json").items()
+    }
+
+
+@pytest.fixture
+def ptolemy(shared):
+    """The input, stored layout and reference metrics of each real diagram. Copy before changing."""
+    return _layouts(shared / "data" / "ptolemy")
+
+
+@pytest.fixture
+def need(monkeypatch):
+    """Skips without this engine, and otherwise lets a suite in any folder find it."""
+    monkeypatch.setenv("NODE_PATH", str(NODE_MODULES))
+
+    def need(engine):
+        if engine == "dot":
+            if not shutil.which("dot"):
+                pytest.skip("Graphviz is not installed")
+        elif not (shutil.which("node") and (NODE_MODULES / PACKAGES[engine]).is_dir()):
+            pytest.skip(f"{engine} is not installed; run `npm ci`")
+
+    return need
+
+
+@pytest.fixture
+def ask(need):
+    """The answers of one live server of an engine to some graphs."""
+
+    def ask(engine, graphs, options=None):
+        need(engine)
+        command = engine_subject({"engine": engine, "options": options or {}})["server"]
+        lines = "".join(json.dumps({"input": graph}) + "\n" for graph in graphs)
+        done = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", check=True)
+        return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+
+    return ask

@@ -1,0 +1,128 @@
+"""The judge on 123 real diagrams, as elkjs laid them out and with a fault planted."""
+
+import json
+from itertools import combinations
+
+import pytest
+
+from pytest_traceeval.layout.judging import judge
+from tests.layout.graphs import control, edge, elements, failures, label, observed, section
+
+
+def test_every_metric_equals_the_reference_with_no_false_alarm(ptolemy):
+    assert len(ptolemy) == 123
+    for key, (given, drawn, expected) in ptolemy.items():
+        seen = observed(given, drawn)
+        assert {name: seen.metrics[name].value for name in expected} == pytest.approx(expected, abs=1e-6), key
+        assert list(judge(seen)) == [], key
+
+
+def level(graph):
+    """The first node that lists two edges and holds three nodes."""
+    return next(n for n in elements(graph) if len(n.get("edges", ())) > 1 and len(n["children"]) > 2)
+
+
+def owns(child, route):
+    return any(port["id"] in route["sources"] + route["targets"] for port in child.get("ports", ()))
+
+
+def tips(route):
+    return [tuple(route["sections"][0][key].values()) for key in ("startPoint", "endPoint")]
+
+
+def move_a_node_onto_another(given, drawn):
+    a, b = level(drawn)["children"][:2]
+    a.update(x=b["x"], y=b["y"])
+    return a["id"]
+
+
+def drop_an_edge(given, drawn):
+    return level(drawn)["edges"].pop()["id"]
+
+
+def reverse_an_edge(given, drawn):
+    route = next(e for e in level(drawn)["edges"] if e["sources"] != e["targets"])
+    route.update(sources=route["targets"], targets=route["sources"])
+    return route["id"]
+
+
+def drop_one_of_two_parallel_edges(given, drawn):
+    route = level(given)["edges"][0]
+    level(given)["edges"].append(edge("twin", *route["sources"], *route["targets"]))
+    return "twin"
+
+
+def reparent_a_child(given, drawn):
+    children = level(drawn)["children"]
+    children[0].setdefault("children", []).append(children.pop())
+    return children[0]["children"][-1]["id"]
+
+
+def detach_a_route(given, drawn):
+    route = level(drawn)["edges"][0]
+    route["sections"][0]["endPoint"]["y"] += 9
+    return route["id"]
+
+
+def cut_through_a_node(given, drawn):
+    route = level(drawn)["edges"][0]
+    other = next(child for child in level(drawn)["children"] if not owns(child, route))
+    start, end = tips(route)
+    route["sections"] = [section(start, (other["x"] + 2, other["y"] + 2), end)]
+    return other["id"]
+
+
+def merge_two_routes(given, drawn):
+    nets = observed(given, drawn).drawing.sharings
+    fanned = {name for sharing in nets for name in sharing.edges}
+    a, b = next(pair for pair in combinations(level(drawn)["edges"], 2) if pair[0]["id"] not in fanned)
+    lane = [
+        b["sections"][0]["startPoint"],
+        *b["sections"][0].get("bendPoints", ()),
+        b["sections"][0]["endPoint"],
+    ]
+    a["sections"][0]["bendPoints"] = lane
+    return a["id"]
+
+
+def move_a_label_onto_a_node(given, drawn):
+    child = level(drawn)["children"][0]
+    level(given)["edges"][0]["labels"] = [label("planted")]
+    level(drawn)["edges"][0]["labels"] = [label("planted", child["x"], child["y"])]
+    return child["id"]
+
+
+FAULTS = {
+    move_a_node_onto_another: "layout-overlap",
+    drop_an_edge: "layout-conservation",
+    reverse_an_edge: "layout-conservation",
+    drop_one_of_two_parallel_edges: "layout-conservation",
+    reparent_a_child: "layout-conservation",
+    detach_a_route: "layout-detached",
+    cut_through_a_node: "layout-penetration",
+    merge_two_routes: "layout-regression",
+    move_a_label_onto_a_node: "layout-label",
+}
+
+
+@pytest.mark.parametrize("plant", FAULTS)
+def test_a_planted_fault_is_caught_by_name(ptolemy, plant):
+    planted = 0
+    for key, (given, drawn, _) in list(ptolemy.items())[list(FAULTS).index(plant) % 3 :: 3]:
+        baseline = control(given, drawn)
+        given, drawn = json.loads(json.dumps([given, drawn]))
+        try:
+            culprit = plant(given, drawn)
+        except StopIteration:
+            continue
+        planted += 1
+        found = failures(given, drawn, baseline, no_worse=["shared"])
+        assert any(culprit in line for line in found.get(FAULTS[plant], ())), key
+    assert planted >= 30
+
+
+def test_live_elkjs_reproduces_the_stored_layouts(ptolemy, ask):
+    answers = ask("elkjs", [given for given, _, _ in ptolemy.values()])
+    assert [
+        key for key, answer in zip(ptolemy, answers, strict=True) if answer != {"output": ptolemy[key][1]}
+    ] == []
