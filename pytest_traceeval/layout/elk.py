@@ -72,7 +72,8 @@ def _node(raw: Json, parent: Node | None) -> Node:
             raise Malformed("the root cannot be folded")
         name = fields.identity(raw.get("id", ""))
         box, options = fields.box(raw, _WORLD), options_of(raw)
-        return Node(name, (), box, name, False, marks.get("header", 0), (), options, raw)
+        labels = fields.labels(raw, _origin(box, options))
+        return Node(name, (), box, name, False, marks.get("header", 0), labels, options, raw)
     name = fields.identity(raw.get("id"))
     shown_as = parent.shown_as if parent.folded or parent.hidden else name
     box, options = fields.box(raw, _origin(parent.box, parent.options)), options_of(raw, parent.options)

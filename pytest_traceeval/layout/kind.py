@@ -10,7 +10,7 @@ from ..values.canonical import Json
 from .engines import engine_subject
 from .judging import judge
 from .observing import Observed, observe, parse_view, read_fixture, read_input
-from .table import parse_table
+from .table import misfits, parse_table
 from .topology import crosses_a_boundary
 from .variants import VARIANTS
 
@@ -22,8 +22,9 @@ def is_input(value: Json) -> bool:
 
 
 def check_input(suite: Suite, case: Case) -> Iterable[Finding]:
-    read_fixture(suite, case)
-    return ()
+    if details := tuple(misfits(*read_fixture(suite, case))):
+        remedy = f"Correct {suite.project.show(case.file)}."
+        yield Finding("invalid-case", "The `layout` table does not fit the graph:", details, remedy)
 
 
 def metrics(observed: Observed) -> Mapping[str, Metric]:

@@ -1,7 +1,7 @@
 """From a case and an output to what the checks look at, through the suite's `view` where it has one."""
 
+import json
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -10,11 +10,11 @@ from ..findings import Finding, Rejected
 from ..suites.case import Case
 from ..suites.kind import Metric
 from ..suites.suite import Suite
-from ..values.canonical import Json
+from ..values.canonical import Json, compact
 from .drawing import Drawing, measure, read_drawing
 from .elk import read_graph
 from .graph import Graph, Malformed
-from .table import Table, combined, misfits, parse_table
+from .table import Table, combined, parse_table
 from .topology import Block, blocks_of
 
 _SIDES = ("input", "output")
@@ -77,10 +77,7 @@ def read_fixture(suite: Suite, case: Case) -> tuple[Table, Graph]:
             own = parse_table(case.input["layout"]) if isinstance(case.input.get("layout"), dict) else {}
         except ValueError as error:
             raise Rejected(Finding("invalid-case", _sentence(f"`layout`: {error}"), remedy=remedy)) from None
-    table = combined(suite.settings.get("layout", {}), own, case.extra.get("layout", {}))
-    if details := tuple(misfits(table, graph)):
-        raise Rejected(Finding("invalid-case", "The `layout` table does not fit the graph:", details, remedy))
-    return table, graph
+    return combined(suite.settings.get("layout", {}), own, case.extra.get("layout", {})), graph
 
 
 def read_input(suite: Suite, value: Json) -> Graph:
@@ -103,7 +100,7 @@ def _viewed(suite: Suite, side: str, value: Json) -> Json:
     try:
         with suite.imports:
             # The value itself is stored and compared, so a converter must not get to change it.
-            return convert(deepcopy(value))
+            return convert(json.loads(compact(value)))
     except Exception as error:
         raise Malformed(f"{reference} raised {error!r}") from error
 

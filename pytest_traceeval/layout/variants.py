@@ -1,14 +1,14 @@
 """Changes to an input that should leave the order of its nodes alone."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
-from copy import deepcopy
 from itertools import chain
 
 from ..findings import Finding, Rejected
 from ..suites.case import Case
 from ..suites.kind import Evidence, Variant
 from ..suites.suite import Suite
-from ..values.canonical import Json
+from ..values.canonical import Json, compact
 from .checks.conservation import check_conservation
 from .checks.faults import Fault, gathered
 from .checks.folding import check_folding
@@ -27,7 +27,7 @@ Changes = Iterator[tuple[str, Json]]
 
 def _copy(graph: Graph) -> Graph:
     """One whose `raw` objects are free to be edited."""
-    return read_graph(deepcopy(graph.root.raw))
+    return read_graph(json.loads(compact(graph.root.raw)))
 
 
 def _parents(graph: Graph) -> list[Node]:

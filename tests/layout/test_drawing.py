@@ -32,7 +32,7 @@ def test_a_metric_comes_with_its_pairs_and_places():
     [
         ([(5, -5), (5, 5)], {"crossings": 1}),
         ([(5, -5), (5, 0), (5, 5)], {"crossings": 1}),
-        ([(0, -5), (10, 5)], {"crossings": 1}),
+        ([(0, -5), (8, 3)], {"crossings": 1}),
         ([(5, 0), (5, 5)], {"t_contacts": 1}),
         ([(5, 1e-7), (5, 5)], {"t_contacts": 1}),
         ([(5, 1e-5), (5, 5)], {}),

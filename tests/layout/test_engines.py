@@ -109,6 +109,11 @@ def test_what_an_engine_cannot_do_is_unsupported_and_the_server_goes_on(ask, eng
         assert failures(TO_A_PARENT, answers[-1]["output"]) == {}
 
 
+def test_dot_leaves_room_for_a_header(ask):
+    graph = changed(NESTED, L={"traceeval": {"header": 30}})
+    assert failures(graph, ask("dot", [graph])[0]["output"]) == {}
+
+
 def start(engine, folder, **environment):
     command = engine_subject({"engine": engine})["server"]
     return subprocess.run(

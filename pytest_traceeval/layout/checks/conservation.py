@@ -41,11 +41,15 @@ def equal(one: Json, other: Json) -> bool:
     """As JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
     if one != other:
         return False
-    if isinstance(one, dict):
-        return all(type(value) is str or equal(value, other[key]) for key, value in one.items())
-    if isinstance(one, list):
-        return all(map(equal, one, other))
-    return isinstance(one, bool) == isinstance(other, bool)
+    pairs = [(one, other)]
+    for a, b in pairs:
+        if isinstance(a, dict):
+            pairs += [(value, b[key]) for key, value in a.items() if type(value) is not str]
+        elif isinstance(a, list):
+            pairs += zip(a, b, strict=True)
+        elif isinstance(a, bool) != isinstance(b, bool):
+            return False
+    return True
 
 
 def _each(

@@ -52,7 +52,8 @@ def _source(sketch: Sketch) -> Iterator[str]:
         for index in children.get(parent, ()):
             shape = sketch.shapes[index]
             if shape.holds:
-                yield from (f"subgraph cluster{index} {{", *nodes(index), "}")
+                title = _blank(1, shape.header) if shape.header else '""'
+                yield from (f"subgraph cluster{index} {{ label={title}", *nodes(index), "}")
             else:
                 width, height = shape.width / _POINTS_PER_INCH, shape.height / _POINTS_PER_INCH
                 yield f"n{index} [width={width:f}, height={height:f}]"
@@ -79,11 +80,13 @@ def _edge(sketch: Sketch, link: Link) -> Iterator[str]:
                 )
             yield f"{key}=cluster{end}"
     if link.label:
-        width, height = (max(1, ceil(side)) for side in link.label)
-        frame = (
-            f'BORDER="0" CELLPADDING="0" CELLSPACING="0" FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="{height}"'
-        )
-        yield f"label=<<TABLE {frame}><TR><TD></TD></TR></TABLE>>"
+        yield f"label={_blank(*link.label)}"
+
+
+def _blank(width: float, height: float) -> str:
+    """An empty label that takes this much room."""
+    size = f'FIXEDSIZE="TRUE" WIDTH="{max(1, ceil(width))}" HEIGHT="{max(1, ceil(height))}"'
+    return f'<<TABLE BORDER="0" CELLPADDING="0" CELLSPACING="0" {size}><TR><TD></TD></TR></TABLE>>'
 
 
 def _placement(sketch: Sketch, drawn: Any, curved: bool) -> Placement:

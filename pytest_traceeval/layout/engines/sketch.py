@@ -19,6 +19,7 @@ class Shape:
     height: float
     parent: int | None
     holds: bool
+    header: float
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,7 @@ def lay_out(graph: Any, engine: Engine) -> Any:
     sketch = Sketch(
         _FLOWS.get(_option(graph, "direction"), "LR"),
         _option(graph, "edgeRouting"),
-        [
-            Shape(n.get("width", 0), n.get("height", 0), parent, bool(n.get("children")))
-            for n, parent in nodes
-        ],
+        [_shape(node, parent) for node, parent in nodes],
         [_link(edge, owner) for edge in edges],
     )
     placement = engine(sketch)
@@ -129,6 +127,11 @@ def _end(edge: Any, role: str) -> str:
     if len(ends) > 1:
         raise Unsupported(f"this engine has no hyperedges, and {edge['id']} is one")
     return str(ends[0])
+
+
+def _shape(node: Any, parent: int | None) -> Shape:
+    header = node.get("traceeval", {}).get("header", 0)
+    return Shape(node.get("width", 0), node.get("height", 0), parent, bool(node.get("children")), header)
 
 
 def _link(edge: Any, owner: dict[str, int]) -> Link:
