@@ -24,40 +24,32 @@ from pytest_traceeval.layout.table import Table
 ROUNDS = 3
 
 
-def judging_time(pairs):
-    """The least CPU time to read both graphs of each pair, take every metric and run every check."""
-    times = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        for given, drawn in pairs:
-            seen = Observed(Table(), read_graph(given), read_drawing(drawn))
-            assert seen.metrics["nodes"].value and not list(judge(seen))
-        times.append(time.process_time() - start)
-        del seen
-    return min(times)
+def judging_time(given, drawn):
+    """The CPU time to read both graphs, take every metric and run every check."""
+    start = time.process_time()
+    seen = Observed(Table(), read_graph(given), read_drawing(drawn))
+    assert seen.metrics["nodes"].value and not list(judge(seen))
+    return time.process_time() - start
 
 
 def beside_elkjs(folder):
     files = sorted((folder / "graphs").glob("*/*.json"))
-    graphs = [json.loads(file.read_bytes()) for file in files]
-    stored = [json.loads((folder / "elkjs-0.13.0" / f.parent.name / f.name).read_bytes()) for f in files]
-    command = engine_subject({"engine": "elkjs"})["server"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=Path(__file__).parent
-    ) as server:
-
-        def lay_out(graph):
-            server.stdin.write(json.dumps({"input": graph}).encode() + b"\n")
-            server.stdin.flush()
-            return json.loads(server.stdout.readline())["output"]
-
-        # The first pass also lets Node compile, so that elkjs is timed at its best.
-        same = sum(lay_out(graph) == layout for graph, layout in zip(graphs, stored, strict=True))
+    command, pipe = engine_subject({"engine": "elkjs"})["server"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=Path(__file__).parent) as server:
         process = psutil.Process(server.pid)
-        start = sum(process.cpu_times()[:2])
-        drawn = list(map(lay_out, graphs))
-        making = sum(process.cpu_times()[:2]) - start
-    judging = judging_time(list(zip(graphs, drawn, strict=True)))
+        # The first round lets Node compile, so that elkjs is timed at its best.
+        for _ in range(2):
+            start, judging, same = sum(process.cpu_times()[:2]), 0, 0
+            for file in files:
+                given = json.loads(file.read_bytes())
+                server.stdin.write(json.dumps({"input": given}).encode() + b"\n")
+                server.stdin.flush()
+                drawn = json.loads(server.stdout.readline())["output"]
+                judging += judging_time(given, drawn)
+                same += drawn == json.loads(
+                    (folder / "elkjs-0.13.0" / file.parent.name / file.name).read_bytes()
+                )
+            making = sum(process.cpu_times()[:2]) - start
     print(f"elkjs reproduces {same} of {len(files)} stored layouts")
     print(f"elkjs {making:.2f} s, judge {judging:.2f} s: ratio {judging / making:.3f} (target: under 0.1)")
 
@@ -86,7 +78,7 @@ def growth():
     before = None
     for edges in (50, 500, 5_000, 50_000):
         graph, calls = lattice(edges), max(1, 5_000 // edges)
-        seconds = judging_time([(graph, graph)] * calls) / calls
+        seconds = min(sum(judging_time(graph, graph) for _ in range(calls)) / calls for _ in range(ROUNDS))
         ratio = f": ratio {seconds / before:.1f} (target: under 15)" if before else ""
         print(f"{edges:>6,} edges {seconds:7.3f} s{ratio}")
         before = seconds

@@ -83,8 +83,9 @@ def _node(raw: Json, parent: Node | None) -> Node:
 
 
 def _port(raw: Json, node: Node, origin: Point) -> Port:
-    box, options = fields.box(raw, origin), options_of(raw, node.options)
-    labels, lead = fields.labels(raw, _origin(box, options)), marks_of(raw, "port").get("lead", 0)
+    box, options = fields.box(raw, origin), options_of(raw)
+    labels = fields.labels(raw, _origin(box, {**node.options, **options})) if "labels" in raw else ()
+    lead = marks_of(raw, "port").get("lead", 0) if "traceeval" in raw else 0
     return Port(fields.identity(raw.get("id")), node.id, box, lead, labels, options, raw)
 
 
@@ -104,9 +105,14 @@ def _edge(
     origin = _WORLD if frame == "ROOT" else (lister if frame == "PARENT" else container).box[:2]
     curved = container.options.get("edgeRouting") == "SPLINES"
     route = read_route(raw, origin, hyper=len(at) > 2, curved=curved, tolerance=tolerance)
-    hidden = len({node.shown_as for node in at}) == 1 and any(node.hidden for node in at)
+    shown_as = at[0].shown_as
+    hidden = at[-1].shown_as == shown_as and nodes[shown_as].folded and _within_a_fold(at)
     directed = marks_of(raw, "edge").get("directed", True)
     return Edge(name, lister.id, sources, targets, directed, hidden, route, fields.labels(raw, origin), raw)
+
+
+def _within_a_fold(ends: Sequence[Node]) -> bool:
+    return len({node.shown_as for node in ends}) == 1 and any(node.hidden for node in ends)
 
 
 def _ends(raw: Json, role: str, nodes: Mapping[str, Node], ports: Mapping[str, Port]) -> tuple[End, ...]:
@@ -139,7 +145,7 @@ def _ends(raw: Json, role: str, nodes: Mapping[str, Node], ports: Mapping[str, P
 
 def _proper_container(ends: Sequence[Node]) -> str:
     """The lowest node that is or holds every end, except that a self-loop lies in its node's parent."""
-    if all(node is ends[0] for node in ends):
+    if len({node.ancestors[-1:] for node in ends}) == 1:
         return ends[0].lineage[-2:][0]
     levels: Iterable[tuple[str, ...]] = zip(*(node.lineage for node in ends), strict=False)
     return [level[0] for level in levels if len(set(level)) == 1][-1]

@@ -31,25 +31,34 @@ def members(raw: Json, field: str) -> Sequence[Json]:
     return found
 
 
-def number(raw: Json, field: str) -> float:
-    value: float = raw.get(field, 0)
-    if type(value) in NUMBERS and -LARGEST <= value <= LARGEST:
-        return value
-    raise Malformed(f"`{field}` is {brief(value)}, not a number within {LARGEST:g} of zero")
-
-
 def point(raw: Json, origin: Point, field: str) -> Point:
     if not (isinstance(raw, dict) and "x" in raw and "y" in raw):
         raise Malformed(f"`{field}` is {'missing' if raw is None else brief(raw)}; give `x` and `y`")
-    return origin[0] + number(raw, "x"), origin[1] + number(raw, "y")
+    x, y = raw["x"], raw["y"]
+    if not (type(x) in NUMBERS and type(y) in NUMBERS and abs(x) <= LARGEST >= abs(y)):
+        raise _misread(raw)
+    return origin[0] + x, origin[1] + y
 
 
 def box(raw: Json, origin: Point) -> Box:
-    left, top = origin[0] + number(raw, "x"), origin[1] + number(raw, "y")
-    width, height = number(raw, "width"), number(raw, "height")
-    if width < 0 or height < 0:
-        raise Malformed(f"its size, {width} by {height}, is negative")
-    return Box(left, top, left + width, top + height)
+    # Most of the time to judge a layout goes into reading it, so the common case makes no further call.
+    x, y, width, height = raw.get("x", 0), raw.get("y", 0), raw.get("width", 0), raw.get("height", 0)
+    if not (
+        {type(x), type(y), type(width), type(height)} <= NUMBERS
+        and abs(x) <= LARGEST >= abs(y)
+        and 0 <= width <= LARGEST >= height >= 0
+    ):
+        raise _misread(raw)
+    x, y = origin[0] + x, origin[1] + y
+    return tuple.__new__(Box, (x, y, x + width, y + height))
+
+
+def _misread(raw: Json) -> Malformed:
+    for field in ("x", "y", "width", "height"):
+        value = raw.get(field, 0)
+        if type(value) not in NUMBERS or not abs(value) <= LARGEST:
+            return Malformed(f"`{field}` is {brief(value)}, not a number within {LARGEST:g} of zero")
+    return Malformed(f"its size, {raw.get('width', 0)} by {raw.get('height', 0)}, is negative")
 
 
 def labels(raw: Json, origin: Point) -> tuple[Label, ...]:

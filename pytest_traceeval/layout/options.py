@@ -8,8 +8,8 @@ from ..values.text import brief
 from .graph import Malformed
 
 OPTION_TABLES = ("properties", "layoutOptions")
-LARGEST = 1e15
-NUMBERS = (int, float)
+LARGEST = 10**15
+NUMBERS = frozenset({int, float})
 
 _OPTIONS = (
     "direction",

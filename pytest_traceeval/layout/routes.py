@@ -19,11 +19,15 @@ def read_route(edge: Json, origin: Point, *, hyper: bool, curved: bool, toleranc
     pieces = [_points(section, origin) for section in sections]
     if curved:
         pieces = [_flattened(piece) for piece in pieces]
-    gaps = tuple([a[-1] for a, b in pairwise(pieces) if dist(a[-1], b[0]) > tolerance])
+    points = pieces[0]
+    gaps: tuple[Point, ...] = ()
+    if len(pieces) > 1:
+        points = [point for piece in pieces for point in piece]
+        gaps = tuple(a[-1] for a, b in pairwise(pieces) if dist(a[-1], b[0]) > tolerance)
     linked = gaps and any(s.get("incomingSections") or s.get("outgoingSections") for s in sections)
     if hyper or linked:
         return _tree(pieces, curved, tolerance)
-    line = simplified([point for piece in pieces for point in piece], tolerance)
+    line = simplified(points, tolerance)
     bends = () if curved else line[1:-1]
     return Route((line,), _segments(line), bends, (line[0], *bends, line[-1]), line[:1], line[-1:], gaps)
 

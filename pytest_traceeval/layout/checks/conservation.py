@@ -41,6 +41,8 @@ def equal(one: Json, other: Json) -> bool:
     """As JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
     if one != other:
         return False
+    if type(one) is str or (type(one) is dict and set(map(type, one.values())) == {str}):
+        return True
     pairs = [(one, other)]
     for a, b in pairs:
         if isinstance(a, dict):
@@ -109,26 +111,26 @@ def _ids(ends: Sequence[End]) -> str:
 
 
 def _shrunk(old: Json, new: Json, tolerance: float) -> list[str]:
-    return [
-        f"{key} shrank {old[key]} -> {new.get(key, 0)}"
-        for key in ("width", "height")
-        if old.get(key, 0) - new.get(key, 0) > tolerance
-    ]
+    found = []
+    for key in ("width", "height"):
+        if old.get(key, 0) - new.get(key, 0) > tolerance:
+            found.append(f"{key} shrank {old[key]} -> {new.get(key, 0)}")
+    return found
 
 
 def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float) -> list[str]:
     """How the labels, and the keys that are not `free`, have changed."""
     found = []
     for key in old:
-        if key in free or key == "traceeval" or (key in new and equal(old[key], new[key])):
+        if key in free or (key in new and equal(old[key], new[key])) or key == "traceeval":
             continue
         if key in OPTION_TABLES and isinstance(new.get(key) or {}, dict) and isinstance(old[key] or {}, dict):
             found += _differences(f"{key}.", old[key] or {}, new.get(key) or {}, list(old[key] or ()))
         else:
             found += _differences("", old, new, [key])
     # Nothing may be added here, or a subject could fold away whatever it draws badly.
-    was, now = old.get("traceeval") or {}, new.get("traceeval") or {}
-    if (was or now) and isinstance(was, dict) and isinstance(now, dict):
+    was, now = old.get("traceeval"), new.get("traceeval")
+    if (was or now) and isinstance(was := was or {}, dict) and isinstance(now := now or {}, dict):
         found += _differences("traceeval.", was, now, sorted((was.keys() | now.keys()) - {"folded"}))
     if "labels" in old or "labels" in new:
         found += _labels(old.get("labels") or [], new.get("labels") or [], tolerance)
