@@ -1,6 +1,7 @@
 """Reading ELK JSON into world coordinates."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from ..values.canonical import Json
 from ..values.text import brief
@@ -11,6 +12,7 @@ from .options import marks_of, options_of
 from .routes import read_route
 
 _WORLD = (0, 0)
+_Ends: TypeAlias = Mapping[str, tuple[End, ...]]
 
 
 def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
@@ -27,8 +29,9 @@ def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
             if node.id in nodes or node.id in ports:
                 raise Malformed("another node or port has this id")
             nodes[node.id] = node
-            waiting += [(child, node) for child in fields.members(raw, "children")]
-            listed += [(edge, node) for edge in fields.members(raw, "edges")]
+            if "children" in raw or "edges" in raw:
+                waiting += [(child, node) for child in fields.members(raw, "children")]
+                listed += [(edge, node) for edge in fields.members(raw, "edges")]
             own_ports = fields.members(raw, "ports")
         except Malformed as error:
             raise _placed(error, "node", raw, parent) from None
@@ -41,10 +44,12 @@ def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
             except Malformed as error:
                 raise _placed(error, "port", raw_port, node) from None
             ports[port.id] = port
+    ends = {name: (End(name, None),) for name in nodes}
+    ends |= {name: (End(port.node, name),) for name, port in ports.items()}
     edges: dict[str, Edge] = {}
     for raw, node in listed:
         try:
-            edge = _edge(raw, node, nodes, ports, tolerance)
+            edge = _edge(raw, node, nodes, ends, tolerance)
             if edge.id in edges:
                 raise Malformed("another edge has this id")
         except Malformed as error:
@@ -89,12 +94,14 @@ def _port(raw: Json, node: Node, origin: Point) -> Port:
     return Port(fields.identity(raw.get("id")), node.id, box, lead, labels, options, raw)
 
 
-def _edge(
-    raw: Json, lister: Node, nodes: Mapping[str, Node], ports: Mapping[str, Port], tolerance: float
-) -> Edge:
+def _edge(raw: Json, lister: Node, nodes: Mapping[str, Node], ends: _Ends, tolerance: float) -> Edge:
     name = fields.identity(raw.get("id"))
-    sources, targets = _ends(raw, "source", nodes, ports), _ends(raw, "target", nodes, ports)
+    sources, targets = _ends(raw, "sources", ends), _ends(raw, "targets", ends)
     at = [nodes[end.node] for end in sources + targets]
+    hidden = nodes[at[0].shown_as].folded and _within_a_fold(at)
+    directed = marks_of(raw, "edge").get("directed", True) if "traceeval" in raw else True
+    if "sections" not in raw and "labels" not in raw:
+        return Edge(name, lister.id, sources, targets, directed, hidden, None, (), raw)
     if raw.get("container") is None:
         container = nodes[_proper_container(at)]
     elif (given := fields.identity(raw["container"], "container")) in nodes:
@@ -105,9 +112,6 @@ def _edge(
     origin = _WORLD if frame == "ROOT" else (lister if frame == "PARENT" else container).box[:2]
     curved = container.options.get("edgeRouting") == "SPLINES"
     route = read_route(raw, origin, hyper=len(at) > 2, curved=curved, tolerance=tolerance)
-    shown_as = at[0].shown_as
-    hidden = at[-1].shown_as == shown_as and nodes[shown_as].folded and _within_a_fold(at)
-    directed = marks_of(raw, "edge").get("directed", True)
     return Edge(name, lister.id, sources, targets, directed, hidden, route, fields.labels(raw, origin), raw)
 
 
@@ -115,32 +119,32 @@ def _within_a_fold(ends: Sequence[Node]) -> bool:
     return len({node.shown_as for node in ends}) == 1 and any(node.hidden for node in ends)
 
 
-def _ends(raw: Json, role: str, nodes: Mapping[str, Node], ports: Mapping[str, Port]) -> tuple[End, ...]:
-    field = role + "s"
-    owner = None
-    if field in raw:
-        given = raw[field]
-        if not isinstance(given, list) or not given:
-            raise Malformed(f"`{field}` is {brief(given)}, not a list of ids")
-    elif raw.get(role + "Port") is not None:
-        field, owner = role + "Port", raw.get(role)
-        given = [raw[field]]
-    elif role in raw:
-        field, given = role, [raw[role]]
-    else:
-        raise Malformed(f"it has no `{field}`")
-    ends = []
-    for value in given:
-        name = fields.identity(value, field)
-        if name in ports:
-            ends.append(End(ports[name].node, name))
-        elif name in nodes:
-            ends.append(End(name, None))
-        else:
-            raise Malformed(f"its {role} {name} is neither a node nor a port")
-    if owner is not None and fields.identity(owner, role) != ends[0].node:
-        raise Malformed(f"its `{field}` {ends[0].id} is not a port of {owner}")
-    return tuple(ends)
+def _ends(raw: Json, field: str, ends: _Ends) -> tuple[End, ...]:
+    if field not in raw:
+        return _legacy_end(raw, field[:-1], ends)
+    given = raw[field]
+    if not isinstance(given, list) or not given:
+        raise Malformed(f"`{field}` is {brief(given)}, not a list of ids")
+    if len(given) == 1 and type(given[0]) is str and given[0] in ends:
+        return ends[given[0]]
+    return tuple(_end(value, field[:-1], field, ends) for value in given)
+
+
+def _legacy_end(raw: Json, role: str, ends: _Ends) -> tuple[End]:
+    field = role if raw.get(f"{role}Port") is None else f"{role}Port"
+    if field not in raw:
+        raise Malformed(f"it has no `{role}s`")
+    end = _end(raw[field], role, field, ends)
+    if field != role and role in raw and fields.identity(raw[role], role) != end.node:
+        raise Malformed(f"its `{field}` {end.id} is not a port of {raw[role]}")
+    return (end,)
+
+
+def _end(value: Json, role: str, field: str, ends: _Ends) -> End:
+    name = fields.identity(value, field)
+    if name not in ends:
+        raise Malformed(f"its {role} {name} is neither a node nor a port")
+    return ends[name][0]
 
 
 def _proper_container(ends: Sequence[Node]) -> str:

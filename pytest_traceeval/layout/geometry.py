@@ -34,18 +34,17 @@ class Box(NamedTuple):
         return self.left - outer.left, self.top - outer.top
 
     def holds(self, point: Point, tolerance: float) -> bool:
-        return (
-            self.left - tolerance <= point[0] <= self.right + tolerance
-            and self.top - tolerance <= point[1] <= self.bottom + tolerance
-        )
+        (left, top, right, bottom), (x, y) = self, point
+        return left - tolerance <= x <= right + tolerance and top - tolerance <= y <= bottom + tolerance
 
     def encloses(self, inner: "Box", tolerance: float) -> bool:
         return self.holds(inner[:2], tolerance) and self.holds(inner[2:], tolerance)
 
     def overlap(self, other: "Box", tolerance: float) -> "Box | None":
         """What the interiors have in common."""
-        common = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
-        return common if common.width > tolerance and common.height > tolerance else None
+        left, right = max(self.left, other.left), min(self.right, other.right)
+        top, bottom = max(self.top, other.top), min(self.bottom, other.bottom)
+        return Box(left, top, right, bottom) if right - left > tolerance < bottom - top else None
 
     def entered_at(self, segment: Segment, tolerance: float) -> Point | None:
         """A point of `segment` that is more than `tolerance` inside."""
@@ -92,18 +91,19 @@ def simplified(points: Iterable[Point], tolerance: float) -> tuple[Point, ...]:
 
 def common_stretch(one: Segment, other: Segment, tolerance: float) -> Segment | None:
     """The stretch of positive length that lies on both."""
-    length, shorter = dist(*one), dist(*other)
-    if length < shorter:
-        one, other, length, shorter = other, one, shorter, length
-    if shorter <= tolerance:
-        return None
     (ax, ay), (bx, by) = one
     (px, py), (qx, qy) = other
+    if (bx - ax) * (qx - px) + (by - ay) * (qy - py) == 0:
+        return None
+    length = hypot(bx - ax, by - ay)
+    if length < hypot(qx - px, qy - py):
+        return common_stretch(other, one, tolerance)
     ux, uy = (bx - ax) / length, (by - ay) / length
     if abs((px - ax) * uy - (py - ay) * ux) > tolerance or abs((qx - ax) * uy - (qy - ay) * ux) > tolerance:
         return None
     p, q = (px - ax) * ux + (py - ay) * uy, (qx - ax) * ux + (qy - ay) * uy
-    start, end = max(0.0, min(p, q)), min(length, max(p, q))
+    start, end = (p, q) if p < q else (q, p)
+    start, end = start if start > 0 else 0.0, end if end < length else length
     if end - start <= tolerance:
         return None
     return (ax + ux * start, ay + uy * start), (ax + ux * end, ay + uy * end)

@@ -129,8 +129,8 @@ class Graph:
 
     def end_box(self, end: End) -> Box:
         """Where a route must reach."""
-        node = self.shown(end)
-        return node.box if end.port is None or node.id != end.node else self.ports[end.port].box
+        shown = self.nodes[end.node].shown_as
+        return self.nodes[shown].box if end.port is None or shown != end.node else self.ports[end.port].box
 
     def links(self, edge: Edge) -> Iterator[tuple[Node, Node]]:
         """Each source with each target, as they are shown."""

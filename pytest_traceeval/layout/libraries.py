@@ -9,7 +9,7 @@ from ..errors import TraceevalError
 from .graph import Malformed
 
 MAX_PAIRS = 5_000_000
-_BATCH = 256
+_BATCH = 512
 
 
 def _library(name: str) -> Any:

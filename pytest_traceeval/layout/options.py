@@ -35,7 +35,7 @@ def options_of(raw: Json, outer: Mapping[str, str] | None = None) -> dict[str, s
     """By the last word of their keys, in upper case. `outer` holds those of its parent."""
     found = {}
     for table in OPTION_TABLES:
-        if given := raw.get(table):
+        if table in raw and (given := raw[table]):
             if not isinstance(given, dict):
                 raise Malformed(f"`{table}` is {brief(given)}, not an object")
             for key in given:

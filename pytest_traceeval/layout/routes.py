@@ -33,11 +33,11 @@ def read_route(edge: Json, origin: Point, *, hyper: bool, curved: bool, toleranc
 
 
 def _points(section: Json, origin: Point) -> list[Point]:
-    return [
-        fields.point(section.get("startPoint"), origin, "startPoint"),
-        *[fields.point(bend, origin, "bendPoints") for bend in fields.members(section, "bendPoints")],
-        fields.point(section.get("endPoint"), origin, "endPoint"),
-    ]
+    points = [fields.point(section.get("startPoint"), origin, "startPoint")]
+    for bend in fields.members(section, "bendPoints"):
+        points.append(fields.point(bend, origin, "bendPoints"))
+    points.append(fields.point(section.get("endPoint"), origin, "endPoint"))
+    return points
 
 
 def _segments(line: Sequence[Point]) -> tuple[Segment, ...]:

@@ -46,7 +46,7 @@ def _of_nodes(graph: Graph, index: Index, tolerance: float) -> Iterator[Violatio
     nodes = graph.visible_nodes
     for i, j in index.near(index):
         one, other = nodes[i], nodes[j]
-        if one.parent == other.parent and (common := one.box.overlap(other.box, tolerance)):
+        if one.ancestors[-1] == other.ancestors[-1] and (common := one.box.overlap(other.box, tolerance)):
             a, b = sorted((one.id, other.id))
             text = f"node {a} overlaps node {b}"
             yield Violation("layout-overlap", "overlaps", (a, b), (), (), common.centre, text)
@@ -74,7 +74,7 @@ def _of_ends(graph: Graph, tolerance: float) -> Iterator[Violation]:
         ):
             for end in ends:
                 box = graph.end_box(end)
-                if not any(box.holds(tip, tolerance) for tip in tips):
+                if not (box.holds(tips[0], tolerance) or any(box.holds(tip, tolerance) for tip in tips[1:])):
                     text = f"edge {edge.id} stops away from its {role} {end.id}"
                     yield Violation("layout-detached", "detached", (), ids, (role, end.id), tips[0], text)
         for gap in route.gaps:
@@ -96,8 +96,10 @@ def _penetrations(graph: Graph, lines: Lines, index: Index, tolerance: float) ->
     for i, j in lines.index.near(index):
         edge, node = lines.edges[i], nodes[j]
         if edge != current:
-            current = edge
-            free = {name for end in graph.edges[edge].ends for name in graph.nodes[end.node].lineage}
+            current, free = edge, set()
+            for end in graph.edges[edge].ends:
+                free.add(end.node)
+                free.update(graph.nodes[end.node].ancestors)
         own = node.id in free
         if (node.folded or not own) and (at := node.box.entered_at(lines.segments[i], tolerance)):
             finding, metric = ("layout-fold", None) if own else ("layout-penetration", "penetrations")

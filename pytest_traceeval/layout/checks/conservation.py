@@ -17,6 +17,8 @@ NAME = "layout-conservation"
 _Element = TypeVar("_Element", Node, Port, Edge)
 
 _SHAPE = frozenset({"id", "x", "y", "width", "height", "labels", "$H"})
+_TEXT = frozenset({str})
+_LABEL = _SHAPE | {"text"}
 _NODE = _SHAPE | {"children", "ports", "edges"}
 _ENDS = {"source", "sources", "sourcePort", "target", "targets", "targetPort"}
 _EDGE = (
@@ -41,7 +43,7 @@ def equal(one: Json, other: Json) -> bool:
     """As JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
     if one != other:
         return False
-    if type(one) is str or (type(one) is dict and set(map(type, one.values())) == {str}):
+    if type(one) is dict and _TEXT.issuperset(map(type, one.values())):
         return True
     pairs = [(one, other)]
     for a, b in pairs:
@@ -76,13 +78,14 @@ def _each(
 def _node(seen: Observed, old: Node, new: Node) -> list[str]:
     tolerance = seen.table.tolerance
     found = _kept(old.raw, new.raw, _NODE if old.ancestors else _NODE | {"diagnostics"}, tolerance)
-    if old.parent != new.parent:
+    if old.ancestors[-1:] != new.ancestors[-1:]:
         found.append(f"parent {old.parent} -> {new.parent}")
-    elif old.ancestors and old.raw.get("traceeval", {}).get("pinned"):
+    elif "traceeval" in old.raw and old.raw["traceeval"].get("pinned") and old.ancestors:
         was = old.box.offset_in(seen.given.nodes[old.ancestors[-1]].box)
         now = new.box.offset_in(seen.drawn.nodes[old.ancestors[-1]].box)
         if dist(was, now) > tolerance:
             found.append(f"it is pinned, but moved {shown(*was)} -> {shown(*now)}")
+    # ELK resizes a leaf that has `nodeSize.constraints`, downwards too.
     if old.ancestors and not old.raw.get("children") and not old.options.get("constraints", "").strip("[]"):
         found += _shrunk(old.raw, new.raw, tolerance)
     return found
@@ -138,6 +141,8 @@ def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float) -> list[
 
 
 def _labels(old: list[Json], new: list[Json], tolerance: float) -> list[str]:
+    if len(old) == len(new) and all(map(_plainly_kept, old, new)):
+        return []
     was, now = [label.get("text", "") for label in old], [label.get("text", "") for label in new]
     if was != now:
         return [f"labels {brief(was)} -> {brief(now)}"]
@@ -146,6 +151,10 @@ def _labels(old: list[Json], new: list[Json], tolerance: float) -> list[str]:
         for a, b in zip(old, new, strict=True)
         for change in _kept(_own(a), _own(b), _SHAPE, tolerance) + _shrunk(a, b, tolerance)
     ]
+
+
+def _plainly_kept(old: Json, new: Json) -> bool:
+    return bool("text" in old and old.keys() <= _LABEL >= new.keys() and old.items() <= new.items())
 
 
 def _own(label: Json) -> Json:

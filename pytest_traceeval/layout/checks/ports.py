@@ -38,21 +38,22 @@ def _anchor_change(old: Port, owner: Node, port: Box, node: Box, tolerance: floa
         side = _nearest_side(old.box, owner.box)
     border = _SIDES[side]
     across, along = border % 2, 1 - border % 2
-    slack = _border_offset(old) + tolerance
+    slack = _border_offset(old) + tolerance if "borderOffset" in old.options else tolerance
     touches = port[across] - slack <= node[border] <= port[across + 2] + slack
-    as_given = abs((port[across] - node[border]) - (old.box[across] - owner.box[border])) <= tolerance
+    as_given = placed and abs(port[across] - node[border] - old.box[across] + owner.box[border]) <= tolerance
     beside = port[along] <= node[along + 2] + tolerance and node[along] <= port[along + 2] + tolerance
-    if not (touches or (placed and as_given)) or not (beside or placed):
+    if not (touches or as_given) or not (beside or placed):
         return f"is not on the {side} side, but at {shown(*port.offset_in(node))}"
-    was, now = old.box.offset_in(owner.box)[along], port.offset_in(node)[along]
-    if placed and "xy"[along] in old.raw and abs(was - now) > tolerance:
-        return f"moved along the {side} side: {shown(was)} -> {shown(now)}"
+    if placed and "xy"[along] in old.raw:
+        was, now = old.box.offset_in(owner.box)[along], port.offset_in(node)[along]
+        if abs(was - now) > tolerance:
+            return f"moved along the {side} side: {shown(was)} -> {shown(now)}"
     return None
 
 
 def _border_offset(port: Port) -> float:
     try:
-        return abs(float(port.options.get("borderOffset", 0)))
+        return abs(float(port.options["borderOffset"]))
     except ValueError:
         return 0
 
