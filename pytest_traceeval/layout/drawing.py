@@ -6,6 +6,7 @@ from math import fsum
 
 from ..suites.kind import Metric
 from ..values.canonical import Json
+from .collector import collector_paused
 from .elk import read_graph
 from .geometry import TOLERANCE, length_of
 from .graph import Graph
@@ -35,6 +36,7 @@ class Drawing:
     violations: Sequence[Violation]
 
 
+@collector_paused()
 def read_drawing(value: Json, tolerance: float = TOLERANCE) -> Drawing:
     """Raises `Malformed`."""
     graph = read_graph(value, tolerance)
@@ -42,6 +44,7 @@ def read_drawing(value: Json, tolerance: float = TOLERANCE) -> Drawing:
     return Drawing(graph, *trace(graph, lines, tolerance), find_violations(graph, lines, tolerance))
 
 
+@collector_paused()
 def measure(drawing: Drawing) -> dict[str, Metric]:
     graph = drawing.graph
     routes = [edge.route for edge in graph.visible_edges if edge.route]

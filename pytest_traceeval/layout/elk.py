@@ -6,6 +6,7 @@ from typing import TypeAlias
 from ..values.canonical import Json
 from ..values.text import brief
 from . import fields
+from .collector import collector_paused
 from .geometry import TOLERANCE, Box, Point
 from .graph import Edge, End, Graph, Malformed, Node, Port
 from .options import marks_of, options_of
@@ -15,6 +16,7 @@ _WORLD = (0, 0)
 _Ends: TypeAlias = Mapping[str, tuple[End, ...]]
 
 
+@collector_paused()
 def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
     """Raises `Malformed`."""
     if not isinstance(value, dict) or not ("id" in value or "children" in value):

@@ -27,7 +27,7 @@ _NAMES = {
     for parts in (f"org.eclipse.elk.{option}".split(".") for option in _OPTIONS)
     for start in range(len(parts))
 }
-_INHERITED = ("direction", "edgeCoords", "shapeCoords")
+_INHERITED = frozenset({"direction", "edgeCoords", "shapeCoords"})
 _UNSET = ("INHERIT", "UNDEFINED")
 
 
@@ -41,10 +41,8 @@ def options_of(raw: Json, outer: Mapping[str, str] | None = None) -> dict[str, s
             for key in given:
                 if key in _NAMES and (value := str(given[key]).strip().upper()) not in _UNSET:
                     found[_NAMES[key]] = value
-    if outer:
-        for name in _INHERITED:
-            if name in outer:
-                found.setdefault(name, outer[name])
+    if outer and not _INHERITED.isdisjoint(outer):
+        return {name: value for name, value in outer.items() if name in _INHERITED} | found
     return found
 
 

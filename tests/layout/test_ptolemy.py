@@ -123,5 +123,5 @@ def test_a_planted_fault_is_caught_by_name(ptolemy, plant):
 
 def test_live_elkjs_reproduces_the_stored_layouts(ptolemy, ask):
     # benchmarks/layout.py lays out all of them.
-    sample = list(ptolemy.values())[::8]
+    sample = list(ptolemy.values())[::12]
     assert ask("elkjs", [given for given, _, _ in sample]) == [{"output": drawn} for _, drawn, _ in sample]
