@@ -37,8 +37,8 @@ def beside_elkjs(folder):
     command, pipe = engine_subject({"engine": "elkjs"})["server"], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=Path(__file__).parent) as server:
         process = psutil.Process(server.pid)
-        # The first round lets Node compile, so that elkjs is timed at its best.
-        for _ in range(2):
+        # A test session sees the first pass. By the second, Node has compiled elkjs.
+        for name in ("first pass", "second pass"):
             start, judging, same = sum(process.cpu_times()[:2]), 0, 0
             for file in files:
                 given = json.loads(file.read_bytes())
@@ -50,8 +50,9 @@ def beside_elkjs(folder):
                     (folder / "elkjs-0.13.0" / file.parent.name / file.name).read_bytes()
                 )
             making = sum(process.cpu_times()[:2]) - start
+            ratio = f"ratio {judging / making:.3f} (target: under 0.1)"
+            print(f"{name}: elkjs {making:.2f} s, judge {judging:.2f} s: {ratio}")
     print(f"elkjs reproduces {same} of {len(files)} stored layouts")
-    print(f"elkjs {making:.2f} s, judge {judging:.2f} s: ratio {judging / making:.3f} (target: under 0.1)")
 
 
 def lattice(edges):

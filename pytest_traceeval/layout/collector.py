@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Graphs hold no cycles, yet scanning them again and again as they grow takes a third of the time."""
+    """Graphs hold no cycles, yet scanning them again and again as they grow costs more than linear time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -52,8 +52,7 @@ def measure(drawing: Drawing) -> dict[str, Metric]:
     for meeting in drawing.meetings:
         places[meeting.metric].append({"edges": list(meeting.edges), "at": list(meeting.at)})
     for sharing in drawing.sharings:
-        runs = [[list(start), list(end)] for start, end in sharing.runs]
-        place = {"edges": list(sharing.edges), "length": sharing.length, "runs": runs}
+        place = {"edges": list(sharing.edges), "length": sharing.length, "runs": sharing.runs}
         places[sharing.metric].append(place)
         if sharing.metric == "shared":
             places["shared_raw"].append(place | {"length": sharing.raw_length})

@@ -62,16 +62,18 @@ def trace(graph: Graph, lines: Lines, tolerance: float) -> tuple[list[Meeting], 
 
     sharings = []
     for (one, other), found in sorted(stretches.items()):
-        raw = length_of(found)
+        raw = length = length_of(found)
         if one == other:
             whole = routes[one].segments
-            twice = length_of(whole) - length_of(united(whole, tolerance))
-            sharings.append(Sharing("retraced", (one,), united(found, tolerance), twice, raw))
+            length = length_of(whole) - length_of(united(whole, tolerance))
+            sharings.append(Sharing("retraced", (one,), united(found, tolerance), length, raw))
             continue
         # Two stretches can lie on each other only where a route lies on itself.
-        runs = united(found, tolerance) if (one, one) in stretches or (other, other) in stretches else found
+        if (one, one) in stretches or (other, other) in stretches:
+            found = united(found, tolerance)
+            length = length_of(found)
         metric = "shared_related" if net[one] == net[other] else "shared"
-        sharings.append(Sharing(metric, (one, other), runs, length_of(runs), raw))
+        sharings.append(Sharing(metric, (one, other), found, length, raw))
     meetings = [
         Meeting(metric, pair, at)
         for pair, points in sorted(touches.items())

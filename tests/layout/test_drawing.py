@@ -22,7 +22,7 @@ def test_two_opposed_z_routes_share_their_lane_and_touch_twice():
 def test_a_metric_comes_with_its_pairs_and_places():
     found = measure(read_drawing(routes(*Z_ROUTES)))
     assert found["shared"].places == [
-        {"edges": ["e0", "e1"], "length": 164, "runs": [[[50, 136], [50, 300]]]}
+        {"edges": ["e0", "e1"], "length": 164, "runs": [((50, 136), (50, 300))]}
     ]
     assert [place["at"] for place in found["bend_contacts"].places] == [[50, 136], [50, 300]]
 
