@@ -1,0 +1,1 @@
+"""The contracts that come with the package, one file a task."""

@@ -1,0 +1,74 @@
+"""The parts of an isometric scene's record, each refused as `trace-record` where it is malformed."""
+
+from collections.abc import Iterator, Mapping
+
+from ...findings import Finding, Rejected
+from ...values.canonical import Json
+from ...values.text import brief
+from ..contract import Instance
+from ..shapes import alike, is_numbers
+
+Part = Mapping[str, Json]
+
+
+def tiles_by_id(instance: Instance, *integers: str) -> dict[str, Part]:
+    """The scene's tiles. Each has an id and a cell of its own, and an integer in each of these fields."""
+    tiles = instance.require("scene_ir.tiles", list)
+    for name, sort in (("tile_id", str), ("col", int), ("row", int), *((name, int) for name in integers)):
+        if bad := [tile for tile in tiles if type(tile) is not dict or type(tile.get(name)) is not sort]:
+            raise _malformed(f"A tile has no valid {name}: {brief(bad[0])}.")
+    by_id = {tile["tile_id"]: tile for tile in tiles}
+    if not len(tiles) == len(by_id) == len({(tile["col"], tile["row"]) for tile in tiles}):
+        raise _malformed("Two of scene_ir.tiles have the same tile_id, or the same col and row.")
+    return by_id
+
+
+def entities(instance: Instance) -> list[Part]:
+    found: list[Part] = instance.require("scene_ir.entities", list)
+    for entity in found:
+        for name, sort in (("entity_id", str), ("object_type", str), ("tile_ids", list)):
+            if not isinstance(entity, dict) or not isinstance(entity.get(name), sort):
+                raise _malformed(f"An entity has no valid {name}: {brief(entity)}.")
+    if len({entity["entity_id"] for entity in found}) < len(found):
+        raise _malformed("Two of scene_ir.entities have the same entity_id.")
+    return found
+
+
+def numbers(part: Part, name: str, length: int) -> list[float]:
+    """A tile's or an entity's box or point."""
+    if not is_numbers(part.get(name), length):
+        raise _malformed(f"The {name} of {name_of(part)} is {brief(part.get(name))}, not {length} numbers.")
+    return list(part[name])
+
+
+def covers(tile: Part, x: float, y: float) -> bool:
+    """Whether the tile's polygon holds the point. One on a shared edge belongs to just one of the two."""
+    inside = False
+    try:
+        x0, y0 = tile["polygon"][-1]
+        for x1, y1 in tile["polygon"]:
+            if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+                inside = not inside
+            x0, y0 = x1, y1
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise _malformed(f"The polygon of {name_of(tile)} is not a list of points.") from None
+    return inside
+
+
+def copies(instance: Instance, truths: Mapping[str, Json]) -> Iterator[Finding]:
+    """Where the record repeats a fact of the scene at one of these paths, it must repeat it rightly."""
+    wrong = tuple(
+        f"{path} is {brief(instance.get(path))}; the scene gives {brief(truth)}"
+        for path, truth in truths.items()
+        if instance.get(path) is not None and not alike(instance.get(path), truth)
+    )
+    if wrong:
+        yield Finding("trace-record", "The record disagrees with its own scene:", wrong)
+
+
+def name_of(part: Part) -> str:
+    return brief(part.get("entity_id") or part.get("tile_id")).strip('"')
+
+
+def _malformed(message: str) -> Rejected:
+    return Rejected(Finding("trace-record", message))

@@ -1,0 +1,48 @@
+"""A dataset folder, read one instance at a time."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..values.canonical import Json
+from ..values.reading import Unreadable
+from .hashing import Record, read_record
+from .lines import JsonLines, parse_object
+from .rows import ROWS, Entry, row_fault
+from .shards import Shards
+
+
+@dataclass(frozen=True)
+class Stored:
+    row: dict[str, Json]
+    record: Record
+
+
+class Dataset:
+    """Raises Unreadable where the rows cannot be read."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.rows = JsonLines(self.root / ROWS)
+        self._shards = Shards(self.root)
+        self._last: tuple[Entry, Stored] | None = None
+
+    def row(self, entry: Entry) -> dict[str, Json]:
+        try:
+            row = parse_object(self.rows.at(entry.offset))
+            if row.get("instance_id") == entry.instance_id and not row_fault(row):
+                return row
+        except Unreadable:
+            pass
+        raise Unreadable(f"{ROWS} changed while it was being read")
+
+    def stored(self, entry: Entry) -> Stored:
+        """An instance's row and record. The last is kept, since its output and its checks both need it."""
+        if self._last is None or self._last[0] is not entry:
+            self._last = None
+            row = self.row(entry)
+            shard, index = row["trace_ref"]["shard_id"], row["trace_ref"]["line_index"]
+            try:
+                self._last = entry, Stored(row, read_record(self._shards.line(shard, index)))
+            except Unreadable as error:
+                raise Unreadable(f"traces/{shard}, line_index {index}: {error.cause}") from None
+        return self._last[1]

@@ -1,0 +1,77 @@
+"""A JSON Lines file that is never held in memory, and whose lines can be read again by offset."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from ..values.canonical import Json
+from ..values.reading import Unreadable, parse, read_text
+
+MAX_LINE = 64 * 2**20
+
+
+def read_line(stream: IO[bytes]) -> bytes:
+    """The next line. Of one past the limit, only enough is kept for `check_length` to refuse it."""
+    line = rest = stream.readline(MAX_LINE + 1)
+    while len(line) > MAX_LINE and rest and not rest.endswith(b"\n"):
+        rest = stream.readline(2**20)
+    return line
+
+
+def check_length(line: bytes) -> None:
+    if len(line) > MAX_LINE:
+        raise Unreadable(f"it is longer than the limit of {MAX_LINE:,} bytes")
+
+
+def parse_object(line: bytes) -> dict[str, Json]:
+    """Raises Unreadable, whose `cause` is about this one line."""
+    check_length(line)
+    try:
+        value = parse(line.removeprefix(codecs.BOM_UTF8).decode())
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f"byte 0x{error.object[error.start]:02x} is not valid UTF-8; save the file as UTF-8"
+        ) from None
+    if not isinstance(value, dict):
+        raise Unreadable("it is not a JSON object; the file must hold one object a line")
+    return value
+
+
+class JsonLines:
+    """Raises Unreadable where the file cannot be read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._converted: bytes | None = None
+        with self._open() as stream:
+            start = stream.read(2)
+        if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or 0 in start:
+            # What a PowerShell redirection writes. Its lines do not end at a byte, so it is read whole.
+            self._converted = read_text(path).encode()
+
+    def __iter__(self) -> Iterator[tuple[int, int, bytes]]:
+        """The number, offset and text of each line that is not blank."""
+        with self._open() as stream:
+            number = offset = 0
+            while line := read_line(stream):
+                number += 1
+                if line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield number, offset, line
+                offset = stream.tell()
+
+    def at(self, offset: int) -> bytes:
+        with self._open() as stream:
+            stream.seek(offset)
+            return read_line(stream)
+
+    def _open(self) -> IO[bytes]:
+        if self._converted is not None:
+            return io.BytesIO(self._converted)
+        try:
+            if self._path.exists() and not self._path.is_file():
+                raise Unreadable("it is not a regular file")
+            return self._path.open("rb")
+        except OSError as error:
+            raise Unreadable(f"cannot be read: {error.strerror}") from None

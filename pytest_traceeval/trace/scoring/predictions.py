@@ -1,0 +1,148 @@
+"""Scoring a file of predictions against a dataset's rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from statistics import fmean
+
+from ...errors import TraceevalError
+from ...values.canonical import Json
+from ...values.reading import Unreadable
+from ...values.text import brief
+from ..dataset import Dataset
+from ..files import read_image
+from ..lines import JsonLines, parse_object
+from ..rows import ROWS, Entry, index
+from ..shapes import ANNOTATION_TYPES, annotation_faults
+from .responses import Prediction, read_response
+from .rewards import Formula, Scores, score
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    key: str
+    instance_id: str
+    task: str
+    query_id: str
+    scores: Scores | None
+    """None where there is no prediction."""
+
+
+class Sheet:
+    """A dataset's rows, each paired with its line of the predictions. Every mistake is a TraceevalError."""
+
+    def __init__(self, root: Path, predictions: Path) -> None:
+        self._rows, self._path = root / ROWS, predictions
+        try:
+            self._dataset = Dataset(root)
+        except Unreadable as error:
+            raise TraceevalError(error.at(str(self._rows))) from None
+        self.entries = list(index(self._dataset.rows))
+        if bad := next((entry for entry in self.entries if entry.fault), None):
+            raise TraceevalError(f"{self._rows}:{bad.line}: {bad.fault}")
+        try:
+            self._lines = JsonLines(predictions)
+        except Unreadable as error:
+            raise TraceevalError(error.at(str(predictions))) from None
+        self._places = self._pair()
+        if not self._places:
+            raise TraceevalError(f"{predictions}: it holds no prediction")
+
+    def scored(self, formula: Formula) -> Iterator[Scored]:
+        for entry in self.entries:
+            try:
+                row, scores = self._dataset.row(entry), None
+                if entry in self._places:
+                    prediction = _prediction(parse_object(self._lines.at(self._places[entry][1])))
+                    scores = self._score(prediction, row, formula)
+            except Unreadable as error:
+                raise TraceevalError(f"{self._rows}:{entry.line}: {error.cause}") from None
+            yield Scored(str(entry.key), entry.instance_id, row["task"], row["query_id"], scores)
+
+    def _score(self, prediction: Prediction, row: Json, formula: Formula) -> Scores:
+        gold, size = row["annotation_gt"], None
+        if (layers := ANNOTATION_TYPES.get(gold["type"])) is None:
+            raise Unreadable(f"the annotation type {brief(gold['type'])} is unknown")
+        if fault := next(annotation_faults(layers, gold["value"], None, "annotation_gt.value"), None):
+            raise Unreadable(fault)
+        if layers[-1] != "bbox":
+            path = row["images"][0]["path"]
+            image = read_image(self._dataset.root, path)
+            if (size := image.size) is None:
+                raise Unreadable(f"points are scored by the size of the image {path}, but {image.fault}")
+        return score(prediction, row, size, formula)
+
+    def _pair(self) -> dict[Entry, tuple[int, int]]:
+        known = {
+            "instance_id": {entry.instance_id: entry for entry in self.entries},
+            "key": {str(entry.key): entry for entry in self.entries},
+        }
+        places: dict[Entry, tuple[int, int]] = {}
+        for line, offset, text in self._lines:
+            try:
+                value = parse_object(text)
+                field = next((name for name in known if name in value), None)
+                if field is None:
+                    raise Unreadable(
+                        'it names no instance; give "instance_id", or "key" as <task>/<instance_seed>'
+                    )
+                if not isinstance(value[field], str) or (entry := known[field].get(value[field])) is None:
+                    raise Unreadable(
+                        f"the dataset has no instance with the {field} {brief(value[field], 160)}"
+                    )
+                if entry in places:
+                    raise Unreadable(
+                        f"line {places[entry][0]} is a prediction for the same instance; keep one"
+                    )
+                _check_fields(value)
+            except Unreadable as error:
+                raise TraceevalError(f"{self._path}:{line}: {error.cause}") from None
+            places[entry] = line, offset
+        return places
+
+
+def _check_fields(value: Json) -> None:
+    if ("response" in value) == ("answer" in value or "annotation" in value):
+        raise Unreadable('give either "response", the model\'s text, or "answer" and "annotation"')
+    if not isinstance(value.get("response"), str | None):
+        raise Unreadable(f'"response" is {brief(value["response"])}, not a string')
+
+
+def _prediction(value: Json) -> Prediction:
+    if "response" in value:
+        return read_response(value["response"] or "")
+    return Prediction(
+        value.get("answer"), value.get("annotation"), frozenset({"answer", "annotation"} & set(value))
+    )
+
+
+def report(scored: Sequence[Scored], formula: Formula) -> dict[str, Json]:
+    """Means by task and query. An instance with no prediction counts as 0, so leaving one out gains nothing."""
+    tasks = {
+        task: {**_means(rows), "queries": {query: _means(part) for query, part in _grouped(rows, "query_id")}}
+        for task, rows in _grouped(scored, "task")
+    }
+    instances = [
+        {"key": one.key, "instance_id": one.instance_id, "scores": one.scores and asdict(one.scores)}
+        for one in scored
+    ]
+    return {
+        "format": 1,
+        "formula": asdict(formula),
+        "overall": _means(scored),
+        "tasks": tasks,
+        "instances": instances,
+    }
+
+
+def _grouped(scored: Iterable[Scored], field: str) -> list[tuple[str, list[Scored]]]:
+    groups = defaultdict(list)
+    for one in scored:
+        groups[getattr(one, field)].append(one)
+    return sorted(groups.items())
+
+
+def _means(scored: Sequence[Scored]) -> dict[str, Json]:
+    means = {f.name: fmean(getattr(one.scores or Scores(), f.name) for one in scored) for f in fields(Scores)}
+    return {"instances": len(scored), "missing": sum(one.scores is None for one in scored), **means}
