@@ -79,7 +79,7 @@ def _of_observation(
 
 
 def _of_dataset(suite: Suite, cases: Sequence[Case]) -> Iterator[Finding]:
-    if not (entries := _entries(cases)) and not (suite.root / ROWS).is_file():
+    if not (entries := _entries(cases)):
         return
     opened, spreads = _open(suite), tasks.spreads(entries)
     yield from against_build_report(opened.dataset.root, entries)

@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from pathlib import Path
 
 from ..findings import Finding
@@ -113,7 +112,7 @@ def _check_text(text: str, source: Json, bundle: Bundle) -> None:
     output = "\n".join(line for line in output.split("\n") if not line.startswith(_DROPPED))
     rebuilt = "\n".join(filter(None, (" ".join(filter(None, question)), output)))
     if text != rebuilt:
-        at = len(commonprefix([text, rebuilt]))
+        at = next(n for n in range(len(text) + 1) if text[n : n + 1] != rebuilt[n : n + 1])
         raise _Unbuildable(
             f"at character {at} it has {text[at : at + 40]!r}; the bundle gives {rebuilt[at : at + 40]!r}"
         )

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import TraceevalError
+from ..findings import Finding, Rejected
 from ..suites.suite import Suite
+from ..values.text import printable
 from .contract import Contract
 from .contracts import boat_side_count, terrain_elevation
 
@@ -45,19 +46,21 @@ SETTINGS: dict[str, Callable[[Any], Any]] = {
 
 
 def load_contracts(suite: Suite) -> dict[str, Contract]:
-    """By task. A suite's own contract stands in for ours."""
+    """By task. A suite's own contract stands in for ours. Raises Rejected."""
     own: dict[str, Contract] = {}
     for reference in suite.settings.get("contracts", ()):
-        place = f"{suite.shown}: contracts: {reference}"
         try:
             contract = suite.imports.load(reference)
         except Exception as error:
-            raise TraceevalError(f"{place} cannot be loaded: {type(error).__name__}: {error}") from error
+            raise _refusal(suite, f"{reference} cannot be loaded: {type(error).__name__}: {error}") from error
         if not isinstance(contract, Contract):
-            raise TraceevalError(
-                f"{place} is a {type(contract).__name__}, not a pytest_traceeval.trace.Contract."
-            )
+            raise _refusal(suite, f"{reference} is not a pytest_traceeval.trace.Contract.")
         if contract.task in own:
-            raise TraceevalError(f"{place} is a second contract for {contract.task}. Keep one.")
+            raise _refusal(suite, f"{reference} is a second contract for {contract.task}.")
         own[contract.task] = contract
     return {ours.task: ours for ours in (terrain_elevation.CONTRACT, boat_side_count.CONTRACT)} | own
+
+
+def _refusal(suite: Suite, message: str) -> Rejected:
+    remedy = f"Correct the contract, or `contracts` in {suite.shown}."
+    return Rejected(Finding("kind-error", printable(message), remedy=remedy))

@@ -26,11 +26,11 @@ def coverage(tasks: Spreads, contracts: Mapping[str, Contract], required: Sequen
     bare = [task for task in tasks if task not in contracts]
     lacking = [task for task in bare if any(fnmatchcase(task, glob) for glob in required)]
     if lacking:
-        message = f"require_contracts covers {count(len(lacking), 'task')} with no contract, checked for integrity only:"
+        message = f"require_contracts covers {count(len(lacking), 'task')} with no contract:"
         remedy = "Write each a contract and list it in `contracts`, or narrow `require_contracts`."
         yield Finding("trace-integrity", message, tuple(map(printable, lacking)), remedy)
     if rest := [task for task in bare if task not in lacking]:
-        message = f"No answer was recomputed for {count(len(rest), 'task')} with no contract, checked for integrity only:"
+        message = f"Checked for integrity only, for want of a contract ({count(len(rest), 'task')}):"
         yield Finding("trace-integrity", message, tuple(map(printable, rest)), fails=False)
     for glob in required:
         # A misspelt glob would otherwise require nothing, and pass.
@@ -46,7 +46,8 @@ def unchecked_prompts(tasks: Spreads, contracts: Mapping[str, Contract]) -> Iter
 
 
 def answer_share(tasks: Spreads, limit: float) -> Iterator[Finding]:
-    over, few = [], []
+    over: list[str] = []
+    few: list[str] = []
     for task, answers in tasks.items():
         (answer, times), total = answers.most_common(1)[0], answers.total()
         if times / total > limit:

@@ -16,7 +16,8 @@ def solve(instance: Instance) -> Solution:
     lettered = _candidates(instance, tiles_by_id(instance, "level"))
     winners = _winners(instance, _levels(lettered))
     if len(winners) > 1:
-        message = f"No one tile is the answer: {' and '.join(winners)} tie on level {lettered[winners[0]]['level']}."
+        level = lettered[winners[0]]["level"]
+        message = f"No one tile is the answer: {', '.join(winners)} tie on level {level}."
         raise Rejected(Finding("trace-answer", message, paths=("$.answer_gt.value",)))
     return Solution(winners[0], numbers(lettered[winners[0]], "bbox", 4))
 

@@ -30,7 +30,7 @@ class Scored:
 
 
 class Sheet:
-    """A dataset's rows, each paired with its line of the predictions. Every mistake is a TraceevalError."""
+    """A dataset's rows, each paired with its prediction. Every mistake is a TraceevalError."""
 
     def __init__(self, root: Path, predictions: Path) -> None:
         self._rows, self._path = root / ROWS, predictions
@@ -118,7 +118,7 @@ def _prediction(value: Json) -> Prediction:
 
 
 def report(scored: Sequence[Scored], formula: Formula) -> dict[str, Json]:
-    """Means by task and query. An instance with no prediction counts as 0, so leaving one out gains nothing."""
+    """Means by task and query. A missing prediction counts as 0, so leaving one out gains nothing."""
     tasks = {
         task: {**_means(rows), "queries": {query: _means(part) for query, part in _grouped(rows, "query_id")}}
         for task, rows in _grouped(scored, "task")
