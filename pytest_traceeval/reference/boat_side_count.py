@@ -6,7 +6,7 @@
                    "water": [0, 1], "dock": [1, 1], "bbox": [250, 100, 290, 130]}]}
 
 `water` and `dock` are the [col, row] of a boat's mooring. The centre of a tile is drawn at
-`x = origin_x + 30 * (col - row)`, and `origin_x` is 300 unless the scene gives it.
+`x = origin_x + tile_width / 2 * (col - row)`. Unless the scene gives them, those two are 300 and 60.
 """
 
 from typing import Any
@@ -35,7 +35,8 @@ def _side(scene: dict[str, Any], boat: dict[str, Any]) -> str:
         raise ValueError("a boat must lie beside its dock tile, in the same row")
     if boat.get("dock_side") != side:
         raise ValueError(f"a boat on the {side} has the dock_side {boat.get('dock_side')!r}")
-    offset = (boat["bbox"][0] + boat["bbox"][2]) / 2 - scene.get("origin_x", 300) - 30 * (col - row)
+    dock_x = scene.get("origin_x", 300) + scene.get("tile_width", 60) / 2 * (col - row)
+    offset = (boat["bbox"][0] + boat["bbox"][2]) / 2 - dock_x
     if offset * (water_col - col) <= 0:
         raise ValueError(f"a boat on the {side} is not drawn on the {side} of its dock tile")
     return side

@@ -7,10 +7,10 @@ A scene is drawn in text, one string a row and one character a column:
      "terrain": ["gsg", "ggg"],             optional; "g" is grass, and anything else is not
      "objects": [[2, 1]],                   optional; the [col, row] of each occupied tile
      "candidates": {"A": [0, 0], ...},
-     "origin": [300, 100], "level_step": 24}    optional; in pixels
+     "origin": [300, 100], "tile_width": 60, "level_step": 24}    optional; in pixels
 
-A tile is a diamond of 60 by 30 pixels, whose centre is at
-`origin + (30 * (col - row), 15 * (col + row) - level_step * level)`.
+A tile is a diamond, half as high as it is wide, whose centre is at
+`origin + (tile_width / 2 * (col - row), tile_width / 4 * (col + row) - level_step * level)`.
 """
 
 from typing import Any
@@ -40,8 +40,9 @@ def select(scene: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("two candidates tie for the extremum")
     if answer != _leader({letter: sign * _level_seen(scene, levels, cell) for letter, cell in cells.items()}):
         raise ValueError("a hidden tile makes the picture show a tie or another answer")
-    x, y = _centre(scene, levels, cells[answer])
-    return {"answer": answer, "annotation": [round(n, 3) for n in (x - 30, y - 15, x + 30, y + 15)]}
+    (x, y), reach = _centre(scene, levels, cells[answer]), _reach(scene)
+    box = (x - reach, y - reach / 2, x + reach, y + reach / 2)
+    return {"answer": answer, "annotation": [round(edge, 3) for edge in box]}
 
 
 def _objection(scene: dict[str, Any], levels: dict[Cell, int], cell: Cell) -> str | None:
@@ -70,13 +71,20 @@ def _leader(heights: dict[str, int]) -> str | None:
     return first if heights[first] > heights[second] else None
 
 
+def _reach(scene: dict[str, Any]) -> float:
+    return float(scene.get("tile_width", 60)) / 2
+
+
 def _centre(scene: dict[str, Any], levels: dict[Cell, int], cell: Cell) -> tuple[float, float]:
     (x, y), (col, row) = scene.get("origin", (300, 100)), cell
-    return x + 30 * (col - row), y + 15 * (col + row) - scene.get("level_step", 24) * levels[cell]
+    lift = scene.get("level_step", 24) * levels[cell]
+    return x + _reach(scene) * (col - row), y + _reach(scene) / 2 * (col + row) - lift
 
 
 def _level_seen(scene: dict[str, Any], levels: dict[Cell, int], cell: Cell) -> int:
     """The level of the highest tile that is drawn under this one's letter."""
     x, y = _centre(scene, levels, cell)
     centres = {other: _centre(scene, levels, other) for other in levels}
-    return max(levels[other] for other, (cx, cy) in centres.items() if abs(cx - x) + 2 * abs(cy - y) <= 30)
+    return max(
+        levels[other] for other, (cx, cy) in centres.items() if abs(cx - x) + 2 * abs(cy - y) <= _reach(scene)
+    )

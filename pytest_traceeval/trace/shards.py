@@ -8,7 +8,7 @@ from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import zstandard
 
@@ -18,14 +18,25 @@ from .files import locate
 from .lines import check_length, read_line
 
 
+class _Decoded(io.RawIOBase):
+    """Hands on each piece as it is decoded. A read that meets damage loses all that it had gathered."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._reader.readinto1(buffer)
+
+
 def stream(root: Path, shard: str) -> Generator[bytes, None, None]:
     """Each line of a shard. Raises Unreadable at the point where it can be read no further."""
     path = locate(root, f"traces/{shard}")
     try:
         with path.open("rb") as file:
-            reader = io.BufferedReader(
-                zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True), 2**16
-            )
+            reader = io.BufferedReader(_Decoded(file), 2**14)
             while line := read_line(reader):
                 yield line
     except OSError as error:

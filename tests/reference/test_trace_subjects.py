@@ -50,10 +50,13 @@ def test_terrain_subject_gives_the_real_answers_and_refuses_the_two_misleading_p
             "objects": [cell(sample, tile) for entity in sample.entities for tile in entity["tile_ids"]],
             "candidates": {letter: cell(sample, tile) for letter, tile in sample.letters.items()},
             "origin": projection["origin_xy"],
+            "tile_width": projection["tile_size_px"][0],
             "level_step": projection["level_step_px"],
         }
+        # The record rounds the tile's size to a thousandth, and that adds up over sixteen columns.
+        expected = stored(sample) | {"annotation": pytest.approx(stored(sample)["annotation"], abs=0.02)}
         try:
-            assert terrain_elevation.select(scene) == stored(sample)
+            assert terrain_elevation.select(scene) == expected
         except ValueError as error:
             refused.append((number, "hidden" in str(error)))
     assert refused == [(3, True), (19, True)]
@@ -61,10 +64,12 @@ def test_terrain_subject_gives_the_real_answers_and_refuses_the_two_misleading_p
 
 def test_boat_subject_gives_the_real_answers(shared):
     for sample in load(shared / "data/trace/two-tasks")[20:]:
+        projection = sample.record["execution_trace"]["renderer"]["projection"]
         scene = {
             "query_id": sample.row["query_id"],
             "map": drawn(sample, lambda tile: {"water": "~", "dock": "#", "land": "."}[tile["terrain"]]),
-            "origin_x": sample.record["execution_trace"]["renderer"]["projection"]["origin_xy"][0],
+            "origin_x": projection["origin_xy"][0],
+            "tile_width": projection["tile_size_px"][0],
             "entities": [
                 {
                     **boat,

@@ -41,11 +41,7 @@ def assert_caught(suite, sample, faults, allowed=None):
         failing = [one for one in found[name] if one["fails"]]
         # A planted fault that is caught by its hashes, or that breaks the kind, proves nothing of its clause.
         strays = {one["name"] for one in failing} & {"trace-integrity", "kind-error"} - {finding}
-        if strays or not any(one["name"] == finding and words in said(one) for one in failing):
+        if strays or not any(one["name"] == finding and words in one["message"] for one in failing):
             wrong[name] = found[name]
     if wrong:
         pytest.fail(json.dumps(wrong, indent=1))
-
-
-def said(finding):
-    return "\n".join([finding["message"], *finding.get("details", ())])

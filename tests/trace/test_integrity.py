@@ -1,7 +1,7 @@
 """The checks of any task, on a task that has no contract."""
 
 from tests.trace import datasets, samples
-from tests.trace.planting import assert_caught, put, said
+from tests.trace.planting import assert_caught, put
 
 BOX, POINT, SEGMENT = [0, 0, 600, 400], [600, 0.5], [[1, 2], [3, 4]]
 GOOD = {
@@ -150,7 +150,7 @@ def test_each_damaged_instance_is_named_and_the_rest_pass(suite, tmp_path):
     run = suite.run()
     assert run.failing == {key: ["trace-integrity"] for key in expected}
     for key, cause in expected.items():
-        assert cause in "\n".join(map(said, run.cases[key]["findings"])), key
+        assert cause in "\n".join(one["message"] for one in run.cases[key]["findings"]), key
     assert [run.outcomes[key] for key in keys[16:]] == ["passed", "passed"]
 
 

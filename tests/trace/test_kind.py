@@ -5,14 +5,13 @@ import sys
 import pytest
 
 from tests.trace import datasets, samples
-from tests.trace.planting import said
 
 SNAPSHOT = "snapshot = true"
 SCOPE = f"--traceeval-scope={samples.HARBOR}/*"
 
 
 def of_suite(run):
-    return [(one["name"], one["fails"], said(one)) for one in run.report["suites"][0]["findings"]]
+    return [(one["name"], one["fails"], one["message"]) for one in run.report["suites"][0]["findings"]]
 
 
 def test_real_two_tasks_fails_on_its_two_misleading_pictures_alone(suite, shared):
@@ -55,9 +54,9 @@ def test_the_summary_gives_each_tasks_depth_and_spread_of_answers(suite):
     ("settings", "failure"),
     [
         ('require_contracts = ["*harbor*"]\nmax_answer_share = 0.75', None),
-        ('require_contracts = ["task_toys__*"]', ("trace-integrity", f"no contract:\n{samples.DOTS}")),
+        ('require_contracts = ["task_toys__*"]', ("trace-integrity", f"no contract:\n  {samples.DOTS}")),
         ('require_contracts = ["*harbour*"]', ("trace-integrity", "matches no task")),
-        ("max_answer_share = 0.7", ("trace-answer", f"of a task:\n{samples.DOTS}: 2 in 3 of 4 (75%)")),
+        ("max_answer_share = 0.7", ("trace-answer", f"of a task:\n  {samples.DOTS}: 2 in 3 of 4 (75%)")),
     ],
 )
 def test_a_task_as_a_whole_is_held_to_the_suites_limits(suite, settings, failure):

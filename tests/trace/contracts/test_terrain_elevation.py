@@ -1,6 +1,6 @@
 """The sound instance asks for the lowest tile: A is on level 0, C on level 1, and B and D on level 2."""
 
-from tests.trace.planting import assert_caught, plant, put, said
+from tests.trace.planting import assert_caught, plant, put
 
 RECORDED = (
     *(
@@ -110,7 +110,7 @@ def test_each_fault_of_the_candidates_is_caught(suite, sound):
 def test_a_hidden_tile_that_leaves_the_answer_is_a_note(suite, sound):
     [finding] = plant(suite, sound[0], {"hidden": hide("C", 2)})["hidden"]
     assert (finding["name"], finding["fails"]) == ("trace-candidate", False)
-    assert "level 1) is behind" in said(finding)
+    assert "level 1) is behind" in finding["message"]
 
 
 def test_each_fault_of_the_answer_annotation_query_and_prompt_is_caught(suite, sound):
