@@ -75,6 +75,20 @@ def bare(root):
             assert "blake3:" + blake3((root / image["path"]).read_bytes()).hexdigest() == image["image_hash"]
 
 
+def memory_for_records(root, step):
+    """How far the resident size rises above what the index of the rows takes."""
+    import psutil
+
+    from pytest_traceeval.trace.dataset import Dataset
+    from pytest_traceeval.trace.rows import index
+
+    dataset, process = Dataset(root), psutil.Process()
+    entries = list(index(dataset.rows))[::step]
+    before = process.memory_info().rss
+    peak = max(process.memory_info().rss for _ in map(dataset.stored, entries))
+    print(f"{(peak - before) / 2**20:.1f}")
+
+
 def build(source, prompts, root, size):
     for image in (source / "images").rglob("*.*"):
         copy = root / image.relative_to(source)
@@ -135,15 +149,22 @@ def main():
             peaks.append(rounds[0][1][1])
             print(f"{size:,} instances: {rounds[0][1][2]}")
             print(f"  CPU: bare {least:.2f} s, pytest {ours:.2f} s, ratio {ours / least:.2f}")
-            listed = measure(root, *check, "--collect-only")[1]
-            print(
-                f"  peak: {peaks[-1]:.0f} MB, {peaks[-1] - listed:.0f} MB more than collecting the rows alone"
-            )
+            for order in ("forwards", "backwards"):
+                print(f"  reading every record {order} adds {measure(root, script, f'--{order}')[2]} MB")
+            print(f"  peak of the whole run, with pytest's items and reports: {peaks[-1]:.0f} MB")
             measure(root, *check, "-n", "2", "-p", "counter")
             tally = {path.name[7:]: path.stat().st_size for path in sorted(root.glob("parsed-*"))}
             print(f"  records parsed with -n 2: {sum(tally.values()):,} in all, {tally}")
-    print(f"growth: {(peaks[1] - peaks[0]) * 1024 / (SIZES[1] - SIZES[0]):.1f} KB an instance")
+    print(
+        f"growth of the whole run: {(peaks[1] - peaks[0]) * 1024 / (SIZES[1] - SIZES[0]):.1f} KB an instance"
+    )
 
 
 if __name__ == "__main__":
-    bare(Path.cwd()) if sys.argv[1:] == ["--bare"] else main()
+    match sys.argv[1:]:
+        case ["--bare"]:
+            bare(Path.cwd())
+        case ["--forwards" | "--backwards" as order]:
+            memory_for_records(Path.cwd(), 1 if order == "--forwards" else -1)
+        case _:
+            main()

@@ -44,13 +44,14 @@ def hash_bytes(data: bytes) -> str:
 def instance_id(row: Mapping[str, Json]) -> str:
     """Raises ValueError for a row that has no RFC 8785 form."""
     images = [{key: image[key] for key in ("image_id", "format", "image_hash")} for image in row["images"]]
-    return hash_bytes(rfc8785.dumps({**{key: row[key] for key in _IDENTITY}, "images": images}))
+    text = _encode({**{key: row[key] for key in _IDENTITY}, "images": images})
+    return hash_bytes(_canonical(_decode(text)))
 
 
 def read_record(line: bytes) -> Record:
     """Raises Unreadable."""
     try:
-        value = json.loads(line, parse_float=_number, parse_constant=_number)
+        value = _decode(line)
     except (ValueError, RecursionError):
         # The strict reader is slower, and knows how to say what is wrong.
         parse(decode(line))
@@ -67,6 +68,11 @@ def read_record(line: bytes) -> Record:
     return Record(
         value, hash_bytes(b"{%b}" % b",".join(members.values())), hash_bytes(b"{%b}" % b",".join(lasting))
     )
+
+
+def _decode(text: str | bytes) -> Json:
+    """With whole floats as integers, which is how RFC 8785 writes them."""
+    return json.loads(text, parse_float=_number, parse_constant=_number)
 
 
 @lru_cache(maxsize=4096)

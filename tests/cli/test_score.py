@@ -18,7 +18,7 @@ def root(tmp_path):
 
 @pytest.fixture
 def predictions(root):
-    """Half a box and the right letter; the right boxes and a wrong count; a point one half-life off; nothing."""
+    """Half a box and the right letter; right boxes and a wrong count; a point a half-life off; nothing."""
     terrain, harbor, dot, _ = datasets.read_rows(root)
     half_life = 0.035 * math.hypot(600, 400)
     return [

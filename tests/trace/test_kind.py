@@ -139,7 +139,8 @@ def test_xdist_gives_the_same_report(suite):
 
 
 def test_a_missing_extra_says_how_to_install_it():
-    code = "import sys; sys.modules['blake3'] = None; from pytest_traceeval.cli import main; exit(main(['score', 'a', 'b']))"
+    code = "import sys; sys.modules['blake3'] = None\n"
+    code += "from pytest_traceeval.cli import main; exit(main(['score', 'a', 'b']))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert done.returncode == 4
     assert "need blake3. Install with: pip install 'pytest-traceeval[trace]'" in done.stderr

@@ -1,6 +1,8 @@
 """The parts of an isometric scene's record, each refused as `trace-record` where it is malformed."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from operator import itemgetter
 
 from ...findings import Finding, Rejected
 from ...values.canonical import Json
@@ -14,11 +16,10 @@ Part = Mapping[str, Json]
 def tiles_by_id(instance: Instance, *integers: str) -> dict[str, Part]:
     """The scene's tiles. Each has an id and a cell of its own, and an integer in each of these fields."""
     tiles = instance.require("scene_ir.tiles", list)
-    for name, sort in (("tile_id", str), ("col", int), ("row", int), *((name, int) for name in integers)):
-        if bad := [tile for tile in tiles if type(tile) is not dict or type(tile.get(name)) is not sort]:
-            raise _malformed(f"A tile has no valid {name}: {brief(bad[0])}.")
-    by_id = {tile["tile_id"]: tile for tile in tiles}
-    if not len(tiles) == len(by_id) == len({(tile["col"], tile["row"]) for tile in tiles}):
+    ids = _column(tiles, "tile_id", str)
+    cols, rows, *_ = [_column(tiles, name, int) for name in ("col", "row", *integers)]
+    by_id = dict(zip(ids, tiles, strict=True))
+    if not len(tiles) == len(by_id) == len(set(zip(cols, rows, strict=True))):
         raise _malformed("Two of scene_ir.tiles have the same tile_id, or the same col and row.")
     return by_id
 
@@ -68,6 +69,16 @@ def copies(instance: Instance, truths: Mapping[str, Json]) -> Iterator[Finding]:
 
 def name_of(part: Part) -> str:
     return brief(part.get("entity_id") or part.get("tile_id")).strip('"')
+
+
+def _column(tiles: list[Json], name: str, sort: type) -> list[Json]:
+    # A scene has hundreds of tiles, so the sound path runs no Python for each.
+    with suppress(LookupError, TypeError):
+        values = list(map(itemgetter(name), tiles))
+        if set(map(type, values)) <= {sort}:
+            return values
+    bad = next(tile for tile in tiles if not isinstance(tile, dict) or type(tile.get(name)) is not sort)
+    raise _malformed(f"A tile has no valid {name}: {brief(bad)}.")
 
 
 def _malformed(message: str) -> Rejected:
