@@ -4,9 +4,11 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+import orjson
 import rfc8785
 from blake3 import blake3
 
@@ -20,12 +22,11 @@ _IDENTITY = (
     *("instance_version", "instance_seed", "domain", "task", "prompt", "prompt_variants"),
     *("answer_gt", "annotation_gt", "reward_contract", "versions"),
 )
-# Each starts with a literal, which lets the search skip ahead.
-_EXPONENT = re.compile(r"e(?<=\de)(?:-0|\+)")
-_HUGE = re.compile(r"\.0(?<=\d{16}\.0)")
-_encode = json.JSONEncoder(
-    sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
-).encode
+_ASTRAL = re.compile(b"[\xf0-\xf4]")
+
+
+class _Extreme(float):
+    """A float so small or large that encoders differ on its form. orjson refuses a subclass."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def hash_bytes(data: bytes) -> str:
 def instance_id(row: Mapping[str, Json]) -> str:
     """Raises ValueError for a row that has no RFC 8785 form."""
     images = [{key: image[key] for key in ("image_id", "format", "image_hash")} for image in row["images"]]
-    text = _encode({**{key: row[key] for key in _IDENTITY}, "images": images})
+    text = json.dumps({**{key: row[key] for key in _IDENTITY}, "images": images})
     return hash_bytes(_canonical(_decode(text)))
 
 
@@ -81,12 +82,15 @@ def _number(token: str) -> float:
     number = float(token)
     if not math.isfinite(number):
         raise ValueError(token)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    if number and not 1e-4 <= abs(number) < 2**53:
+        return _Extreme(number)
+    return int(number) if number.is_integer() else number
 
 
 def _canonical(value: Json) -> bytes:
-    """Python's encoder is many times quicker, and differs only in exponents, huge floats and astral keys."""
-    text = _encode(value)
-    if _EXPONENT.search(text) or _HUGE.search(text) or (not text.isascii() and max(text) > "\uffff"):
-        return rfc8785.dumps(value)
-    return text.encode()
+    """Of a value from `_decode`. orjson is far quicker, and differs only on extremes and astral keys."""
+    with suppress(orjson.JSONEncodeError):
+        text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+        if text.isascii() or not _ASTRAL.search(text):
+            return text
+    return rfc8785.dumps(value)

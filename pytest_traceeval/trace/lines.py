@@ -28,8 +28,15 @@ def check_length(line: bytes) -> None:
 def parse_object(line: bytes) -> dict[str, Json]:
     """Raises Unreadable, whose `cause` is about this one line."""
     check_length(line)
+    line = line.removeprefix(codecs.BOM_UTF8).strip()
+    if line.startswith(b"["):
+        raise Unreadable("it starts a JSON list; the file must hold one object a line")
+    if line.startswith(b"```"):
+        raise Unreadable("it is a Markdown fence; remove it")
+    if b"}\r{" in line:
+        raise Unreadable("the file's lines end in CR alone; save it with LF or CRLF")
     try:
-        value = parse(line.removeprefix(codecs.BOM_UTF8).decode())
+        value = parse(line.decode())
     except UnicodeDecodeError as error:
         raise Unreadable(
             f"byte 0x{error.object[error.start]:02x} is not valid UTF-8; save the file as UTF-8"

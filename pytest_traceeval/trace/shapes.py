@@ -10,8 +10,12 @@ from ..values.text import brief
 Size = tuple[int, int]
 
 
+def _is_number(value: Json) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
 def is_numbers(value: Json, length: int) -> bool:
-    return isinstance(value, list) and len(value) == length and all(type(n) in (int, float) for n in value)
+    return isinstance(value, list) and len(value) == length and all(map(_is_number, value))
 
 
 def _is_text(value: Json) -> bool:
@@ -24,7 +28,7 @@ def _is_matrix(value: Json) -> bool:
 
 ANSWER_TYPES: dict[str, Callable[[Json], bool]] = {
     "integer": lambda value: type(value) is int,
-    "number": lambda value: type(value) in (int, float),
+    "number": _is_number,
     "string": _is_text,
     "option_letter": lambda value: isinstance(value, str) and bool(re.fullmatch("[A-Z]", value)),
     "pi_expression": _is_text,

@@ -117,7 +117,10 @@ def test_every_real_instance_scores_one_against_itself(score, shared):
     ("line", "cause"),
     [
         ("{", "it ends before the JSON value does"),
-        ("[]", "it is not a JSON object"),
+        ("3", "it is not a JSON object"),
+        ("[", "it starts a JSON list"),
+        ("```", "it is a Markdown fence"),
+        ("{}\r{}", "the file's lines end in CR alone"),
         ({"answer": 1}, "it names no instance"),
         ({"instance_id": "x", "answer": 1}, 'the dataset has no instance with the instance_id "x"'),
         ({"key": f"{samples.DOTS}/1", "answer": 1}, "line 3 is a prediction for the same instance"),

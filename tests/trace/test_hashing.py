@@ -20,6 +20,7 @@ VALUES = st.recursive(
 @example([480.0, -0.0, 1e-5, 1.5e-7, 1e-10])
 @example([1e16, 1e21])
 @example([2.0**53])
+@example([1e-4, 1e-6, 2**52 - 0.5, "\x00\x1f\x7f\u2028/"])
 @example({"\U0001f600": 1, "\uffff": "1.0,"})
 def test_a_records_hashes_are_those_of_a_full_rfc_8785_encoder(value):
     lasting = {"\U0001f600": 0, "\uffff": 0, "a": value}
