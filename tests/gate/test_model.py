@@ -21,7 +21,8 @@ from pytest_traceeval.suites.suite import Project
 LEAK = "scope-leakage"
 # No rule touches this case, so the suite is never empty and the scope's glob always selects one.
 ANCHOR = "in/anchor"
-KEYS = st.sampled_from(["in/a", "in/b", "out/a", "out/b"])
+NAMES = ["in/a", "in/b", "out/a", "out/b"]
+KEYS = st.sampled_from(NAMES)
 SETTINGS = 'repeat = 1\n[subjects.candidate]\npython = "subject:f"\n'
 
 
@@ -67,10 +68,16 @@ class Model(RuleBasedStateMachine):
     def toggle_skip(self, key):
         self.skipped ^= {key}
 
-    @rule(old=KEYS, new=KEYS)
-    def move(self, old, new):
-        if old in self.inputs and new not in self.inputs and not {old, new} & self.deleted.keys():
-            self.inputs[new] = self.inputs.pop(old)
+    @rule(data=st.data(), changing=st.booleans(), against=st.sampled_from(["approved", "run0"]))
+    def move(self, data, changing, against):
+        """It is run at once, since few sequences would come to a moved leak by chance."""
+        olds = sorted(self.inputs.keys() - self.deleted.keys() - {ANCHOR})
+        news = sorted({*NAMES, "in/c"} - self.inputs.keys() - self.deleted.keys())
+        if olds and news:
+            value = self.inputs.pop(data.draw(st.sampled_from(olds)))
+            self.inputs[data.draw(st.sampled_from(news))] = value
+            self.outputs[value] ^= changing
+            self.run(against)
 
     @rule(key=KEYS)
     def delete_case(self, key):
