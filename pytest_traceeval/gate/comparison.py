@@ -71,12 +71,24 @@ def _scope(history: History, case: Case, now: Stored) -> Iterator[Finding]:
         return
     if held:
         yield from check_leakage(bound, held, now, history.suite.noise)
+    if held and run == APPROVED and _was_edited_to_match(history, case, now):
+        yield bound.leak(
+            "its approved output is not the one that the ledger recorded.",
+            "Restore the file from version control",
+        )
     deleted = history.pairing(APPROVED).find(case) is None and case.key in history.store.ledger.approved
     if deleted and (not held or (not bound.paths and history.is_held(case))):
         yield bound.leak(
             "its approved output, which the ledger knows, has been deleted.",
             "Restore the file from version control",
         )
+
+
+def _was_edited_to_match(history: History, case: Case, now: Stored) -> bool:
+    """Whether neither the stored output nor the subject's is one that the ledger last approved."""
+    stored = history.pairing(APPROVED).find(case)
+    recorded = history.store.ledger.last_hashes.get(stored.key) if stored else None
+    return bool(stored and recorded and recorded.isdisjoint((stored.output_hash, now.output_hash)))
 
 
 def _stored_on_branch(history: History, case: Case, _: Stored | None = None) -> Iterator[Finding]:

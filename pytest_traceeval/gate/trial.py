@@ -19,6 +19,7 @@ from ..suites.suite import Suite
 from ..values.canonical import Json
 from ..values.convert import to_json
 from ..values.paths import select
+from ..values.text import printable
 from .cleaning import as_returned, clean, clean_answer, cleans, has_output, raw_output
 from .evidence import findings_of, observe
 
@@ -135,4 +136,4 @@ class Trial:
         return Calls(((Answer("output", output),),))
 
     def _place(self) -> str:
-        return f"{self._suite.project.show(self._case.file)}:{self._case.line}"
+        return printable(f"{self._suite.project.show(self._case.file)}:{self._case.line}")

@@ -59,6 +59,15 @@ class Ledger:
         return {key: change for key, change in last.items() if change["after"] is not None}
 
     @cached_property
+    def last_hashes(self) -> dict[str, set[str]]:
+        """For each case, the approved hashes that no later entry replaced: several where branches met."""
+        hashes: dict[str, set[str]] = {}
+        for change in (change for entry in self.entries for change in entry.get("changes", ())):
+            kept = hashes.get(change["case"], set()) - {change["before"]}
+            hashes[change["case"]] = kept | {change["after"]} if change["after"] else kept
+        return hashes
+
+    @cached_property
     def tags(self) -> dict[str, list[str]]:
         """The tags that each case had when it was last approved, for when the case itself is gone."""
         changes = (change for entry in self.entries for change in entry.get("changes", ()))
@@ -89,8 +98,6 @@ class Ledger:
 
 
 def _is_change(change: Json) -> bool:
-    return (
-        isinstance(change, dict)
-        and isinstance(change.get("case"), str)
-        and {"before", "after"} <= change.keys()
-    )
+    if not isinstance(change, dict) or not isinstance(change.get("case"), str):
+        return False
+    return all(side in change and isinstance(change[side], str | None) for side in ("before", "after"))
