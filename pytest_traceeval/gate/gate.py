@@ -47,7 +47,7 @@ class Gate:
         self._launch: Launch | None = None
         self.subject: Subject | None = None
         if self.spec:
-            self._launch = Launch(self.spec, suite.imports, suite.timeout, suite.limits)
+            self._launch = Launch(self.spec, suite.imports, suite.timeout, suite.limits, options.at_once)
             self.subject = open_subject(
                 self._launch,
                 in_process=options.in_process,

@@ -101,7 +101,20 @@ class History:
         """What the scope forbids the case, given its entry in `run`. None if it forbids nothing."""
         if self.membership is None:
             return None
-        return self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
+        bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
+        if (
+            bound
+            and not bound.paths
+            and held
+            and not held.raw
+            and held.input_hash != case.input_hash
+            and self.scope
+            and self.scope.when
+        ):
+            return replace(
+                bound, why=f"{bound.why}, since {run} does not keep the old input for `when` to test"
+            )
+        return bound
 
     def _allowance(self, case: Case, held: Stored | None) -> tuple[str, ...]:
         if self.membership is None:

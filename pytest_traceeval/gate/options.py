@@ -24,5 +24,7 @@ class Options:
     shard: tuple[int, int] | None = None
     session: str | None = None
     """What the xdist workers of one session have in common."""
+    at_once: int | None = None
+    """An xdist worker's share of the cores."""
     keep_outputs: bool = False
     """Whether the output of a case that has only notes is wanted for a report."""

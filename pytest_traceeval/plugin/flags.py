@@ -96,7 +96,7 @@ def options(config: pytest.Config) -> "Options":
     def given(name: str) -> bool:
         return bool(config.getoption(name, False))
 
-    option = config.option
+    option, worker = config.option, getattr(config, "workerinput", {})
     debugging = given("usepdb") or given("trace")
     return Options(
         subject=option.traceeval_subject,
@@ -113,7 +113,8 @@ def options(config: pytest.Config) -> "Options":
         freeze=option.traceeval_freeze,
         ignore_xfail=given("runxfail"),
         shard=option.traceeval_shard and tuple(option.traceeval_shard),
-        session=getattr(config, "workerinput", {}).get("traceeval_session"),
+        session=worker.get("traceeval_session"),
+        at_once=max(_cores() // worker["workercount"], 1) if worker.get("workercount", 1) > 1 else None,
         keep_outputs=given("traceeval_html"),
     )
 
@@ -138,6 +139,10 @@ def overlap_message(config: pytest.Config) -> str:
         f"{config.getini('traceeval_snapshots')}, whose files syrupy would delete. "
         "Change it, or the ini option traceeval_snapshots."
     )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _positive(text: str) -> int:

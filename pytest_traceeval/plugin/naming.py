@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-_SPECIAL = re.compile(r"::+|%(?=[0-9A-F]{2})")
+_SPECIAL = re.compile(r"::+|#(?=#\[)|%(?=[0-9A-F]{2})")
 
 
 def item_names(ids: Sequence[str]) -> list[str]:

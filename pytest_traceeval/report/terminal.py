@@ -20,14 +20,14 @@ _NOTES = 5
 
 def finding_lines(finding: Finding, where: str, verbosity: int) -> Iterator[str]:
     yield f"{finding.name}{'' if finding.fails else ' (note)'}  {printable(where)}"
-    yield f"  {printable(finding.message)}"
+    yield f"  {inert(finding.message)}"
     # A traceback's last lines matter most, so it is never cut.
     limit = None if verbosity >= 2 or finding.name in ("subject-error", "build-failed") else _DETAILS
     shown = finding.details[:limit]
     yield from (f"    {inert(line)}" for line in shown)
     if hidden := len(finding.details) - len(shown):
         yield f"    {hidden:,} more; -vv shows all"
-    yield from (f"  {printable(line)}" for line in finding.remedy.split("\n") if line)
+    yield from (f"  {inert(line)}" for line in finding.remedy.split("\n") if line)
 
 
 def failure(result: Result, verbosity: int) -> str:
@@ -63,7 +63,7 @@ def beside_controls(result: Result) -> list[str]:
     if names:
         rows = [
             ["metric", *columns],
-            *([printable(n), *(number(m.get(n)) for m in columns.values())] for n in names),
+            *([inert(n), *(number(m.get(n)) for m in columns.values())] for n in names),
         ]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for first, *cells in rows:

@@ -4,6 +4,7 @@ import os
 import select
 import subprocess
 import time
+from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -16,8 +17,8 @@ _LOOK_SECONDS = 0.05
 
 
 class Child:
-    def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
-        """Raises OSError where the program cannot be started."""
+    def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], mark: bytes = b"") -> None:
+        """Raises OSError where it cannot be started. `mark` is what it ends each part of its stderr with."""
         inherited = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
         reaper.start()
         pipe = subprocess.PIPE
@@ -42,6 +43,9 @@ class Child:
         self._last_input = False
         self._printed = bytearray()
         self._dropped = 0
+        self._mark = mark
+        self.parts: deque[str] = deque()
+        """What it printed before each mark."""
         self._next_look = 0.0
         self._killed = False
         self.stdout = bytearray()
@@ -54,6 +58,18 @@ class Child:
         self._write()
 
     def keep_printed(self, data: bytes) -> None:
+        if self._mark:
+            # The start of a mark may have come with the last read.
+            start = max(len(self._printed) - len(self._mark), 0)
+            *ended, data = (bytes(self._printed[start:]) + data).split(self._mark)
+            del self._printed[start:]
+            for part in ended:
+                if part:
+                    self._keep(part)
+                self.parts.append(self.take_printed())
+        self._keep(data)
+
+    def _keep(self, data: bytes) -> None:
         self._printed += data
         if (excess := len(self._printed) - _KEPT_BYTES) > 0:
             self._dropped += excess

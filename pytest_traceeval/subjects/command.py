@@ -43,7 +43,7 @@ class Command:
             return Calls(((Answer("unstarted", message=str(error)),),))
         ends: list[tuple[Answer, str]] = []
         with self._argv(request, data) as (argv, hidden):
-            at_once = self._launch.spec.processes or _SIDE_BY_SIDE
+            at_once = min(self._launch.spec.processes or _SIDE_BY_SIDE, self._launch.at_once or _SIDE_BY_SIDE)
             for first in range(0, repeat, at_once):
                 ends += self._run(argv, data, range(first + 1, min(first + at_once, repeat) + 1), hidden)
                 if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):

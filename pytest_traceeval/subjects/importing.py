@@ -4,24 +4,12 @@ import os
 import pkgutil
 import sys
 from functools import cached_property
-from importlib import import_module, invalidate_caches
+from importlib import invalidate_caches
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-
-def resolve(reference: str) -> Any:
-    """The object that "module:name" or "module:name.attribute" stands for."""
-    module, _, names = reference.partition(":")
-    found: Any = import_module(module)
-    origin = getattr(found, "__file__", None)
-    for name in names.split("."):
-        if not hasattr(found, name):
-            raise AttributeError(
-                f"the module {module!r}, from {origin or 'Python itself'}, has no attribute {names!r}"
-            )
-        found = getattr(found, name)
-    return found
+from .resolving import resolve
 
 
 class ImportPath:

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from ..values.canonical import compact
 from .answer import Answer, ending, timed_out, too_large
-from .child import Child
-from .helper import MUTATED, READY
+from .child import Child, exchange
+from .helper import END, LATE, MUTATED, READY
 from .replies import from_helper, from_server
 from .spec import Launch
 
@@ -20,13 +20,17 @@ TWICE = Answer("invalid", message="the server gave more answers than it was aske
 class Lane(ABC):
     """One process, and its part in the request in hand."""
 
-    def __init__(self, launch: Launch, seed: int) -> None:
+    def __init__(self, launch: Launch, child: Child) -> None:
         self.launch = launch
-        self.child = Child(self._argv(), launch.folder, launch.env(seed))
+        self.child = child
         self.ready = False
         self.answers: list[Answer] = []
         self.wanted = 0
         self.mutated = False
+        self.ended = False
+        """Whether the request in hand was the end of the process."""
+        self.ahead = 0
+        """How many requests it has been sent that have not been begun."""
         self.deadline = 0.0
         self._scanned = 0
         self._known: dict[bytes, Answer] = {}
@@ -34,29 +38,36 @@ class Lane(ABC):
     def begin(self, text: bytes, wanted: int, watch: bool, known: dict[bytes, Answer]) -> None:
         self.answers, self.wanted, self.mutated, self._known = [], wanted, False, known
         self.deadline = time.monotonic() + self.launch.timeout
-        self._ask(text, watch)
+        if self.ahead:
+            self.ahead -= 1
+        else:
+            self._ask(text, watch)
 
     def advance(self) -> bool:
         """Take in what the process has written. True while it owes an answer."""
-        child = self.child
-        while (end := child.stdout.find(b"\n", self._scanned)) >= 0:
-            line = bytes(child.stdout[:end])
-            del child.stdout[: end + 1]
+        stdout = self.child.stdout
+        while (end := stdout.find(b"\n", self._scanned)) >= 0:
+            line = bytes(stdout[:end])
+            del stdout[: end + 1]
             self._scanned = 0
             self._hear(line)
-        self._scanned = len(child.stdout)
+            if self.ahead and len(self.answers) >= self.wanted:
+                return False
+        self._scanned = len(stdout)
         if len(self.answers) >= self.wanted:
             return False
         if self._scanned > self.launch.limits.output_bytes:
             self._end(too_large(self.launch.limits.output_bytes))
-        elif child.code is not None:
-            self._end(self._death(child.code))
+        elif self.child.code is not None:
+            self._end(self._death(self.child.code))
         elif time.monotonic() > self.deadline:
             self._end(self._silence())
         return len(self.answers) < self.wanted
 
     def has_surplus(self) -> bool:
-        """Between requests: whether it has answered all the same."""
+        """Between requests: whether it has answered all the same. It also notices a process that has died."""
+        if self.child.code is None:
+            exchange([self.child], 0)
         if not self.child.stdout:
             return False
         self.answers, self.wanted = [], 0
@@ -69,10 +80,11 @@ class Lane(ABC):
 
     def _end(self, answer: Answer) -> None:
         self.child.kill()
-        self.child.keep_printed(bytes(self.child.stdout[-(2**12) :]))
+        if not self.ahead:
+            self.child.keep_printed(bytes(self.child.stdout[-(2**12) :]))
         self.child.stdout.clear()
         self.answers.append(answer)
-        self.wanted = len(self.answers)
+        self.wanted, self.ended, self.ahead = len(self.answers), True, 0
 
     def _silence(self) -> Answer:
         return timed_out(self.launch.timeout)
@@ -81,7 +93,8 @@ class Lane(ABC):
         return Answer("crash", message=f"{ending(code)} before it answered")
 
     @abstractmethod
-    def _argv(self) -> Sequence[str]: ...
+    def take_printed(self) -> str:
+        """What it printed during the request that it has just finished."""
 
     @abstractmethod
     def _ask(self, text: bytes, watch: bool) -> None: ...
@@ -91,31 +104,52 @@ class Lane(ABC):
 
 
 class Helper(Lane):
-    @property
-    def _start_timeout(self) -> float:
-        return self.launch.spec.start_timeout or 120
+    def __init__(self, launch: Launch, seed: int) -> None:
+        argv = [sys.executable, "-P", "-u", "-m", f"{__package__}.helper"]
+        super().__init__(launch, Child(argv, launch.folder, launch.env(seed), END))
+        self._start_timeout = launch.spec.start_timeout or 120
+        path = [*launch.imports.entries, *map(os.path.abspath, sys.path)]
+        own = {"path": path, "timeout": launch.timeout, "recursion": sys.getrecursionlimit()}
+        self.child.send(compact(launch.python_settings() | own).encode() + b"\n")
 
-    def _argv(self) -> Sequence[str]:
-        return [sys.executable, "-P", "-u", "-m", f"{__package__}.helper"]
+    def send_ahead(self, texts: Sequence[bytes], wanted: int, watch: bool) -> None:
+        self._send(texts, wanted, watch)
+        self.ahead += len(texts)
+
+    def take_printed(self) -> str:
+        child = self.child
+        # The mark was written before the last answer, so it is in the pipe by now.
+        while not child.parts and child.code is None and time.monotonic() < self.deadline:
+            exchange([child])
+        return child.parts.popleft() if child.parts else child.take_printed()
 
     def _ask(self, text: bytes, watch: bool) -> None:
         if not self.ready:
-            path = [*self.launch.imports.entries, *map(os.path.abspath, sys.path)]
-            settings = self.launch.python_settings() | {"path": path}
-            self.child.send(compact(settings).encode() + b"\n")
             self.deadline = time.monotonic() + self._start_timeout
-        self.child.send(b"%d %d %s\n" % (self.wanted, watch, text))
+        self._send([text], self.wanted, watch)
+
+    def _send(self, texts: Sequence[bytes], wanted: int, watch: bool) -> None:
+        if self.child.code is None:
+            self.child.send(b"".join(b"%d %d %s\n" % (wanted, watch, text) for text in texts))
 
     def _hear(self, line: bytes) -> None:
-        if line.endswith(READY) and not self.ready:
-            self.ready = True
-            self.deadline = time.monotonic() + self.launch.timeout
+        if not self.ready:
+            self._hear_start(line)
+        elif answer := self._known.get(line):
+            self._record(answer)
         elif line == MUTATED:
             self.mutated = True
-        elif self.ready:
-            if len(line) > self.launch.limits.output_bytes:
-                self._known[line] = too_large(self.launch.limits.output_bytes)
-            self._record(self._known.get(line) or self._known.setdefault(line, from_helper(line)))
+        elif line == LATE:
+            self._end(self._silence())
+        else:
+            limit = self.launch.limits.output_bytes
+            self._known[line] = too_large(limit) if len(line) > limit else from_helper(line)
+            self._record(self._known[line])
+
+    def _hear_start(self, line: bytes) -> None:
+        if line.endswith(READY):
+            self.ready = True
+            self.deadline = time.monotonic() + self.launch.timeout
         elif line.startswith(b'{"unstarted"'):
             self._end(from_helper(line))
         else:
@@ -134,10 +168,15 @@ class Helper(Lane):
 
 
 class Server(Lane):
-    def _argv(self) -> Sequence[str]:
-        return self.launch.spec.server
+    def __init__(self, launch: Launch, seed: int) -> None:
+        super().__init__(launch, Child(launch.spec.server, launch.folder, launch.env(seed)))
+
+    def take_printed(self) -> str:
+        exchange([self.child], 0)
+        return self.child.take_printed()
 
     def _ask(self, text: bytes, watch: bool) -> None:
+        self.child.take_printed()
         self._request = b'{"input":%s}\n' % text
         if not self.ready:
             self.deadline += self.launch.spec.start_timeout or 0

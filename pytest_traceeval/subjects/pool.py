@@ -1,10 +1,20 @@
 """Long-lived subjects: helper processes and servers, each called twice, side by side."""
 
+import time
+from collections import deque
+from collections.abc import Sequence
+
 from ..values.canonical import compact
 from .answer import Answer, Calls, Request
 from .child import exchange, stop
 from .lanes import TWICE, Helper, Lane, Server
 from .spec import Launch
+
+# Where a call takes less than waking five processes does, requests are sent ahead in batches, and the
+# helpers work through them while pytest reports. A small or slow suite stays in step.
+_QUICK_SECONDS = 0.005
+_QUICK_CALLS = 50
+_BATCH = 128
 
 
 class Pool:
@@ -13,65 +23,92 @@ class Pool:
         self._lanes: dict[int, Lane] = {}
         self._cannot_start: Calls | None = None
         self._strayed = False
+        self._ahead: deque[tuple[Request, bytes, int]] = deque()
+        self._quick = 0
 
     def call(self, request: Request, repeat: int) -> Calls:
         if self._cannot_start:
             return self._cannot_start
         try:
-            return self._call(compact(request.input).encode(), repeat)
+            while self._ahead:
+                expected, text, times = self._ahead.popleft()
+                calls = self._call(text, times)
+                if expected.input is request.input and (expected.key, times) == (request.key, repeat):
+                    return calls
+            started = time.monotonic()
+            calls = self._call(compact(request.input).encode(), repeat)
+            self._quick += time.monotonic() - started < _QUICK_SECONDS
+            return calls
         except BaseException:
             # Interrupted halfway, the processes owe answers that the next request must not get.
             self._stop(0)
             raise
 
+    @property
+    def room(self) -> int:
+        """How many requests it would take ahead of their calls."""
+        if self._quick < _QUICK_CALLS or len(self._ahead) > _BATCH or not self._launch.spec.python:
+            return 0
+        return _BATCH if all(lane.ahead == len(self._ahead) for lane in self._lanes.values()) else 0
+
+    def expect(self, requests: Sequence[Request], repeat: int) -> None:
+        """Say what the next calls will be. If others come instead, these answers are dropped."""
+        texts = [compact(request.input).encode() for request in requests]
+        for index, wanted in enumerate(self._launch.spec.shares(repeat)):
+            if isinstance(lane := self._lanes.get(index), Helper) and lane.child.code is None:
+                lane.send_ahead(texts, wanted, index == 0)
+        self._ahead.extend((request, text, repeat) for request, text in zip(requests, texts, strict=True))
+
     def close(self) -> Answer | None:
-        lanes = list(self._lanes.values())
+        lanes = [lane for lane in self._lanes.values() if isinstance(lane, Server)]
         # A helper must exit normally for coverage to write its data; a server may ignore the end of input.
-        self._stop(5 if self._launch.spec.python else 1)
+        self._stop(5 if self._launch.spec.python and not self._ahead else 1)
         # A surplus answer was taken for the next request's, and so on, so the last one shows only now.
         strayed, self._strayed = any([self._strayed, *(lane.has_surplus() for lane in lanes)]), False
         return TWICE if strayed else None
 
     def _call(self, text: bytes, repeat: int) -> Calls:
-        self._retire()
+        shares = self._launch.spec.shares(repeat)
+        try:
+            lanes = [self._lane(index) for index in range(len(shares))]
+        except OSError as error:
+            self._stop(0)
+            return Calls(((Answer("unstarted", message=f"{error.filename}: {error.strerror}"),),))
         known: dict[bytes, Answer] = {}
-        lanes = []
-        for index, wanted in enumerate(self._launch.spec.shares(repeat)):
-            if index not in self._lanes:
-                try:
-                    self._lanes[index] = (Helper if self._launch.spec.python else Server)(
-                        self._launch, index + 1
-                    )
-                except OSError as error:
-                    self._stop(0)
-                    return Calls(((Answer("unstarted", message=f"{error.filename}: {error.strerror}"),),))
-            lanes.append(self._lanes[index])
-            lanes[-1].begin(text, wanted, index == 0, known)
-        busy = lanes
-        while busy:
-            exchange([lane.child for lane in busy])
-            busy = [lane for lane in busy if lane.advance()]
-        telling = next((lane for lane in lanes if lane.child.code is not None), lanes[0])
-        exchange([telling.child], 0)
-        printed = telling.child.take_printed()
-        if printed[: len(printed) // 2] * 2 == printed and len(telling.answers) == 2:
+        at_once = self._launch.at_once or len(lanes)
+        for first in range(0, len(lanes), at_once):
+            busy = lanes[first : first + at_once]
+            for index, lane in enumerate(busy, first):
+                lane.begin(text, shares[index], index == 0, known)
+            while busy := [lane for lane in busy if lane.advance()]:
+                exchange([lane.child for lane in busy])
+            if self._launch.at_once and any(lane.ended for lane in lanes):
+                del lanes[first + at_once :]
+                break
+        prints = [lane.take_printed() for lane in lanes]
+        printed = next((one for one, lane in zip(prints, lanes, strict=True) if lane.ended), prints[0])
+        if printed and shares[0] == 2 and printed[: len(printed) // 2] * 2 == printed:
             printed = printed[: len(printed) // 2]
-        calls = Calls(tuple(tuple(lane.answers) for lane in lanes), printed, lanes[0].mutated)
+        calls = Calls(tuple([tuple(lane.answers) for lane in lanes]), printed, lanes[0].mutated)
         if self._launch.spec.python and not any(lane.ready for lane in lanes):
             # An import that fails for one case would fail as slowly for each of the others.
             self._cannot_start = calls
         return calls
 
-    def _retire(self) -> None:
-        """Drop the processes that have ended, or have answered with nothing asked."""
-        exchange([lane.child for lane in self._lanes.values() if lane.child.code is None], 0)
-        for index, lane in list(self._lanes.items()):
+    def _lane(self, index: int) -> Lane:
+        """A new process in place of one that has ended, or has answered with nothing asked."""
+        lane = self._lanes.get(index)
+        if lane and not lane.ahead:
             self._strayed = lane.has_surplus() or self._strayed
-            lane.child.take_printed()
-            if lane.child.code is not None:
-                del self._lanes[index]
+            lane = lane if lane.child.code is None else None
+        if lane is None:
+            lane = self._lanes[index] = (Helper if self._launch.spec.python else Server)(
+                self._launch, index + 1
+            )
+        return lane
 
     def _stop(self, seconds: float) -> None:
         children = [lane.child for lane in self._lanes.values()]
         self._lanes.clear()
+        self._ahead.clear()
         stop(children, seconds)

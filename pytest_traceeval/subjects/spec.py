@@ -42,6 +42,8 @@ class Launch:
     imports: ImportPath
     timeout: float
     limits: Limits = field(default_factory=Limits)
+    at_once: int | None = None
+    """How many of its processes may work at a time, where it has only a share of the machine."""
 
     @property
     def folder(self) -> Path:

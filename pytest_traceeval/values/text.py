@@ -7,6 +7,8 @@ from .canonical import Json
 
 def printable(text: str) -> str:
     """`text` on one line, with control characters and lone surrogates as escapes."""
+    # GitHub Actions obeys `##[` anywhere in a line of a job's log.
+    text = text.replace("##[", "##\\x5b")
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode("ascii") for c in text)

@@ -99,5 +99,6 @@ def test_no_process_is_left_when_pytest_is_interrupted_or_killed(project, hangin
             assert process.wait(30) == (pytest.ExitCode.INTERRUPTED if number == signal.SIGINT else -number)
         finally:
             process.kill()
-    assert set(pids(project)) <= set(family)
-    assert_none_left(family)
+    # The earlier suites' processes were ended as the last suite began.
+    assert set(pids(project)[4:]) <= set(family)
+    assert_none_left([*family, *pids(project)])

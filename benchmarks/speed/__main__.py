@@ -1,0 +1,180 @@
+"""Time the gate beside plain pytest and the other snapshot tools: `python benchmarks/speed`.
+
+It needs Linux and the `bench` extra, and takes about a quarter of an hour. Name parts to run only those.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import projects
+from timing import OURS, Cost, Job, side_by_side
+
+IN_PROCESS = "--traceeval-in-process"
+
+
+def show(costs: dict[str, Cost], against: str) -> None:
+    base = costs[against]
+    print(f"{'':28}{'wall s':>8}{'ratio':>7}{'CPU s':>8}{'ratio':>7}{'peak MB':>9}")
+    for name, cost in costs.items():
+        wall, cpu = cost.wall / base.wall, cost.cpu / base.cpu
+        print(f"{name:28}{cost.wall:8.2f}{wall:7.2f}{cost.cpu:8.2f}{cpu:7.2f}{cost.peak:9.0f}")
+
+
+def judge(what: str, value: float, limit: float, *, at_least: bool = False) -> None:
+    met = value >= limit if at_least else value <= limit
+    print(
+        f"{'met   ' if met else 'MISSED'} {what}: {value:.3f} (at {'least' if at_least else 'most'} {limit})",
+        flush=True,
+    )
+
+
+def approved(folder: Path, *shape: int, **settings: str) -> Job:
+    job = Job(projects.of_cases(folder, *shape, **settings), OURS)
+    job.run("--snapshot-update", IN_PROCESS)
+    return job
+
+
+def small(folder: Path, rounds: int) -> None:
+    """10,000 small cases, each with a snapshot and ten calls"""
+    jobs = {"floor": Job(projects.of_tests(folder / "floor", "floor", 10, 1000))}
+    for number, tool in enumerate(("syrupy", "syrupy JSON")):
+        jobs[tool] = Job(projects.of_tests(folder / f"rival{number}", tool, 10, 1000), ("-p", "syrupy"))
+        jobs[tool].run("--snapshot-update")
+    where = projects.of_tests(folder / "regressions", "pytest-regressions", 10, 1000)
+    jobs["pytest-regressions"] = Job(where, ("-p", "regressions", "-p", "pytest-datadir"))
+    jobs["pytest-regressions"].run("--regen-all")
+    jobs["traceeval"] = ours = approved(folder / "ours", 10, 1000)
+    jobs["traceeval in process"] = Job(ours.folder, (*OURS, IN_PROCESS))
+    costs = side_by_side(jobs, rounds)
+    show(costs, "floor")
+    judge("five processes against syrupy", costs["traceeval"].wall / costs["syrupy"].wall, 1)
+    judge("in process against the floor", costs["traceeval in process"].wall / costs["floor"].wall, 1.2)
+
+
+def large(folder: Path, rounds: int) -> None:
+    """100,000 cases in 100 files"""
+    jobs = {}
+    for files in (10, 100):
+        jobs[f"floor {files},000"] = Job(projects.of_tests(folder / f"floor{files}", "floor", files, 1000))
+        jobs[f"traceeval {files},000"] = approved(folder / f"ours{files}", files, 1000)
+    costs = side_by_side(jobs, max(rounds // 3, 1), warm=False)
+    show(costs, "floor 10,000")
+    ratio = {n: costs[f"traceeval {n},000"].wall / costs[f"floor {n},000"].wall for n in (10, 100)}
+    judge("ratio to the floor, against that at 10,000", ratio[100] / ratio[10], 1.2)
+    judge(
+        "peak memory against the floor's", costs["traceeval 100,000"].peak / costs["floor 100,000"].peak, 1.5
+    )
+
+
+def one(folder: Path, rounds: int) -> None:
+    """One case by node id, out of 100,000 in 100 files"""
+    empty, ours = (
+        projects.of_tests(folder / "empty", "floor", 1, 1),
+        approved(folder / "ours", 100, 1000).folder,
+    )
+    case = "cases/s/f50.json::c50500"
+    jobs = {
+        "one empty test": Job(empty),
+        "one case": Job(ours, (*OURS, case)),
+        "one empty test, all plugins": Job(empty, ("-p", "no:traceeval"), every_plugin=True),
+        "one case, all plugins": Job(ours, (case,), every_plugin=True),
+    }
+    costs = side_by_side(jobs, rounds * 5)
+    show(costs, "one empty test")
+    for how in ("", ", all plugins"):
+        judge(
+            f"one case against one empty test{how}",
+            costs[f"one case{how}"].wall / costs[f"one empty test{how}"].wall,
+            2,
+        )
+
+
+def output(folder: Path, rounds: int) -> None:
+    """A 10 MB output with one change: reading its snapshot, the verdict and the explanation"""
+    from pytest_traceeval.gate.gate import Gate
+    from pytest_traceeval.gate.options import Options
+    from pytest_traceeval.report.terminal import failure
+    from pytest_traceeval.subjects.answer import Answer, Calls, Request
+    from pytest_traceeval.suites.settings import read_suite
+    from pytest_traceeval.suites.suite import Project
+
+    class Replay:
+        """Stands where the calls would, since they are not what is timed."""
+
+        def __init__(self, text: str) -> None:
+            self.text = text
+
+        def call(self, request: Request, repeat: int) -> Calls:
+            return Calls(((Answer("output", json.loads(self.text)),) * repeat,))
+
+        def close(self) -> None:
+            """It has no process."""
+
+    project = approved(folder / "ours", 1, 1, function="huge").folder
+    sys.path.insert(0, str(project))
+    old = __import__("program").huge(None)
+    changed = [*old[:60000], old[60000] | {"x": -1}, *old[60001:]]
+    gate = Gate(
+        read_suite(project / "cases/s/traceeval.toml", Project(project, project / "snapshots")), Options()
+    )
+    for what, new in (
+        ("one changed number", changed),
+        ("one element inserted at the head", [{"id": "new"}, *old]),
+    ):
+        texts = [json.dumps(old), json.dumps(new)]
+        ours, bare = [], []
+        for _ in range(rounds):
+            started = time.process_time()
+            result = gate.run(next(iter(gate.catalog)), Replay(texts[1]))
+            explanation = failure(result, 0)
+            result.encode()
+            middle = time.process_time()
+            for text in texts:
+                json.dumps(json.loads(text))
+            ours.append(middle - started)
+            bare.append(time.process_time() - middle)
+        print(f"{len(texts[1]) / 1e6:.1f} MB, {min(ours):.2f} s: {explanation.splitlines()[2].strip()}")
+        judge(f"{what}, against loads and dumps of both", min(ours) / min(bare), 5)
+
+
+def cores(folder: Path, rounds: int) -> None:
+    """A subject that takes 20 ms of CPU, 200 cases"""
+    project = approved(folder / "ours", 1, 200, function="slow").folder
+    jobs = {
+        "one core": Job(project, OURS, cores=1),
+        "-n 2": Job(project, (*OURS, "-p", "xdist", "-n", "2"), cores=2),
+    }
+    costs = side_by_side(jobs, 1, warm=False)
+    show(costs, "one core")
+    judge("speed-up", costs["one core"].wall / costs["-n 2"].wall, 1.7, at_least=True)
+
+
+def start(folder: Path, rounds: int) -> None:
+    """pytest on one empty test, in a project with no suite"""
+    empty = projects.of_tests(folder / "empty", "floor", 1, 1)
+    costs = side_by_side(
+        {"without": Job(empty), "with traceeval": Job(empty, ("-p", "traceeval"))}, rounds * 25
+    )
+    show(costs, "without")
+    judge("with the plugin against without", costs["with traceeval"].wall / costs["without"].wall, 1.02)
+
+
+PARTS: dict[str, Callable[[Path, int], None]] = {
+    part.__name__: part for part in (small, large, one, output, cores, start)
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+parser.add_argument("--rounds", type=int, default=3)
+args = parser.parse_args()
+if unknown := set(args.parts) - PARTS.keys():
+    parser.error(f"there is no part {unknown.pop()!r}")
+for name in args.parts or PARTS:
+    print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        PARTS[name](Path(scratch), args.rounds)
