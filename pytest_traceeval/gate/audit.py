@@ -15,6 +15,7 @@ from ..values.text import count
 from .declaration import check_declaration
 from .evidence import findings_of
 from .gate import Gate
+from .orphans import under_another_name
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Audit:
 def audit(gate: Gate) -> Audit:
     found = Audit(list(_emptiness(gate)))
     suite, history = gate.suite, gate.history
+    found.findings += under_another_name(gate)
     try:
         gate.store.ledger.entries  # noqa: B018 - a ledger that cannot be read vouches for nothing
         for run in sorted({*gate.store.frozen_names, *history.frozen_runs}):

@@ -18,6 +18,7 @@ from ..gate.branch import deleted_suites
 from ..gate.conclusion import Conclusion, conclude
 from ..gate.gate import Gate
 from ..gate.opening import open_gate
+from ..gate.orphans import without_a_suite
 from ..gate.result import Result
 from ..report.session import Row, Session
 from ..report.terminal import finding_lines
@@ -69,7 +70,7 @@ def close_session(
     for gate, sitting in sittings:
         conclusions[gate.suite.name] = conclude(gate, sitting, whole=survey.whole.get(gate.suite.shown, True))
     if finished:
-        conclusions |= _deleted(config, conclusions)
+        conclusions |= _deleted(config, survey, conclusions)
     places = {gate.suite.name: gate.suite.shown for gate in opened}
     for name, conclusion in conclusions.items():
         if conclusion.fails:
@@ -125,16 +126,17 @@ def _reopen(config: pytest.Config, survey: Survey, errors: list[str]) -> Iterato
             errors.append(printable(str(error)))
 
 
-def _deleted(config: pytest.Config, present: Mapping[str, Conclusion]) -> dict[str, Conclusion]:
-    """A suite that a branch has deleted whole is not collected, so only the base can tell of it."""
-    against = config.getoption("traceeval_against")
-    if not is_git(against):
-        return {}
+def _deleted(
+    config: pytest.Config, survey: Survey, present: Mapping[str, Conclusion]
+) -> dict[str, Conclusion]:
+    """A suite that has been deleted whole is not collected, so only its store or the base can tell of it."""
+    project, against = flags.project(config), config.getoption("traceeval_against")
+    found = dict(without_a_suite(project, survey.asked, present))
     try:
-        found = deleted_suites(flags.project(config), against, present)
-        return {name: Conclusion(name, [finding]) for name, finding in found}
+        found |= deleted_suites(project, against, present) if is_git(against) else ()
     except TraceevalError as error:
-        return {against: Conclusion(against, [Finding("invalid-snapshot", str(error))])}
+        found[against] = Finding("invalid-snapshot", str(error))
+    return {name: Conclusion(name, [finding]) for name, finding in found.items()}
 
 
 def _keep_pending(

@@ -129,6 +129,7 @@ class Collection:
                 gates += [gate] if settings in met else []
             elif settings in met or any(path.is_relative_to(settings.parent) for path in self._asked):
                 raise gate
+        self.survey.asked = sorted(map(self._project.show, self._asked_whole))
         of_tests = self._survey_tests([item for item in items if not isinstance(item, CaseItem)])
         if (gates or of_tests) and flags.dirname_overlaps(self._config):
             raise TraceevalError(flags.overlap_message(self._config))
@@ -148,14 +149,14 @@ class Collection:
         ):
             return []
         gate = self._noted(open_fixture_gate(self._project, self._options, Known()))
-        asked = [self._project.show(path) for path in self._asked_whole]
+        asked = self.survey.asked
         if not takers and not any(
             Path(file_of(key)).is_relative_to(path) for key in stored_keys(gate) for path in asked
         ):
             return []
         if self._options.scope or gate.suite.scope:
             learn(gate, takers, lambda _: False)
-        self.survey.asked, self.survey.checking = asked, []
+        self.survey.checking = []
         self.survey.collected = [item.nodeid for item in tests]
         # --lf drops tests while it collects, and so does a node id on the command line.
         if not self._config.getoption("lf", False):

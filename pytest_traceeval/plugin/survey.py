@@ -21,8 +21,9 @@ class Survey:
     sharded: str = ""
     """A hash of the items that the shards have among them."""
     asked: list[str] = field(default_factory=list)
-    """For the fixture's suite, as are the rest: the files and folders that were asked for as a whole."""
+    """The files and folders that were asked for as a whole."""
     read_in_full: list[str] = field(default_factory=list)
+    """For the fixture's suite, as are the rest: the test files of which every test was collected."""
     collected: list[str] = field(default_factory=list)
     checking: list[str] | None = None
     """The selected tests that take the fixture. None where its suite has no part in the session."""
