@@ -8,6 +8,8 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .api import diff as diff
+    from .api import measure as measure
     from .errors import TraceevalError as TraceevalError
     from .errors import Unsupported as Unsupported
     from .findings import Finding as Finding
@@ -21,11 +23,13 @@ if TYPE_CHECKING:
     from .suites.kind import Variant as Variant
     from .suites.picture import Picture as Picture
     from .suites.suite import Suite as Suite
+    from .values.diff import Difference as Difference
 
 _HOMES = {
     "Case": "suites.case",
     "Checker": "plugin.fixture",
     "Control": "suites.kind",
+    "Difference": "values.diff",
     "Evidence": "suites.kind",
     "Finding": "findings",
     "Kind": "suites.kind",
@@ -36,6 +40,8 @@ _HOMES = {
     "TraceevalError": "errors",
     "Unsupported": "errors",
     "Variant": "suites.kind",
+    "diff": "api",
+    "measure": "api",
 }
 __all__ = list(_HOMES)
 

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..findings import Rejected
+from ..findings import Finding, Rejected
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.catalog import Catalog
 from ..suites.listing import Listing
 from ..suites.settings import read_tests_suite
 from ..suites.suite import APPROVED, Project, Suite
+from .comparison import compare
 from .gate import Gate
 from .options import Options
+from .result import Result
 
 NAME = r"[\w.-]+"
 _SUFFIX = re.compile(rf"#{NAME}$")
@@ -88,6 +90,22 @@ def learn(gate: Gate, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str],
             checks.known.gone[key] = checks.source(file_of(key))
         else:
             checks.known.alive[key] = []
+
+
+def unreached(gate: Gate, case: Case, ended: str) -> Result:
+    """The result of a check whose test "skipped", "xfailed", "failed" or "crashed" before it."""
+    if ended == "skipped":
+        return gate.skipped(case, "its test was skipped")
+    name = "subject-crash" if ended == "crashed" else "case-aborted"
+    findings = compare(gate.history, case, Stored(case.key, case.input_hash, None, name)).findings
+    if ended == "xfailed" and not any(finding.fails for finding in findings):
+        return Result(gate.suite.name, case.key, "xfailed", tuple(findings), reason="its test xfailed")
+    message = (
+        "The pytest worker that ran its test died."
+        if ended == "crashed"
+        else f"Its test {ended} before it came to this check."
+    )
+    return Result(gate.suite.name, case.key, "failed", (Finding(name, message), *findings))
 
 
 def stored_keys(gate: Gate) -> set[str]:

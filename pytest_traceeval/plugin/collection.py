@@ -42,7 +42,7 @@ class Collection:
         self._options = flags.options(config)
         self._opened: dict[Path, Gate | TraceevalError] = {}
         self._whole: set[Path] = set()
-        self._collected_files: dict[str, bool] = {}
+        self._collectors: dict[str, str] = {}
         self.gates: list[Gate] = []
         self.survey = Survey()
 
@@ -80,8 +80,8 @@ class Collection:
         return gate
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        file = file_of(report.nodeid)
-        self._collected_files[file] = report.passed and self._collected_files.get(file, True)
+        if not report.passed or report.nodeid not in self._collectors:
+            self._collectors[report.nodeid] = report.outcome
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
@@ -130,6 +130,9 @@ class Collection:
             elif settings in met or any(path.is_relative_to(settings.parent) for path in self._asked):
                 raise gate
         self.survey.asked = sorted(map(self._project.show, self._asked_whole))
+        if self._config.args_source == pytest.Config.ArgsSource.TESTPATHS:
+            # A folder that has been renamed is no longer among them, but its snapshots are still there.
+            self.survey.asked.append(".")
         of_tests = self._survey_tests([item for item in items if not isinstance(item, CaseItem)])
         if (gates or of_tests) and flags.dirname_overlaps(self._config):
             raise TraceevalError(flags.overlap_message(self._config))
@@ -157,13 +160,15 @@ class Collection:
         if self._options.scope or gate.suite.scope:
             learn(gate, takers, lambda _: False)
         self.survey.checking = []
-        self.survey.collected = [item.nodeid for item in tests]
+        # A module or a folder that is skipped whole stands for its tests.
+        skipped = [nodeid for nodeid, outcome in self._collectors.items() if outcome == "skipped"]
+        self.survey.collected = [*(item.nodeid for item in tests), *skipped]
         # --lf drops tests while it collects, and so does a node id on the command line.
         if not self._config.getoption("lf", False):
             narrowed = {self._project.show(path) for path in self._asked - self._asked_whole}
-            self.survey.read_in_full = [
-                file for file, read in self._collected_files.items() if read and file not in narrowed
-            ]
+            unread = {file_of(nodeid) for nodeid, outcome in self._collectors.items() if outcome != "passed"}
+            files = {nodeid for nodeid in self._collectors if "::" not in nodeid}
+            self.survey.read_in_full = sorted(files - unread - narrowed)
         return [gate]
 
     def _keep(self, items: list[pytest.Item], wanted: Callable[[pytest.Item], bool]) -> None:

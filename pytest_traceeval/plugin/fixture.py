@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 import pytest
 
+from ..errors import TraceevalError
 from ..findings import Finding
-from ..gate.fixture_suite import NAME, Checks
+from ..gate.fixture_suite import NAME, Checks, file_of
 from ..gate.gate import Gate
 from ..gate.result import Result
 from ..report.terminal import failure
@@ -22,13 +23,21 @@ _NOT_TAGS = frozenset({"parametrize", "usefixtures", "skip", "skipif", "xfail", 
 
 def plain_id(nodeid: str) -> str:
     """Without the group that `--dist loadgroup` adds."""
-    return re.sub(r"@[^\]:/]*$", "", nodeid)
+    file, separator, name = nodeid.partition("::")
+    return file + separator + re.sub(r"@[^\]]*$", "", name)
 
 
 class Checker:
     """Holds values to their approved outputs. A test fails as it ends, with all of its findings at once."""
 
     def __init__(self, gate: Gate, item: pytest.Item) -> None:
+        if item.config.rootpath / file_of(item.nodeid) != item.path:
+            # Its node id, and so its key, would depend on the command line, and need not be unique.
+            pytest.fail(
+                f"{item.path} is outside pytest's rootdir, {item.config.rootpath}, so its checks have no "
+                "lasting key. Give pytest a --rootdir that holds it.",
+                pytrace=False,
+            )
         self._gate = gate
         self._item = item
         self._tags = sorted({mark.name for mark in item.iter_markers()} - _NOT_TAGS)
@@ -38,6 +47,7 @@ class Checker:
         self._ended: str | None = None
         """How the test ended, where that was anything but a pass or a failure of these checks."""
         self._raised: BaseException | None = None
+        self._over = False
 
     def check(self, value: object, *, name: str | None = None) -> bool:
         """Hold `value` to its approved output. Always true, so that it may stand in an `assert`.
@@ -66,6 +76,8 @@ class Checker:
         repeat: int | None,
     ) -> Any:
         __tracebackhide__ = True
+        if self._over:
+            raise TraceevalError(f"{self._item.nodeid} has ended, so its `traceeval` can check nothing more.")
         gate, key = self._gate, self._key(name)
         suite, checks = gate.suite, gate.catalog
         assert isinstance(checks, Checks)
@@ -110,29 +122,38 @@ class Checker:
             raise self._raised
 
     def _final(self, result: Result) -> Result:
-        """Nothing is approved from a test that did not otherwise pass."""
-        if self._ended is None:
+        """Nothing is approved from a test that failed otherwise, and an xfail replaces no output."""
+        if self._ended in (None, "skipped"):
             return result
-        if self._ended == "xfailed" and all(
-            finding.excusable for finding in result.findings if finding.fails
-        ):
+        if self._ended == "xfailed" and _is_excusable(result):
             kept = result.proposal if result.proposal and result.proposal.first else None
-            return replace(
-                result, outcome="xfailed" if result.outcome == "failed" else result.outcome, proposal=kept
-            )
+            holds = result.outcome == "passed" and kept == result.proposal
+            return replace(result, outcome="passed" if holds else "xfailed", proposal=kept)
         if result.proposal and result.outcome == "passed":
-            finding = Finding(
-                "case-aborted",
-                f"Its test {self._ended} after the check, so the output is not approved.",
-                fails=self._ended == "failed",
-            )
-            return replace(
-                result,
-                outcome="failed" if finding.fails else "skipped",
-                findings=(*result.findings, finding),
-                proposal=None,
-            )
+            finding = Finding("case-aborted", "Its test failed, so the output is not approved.")
+            return replace(result, outcome="failed", findings=(*result.findings, finding), proposal=None)
         return replace(result, proposal=None)
+
+    def _amend(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        """Note how the test ended. Neither a later skip nor an xfail mark hides what it may not."""
+        ours = call.excinfo is not None and call.excinfo.value is self._raised
+        if xfailed := hasattr(report, "wasxfail"):
+            self._ended = "failed" if self._ended == "failed" else "xfailed"
+        elif report.failed and not ours:
+            self._ended = "failed"
+        elif report.skipped:
+            self._ended = self._ended or "skipped"
+        failed = [one for one in self._results.values() if one.outcome == "failed"]
+        if report.skipped and any(not (xfailed and _is_excusable(one)) for one in failed):
+            self._unreported = failed
+            report.outcome, report.longrepr = "failed", self._failures()
+            vars(report).pop("wasxfail", None)
+        elif not report.passed and (text := self._failures()):
+            report.sections.append(("traceeval", text))
+
+
+def _is_excusable(result: Result) -> bool:
+    return all(finding.excusable for finding in result.findings if finding.fails)
 
 
 class FixtureHooks:
@@ -157,19 +178,15 @@ class FixtureHooks:
         report = yield
         if (checker := item.stash.get(CHECKER, None)) is None:
             return report
-        ours = call.excinfo is not None and call.excinfo.value is checker._raised
-        if hasattr(report, "wasxfail"):
-            checker._ended = "xfailed"
-        elif not report.passed and not ours:
-            checker._ended = checker._ended or ("failed" if report.failed else "was skipped")
-        if not report.passed and (text := checker._failures()):
-            report.sections.append(("traceeval", text))
+        checker._amend(report, call)
         if call.when == "teardown":
             results = [checker._final(result) for result in checker._results.values()]
             report.user_properties += [
                 ("finding" if f.fails else "note", f.name) for r in results for f in r.findings
             ]
-            payload = {"results": [result.encode() for result in results], "tags": checker._tags}
+            encoded = [result.encode() for result in results]
+            payload = {"results": encoded, "tags": checker._tags, "ended": checker._ended or "passed"}
             report.__dict__["traceeval_checks"] = json.dumps(payload)
+            checker._over = True
             del item.stash[CHECKER]
         return report

@@ -1,11 +1,12 @@
 """A value that a test has in hand, or a function that it asks to have called, as a subject."""
 
 import copy
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
-from ..errors import Unsupported
+from ..errors import TraceevalError, Unsupported
 from ..values.limits import Limits
 from .answer import Answer, Calls, Request, too_large
 from .invocation import Awaiter, raised, returned
@@ -49,7 +50,9 @@ class Direct:
         arguments = [_fresh(argument) for argument in self._arguments]
         named = {name: _fresh(argument) for name, argument in self._named.items()}
         try:
-            value = awaiter.result(self._function(*arguments, **named))
+            value = awaiter.result(_unless_in_a_loop(self._function(*arguments, **named)))
+        except TraceevalError:
+            raise
         except Exception as error:
             # The test may be waiting for it, with pytest.raises.
             if self.calls == 1 and not self._stores_errors and not isinstance(error, Unsupported):
@@ -63,6 +66,18 @@ class Direct:
             if len(line) > self._limits.output_bytes
             else from_helper(line)
         )
+
+
+def _unless_in_a_loop(value: Any) -> Any:
+    """asyncio's own refusal to nest loops would count as the function's error, and might be stored."""
+    if hasattr(type(value), "__await__") and "asyncio" in sys.modules:
+        try:
+            sys.modules["asyncio"].get_running_loop()
+        except RuntimeError:
+            return value
+        getattr(value, "close", lambda: None)()
+        raise TraceevalError("In an async test, await the call yourself: traceeval.check(await function()).")
+    return value
 
 
 def _fresh(argument: Any) -> Any:

@@ -25,7 +25,8 @@ class Awaiter:
         async def awaited() -> Any:
             return await value
 
-        self._runner = self._runner or asyncio.Runner()
+        # With a factory, it leaves alone the thread's current loop, which may be another plugin's.
+        self._runner = self._runner or asyncio.Runner(loop_factory=asyncio.new_event_loop)
         return self._runner.run(awaited())
 
     def close(self) -> None:

@@ -66,12 +66,37 @@ def _simplified(value: Any, encode: Callable[[Any], Any] | None) -> Any:
     raise NotJson(f"converting a {type(value).__name__} does not end")
 
 
+def members_of(value: Any) -> Any:
+    """The fields of a record or the members of an array, unconverted. Any other value is left as it is."""
+    kind = type(value)
+    if _is(value, "numpy", "ndarray") or _is(value, "numpy", "generic"):
+        return _from_numpy(value)
+    if _is(value, "pydantic.main", "BaseModel") or _is(value, "pydantic.v1.main", "BaseModel"):
+        return _from_pydantic(value)
+    if hasattr(kind, "__dataclass_fields__"):
+        fields = sys.modules["dataclasses"].fields(value)
+    elif hasattr(kind, "__attrs_attrs__"):
+        fields = kind.__attrs_attrs__
+    else:
+        return value
+    members = {field.name: _field(value, field.name) for field in fields}
+    if isinstance(value, list | dict) and value and not _repeats(value, members):
+        raise NotJson(f"a {kind.__name__} has both fields and members; convert it, or set `encode`")
+    return members
+
+
+def _repeats(container: Any, fields: dict[str, Any]) -> bool:
+    return isinstance(container, dict) and all(
+        key in fields and fields[key] is member for key, member in container.items()
+    )
+
+
 def _unwrapped(value: Any) -> Any:
     kind = type(value)
     if _is(value, "enum", "Enum"):
         return value.value
-    if _is(value, "numpy", "ndarray") or _is(value, "numpy", "generic"):
-        return _from_numpy(value)
+    if (members := members_of(value)) is not value:
+        return members
     if isinstance(value, float):
         if not math.isfinite(value):
             raise NotJson(f"JSON has no {'NaN' if math.isnan(value) else 'infinity'}")
@@ -80,12 +105,6 @@ def _unwrapped(value: Any) -> Any:
         return str.__str__(value)
     if isinstance(value, int):
         return int.__int__(value)
-    if hasattr(kind, "__dataclass_fields__"):
-        return {field.name: _field(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
-    if hasattr(kind, "__attrs_attrs__"):
-        return {field.name: _field(value, field.name) for field in kind.__attrs_attrs__}
-    if _is(value, "pydantic.main", "BaseModel") or _is(value, "pydantic.v1.main", "BaseModel"):
-        return _from_pydantic(value)
     if isinstance(value, Mapping):
         return _with_text_keys(value)
     if isinstance(value, list | tuple):
@@ -118,22 +137,28 @@ def _field(value: Any, name: str) -> Any:
 
 def _with_text_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
     members = {}
-    for key, member in mapping.items():
+    # A multidict's `items` gives one value of each key, and keeps quiet about the others.
+    pairs = list(getattr(mapping, "multi_items", mapping.items)())
+    for key, member in pairs:
         name = key.value if _is(key, "enum", "Enum") else key
         if not isinstance(name, str):
             raise NotJson(f"the key {key!r} is not a string")
         members[str.__str__(name)] = member
-    if len(members) < len(mapping):
+    if len(members) < len(pairs):
         raise NotJson("two of its keys are the same string")
     return members
 
 
 def _from_pydantic(model: Any) -> Any:
     # Not `model_dump`, which drops excluded fields and turns a set into a list in hash order.
-    if getattr(model, "__pydantic_root_model__", False):
+    # Nor `iter`, which a model may override, and which gives whatever a cached property has cached.
+    kind = type(model)
+    if not hasattr(kind, "model_fields"):
+        return dict(vars(model))
+    if kind.__pydantic_root_model__:
         return model.root
-    computed = getattr(type(model), "model_computed_fields", {})
-    return dict(iter(model)) | {name: getattr(model, name) for name in computed}
+    names = (*kind.model_fields, *kind.model_computed_fields)
+    return {name: _field(model, name) for name in names} | (model.__pydantic_extra__ or {})
 
 
 def _from_numpy(value: Any) -> Any:

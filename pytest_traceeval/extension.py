@@ -1,0 +1,148 @@
+"""syrupy extensions that give `assert value == snapshot` an exact comparison and a diff by id.
+
+Each keeps the files and the format of the extension that it stands in for, so nothing is recorded anew.
+They depart from that format only for a value of which it would lose a part.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any
+
+from syrupy.extensions.amber import AmberSnapshotExtension
+from syrupy.extensions.amber.serializer import Repr
+from syrupy.extensions.json import JSONSnapshotExtension
+from syrupy.types import PropertyFilter, PropertyMatcher, PropertyPath, SerializedData
+
+from .errors import TraceevalError
+from .values.amber import read_amber
+from .values.canonical import Json
+from .values.convert import NotJson, members_of
+from .values.diff import diff
+from .values.explain import explain
+from .values.paths import step
+from .values.text import printable
+
+__all__ = ["AmberExtension", "JsonExtension"]
+
+# syrupy writes "..." for whatever lies deeper.
+_DEEPEST = 99
+
+
+class AmberExtension(AmberSnapshotExtension):
+    """Stands in for syrupy's default extension, on the same `.ambr` files."""
+
+    def serialize(self, data: Any, **kwargs: Any) -> str:
+        matcher = _after(kwargs.pop("matcher", None), _with_line_ends)
+        # The repr of an array would round its numbers, and leave out the middle of a long one.
+        numpy = sys.modules.get("numpy")
+        with numpy.printoptions(threshold=sys.maxsize, floatmode="unique") if numpy else nullcontext():
+            return super().serialize(data, matcher=matcher, **kwargs)
+
+    def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
+        lines: list[str] = []
+        old_classes = new_classes = set[str]()
+        with suppress(ValueError, RecursionError):
+            (old, old_classes), (new, new_classes) = map(
+                read_amber, map(str, (snapshot_data, serialized_data))
+            )
+            lines = _by_id(old, new) if snapshot_data else []
+        yield from lines
+        if not lines or old_classes != new_classes:
+            yield from super().diff_lines(serialized_data, snapshot_data)
+
+    def diff_snapshots(
+        self, serialized_data: SerializedData, snapshot_data: SerializedData
+    ) -> SerializedData:
+        # `snapshot(diff=...)` stores this text, so it stays as syrupy words it.
+        return AmberSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
+
+
+class JsonExtension(JSONSnapshotExtension):
+    """Stands in for syrupy's `JSONSnapshotExtension`, on the same `.json` files."""
+
+    def serialize(
+        self,
+        data: Any,
+        *,
+        exclude: PropertyFilter | None = None,
+        include: PropertyFilter | None = None,
+        matcher: PropertyMatcher | None = None,
+    ) -> SerializedData:
+        whole = _after(matcher, partial(_whole, exclude, include))
+        text = str(super().serialize(data, exclude=exclude, include=include, matcher=whole))
+        # A lone surrogate cannot be written as UTF-8, but its JSON escape can.
+        return text.encode("utf-8", "backslashreplace").decode()
+
+    def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
+        """Whatever the file's white space. Keys come sorted, so their order counts only in an OrderedDict."""
+        with suppress(ValueError, RecursionError):
+            return json.dumps(_parsed(serialized_data)) == json.dumps(_parsed(snapshot_data))
+        return bool(serialized_data == snapshot_data)
+
+    def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
+        lines: list[str] = []
+        with suppress(ValueError, RecursionError):
+            lines = _by_id(_parsed(snapshot_data, str), _parsed(serialized_data, str))
+        yield from lines or super().diff_lines(serialized_data, snapshot_data)
+
+    def diff_snapshots(
+        self, serialized_data: SerializedData, snapshot_data: SerializedData
+    ) -> SerializedData:
+        return JSONSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
+
+
+def _after(theirs: PropertyMatcher | None, ours: Callable[[Any, PropertyPath], Any]) -> PropertyMatcher:
+    """The user's matcher sees each value first, as it was."""
+
+    def matcher(*, data: Any, path: PropertyPath) -> Any:
+        data = theirs(data=data, path=path) if theirs else data
+        if len(path) >= _DEEPEST and isinstance(data, dict | list | tuple) and data:
+            raise _refusal(path[:20], f"it nests deeper than the {_DEEPEST} levels that syrupy stores")
+        return ours(data, path)
+
+    return matcher
+
+
+def _with_line_ends(data: Any, _: PropertyPath) -> Any:
+    """Amber writes every line end as LF."""
+    return Repr(str.__repr__(data)) if isinstance(data, str) and "\r" in data else data
+
+
+def _whole(
+    exclude: PropertyFilter | None, include: PropertyFilter | None, data: Any, path: PropertyPath
+) -> Any:
+    """syrupy's JSON drops a key that is not text, and keeps only the repr or the class of an object."""
+    try:
+        while (members := members_of(data)) is not data:
+            data = members
+    except NotJson as error:
+        raise _refusal(path, error.cause) from None
+    if isinstance(data, dict):
+        for key in data:
+            if isinstance(key, str) or (exclude and exclude(prop=key, path=path)):
+                continue
+            if not include or include(prop=key, path=path):
+                raise _refusal(path, f"the key {key!r} is not a string; convert it, or exclude it")
+    elif type(data).__repr__ is object.__repr__:
+        raise _refusal(path, f"a {type(data).__name__} shows nothing of itself; convert it, or exclude it")
+    return data
+
+
+def _refusal(path: PropertyPath, cause: str) -> TraceevalError:
+    place = "".join(step(key if isinstance(key, int) else str(key)) for key, _ in path)
+    return TraceevalError(printable(f"The value cannot be held exactly, at ${place}: {cause}"))
+
+
+def _parsed(text: SerializedData, constant: Callable[[str], Any] = float) -> Json:
+    return json.loads(str(text).removeprefix("\ufeff"), parse_constant=constant)
+
+
+def _by_id(stored: Json, given: Json) -> list[str]:
+    if not (differences := diff(stored, given)):
+        return []
+    told = explain(differences)
+    lines = [f"The value differs from its snapshot {told.extent}:", *(f"  {one}" for one in told.details)]
+    return list(map(printable, lines))
