@@ -126,7 +126,7 @@ def _whole(
                 continue
             if not include or include(prop=key, path=path):
                 raise _refusal(path, f"the key {key!r} is not a string; convert it, or exclude it")
-    elif type(data).__repr__ is object.__repr__:
+    elif not any("__repr__" in vars(cls) for cls in type(data).__mro__[:-1]):
         raise _refusal(path, f"a {type(data).__name__} shows nothing of itself; convert it, or exclude it")
     return data
 

@@ -1,9 +1,13 @@
 """The syrupy extensions, on snapshots that syrupy's own extensions recorded."""
 
+import re
 import sys
 
+import attrs
 import pytest
+from syrupy.filters import props
 
+from pytest_traceeval import TraceevalError
 from pytest_traceeval.extension import AmberExtension, JsonExtension
 
 AMBER = "--snapshot-default-extension=pytest_traceeval.extension.AmberExtension"
@@ -98,9 +102,6 @@ def test_json_refuses_what_it_would_lose_and_an_update_keeps_the_snapshot(projec
 
 
 def test_json_filters_reach_into_records_and_may_exclude_a_key_that_is_no_string():
-    import attrs
-    from syrupy.filters import props
-
     record = attrs.make_class("Record", ["id", "rest"])("volatile", {1: 2, "k": "\ud800"})
     extension = JsonExtension()
     text = extension.serialize(record, exclude=props("id", "1"))
@@ -121,7 +122,7 @@ def test_a_value_deeper_than_syrupy_stores_is_refused(extension):
     value = 1
     for _ in range(100):
         value = [value]
-    with pytest.raises(Exception, match="nests deeper"):
+    with pytest.raises(TraceevalError, match="nests deeper"):
         extension.serialize(value)
 
 
@@ -137,4 +138,5 @@ def test_a_value_deeper_than_syrupy_stores_is_refused(extension):
 )
 def test_an_amber_difference_is_shown_whatever_its_shape(old, new, told):
     extension = AmberExtension()
-    assert told in "\n".join(extension.diff_lines(extension.serialize(new), extension.serialize(old)))
+    shown = "\n".join(extension.diff_lines(extension.serialize(new), extension.serialize(old)))
+    assert told in re.sub(r"\x1b\[[\d;]*m", "", shown)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ..findings import Finding
 from ..gate.approval import Sitting
 from ..gate.fixture_suite import Checks, Known, file_of, learn, open_fixture_gate, test_of, unreached
 from ..gate.gate import Gate
@@ -41,11 +42,18 @@ def sitting_of_tests(
     cases = {case.key: case for case in gate.catalog if case.key not in tags}
     assert isinstance(gate.catalog, Checks)
     cases |= {test: gate.catalog.case(test) for test in broken - set(map(test_of, (*tags, *cases)))}
-    for key, case in cases.items():
+    faults: list[Finding] = []
+    for key, case in sorted(cases.items()):
         test = test_of(key)
         ours = test in endings or not options.shard or in_shard(f"{TESTS_SUITE}/{test}", options.shard)
         if ours and (fate := fates.of(test)):
-            rows.append(Row(unreached(gate, replace(case, tags=tuple(marks.get(test, ()))), fate), test))
+            result = unreached(gate, replace(case, tags=tuple(marks.get(test, ()))), fate)
+            rows.append(Row(result, test))
+            # Its test's own report cannot show these, and may well be a skip.
+            unseen = (
+                f for f in result.findings if f.fails and f.name not in ("case-aborted", "subject-crash")
+            )
+            faults += (replace(f, message=f"{key}: {f.message}") for f in unseen)
 
     uneven = [nodeid for nodeid, payloads in reports.checks.items() if len(payloads) > 1]
     uneven += [
@@ -54,7 +62,7 @@ def sitting_of_tests(
     incomplete = f"there is not exactly one result for {uneven[0]}" if uneven else ""
     # Where a plugin ran a test more than once, a pass does not undo a failure.
     by_key = {row.result.key: row for row in sorted(rows, key=lambda row: row.result.outcome == "failed")}
-    return gate, Sitting([row.result for row in by_key.values()], incomplete), list(by_key.values())
+    return gate, Sitting([row.result for row in by_key.values()], incomplete, faults), list(by_key.values())
 
 
 class _Fates:

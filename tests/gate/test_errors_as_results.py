@@ -48,7 +48,9 @@ def test_a_stored_error_is_an_output_and_a_crash_or_a_missed_expectation_is_not(
     for name, value, failing in (("TEXT", "bad 0x80", 0), ("TEXT", "worse", 1), ("CLASS", "TypeError", 1)):
         with monkeypatch.context() as patch:
             patch.setenv(name, value)
-            assert project.run("-k", "raises").failing == ({"c/raises": ["unapproved-change"]} if failing else {})
+            assert project.run("-k", "raises").failing == (
+                {"c/raises": ["unapproved-change"]} if failing else {}
+            )
     project.subject(f"return {error}")
     assert project.run("-k", "raises").failing == {"c/raises": ["unapproved-change"]}
 

@@ -97,7 +97,10 @@ def full_page():
         ([PurePosixPath("a/b"), PureWindowsPath("a\\b")], ["a/b", "a/b"]),
         (collections.Counter("aab"), {"a": 2, "b": 1}),
         (np.array([[1, 2], [3, 4]]), [[1, 2], [3, 4]]),
-        ([np.uint64(2**64 - 1), np.bool_(True), np.float64(-0.0), np.str_("s")], [2**64 - 1, True, -0.0, "s"]),
+        (
+            [np.uint64(2**64 - 1), np.bool_(True), np.float64(-0.0), np.str_("s")],
+            [2**64 - 1, True, -0.0, "s"],
+        ),
         (np.float32(0.1), 13421773 / 2**27),
         (np.array(["2020-01-02T00:00:00.000000001"], "M8[ns]"), ["2020-01-02T00:00:00.000000001"]),
         (np.array([(1, 2.0)], [("a", "i4"), ("b", "f8")]), [{"a": 1, "b": 2.0}]),

@@ -17,7 +17,9 @@ def test_equal_values_get_one_number_in_text_as_well_and_the_value_is_not_change
     assert value["a"] == A
 
 
-@pytest.mark.parametrize("now", [{"id": A, "ref": B}, {"id": A}, {"id": A, "ref": None}, {"id": A, "ref": ""}])
+@pytest.mark.parametrize(
+    "now", [{"id": A, "ref": B}, {"id": A}, {"id": A, "ref": None}, {"id": A, "ref": ""}]
+)
 def test_a_value_that_vanishes_or_stops_being_equal_is_noticed(now):
     assert scrubbed({"id": C, "ref": C}) == scrubbed({"ref": A, "id": A}) != scrubbed(now)
 
