@@ -10,6 +10,7 @@ import pytest
 
 from ..errors import TraceevalError
 from ..findings import Finding
+from ..gate.eligibility import as_withheld
 from ..gate.fixture_suite import NAME, Checks, file_of
 from ..gate.gate import Gate
 from ..gate.result import Result
@@ -132,7 +133,7 @@ class Checker:
         if result.proposal and result.outcome == "passed":
             finding = Finding("case-aborted", "Its test failed, so the output is not approved.")
             return replace(result, outcome="failed", findings=(*result.findings, finding), proposal=None)
-        return replace(result, proposal=None)
+        return replace(result, findings=tuple(as_withheld(result.findings)), proposal=None)
 
     def _amend(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
         """Note how the test ended. Neither a later skip nor an xfail mark hides what it may not."""
