@@ -22,7 +22,8 @@ EXISTING = """
     from syrupy.matchers import path_type
     NEW = bool(os.environ.get("NEW"))
     Colour = enum.Enum("Colour", "RED")
-    VALUES = [None, "", "a\\nb\\n", "é\\u2028", 2**70, float("nan"), b"x", {"b", "a"}, (1, [2, {}]), Colour.RED,
+    VALUES = [None, "", "a\\nb\\n", "é\\u2028", 2**70, float("nan"), b"x", {"b", "a"},
+              (1, [2, {}]), Colour.RED,
               datetime.datetime(2020, 1, 2), decimal.Decimal("1.10"), uuid.UUID(int=1),
               collections.namedtuple("P", "x y")(1, 2), collections.OrderedDict(b=1, a=2)]
     @pytest.mark.parametrize("index", range(len(VALUES)))
@@ -70,7 +71,8 @@ LOSSY = """
         n: int = dataclasses.field(repr=False)
     long = numpy.zeros(2000)
     long[1000] = N
-    VALUES = dict(long=long, rounded=numpy.array([1 + N * 1e-12]), cr="a" + "\\r" * (N - 1) + "\\n", hidden=Hidden(N))
+    VALUES = dict(long=long, rounded=numpy.array([1 + N * 1e-12]), hidden=Hidden(N))
+    VALUES["cr"] = "a" + "\\r" * (N - 1) + "\\n"
     @pytest.mark.parametrize("name", os.environ["NAMES"].split())
     def test_value(snapshot, name):
         assert snapshot == [VALUES[name]]
