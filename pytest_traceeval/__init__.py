@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .suites.kind import Metric as Metric
     from .suites.kind import Variant as Variant
     from .suites.picture import Picture as Picture
+    from .suites.picture import Shape as Shape
     from .suites.suite import Suite as Suite
 
 _HOMES = {
@@ -32,6 +33,7 @@ _HOMES = {
     "Metric": "suites.kind",
     "Picture": "suites.picture",
     "Rejected": "findings",
+    "Shape": "suites.picture",
     "Suite": "suites.suite",
     "TraceevalError": "errors",
     "Unsupported": "errors",

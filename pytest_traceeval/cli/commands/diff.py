@@ -1,0 +1,48 @@
+"""Compare two stored runs of a suite, in the terminal or as a page.
+
+A RUN is `approved`, a frozen run, or `git:REF`. No subject is called. It exits 0 if the runs are the
+same, and 1 if they differ.
+"""
+
+import argparse
+from pathlib import Path
+
+from ...errors import TraceevalError
+from ...values.text import printable
+from ..project import add_rootdir, find_suite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
+    parser.add_argument("before", metavar="RUN", help="the run before")
+    parser.add_argument("after", metavar="RUN", help="the run after")
+    parser.add_argument("--html", type=Path, metavar="PATH", help="write the page, and print only the tally")
+    parser.add_argument("-v", "--verbose", action="count", default=0, help="show every place that differs")
+    add_rootdir(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ...gate.gate import Gate
+    from ...gate.options import Options
+    from ...report.comparison import compare_runs
+    from ...report.html import render_comparison
+    from ...report.terminal import finding_lines
+
+    gate = Gate(find_suite(args.suite, args.rootdir), Options())
+    comparison = compare_runs(gate, args.before, args.after)
+    if args.html:
+        _write(args.html, render_comparison(comparison))
+    else:
+        for pair in comparison.pairs:
+            for finding in pair.findings:
+                print(*finding_lines(finding, f"{gate.suite.name}/{pair.key}", 2 * args.verbose), sep="\n")
+    print(printable(f"{gate.suite.name}, {args.before} -> {args.after}. {comparison.tally}"))
+    return int(comparison.differs)
+
+
+def _write(path: Path, page: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise TraceevalError(f"The page {path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,89 @@
+"""GitHub Actions: annotations on the cases' lines, and the job's summary."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..findings import LEAK, Finding
+from ..gate.gate import Gate
+from ..values.text import count, printable
+from . import markdown
+from .session import Session, full_message
+
+# GitHub keeps ten errors a step, and cuts each at 4,096 characters, both without a word.
+_MOST_ERRORS = 10
+_MOST_CHARACTERS = 4000
+# It drops a step's whole summary at 1 MiB, and one step may run pytest several times.
+_SUMMARY_BYTES = 250_000
+_CUT = "\n\nThe rest is in the JSON and HTML reports.\n"
+
+
+@dataclass(frozen=True)
+class _Failure:
+    suite: str
+    key: str | None
+    findings: Sequence[Finding]
+    """Those that fail, a leak first."""
+
+
+def annotations(session: Session) -> Iterator[str]:
+    """One error for each failing case or suite, leaks first."""
+    failures = sorted(_failures(session), key=lambda failure: failure.findings[0].name != LEAK)
+    for failure in failures[:_MOST_ERRORS]:
+        names = ", ".join(dict.fromkeys(finding.name for finding in failure.findings))
+        where = failure.suite if failure.key is None else f"{failure.suite}/{failure.key}"
+        gate = session.gates.get(failure.suite)
+        place = _place(gate, failure.key) if gate else {}
+        message = "\n\n".join(map(full_message, failure.findings))
+        yield _command("error", {**place, "title": f"{names} in {where}"[:200]}, message)
+    if hidden := len(failures[_MOST_ERRORS:]):
+        message = f"GitHub shows {_MOST_ERRORS} errors. See the job's summary for the rest."
+        yield _command("warning", {"title": f"traceeval: {count(hidden, 'more failure')}"}, message)
+
+
+def job_summary(session: Session) -> str:
+    for most in (100, 30, 10, 3, 0):
+        data = markdown.render(session, most).encode()
+        if len(data) <= _SUMMARY_BYTES:
+            return data.decode()
+    # With no finding shown in full, there is no fenced block for the cut to leave open.
+    return data[: _SUMMARY_BYTES - len(_CUT)].rpartition(b"\n")[0].decode() + _CUT
+
+
+def _failures(session: Session) -> Iterator[_Failure]:
+    for suite in session.suites:
+        refusals = [Finding(f"refused {w.action}", w.message) for w in suite.writes if w.refused]
+        if failing := _failing([*suite.findings, *refusals]):
+            yield _Failure(suite.name, None, failing)
+    for result in (row.result for row in session.rows):
+        if result.outcome == "failed" and (failing := _failing(result.findings)):
+            yield _Failure(result.suite, result.key, failing)
+
+
+def _failing(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted((finding for finding in findings if finding.fails), key=lambda one: one.name != LEAK)
+
+
+def _place(gate: Gate, key: str | None) -> dict[str, str]:
+    """The case's line, or else the suite's settings. GitHub knows only the files in the workspace."""
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or gate.suite.project.rootdir).resolve()
+    case = None if key is None else gate.catalog.by_key.get(key)
+    for file, line in (*([(case.file, case.line)] if case else []), (gate.suite.path, 1)):
+        if (real := file.resolve()).is_relative_to(workspace):
+            return {"file": real.relative_to(workspace).as_posix(), "line": str(line)}
+    return {}
+
+
+def _command(name: str, properties: dict[str, str], message: str) -> str:
+    def escaped(text: str) -> str:
+        return text.replace("%", "%25").replace("\n", "%0A")
+
+    text = "\n".join(map(printable, message.split("\n")))
+    if len(text) > _MOST_CHARACTERS:
+        text = f"{text[:_MOST_CHARACTERS]}\n... {count(len(text) - _MOST_CHARACTERS, 'more character')}"
+    listed = ",".join(
+        f"{key}={escaped(printable(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in properties.items()
+    )
+    return f"::{name} {listed}::{escaped(text)}"

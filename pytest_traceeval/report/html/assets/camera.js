@@ -1,0 +1,99 @@
+// One view of the world for every pane of a figure, so that they pan and zoom together.
+
+const MARGIN = 22;
+const PAN_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+class Camera {
+  /** `world` is the hull of all that is drawn. `onZoom` is told the scale, as pixels to a unit. */
+  constructor(world, onZoom) {
+    this.world = world;
+    this.onZoom = onZoom;
+    this.panes = [];
+    // What to keep in view as the panes change size, until the reader moves the view by hand.
+    this.target = world;
+    this.sizes = new ResizeObserver(() => this.update());
+  }
+
+  watch(panes) {
+    this.sizes.disconnect();
+    this.panes = panes;
+    for (const pane of panes) {
+      this.sizes.observe(pane);
+      this.listen(pane);
+    }
+    this.update();
+  }
+
+  frame(hull) {
+    this.target = hull;
+    this.update();
+  }
+
+  zoom(factor, dx = 0, dy = 0) {
+    const fitted = this.unitFor(this.world);
+    const unit = Math.min(Math.max(this.unit / factor, fitted / 2000), fitted * 4);
+    this.centre = [this.centre[0] + dx * (this.unit - unit), this.centre[1] + dy * (this.unit - unit)];
+    this.unit = unit;
+    this.frame(null);
+  }
+
+  pan(dx, dy) {
+    this.centre = [this.centre[0] + dx * this.unit, this.centre[1] + dy * this.unit];
+    this.frame(null);
+  }
+
+  unitFor({ left, top, right, bottom }, margin = MARGIN) {
+    const { clientWidth, clientHeight } = this.panes[0];
+    const room = (pixels) => Math.max(pixels - 2 * margin, pixels / 2, 1);
+    return Math.max((right - left) / room(clientWidth), (bottom - top) / room(clientHeight));
+  }
+
+  update() {
+    if (!this.panes[0]?.clientWidth) return;
+    if (this.target) {
+      const whole = this.unitFor(this.world) || 1;
+      // A small place is shown with its surroundings.
+      const closest = Math.min(whole / 1.5, Math.max(whole / 40, 0.6));
+      const near = Math.min(whole, Math.max(this.unitFor(this.target, 3 * MARGIN), closest));
+      const all = this.target === this.world || near === whole;
+      this.unit = all ? whole : near;
+      this.centre = centreOf(all ? this.world : this.target);
+    }
+    for (const pane of this.panes) {
+      const width = pane.clientWidth * this.unit, height = pane.clientHeight * this.unit;
+      pane.setAttribute("viewBox", `${this.centre[0] - width / 2} ${this.centre[1] - height / 2} ${width} ${height}`);
+      pane.style.setProperty("--unit", this.unit);
+    }
+    this.onZoom(1 / this.unit);
+  }
+
+  listen(pane) {
+    let held = null;
+    pane.addEventListener("pointerdown", (event) => {
+      held = event.button === 0 ? event : null;
+    });
+    pane.addEventListener("pointermove", (event) => {
+      if (!held || !event.buttons) return;
+      const dx = held.clientX - event.clientX, dy = held.clientY - event.clientY;
+      // Until the pointer has clearly moved, this is a click on a shape.
+      if (!pane.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < 4) return;
+      pane.setPointerCapture(event.pointerId);
+      held = event;
+      this.pan(dx, dy);
+    });
+    pane.addEventListener("pointerup", () => {
+      held = null;
+    });
+    pane.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      const box = pane.getBoundingClientRect(), pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      const factor = Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002));
+      this.zoom(factor, event.clientX - box.left - box.width / 2, event.clientY - box.top - box.height / 2);
+    }, { passive: false });
+    pane.addEventListener("keydown", (event) => {
+      if (!PAN_KEYS[event.key] || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      this.pan(...PAN_KEYS[event.key].map((step) => step * 60));
+    });
+  }
+}

@@ -1,0 +1,73 @@
+// The differences between two outputs, gathered under the element whose id they belong to.
+
+const STEP = /\.(\w+)|\[\?@\.id==('(?:[^'\\]|\\.)*'|-?\d+)\]|\[(?:'(?:[^'\\]|\\.)*'|\d+)\]/g;
+const FIRST_ELEMENTS = 6;
+const FIRST_ROWS = 12;
+
+/** A path's owner, which is the last member that it names by id, and the field within that. */
+function splitPath(path) {
+  const names = [];
+  let end = 1;
+  for (const step of path.matchAll(STEP)) {
+    if (!step[2]) continue;
+    names.push([path.slice(end, step.index).replace(/^\./, ""), step[2].replace(/^'|'$/g, "")]);
+    end = step.index + step[0].length;
+  }
+  return { owner: path.slice(0, end), names, field: path.slice(end).replace(/^\./, "") };
+}
+
+function differenceTable(side, after, show) {
+  const rows = side.differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
+  const groups = [...grouped(rows, (row) => row.owner).values()];
+  const owned = rows.some((row) => row.names.length);
+  const element = table("differences", ["Place", side.name, after.name], []);
+  element.tBodies[0].remove();
+
+  function body(group) {
+    const { owner, names } = group[0];
+    const name = names.length
+      ? names.map(([list, id], index) => [index > 0 && " \u203a ", html("span", { class: "quiet" }, `${list} `), html("b", {}, id)])
+      : "top level";
+    const text = names.map(([, id]) => id).join(" \u203a ") || "top level";
+    const head = owned && html("tr", { class: "owner" }, html("th", { colspan: 3, scope: "rowgroup" },
+      place(show, { paths: names.length ? [owner] : group.map((row) => row.path), text }, name)));
+    const holder = html("tbody", { "data-owner": owner }, head);
+    const more = folded(holder, group, FIRST_ROWS, (row) => differenceRows(row, show), "place");
+    if (!more) return holder;
+    const last = html("tbody", {}, html("tr", {}, html("td", { colspan: 3 }, more)));
+    more.addEventListener("click", () => last.remove());
+    return [holder, last];
+  }
+
+  const hidden = side.total - rows.length;
+  return html("div", { class: "by-id" }, element, folded(element, groups, FIRST_ELEMENTS, body, "element"),
+    hidden > 0 && html("p", { class: "quiet" }, `The page leaves out ${counted(hidden, "more place")}.`));
+}
+
+function differenceRows({ path, field, change, before, after, lines }, show) {
+  const value = (tag, text, other) => text === null
+    ? html("td", { class: "quiet" }, "absent")
+    : html("td", {}, html(tag, {}, stressed(text, other)));
+  const remark = change !== "changed" && html("span", { class: "remark" }, change === "tiny" ? "under 1e-6" : change);
+  const name = place(show, { paths: [path], text: path }, field || "(all of it)");
+  const row = html("tr", {}, html("td", { title: path }, name, remark), value("del", before, after), value("ins", after, before));
+  if (!lines.length) return row;
+  const marked = lines.map((line) => html({ "-": "del", "+": "ins" }[line[0]] ?? "span", {}, line));
+  return [row, html("tr", {}, html("td", { colspan: 3 }, html("pre", { class: "lines" }, marked)))];
+}
+
+/** A longer text, with the stretch in which it departs from `other` underlined. */
+function stressed(text, other) {
+  if (other === null || text.length < 16) return text;
+  const one = [...text], two = [...other], most = Math.min(one.length, two.length);
+  let start = 0, end = 0;
+  while (start < most && one[start] === two[start]) start++;
+  while (end < most - start && one.at(-1 - end) === two.at(-1 - end)) end++;
+  const part = (from, to) => one.slice(from, to).join("");
+  return [part(0, start), html("mark", {}, part(start, one.length - end)), part(one.length - end)];
+}
+
+/** A button that shows a place in the picture, or plain text where there is none. */
+function place(show, query, ...children) {
+  return show ? button({ class: "place", onclick: () => show(query) }, children) : html("span", {}, children);
+}

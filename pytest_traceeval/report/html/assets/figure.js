@@ -1,0 +1,150 @@
+// A case's drawings: before and after, side by side or overlaid, with a legend.
+
+const VIEWS = ["Side by side", "Overlaid", "Before", "After"];
+// The view is kept from case to case.
+let view = VIEWS[0];
+
+class Figure {
+  /** `faults` are the paths that failing findings name. `onPick` is told the path of a clicked shape. */
+  constructor(after, faults, onPick) {
+    Object.assign(this, { after, onPick, hidden: new Set(), query: null });
+    this.faults = shapesAt(after.shapes ?? [], faults);
+    this.views = VIEWS.map((name) => button({ onclick: () => this.choose(name) }, name));
+    this.switcher = html("div", { class: "segments", role: "group", "aria-label": "View" }, this.views);
+    this.scale = html("span", { class: "scale" });
+    this.enlarger = button({ onclick: () => this.enlarge(), "aria-pressed": false }, "Enlarge");
+    this.panes = html("div", { class: "panes" });
+    this.legend = html("div", { class: "legend", role: "group", "aria-label": "Marks" });
+    this.status = html("p", { class: "status", role: "status" });
+    const zoom = html("div", { class: "segments" },
+      button({ onclick: () => this.key("-"), "aria-label": "Zoom out" }, "\u2212"),
+      button({ onclick: () => this.key("+"), "aria-label": "Zoom in" }, "+"),
+      button({ onclick: () => this.key("0") }, "Fit"));
+    this.element = html("section", { class: "figure", "aria-label": "Picture" },
+      html("div", { class: "tools" }, this.switcher, this.status, this.scale, zoom, this.enlarger),
+      this.panes, this.legend);
+  }
+
+  compareWith(before) {
+    const alike = JSON.stringify(before?.shapes) === JSON.stringify(this.after.shapes);
+    this.before = alike ? undefined : before;
+    this.twin = alike ? before : undefined;
+    const olds = this.before?.shapes, news = this.after.shapes;
+    this.changes = olds && news ? changesBetween(olds, news) : changesBetween([], []);
+    this.camera?.watch([]);
+    this.camera = new Camera(hullOf([...(olds ?? []), ...(news ?? [])]), (scale) => {
+      this.scale.textContent = `${Math.round(scale * 100)}%`;
+    });
+    this.switcher.hidden = !this.before;
+    this.draw();
+  }
+
+  choose(name) {
+    view = name;
+    this.draw();
+  }
+
+  enlarge() {
+    this.enlarger.setAttribute("aria-pressed", this.element.classList.toggle("enlarged"));
+  }
+
+  key(key) {
+    if (key === "+" || key === "=") this.camera.zoom(1.5);
+    else if (key === "-") this.camera.zoom(1 / 1.5);
+    else if (key === "0") this.show(null);
+    else if (key === "f") this.enlarge();
+    else if (VIEWS[key - 1] && this.before) this.choose(VIEWS[key - 1]);
+  }
+
+  draw() {
+    const { before, after } = this;
+    const layouts = [[[before], [after]], [[before, after]], [[before]], [[after]]];
+    this.drawn = [];
+    const panes = (before ? layouts[VIEWS.indexOf(view)] : layouts[3]).map((sides) => this.pane(sides));
+    refill(this.panes, panes);
+    for (const one of this.views) one.setAttribute("aria-pressed", one.textContent === view);
+    this.camera.watch([...this.panes.querySelectorAll("svg")]);
+    this.drawLegend();
+    this.paint();
+  }
+
+  pane(sides) {
+    const overlaid = sides.length > 1, { states, pairs } = this.changes;
+    const layers = sides.map((side) => {
+      const ghost = overlaid && side === this.before;
+      const shapes = (side.shapes ?? []).filter((shape) => !ghost || states.has(shape));
+      return svg("g", { class: ghost ? "ghost" : null }, shapes.map((shape) => {
+        const element = drawShape(shape, states.get(shape));
+        element.addEventListener("click", () => this.pick(shape));
+        this.drawn.push({ shape, element });
+        return element;
+      }));
+    });
+    let caption = `${sides[0] === this.before ? "Before" : "After"}: ${sides[0].name}`;
+    if (overlaid) caption = `${this.after.name}, over ${this.before.name} (dashed)`;
+    else if (!this.before) caption = this.after.name + (this.twin ? `, drawn the same as ${this.twin.name}` : "");
+    const undrawn = sides.filter((side) => !side.shapes);
+    return html("figure", {}, html("figcaption", {}, caption),
+      undrawn.map((side) => html("p", { class: "trouble" }, `${side.name} is not drawn. ${side.trouble ?? ""}`)),
+      svg("svg", { tabindex: 0, role: "img", "aria-label": `${caption}. The arrow keys pan.` },
+        layers.reverse(), overlaid && trails(pairs)));
+  }
+
+  /** A shape's entries in the legend. */
+  marksOf(shape) {
+    const faulted = this.faults.has(shape) && !isMark(shape);
+    return [shape.legend, this.changes.states.get(shape), faulted && "in a finding"].filter(Boolean);
+  }
+
+  drawLegend() {
+    const samples = new Map();
+    for (const { shape } of this.drawn) {
+      for (const mark of this.marksOf(shape)) if (!samples.has(mark)) samples.set(mark, shape);
+    }
+    refill(this.legend, [...samples].map(([mark, shape]) => {
+      const own = mark === shape.legend, form = own ? shape.form : "box";
+      const points = { point: [[13, 9]], line: [[2, 9], [24, 9]], arrow: [[2, 9], [24, 9]] }[form] ?? [[3, 3], [23, 15]];
+      const sample = drawShape({ form, style: own ? shape.style : "plain", points }, own ? null : mark === "in a finding" ? "faulted" : mark);
+      const box = html("input", { type: "checkbox", checked: this.hidden.has(mark) ? null : "", onchange: () => {
+        if (!this.hidden.delete(mark)) this.hidden.add(mark);
+        this.paint();
+      } });
+      return html("label", {}, box, svg("svg", { width: 26, height: 18, "aria-hidden": true }, sample), mark);
+    }));
+  }
+
+  pick(shape) {
+    if (!shape.title) return;
+    this.query = { paths: shape.path ? [shape.path] : [], title: shape.title, text: shape.title };
+    this.paint();
+    if (shape.path) this.onPick(shape.path);
+  }
+
+  /** Lights up and frames the shapes at `paths`, or with a `title` or a `legend`. Null shows the whole. */
+  show(query) {
+    this.query = query;
+    const lit = this.paint();
+    this.camera.frame(lit.length ? hullOf(lit) : this.camera.world);
+    if (query) this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  matches({ paths = [], title, legend }) {
+    // The sides are searched as one, so that what only one has does not light up its parent on the other.
+    const shapes = [this.before, this.after].flatMap((side) => side?.shapes ?? []), at = shapesAt(shapes, paths);
+    return shapes.filter((shape) => at.has(shape) || (title && shape.title === title) || (legend && shape.legend === legend));
+  }
+
+  paint() {
+    const lit = this.query ? this.matches(this.query) : [], chosen = new Set(lit);
+    for (const { shape, element } of this.drawn) {
+      const state = this.changes.states.get(shape);
+      element.classList.toggle("lit", chosen.has(shape));
+      element.classList.toggle("off", this.hidden.has(shape.legend) && !chosen.has(shape));
+      element.classList.toggle("faulted", this.marksOf(shape).includes("in a finding") && !this.hidden.has("in a finding"));
+      if (state) element.classList.toggle(state, !this.hidden.has(state));
+    }
+    this.panes.classList.toggle("focused", lit.length > 0);
+    this.status.textContent = this.query ? `${lit.length ? "Showing" : "Not in the picture"}: ${this.query.text}` : "";
+    return lit;
+  }
+}

@@ -1,0 +1,97 @@
+// The list of cases, with its search and filters. A long group is drawn a page at a time.
+
+const PAGE = 100;
+const FILTERS = ["search", "finding", "outcome", "suite"];
+
+class CaseList {
+  constructor(cases, findings) {
+    Object.assign(this, { cases, findings, current: null });
+    const offer = (id, options) => {
+      filled(byId(id), {}, options.map(([value, text, size]) => html("option", { value }, `${text} (${digits(size)})`)));
+      byId(id).hidden = options.length < (id === "finding" ? 1 : 2);
+    };
+    offer("finding", findings.map((one) => [one.id, one.standing === "fails" ? one.name : `${one.name}, ${one.standing}`, one.cases.length]));
+    for (const id of ["outcome", "suite"]) {
+      offer(id, [...grouped(cases, (entry) => entry[id])].map(([name, some]) => [name, name, some.length]));
+    }
+    for (const id of FILTERS) byId(id).addEventListener("input", () => this.draw());
+    byId("clear").addEventListener("click", () => {
+      this.filter({});
+      byId("search").focus();
+    });
+    this.draw();
+  }
+
+  filter(values) {
+    for (const id of FILTERS) byId(id).value = values[id] ?? "";
+    this.draw();
+  }
+
+  draw() {
+    const [search, id, outcome, suite] = FILTERS.map((name) => byId(name).value);
+    const finding = this.findings.find((one) => one.id === id);
+    const terms = search.toLowerCase().split(/\s+/).filter(Boolean).map((term) => [term, term.match(/[\p{L}\p{N}_]+/gu)]);
+    const has = (entry, [term, words]) =>
+      entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
+    const chosen = (finding?.cases ?? this.cases).filter((entry) =>
+      (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && terms.every((term) => has(entry, term)));
+    const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]);
+    this.links = new Map();
+    this.groups = [...grouped(chosen, (entry) => String(under(entry) ?? entry.outcome)).values()].map((entries) => {
+      const [first] = entries, list = html("ul", {});
+      const group = { entries, list, more: button({ class: "link more", onclick: () => this.extend(group).focus() }) };
+      const title = under(first) ? findingBadge(...under(first)) : badge(first.outcome, STANDING_OF[first.outcome]);
+      group.element = html("section", {}, html("h2", {}, title, html("span", {}, digits(entries.length))), list, group.more);
+      this.extend(group);
+      return group;
+    });
+    this.shown = this.groups.flatMap((group) => group.entries);
+    refill(byId("list"), this.groups.map((group) => group.element));
+    const filtered = Boolean(search || id || outcome || suite), all = digits(this.cases.length);
+    byId("shown").textContent = filtered ? `${digits(chosen.length)} of ${all} shown` : `All ${all} shown`;
+    byId("clear").hidden = !filtered;
+    this.markCurrent();
+  }
+
+  /** Draws the group's next page, and returns its first link. */
+  extend({ entries, list, more }) {
+    const page = entries.slice(list.children.length, list.children.length + PAGE);
+    for (const entry of page) {
+      const others = entry.findings.slice(1).filter(([, standing]) => standing !== "note").map(([name]) => name);
+      const link = html("a", { href: entry.hash, tabindex: -1, title: entry.name },
+        html("span", { class: "key" }, entry.label),
+        entry.gist && html("span", { class: "gist" }, entry.gist),
+        others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
+      this.links.set(entry, link);
+      list.append(html("li", {}, link));
+    }
+    const left = entries.length - list.children.length;
+    more.hidden = !left;
+    more.textContent = `Show ${digits(Math.min(left, PAGE))} more of ${digits(left)}`;
+    return this.links.get(page[0]);
+  }
+
+  select(entry) {
+    this.current = entry;
+    const group = this.groups.find(({ entries }) => entries.includes(entry));
+    while (group && !this.links.has(entry)) this.extend(group);
+    this.markCurrent();
+    const link = this.links.get(entry);
+    link?.scrollIntoView({ block: "nearest" });
+    if (byId("list").contains(document.activeElement)) link?.focus();
+  }
+
+  /** The list is one stop for Tab; the arrow keys move within it. */
+  markCurrent() {
+    this.stop?.removeAttribute("aria-current");
+    this.stop?.setAttribute("tabindex", -1);
+    this.stop = this.links.get(this.current) ?? this.links.get(this.shown[0]);
+    this.stop?.setAttribute("tabindex", 0);
+    this.links.get(this.current)?.setAttribute("aria-current", true);
+  }
+
+  neighbour(step) {
+    const at = this.shown.indexOf(this.current);
+    return this.shown[at < 0 ? 0 : at + step];
+  }
+}

@@ -1,0 +1,143 @@
+"""All that the page shows of one case once it is opened."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from ...findings import Finding
+from ...suites.case import Case
+from ...suites.suite import Suite
+from ...values.canonical import Json, indented
+from ...values.diff import Difference, diff
+from ...values.explain import TINY, explain
+from ...values.text import brief, count, printable
+from ..terminal import number
+from .listing import Entry
+from .sides import Side, portray
+
+_MOST_DIFFERENCES = 1000
+_MOST_CHARACTERS = 50_000
+_VALUE_WIDTH = 120
+_LINES_WITHOUT_ROOM = 20
+_LAST_ID = re.compile(r"\[\?@\.id=='?((?:[^'\\\]]|\\.)*)'?\]$")
+_BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
+
+
+def sheet(entry: Entry, *, room: bool) -> dict[str, Json]:
+    """Without `room` it holds the start of each finding, and no output."""
+    sides = entry.sides() if entry.sides and room else ()
+    portraits = portray(sides) if sides else []
+    told: dict[tuple[str, ...], int] = {}
+    for index, side in enumerate(sides[:-1]):
+        differences = diff(side.output, sides[-1].output)
+        portraits[index] |= _differences(differences)
+        told.setdefault(explain(differences).details, index)
+    told.pop((), None)
+    made = {
+        **entry.facts,
+        "findings": [_finding(entry, one, told.get(one.details), room) for one in entry.ranked],
+        "sides": portraits,
+        "values": _values(entry.case, sides) if entry.sides and room else [],
+        "crowded": entry.sides is not None and not room,
+    }
+    if any(portrait.get("metrics") for portrait in portraits):
+        made["metrics"] = metrics_table({one["name"]: one.pop("metrics", {}) for one in portraits})
+    return made
+
+
+def metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]:
+    """The last column is the one under review. A metric that is 0 in every column is only named."""
+    names = list(dict.fromkeys(name for metrics in columns.values() for name in metrics))
+    zero = [name for name in names if not any(metrics.get(name) for metrics in columns.values())]
+    now = list(columns.values())[-1]
+
+    def cell(name: str, value: float | None) -> list[str]:
+        gap = 0 if value is None or name not in now else now[name] - value
+        return [number(value), f"{'+' if gap > 0 else '-'}{number(abs(gap))}" if abs(gap) >= TINY else ""]
+
+    return {
+        "columns": list(map(printable, columns)),
+        "rows": [
+            [printable(name), *(cell(name, metrics.get(name)) for metrics in columns.values())]
+            for name in names
+            if name not in zero
+        ],
+        "zero": list(map(printable, zero)),
+    }
+
+
+def place_of(suite: Suite, case: Case) -> str:
+    return printable(f"{suite.project.show(case.file)}:{case.line}")
+
+
+def lines_of(text: str) -> list[str]:
+    shown = [printable(line) for line in text[:_MOST_CHARACTERS].rstrip("\n").split("\n")] if text else []
+    hidden = len(text) - _MOST_CHARACTERS
+    return [*shown, f"... {count(hidden, 'more character')}"] if hidden > 0 else shown
+
+
+def _finding(entry: Entry, finding: Finding, side: int | None, room: bool) -> dict[str, Json]:
+    """With `side`, its details are that side's differences, which the page shows as a table instead."""
+    details = finding.details if side is None else ()
+    shown = details if room else details[:_LINES_WITHOUT_ROOM]
+    lines = [[printable(line), paths] for line, paths in zip(shown, _places(shown, finding.paths), strict=True)]
+    if len(details) > len(shown):
+        lines.append([count(len(details) - len(shown), "more line"), []])
+    return {
+        "name": printable(finding.name),
+        "standing": entry.standing(finding),
+        "message": printable(finding.message),
+        "lines": lines,
+        "paths": list(map(printable, finding.paths)) if room else [],
+        "remedy": lines_of(finding.remedy),
+        "side": side,
+    }
+
+
+def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
+    """For each line, the paths that it starts with or whose last id it names, by their positions."""
+    whole = {path: index for index, path in enumerate(paths)}
+    by_id = defaultdict(list)
+    for path, index in whole.items():
+        if last := _LAST_ID.search(path):
+            by_id[last[1]].append(index)
+    places = []
+    for line in details:
+        if (start := line.partition("   ")[0]) in whole:
+            places.append([whole[start]])
+        else:
+            words = {word for part in _BETWEEN_IDS.split(line) for word in (part, part.rstrip(":."))}
+            places.append(sorted(index for word in words for index in by_id.get(word, ())))
+    return places
+
+
+def _differences(differences: Sequence[Difference]) -> dict[str, Json]:
+    shown = sorted(differences, key=lambda difference: difference.gap < TINY)[:_MOST_DIFFERENCES]
+    return {"differences": list(map(_difference, shown)), "total": len(differences)}
+
+
+def _difference(difference: Difference) -> dict[str, Json]:
+    before, after, change = difference.before, difference.after, difference.change
+    lines: Sequence[str] = ()
+    if change == "reordered":
+        before, after = ([member["id"] for member in side] for side in (before, after))
+    elif change == "resized":
+        lines = explain([difference]).details[1:]
+    elif isinstance(before, str) and isinstance(after, str):
+        if "\n" in before + after or max(len(before), len(after)) > _VALUE_WIDTH - 2:
+            first, *rest = explain([difference]).details
+            lines = rest or [first.removeprefix(difference.path).strip()]
+    return {
+        "path": printable(difference.path),
+        "change": "tiny" if difference.gap < TINY else change,
+        "before": None if change == "added" else brief(before, _VALUE_WIDTH),
+        "after": None if change == "removed" else brief(after, _VALUE_WIDTH),
+        "lines": [printable(line.removeprefix("  ")) for line in lines],
+    }
+
+
+def _values(case: Case | None, sides: Sequence[Side]) -> list[Json]:
+    case = sides[-1].case if sides else case
+    values = [("Input", case.input)] if case and not case.problem else []
+    values += [(f"Output of {side.name}", side.output) for side in sides[-1:]]
+    return [[printable(title), lines_of(indented(value).decode())] for title, value in values]
