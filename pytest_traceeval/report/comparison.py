@@ -9,6 +9,7 @@ from ..errors import TraceevalError, suggest
 from ..findings import Finding, Rejected
 from ..gate.cleaning import clean_stored
 from ..gate.gate import Gate
+from ..runs.base import is_git
 from ..runs.run import FrozenRun
 from ..runs.stored import Stored
 from ..suites.suite import APPROVED
@@ -64,7 +65,7 @@ def compare_runs(gate: Gate, before: str, after: str) -> Comparison:
 
 def _entries(gate: Gate, name: str) -> dict[str, Stored]:
     known = [APPROVED, *gate.store.frozen_names]
-    if name not in known and not name.startswith("git:"):
+    if name not in known and not is_git(name):
         raise TraceevalError(f"{gate.store.shown} has no run {name!r}. {suggest(name, [*known, 'git:REF'])}")
     try:
         run = gate.store.run(name)
@@ -87,7 +88,9 @@ def _moves(olds: Mapping[str, Stored], news: Mapping[str, Stored]) -> dict[str, 
     return {keys[0]: gone[held][0] for held, keys in come.items() if len(keys) == len(gone[held]) == 1}
 
 
-def _findings(before: str, old: Stored | None, after: str, new: Stored | None, noise: float) -> Iterator[Finding]:
+def _findings(
+    before: str, old: Stored | None, after: str, new: Stored | None, noise: float
+) -> Iterator[Finding]:
     if old is None or new is None:
         name, run, only = ("added", after, new) if new else ("removed", before, old)
         assert only

@@ -11,6 +11,7 @@ from string import Template
 
 from ...values.canonical import Json, compact
 from ...values.text import printable
+from ..groups import group
 from .listing import Entry, in_order, line
 from .sheet import sheet
 
@@ -55,11 +56,15 @@ class _Blocks:
 
 def document(heading: Heading, entries: Sequence[Entry]) -> str:
     blocks, lines, in_full = _Blocks(), [], 0
+    groups = group(entry.change for entry in entries if entry.change)
+    group_of = {id(change): index for index, one in enumerate(groups) for change in one.changes}
     for entry in in_order(entries):
         room = in_full < _MOST_IN_FULL and blocks.size < _MOST_BYTES
         in_full += entry.sides is not None
-        lines.append(line(entry) | {"sheet": blocks.add(sheet(entry, room=room))})
+        alike = {"group": group_of[id(entry.change)]} if entry.change else {}
+        lines.append(line(entry) | alike | {"sheet": blocks.add(sheet(entry, room=room))})
     blocks.close()
+    data = {"suites": heading.suites, "groups": [printable(one.title) for one in groups], "cases": lines}
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     return Template(_asset("page.html")).substitute(
@@ -67,7 +72,7 @@ def document(heading: Heading, entries: Sequence[Entry]) -> str:
         verdict=html.escape(printable(heading.verdict)),
         tally=html.escape(printable(heading.tally)),
         # With no "<" in it, no text can end the element or open a comment.
-        data=compact({"suites": heading.suites, "cases": lines}).replace("<", "\\u003c"),
+        data=compact(data).replace("<", "\\u003c"),
         blocks="\n".join(blocks.packed),
         script=script,
         script_hash=_hash(script),

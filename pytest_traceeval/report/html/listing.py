@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ...findings import LEAK, Finding
+from ...gate.review import Change
+from ...runs.stored import Stored
 from ...suites.case import Case
 from ...values.canonical import Json
 from ...values.text import printable
@@ -29,6 +31,8 @@ class Entry:
     """The outputs to show, the one under review last. They are read only if the page has room."""
     gist: str = ""
     """For a case with no finding to tell of it."""
+    change: Change | None = None
+    """From its stored output, where that is a reason for its failure."""
 
     def standing(self, finding: Finding) -> str:
         return "note" if not finding.fails else "xfail" if self.outcome == "xfailed" else "fails"
@@ -39,6 +43,11 @@ class Entry:
     @property
     def ranked(self) -> list[Finding]:
         return sorted(self.findings, key=self.rank)
+
+
+def change_of(suite: str, before: Stored, after: Stored) -> Change:
+    same_input = before.input_hash == after.input_hash
+    return Change(suite, after.key, "changed" if same_input else "input-changed", before, after)
 
 
 def in_order(entries: Sequence[Entry]) -> list[Entry]:

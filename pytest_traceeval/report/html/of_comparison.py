@@ -4,7 +4,7 @@ from functools import partial
 
 from ..comparison import Comparison, Pair
 from .document import Heading, document
-from .listing import Entry
+from .listing import Entry, change_of
 from .sheet import place_of
 from .sides import Side, stored_side
 
@@ -18,6 +18,8 @@ def render_comparison(comparison: Comparison) -> str:
 
 def _entry(comparison: Comparison, pair: Pair) -> Entry:
     suite, case = comparison.gate.suite, comparison.gate.catalog.by_key.get(pair.key)
+    old, new = pair.before, pair.after
+    changed = any(finding.fails and finding.paths for finding in pair.findings)
     return Entry(
         suite.name,
         pair.key,
@@ -26,6 +28,7 @@ def _entry(comparison: Comparison, pair: Pair) -> Entry:
         case,
         {"place": place_of(suite, case)} if case else {},
         partial(_sides, comparison, pair) if pair.findings else None,
+        change=change_of(suite.name, old, new) if changed and old and new else None,
     )
 
 

@@ -6,21 +6,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from ...findings import Rejected
+from ...findings import APPROVABLE, LEAK, Rejected
 from ...gate.cleaning import clean
 from ...gate.conclusion import Conclusion
 from ...gate.gate import Gate
 from ...gate.result import Result
+from ...gate.review import Change
 from ...gate.verdict import verdict
 from ...runs.stored import Stored
 from ...suites.case import Case, OneOf
 from ...suites.suite import APPROVED
-from ...values.canonical import Json
+from ...values.canonical import Json, same
 from ...values.diff import diff
 from ...values.text import count, printable
 from ..session import Row, Session
 from .document import Heading, document
-from .listing import Entry
+from .listing import Entry, change_of
 from .sheet import lines_of, metrics_table, place_of
 from .sides import Side, stored_side
 
@@ -36,7 +37,9 @@ def render(session: Session) -> str:
     ]
     entries += [_entry(row, session.gates.get(row.result.suite)) for row in session.rows]
     suites = [_suite(suite, session) for suite in session.suites]
-    return document(Heading(session.fails, "Failed" if session.fails else "Passed", _tally(session), suites), entries)
+    return document(
+        Heading(session.fails, "Failed" if session.fails else "Passed", _tally(session), suites), entries
+    )
 
 
 def _tally(session: Session) -> str:
@@ -64,7 +67,9 @@ def _suite(suite: Conclusion, session: Session) -> Json:
         "declared": declared
         and {
             "viable": declared.viable,
-            "conditions": [[printable(c.condition), c.holds, printable(c.evidence)] for c in declared.conditions],
+            "conditions": [
+                [printable(c.condition), c.holds, printable(c.evidence)] for c in declared.conditions
+            ],
         },
     }
 
@@ -85,7 +90,16 @@ def _entry(row: Row, gate: Gate | None) -> Entry:
     differing = [run for run, one in result.controls.items() if not one["same"]]
     sides = partial(_sides, gate, case, result) if gate and case and (result.findings or differing) else None
     gist = f"differs from {', '.join(differing)}" if differing else result.reason
-    return Entry(result.suite, result.key, result.outcome, result.findings, case, facts, sides, gist)
+    change = _change(gate, case, result) if gate and case else None
+    return Entry(result.suite, result.key, result.outcome, result.findings, case, facts, sides, gist, change)
+
+
+def _change(gate: Gate, case: Case, result: Result) -> Change | None:
+    if any(one.fails and one.paths and one.name in (LEAK, *APPROVABLE) for one in result.findings):
+        for _, stored in _runs(gate, case):
+            if result.entry and not same(stored.output, result.entry.output):
+                return change_of(result.suite, stored, result.entry)
+    return None
 
 
 def _sides(gate: Gate, case: Case, result: Result) -> Sequence[Side]:
@@ -97,7 +111,9 @@ def _sides(gate: Gate, case: Case, result: Result) -> Sequence[Side]:
     if now is None or now.failure:
         return ()
     sides = [stored_side(run, stored, suite, case) for run, stored in runs.items()]
-    if isinstance(case.expectation, OneOf) and any(one.name == "expected-mismatch" for one in result.findings):
+    if isinstance(case.expectation, OneOf) and any(
+        one.name == "expected-mismatch" for one in result.findings
+    ):
         allowed = (clean(suite, value) for value in case.expectation.values)
         nearest = min(allowed, key=lambda value: len(diff(value, now.output)))
         sides.insert(0, Side("expected", nearest, suite, case))

@@ -8,16 +8,14 @@ from ...findings import Finding
 from ...suites.case import Case
 from ...suites.suite import Suite
 from ...values.canonical import Json, indented
-from ...values.diff import Difference, diff
-from ...values.explain import TINY, explain
-from ...values.text import brief, count, printable
+from ...values.explain import TINY
+from ...values.text import count, printable
 from ..terminal import number
+from .differences import tables
 from .listing import Entry
 from .sides import Side, portray
 
-_MOST_DIFFERENCES = 1000
 _MOST_CHARACTERS = 50_000
-_VALUE_WIDTH = 120
 _LINES_WITHOUT_ROOM = 20
 _LAST_ID = re.compile(r"\[\?@\.id=='?((?:[^'\\\]]|\\.)*)'?\]$")
 _BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
@@ -27,15 +25,15 @@ def sheet(entry: Entry, *, room: bool) -> dict[str, Json]:
     """Without `room` it holds the start of each finding, and no output."""
     sides = entry.sides() if entry.sides and room else ()
     portraits = portray(sides) if sides else []
-    told: dict[tuple[str, ...], int] = {}
-    for index, side in enumerate(sides[:-1]):
-        differences = diff(side.output, sides[-1].output)
-        portraits[index] |= _differences(differences)
-        told.setdefault(explain(differences).details, index)
-    told.pop((), None)
+    findings = entry.ranked
+    found = tables(findings, sides)
+    for portrait, table in zip(portraits, found.of_sides, strict=False):
+        portrait["table"] = table
     made = {
         **entry.facts,
-        "findings": [_finding(entry, one, told.get(one.details), room) for one in entry.ranked],
+        "findings": [
+            _finding(entry, one, found.of_findings.get(at), room) for at, one in enumerate(findings)
+        ],
         "sides": portraits,
         "values": _values(entry.case, sides) if entry.sides and room else [],
         "crowded": entry.sides is not None and not room,
@@ -46,7 +44,7 @@ def sheet(entry: Entry, *, room: bool) -> dict[str, Json]:
 
 
 def metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]:
-    """The last column is the one under review. A metric that is 0 in every column is only named."""
+    """A cell is a value, and how far the last column is from it. A metric that is always 0 is only named."""
     names = list(dict.fromkeys(name for metrics in columns.values() for name in metrics))
     zero = [name for name in names if not any(metrics.get(name) for metrics in columns.values())]
     now = list(columns.values())[-1]
@@ -76,11 +74,13 @@ def lines_of(text: str) -> list[str]:
     return [*shown, f"... {count(hidden, 'more character')}"] if hidden > 0 else shown
 
 
-def _finding(entry: Entry, finding: Finding, side: int | None, room: bool) -> dict[str, Json]:
-    """With `side`, its details are that side's differences, which the page shows as a table instead."""
-    details = finding.details if side is None else ()
+def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
+    """A `table` stands in for its details."""
+    details = () if table else finding.details
     shown = details if room else details[:_LINES_WITHOUT_ROOM]
-    lines = [[printable(line), paths] for line, paths in zip(shown, _places(shown, finding.paths), strict=True)]
+    lines = [
+        [printable(line), paths] for line, paths in zip(shown, _places(shown, finding.paths), strict=True)
+    ]
     if len(details) > len(shown):
         lines.append([count(len(details) - len(shown), "more line"), []])
     return {
@@ -90,7 +90,7 @@ def _finding(entry: Entry, finding: Finding, side: int | None, room: bool) -> di
         "lines": lines,
         "paths": list(map(printable, finding.paths)) if room else [],
         "remedy": lines_of(finding.remedy),
-        "side": side,
+        "table": table,
     }
 
 
@@ -109,31 +109,6 @@ def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
             words = {word for part in _BETWEEN_IDS.split(line) for word in (part, part.rstrip(":."))}
             places.append(sorted(index for word in words for index in by_id.get(word, ())))
     return places
-
-
-def _differences(differences: Sequence[Difference]) -> dict[str, Json]:
-    shown = sorted(differences, key=lambda difference: difference.gap < TINY)[:_MOST_DIFFERENCES]
-    return {"differences": list(map(_difference, shown)), "total": len(differences)}
-
-
-def _difference(difference: Difference) -> dict[str, Json]:
-    before, after, change = difference.before, difference.after, difference.change
-    lines: Sequence[str] = ()
-    if change == "reordered":
-        before, after = ([member["id"] for member in side] for side in (before, after))
-    elif change == "resized":
-        lines = explain([difference]).details[1:]
-    elif isinstance(before, str) and isinstance(after, str):
-        if "\n" in before + after or max(len(before), len(after)) > _VALUE_WIDTH - 2:
-            first, *rest = explain([difference]).details
-            lines = rest or [first.removeprefix(difference.path).strip()]
-    return {
-        "path": printable(difference.path),
-        "change": "tiny" if difference.gap < TINY else change,
-        "before": None if change == "added" else brief(before, _VALUE_WIDTH),
-        "after": None if change == "removed" else brief(after, _VALUE_WIDTH),
-        "lines": [printable(line.removeprefix("  ")) for line in lines],
-    }
 
 
 def _values(case: Case | None, sides: Sequence[Side]) -> list[Json]:

@@ -16,41 +16,41 @@ function splitPath(path) {
   return { owner: path.slice(0, end), names, field: path.slice(end).replace(/^\./, "") };
 }
 
-function differenceTable(side, after, show) {
-  const rows = side.differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
+function differenceTable({ rows: differences, total }, before, after, show) {
+  const rows = differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
   const groups = [...grouped(rows, (row) => row.owner).values()];
   const owned = rows.some((row) => row.names.length);
-  const element = table("differences", ["Place", side.name, after.name], []);
+  const element = table("differences", [...(owned ? ["Element"] : []), "Place", before.name, after.name], []);
   element.tBodies[0].remove();
 
   function body(group) {
     const { owner, names } = group[0];
-    const name = names.length
-      ? names.map(([list, id], index) => [index > 0 && " \u203a ", html("span", { class: "quiet" }, `${list} `), html("b", {}, id)])
-      : "top level";
-    const text = names.map(([, id]) => id).join(" \u203a ") || "top level";
-    const head = owned && html("tr", { class: "owner" }, html("th", { colspan: 3, scope: "rowgroup" },
-      place(show, { paths: names.length ? [owner] : group.map((row) => row.path), text }, name)));
-    const holder = html("tbody", { "data-owner": owner }, head);
-    const more = folded(holder, group, FIRST_ROWS, (row) => differenceRows(row, show), "place");
+    const name = names.map(([list, id], index) =>
+      [index > 0 && " \u203a ", html("span", { class: "quiet" }, `${list}\u00a0`), html("b", {}, id)]);
+    const query = { paths: [owner], text: names.map(([, id]) => id).join(" \u203a ") };
+    // A span of 0 reaches to the end of the group, however many rows are unfolded.
+    const head = owned && html("th", { class: "owner", rowspan: 0, scope: "rowgroup" },
+      names.length ? place(show, query, name) : html("span", { class: "quiet" }, "top level"));
+    const holder = html("tbody", { "data-owner": owner });
+    const more = folded(holder, group, FIRST_ROWS, (row) => differenceRows(row, row === group[0] && head, show), "place");
     if (!more) return holder;
-    const last = html("tbody", {}, html("tr", {}, html("td", { colspan: 3 }, more)));
+    const last = html("tbody", {}, html("tr", {}, html("td", { colspan: owned ? 4 : 3 }, more)));
     more.addEventListener("click", () => last.remove());
     return [holder, last];
   }
 
-  const hidden = side.total - rows.length;
+  const hidden = total - rows.length;
   return html("div", { class: "by-id" }, element, folded(element, groups, FIRST_ELEMENTS, body, "element"),
     hidden > 0 && html("p", { class: "quiet" }, `The page leaves out ${counted(hidden, "more place")}.`));
 }
 
-function differenceRows({ path, field, change, before, after, lines }, show) {
+function differenceRows({ path, field, change, before, after, lines }, head, show) {
   const value = (tag, text, other) => text === null
     ? html("td", { class: "quiet" }, "absent")
     : html("td", {}, html(tag, {}, stressed(text, other)));
   const remark = change !== "changed" && html("span", { class: "remark" }, change === "tiny" ? "under 1e-6" : change);
-  const name = place(show, { paths: [path], text: path }, field || "(all of it)");
-  const row = html("tr", {}, html("td", { title: path }, name, remark), value("del", before, after), value("ins", after, before));
+  const name = html("td", { title: path }, place(show, { paths: [path], text: path }, field || "(all of it)"), remark);
+  const row = html("tr", {}, head, name, value("del", before, after), value("ins", after, before));
   if (!lines.length) return row;
   const marked = lines.map((line) => html({ "-": "del", "+": "ins" }[line[0]] ?? "span", {}, line));
   return [row, html("tr", {}, html("td", { colspan: 3 }, html("pre", { class: "lines" }, marked)))];
@@ -63,6 +63,7 @@ function stressed(text, other) {
   let start = 0, end = 0;
   while (start < most && one[start] === two[start]) start++;
   while (end < most - start && one.at(-1 - end) === two.at(-1 - end)) end++;
+  if (start + end < most / 2) return text;
   const part = (from, to) => one.slice(from, to).join("");
   return [part(0, start), html("mark", {}, part(start, one.length - end)), part(one.length - end)];
 }

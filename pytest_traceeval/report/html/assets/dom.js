@@ -20,6 +20,7 @@ function refill(element, ...children) {
 }
 
 const button = (attributes, ...children) => html("button", { type: "button", ...attributes }, ...children);
+const breakable = (name) => name.split(/(?<=[/_])/).map((part) => [part, html("wbr")]);
 const digits = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${digits(number)} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -70,9 +70,10 @@ class Figure {
 
   pane(sides) {
     const overlaid = sides.length > 1, { states, pairs } = this.changes;
+    const isGhost = (shape) => shape.form !== "text" && (states.has(shape) || (isMark(shape) && shape.path));
     const layers = sides.map((side) => {
       const ghost = overlaid && side === this.before;
-      const shapes = (side.shapes ?? []).filter((shape) => !ghost || states.has(shape));
+      const shapes = (side.shapes ?? []).filter((shape) => !ghost || isGhost(shape));
       return svg("g", { class: ghost ? "ghost" : null }, shapes.map((shape) => {
         const element = drawShape(shape, states.get(shape));
         element.addEventListener("click", () => this.pick(shape));

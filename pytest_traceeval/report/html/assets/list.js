@@ -4,13 +4,17 @@ const PAGE = 100;
 const FILTERS = ["search", "finding", "outcome", "suite"];
 
 class CaseList {
-  constructor(cases, findings) {
-    Object.assign(this, { cases, findings, current: null });
+  constructor(cases, findings, changes) {
+    Object.assign(this, { cases, findings, changes, current: null });
     const offer = (id, options) => {
       filled(byId(id), {}, options.map(([value, text, size]) => html("option", { value }, `${text} (${digits(size)})`)));
       byId(id).hidden = options.length < (id === "finding" ? 1 : 2);
     };
     offer("finding", findings.map((one) => [one.id, one.standing === "fails" ? one.name : `${one.name}, ${one.standing}`, one.cases.length]));
+    if (changes.length) {
+      const options = changes.map(({ id, title }) => html("option", { value: id }, title));
+      byId("finding").append(html("optgroup", { label: "Changed alike" }, options));
+    }
     for (const id of ["outcome", "suite"]) {
       offer(id, [...grouped(cases, (entry) => entry[id])].map(([name, some]) => [name, name, some.length]));
     }
@@ -33,7 +37,7 @@ class CaseList {
     const terms = search.toLowerCase().split(/\s+/).filter(Boolean).map((term) => [term, term.match(/[\p{L}\p{N}_]+/gu)]);
     const has = (entry, [term, words]) =>
       entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
-    const chosen = (finding?.cases ?? this.cases).filter((entry) =>
+    const chosen = (finding ?? this.changes.find((one) => one.id === id) ?? this).cases.filter((entry) =>
       (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && terms.every((term) => has(entry, term)));
     const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]);
     this.links = new Map();
@@ -59,7 +63,7 @@ class CaseList {
     for (const entry of page) {
       const others = entry.findings.slice(1).filter(([, standing]) => standing !== "note").map(([name]) => name);
       const link = html("a", { href: entry.hash, tabindex: -1, title: entry.name },
-        html("span", { class: "key" }, entry.label),
+        html("span", { class: "key" }, breakable(entry.label)),
         entry.gist && html("span", { class: "gist" }, entry.gist),
         others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
       this.links.set(entry, link);

@@ -15,7 +15,8 @@ for (const entry of data.cases) {
   byHash.set(entry.hash, entry);
 }
 const findings = findingsByName(data.cases);
-const list = new CaseList(data.cases, findings);
+const changes = changesAlike(data.groups, data.cases);
+const list = new CaseList(data.cases, findings, changes);
 let figure = null;
 
 function step(by) {
@@ -37,7 +38,7 @@ async function follow() {
   const sheet = entry && (await sheetOf(entry));
   if (hash !== location.hash) return;
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
-  const shown = entry ? caseView(entry, sheet, step) : { elements: overview(data.suites, findings, openFinding) };
+  const shown = entry ? caseView(entry, sheet, step) : { elements: overview(data.suites, findings, changes, openFinding) };
   figure?.camera.watch([]);
   figure = shown.figure;
   refill(main, shown.elements);

@@ -4,6 +4,7 @@ const KEYS = [
   ["j k", "next, previous case"], ["/", "search"], ["o", "overview"], ["1 2 3 4", "side by side, overlaid, before, after"],
   ["+ - 0", "zoom in, out, to fit"], ["f", "enlarge the picture"],
 ];
+const MOST_ODD_ONES = 10;
 const STANDINGS = ["fails", "xfail", "note"];
 
 /** Each finding's name and standing, with the cases that have it, the gravest first. */
@@ -15,20 +16,32 @@ function findingsByName(cases) {
     .sort((one, other) => rank(one) - rank(other) || (one.name < other.name ? -1 : 1));
 }
 
-function overview(suites, findings, openFinding) {
+/** Where many cases changed each in its own way, none of them is the odd one, and they are left out. */
+function changesAlike(titles, cases) {
+  const members = grouped(cases, (entry) => entry.group);
+  const all = titles.map((title, index) => ({ id: `group ${index}`, title, cases: members.get(index) }));
+  const shared = all.filter((one) => one.cases.length > 1);
+  return shared.length && all.length - shared.length <= MOST_ODD_ONES ? all : shared;
+}
+
+function overview(suites, findings, changes, openFinding) {
   const named = (suite, text) => `${suite.name}: ${text}`;
+  const opener = (id, content) => html("td", {}, button({ class: "place", onclick: () => openFinding(id) }, content));
+  const examples = (cases, most, told) => html("td", {},
+    cases.slice(0, most).map((entry) => html("div", { class: "example" },
+      html("a", { href: entry.hash }, entry.label), " ", html("span", { class: "quiet" }, told(entry) && entry.gist))),
+    most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`));
   const rows = findings.map(({ id, name, standing, cases }) => html("tr", {},
-    html("td", {}, button({ class: "place", onclick: () => openFinding(id) }, findingBadge(name, standing))),
-    html("td", { class: "number" }, digits(cases.length)),
-    html("td", {}, cases.slice(0, 3).map((entry) => html("div", { class: "example" },
-      html("a", { href: entry.hash }, entry.name), " ", html("span", { class: "quiet" }, entry.findings[0][0] === name && entry.gist))),
-      cases.length > 3 && html("span", { class: "quiet" }, `and ${digits(cases.length - 3)} more`))));
+    opener(id, findingBadge(name, standing)), html("td", { class: "number" }, digits(cases.length)),
+    examples(cases, 3, (entry) => entry.findings[0][0] === name)));
+  const alike = changes.map(({ id, title, cases }) => html("tr", {}, opener(id, title), examples(cases, 1, () => true)));
   return html("div", { class: "reading overview" }, html("div", { class: "account" },
     suites.map((suite) => suite.scopes.map((text) => html("p", { class: "callout" }, named(suite, text)))),
     suites.map((suite) => suite.writes.map(([refused, text]) =>
       html("p", { class: `callout ${refused ? "fails" : "passes"}` }, named(suite, text)))),
     html("h2", {}, "Findings"),
     rows.length ? table("findings", ["Finding", "Cases", "First of them"], rows) : html("p", {}, "No finding."),
+    alike.length > 0 && [html("h2", {}, "Changed alike"), table("alike", ["Change, the rarest first", "First case"], alike)],
     suites.filter((suite) => suite.lines.length || suite.declared).map(suiteView),
     html("h2", {}, "Keys"),
     html("p", { class: "keys" }, KEYS.map(([keys, what]) => html("span", {}, keys.split(" ").map((key) => html("kbd", {}, key)), ` ${what}`)))));

@@ -1,6 +1,7 @@
 // One case: its picture, findings, differences and metrics.
 
 const FIRST_LINES = 10;
+const CAPTION_LINES = 3;
 const inflated = new Map();
 let packed = null;
 
@@ -20,14 +21,17 @@ function caseView(entry, sheet, step) {
   const figure = sheet.sides.some((side) => side.shapes) ? new Figure(after, faultPaths(sheet), reveal) : null;
   const show = figure && ((query) => figure.show(query));
   const differences = html("section", { "aria-label": "Differences" });
+  const metrics = sheet.metrics && html("section", { class: "metrics", "aria-label": "Metrics" });
 
   function compareWith(index) {
     const side = befores[index];
     figure?.compareWith(side);
-    const told = sheet.findings.some((finding) => finding.side === index);
-    refill(differences, side?.total && !told
-      ? [html("h3", {}, `Against ${side.name}: ${counted(side.total, "place")}`), differenceTable(side, after, show)]
-      : null);
+    const told = sheet.findings.some((finding) => finding.table?.side === index);
+    refill(differences, side?.table.total > 0 && [
+      html("h3", {}, `${told ? "Also differs" : "Differs"} from ${side.name} in ${counted(side.table.total, "place")}`),
+      differenceTable(side.table, side, after, show),
+    ]);
+    if (sheet.metrics) refill(metrics, metricsView(sheet, side?.name, show));
   }
 
   function reveal(path) {
@@ -36,20 +40,20 @@ function caseView(entry, sheet, step) {
     find()?.scrollIntoView({ block: "start" });
   }
 
-  const told = sheet.findings.find((finding) => finding.side !== null)?.side;
+  const told = sheet.findings.find((finding) => finding.table)?.table.side;
   const first = told ?? Math.max(0, befores.findIndex((side) => !side.same));
   const chooser = befores.length > 1 && html("label", {}, "Against ",
     html("select", { onchange: (event) => compareWith(Number(event.target.value)) }, befores.map((side, index) =>
       html("option", { value: index, selected: index === first ? "" : null }, side.same ? `${side.name} (same)` : side.name))));
   const heading = html("div", { class: "heading" },
-    html("div", {}, html("h2", {}, entry.name, " ", badge(entry.outcome, STANDING_OF[entry.outcome])),
+    html("div", {}, html("h2", {}, breakable(entry.name), " ", badge(entry.outcome, STANDING_OF[entry.outcome])),
       html("p", { class: "quiet" }, sheet.place ?? (entry.key === null && "Findings of the suite itself"))),
     chooser,
     html("div", { class: "segments" },
       button({ onclick: () => step(-1), id: "previous" }, "Previous"), button({ onclick: () => step(1), id: "next" }, "Next")));
 
   const text = after?.text;
-  const caption = figure && text?.length <= 4;
+  const caption = figure && text?.length <= CAPTION_LINES;
   filled(reading, {}, [
     html("div", { class: "account" },
       sheet.reason && html("p", {}, `Reason: ${sheet.reason}`),
@@ -58,42 +62,45 @@ function caseView(entry, sheet, step) {
       sheet.crowded && html("p", { class: "trouble" }, "The page is full, so this case has no output or picture. Write a page for fewer cases."),
       !figure && after?.trouble && html("p", { class: "trouble" }, `Not drawn. ${after.trouble}`),
       differences,
-      text && disclosure("Picture as text", text, !figure || caption),
+      text && (caption ? html("pre", { class: "caption" }, text.join("\n")) : disclosure("Picture as text", text, !figure)),
       sheet.printed && disclosure("The subject printed", sheet.printed, true),
       sheet.values.map(([title, lines]) => disclosure(title, lines, !figure && lines.length <= 12)),
       sheet.command && disclosure("Run it again", [sheet.command], false)),
-    sheet.metrics && metricsView(sheet, show),
+    metrics,
   ]);
   return { elements: [heading, figure?.element, reading], figure, start: () => compareWith(first) };
 }
 
 /** A difference is marked as moved already, so only the other findings' paths are marked as faults. */
 function faultPaths(sheet) {
-  const isDifference = (finding) => finding.side !== null || finding.lines[0]?.[0].startsWith("$");
+  const isDifference = (finding) => finding.table || finding.lines[0]?.[0].startsWith("$");
   return sheet.findings.filter((one) => one.standing !== "note" && !isDifference(one)).flatMap((one) => one.paths);
 }
 
 function findingView(finding, sheet, show) {
-  const { name, standing, message, paths, lines, remedy, side } = finding;
+  const { name, standing, message, paths, lines, remedy, table: rows } = finding;
   const list = html("div", { class: "details" });
   const line = ([text, at]) => html("div", {},
     place(paths.length && show, { paths: at.length ? at.map((index) => paths[index]) : paths, title: text, text }, text));
   // A traceback's last lines matter most.
   const more = folded(list, lines, name === "subject-error" ? Infinity : FIRST_LINES, line, "line");
   return html("section", { class: `finding ${standing}` },
-    html("h3", {}, place(paths.length && show, { paths, text: name }, findingBadge(name, standing), " ", html("span", {}, message))),
-    side === null ? [list, more] : differenceTable(sheet.sides[side], sheet.sides.at(-1), show),
+    html("h3", {}, place(paths.length && show, { paths, text: name }, findingBadge(name, standing), message)),
+    rows ? differenceTable(rows, sheet.sides[rows.side], sheet.sides.at(-1), show) : [list, more],
     remedy.length > 0 && html("p", { class: "remedy" }, remedy.join("\n")));
 }
 
-function metricsView({ metrics: { columns, rows, zero }, sides }, show) {
+function metricsView({ metrics: { columns, rows, zero }, sides }, against, show) {
   const marked = new Set(sides.flatMap((side) => (side.shapes ?? []).map((shape) => shape.legend)));
+  const base = columns.slice(0, -1).indexOf(against);
   const body = rows.map(([name, ...cells]) => html("tr", {},
     html("th", { scope: "row" }, place(marked.has(name) && show, { legend: name, text: name }, name)),
-    cells.map(([value, gap]) => html("td", {}, value, gap && html("small", { title: `${columns.at(-1)} less this` }, gap)))));
-  return html("section", { class: "metrics", "aria-label": "Metrics" },
-    rows.length > 0 && table("", ["Metric", ...columns], body),
-    zero.length > 0 && html("p", { class: "quiet" }, `0 in every column: ${zero.join(", ")}.`));
+    cells.map(([value], index) => html("td", { class: index === cells.length - 1 ? "now" : null }, value)),
+    base >= 0 && html("td", { class: "gap" }, cells[base][1])));
+  return [
+    rows.length > 0 && table("", ["Metric", ...columns, ...(base >= 0 ? [`vs ${against}`] : [])], body),
+    zero.length > 0 && html("p", { class: "quiet" }, `0 in every column: ${zero.join(", ")}.`),
+  ];
 }
 
 function disclosure(title, lines, open) {

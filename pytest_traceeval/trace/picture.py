@@ -1,0 +1,59 @@
+"""An instance's image, with the stored annotation and the one that its scene gives."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ..suites.kind import Evidence
+from ..suites.picture import Picture, Shape, Style
+from ..values.canonical import Json
+from ..values.paths import step
+from ..values.text import brief
+from .observation import Observation
+from .shapes import ANNOTATION_TYPES, annotation_faults
+
+_VALUE = "$.annotation_gt.value"
+
+
+def picture(evidence: Evidence) -> Picture:
+    seen: Observation = evidence.observed
+    output = evidence.output
+    # A stored run may come from a build with another image, and that one is not here to draw on.
+    current = _hashes(output) == _hashes(seen.instance.row)
+    answer = f"answer: stored {brief(output['answer_gt']['value'])}"
+    if current and seen.solution:
+        answer += f", recomputed {brief(seen.solution.answer)}"
+    lines = [f"image:  {image['path']}" for image in output["images"][:1]]
+    lines += [f"prompt: {line}" for line in output["prompt"].splitlines()[:1]]
+    return Picture("\n".join([*lines, answer]), partial(_shapes, output, seen if current else None))
+
+
+def _hashes(row: Json) -> list[Json]:
+    return [image["image_hash"] for image in row["images"]]
+
+
+def _shapes(output: Json, seen: Observation | None) -> Iterator[Shape]:
+    for image in seen.images[:1] if seen else ():
+        if image.path and image.size:
+            yield Shape("image", [(0, 0), image.size], image=image.path.read_bytes())
+    stored = output["annotation_gt"]
+    if layers := ANNOTATION_TYPES.get(stored["type"]):
+        yield from _marks(layers, stored["value"], _VALUE, "stored", "notice")
+    if seen and seen.contract and seen.solution:
+        layers = ANNOTATION_TYPES[seen.contract.annotation_type]
+        yield from _marks(layers, seen.solution.annotation, _VALUE, "recomputed", "guide")
+
+
+def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: Style) -> Iterator[Shape]:
+    """What is malformed is left out; its finding says why."""
+    layer, inner = layers[0], layers[1:]
+    if inner and isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _marks(inner, member, path + step(key), whose, style)
+    elif not inner and not any(annotation_faults(layers, value, None, path)):
+        place = path.removeprefix(_VALUE).removeprefix(".")
+        title = f"{whose} {place}".rstrip() + f": {brief(value)}"
+        mark = partial(Shape, label=place, title=title, path=path, style=style, legend=whose)
+        if layer == "bbox":
+            yield mark("box", [value[:2], value[2:]])
+        else:
+            yield mark("point", [value]) if layer == "point" else mark("line", value)
