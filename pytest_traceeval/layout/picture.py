@@ -55,7 +55,7 @@ def _edge(graph: Graph, edge: Edge) -> Iterator[Shape]:
         )
         return
     for line in edge.route.lines:
-        headed = edge.directed and line[-1] in edge.route.ends
+        headed = edge.directed and len(line) > 1 and line[-1] in edge.route.ends
         yield Shape(
             "arrow" if headed else "line", line if len(line) > 1 else line * 2, title=title, path=path
         )

@@ -42,10 +42,8 @@ def tables(findings: Sequence[Finding], sides: Sequence[Side]) -> Tables:
 
 def _are_its_details(listed: Sequence[Difference], finding: Finding) -> bool:
     details = explain(listed).details
-    # A full table leaves the count of further places to the finding's message.
-    return (
-        details == (finding.details[:-1] if len(listed) == _MOST_ROWS else ()) or details == finding.details
-    )
+    # Past the limit, a finding's last line only counts the places that it leaves out.
+    return details == finding.details or (len(listed) == _MOST_ROWS and details == finding.details[:-1])
 
 
 def _table(differences: Sequence[Difference]) -> Json:

@@ -32,7 +32,8 @@ class Side:
 
 def stored_side(name: str, stored: Stored, suite: Suite, case: Case | None) -> Side:
     if case is None or case.input_hash != stored.input_hash:
-        case = stored.raw and replace(case or Case(stored.key, None, suite.path), input=stored.raw.input)
+        like = case or Case(stored.key, None, suite.path)
+        case = replace(like, input=stored.raw.input) if stored.raw else None
     return Side(name, stored.output, suite, case, stored)
 
 
@@ -76,7 +77,7 @@ def _portrait(seen: Evidence | str) -> dict[str, Json]:
             if picture and picture.text:
                 portrait["text"] = list(map(printable, picture.text.split("\n")))
             if picture and picture.shapes:
-                shapes = []
+                shapes: list[Json] = []
                 for shape in picture.shapes():
                     if len(shapes) == _MOST_SHAPES:
                         return portrait | {"trouble": f"It has more than {_MOST_SHAPES:,} shapes."}

@@ -1,0 +1,169 @@
+"""What the page holds."""
+
+import re
+import shutil
+
+import pytest
+
+from pytest_traceeval import Shape
+from pytest_traceeval.report.html import document
+from tests.project import CHECKOUT
+from tests.report.html.pages import read
+
+
+def page_of(project, *args):
+    run = project.run("--traceeval-html=page.html", *args)
+    return run, read(project.path / "page.html")
+
+
+def rows(table):
+    return [(row["path"], row["before"], row["after"]) for row in table["rows"]]
+
+
+def kind(project, picture):
+    source = f"from pytest_traceeval import *\nkind = Kind(picture=lambda evidence: {picture})\n"
+    project.write("cases/s/own.py", source)
+
+
+@pytest.mark.parametrize("workers", [(), ("-n", "2")])
+def test_leaks_come_first_and_are_told_from_what_the_scope_allows(project, workers):
+    cases = [
+        {"id": "a", "input": 1, "expected": 0},
+        {"id": "b", "input": 2, "skip": "later"},
+        {"id": "z", "input": 3},
+    ]
+    project.suite("return {'may': 0, 'must': 0}", {"c.json": cases[1:]})
+    project.approve()
+    project.suite("return {'may': 1, 'must': 2}", {"c.json": cases})
+    _, page = page_of(project, "--traceeval-scope=path:$.may", *workers)
+    assert list(page) == ["c/z", "c/a", "c/b"]
+    leak = page["c/z"]
+    assert rows(leak["findings"][0]["table"]) == [("$.must", "0", "2")]
+    assert rows(leak["sides"][0]["table"]) == [("$.may", "0", "1")]
+    assert [side["name"] for side in page["c/a"]["sides"]] == ["expected", "this run"]
+    assert page["c/b"]["reason"] == "later"
+
+
+def test_a_failing_suite_fails_the_page_though_every_case_passes(project):
+    project.suite(files={"c.json": [{"id": "a", "input": 1}, {"id": "b", "input": 2}]})
+    project.approve()
+    assert page_of(project)[0].ret == 0
+    assert "<h1>Passed</h1>" in (project.path / "page.html").read_text()
+    project.write("cases/s/c.json", [{"id": "a", "input": 1}])
+    _, page = page_of(project, "--traceeval-scope=c/a")
+    assert page[None]["findings"][0]["name"] == "scope-leakage"
+    assert "<h1>Failed</h1>" in (project.path / "page.html").read_text()
+
+
+def test_a_passing_case_that_differs_from_a_control_shows_both(project):
+    project.suite("return 1", {"c.json": [{"id": "a", "input": 0}]}, 'kind = "own:kind"')
+    project.write(
+        "cases/s/own.py", "class kind:\n    metrics = staticmethod(lambda n: {'size': n, 'none': 0})"
+    )
+    project.approve("--traceeval-freeze=old")
+    project.subject("return 5")
+    project.approve()
+    case = page_of(project)[1]["c/a"]
+    assert case["outcome"] == "passed" and rows(case["sides"][1]["table"]) == [("$", "1", "5")]
+    assert case["metrics"] == {
+        "columns": ["approved", "old", "this run"],
+        "rows": [["size", ["5", ""], ["1", "+4"], ["5", ""]]],
+        "zero": ["none"],
+    }
+
+
+def test_cases_with_no_output_and_damaged_snapshots_still_have_their_sheets(project):
+    project.suite("return 1 / x", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    project.write("snapshots/s/approved/c/a.json", "{")
+    project.write("cases/s/d.json", [{"id": "zero", "input": 0}])
+    project.write("cases/s/e.json", "[")
+    page = page_of(project)[1]
+    names = {key: case["findings"][0]["name"] for key, case in page.items() if key}
+    assert names == {"c/a": "invalid-snapshot", "d/zero": "subject-error", "e": "invalid-case"}
+    assert page["d/zero"]["values"] == [["Input", ["0"]]]
+
+
+def test_shapes_are_asked_for_only_by_a_page_and_a_broken_one_leaves_the_verdict(project):
+    project.suite(files={"c.json": [{"id": "a", "input": 1, "expected": 2}]}, settings='kind = "own:kind"')
+    kind(project, "Picture('as text', lambda: [open('asked', 'w').close() or Shape('blob', [])])")
+    assert "as text" in project.run().out and not (project.path / "asked").exists()
+    run, page = page_of(project)
+    assert run.failing == {"c/a": ["expected-mismatch"]}
+    assert "Unknown form 'blob'" in page["c/a"]["sides"][-1]["trouble"]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "words"),
+    [
+        ("iter(lambda: Shape('point', [(0, 0)]), None)", "more than 50,000 shapes"),
+        ("['<svg/>']", "not a Shape"),
+        ("[Shape('image', [(0, 0), (1, 1)], image=b'<svg/>')]", "not PNG, JPEG or WebP"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused_with_its_cause(project, shapes, words):
+    project.suite(files={"c.json": [{"id": "a", "input": 1}]}, settings='kind = "own:kind"')
+    kind(project, f"Picture(shapes=lambda: {shapes})")
+    (side,) = page_of(project)[1]["c/a"]["sides"]
+    assert words in side["trouble"] and "shapes" not in side
+
+
+@pytest.mark.parametrize(
+    ("form", "points", "style", "words"),
+    [
+        ("box", [(0, 0)], "plain", "takes 2"),
+        ("point", [(0, 0), (1, 1)], "plain", "takes 1"),
+        ("line", [(0, 0), (1, float("nan"))], "plain", "not a finite"),
+        ("point", [(0, 0)], "red", "Unknown style"),
+    ],
+)
+def test_a_malformed_shape_is_refused_where_it_is_made(form, points, style, words):
+    with pytest.raises(ValueError, match=words):
+        Shape(form, points, style=style)
+
+
+def test_a_full_page_keeps_the_outputs_of_leaks_and_says_what_it_leaves_out(project, monkeypatch):
+    project.suite(files={"c.json": [{"id": "a", "input": 1}, {"id": "z", "input": 2}]})
+    project.approve()
+    project.subject("return -x")
+    monkeypatch.setattr(document, "_MOST_IN_FULL", 1)
+    page = page_of(project, "--traceeval-scope=c/a")[1]
+    assert page["c/z"]["sides"] and not page["c/z"]["crowded"]
+    assert page["c/a"]["crowded"] and page["c/a"]["findings"][0]["lines"] == [["$   1 -> -1", []]]
+
+
+def test_past_a_thousand_places_the_rest_are_counted(project):
+    project.suite("return [0] * 2500", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    project.subject("return [1] * 2500")
+    case = page_of(project)[1]["c/a"]
+    assert len(case["findings"][0]["table"]["rows"]) == 1000
+    assert (len(case["sides"][0]["table"]["rows"]), case["sides"][0]["table"]["total"]) == (1000, 1500)
+
+
+def test_a_box_map_numbers_the_boxes_as_each_output_reads_them(project):
+    boxes = [{"id": "low", "column": "l", "y": 9}, {"id": "high", "column": "r", "y": 1}]
+    case = {
+        "id": "a",
+        "input": {"columns": ["l", "r"], "boxes": boxes},
+        "expected": {"order": ["low", "high"]},
+    }
+    project.suite("return {'order': ['high', 'low', ['stray']]}", {"c.json": [case]}, 'kind = "box_map:kind"')
+    shutil.copy(CHECKOUT / "cases/reading-order/box_map.py", project.path / "cases/s")
+    sides = page_of(project)[1]["c/a"]["sides"]
+    for side, order in zip(sides, (["low", "high"], ["high", "low"]), strict=True):
+        corner = {s["label"]: s["points"][0] for s in side["shapes"] if s["form"] in ("box", "point")}
+        assert [corner["1"], corner["2"]] == [corner[name] for name in order]
+        assert corner["high"][0] > corner["low"][0] and corner["high"][1] < corner["low"][1]
+
+
+def test_the_manuals_picture_draws(project):
+    source = re.search("```python\n(.*?)```", (CHECKOUT / "docs/page.md").read_text(), re.DOTALL)[1]
+    files = {"c.json": [{"id": "a", "input": [10, 40]}], "bars.py": source}
+    project.suite(files=files, settings='kind = "bars:kind"')
+    run, page = page_of(project)
+    assert "2 bars" in run.out
+    assert [(s["path"], s["label"]) for s in page["c/a"]["sides"][0]["shapes"]] == [
+        ("$[0]", "10"),
+        ("$[1]", "40"),
+    ]

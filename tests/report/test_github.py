@@ -1,0 +1,154 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+
+from pytest_traceeval.gate.conclusion import Conclusion
+from pytest_traceeval.report.github import job_summary
+from pytest_traceeval.report.session import Session
+from tests.project import CHECKOUT
+from tests.report import hostile
+
+RECIPES = re.findall("```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def summary(project, monkeypatch):
+    """On GitHub, with the project in a folder of the repository."""
+    path = project.path / "summary.md"
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.path.parent))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(path))
+    return path
+
+
+def commands(out):
+    """As the runner reads them: the name, the properties and the message."""
+    found = []
+    for line in re.split("[\r\n]", out):
+        if match := re.fullmatch(r"\s*::([\w-]+) ?(.*?)::(.*)", line):
+            pairs = (pair.split("=", 1) for pair in match[2].split(",") if pair)
+            found.append((match[1], {key: unquote(value) for key, value in pairs}, unquote(match[3])))
+    return found
+
+
+def test_each_failing_case_is_annotated_on_its_line_leaks_first(project, summary):
+    lines = ['{"id": "fine", "input": 0}', '{"id": "meant", "input": 1}', "", '{"id": "leaks", "input": 2}']
+    project.suite(files={"a,b.jsonl": "\n".join(lines)})
+    assert commands(project.approve().out) == []
+    project.subject("return -x")
+    found = commands(project.run("--traceeval-scope=*/meant").out)
+    file = f"{project.path.name}/cases/s/a,b.jsonl"
+    assert [(name, properties) for name, properties, _ in found] == [
+        ("error", {"file": file, "line": "4", "title": "scope-leakage in s/a,b/leaks"}),
+        ("error", {"file": file, "line": "2", "title": "unapproved-change in s/a,b/meant"}),
+    ]
+    assert "\n  $   2 -> -2\n" in found[0][2]
+    assert re.findall("(?m)^# traceeval: (.*)", summary.read_text()) == ["passed", "failed"]
+
+
+def test_a_suites_finding_and_a_case_outside_the_workspace_go_on_the_settings(project, summary, monkeypatch):
+    project.suite(settings='root = "../../data"')
+    project.write("data/c.json", [{"id": "a", "input": 1}, {"id": "b", "input": 2}])
+    project.approve()
+    project.write("data/c.json", [{"id": "a", "input": 3}])
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.path / "cases"))
+    assert [(one["file"], one["title"]) for _, one, _ in commands(project.run().out)] == [
+        ("s/traceeval.toml", "unused-snapshot in s"),
+        ("s/traceeval.toml", "input-changed in s/c/a"),
+    ]
+
+
+def test_a_refused_update_is_annotated(project, summary, monkeypatch):
+    project.suite(files={"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    project.subject("return -x")
+    ((_, properties, message),) = commands(project.run("--snapshot-update").out)
+    assert properties["title"] == "refused update in s" and "--traceeval-reason" in message
+
+
+def test_a_flood_of_failures_stays_within_githubs_limits(project, summary):
+    cases = [{"id": f"n{n}", "input": n, "expected": ""} for n in range(40)]
+    project.suite("return ('é' * 400 + '\\n') * 60", {"c.json": cases})
+    *errors, last = commands(project.run("--tb=no").out)
+    assert len(errors) == 10 and all(len(message) <= 4096 for _, _, message in errors)
+    assert last[:2] == ("warning", {"title": "traceeval: 30 more failures"})
+    assert summary.stat().st_size <= 250_000
+    assert "| expected-mismatch | fails | 40 |" in summary.read_text()
+    assert "more findings are in" in summary.read_text()
+
+
+def test_a_summary_that_is_too_long_without_any_finding_is_cut_and_says_so():
+    text = job_summary(Session([Conclusion("s", summary=["é" * 99] * 9000)], []))
+    assert len(text.encode()) <= 250_000
+    assert text.startswith("# traceeval: passed") and text.endswith("in the JSON and HTML reports.\n")
+
+
+def test_users_text_stays_text_in_the_terminal_the_annotations_and_the_summary(project, summary):
+    hostile.plant(project)
+    summary.write_text("")
+    out = project.run("-vv", "-rA", "--color=no").out
+    assert not re.search("[\x00-\x09\x0b-\x1f\u2028\u202e]", out)
+    titles = sorted(properties.get("title", message) for _, properties, message in commands(out))
+    assert titles == sorted(f"own, unapproved-change in s/c/{text}" for text in hostile.SHOWN)
+
+    blocks = MarkdownIt("commonmark").enable("table").parse(summary.read_text())
+    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
+    assert not {"html_block", "html_inline", "link_open", "image", "code_inline"} & {t.type for t in tokens}
+    assert sum(token.type == "fence" for token in tokens) == 2 * len(hostile.TEXTS)
+    words = "".join(token.content for token in tokens if token.type == "text")
+    assert all(f"in c/{text}" in words for text in hostile.SHOWN)
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+def test_our_workflow_and_the_recipes_pass_actionlint(tmp_path):
+    files = list((CHECKOUT / ".github/workflows").iterdir())
+    for number, recipe in enumerate(recipe for recipe in RECIPES if "runs-on" in recipe):
+        files.append(tmp_path / f"{number}.yml")
+        files[-1].write_text(recipe)
+    done = subprocess.run(["actionlint", *files], capture_output=True, text=True, check=False)
+    assert (len(files), done.returncode, done.stdout) == (3, 0, "")
+
+
+def script_of(recipe):
+    parsed = yaml.safe_load(recipe)
+    steps = [step.get("run", "") for job in parsed.get("jobs", {}).values() for step in job["steps"]]
+    return [line for line in steps or parsed["gate"]["script"] if line and not line.startswith("pip ")]
+
+
+@pytest.fixture
+def shell(project):
+    """Runs a command on a branch whose snapshot was edited by hand to match its subject."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    names = {"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI": "true"}
+
+    def run(line, **more):
+        env = os.environ | names | {"PATH": path, **more}
+        return subprocess.run(line, shell=True, cwd=project.path, env=env, capture_output=True, text=True)
+
+    project.suite("return 'old'", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    commit = "git add -A && git -c user.name=t -c user.email=t@example.org commit -qm"
+    run(
+        f"git init -qb main && {commit} base && git remote add origin . && git fetch -q && git switch -qc work"
+    )
+    project.subject("return 'edited'")
+    snapshot = project.path / "snapshots/s/approved/c/a.json"
+    snapshot.write_text(snapshot.read_text().replace('"old"', '"edited"'))
+    assert run(f"{commit} edit").returncode == 0
+    return run
+
+
+@pytest.mark.parametrize("recipe", [RECIPES[0], RECIPES[2]], ids=["github", "gitlab"])
+def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, recipe):
+    done = shell(" && ".join(script_of(recipe)))
+    assert done.returncode == 1 and "unapproved-change" in done.stdout, done.stdout + done.stderr
+    assert "<h1>Failed</h1>" in (project.path / "review/page.html").read_text()
+    assert (project.path / "review/pending").is_dir()
