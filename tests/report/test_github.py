@@ -136,9 +136,8 @@ def shell(project):
     project.suite("return 'old'", {"c.json": [{"id": "a", "input": 1}]})
     project.approve()
     commit = "git add -A && git -c user.name=t -c user.email=t@example.org commit -qm"
-    run(
-        f"git init -qb main && {commit} base && git remote add origin . && git fetch -q && git switch -qc work"
-    )
+    run(f"git init -qb main && {commit} base")
+    run("git remote add origin . && git fetch -q && git switch -qc work")
     project.subject("return 'edited'")
     snapshot = project.path / "snapshots/s/approved/c/a.json"
     snapshot.write_text(snapshot.read_text().replace('"old"', '"edited"'))

@@ -159,12 +159,17 @@ def test_the_page_is_worked_by_keyboard_and_by_dragging(layouts, visit):
 
 # WCAG 2's contrast ratio, of every piece of text against the nearest background.
 LEAST_CONTRAST = """() => {
+  const linear = (v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
   const light = (colour) => {
-    const [r, g, b] = colour.match(/[\\d.]+/g).map((v) => v / 255).map((v) => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
+    const [r, g, b] = colour.match(/[\\d.]+/g).map((v) => linear(v / 255));
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };
-  const ground = (e) => { const c = getComputedStyle(e).backgroundColor; return c.startsWith("rgba") ? ground(e.parentElement) : c };
-  const texts = [...document.querySelectorAll("body *:not(script, svg *)")].filter((e) => [...e.childNodes].some((n) => n.nodeType === 3));
+  const ground = (e) => {
+    const colour = getComputedStyle(e).backgroundColor;
+    return colour.startsWith("rgba") ? ground(e.parentElement) : colour;
+  };
+  const texts = [...document.querySelectorAll("body *:not(script, svg *)")]
+    .filter((e) => [...e.childNodes].some((n) => n.nodeType === 3));
   const ratios = texts.map((e) => light(getComputedStyle(e).color) / light(ground(e)));
   return [light(ground(document.body)), Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)))];
 }"""
