@@ -30,9 +30,9 @@ kind = Kind(picture=picture, checks=[check], metrics=lambda output: {key: 1 for 
 """
 
 
-def plant(project):
+def plant(project, texts=TEXTS):
     """Every case has an approved output, and now fails."""
-    cases = [{"id": text, "input": text} for text in TEXTS]
+    cases = [{"id": text, "input": text} for text in texts]
     project.suite("return {}", {"c.json": cases, "own.py": KIND}, 'kind = "own:kind"')
     project.approve()
     project.subject("print(ascii(x)); return {x: [{'id': x}]}")

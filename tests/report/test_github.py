@@ -107,6 +107,12 @@ def test_users_text_stays_text_in_the_terminal_the_annotations_and_the_summary(p
     assert all(f"in c/{text}" in words for text in hostile.SHOWN)
 
 
+def test_users_text_is_not_the_older_form_of_a_command_which_counts_anywhere_in_a_line(project, summary):
+    hostile.plant(project, ["x ##[error]forged"])
+    out = project.run("-vv", "-rA").out
+    assert "forged" in out and "##[" not in out
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_our_workflow_and_the_recipes_pass_actionlint(tmp_path):
     files = list((CHECKOUT / ".github/workflows").iterdir())

@@ -48,7 +48,13 @@ def _are_its_details(listed: Sequence[Difference], finding: Finding) -> bool:
 
 def _table(differences: Sequence[Difference]) -> Json:
     shown = sorted(differences, key=lambda difference: difference.gap < TINY)[:_MOST_ROWS]
-    return {"rows": list(map(_row, shown)), "total": len(differences)}
+    return {"rows": list(map(_row, sorted(shown, key=_position))), "total": len(differences)}
+
+
+def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str | int]]]:
+    """As they stand in the output, but the top level first and tiny ones last."""
+    steps = difference.after_at or difference.before_at or ()
+    return difference.gap < TINY, len(steps) > 1, [(isinstance(step, str), step) for step in steps]
 
 
 def _row(difference: Difference) -> dict[str, Json]:

@@ -78,9 +78,8 @@ def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[st
     """A `table` stands in for its details."""
     details = () if table else finding.details
     shown = details if room else details[:_LINES_WITHOUT_ROOM]
-    lines = [
-        [printable(line), paths] for line, paths in zip(shown, _places(shown, finding.paths), strict=True)
-    ]
+    paths = finding.paths if room else ()
+    lines = [[printable(line), at] for line, at in zip(shown, _places(shown, paths), strict=True)]
     if len(details) > len(shown):
         lines.append([count(len(details) - len(shown), "more line"), []])
     return {
@@ -88,7 +87,7 @@ def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[st
         "standing": entry.standing(finding),
         "message": printable(finding.message),
         "lines": lines,
-        "paths": list(map(printable, finding.paths)) if room else [],
+        "paths": list(map(printable, paths)),
         "remedy": lines_of(finding.remedy),
         "table": table,
     }

@@ -128,11 +128,11 @@ def test_the_page_is_worked_by_keyboard_and_by_dragging(layouts, visit):
     page = visit(layouts)
     for key, name in (("j", "s/a"), ("j", "s/b"), ("k", "s/a")):
         page.keyboard.press(key)
-        expect(page.locator("main h2")).to_contain_text(name)
+        expect(page.locator(".heading h2")).to_contain_text(name)
     page.keyboard.press("/")
     page.keyboard.type("s/b")
     page.keyboard.press("Enter")
-    expect(page.locator("main h2")).to_contain_text("s/b")
+    expect(page.locator(".heading h2")).to_contain_text("s/b")
     page.keyboard.press("4")
     expect(page.locator("figcaption")).to_have_text(["After: this run"])
     whole = view_box(page)
@@ -154,7 +154,7 @@ def test_the_page_is_worked_by_keyboard_and_by_dragging(layouts, visit):
     page.keyboard.press("o")
     expect(page.locator("main h2").first).to_have_text("Findings")
     page.go_back()
-    expect(page.locator("main h2")).to_contain_text("s/b")
+    expect(page.locator(".heading h2")).to_contain_text("s/b")
 
 
 # WCAG 2's contrast ratio, of every piece of text against the nearest background.
@@ -215,7 +215,7 @@ def test_users_text_stays_text(project, visit):
     assert sorted(page.locator("#list .key").all_text_contents()) == sorted(f"c/{t}" for t in hostile.SHOWN)
     for text in hostile.SHOWN:
         page.get_by_title(f"s/c/{text}", exact=True).click()
-        expect(page.locator("main h2")).to_have_text(f"s/c/{text} failed")
+        expect(page.locator(".heading h2")).to_have_text(f"s/c/{text} failed")
         assert page.locator(".panes text").all_text_contents() == [text, text]
         assert page.locator(".finding .details").first.text_content() == text
         assert page.locator(".metrics tbody th").text_content() == text
