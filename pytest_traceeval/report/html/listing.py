@@ -15,6 +15,7 @@ from .sides import Side
 _STANDINGS = ("fails", "xfail", "note")
 _WORD = re.compile(r"\w+")
 _MOST_WORDS = 1000
+_GIST_WIDTH = 160
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,13 @@ def in_order(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def line(entry: Entry) -> dict[str, Json]:
-    findings = entry.ranked
+    gists: dict[tuple[str, str], str] = {}
+    for finding in entry.ranked:
+        gists.setdefault((printable(finding.name), entry.standing(finding)), _gist(finding))
     found = {
         "key": entry.key if entry.key is None else printable(entry.key),
-        "findings": list(dict.fromkeys((printable(one.name), entry.standing(one)) for one in findings)),
-        "gist": printable(_gist(findings[0]) if findings else entry.gist)[:160],
+        "findings": [[*named, printable(gist[:_GIST_WIDTH])] for named, gist in gists.items()],
+        "gist": printable(entry.gist[:_GIST_WIDTH]),
         "words": _words(entry),
     }
     kept = {name: value for name, value in found.items() if value not in ("", [])}

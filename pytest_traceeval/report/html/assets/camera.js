@@ -63,6 +63,8 @@ class Camera {
       const width = pane.clientWidth * this.unit, height = pane.clientHeight * this.unit;
       pane.setAttribute("viewBox", `${this.centre[0] - width / 2} ${this.centre[1] - height / 2} ${width} ${height}`);
       pane.style.setProperty("--unit", this.unit);
+      // Far out, lines at their full width would run together.
+      pane.style.setProperty("--weight", Math.min(1, Math.max(0.55, 1.5 / this.unit)));
     }
     this.onZoom(1 / this.unit);
   }

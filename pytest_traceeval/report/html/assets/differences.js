@@ -16,6 +16,8 @@ function splitPath(path) {
   return { owner: path.slice(0, end), names, field: path.slice(end).replace(/^\./, "") };
 }
 
+const whole = (text) => (text.length <= 20 ? "whole" : null);
+
 function differenceTable({ rows: differences, total }, before, after, show) {
   const rows = differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
   const groups = [...grouped(rows, (row) => row.owner).values()];
@@ -26,7 +28,7 @@ function differenceTable({ rows: differences, total }, before, after, show) {
   function body(group) {
     const { owner, names } = group[0];
     const name = names.map(([list, id], index) =>
-      [index > 0 && " \u203a ", html("span", { class: "quiet" }, `${list}\u00a0`), html("b", {}, id)]);
+      [index > 0 && " \u203a ", html("span", { class: whole(list + id) }, html("span", { class: "quiet" }, `${list} `), html("b", {}, id))]);
     const query = { paths: [owner], text: names.map(([, id]) => id).join(" \u203a ") };
     // A span of 0 reaches to the end of the group, however many rows are unfolded.
     const head = owned && html("th", { class: "owner", rowspan: 0, scope: "rowgroup" },
@@ -47,7 +49,7 @@ function differenceTable({ rows: differences, total }, before, after, show) {
 function differenceRows({ path, field, change, before, after, lines }, head, show) {
   const value = (tag, text, other) => text === null
     ? html("td", { class: "quiet" }, "absent")
-    : html("td", {}, html(tag, {}, stressed(text, other)));
+    : html("td", { class: whole(text) }, html(tag, {}, stressed(text, other)));
   const remark = change !== "changed" && html("span", { class: "remark" }, change === "tiny" ? "under 1e-6" : change);
   const name = html("td", { title: path }, place(show, { paths: [path], text: path }, field || "(all of it)"), remark);
   const row = html("tr", {}, head, name, value("del", before, after), value("ins", after, before));
@@ -58,7 +60,7 @@ function differenceRows({ path, field, change, before, after, lines }, head, sho
 
 /** A longer text, with the stretch in which it departs from `other` underlined. */
 function stressed(text, other) {
-  if (other === null || text.length < 16) return text;
+  if (other === null || Math.min(text.length, other.length) < 16) return text;
   const one = [...text], two = [...other], most = Math.min(one.length, two.length);
   let start = 0, end = 0;
   while (start < most && one[start] === two[start]) start++;

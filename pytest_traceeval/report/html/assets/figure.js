@@ -46,6 +46,14 @@ class Figure {
 
   enlarge() {
     this.enlarger.setAttribute("aria-pressed", this.element.classList.toggle("enlarged"));
+    this.arrange();
+  }
+
+  /** A drawing that is far wider than high is larger with one pane above the other. */
+  arrange() {
+    const { left, top, right, bottom } = this.camera.world, { clientWidth, clientHeight } = this.panes;
+    const scale = (width, height) => Math.min(width / (right - left), (height - 2 * MARGIN) / (bottom - top));
+    this.panes.classList.toggle("stacked", scale(clientWidth, clientHeight / 2) > 1.25 * scale(clientWidth / 2, clientHeight));
   }
 
   key(key) {
@@ -62,6 +70,7 @@ class Figure {
     this.drawn = [];
     const panes = (before ? layouts[VIEWS.indexOf(view)] : layouts[3]).map((sides) => this.pane(sides));
     refill(this.panes, panes);
+    this.arrange();
     for (const one of this.views) one.setAttribute("aria-pressed", one.textContent === view);
     this.camera.watch([...this.panes.querySelectorAll("svg")]);
     this.drawLegend();

@@ -39,11 +39,11 @@ class CaseList {
       entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
     const chosen = (finding ?? this.changes.find((one) => one.id === id) ?? this).cases.filter((entry) =>
       (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && terms.every((term) => has(entry, term)));
-    const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]);
+    const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]?.slice(0, 2));
     this.links = new Map();
     this.groups = [...grouped(chosen, (entry) => String(under(entry) ?? entry.outcome)).values()].map((entries) => {
       const [first] = entries, list = html("ul", {});
-      const group = { entries, list, more: button({ class: "link more", onclick: () => this.extend(group).focus() }) };
+      const group = { entries, list, name: under(first)?.[0], more: button({ class: "link more", onclick: () => this.extend(group).focus() }) };
       const title = under(first) ? findingBadge(...under(first)) : badge(first.outcome, STANDING_OF[first.outcome]);
       group.element = html("section", {}, html("h2", {}, title, html("span", {}, digits(entries.length))), list, group.more);
       this.extend(group);
@@ -58,13 +58,14 @@ class CaseList {
   }
 
   /** Draws the group's next page, and returns its first link. */
-  extend({ entries, list, more }) {
+  extend({ entries, list, name, more }) {
     const page = entries.slice(list.children.length, list.children.length + PAGE);
     for (const entry of page) {
-      const others = entry.findings.slice(1).filter(([, standing]) => standing !== "note").map(([name]) => name);
+      const others = entry.findings.filter(([other, standing]) => other !== name && standing !== "note").map(([other]) => other);
+      const gist = gistOf(entry, name);
       const link = html("a", { href: entry.hash, tabindex: -1, title: entry.name },
         html("span", { class: "key" }, breakable(entry.label)),
-        entry.gist && html("span", { class: "gist" }, entry.gist),
+        gist && html("span", { class: "gist" }, gist),
         others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
       this.links.set(entry, link);
       list.append(html("li", {}, link));

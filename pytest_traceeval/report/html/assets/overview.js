@@ -16,6 +16,9 @@ function findingsByName(cases) {
     .sort((one, other) => rank(one) - rank(other) || (one.name < other.name ? -1 : 1));
 }
 
+/** What the case's finding of this name says, or else its gravest. */
+const gistOf = (entry, name) => (entry.findings.find((one) => one[0] === name) ?? entry.findings[0])?.[2] ?? entry.gist;
+
 /** Where many cases changed each in its own way, none of them is the odd one, and they are left out. */
 function changesAlike(titles, cases) {
   const members = grouped(cases, (entry) => entry.group);
@@ -27,14 +30,14 @@ function changesAlike(titles, cases) {
 function overview(suites, findings, changes, openFinding) {
   const named = (suite, text) => `${suite.name}: ${text}`;
   const opener = (id, content) => html("td", {}, button({ class: "place", onclick: () => openFinding(id) }, content));
-  const examples = (cases, most, told) => html("td", {},
+  const examples = (cases, most, name) => html("td", {},
     cases.slice(0, most).map((entry) => html("div", { class: "example" },
-      html("a", { href: entry.hash }, entry.label), " ", html("span", { class: "quiet" }, told(entry) && entry.gist))),
+      html("a", { href: entry.hash }, entry.label), " ", html("span", { class: "quiet" }, gistOf(entry, name)))),
     most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`));
   const rows = findings.map(({ id, name, standing, cases }) => html("tr", {},
     opener(id, findingBadge(name, standing)), html("td", { class: "number" }, digits(cases.length)),
-    examples(cases, 3, (entry) => entry.findings[0][0] === name)));
-  const alike = changes.map(({ id, title, cases }) => html("tr", {}, opener(id, title), examples(cases, 1, () => true)));
+    examples(cases, 3, name)));
+  const alike = changes.map(({ id, title, cases }) => html("tr", {}, opener(id, title), examples(cases, 1)));
   return html("div", { class: "reading overview" }, html("div", { class: "account" },
     suites.map((suite) => suite.scopes.map((text) => html("p", { class: "callout" }, named(suite, text)))),
     suites.map((suite) => suite.writes.map(([refused, text]) =>
