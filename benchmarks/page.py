@@ -1,7 +1,7 @@
 """The page of 10,000 cases with 500 failures, beside that of 100 with 5: its size, and the time to use it.
 
-Run `python benchmarks/page.py`. It needs Chromium on PATH. Browser times are the CPU time of the page's
-main thread, the least of five visits.
+Run `python benchmarks/page.py`. It needs Chromium on PATH. Times are CPU time: of pytest, the least of three
+runs; in the browser, of the page's main thread, the least of five visits.
 """
 
 import json
@@ -39,9 +39,11 @@ def write_page(folder: Path, cases: int) -> dict[str, float]:
     (suite / "subject.py").write_text(SUBJECT.replace("SHIFT", "0"))
     pytest_seconds(folder, "--snapshot-update")
     (suite / "subject.py").write_text(SUBJECT.replace("SHIFT", "7"))
+    turns = [(pytest_seconds(folder), pytest_seconds(folder, "--traceeval-html=page.html")) for _ in range(3)]
+    without, with_page = map(min, zip(*turns, strict=True))
     return {
-        "pytest, s": pytest_seconds(folder),
-        "pytest with the page, s": pytest_seconds(folder, "--traceeval-html=page.html"),
+        "pytest, s": without,
+        "pytest with the page, s": with_page,
         "size, kB": (folder / "page.html").stat().st_size / 1000,
     }
 

@@ -10,11 +10,12 @@ from ..values.canonical import Json
 from .engines import engine_subject
 from .judging import judge
 from .observing import Observed, observe, parse_view, read_fixture, read_input
+from .picture import picture
 from .table import misfits, parse_table
 from .topology import crosses_a_boundary
 from .variants import VARIANTS
 
-__all__ = ["observe"]
+__all__ = ["observe", "picture"]
 
 
 def is_input(value: Json) -> bool:

@@ -18,10 +18,13 @@ from .dataset import Dataset, Stored
 from .files import read_image
 from .hashing import PER_BUILD
 from .observation import Observation
+from .picture import picture
 from .prompts import Bundle, read_bundle
 from .rows import ROWS, Entry, index
 from .settings import SETTINGS, load_contracts
 from .totals import against_build_report
+
+__all__ = ["picture"]
 
 settings = SETTINGS
 snapshot = False

@@ -1,5 +1,6 @@
 """All that the page shows of one case once it is opened."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from ...findings import Finding
 from ...suites.case import Case
 from ...suites.suite import Suite
-from ...values.canonical import Json, indented
+from ...values.canonical import Json
 from ...values.explain import TINY
 from ...values.text import count, printable
 from ..terminal import number
@@ -70,8 +71,8 @@ def place_of(suite: Suite, case: Case) -> str:
 
 def lines_of(text: str) -> list[str]:
     shown = [printable(line) for line in text[:_MOST_CHARACTERS].rstrip("\n").split("\n")] if text else []
-    hidden = len(text) - _MOST_CHARACTERS
-    return [*shown, f"... {count(hidden, 'more character')}"] if hidden > 0 else shown
+    cut = f"... cut at {_MOST_CHARACTERS:,} characters"
+    return [*shown, cut] if len(text) > _MOST_CHARACTERS else shown
 
 
 def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
@@ -114,4 +115,14 @@ def _values(case: Case | None, sides: Sequence[Side]) -> list[Json]:
     case = sides[-1].case if sides else case
     values = [("Input", case.input)] if case and not case.problem else []
     values += [(f"Output of {side.name}", side.output) for side in sides[-1:]]
-    return [[printable(title), lines_of(indented(value).decode())] for title, value in values]
+    return [[printable(title), _json_lines(value)] for title, value in values]
+
+
+def _json_lines(value: Json) -> list[str]:
+    """Only as much is written out as is shown, since indenting a large value takes seconds."""
+    pieces, size = [], 0
+    for piece in json.JSONEncoder(indent=2, sort_keys=True, ensure_ascii=False).iterencode(value):
+        pieces.append(piece)
+        if (size := size + len(piece)) > _MOST_CHARACTERS:
+            break
+    return lines_of("".join(pieces))

@@ -141,6 +141,12 @@ def test_past_a_thousand_places_the_rest_are_counted(project):
     assert (len(case["sides"][0]["table"]["rows"]), case["sides"][0]["table"]["total"]) == (1000, 1500)
 
 
+def test_a_large_output_is_cut_and_says_so(project):
+    project.suite("return list(range(20_000))", {"c.json": [{"id": "a", "input": 1}]})
+    _, lines = page_of(project)[1]["c/a"]["values"][-1]
+    assert lines[:2] == ["[", "  0,"] and lines[-1] == "... cut at 50,000 characters"
+
+
 def test_a_box_map_numbers_the_boxes_as_each_output_reads_them(project):
     boxes = [{"id": "low", "column": "l", "y": 9}, {"id": "high", "column": "r", "y": 1}]
     case = {
