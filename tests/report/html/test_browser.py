@@ -78,6 +78,9 @@ def test_the_real_leak_can_be_filtered_opened_located_and_zoomed(project, shared
     page.get_by_role("button", name="Side by side").click()
     page.get_by_role("button", name="Fit").click()
     assert view_box(page) == pytest.approx(whole)
+    last = [id for id in after if id in moved][-1]
+    page.locator(".panes svg").last.locator(".box", has_text=f"node {last} at").click()
+    expect(page.locator(".owner").get_by_text(last, exact=True).first).to_be_in_viewport()
 
 
 def graph(**places):
@@ -201,7 +204,7 @@ def test_the_odd_change_stands_out_and_a_long_list_is_drawn_in_pages(project, vi
     expect(page.locator("#list a")).to_have_count(130)
     page.locator(".alike button").first.click()
     expect(page.locator("#list .key")).to_have_text(["c/n120"])
-    expect(page.locator(".differences td")).to_have_text(["n", "120", "121", "versionadded", "absent", "2"])
+    expect(page.locator(".differences td")).to_have_text(["n", "120", "121", "version", "absent", "2"])
     page.get_by_role("button", name="Clear").click()
     for words, shown in (("lucky", "1 of"), ("$.version 121", "2 of"), ("nothing", "0 of")):
         page.fill("#search", words)

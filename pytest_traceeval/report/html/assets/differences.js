@@ -1,6 +1,7 @@
 // The differences between two outputs, gathered under the element whose id they belong to.
 
 const STEP = /\.(\w+)|\[\?@\.id==('(?:[^'\\]|\\.)*'|-?\d+)\]|\[(?:'(?:[^'\\]|\\.)*'|\d+)\]/g;
+const REMARKS = { tiny: "under 1e-6", reordered: "reordered", resized: "resized" };
 const FIRST_ELEMENTS = 6;
 const FIRST_ROWS = 12;
 
@@ -16,7 +17,7 @@ function splitPath(path) {
   return { owner: path.slice(0, end), names, field: path.slice(end).replace(/^\./, "") };
 }
 
-const whole = (text) => (text.length <= 20 ? "whole" : null);
+const whole = (text) => (text.length <= 20 && !text.includes(" ") ? "whole" : null);
 
 function differenceTable({ rows: differences, total }, before, after, show) {
   const rows = differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
@@ -50,8 +51,8 @@ function differenceRows({ path, field, change, before, after, lines }, head, sho
   const value = (tag, text, other) => text === null
     ? html("td", { class: "quiet" }, "absent")
     : html("td", { class: whole(text) }, html(tag, {}, stressed(text, other)));
-  const remark = change !== "changed" && html("span", { class: "remark" }, change === "tiny" ? "under 1e-6" : change);
-  const name = html("td", { title: path }, place(show, { paths: [path], text: path }, field || "(all of it)"), remark);
+  const remark = REMARKS[change] && html("div", { class: "remark" }, REMARKS[change]);
+  const name = html("td", { title: path, class: whole(field) }, place(show, { paths: [path], text: path }, field || "(all of it)"), remark);
   const row = html("tr", {}, head, name, value("del", before, after), value("ins", after, before));
   if (!lines.length) return row;
   const marked = lines.map((line) => html({ "-": "del", "+": "ins" }[line[0]] ?? "span", {}, line));

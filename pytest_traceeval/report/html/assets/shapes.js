@@ -74,8 +74,8 @@ function markLabel(shape) {
 }
 
 const POINTS = {
-  notice: "M-4-4 4 4M-4 4 4-4",
-  fault: "M0-9 9 7H-9ZM0-3V1.500M0 3.500V5",
+  notice: "M-5-5 5 5M-5 5 5-5",
+  fault: "M0-9 9 7H-9ZM0-3V1.5M0 3.5V5",
   guide: "M0-9 9 0 0 9-9 0Z",
 };
 

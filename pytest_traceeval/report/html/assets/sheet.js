@@ -35,13 +35,16 @@ function caseView(entry, sheet, step) {
   }
 
   function reveal(path) {
-    const find = () => [...reading.querySelectorAll("[data-owner]")].find((one) => one.dataset.owner === path);
+    const find = () => [...reading.querySelectorAll("[data-owner]")].find((one) => one.dataset.owner.startsWith(path));
+    const tables = [...sheet.findings, ...befores].map((one) => one.table);
+    if (!tables.some((one) => one?.rows.some((row) => row.path.startsWith(path)))) return;
     if (!find()) for (const more of reading.querySelectorAll(".by-id > .more")) more.click();
     find()?.scrollIntoView({ block: "start" });
   }
 
   const told = sheet.findings.find((finding) => finding.table)?.table.side;
-  const first = told ?? Math.max(0, befores.findIndex((side) => !side.same));
+  // That a case which passes gives its approved output goes without saying.
+  const first = told ?? Math.max(0, befores.findIndex((side) => !side.same || side.name !== "approved"));
   const chooser = befores.length > 1 && html("label", {}, "Against ",
     html("select", { onchange: (event) => compareWith(Number(event.target.value)) }, befores.map((side, index) =>
       html("option", { value: index, selected: index === first ? "" : null }, side.same ? `${side.name} (same)` : side.name))));
@@ -61,12 +64,13 @@ function caseView(entry, sheet, step) {
       !sheet.findings.length && html("p", {}, "No finding."),
       sheet.crowded && html("p", { class: "trouble" }, "The page is full, so this case has no output or picture. Write a page for fewer cases."),
       !figure && after?.trouble && html("p", { class: "trouble" }, `Not drawn. ${after.trouble}`),
-      differences,
+      differences),
+    metrics,
+    html("div", { class: "account values" },
       text && (caption ? html("pre", { class: "caption" }, text.join("\n")) : disclosure("Picture as text", text, !figure)),
       sheet.printed && disclosure("The subject printed", sheet.printed, true),
       sheet.values.map(([title, lines]) => disclosure(title, lines, !figure && lines.length <= 12)),
       sheet.command && disclosure("Run it again", [sheet.command], false)),
-    metrics,
   ]);
   return { elements: [heading, figure?.element, reading], figure, start: () => compareWith(first) };
 }
