@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -7,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-import yaml
 from markdown_it import MarkdownIt
+from ruamel.yaml import YAML
 
 from pytest_traceeval.gate.conclusion import Conclusion
 from pytest_traceeval.report.github import job_summary
@@ -124,7 +125,7 @@ def test_our_workflow_and_the_recipes_pass_actionlint(tmp_path):
 
 
 def script_of(recipe):
-    parsed = yaml.safe_load(recipe)
+    parsed = YAML(typ="safe").load(recipe)
     steps = [step.get("run", "") for job in parsed.get("jobs", {}).values() for step in job["steps"]]
     return [line for line in steps or parsed["gate"]["script"] if line and not line.startswith("pip ")]
 
@@ -157,3 +158,13 @@ def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, recipe):
     assert done.returncode == 1 and "unapproved-change" in done.stdout, done.stdout + done.stderr
     assert "<h1>Failed</h1>" in (project.path / "review/page.html").read_text()
     assert (project.path / "review/pending").is_dir()
+
+
+def test_the_matrix_recipe_runs_each_case_once_and_fails_a_hand_edit(project, shell):
+    shard, merge = script_of(RECIPES[1])
+    assert 1 in [shell(shard, SHARD=number).returncode for number in "1234"]
+    assert shell(merge).returncode == 1
+    report = json.loads((project.path / "report.json").read_text())
+    assert [case["key"] for case in report["cases"]] == ["c/a"]
+    found = [finding for part in (*report["suites"], *report["cases"]) for finding in part["findings"]]
+    assert {finding["name"] for finding in found if finding["fails"]} == {"unapproved-change"}
