@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
+from ..checks.leakage import NEVER
 from ..errors import TraceevalError
-from ..findings import Finding, Rejected
+from ..findings import LEAK, Finding, Rejected
 from ..runs import extension, ledger
 from ..runs.base import Base
 from ..runs.git import merge_base
@@ -17,8 +18,9 @@ from ..runs.names import OWNER, SUITE_FILE, TESTS_SUITE
 from ..runs.run import MANIFEST
 from ..runs.store import Store
 from ..runs.stored import Stored
+from ..suites.globs import matches
 from ..suites.settings import as_json, parse_preserve, parse_scope
-from ..suites.suite import Project, Scope, Suite
+from ..suites.suite import APPROVED, Project, Scope, Suite
 from ..values.canonical import Json, canonical
 from ..values.reading import Unreadable
 from ..values.text import count
@@ -26,7 +28,8 @@ from ..values.text import count
 _State: TypeAlias = tuple[str | None, str | None]
 """The hashes of an approved output and of its input."""
 
-_LOOSENERS = ("ignore", "scrub", "noise", "tolerance", "snapshot", "repeat", "kind")
+# Any other key, a kind's own too, may loosen what is checked.
+_HARMLESS = frozenset({"name", "scope", "store", "timeout", "start_timeout", "limits", "declaration"})
 
 
 class Branch:
@@ -89,6 +92,13 @@ class Branch:
                 f"{count(len(edits), 'approved output')}:"
             )
             yield Finding("unapproved-change", message, tuple(edits), self._remedy)
+        for key in sorted(old.keys() - new.keys()):
+            if matches(self._suite.name, key, self.preserve.get(APPROVED, ())):
+                yield Finding(
+                    LEAK,
+                    f"{key} is preserved at {self.base.name}, but its approved output is gone.",
+                    remedy=f"Restore it, or lift `preserve` in a pull request of its own. {NEVER}",
+                )
         for name in self._rewritten():
             shown = f"{self._store.shown}/{name}"
             message = f"{shown} is written once, but differs from {self.base.name} or is gone."
@@ -100,13 +110,14 @@ class Branch:
                 "change."
             )
             yield Finding("stale-scope", message, fails=False)
-        if then and (keys := [key for key in _LOOSENERS if then.get(key) != now.get(key)]):
+        keys = sorted(key for key in {*then, *now} if key not in _HARMLESS and then.get(key) != now.get(key))
+        if then and keys:
             details = tuple(
                 f"{key}   {json.dumps(then.get(key))} -> {json.dumps(now.get(key))}" for key in keys
             )
             yield Finding(
                 "settings-changed",
-                f"Settings that decide what counts as a change differ from {self.base.name}:",
+                f"Settings that decide what is checked differ from {self.base.name}:",
                 details,
                 fails=False,
             )

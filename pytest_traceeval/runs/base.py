@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,13 @@ class Base:
         self._store = store
         self.settings: dict[str, Any] = {}
         """Its `traceeval.toml`, or nothing for a suite that is new on the branch."""
-        # Neither a new name nor a new folder parts a suite from its past.
+        # Neither a new name nor a new folder, its own or the snapshots', parts a suite from its past.
         if (found := self._read_settings(settings)) is not None:
             self.settings = found
             if settings.name == SUITE_FILE:
                 self._store = store.with_name(str(found.get("name", settings.parent.name)))
+                if not self.tree.has(self._store):
+                    self._store = self._former_store(settings) or self._store
         elif (owner := self.document(OWNER)) and isinstance(owner.get("path"), str):
             self.settings = self._read_settings(rootdir / owner["path"] / settings.name) or {}
         self.approved = _ApprovedAtBase(self, max_nesting)
@@ -61,6 +64,18 @@ class Base:
     @cached_property
     def _blobs(self) -> dict[str, str]:
         return self.tree.blobs(self._store)
+
+    def _former_store(self, settings: Path) -> Path | None:
+        for owner in self.tree.named(f"{self._store.name}/{OWNER}"):
+            with suppress(Unreadable):
+                path = extension.deserialize(self.tree.file(owner) or b"", path=str)["path"]
+                # The path is from a rootdir, and the repository may hold several projects.
+                places = (folder / path / SUITE_FILE for folder in owner.parents)
+                if (
+                    found := next(filter(self.tree.has, places), None)
+                ) and found.resolve() == settings.resolve():
+                    return owner.parent
+        return None
 
     def _read_settings(self, path: Path) -> dict[str, Any] | None:
         if (data := self.tree.file(path)) is None:

@@ -1,9 +1,11 @@
 """What git knows of the checkout."""
 
 import os
+import shlex
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ..errors import TraceevalError
@@ -41,10 +43,18 @@ class Tree:
             path.removeprefix(start): facts.split()[2] for facts, path in rows if facts.split()[1] == "blob"
         }
 
+    def has(self, path: Path) -> bool:
+        name = self._from_top(path)
+        return name is not None and bool(_must(self.top, "ls-tree", self.commit, "--", name))
+
+    def named(self, name: str) -> list[Path]:
+        """Every file of this name, in whatever folder."""
+        return _named(self, name)
+
     def file(self, path: Path) -> bytes | None:
-        if (name := self._from_top(path)) is None or not _must(self.top, "ls-tree", self.commit, "--", name):
+        if not self.has(path):
             return None
-        return _must(self.top, "cat-file", "blob", f"{self.commit}:{name}")
+        return _must(self.top, "cat-file", "blob", f"{self.commit}:{self._from_top(path)}")
 
     def read(self, blobs: Mapping[str, str]) -> dict[str, bytes]:
         data = _must(
@@ -65,6 +75,13 @@ class Tree:
         return real.relative_to(self.top).as_posix() if real.is_relative_to(self.top) else None
 
 
+@cache
+def _named(tree: Tree, name: str) -> list[Path]:
+    paths = _must(tree.top, "ls-tree", "-r", "-z", "--name-only", tree.commit).split(b"\0")
+    ending = os.fsencode(f"/{name}")
+    return [tree.top / os.fsdecode(path) for path in paths if path.endswith(ending)]
+
+
 def merge_base(inside: Path, ref: str) -> Tree:
     """The merge base of HEAD and `ref`, in the repository that holds or would hold `inside`."""
     folder = next(one for one in (inside, *inside.parents) if one.is_dir())
@@ -72,8 +89,9 @@ def merge_base(inside: Path, ref: str) -> Tree:
     shallow = _ask(top, "rev-parse", "--is-shallow-repository") == "true"
     commit = _ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     if commit is None:
-        remote, slash, branch = ref.partition("/")
-        fetch = f"git fetch {remote} {branch}:refs/remotes/{ref}" if slash else "git fetch"
+        remote, _, branch = ref.partition("/")
+        is_remote = branch and remote in (_ask(top, "remote") or "").split()
+        fetch = shlex.join(["git", "fetch", *([remote, f"{branch}:refs/remotes/{ref}"] if is_remote else [])])
         more = f" This clone is also shallow. {_FETCH}" if shallow else ""
         raise TraceevalError(f"git:{ref}: git knows no such ref. Correct it, or fetch it: `{fetch}`.{more}")
     base = _ask(top, "merge-base", commit, "HEAD")
@@ -90,13 +108,23 @@ def merge_base(inside: Path, ref: str) -> Tree:
 def _must(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     command = ["git", "--literal-pathspecs", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, check=False)
+        done = subprocess.run(
+            command, cwd=folder, env=_environment(), input=stdin, capture_output=True, check=False
+        )
     except OSError as error:
         raise TraceevalError(f"A git: run needs git, which cannot be started: {error.strerror}") from None
     if done.returncode:
         said = " ".join(done.stderr.decode("utf-8", "replace").split())
         raise TraceevalError(f"A git: run needs the snapshots to be in a git checkout, but git says: {said}")
     return done.stdout
+
+
+def _environment() -> dict[str, str]:
+    """A hook is given GIT_DIR, with which git takes any folder that it starts in for the checkout's top."""
+    env = dict(os.environ)
+    if "GIT_WORK_TREE" not in env:
+        env.pop("GIT_DIR", None)
+    return env | {name: os.path.abspath(env[name]) for name in ("GIT_DIR", "GIT_WORK_TREE") if name in env}
 
 
 def _ask(folder: Path, *arguments: str) -> str | None:
