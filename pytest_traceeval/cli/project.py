@@ -40,7 +40,8 @@ def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Pro
     pythonpath = ini.get("pythonpath", [])
     entries = shlex.split(pythonpath) if isinstance(pythonpath, str) else pythonpath
     snapshots = Path(os.path.normpath(root / ini.get("traceeval_snapshots", "snapshots")))
-    cache = root / os.path.expandvars(os.path.expanduser(ini.get("cache_dir", ".pytest_cache")))
+    cache_dir = ini.get("cache_dir", os.path.join(os.environ.get("TOX_ENV_DIR", ""), ".pytest_cache"))
+    cache = root / os.path.expandvars(os.path.expanduser(cache_dir))
     return Project(root, snapshots, tuple(found / entry for entry in entries), cache)
 
 

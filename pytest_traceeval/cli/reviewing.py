@@ -15,11 +15,12 @@ from ..report.terminal import inert
 from ..suites.globs import matches
 from ..values.canonical import indented
 from ..values.explain import explain
-from ..values.text import count
+from ..values.text import brief, count
 from .project import find_project
 
 _LINES = 20
 _KEYS = 8
+_ANSWERS = {word: word[0] for word in ("accept", "reject", "skip", "each", "view", "quit", *"arsevq")}
 
 
 class _Stop(Exception):
@@ -30,7 +31,7 @@ def review(args: argparse.Namespace) -> int:
     project = find_project(args.rootdir)
     assert project.cache
     folder = args.source or project.cache / "d" / pending.CACHED
-    suites = pending.read(folder)
+    stamp, suites = pending.stamp(folder), pending.read(folder)
     if suites is None and args.source:
         raise TraceevalError(
             f"{folder} holds no pending outputs. pytest writes them with --traceeval-pending DIR."
@@ -48,7 +49,7 @@ def review(args: argparse.Namespace) -> int:
     dialogue = _Dialogue(args)
     for one in reviews:
         dialogue.walk(one)
-    if not args.source and dialogue.decided:
+    if not args.source and dialogue.decided and stamp == pending.stamp(folder):
         with suppress(OSError):
             pending.write(folder, suites or ())
     return 1 if dialogue.refused else 0
@@ -68,6 +69,8 @@ class _Dialogue:
         changes = [c for c in review.changes if not self._globs or matches(name, c.key, self._globs)]
         if self._stopped or (self._globs and not changes):
             return
+        if scope := review.gate.options.scope:
+            _say(f"{name}: made under the scope {', '.join(scope)}")
         for change in changes:
             if change.refusal:
                 self._refuse(f"{name}/{change.key} is refused: {change.refusal}")
@@ -89,11 +92,9 @@ class _Dialogue:
         options = (
             "[a]ccept all, [r]eject all, [s]kip, [e]ach in turn" if several else "[a]ccept, [r]eject, [s]kip"
         )
-        while (answer := self._ask(f"{options}, [v]iew in full, [q]uit? ").lower()[:1]) not in (
-            "a",
-            "r",
-            "s",
-        ):
+        prompt = f"{options}, [v]iew in full, [q]uit? "
+        # Whole words only, so that "abort" accepts nothing.
+        while (answer := _ANSWERS.get(self._ask(prompt).lower(), "")) not in ("a", "r", "s"):
             if answer == "q":
                 self._stopped = True
                 raise _Stop
@@ -111,11 +112,14 @@ class _Dialogue:
     def _write(self, review: Review, changes: Sequence[Change], verdicts: dict[str, str]) -> None:
         name = review.gate.suite.name
         accepted, rejected = ({key for key, verdict in verdicts.items() if verdict == v} for v in "ar")
+        reason = self._reason
         with suppress(_Stop):
-            while not self._globs and not self._reason.strip() and review.needs_reason(accepted):
-                self._reason = self._ask("Why? This goes into the ledger: ")
+            while not self._globs and not reason.strip() and review.needs_reason(accepted):
+                reason = self._ask("Why? This goes into the ledger: ")
         try:
-            plan = review.approve(accepted, self._reason)
+            if accepted and not self._globs:
+                review.read()
+            plan = review.approve(accepted, reason)
         except TraceevalError as error:
             self._refuse(f"{name}: {refusal(error, 'written')}".replace("--traceeval-reason", "--reason"))
             accepted = set()
@@ -156,7 +160,9 @@ def _show(name: str, one: Group, limit: int) -> None:
 def _show_change(change: Change, limit: int | None) -> None:
     moved = change.before and change.before.key != change.key
     _say(f"  {change.key}" + (f" (was {change.before.key})" if change.before and moved else ""))
-    if change.before and change.after:
+    if change.before and change.after and change.before.failure != change.after.failure:
+        lines = [" -> ".join(one.failure or brief(one.output) for one in (change.before, change.after))]
+    elif change.before and change.after:
         lines = list(explain(differences(change)).details)
     else:
         stored = change.after or change.before
@@ -167,7 +173,7 @@ def _show_change(change: Change, limit: int | None) -> None:
             {"  +": "32", "  -": "31"}.get(line[:3], "") if change.before and change.after else "",
         )
     if limit and len(lines) > limit:
-        _say(f"    {len(lines) - limit:,} more; v shows all")
+        _say(f"    {len(lines) - limit:,} more; [v]iew in a review shows all")
 
 
 def _say(text: str, style: str = "") -> None:

@@ -23,6 +23,7 @@ from .result import Result
 CACHED = "traceeval"
 """Our folder in pytest's cache."""
 _FORMAT = 1
+_PARTS = {"settings": str, "options": dict, "passed": list, "cases": dict, "unused": dict}
 _NAME = re.compile(r"pending(?:-\d+-of-(\d+))?\.json")
 
 
@@ -40,7 +41,8 @@ class Pending:
     passed: list[str] = field(default_factory=list)
     cases: dict[str, str] = field(default_factory=dict)
     """For each output that awaits approval, a hash of its case as it was."""
-    unused: list[str] = field(default_factory=list)
+    unused: dict[str, str] = field(default_factory=dict)
+    """The hash of each approved output whose case is gone."""
     checks: dict[str, Json] | None = None
     """For the fixture's suite, whose cases no file lists."""
 
@@ -75,7 +77,7 @@ def record(gate: Gate, sitting: Sitting, conclusion: Conclusion) -> Pending | No
     incomplete = sitting.incomplete or " ".join(fault.message for fault in sitting.faults)
     pending = Pending(suite.shown, settings_hash(suite), kept, incomplete)
     pending.checks = vars(gate.catalog.known) if isinstance(gate.catalog, Checks) else None
-    pending.unused = [stored.key for stored in conclusion.unused]
+    pending.unused = {stored.key: stored.output_hash for stored in conclusion.unused}
     for result in sitting.results:
         if result.key in waiting:
             pending.cases[result.key] = case_hash(gate.catalog.find(result.key))
@@ -126,6 +128,11 @@ def read(folder: Path) -> Sequence[Pending] | None:
     return list(suites.values())
 
 
+def stamp(folder: Path) -> list[tuple[str, int]]:
+    """It differs once another session has left its own."""
+    return [(path.name, path.stat().st_mtime_ns) for path, _ in _files(folder)]
+
+
 def _files(folder: Path) -> list[tuple[Path, re.Match[str]]]:
     return [(path, match) for path in sorted(folder.glob("*.json")) if (match := _NAME.fullmatch(path.name))]
 
@@ -135,6 +142,10 @@ def _read_file(path: Path) -> list[Pending]:
         document = json.loads(decode(path.read_bytes()))
         if document["format"] != _FORMAT:
             raise Unreadable(f"it has format {document['format']}")
+        if not all(
+            isinstance(one[part], sort) for one in document["suites"] for part, sort in _PARTS.items()
+        ):
+            raise Unreadable("a part of it has the wrong type")
         return [
             Pending(**one | {"results": list(map(Result.from_json, one["results"]))})
             for one in document["suites"]

@@ -22,7 +22,7 @@ from .result import Result
 class Change:
     suite: str
     key: str
-    how: Literal["new", "changed", "input-changed", "moved", "removed", "refused"]
+    how: Literal["new", "replaced", "changed", "input-changed", "moved", "removed", "refused"]
     before: Stored | None = None
     after: Stored | None = None
     refusal: str = ""
@@ -35,7 +35,8 @@ class Review:
     def __init__(self, pending: Pending, project: Project, *, allow_ci: bool = False) -> None:
         self.pending = pending
         kept = pending.options
-        options = Options(
+        self._project = project
+        self._options = Options(
             subject=kept.get("subject"),
             repeat=kept.get("repeat"),
             scope=tuple(kept.get("scope", ())),
@@ -44,9 +45,13 @@ class Review:
             update="all",
             allow_ci=allow_ci,
         )
-        self.gate = open_gate(
-            pending.settings, project, options, Known(**pending.checks) if pending.checks else None
-        )
+        self.read()
+
+    def read(self) -> None:
+        """Look at the suite and its store, again after a wait in which they may have changed."""
+        pending = self.pending
+        checks = Known(**pending.checks) if pending.checks else None
+        self.gate = open_gate(pending.settings, self._project, self._options, checks)
         self._audit = audit(self.gate)
         self.changes = list(self._changes())
 
@@ -80,7 +85,7 @@ class Review:
         pending.results = [
             replace(r, proposal=None, entry=None) if r.key in keys else r for r in pending.results
         ]
-        pending.unused = [key for key in pending.unused if key not in keys]
+        pending.unused = {key: held for key, held in pending.unused.items() if key not in keys}
 
     def _plan(self, keys: Collection[str], reason: str) -> Plan:
         gate, pending = self.gate, self.pending
@@ -105,9 +110,17 @@ class Review:
                 yield Change(name, result.key, "refused", refusal=leak)
             elif result.proposal and (change := self._change(result)):
                 yield change
+        ran = {*self.pending.passed, *(result.key for result in self.pending.results)}
         for stored in self._audit.unused:
-            if stored.key in self.pending.unused:
-                yield Change(name, stored.key, "removed", before=stored)
+            if stored.key not in self.pending.unused:
+                continue
+            if self.pending.unused[stored.key] != stored.output_hash:
+                why = "its approved output has changed since its case was found gone. Run pytest again."
+            elif not ran >= self.gate.catalog.by_key.keys():
+                why = "an output is removed only after a run of every case. Run the whole suite."
+            else:
+                why = ""
+            yield Change(name, stored.key, "refused" if why else "removed", stored, refusal=why)
 
     def _change(self, result: Result) -> Change | None:
         """None for an output that has been approved meanwhile."""
@@ -137,7 +150,7 @@ class Review:
         except Rejected as rejected:
             return refused(rejected.finding.message)
         if before is None:
-            return Change(gate.suite.name, result.key, "new", None, entry)
+            return Change(gate.suite.name, result.key, "new" if proposal.first else "replaced", None, entry)
         if proposal.first:
             return Change(gate.suite.name, result.key, "moved", before, entry)
         return Change(

@@ -22,6 +22,7 @@ _VERBS = {
 }
 _WHOLE = {
     "new": "with a first output",
+    "replaced": "whose approved output was deleted by hand, and was not this one",
     "moved": "with the same output under a new key or in a new form",
     "removed": "gone, whose output would be removed",
 }
@@ -39,11 +40,10 @@ def differences(change: Change) -> list[Difference]:
 
 def group(changes: Iterable[Change]) -> list[Group]:
     """The smallest group first."""
-    shapes: dict[tuple[str, ...], list[tuple[Change, str]]] = defaultdict(list)
+    shapes: dict[tuple[str, ...], list[tuple[Change, list[Difference]]]] = defaultdict(list)
     for change in changes:
         found = differences(change)
-        values = digest([[one.before, one.after] for one in found])
-        shapes[_shape(change, found)].append((change, values))
+        shapes[_shape(change, found)].append((change, found))
     groups = [one for shape, members in shapes.items() for one in _split(shape, members)]
     return sorted(groups, key=lambda one: (len(one.changes), one.changes[0].key))
 
@@ -52,6 +52,8 @@ def _shape(change: Change, found: list[Difference]) -> tuple[str, ...]:
     if change.how in _WHOLE:
         return (_WHOLE[change.how],)
     words = sorted({_words(difference) for difference in found})
+    if change.before and change.after and change.before.failure != change.after.failure:
+        words = ["now ending in an error" if change.after.failure else "no longer ending in an error"]
     return ("got a new input", *words) if change.how == "input-changed" else tuple(words)
 
 
@@ -77,20 +79,23 @@ def _type(value: object) -> str:
     return names.get(type(value), "null")
 
 
-def _split(shape: tuple[str, ...], members: list[tuple[Change, str]]) -> Iterator[Group]:
+def _split(shape: tuple[str, ...], members: list[tuple[Change, list[Difference]]]) -> Iterator[Group]:
     """Where most changed to the very same values, those that did not are a group of their own."""
     words = ", ".join(shape[:4]) + (f" and {len(shape) - 4} more" if len(shape) > 4 else "")
-    usual, times = Counter(values for _, values in members).most_common(1)[0]
     parts = {"": [change for change, _ in members]}
-    if len(members) / 2 < times < len(members):
-        common = [change for change, values in members if values == usual]
-        found = differences(common[0])
-        value = (
-            f" (now {brief(found[0].after, 30)})" if len(found) == 1 and found[0].after_at is not None else ""
-        )
-        parts = {
-            value: common,
-            f", unlike {times:,} others in its values": [c for c, values in members if values != usual],
-        }
+    for sides in (("after",), ("before", "after")):
+        values = [digest([[getattr(one, side) for side in sides] for one in found]) for _, found in members]
+        usual, times = Counter(values).most_common(1)[0]
+        if len(members) / 2 < times < len(members):
+            found = members[values.index(usual)][1]
+            shown = len(found) == 1 and found[0].after_at is not None
+            remarks = {
+                True: f" (now {brief(found[0].after, 30)})" if shown else "",
+                False: f", with values unlike those of {times:,} others",
+            }
+            parts = defaultdict(list)
+            for (change, _), value in zip(members, values, strict=True):
+                parts[remarks[value == usual]].append(change)
+            break
     for remark, part in parts.items():
         yield Group(f"{count(len(part), 'case')} {words}{remark}", part)

@@ -72,7 +72,8 @@ def _lines(
             origin = f"  (moved from {change['moved_from']})" if "moved_from" in change else ""
             yield f"  new      {change['case']}  {after}{origin}"
         else:
-            yield f"  changed  {change['case']}  {before} -> {after}"
+            same_input = change.get("input_before") == change.get("input_after")
+            yield f"  changed  {change['case']}  {before} -> {after}{'' if same_input else '  (new input)'}"
     if limit and len(changes) > limit:
         yield f"  {len(changes) - limit:,} more; give a suite's name or a KEY to see all"
     if entry.get("unchecked"):
