@@ -10,6 +10,7 @@ from ..suites.subject_tables import OPTIONS
 from ..values.canonical import Json, digest
 from ..values.text import count
 from .gate import Gate
+from .scoping import Membership
 
 # These say how the program is reached, and not what is asked of it.
 _NOT_TERMS = frozenset({"subjects", "timeout", "limits", "explore", "strategy", "schema", *OPTIONS})
@@ -18,6 +19,7 @@ _NOUNS = {
     "expectations": "the expectations of",
     "settings": "the setting",
     "controls": "the control",
+    "scope": "what the scope allows of",
 }
 
 
@@ -67,11 +69,11 @@ def check_declaration(gate: Gate) -> Iterator[Finding]:
     now = _terms(gate, [run for run in then.get("controls", ()) if run in gate.store.frozen_names])
     edits = []
     for part, noun in _NOUNS.items():
-        old, new = then.get(part, {}), now[part]
+        old, new = then.get(part, {}), now.get(part, {})
         for name in sorted(old.keys() | new.keys()):
             if name in old and name in new:
                 edits += [f"{noun} {name}: changed"] if old[name] != new[name] else []
-            elif part != "expectations":
+            elif part not in ("expectations", "scope"):
                 edits.append(
                     f"{'the case' if part == 'fixtures' else noun} {name}: "
                     f"{'added' if name in new else 'removed'}"
@@ -97,11 +99,19 @@ def _terms(gate: Gate, controls: list[str]) -> dict[str, dict[str, str]]:
         "settings": {key: digest(value) for key, value in gate.suite.written.items() if key not in _NOT_TERMS}
         | {"subject": digest(gate.suite.subject)},
         "controls": {run: _contents(gate, run) for run in controls},
-    }
+    } | _placed_by_code(gate)
+
+
+def _placed_by_code(gate: Gate) -> dict[str, dict[str, str]]:
+    """Where `when` names a function, to edit that function is to edit the scope."""
+    scope = gate.suite.scope
+    if scope is None or not any(":" in name for name in scope.when):
+        return {}
+    membership = Membership(gate.suite, [scope], "")
+    cases = (case for case in gate.catalog if not case.problem)
+    return {"scope": {c.key: digest(list(membership.allowance(c.key, c.tags, [c.input]))) for c in cases}}
 
 
 def _contents(gate: Gate, run: str) -> str:
-    try:
-        return digest(gate.store.frozen(run).hashes)
-    except Rejected:
-        return "unreadable"
+    frozen = gate.store.frozen(run)
+    return "damaged" if any(frozen.verify()) else digest(frozen.hashes)

@@ -1,5 +1,6 @@
 """Whether a session's comparison meets the suite's declaration."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from .gate import Gate
 from .result import Result
 
 _AWAITING = "awaiting approval"
+_ORDER_CHECK = "order-check"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Verdict:
     """The runs frozen under this declaration."""
     compared_earlier: int
     conditions: Sequence[Held]
+    frozen: bool
+    """Whether this session is one of the compared runs."""
 
     @property
     def viable(self) -> bool:
@@ -43,13 +47,21 @@ def verdict(gate: Gate, results: Sequence[Result], conclusion: Conclusion) -> Ve
         ledger = gate.store.ledger
         if not ledger.declarations:
             return None
-        edits = [line for finding in check_declaration(gate) for line in finding.details]
     except Rejected:
         return None
+    try:
+        edits = [line for finding in check_declaration(gate) for line in finding.details]
+    except Rejected as rejected:
+        edits = [rejected.finding.message]
     options, suite = gate.options, gate.suite
-    outcomes = dict.fromkeys(gate.catalog.by_key, "not run") | {
-        result.key: _standing(result) for result in results
-    }
+    cases = gate.catalog.by_key
+    outcomes = dict.fromkeys(cases, "not run") | {result.key: _standing(result) for result in results}
+    for key, outcome in outcomes.items():
+        # Only a skip in the case's own file is among the declared terms.
+        if outcome == "skipped" and key in cases and not cases[key].skip:
+            outcomes[key] = "not run"
+    if suite.order_check and not any(key.startswith(_ORDER_CHECK) for key in outcomes.keys() - cases.keys()):
+        outcomes[_ORDER_CHECK] = "not run"
     subject = gate.spec.name if gate.spec else None
     eased = {
         "another scope": bool(options.scope) or gate.history.scope != suite.scope,
@@ -58,10 +70,19 @@ def verdict(gate: Gate, results: Sequence[Result], conclusion: Conclusion) -> Ve
         "another root": options.root is not None,
     }
     departures = [*edits, *(what for what, so in eased.items() if so)]
-    faults = [key for key, outcome in outcomes.items() if outcome in ("failed", "not run")]
+    faults = [f"{key} ({outcome})" for key, outcome in outcomes.items() if outcome in ("failed", "not run")]
+    faults += [
+        f"{key} (failed under a mark)"
+        for key, outcome in outcomes.items()
+        if outcome == "xfailed" and not (key in cases and cases[key].xfail)
+    ]
+    faults += [f"the {write.action} was refused" for write in conclusion.writes if write.refused]
     faults += sorted({finding.name for finding in conclusion.findings if finding.fails})
-    awaiting = sum(outcome == _AWAITING for outcome in outcomes.values())
-    ran = count(len(outcomes), "case") + (f", {awaiting:,} of them {_AWAITING}" if awaiting else "")
+    tally = Counter(outcomes.values())
+    apart = {_AWAITING: _AWAITING, "skipped": "skipped as declared", "xfailed": "failing as declared"}
+    ran = count(len(outcomes), "case") + "".join(
+        f", {tally[outcome]:,} of them {words}" for outcome, words in apart.items() if tally[outcome]
+    )
     conditions = [
         Held(
             "The terms are as declared",
@@ -81,11 +102,12 @@ def verdict(gate: Gate, results: Sequence[Result], conclusion: Conclusion) -> Ve
         conditions.append(
             Held(condition.name, bool(chosen) and not unmet, _some(unmet or list(chosen)) or "no case")
         )
+    in_force = declaration_in_force(gate)
     frozen = [entry for entry in ledger.entries if entry["action"] == "freeze" and entry.get("declaration")]
-    compared = [entry for entry in frozen if entry["declaration"] == declaration_in_force(gate)]
-    return Verdict(
-        ledger.declarations[-1], len(ledger.declarations), compared, len(frozen) - len(compared), conditions
-    )
+    compared = [entry for entry in frozen if entry["declaration"] == in_force]
+    counted = any(write.action == "freeze" and not write.refused for write in conclusion.writes)
+    earlier = len(frozen) - len(compared)
+    return Verdict(ledger.declarations[-1], len(ledger.declarations), compared, earlier, conditions, counted)
 
 
 def _standing(result: Result) -> str:

@@ -12,7 +12,8 @@ from ..values.text import count, printable
 from .session import Session, full_message
 from .terminal import number
 
-_MARKUP = re.compile(r"[\\`*\[\]|~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=[:/\w])|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|:(?=[:/\w])|(?<=www)\.")
+_STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=\+(?: |$)|-(?:[ -]|$)))")
 
 
 def render(session: Session, most: int | None = None) -> str:
@@ -31,8 +32,11 @@ def render(session: Session, most: int | None = None) -> str:
             for text, n in Counter(r.unchecked for r in results).items()
             if text
         ]
-        if suite.name in session.gates and (declared := verdict(session.gates[suite.name], results, suite)):
+        gate = session.gates.get(suite.name)
+        if gate and (declared := verdict(gate, results, suite)):
             blocks += _declared(declared)
+        elif gate and "declaration" in gate.suite.written:
+            blocks.append("There is no verdict: the ledger shows no declaration. Run `traceeval declare`.")
         blocks += _findings(suite, results, most)
         blocks += _metrics(results, most)
     return "\n\n".join(blocks) + "\n"
@@ -41,7 +45,11 @@ def render(session: Session, most: int | None = None) -> str:
 def escape(text: str) -> str:
     """Users' text as text: no markup, link, mention or emoji comes of it."""
     marked = _MARKUP.sub(lambda match: "\\" + match[0], printable(text))
-    return marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    marked = _STARTS_A_BLOCK.sub(lambda match: match[0] + "\\", marked)
+    marked = marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # GitHub looks for addresses, mentions and issues once escapes are undone; only a comment parts them.
+    marked = re.sub(r"@(?=[\w\\.-])|#(?=\d)", lambda match: match[0] + "<!---->", marked)
+    return re.sub(r"^ | $", "&#32;", marked)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = False) -> str:
@@ -61,6 +69,8 @@ def _declared(declared: Verdict) -> Iterator[str]:
         f"Candidates compared against this declaration: {len(declared.compared)}"
         + (f", frozen as {runs}" if runs else ""),
     ]
+    if not declared.frozen:
+        facts.append("This session was not frozen, so it is not counted as a comparison")
     if declared.compared_earlier:
         facts.append(f"Candidates compared against earlier declarations: {declared.compared_earlier}")
     yield "\n".join(f"- {escape(fact)}" for fact in facts)
@@ -83,7 +93,9 @@ def _findings(suite: Conclusion, results: Sequence[Result], most: int | None) ->
     yield "### Findings"
     yield _table(["Finding", "Standing", "Times"], ((*key, f"{times:,}") for key, times in tally.items()))
     for finding, where, outcome in found[:most]:
-        text = "\n".join(map(printable, full_message(finding).split("\n")))
+        whole = [finding.message, *(f"  {line}" for line in finding.details), *filter(None, [finding.remedy])]
+        message = "\n".join(whole) if most is None else full_message(finding)
+        text = "\n".join(map(printable, message.split("\n")))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         yield f"**{escape(finding.name)}** ({standing(finding, outcome)}) in {escape(where)}"
         yield f"{fence}text\n{text}\n{fence}"
