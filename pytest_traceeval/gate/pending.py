@@ -119,12 +119,17 @@ def read(folder: Path) -> Sequence[Pending] | None:
                 whole.results += part.results
                 whole.passed += part.passed
                 whole.cases |= part.cases
+                whole.unused |= part.unused
                 if whole.checks and part.checks:
                     whole.checks["alive"] |= {
                         key: tags
                         for key, tags in part.checks["alive"].items()
                         if tags or key not in whole.checks["alive"]
                     }
+                    # Only the shard that ran a test knows that it has dropped a check.
+                    whole.checks["gone"] |= part.checks["gone"]
+                    for key in whole.checks["gone"]:
+                        whole.checks["alive"].pop(key, None)
     return list(suites.values())
 
 

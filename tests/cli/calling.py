@@ -4,9 +4,10 @@ import io
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -39,13 +40,27 @@ class Terminal:
         self.wait_for(prompt)
         os.write(self._descriptor, line.encode() + b"\n")
 
+    def interrupt(self):
+        """Python misses a signal that comes between its prompt and its read, so it is sent until it tells."""
+        for _ in range(12):
+            self.process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                return self.process.wait(5)
+
+
+def _heed_interrupts():
+    """A shell starts a background job with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
 
 @contextmanager
 def terminal(*args):
     ours, theirs = pty.openpty()
     command = [Path(sys.executable).with_name("traceeval"), *args]
     env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as process:
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=env, preexec_fn=_heed_interrupts
+    ) as process:
         os.close(theirs)
         try:
             yield Terminal(process, ours)

@@ -1,6 +1,5 @@
 import json
 import shutil
-import signal
 
 import pytest
 
@@ -258,8 +257,7 @@ def test_an_interrupt_writes_nothing(scene, project):
     with terminal("review") as tty:
         tty.answer(PROMPT, "a")
         tty.wait_for("Why?")
-        tty.process.send_signal(signal.SIGINT)
-        assert tty.process.wait(60) == 2
+        assert tty.interrupt() == 2
     assert scene.stored() == outputs()
 
 

@@ -230,6 +230,7 @@ def test_a_deleted_suite_fails(scene, project):
 def test_a_fresh_store_does_not_part_a_suite_from_its_past(scene, project, move):
     if move == "name":
         scene.settings('name = "t"')
+        shutil.rmtree(scene.store)
     else:
         project.write("pytest.ini", "[pytest]\ntraceeval_snapshots = elsewhere\n")
     scene.change("flat/a")
