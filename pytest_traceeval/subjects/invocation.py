@@ -1,6 +1,7 @@
 """One call of a Python subject, as a line of JSON. It runs in a helper process, or in pytest's own."""
 
 import json
+import marshal
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -52,12 +53,16 @@ class Invocation:
         self._reset_takes = self._state if self._reset and _fits(self._reset, self._state, {}) else ()
         self._spread = settings["call"] == "kwargs"
         self._levels = settings["max_nesting"]
+        self._input = ("", b"")
+        self._output: tuple[bytes | None, str] = (None, "")
         self.mutated = False
         self.exception: Exception | None = None
 
     def reply(self, text: str, watch: bool) -> str:
         """Call with a fresh copy of the input in `text`. With `watch`, note whether the call changes it."""
-        value = _parse(text)[0]
+        if text != self._input[0]:
+            self._input = text, marshal.dumps(_parse(text)[0], 2)
+        value = marshal.loads(self._input[1])
         self.exception = None
         if self._spread and not isinstance(value, dict):
             return compact({"unstarted": 'call = "kwargs" needs an input that is an object'})
@@ -69,7 +74,8 @@ class Invocation:
                 return unstarted(error, "its `reset` raised ")
         positional, named = (self._state, value) if self._spread else ((value, *self._state), {})
         try:
-            output = self.awaiter.result(self._function(*positional, **named))
+            output = self._function(*positional, **named)
+            output = output if type(output) is dict else self.awaiter.result(output)
         except Exception as error:
             self.exception = error
             # Arguments that do not fit the function are not its refusal of them: it never ran.
@@ -78,17 +84,39 @@ class Invocation:
             return raised(error)
         finally:
             if watch:
-                self.mutated = _changed(value, text)
-        return returned(output, self._levels, self._encode)
+                self.mutated = _image(value) != self._input[1] and _changed(value, text)
+        image = _image(output)
+        if image is not None and image == self._output[0]:
+            return self._output[1]
+        line, converted = _returned(output, self._levels, self._encode)
+        self._output = image if image == _image(converted) else None, line
+        return line
+
+
+def _image(value: Any) -> bytes | None:
+    """Bytes that tell plain data apart exactly, in a fraction of the time that converting it takes.
+
+    marshal writes any buffer, such as an array, as bare bytes. So an image stands for a value only once it
+    has been seen to equal that of the value's JSON form.
+    """
+    try:
+        return marshal.dumps(value, 2) if type(value) in (dict, list, str) else None
+    except ValueError:
+        return None
 
 
 def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> str:
+    return _returned(output, levels, encode)[0]
+
+
+def _returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> tuple[str, Any]:
     try:
-        return f'{{"output":{compact(to_json(output, levels, encode))}}}'
+        converted = to_json(output, levels, encode)
+        return f'{{"output":{compact(converted)}}}', converted
     except NotJson as error:
-        return compact({"invalid": error.cause, "location": error.location[:20]})
+        return compact({"invalid": error.cause, "location": error.location[:20]}), None
     except Exception as error:
-        return compact({"invalid": f"{type(error).__name__}: {_message(error)}", "location": []})
+        return compact({"invalid": f"{type(error).__name__}: {_message(error)}", "location": []}), None
 
 
 def raised(error: Exception) -> str:
