@@ -1,0 +1,1 @@
+"""Searching for inputs that no case covers, and shrinking them to case files."""

@@ -1,0 +1,139 @@
+"""Driving hypothesis: generate, and shrink each new finding in turn."""
+
+import math
+import time
+from dataclasses import dataclass
+from itertools import count
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.errors import Unsatisfiable
+
+from ..errors import TraceevalError
+from .hunt import Find, Hunt
+from .sources import Source
+from .specimen import Specimen
+
+EXAMPLES = 1000
+SHRINK_SECONDS = 120
+
+# Each batch is one run of hypothesis. Its size is fixed, so a larger budget only adds to the same inputs.
+_SETTINGS = hypothesis.settings(
+    max_examples=1000,
+    backend="hypothesis",
+    database=None,
+    deadline=None,
+    derandomize=False,
+    phases=(Phase.generate, Phase.shrink),
+    print_blob=False,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+    verbosity=Verbosity.quiet,
+)
+
+
+@dataclass(frozen=True)
+class Budget:
+    seed: int
+    examples: int | None = None
+    seconds: float | None = None
+
+
+class _Found(Exception):
+    pass
+
+
+class _Stop(BaseException):
+    """Leaves hypothesis at once. It would take an `Exception` for a failure, and shrink it."""
+
+
+class Search:
+    def __init__(self, hunt: Hunt, source: Source, budget: Budget) -> None:
+        self._hunt = hunt
+        self._source = source
+        self._seed = budget.seed
+        self._examples = budget.examples or (math.inf if budget.seconds else EXAMPLES)
+        seconds, now = budget.seconds or math.inf, time.monotonic()
+        self._deadline, self._last_deadline = now + seconds, now + 2 * seconds
+        self._shrink_deadline = math.inf
+        self._target: Find | None = None
+        self._settled: set[str] = set()
+
+    def run(self) -> None:
+        """Raises TraceevalError where the strategy or a subject cannot be used."""
+        tally = self._hunt.tally
+        for batch in count():
+            before = tally.tried
+            # The same batch again brings back, at no cost in calls, an input that had a second finding.
+            while self._run_batch(batch):
+                pass
+            if self._is_spent() or tally.tried == before:
+                break
+        while left := [find for name, find in self._hunt.finds.items() if name not in self._settled]:
+            self._aim_at(left[0])
+            if self._source.reductions:
+                self._hunt.reduce(left[0], self._source.reductions, self._shrink_deadline)
+
+    def _run_batch(self, batch: int) -> bool:
+        """Whether it ended in a find."""
+        self._target = None
+        shrunk = False
+
+        @hypothesis.seed(f"{self._seed}/{batch}")
+        @_SETTINGS
+        @hypothesis.given(self._source.strategy)
+        def test(specimen: Specimen) -> None:
+            try:
+                found = self._is_found(specimen)
+            except Exception as error:
+                raise _Stop from error
+            if found:
+                raise _Found
+
+        try:
+            with self._source.imports:
+                test()
+        except _Found:
+            shrunk = True
+        except _Stop as stop:
+            if stop.__cause__:
+                raise stop.__cause__ from None
+        except Unsatisfiable:
+            pass
+        except Exception as error:
+            cause = error if isinstance(error, TraceevalError) else f"{type(error).__name__}: {error}"
+            raise TraceevalError(f"Inputs cannot be drawn from {self._source.name}: {cause}") from error
+        return self._finish(shrunk)
+
+    def _finish(self, shrunk: bool) -> bool:
+        if (find := self._target) is None:
+            return False
+        if self._source.reductions:
+            self._hunt.reduce(find, self._source.reductions, self._shrink_deadline)
+        else:
+            find.shrunk = shrunk
+        return True
+
+    def _is_found(self, specimen: Specimen) -> bool:
+        hunt = self._hunt
+        if self._target:
+            if time.monotonic() >= self._shrink_deadline:
+                raise _Stop
+            return hunt.shows(self._target, specimen)
+        if self._is_spent() and not hunt.has_tried(specimen):
+            raise _Stop
+        for name in hunt.names_of(specimen):
+            if name not in self._settled:
+                self._aim_at(hunt.finds[name])
+                hunt.accept(hunt.finds[name], specimen)
+                return True
+        return False
+
+    def _aim_at(self, find: Find) -> None:
+        self._target = find
+        self._settled.add(find.name)
+        self._shrink_deadline = min(time.monotonic() + SHRINK_SECONDS, self._last_deadline)
+
+    def _is_spent(self) -> bool:
+        tried = self._hunt.tally.tried
+        return tried >= self._examples or (tried > 0 and time.monotonic() >= self._deadline)

@@ -1,0 +1,138 @@
+"""Where a suite's inputs come from, and how one is made smaller."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+
+from hypothesis.strategies import SearchStrategy
+
+from ..errors import TraceevalError
+from ..findings import Rejected
+from ..gate.gate import Gate
+from ..suites.guard import guarded
+from ..suites.suite import Suite
+from ..values.canonical import Json
+from ..values.convert import NotJson, to_json
+from ..values.paths import step
+from ..values.reading import MAX_NESTING, Unreadable, read_json
+from ..values.text import count
+from .hunt import Reductions
+from .mutations import mutations
+from .reductions import smaller_values
+from .specimen import FOUND, Specimen
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    strategy: SearchStrategy[Specimen]
+    reductions: Reductions | None
+    """None where only the strategy knows which inputs are valid."""
+    imports: AbstractContextManager[None] = field(default_factory=nullcontext)
+
+
+def source_of(gate: Gate) -> Source:
+    suite = gate.suite
+    if suite.strategy:
+        name = f"the strategy {suite.strategy}"
+        return Source(name, _specimens(suite, name, _own_strategy(suite)), None, suite.imports)
+    if suite.schema is not None:
+        return Source("the schema", _schema(suite)[0].map(_specimen), reductions_of(suite))
+    if (strategy := _kind_strategy(suite)) is not None:
+        name = "the kind's strategy"
+        reductions = reductions_of(suite) if suite.kind.reductions else None
+        return Source(name, _specimens(suite, name, strategy), reductions)
+    # An xfail would only lead back to its known fault, and a saved find would change what a seed gives.
+    cases = [
+        case
+        for case in gate.catalog
+        if not (case.problem or case.skip or case.xfail or case.key.startswith(f"{FOUND}/"))
+    ]
+    if not cases:
+        raise TraceevalError(
+            f"{suite.shown}: there is no case to make inputs from. Add one, or a `strategy` or a `schema`."
+        )
+    return Source(f"mutations of {count(len(cases), 'case')}", mutations(cases), reductions_of(suite))
+
+
+def reductions_of(suite: Suite) -> Reductions:
+    """The kind's, or else those of any JSON. An input that fits the suite's schema stays within it."""
+    fits = _schema(suite)[1] if suite.schema is not None and not suite.strategy else lambda _: True
+
+    def reductions(specimen: Specimen) -> Iterator[Specimen]:
+        held = fits(specimen.input)
+        for value in _smaller(suite, specimen.input):
+            if not held or fits(value):
+                yield replace(specimen, input=value)
+
+    return reductions
+
+
+def _smaller(suite: Suite, value: Json) -> Iterator[Json]:
+    try:
+        with guarded("reductions"):
+            # A copy, so that the kind cannot change the find.
+            own = suite.kind.reductions and suite.kind.reductions(suite, to_json(value, MAX_NESTING))
+            if own is not None:
+                yield from (to_json(one, MAX_NESTING) for one in own)
+                return
+    except Rejected as rejected:
+        raise _of_kind(suite, rejected) from None
+    yield from smaller_values(value)
+
+
+def _own_strategy(suite: Suite) -> object:
+    try:
+        found = suite.imports.load(str(suite.strategy))
+        with suite.imports:
+            return found() if callable(found) else found
+    except Exception as error:
+        raise TraceevalError(
+            f"{suite.shown}: strategy: {suite.strategy} cannot be used: {type(error).__name__}: {error}"
+        ) from None
+
+
+def _kind_strategy(suite: Suite) -> object:
+    try:
+        with guarded("strategy"):
+            return suite.kind.strategy(suite) if suite.kind.strategy else None
+    except Rejected as rejected:
+        raise _of_kind(suite, rejected) from None
+
+
+def _of_kind(suite: Suite, rejected: Rejected) -> TraceevalError:
+    finding = rejected.finding
+    return TraceevalError("\n".join([f"{suite.shown}: {finding.message}", *finding.details]))
+
+
+def _schema(suite: Suite) -> tuple[SearchStrategy[Json], Callable[[Json], bool]]:
+    from .schemas import inputs_of
+
+    schema, place = suite.schema, f"{suite.shown}: schema"
+    try:
+        if not isinstance(schema, dict):
+            path = suite.folder / str(schema)
+            place = suite.project.show(path)
+            schema = read_json(path)
+        return inputs_of(schema)
+    except Unreadable as error:
+        raise TraceevalError(error.at(place)) from None
+    except ValueError as error:
+        raise TraceevalError(f"{place}: {error}") from None
+
+
+def _specimens(suite: Suite, name: str, strategy: object) -> SearchStrategy[Specimen]:
+    if not isinstance(strategy, SearchStrategy):
+        raise TraceevalError(
+            f"{suite.shown}: {name} is a {type(strategy).__name__}, and not a hypothesis strategy or a "
+            "function that returns one."
+        )
+    return strategy.map(_specimen)
+
+
+def _specimen(value: object) -> Specimen:
+    try:
+        return Specimen(to_json(value, MAX_NESTING - 1))
+    except NotJson as error:
+        path = "$" + "".join(map(step, error.location))
+        raise TraceevalError(f"it gave an input that is not JSON: at {path}, {error.cause}.") from None
