@@ -53,7 +53,9 @@ def explore(hunt: Hunt, budget: Budget) -> str:
     if not tally.tried:
         cause = f"no input could be drawn from {source.name}."
     elif other and tally.usable:
-        cause = f"none of the {tally.tried:,} inputs from {source.name} could be compared with {name_of(other)}."
+        cause = (
+            f"none of the {tally.tried:,} inputs from {source.name} could be compared with {name_of(other)}."
+        )
     else:
         cause = f"none of the {tally.tried:,} inputs from {source.name} was usable."
     raise TraceevalError("\n".join([f"{hunt.probe.suite.shown}: {cause}", *gap_lines(tally)]))

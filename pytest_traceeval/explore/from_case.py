@@ -56,7 +56,9 @@ def reduce_case(hunt: Hunt, case: Case, seconds: float | None) -> None:
 
 def _terms(probe: Probe, case: Case) -> dict[str, Json]:
     """The fields that can hold of another input too. An expectation, or a variant written out, cannot."""
-    terms = {key: value for key, value in case.terms.items() if key in ("settle", *probe.suite.kind.case_fields)}
+    terms = {
+        key: value for key, value in case.terms.items() if key in ("settle", *probe.suite.kind.case_fields)
+    }
     if "variants" in case.terms:
         terms["variants"] = [variant for variant in case.variants if isinstance(variant, str)]
     return terms

@@ -102,7 +102,13 @@ class Hunt:
             self._progress(f"shrinking {find.name}: {count(find.verdict.specimen.size[0], 'character')}")
         return self._steps[step]
 
-    def reduce(self, find: Find, reductions: Reductions, deadline: float, is_fair: Callable[[Specimen], bool] = lambda _: True) -> None:
+    def reduce(
+        self,
+        find: Find,
+        reductions: Reductions,
+        deadline: float,
+        is_fair: Callable[[Specimen], bool] = lambda _: True,
+    ) -> None:
         """Take smaller inputs that have the fault and are fair, until there is none."""
         passed = 0
         while True:

@@ -18,7 +18,9 @@ def run(gate: Gate, key: str) -> Result:
     assert settings
     chosen = gate.options.subject not in (None, suite.subject)
     if chosen and (not gate.can_call or gate.options.subject == settings.against_subject):
-        return Result(suite.name, key, "skipped", reason=f"{gate.options.subject} is not a subject to explore")
+        return Result(
+            suite.name, key, "skipped", reason=f"{gate.options.subject} is not a subject to explore"
+        )
     budget = Budget(settings.seed, settings.examples, settings.seconds)
     try:
         with other_gate(gate, other_name(gate, settings.against_subject)) as other:
@@ -26,7 +28,9 @@ def run(gate: Gate, key: str) -> Result:
             explore(hunt, budget)
     except TraceevalError as error:
         message, *details = str(error).split("\n")
-        remedy = "Correct the subjects, or give the suite a `strategy` or a `schema` of inputs that they take."
+        remedy = (
+            "Correct the subjects, or give the suite a `strategy` or a `schema` of inputs that they take."
+        )
         return Result(suite.name, key, "failed", (Finding("invalid-case", message, tuple(details), remedy),))
     save = f"To keep it as a case: {command(hunt.probe, budget, hunt.tally.tried)} --save"
     findings = []

@@ -15,9 +15,10 @@ from ..gate.trial import Trial
 from ..subjects.answer import Answer
 from ..suites.case import Case, Raises
 from ..suites.kind import Evidence
+from ..suites.listing import FOUND
 from ..values.canonical import same
 from ..values.explain import TINY
-from .specimen import FOUND, Specimen
+from .specimen import Specimen
 from .verdict import Gap, Verdict
 
 _REFUSALS = ("error", "unsupported")
@@ -32,7 +33,7 @@ def name_of(gate: Gate) -> str:
 
 class Probe:
     def __init__(self, gate: Gate, other: Gate | None, reducing: Case | None = None) -> None:
-        """`reducing` is a case of the suite, for which a refusal and `preserve` count as they do in pytest."""
+        """`reducing` is a case of the suite. For it, a refusal and `preserve` count as in pytest."""
         self.gate = gate
         self.other = other
         self.suite = gate.suite

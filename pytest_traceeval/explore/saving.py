@@ -13,6 +13,7 @@ from ..checks.expected import check_expected
 from ..checks.leakage import Bound, forbidden
 from ..errors import TraceevalError
 from ..gate.gate import Gate
+from ..suites.listing import FOUND
 from ..values.canonical import Json, digest
 from ..values.convert import to_json
 from ..values.diff import diff
@@ -20,7 +21,6 @@ from ..values.reading import MAX_NESTING
 from .hunt import Find
 from .places import replaced
 from .probe import Probe, name_of
-from .specimen import FOUND
 from .telling import json_lines
 from .verdict import Verdict
 
@@ -55,9 +55,11 @@ def _write(probe: Probe, find: Find, path: Path) -> bool:
         if os.path.lexists(path):
             return False
         with path.open("xb") as file:
-            file.write(text.encode("utf-8", "backslashreplace"))
+            file.write(text.encode())
     except OSError as error:
-        raise TraceevalError(f"{probe.suite.project.show(path)} cannot be written: {error.strerror}") from None
+        raise TraceevalError(
+            f"{probe.suite.project.show(path)} cannot be written: {error.strerror}"
+        ) from None
     return True
 
 

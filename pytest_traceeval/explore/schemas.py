@@ -48,7 +48,7 @@ def _draft(schema: Json) -> Any:
         isinstance(schema, dict) and not isinstance(schema.get("$schema", ""), str)
     ):
         raise ValueError("it is not a JSON Schema, which is an object whose `$schema` is text")
-    draft = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
+    draft: Any = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
     try:
         draft.check_schema(schema)
     except jsonschema.SchemaError:

@@ -10,6 +10,7 @@ from ..errors import TraceevalError
 from ..findings import Rejected
 from ..gate.gate import Gate
 from ..suites.guard import guarded
+from ..suites.listing import FOUND
 from ..suites.suite import Suite
 from ..values.canonical import Json
 from ..values.convert import NotJson, to_json
@@ -19,7 +20,7 @@ from ..values.text import count
 from .hunt import Reductions
 from .mutations import mutations
 from .reductions import smaller_values
-from .specimen import FOUND, Specimen
+from .specimen import Specimen
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,8 @@ def _schema(suite: Suite) -> tuple[SearchStrategy[Json], Callable[[Json], bool]]
 def _specimens(suite: Suite, name: str, strategy: object) -> SearchStrategy[Specimen]:
     if not isinstance(strategy, SearchStrategy):
         raise TraceevalError(
-            f"{suite.shown}: {name} is a {type(strategy).__name__}, and not a hypothesis strategy or a "
-            "function that returns one."
+            f"{suite.shown}: {name} is not a hypothesis strategy or a "
+            f"function that returns one, but of the type {type(strategy).__name__}."
         )
     return strategy.map(_specimen)
 

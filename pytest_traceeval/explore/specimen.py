@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from ..suites.case import Case
 from ..suites.entries import Vocabulary
+from ..suites.listing import FOUND
 from ..suites.suite import Suite
 from ..values.canonical import Json, compact, digest
-
-FOUND = "found"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ class Specimen:
 
     def as_case(self, suite: Suite) -> Case:
         """Raises ValueError where the terms are not those of a case."""
-        parts = {"settle": suite.settle, "variants": suite.variants}
+        parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants}
         if self.terms:
             parts = Vocabulary(replace(suite, fields=None)).parts_of(self.terms)
         origin = self.origin or Case(f"{FOUND}/input", None, suite.folder / FOUND / "input.json")
-        return replace(Case(origin.key, self.input, origin.file, origin.line, tags=origin.tags), **parts)  # type: ignore[arg-type]
+        return replace(Case(origin.key, self.input, origin.file, origin.line, tags=origin.tags), **parts)

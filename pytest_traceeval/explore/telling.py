@@ -29,7 +29,7 @@ def input_lines(find: Find) -> Iterator[str]:
     yield f"Smallest input{origin}{'' if find.shrunk else ' (shrinking was cut short)'}:"
     yield from (f"  {line}" for line in json_lines(specimen.input))
     for name, value in specimen.terms.items():
-        yield f"With {name}: {json.dumps(value, ensure_ascii=False)}"
+        yield f"With {name}: {_json(value)}"
 
 
 def json_lines(value: Json) -> Iterator[str]:
@@ -40,15 +40,25 @@ def json_lines(value: Json) -> Iterator[str]:
             yield entry
             continue
         indent, label, part, comma = entry
-        text = json.dumps(part, ensure_ascii=False)
+        text = _json(part)
         if len(indent + label + text) <= _WIDTH or not part or not isinstance(part, dict | list):
             yield indent + label + text + comma
             continue
         yield indent + label + text[0]
         waiting.append(indent + text[-1] + comma)
-        keys = [f"{json.dumps(key, ensure_ascii=False)}: " for key in part] if isinstance(part, dict) else None
-        for index, member in reversed(list(enumerate(part.values() if keys else part))):
-            waiting.append((f"{indent}  ", keys[index] if keys else "", member, "," * (index < len(part) - 1)))
+        keys = [f"{_json(key)}: " for key in part] if isinstance(part, dict) else None
+        for index, member in reversed(list(enumerate(part.values() if isinstance(part, dict) else part))):
+            waiting.append(
+                (f"{indent}  ", keys[index] if keys else "", member, "," * (index < len(part) - 1))
+            )
+
+
+def _json(value: Json) -> str:
+    """What cannot be printed is escaped as JSON does it, so that the text can be pasted."""
+    text = json.dumps(value, ensure_ascii=False)
+    return (
+        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    )
 
 
 def summary(hunt: Hunt, source: str, seed: int) -> Iterator[str]:

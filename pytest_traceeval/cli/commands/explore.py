@@ -31,7 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--against-subject", metavar="NAME", help="the subject to compare with (default: the only other one)")
     add("--seed", type=int, metavar="N", help="the same seed gives the same inputs (default: a random one)")
     add("--examples", type=_examples, metavar="N", help="how many inputs to try (default: 1000)")
-    add("--seconds", type=_seconds, metavar="N", help="how long to try inputs; shrinking may take as long again")
+    add(
+        "--seconds",
+        type=_seconds,
+        metavar="N",
+        help="how long to try inputs; shrinking may take as long again",
+    )
     add("--from", dest="key", metavar="KEY", help="reduce this failing case, and generate nothing")
     add("--save", action="store_true", help="write each find as a case under the suite's found/")
     add("-v", "--verbose", action="count", default=0, help="-vv shows every detail of a finding")

@@ -9,7 +9,9 @@ _COLUMNS = st.sampled_from(["left", "right", "middle", "", "1", "__proto__"])
 # Few letters, so that ids share a start. The last four sort otherwise by code point than by UTF-16 unit.
 _IDS = st.text("ABab019é\ue000\uff5e\U00010000\U0001f600", max_size=2) | st.text(max_size=4)
 _TIES = st.sampled_from([0, 1, 2, 10])
-_HEIGHTS = st.one_of(_TIES, _TIES.map(float), st.integers(-_SAFE, _SAFE), st.sampled_from([-_SAFE, _SAFE, -0.0]))
+_HEIGHTS = st.one_of(
+    _TIES, _TIES.map(float), st.integers(-_SAFE, _SAFE), st.sampled_from([-_SAFE, _SAFE, -0.0])
+)
 _BAD_HEIGHTS = st.sampled_from([1.5, None, True, "1", _SAFE + 1, -_SAFE - 1, 1e300, [1]])
 _FAULTS = st.sampled_from(["height", "no-height", "column", "no-column", "id"])
 
@@ -21,7 +23,8 @@ def handouts(draw: st.DrawFn, *, max_boxes: int = 8, faults: bool = True) -> Jso
     ids = draw(st.lists(_IDS, max_size=max_boxes, unique=True)) if columns else []
     heights = _HEIGHTS if draw(st.booleans()) else _TIES
     boxes: list[Json] = [
-        {"id": id, "column": columns[draw(st.integers(0, len(columns) - 1))], "y": draw(heights)} for id in ids
+        {"id": id, "column": columns[draw(st.integers(0, len(columns) - 1))], "y": draw(heights)}
+        for id in ids
     ]
     if faults and boxes and draw(st.integers(0, 3)) == 3:
         for fault in draw(st.lists(_FAULTS, min_size=1, max_size=2)):

@@ -65,7 +65,11 @@ def boat_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
     With `faults`, some have six boats on a side, or one that is adrift, aground, or marked or drawn wrongly.
     """
     rows, width = draw(st.integers(1, 8)), draw(st.integers(1, 3))
-    fault = draw(st.sampled_from(["six", "adrift", "aground", "marked", "drawn"])) if _is_faulty(draw, faults) else ""
+    fault = (
+        draw(st.sampled_from(["six", "adrift", "aground", "marked", "drawn"]))
+        if _is_faulty(draw, faults)
+        else ""
+    )
     rows = max(rows, _MOST_BOATS + 1) if fault == "six" else rows
     lines = [f"~~{'#' * width}~~"] * rows
     boats: list[Json] = []
@@ -85,8 +89,12 @@ def boat_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
             boat["dock_side"] = "left" if col > dock else "right"
         elif fault == "drawn":
             boat["bbox"] = _box(2 * dock - col, row)
-    others = st.tuples(st.sampled_from(["crate", "buoy"]), st.integers(0, width + 3), st.integers(0, rows - 1))
-    things = [{"object_type": sort, "bbox": _box(col, row)} for sort, col, row in draw(st.lists(others, max_size=2))]
+    others = st.tuples(
+        st.sampled_from(["crate", "buoy"]), st.integers(0, width + 3), st.integers(0, rows - 1)
+    )
+    things = [
+        {"object_type": sort, "bbox": _box(col, row)} for sort, col, row in draw(st.lists(others, max_size=2))
+    ]
     return {
         "query_id": draw(st.sampled_from(["left_side_boat_count", "right_side_boat_count"])),
         "map": lines,

@@ -1,0 +1,68 @@
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.explore.exploration import explore, pair, saved
+from tests.project import CHECKOUT
+
+THIRD = '[subjects.third]\npython = "builtins:sorted"\n[subjects.recorded]\noutputs = "out/{key}.json"'
+
+
+def test_the_example_in_the_manual_runs_as_shown(project):
+    manual = (CHECKOUT / "docs/explore.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"^`(cases/\S+)`:\n\n```\w+\n(.*?)^```", manual, re.M | re.S):
+        project.write(name, text)
+    command, shown = re.search(r"```console\n\$ traceeval explore (.*?)\n(.*?)```", manual, re.S).groups()
+    suite, *args = command.split()
+    run = explore(*args, suite=suite, seed=None)
+    assert (run.ret, run.out) == (1, shown)
+
+
+def test_with_several_subjects_the_one_to_compare_with_must_be_named(project):
+    pair(project, "return x", settings=THIRD)
+    assert "Note: leaks not looked for: no subject is named" in explore("--examples", 5).out
+    run = explore("--examples", 30, "--subject", "third", "--against-subject", "old", "--save")
+    assert run.finds == {"scope-leakage": [1, 0]}
+    assert "Next: pytest cases/s/found --traceeval-subject third" in run.out
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["--subject", "thrid"], "has no subject 'thrid'. Did you mean 'third'?"),
+        (["--against-subject", "olde"], "has no subject 'olde'. Did you mean 'old'?"),
+        (["--against-subject", "candidate"], "which is the subject itself"),
+        (["--against-subject", "recorded"], "which has only recorded outputs"),
+        (["--subject", "recorded"], "needs a subject that can be given new inputs"),
+        (["--examples", "0"], "not a whole number above 0"),
+        (["--seconds", "nan"], "not a number of seconds above 0"),
+        (["--from", "cases/c0", "--examples", "3"], "--from generates nothing"),
+    ],
+)
+def test_a_mistake_on_the_command_line_is_named(project, args, said):
+    pair(project, "return x", settings=THIRD)
+    run = explore(*args)
+    assert run.ret == 4
+    assert said in run.err
+
+
+def test_progress_shows_on_a_terminal_and_an_interrupt_keeps_the_find(project):
+    pair(project, "import time\ntime.sleep(0.05)\nreturn 0", inputs=[{"a": [*range(9)]}])
+    ours, theirs = pty.openpty()
+    command = [Path(sys.executable).with_name("traceeval"), "explore", "s", "--seconds", "60", "--save"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, text=True) as process:
+        os.close(theirs)
+        shown = b""
+        while b"1 find" not in shown:
+            shown += os.read(ours, 1000)
+        process.send_signal(signal.SIGINT)
+        out, _ = process.communicate()
+    os.close(ours)
+    assert re.match(rb"\r\d+ s: 1 input tried", shown)
+    assert (process.returncode, out.split()[0], len(saved(project))) == (2, "scope-leakage", 1)
