@@ -24,7 +24,8 @@ _MOST_CHANGES = 5
 _KEPT = 40
 # A number may be a size. A vast one would only show that the subject can fill the memory.
 _REACH = 1000
-_TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=3)
+# By code point, since `st.text` first spends a second on tables of Unicode. The gap is the surrogates.
+_LETTER = st.one_of(st.integers(32, 126), st.integers(0, 0xD7FF), st.integers(0xE000, 0x10FFFF)).map(chr)
 _AWKWARD = (" ", "\n", "\t", "0", "a", "Z", "é", "ß", "\uff5e", "\U0001f600", '"', "\\", ",", "-")
 
 
@@ -118,7 +119,7 @@ def _strings(draw: st.DrawFn, part: str) -> list[Json]:
     pieces = part.splitlines(keepends=True) if "\n" in part and draw(st.booleans()) else list(part)
     at = draw(st.integers(0, len(pieces)))
     head, one, tail = "".join(pieces[:at]), "".join(pieces[at : at + 1]), "".join(pieces[at + 1 :])
-    new = draw(st.sampled_from(_AWKWARD) | _TEXT)
+    new = draw(st.sampled_from(_AWKWARD) | _LETTER)
     return ["", head, head + tail, head + one * 2 + tail, head + new + one + tail, new, part.swapcase()]
 
 

@@ -10,6 +10,7 @@ _SIZES = ((120, 64), (80, 40), (160, 96))
 _FOLDED = (144, 80)
 _SIDES = ("EAST", "WEST", "SOUTH", "NORTH")
 _PORT = 8
+_ANOTHER = st.sampled_from([False, *[True] * 9])
 _PADDING, _HEADER, _GAP = 32, 28, 48
 
 
@@ -45,13 +46,13 @@ def graphs(
         return allowed and draw(st.booleans())
 
     nested, ported = uses(nesting), uses(ports)
-    folds, anchored, local = uses(nested and folding), uses(ported and anchors), uses(nested)
+    folds, anchored, local = uses(nested and folding), uses(ported and anchors), nested and _sometimes(draw)
     root = _Node({"id": "root"})
     nodes: list[_Node] = []
     for number in range(1, draw(st.integers(1, max_nodes)) + 1):
-        parent = _pick(draw, [root, *nodes]) if nested and draw(st.booleans()) else root
-        if nested and nodes and draw(st.booleans()):
-            parent = nodes[-1].ancestors[-1]
+        # Parents count twice, so that most of them have siblings to put in order.
+        parents = [root, *nodes, *(node for node in nodes if node.children)]
+        parent = _pick(draw, parents) if nested else root
         nodes.append(_Node({"id": f"n{number}"}, (*parent.ancestors, parent)))
         parent.children.append(nodes[-1])
     # Children come after their parents, so backwards each parent meets them at their final size.
@@ -137,7 +138,7 @@ def _add_edges(draw: st.DrawFn, nodes: list[_Node], features: _Edges, most: int)
     order = sorted(nodes, key=lambda node: [int(one.json["id"][1:]) for one in (*node.ancestors[1:], node)])
     order = order[::-1] if draw(st.booleans()) else order
     pairs: list[tuple[_Node, _Node]] = []
-    while len(pairs) < most and draw(st.integers(0, 6)):
+    while len(pairs) < most and draw(_ANOTHER):
         if features.twins and pairs and _sometimes(draw):
             source, target = pairs[draw(st.integers(0, len(pairs) - 1))]
         else:

@@ -9,8 +9,9 @@ _TERRACE = 3
 """Columns. With two rows, a terrace has the six tiles that a candidate's region needs."""
 
 
-def _is_faulty(draw: st.DrawFn, faults: bool) -> bool:
-    return faults and draw(st.integers(0, 3)) == 3
+def _fault(draw: st.DrawFn, allowed: bool, *faults: str) -> str | None:
+    """One of the faults, for about one scene in three."""
+    return draw(st.sampled_from([*[None] * 2 * len(faults), *faults])) if allowed else None
 
 
 @st.composite
@@ -19,6 +20,7 @@ def terrain_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
 
     With `faults`, some have a tie, a hidden tile, or a letter on a tile that may not be a candidate.
     """
+    fault = _fault(draw, faults, "tie", "moved", "occupied", "stone", "rising", "pit")
     highest = not draw(st.booleans())
     top, rows = draw(st.integers(1, 2)), draw(st.integers(3, 5))
     # Ground that falls towards the viewer hides nothing.
@@ -31,16 +33,21 @@ def terrain_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
     free = [cell for cell in cells if cell not in chosen]
     objects, stones = (draw(st.lists(st.sampled_from(free), max_size=3, unique=True)) for _ in range(2))
     levels = [line] * rows
-    if _is_faulty(draw, faults):
-        fault = draw(st.sampled_from(["moved", "occupied", "stone", "rising", "pit"]))
+    if fault:
         col, row = cell = draw(st.sampled_from(chosen))
-        if fault == "moved":
+        if fault == "tie":
+            chosen[1] = (chosen[0][0], (chosen[0][1] + 1) % rows)
+        elif fault == "moved":
             chosen[chosen.index(cell)] = draw(st.sampled_from([*cells, (len(line), 0)]))
         elif fault == "rising":
             levels = [line[::-1]] * rows
-            chosen = [(len(line) - 1 - c, r) for c, r in chosen]
+            chosen, objects, stones = (
+                [(len(line) - 1 - c, r) for c, r in some] for some in (chosen, objects, stones)
+            )
         elif fault == "pit":
-            levels[row] = f"{line[:col]}{draw(st.integers(0, 3))}{line[col + 1 :]}"
+            levels[row] = (
+                f"{line[:col]}{(int(line[col]) + draw(st.integers(1, top))) % (top + 1)}{line[col + 1 :]}"
+            )
         else:
             (objects if fault == "occupied" else stones).append(cell)
     scene: Json = {
@@ -64,12 +71,8 @@ def boat_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
 
     With `faults`, some have six boats on a side, or one that is adrift, aground, or marked or drawn wrongly.
     """
+    fault = _fault(draw, faults, "six", "adrift", "aground", "marked", "drawn")
     rows, width = draw(st.integers(1, 8)), draw(st.integers(1, 3))
-    fault = (
-        draw(st.sampled_from(["six", "adrift", "aground", "marked", "drawn"]))
-        if _is_faulty(draw, faults)
-        else ""
-    )
     rows = max(rows, _MOST_BOATS + 1) if fault == "six" else rows
     lines = [f"~~{'#' * width}~~"] * rows
     boats: list[Json] = []
