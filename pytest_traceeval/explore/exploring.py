@@ -38,8 +38,17 @@ def other_gate(gate: Gate, name: str | None) -> Iterator[Gate | None]:
     if name is None:
         yield None
         return
-    with closing(Gate(gate.suite, replace(gate.options, subject=name))) as other:
+    with closed(Gate(gate.suite, replace(gate.options, subject=name), gate.catalog)) as other:
         yield other
+
+
+@contextmanager
+def closed(gate: Gate) -> Iterator[Gate]:
+    """A server that is left with answers to spare may have given one to the wrong input."""
+    with closing(gate):
+        yield gate
+    for fault in gate.faults:
+        raise TraceevalError(f"{gate.suite.shown}: {name_of(gate)} cannot be trusted. {fault.message}")
 
 
 def explore(hunt: Hunt, budget: Budget) -> str:

@@ -11,6 +11,7 @@ from ..gate.gate import Gate
 from ..suites.case import Case
 from ..values.canonical import Json
 from .hunt import Hunt
+from .isolation import isolated
 from .places import places, replaced
 from .probe import Probe, name_of
 from .reductions import removals
@@ -40,7 +41,8 @@ def reduce_case(hunt: Hunt, case: Case, seconds: float | None) -> None:
     names = list(hunt.names_of(whole))
     if not names:
         raise TraceevalError(f"--from: {_why_not(hunt, case)}")
-    of_input = reductions_of(probe.suite)
+    with isolated():
+        of_input = reductions_of(probe.suite)
 
     def reductions(specimen: Specimen) -> Iterator[Specimen]:
         yield from _fewer_terms(specimen)

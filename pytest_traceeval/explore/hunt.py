@@ -130,5 +130,5 @@ class Hunt:
 
     def _examine(self, specimen: Specimen, repeat: int) -> Verdict:
         verdict = self.probe.examine(specimen, repeat)
-        self.calls += verdict.calls
+        self.calls += sum(map(len, verdict.trial.calls.processes)) if verdict.trial else 0
         return verdict

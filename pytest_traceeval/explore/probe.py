@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ..checks.answers import NAMES, describe
+from ..checks.answers import NAMES, check_answer, describe
 from ..checks.leakage import Bound, check_leakage, forbidden
 from ..errors import TraceevalError
 from ..findings import LEAK, Finding, Rejected
+from ..gate.cleaning import has_output
 from ..gate.evidence import findings_of, observe, with_runs
 from ..gate.gate import Gate
 from ..gate.trial import Trial
@@ -48,11 +49,12 @@ class Probe:
             faults = [str(error)]
         if faults:
             return Verdict(specimen, gap=Gap("not valid for the suite", faults[0]))
+        repeat = min(repeat, case.repeat or repeat)
         trial = self._try(self.gate, case, repeat)
-        found = [finding for finding in trial.check_calls() if finding.fails]
-        answer, calls = trial.answer, sum(map(len, trial.calls.processes))
-        verdict = Verdict(specimen, answer=answer, calls=calls)
-        refusal = found.pop(0) if answer.status in _REFUSALS else None
+        answer = trial.answer
+        verdict = Verdict(specimen, trial=trial)
+        refusal = check_answer(answer, self.suite.shown) if answer.status in _REFUSALS else None
+        found = [finding for finding in trial.check_calls() if finding.fails and finding != refusal]
         # What a subject that crashes or varies differs in says nothing more.
         steady, rival = not found, None
         try:
@@ -61,9 +63,9 @@ class Probe:
                 rival, verdict = self._consult(self.other, case, trial, verdict, repeat)
         except Rejected as rejected:
             verdict = replace(verdict, gap=Gap("not placed by the scope", rejected.finding.message))
-        if rival and steady and verdict.bound and not (refusal and rival.answer.status != "output"):
+        if rival and steady and verdict.bound:
             found += self._leaks(verdict.bound, rival, trial)
-        if refusal and self._counts_as_fault(verdict, rival):
+        if refusal and not has_output(self.suite, answer) and self._counts_as_fault(verdict, rival):
             found.append(refusal)
         if answer.status == "output":
             found += self._check_output(case, trial, rival if steady else None)
@@ -121,9 +123,15 @@ class Probe:
             rival = self._try(other, case, repeat)
             if varied := [f for f in rival.check_calls() if f.name == "nondeterminism"]:
                 return None, replace(verdict, gap=Gap(f"not answered steadily by {name}", varied[0].message))
-        return rival, replace(verdict, reference=rival.answer)
+        return rival, replace(verdict, reference=rival)
 
     def _leaks(self, bound: Bound, rival: Trial, trial: Trial) -> list[Finding]:
+        # That both refuse is no difference, unless the suite holds errors to their words.
+        pair = rival.answer, trial.answer
+        if all(one.status in _REFUSALS for one in pair) and not all(
+            has_output(self.suite, one) for one in pair
+        ):
+            return []
         leaks = check_leakage(bound, rival.entry(raw=False), trial.entry(raw=False), self.suite.noise)
         refusals = tuple(
             f"{name} {describe(one.answer)}".partition("\n")[0]
@@ -186,8 +194,8 @@ class Probe:
 
 def _mark(name: str, verdict: Verdict) -> Hashable:
     """Keeps shrinking from sliding off to another error, or from a real difference to rounding."""
-    answer, reference = verdict.answer, verdict.reference
-    assert answer
+    assert verdict.trial
+    answer, reference = verdict.trial.answer, verdict.reference and verdict.reference.answer
     if name == LEAK and reference and verdict.bound:
         if answer.status == reference.status == "output":
             differences = forbidden(reference.output, answer.output, verdict.bound)

@@ -9,15 +9,14 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 
-from ..checks.expected import check_expected
 from ..checks.leakage import Bound, forbidden
 from ..errors import TraceevalError
+from ..gate.cleaning import clean
 from ..gate.gate import Gate
 from ..suites.listing import FOUND
 from ..values.canonical import Json, digest
 from ..values.convert import to_json
 from ..values.diff import diff
-from ..values.reading import MAX_NESTING
 from .hunt import Find
 from .places import replaced
 from .probe import Probe, name_of
@@ -34,7 +33,8 @@ def save(probe: Probe, finds: Sequence[Find]) -> Iterator[str]:
         yield f"Saved {shown}" if _write(probe, find, path) else f"{shown} exists, and is left as it is."
     subject = name_of(probe.gate)
     flags = [] if subject == suite.subject else ["--traceeval-subject", subject]
-    # A gate of its own, since a catalog lists the files once.
+    # A gate of its own, since a catalog lists the files once. There may be room for only one subject.
+    probe.gate.close()
     with closing(Gate(suite, probe.gate.options)) as gate:
         for find, path in zip(finds, paths, strict=True):
             if doubt := _doubt(gate, find, path):
@@ -76,21 +76,26 @@ def _entry(probe: Probe, find: Find) -> dict[str, Json]:
 
 def _expectation(probe: Probe, verdict: Verdict) -> dict[str, Json]:
     """Nothing where the scope lets the output change, since a right one need not be the other subject's."""
-    answer, reference, bound = verdict.answer, verdict.reference, verdict.bound
-    if answer is None or reference is None or bound is None:
+    suite, bound = probe.suite, verdict.bound
+    if verdict.trial is None or verdict.reference is None or bound is None:
         return {}
+    # As the subjects gave them, since `ignore` and `scrub` are applied to an expectation too.
+    answer, reference = verdict.trial.calls.first, verdict.reference.calls.first
+    if answer.status == reference.status == "error":
+        sort = {"type": reference.classes[0].rpartition(".")[2]} if reference.classes else {}
+        return {"error": {**sort, "match": rf"\A{re.escape(reference.message)}\Z"}}
     if reference.status != "output":
         return {"error": True}
     if answer.status != "output":
         return {"expected": reference.output}
-    expected = _with_allowed_changes(reference.output, answer.output, bound)
+    expected = _with_allowed_changes(reference.output, answer.output, bound, suite.limits.nesting)
     # `expected` takes 1.0 for 1, and has a tolerance. A leak has neither.
-    lenient = not any(check_expected(answer.output, [expected], probe.suite.tolerance, ""))
-    exact = {"exact": True} if lenient and forbidden(expected, answer.output, bound) else {}
+    gaps = [one.gap for one in diff(clean(suite, expected), clean(suite, answer.output))]
+    exact = {"exact": True} if any(suite.noise <= gap <= suite.tolerance for gap in gaps) else {}
     return {"expected": expected, **exact}
 
 
-def _with_allowed_changes(before: Json, after: Json, bound: Bound) -> Json:
+def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) -> Json:
     """`before`, with what `paths` and `new_fields` allow taken from `after`, so that a fix makes it pass."""
     refused = {difference.path for difference in forbidden(before, after, bound)}
     allowed = [difference for difference in diff(before, after) if difference.path not in refused]
@@ -103,7 +108,7 @@ def _with_allowed_changes(before: Json, after: Json, bound: Bound) -> Json:
     try:
         for one in changed:
             mixed = replaced(mixed, one.before_at or (), one.after)
-        mixed = to_json(mixed, MAX_NESTING)
+        mixed = to_json(mixed, levels)
         for *way, key in gone:
             del reduce(getitem, way, mixed)[key]
         for (*way, key), part in come:

@@ -126,6 +126,9 @@ class Search:
             if name not in self._settled:
                 self._aim_at(hunt.finds[name])
                 hunt.accept(hunt.finds[name], specimen)
+                reductions = self._source.reductions
+                if reductions and self._source.reductions_suffice and any(reductions(specimen)):
+                    raise _Stop
                 return True
         return False
 

@@ -29,6 +29,8 @@ class Source:
     strategy: SearchStrategy[Specimen]
     reductions: Reductions | None
     """None where only the strategy knows which inputs are valid."""
+    reductions_suffice: bool = False
+    """Whether hypothesis need not shrink first, which on a graph takes ten times as long."""
     imports: AbstractContextManager[None] = field(default_factory=nullcontext)
 
 
@@ -36,13 +38,13 @@ def source_of(gate: Gate) -> Source:
     suite = gate.suite
     if suite.strategy:
         name = f"the strategy {suite.strategy}"
-        return Source(name, _specimens(suite, name, _own_strategy(suite)), None, suite.imports)
+        return Source(name, _specimens(suite, name, _own_strategy(suite)), None, imports=suite.imports)
     if suite.schema is not None:
         return Source("the schema", _schema(suite)[0].map(_specimen), reductions_of(suite))
     if (strategy := _kind_strategy(suite)) is not None:
         name = "the kind's strategy"
-        reductions = reductions_of(suite) if suite.kind.reductions else None
-        return Source(name, _specimens(suite, name, strategy), reductions)
+        reductions = reductions_of(suite, plain=False) if suite.kind.reductions else None
+        return Source(name, _specimens(suite, name, strategy), reductions, reductions_suffice=True)
     # An xfail would only lead back to its known fault, and a saved find would change what a seed gives.
     cases = [
         case
@@ -53,33 +55,36 @@ def source_of(gate: Gate) -> Source:
         raise TraceevalError(
             f"{suite.shown}: there is no case to make inputs from. Add one, or a `strategy` or a `schema`."
         )
-    return Source(f"mutations of {count(len(cases), 'case')}", mutations(cases), reductions_of(suite))
+    name = f"mutations of {count(len(cases), 'case')}"
+    return Source(name, mutations(cases), reductions_of(suite), reductions_suffice=True)
 
 
-def reductions_of(suite: Suite) -> Reductions:
-    """The kind's, or else those of any JSON. An input that fits the suite's schema stays within it."""
+def reductions_of(suite: Suite, *, plain: bool = True) -> Reductions:
+    """The kind's, or else with `plain` those of any JSON. What fits the suite's schema stays within it."""
     fits = _schema(suite)[1] if suite.schema is not None and not suite.strategy else lambda _: True
 
     def reductions(specimen: Specimen) -> Iterator[Specimen]:
         held = fits(specimen.input)
-        for value in _smaller(suite, specimen.input):
+        for value in _smaller(suite, specimen.input, plain):
             if not held or fits(value):
                 yield replace(specimen, input=value)
 
     return reductions
 
 
-def _smaller(suite: Suite, value: Json) -> Iterator[Json]:
+def _smaller(suite: Suite, value: Json, plain: bool) -> Iterator[Json]:
+    levels = suite.limits.nesting
     try:
         with guarded("reductions"):
             # A copy, so that the kind cannot change the find.
-            own = suite.kind.reductions and suite.kind.reductions(suite, to_json(value, MAX_NESTING))
+            own = suite.kind.reductions and suite.kind.reductions(suite, to_json(value, levels))
             if own is not None:
-                yield from (to_json(one, MAX_NESTING) for one in own)
+                yield from (to_json(one, levels) for one in own)
                 return
     except Rejected as rejected:
         raise _of_kind(suite, rejected) from None
-    yield from smaller_values(value)
+    if plain:
+        yield from smaller_values(value)
 
 
 def _own_strategy(suite: Suite) -> object:

@@ -39,4 +39,7 @@ class Specimen:
         if self.terms:
             parts = Vocabulary(replace(suite, fields=None)).parts_of(self.terms)
         origin = self.origin or Case(f"{FOUND}/input", None, suite.folder / FOUND / "input.json")
-        return replace(Case(origin.key, self.input, origin.file, origin.line, tags=origin.tags), **parts)
+        return replace(
+            Case(origin.key, self.input, origin.file, origin.line, tags=origin.tags, repeat=origin.repeat),
+            **parts,
+        )

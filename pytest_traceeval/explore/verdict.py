@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..checks.leakage import Bound
 from ..findings import Finding
-from ..subjects.answer import Answer
+from ..gate.trial import Trial
 from .specimen import Specimen
 
 
@@ -29,9 +29,8 @@ class Verdict:
     outside: bool = False
     """Whether it lies outside the scope."""
     gap: Gap | None = None
-    answer: Answer | None = None
-    reference: Answer | None = None
-    """The other subject's, where it is a steady output or refusal."""
+    trial: Trial | None = None
+    reference: Trial | None = None
+    """The other subject's, where it gave a steady output or refusal."""
     bound: Bound | None = None
     """How far the two may differ. None if they may differ in any way."""
-    calls: int = 0

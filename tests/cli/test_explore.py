@@ -11,6 +11,7 @@ import pytest
 from tests.explore.exploration import explore, pair, saved
 from tests.project import CHECKOUT
 
+NUMBER = re.compile(r"[0-9a-f]{10}|\d+")
 THIRD = '[subjects.third]\npython = "builtins:sorted"\n[subjects.recorded]\noutputs = "out/{key}.json"'
 
 
@@ -21,7 +22,8 @@ def test_the_example_in_the_manual_runs_as_shown(project):
     command, shown = re.search(r"```console\n\$ traceeval explore (.*?)\n(.*?)```", manual, re.S).groups()
     suite, *args = command.split()
     run = explore(*args, suite=suite, seed=None)
-    assert (run.ret, run.out) == (1, shown)
+    # Which numbers a seed gives is up to the version of hypothesis.
+    assert (run.ret, NUMBER.sub("N", run.out)) == (1, NUMBER.sub("N", shown))
 
 
 def test_with_several_subjects_the_one_to_compare_with_must_be_named(project):

@@ -13,6 +13,14 @@ def test_a_large_case_is_reduced_to_the_threshold_of_its_fault(project):
     assert [case["expected"] for case in saved(project).values()] == [901]
 
 
+def test_a_case_stays_within_the_schema_and_the_project_is_not_littered(project):
+    schema = 'schema = { type = "string", minLength = 3, pattern = "^\\\\w" }'
+    pair(project, "return 0", inputs=["aaaaaaaa"], settings=schema)
+    before = project.tree(".")
+    assert '\n    "aaa"\n' in project.traceeval("explore", "s", "--from", "cases/c0").stdout
+    assert project.tree(".") == before
+
+
 def test_an_error_does_not_slide_into_another(project):
     body = "rows = x['rows']\nfirst = rows[0]['n']\nreturn [1 / (row['n'] - 37) for row in rows]"
     project.suite(body, {"a.json": {"input": LARGE}})

@@ -105,7 +105,8 @@ def test_a_real_diagram_that_include_children_moves_is_shrunk_to_three_nodes(pro
     folder = shared / "data/ptolemy"
     moved = json.loads((folder / "changed.json").read_text())["moved"]
     project.write("cases/s/traceeval.toml", ELK)
-    shutil.copy(folder / f"graphs/flat/{moved[0]}.json", project.path / "cases/s/real.json")
-    run = explore("--from", "real", "-vv")
-    assert len(nodes_of(run.finds["scope-leakage"])) <= 3
-    assert re.search(r"\$\.children\[[^]]*\]\.[xy] ", run.out)
+    for name in moved if FULL else moved[:1]:
+        shutil.copy(folder / f"graphs/flat/{name}.json", project.path / "cases/s")
+        run = explore("--from", name, "-vv")
+        assert len(nodes_of(run.finds["scope-leakage"])) <= 3
+        assert re.search(r"\$\.children\[[^]]*\]\.[xy] ", run.out)

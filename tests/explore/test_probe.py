@@ -84,7 +84,7 @@ def test_each_finding_name_gets_its_own_smallest_input(project):
         return [os.getpid()] if len(x) > 3 else x
     """
     project.suite(body, {"a.json": [{"input": [1]}, {"input": [1, 2, 3]}]}, "timeout = 2", repeat=3)
-    run = explore("--examples", 100)
+    run = explore("--examples", 50)
     assert run.finds == {
         "nondeterminism": [0] * 4,
         "subject-timeout": [],

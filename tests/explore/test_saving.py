@@ -33,6 +33,23 @@ def test_pytest_fails_on_a_saved_find_until_it_is_fixed(project, new, old, expec
     assert found(project) == [[]]
 
 
+@pytest.mark.parametrize(
+    ("settings", "new", "old"),
+    [
+        ('errors = "snapshot"', "return max(x)", "return x[0] and max(x) or max(x)"),
+        ('errors = "snapshot"', "return {'raised': sum(x) or None}", "return {'raised': sum(x)}"),
+        ('ignore = ["$[0]"]', "return [9, len(x) or None]", "return [8, len(x)]"),
+    ],
+    ids=["a stored error", "a lookalike", "ignored by position"],
+)
+def test_an_expectation_survives_the_suites_cleaning(project, settings, new, old):
+    pair(project, new, old, settings=settings)
+    assert list(explore("--examples", 40, "--save").finds) == ["scope-leakage"]
+    assert found(project) == [["expected-mismatch"]]
+    project.subject(old)
+    assert found(project) == [[]]
+
+
 def test_a_find_is_a_case_whatever_the_root_the_files_and_the_fields(project):
     settings = 'root = "../../data"\nfiles = ["*.in"]\n[fields]\ninput = "$"'
     pair(project, NO_EMPTY, "return sum(x)", (), settings)

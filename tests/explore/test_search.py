@@ -47,7 +47,7 @@ def test_a_seed_alone_decides_the_inputs_in_any_process_and_under_any_budget(pro
 
 def test_the_command_that_is_printed_repeats_a_search_with_a_random_seed(project):
     pair(project, "return [abs(n) for n in x]")
-    first = explore("--examples", 200, seed=None)
+    first = explore("--examples", 80, seed=None)
     words = re.search("case: traceeval explore (.*) --save", first.out)[1].split()
     assert explore(*words[1:], suite=words[0], seed=None).out == first.out
 

@@ -11,7 +11,6 @@ import random
 import sys
 import time
 from collections.abc import Iterable
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
@@ -44,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...explore.exploring import other_gate, other_name
+    from ...explore.exploring import closed, other_gate, other_name
     from ...explore.from_case import find_case
     from ...explore.hunt import Hunt
     from ...explore.probe import Probe
@@ -55,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if args.key is not None and (args.seed is not None or args.examples):
         raise TraceevalError("--from generates nothing, so it takes neither --seed nor --examples.")
     gate = Gate(find_suite(args.suite, args.rootdir), Options(subject=args.subject))
-    with closing(gate), other_gate(gate, other_name(gate, args.against_subject)) as other:
+    with closed(gate), other_gate(gate, other_name(gate, args.against_subject)) as other:
         case = None if args.key is None else find_case(gate, args.key)
         progress = _Progress()
         hunt = Hunt(Probe(gate, other, case), progress.show)

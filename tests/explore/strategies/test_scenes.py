@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings
-from pytest_traceeval.reference.boat_side_count import count
-from pytest_traceeval.reference.terrain_elevation import select
 
 from pytest_traceeval.explore.strategies import boat_scenes, terrain_scenes
+from pytest_traceeval.reference.boat_side_count import count
+from pytest_traceeval.reference.terrain_elevation import select
 
 
 @given(terrain_scenes(faults=False))
