@@ -54,6 +54,14 @@ def test_a_mistake_on_the_command_line_is_named(project, args, said):
     assert said in run.err
 
 
+def test_a_find_is_shown_where_the_output_is_ascii(project):
+    pair(project, "return x == 'é'", "return False", ["é"])
+    done = project.traceeval(
+        "explore", "s", "--from", "cases/c0", env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert (done.returncode, '"\\xe9"' in done.stdout) == (1, True)
+
+
 def test_progress_shows_on_a_terminal_and_an_interrupt_keeps_the_find(project):
     pair(project, "import time\ntime.sleep(0.05)\nreturn 0", inputs=[{"a": [*range(9)]}])
     ours, theirs = pty.openpty()

@@ -51,7 +51,7 @@ def test_a_leak_that_passes_every_fixture_is_found_shrunk_and_saved(project):
     leaky = "cases/boundary-order", "--traceeval-subject", "leaky"
     assert set(project.run(*leaky).outcomes.values()) == {"passed"}
     for seed in range(10 if FULL else 1):
-        args = "--subject", "leaky", *AGAINST, "--examples", 300 if FULL else 100, *["--save"] * (seed == 0)
+        args = "--subject", "leaky", *AGAINST, "--examples", 300, *["--save"] * (seed == 0)
         graph = explore(*args, suite="boundary-order", seed=seed).finds["scope-leakage"]
         assert (len(nodes_of(graph)), len(graph["edges"])) == (2, 3)
     (file,) = (name for name in saved(project, "boundary-order") if name.startswith("scope-leakage"))

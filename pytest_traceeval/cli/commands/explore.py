@@ -118,8 +118,9 @@ def _find_lines(hunt: "Hunt", verbosity: int) -> Iterable[str]:
 
 
 def _print(lines: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
-        print(printable(line))
+        print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
 class _Progress:
