@@ -1,6 +1,7 @@
 """The `traceeval` command: what is not a test run."""
 
 import argparse
+import io
 import os
 import pkgutil
 import sys
@@ -17,6 +18,9 @@ USAGE_ERROR = 4
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that is not UTF-8 gets escapes for users' text, and not a crash.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="traceeval", description="To run the gate itself, use pytest.")
     parser.add_argument("--version", action="version", version=metadata.version("pytest-traceeval"))
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -27,11 +27,10 @@ class Comparison:
 def compare(history: History, case: Case, now: Stored) -> Comparison:
     comparison = Comparison()
     try:
-        for check in (_preserve, _scope, _stored_on_branch):
-            if not comparison.leaks:
-                comparison.findings.extend(check(history, case, now))
-        if not comparison.leaks and history.branch:
-            comparison.findings.extend(history.branch.check_case(case.key))
+        if history.preserve or history.membership or history.branch:
+            for check in (_preserve, _scope, _stored_on_branch, _recorded_on_branch):
+                if not comparison.leaks:
+                    comparison.findings.extend(check(history, case, now))
         answered = not now.failure or (
             now.failure == "subject-error" and isinstance(case.expectation, Raises)
         )
@@ -101,6 +100,10 @@ def _stored_on_branch(history: History, case: Case, _: Stored | None = None) -> 
         else:
             stored = replace(bound, why=f"{bound.why}, and has a new approved output")
             yield from (f for f in check_leakage(stored, held, approved, history.suite.noise) if f.fails)
+
+
+def _recorded_on_branch(history: History, case: Case, _: Stored) -> Iterator[Finding]:
+    yield from history.branch.check_case(case.key) if history.branch else ()
 
 
 def _approval(history: History, case: Case, now: Stored, comparison: Comparison) -> None:

@@ -12,7 +12,7 @@ from ..runs.stored import Stored
 from ..subjects.answer import Answer, Subject
 from ..subjects.opening import open_subject
 from ..subjects.spec import Launch
-from ..suites.case import Case
+from ..suites.case import Case, Xfail
 from ..suites.catalog import Catalog
 from ..suites.kind import Evidence
 from ..suites.suite import Suite
@@ -89,7 +89,8 @@ class Gate:
                 return self._failed(case.key, findings)
         failure = next(finding.name for finding in findings if finding.fails)
         findings += compare(self.history, case, Stored(case.key, case.input_hash, None, failure)).findings
-        return self._concluded(case, findings)
+        xfail = self._xfail(case)
+        return Result(suite.name, case.key, *conclude(xfail, findings), reason=xfail.reason if xfail else "")
 
     def skipped(self, case: Case, reason: str) -> Result:
         findings = [] if case.problem else compare_skipped(self.history, case)
@@ -166,17 +167,23 @@ class Gate:
         proposal = comparison.proposal
         if proposal and not is_eligible(proposal, findings, case.xfail):
             findings, proposal = as_withheld(findings), None
-        if proposal and case.xfail and not any(f.fails for f in as_approved(findings)):
+        if proposal and self._xfail(case) and not any(f.fails for f in as_approved(findings)):
             # Approved, it would pass, which an xfail must not.
             findings, proposal = as_approved(findings) if options.update else findings, None
         if proposal and is_wanted(proposal, options):
             findings = as_approved(findings)
-        result = self._concluded(case, findings)
-        failed = result.outcome == "failed"
+        xfail = self._xfail(case)
+        outcome, concluded = conclude(xfail, findings)
+        failed = outcome == "failed"
+        wanted = failed or proposal or options.freeze or (findings and options.keep_outputs)
         if evidence and failed and not (kind.checks or kind.metrics):
             evidence = self._with_runs_if_readable(evidence)
-        return replace(
-            result,
+        return Result(
+            self.suite.name,
+            case.key,
+            outcome,
+            concluded,
+            reason=xfail.reason if xfail else "",
             calls=sum(map(len, trial.calls.processes)) if self.can_call else 0,
             unchecked=self._unchecked(case),
             metrics=evidence.metrics if evidence else {},
@@ -184,9 +191,7 @@ class Gate:
             controls=_beside(evidence) if evidence else {},
             printed=trial.calls.printed if failed else "",
             picture=picture_text(evidence) if evidence and failed else "",
-            entry=entry
-            if failed or proposal or options.freeze or (findings and options.keep_outputs)
-            else None,
+            entry=entry if wanted else None,
             proposal=proposal,
         )
 
@@ -210,15 +215,13 @@ class Gate:
             return f"determinism not checked{further}: the outputs are recorded"
         if (repeat := self._repeat(case)) == 1:
             return "determinism not checked: repeat is 1"
-        alone = len(self.spec.shares(repeat)) == 1 and not self.spec.command
+        alone = (repeat == 2 or self.spec.processes == 1) and not self.spec.command
         if alone or (self.options.in_process and self.spec.python):
             return "hash order not checked: all calls were made in one process"
         return ""
 
-    def _concluded(self, case: Case, findings: Sequence[Finding]) -> Result:
-        xfail = None if self.options.ignore_xfail else case.xfail
-        outcome, all_findings = conclude(xfail, findings)
-        return Result(self.suite.name, case.key, outcome, all_findings, reason=xfail.reason if xfail else "")
+    def _xfail(self, case: Case) -> Xfail | None:
+        return None if self.options.ignore_xfail else case.xfail
 
     def _failed(self, key: str, findings: Sequence[Finding]) -> Result:
         return Result(self.suite.name, key, "failed", tuple(findings))

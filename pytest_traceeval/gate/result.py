@@ -8,7 +8,7 @@ from typing import Any
 from ..checks.xfail import Outcome
 from ..findings import Finding
 from ..runs.stored import Raw, Stored
-from ..values.canonical import Json
+from ..values.canonical import Json, compact
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,10 @@ class Result:
 
     def encode(self) -> str:
         """ASCII, since a lone surrogate would crash xdist's channel."""
-        return _ENCODER.encode(self)
+        kept = {name: member for name in Result.__slots__ if (member := getattr(self, name))}
+        kept["key"] = self.key
+        # Most results are of cases that simply passed, and hold nothing but text and numbers.
+        return compact(kept) if kept.keys() <= _SCALARS else _ENCODER.encode(kept)
 
     @classmethod
     def decode(cls, text: str) -> "Result":
@@ -55,7 +58,8 @@ class Result:
 
     @classmethod
     def from_json(cls, data: dict[str, Json]) -> "Result":
-        data["findings"] = tuple(Finding(**_tupled(f, "details", "paths")) for f in data.get("findings", ()))
+        if "findings" in data:
+            data["findings"] = tuple(Finding(**_tupled(f, "details", "paths")) for f in data["findings"])
         if entry := data.get("entry"):
             raw = entry.pop("raw", None)
             data["entry"] = Stored(**entry, raw=raw and Raw(**_tupled(raw, "tags")))
@@ -65,9 +69,6 @@ class Result:
 
 
 def _members(value: Any) -> dict[str, Any]:
-    if isinstance(value, Result):
-        kept = {name: getattr(value, name) for name in Result.__slots__}
-        return {name: member for name, member in kept.items() if member or name == "key"}
     if is_dataclass(value):
         return {part.name: getattr(value, part.name) for part in fields(value)}
     raise TypeError(f"{type(value).__name__} is not JSON")
@@ -77,4 +78,5 @@ def _tupled(data: dict[str, Any], *names: str) -> dict[str, Any]:
     return data | {name: tuple(data[name]) for name in names}
 
 
+_SCALARS = frozenset({"suite", "key", "outcome", "calls", "unchecked", "reason"})
 _ENCODER = json.JSONEncoder(default=_members, separators=(",", ":"), allow_nan=False, check_circular=False)

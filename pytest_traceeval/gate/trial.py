@@ -70,7 +70,9 @@ class Trial:
             tolerance = suite.noise if case.exact else suite.tolerance
             yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
         broken = ("crash", "timeout", "invalid", "unstarted")
-        if answer.status not in broken:
+        # Equal replies are one object, so this is the usual end.
+        varied = any(one is not answer for answers in self._answers for one in answers)
+        if varied and answer.status not in broken:
             later = next((one for answers in self._answers for one in answers if one.status in broken), None)
             if later:
                 yield check_answer(later, suite.shown)

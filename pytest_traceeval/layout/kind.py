@@ -46,3 +46,15 @@ subjects = {"engine": engine_subject}
 checks = (_check,)
 scope_tests = {"cross-boundary": _cross_boundary}
 variants = VARIANTS
+
+
+def strategy(suite: Suite) -> object:
+    from .strategy import graphs
+
+    return None if "input" in suite.settings.get("view", {}) else graphs()
+
+
+def reductions(suite: Suite, value: Json) -> Iterable[Json] | None:
+    from .reduction import smaller_graphs
+
+    return None if "input" in suite.settings.get("view", {}) else smaller_graphs(value)

@@ -31,7 +31,8 @@ class SubjectSpec:
     def shares(self, repeat: int) -> list[int]:
         """How many of the calls each long-lived process makes."""
         processes = min(self.processes or repeat, (repeat + 1) // 2)
-        return [len(range(index, repeat, processes)) for index in range(processes)]
+        each, odd = divmod(repeat, processes)
+        return [each + 1] * odd + [each] * (processes - odd)
 
 
 @dataclass(frozen=True, eq=False)
