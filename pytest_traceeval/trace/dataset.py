@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..values.canonical import Json
-from ..values.reading import Unreadable
+from ..values.limits import DEFAULTS, Limits
+from ..values.reading import Unreadable, check_nesting
 from .hashing import Record, read_record
 from .lines import JsonLines, parse_object
 from .rows import ROWS, Entry, row_fault
@@ -20,15 +21,16 @@ class Stored:
 class Dataset:
     """Raises Unreadable where the rows cannot be read."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, limits: Limits = DEFAULTS) -> None:
+        self._limits = limits
         self.root = root.resolve()
-        self.rows = JsonLines(self.root / ROWS)
-        self._shards = Shards(self.root)
+        self.rows = JsonLines(self.root / ROWS, limits)
+        self._shards = Shards(self.root, limits.line_bytes)
         self._last: tuple[Entry, Stored] | None = None
 
     def row(self, entry: Entry) -> dict[str, Json]:
         try:
-            row = parse_object(self.rows.at(entry.offset))
+            row = parse_object(self.rows.at(entry.offset), self._limits)
             if row.get("instance_id") == entry.instance_id and not row_fault(row):
                 return row
         except Unreadable:
@@ -42,7 +44,9 @@ class Dataset:
             row = self.row(entry)
             shard, index = row["trace_ref"]["shard_id"], row["trace_ref"]["line_index"]
             try:
-                self._last = entry, Stored(row, read_record(self._shards.line(shard, index)))
+                line = self._shards.line(shard, index)
+                check_nesting(line.decode("utf-8", "replace"), self._limits.nesting)
+                self._last = entry, Stored(row, read_record(line))
             except Unreadable as error:
                 raise Unreadable(f"traces/{shard}, line_index {index}: {error.cause}") from None
         return self._last[1]

@@ -34,11 +34,11 @@ def locate(root: Path, relative: str) -> Path:
     return Path(path)
 
 
-def read_image(root: Path, relative: str) -> Image:
+def read_image(root: Path, relative: str, max_bytes: int = MAX_BYTES) -> Image:
     try:
         path = locate(root, relative)
-        if (length := path.stat().st_size) > MAX_BYTES:
-            return Image(fault=f"its {length:,} bytes are over the limit of {MAX_BYTES:,}")
+        if (length := path.stat().st_size) > max_bytes:
+            return Image(fault=f"its {length:,} bytes are over the limit of {max_bytes:,}; see [limits]")
         data = path.read_bytes()
     except Unreadable as error:
         return Image(fault=error.cause)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ..findings import Finding
 from ..values.canonical import Json
-from ..values.reading import Unreadable, read_json
+from ..values.limits import DEFAULTS, Limits, read_within
+from ..values.reading import Unreadable
 from ..values.text import brief, printable
 from .contract import Instance
 
@@ -37,13 +38,13 @@ class _Unbuildable(Exception):
     pass
 
 
-def read_bundle(folder: Path, bundle_id: str) -> Bundle:
+def read_bundle(folder: Path, bundle_id: str, limits: Limits = DEFAULTS) -> Bundle:
     """The bundle of this id, at any depth, so that Trace's own folder of prompts serves."""
     found = sorted(path for path in folder.rglob("*.json") if path.stem == bundle_id and path.is_file())
     if len(found) != 1:
         return Bundle(bundle_id, fault=f"{folder} holds {len(found) or 'no'} files named {bundle_id}.json")
     try:
-        value = read_json(found[0])
+        value = read_within(found[0], limits)
     except Unreadable as error:
         return Bundle(bundle_id, fault=error.at(str(found[0])))
     if not isinstance(value, dict):

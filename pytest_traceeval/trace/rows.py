@@ -54,7 +54,7 @@ def index(rows: JsonLines) -> Iterator[Entry]:
     keys: dict[tuple[str, int], int] = {}
     for line, offset, text in rows:
         try:
-            row = parse_object(text)
+            row = parse_object(text, rows.limits)
         except Unreadable as error:
             yield Entry(line, offset, fault=error.cause)
             continue

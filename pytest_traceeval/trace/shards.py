@@ -12,10 +12,14 @@ from typing import IO, Any
 
 import zstandard
 
+from ..values.limits import DEFAULTS
 from ..values.reading import Unreadable
 from ..values.text import count
 from .files import locate
 from .lines import check_length, read_line
+
+# A few megabytes of zstd can hold a line that takes minutes to pass over.
+_MOST_SKIPPED = 2**30
 
 
 class _Decoded(io.RawIOBase):
@@ -31,13 +35,13 @@ class _Decoded(io.RawIOBase):
         return self._reader.readinto1(buffer)
 
 
-def stream(root: Path, shard: str) -> Generator[bytes, None, None]:
+def stream(root: Path, shard: str, limit: int) -> Generator[bytes, None, None]:
     """Each line of a shard. Raises Unreadable at the point where it can be read no further."""
     path = locate(root, f"traces/{shard}")
     try:
         with path.open("rb") as file:
             reader = io.BufferedReader(_Decoded(file), 2**14)
-            while line := read_line(reader):
+            while line := read_line(reader, limit, _MOST_SKIPPED):
                 yield line
     except OSError as error:
         raise Unreadable(f"it cannot be read: {error.strerror}") from None
@@ -75,8 +79,9 @@ class Shards:
     the shard to a temporary file, compressed line by line, and later reads go there.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, line_bytes: int = DEFAULTS.line_bytes) -> None:
         self._root = root
+        self._limit = line_bytes
         self._pass: _Pass | None = None
         self._begun: set[str] = set()
         self._copies: dict[str, tuple[array[int], str]] = {}
@@ -89,7 +94,7 @@ class Shards:
         if index < 0:
             raise Unreadable("line_index is negative")
         line = self._find(shard, index)
-        check_length(line)
+        check_length(line, self._limit)
         return line
 
     def _find(self, shard: str, index: int) -> bytes:
@@ -97,7 +102,7 @@ class Shards:
             self._begun.add(shard)
             if self._pass:
                 self._pass.lines.close()
-            self._pass = _Pass(shard, stream(self._root, shard))
+            self._pass = _Pass(shard, stream(self._root, shard, self._limit))
             self._open.callback(self._pass.lines.close)
         reading = self._pass
         if shard in self._copies or not reading or reading.shard != shard or index < reading.position:
@@ -111,7 +116,7 @@ class Shards:
         spool = self._spool = self._spool or self._open.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         if shard not in self._copies:
             reading, compress = (
-                _Pass(shard, stream(self._root, shard)),
+                _Pass(shard, stream(self._root, shard, self._limit)),
                 zstandard.ZstdCompressor(level=1).compress,
             )
             offsets = array("q", [spool.seek(0, io.SEEK_END)])

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..findings import Finding
 from ..values.canonical import Json
-from ..values.reading import Unreadable, read_json
+from ..values.limits import DEFAULTS, Limits, read_within
+from ..values.reading import Unreadable
 from ..values.text import count, printable
 from .files import locate
 from .integrity import RESTORE
@@ -16,9 +17,11 @@ from .shards import stream
 REPORT = "build_report.json"
 
 
-def against_build_report(root: Path, entries: Sequence[Entry]) -> Iterator[Finding]:
+def against_build_report(
+    root: Path, entries: Sequence[Entry], limits: Limits = DEFAULTS
+) -> Iterator[Finding]:
     try:
-        by_task, by_shard = _stated(read_json(locate(root, REPORT)))
+        by_task, by_shard = _stated(read_within(locate(root, REPORT), limits))
     except Unreadable as error:
         yield Finding("trace-integrity", f"The counts cannot be checked: {error.at(REPORT)}.", remedy=RESTORE)
         return
@@ -29,7 +32,7 @@ def against_build_report(root: Path, entries: Sequence[Entry]) -> Iterator[Findi
     for shard, stated in by_shard.items():
         try:
             # Records that no row points at are seen nowhere else. This decompresses, and parses nothing.
-            if (held := sum(1 for _ in stream(root, shard))) != stated:
+            if (held := sum(1 for _ in stream(root, shard, limits.line_bytes))) != stated:
                 wrong.append(f"{shard}: the report says {stated:,}; the shard holds {count(held, 'line')}")
         except Unreadable as error:
             wrong.append(f"{shard}: {error.cause}")

@@ -2,8 +2,10 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
-from .reading import MAX_BYTES, MAX_NESTING
+from .canonical import Json
+from .reading import MAX_BYTES, MAX_NESTING, parse, read_text
 
 DEEPEST = 1000
 """The most that `nesting` may be set to: Python's own parser and `==` stop not far beyond."""
@@ -13,11 +15,18 @@ DEEPEST = 1000
 class Limits:
     file_bytes: int = MAX_BYTES
     output_bytes: int = MAX_BYTES
-    line_bytes: int = MAX_BYTES
-    """Of one line of a compressed file, once it is decompressed."""
+    line_bytes: int = 64 * 2**20
+    """Of one line, once it is decompressed, of a file that is read a line at a time."""
     nesting: int = MAX_NESTING
     yaml_nodes: int = 1_000_000
     """How many values a YAML file's aliases may add to it."""
+
+
+DEFAULTS = Limits()
+
+
+def read_within(path: Path, limits: Limits) -> Json:
+    return parse(read_text(path, limits.file_bytes), max_nesting=limits.nesting)
 
 
 def make_room(nesting: int) -> None:

@@ -3,7 +3,7 @@ import random
 import pytest
 import zstandard
 
-from pytest_traceeval.trace import lines, shards
+from pytest_traceeval.trace import shards
 from pytest_traceeval.values.reading import Unreadable
 from tests.trace.datasets import write_shard
 
@@ -12,7 +12,7 @@ def test_lines_of_several_shards_are_read_in_any_order_with_at_most_two_passes(t
     for name in "ab":
         write_shard(tmp_path, [f"{name}{n}".encode() for n in range(50)], name)
     passes, stream = [], shards.stream
-    monkeypatch.setattr(shards, "stream", lambda root, name: passes.append(name) or stream(root, name))
+    monkeypatch.setattr(shards, "stream", lambda *given: passes.append(given[1]) or stream(*given))
     wanted = [(name, n) for name in "ab" for n in range(50)]
     reader = shards.Shards(tmp_path)
     assert [reader.line(*place) for place in wanted[::3]] == [
@@ -37,10 +37,9 @@ def test_a_shard_may_hold_several_frames_and_those_before_damage_are_read(tmp_pa
         reader.line("a", 2)
 
 
-def test_a_line_past_the_limit_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE", 10)
+def test_a_line_past_the_limit_is_refused_and_the_next_is_read(tmp_path):
     write_shard(tmp_path, [b"x" * 100, b"short"], "a")
-    reader = shards.Shards(tmp_path)
+    reader = shards.Shards(tmp_path, line_bytes=10)
     with pytest.raises(Unreadable, match="longer than the limit of 10 bytes"):
         reader.line("a", 0)
     assert reader.line("a", 1) == b"short\n"
