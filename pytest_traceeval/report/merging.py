@@ -38,8 +38,12 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
     for suite in (suite for report in reports.values() for suite in report["suites"]):
         # Each shard works out the suite's own findings for itself.
         joined: Json = suites.setdefault(suite["name"], suite | {"findings": {}})
+        if isinstance(update := suite.get("update"), dict) and update.get("refused"):
+            joined["update"] = update
         joined["findings"].update({canonical(finding): finding for finding in suite["findings"]})
     cases = [case for report in reports.values() for case in report["cases"]]
+    if not cases:
+        raise Incomplete("No shard ran a case.")
     return {
         "format": FORMAT,
         "verdict": "passed"

@@ -27,7 +27,7 @@ def test_ordinary():
 
 @pytest.fixture
 def project(project):
-    project.suite(files={"c.json": CASES}, settings="order_check = true")
+    project.suite(files={"c.json": CASES}, settings="")
     project.approve()
     return project
 
@@ -69,6 +69,7 @@ def test_a_case_stays_in_its_shard_as_others_come_and_go(project):
 
 def test_the_joined_report_is_that_of_a_whole_run(project, merge):
     project.write("test_it.py", TESTS)
+    project.settings("order_check = true")
     project.approve()
     project.write("cases/s/c.json", CASES[1:])
     project.subject("return 0 if x == 5 else x")
@@ -85,7 +86,7 @@ def test_the_documented_commands_run(project):
     subprocess.run(["sh", "-ec", examples("scale.md", "sh")[1]], env=environment, check=True)
     whole = project.run(*examples("scale.md", "sh")[0].split()[1:])
     assert json.loads((project.path / "report.json").read_text()) == whole.report
-    assert list(whole.outcomes.values()) == ["passed"] * 13
+    assert list(whole.outcomes.values()) == ["passed"] * 12
 
 
 def test_a_shard_with_no_case_passes(project, merge):
@@ -95,8 +96,10 @@ def test_a_shard_with_no_case_passes(project, merge):
     assert merge(*(part.report for part in parts))[0] == 0
 
 
-def test_a_filter_that_selects_nothing_in_any_shard_does_not_pass(project):
-    assert project.run("--traceeval-shard=1/2", "-k", "misspelt").ret == pytest.ExitCode.NO_TESTS_COLLECTED
+def test_a_filter_that_selects_nothing_in_any_shard_does_not_pass(project, merge):
+    parts = shards(project, "-k", "misspelt")
+    assert [part.ret for part in parts] == [pytest.ExitCode.NO_TESTS_COLLECTED] * 2
+    assert merge(*(part.report for part in parts))[:2] == (1, None)
 
 
 def test_reports_that_are_not_each_shard_of_one_run_are_not_joined(project, merge):

@@ -56,6 +56,8 @@ def test_the_report_equals_the_local_one(project, checkouts):
     remote, local = remotely(project, checkouts(), *args), project.run(*args)
     assert local.failing["c/c5"] == ["unapproved-change"]
     assert local.failing["c/c6"] == ["scope-leakage"]
+    for there, here in zip(remote.report["cases"], local.report["cases"], strict=True):
+        assert there == here
     assert (remote.ret, remote.report) == (1, local.report)
 
 
