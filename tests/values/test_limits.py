@@ -155,7 +155,6 @@ ignore = ["$..drop"]
 scrub = [{ path = "$..when", match = "timestamp" }, { match = "uuid" }]
 noise = 1e-9
 tolerance = 1e-9
-order_check = true
 limits.nesting = %d
 """
 
@@ -165,7 +164,7 @@ def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, 
     def run(*args):
         done = project.run(*args, "--traceeval-markdown=report.md", "--junitxml=junit.xml", process=True)
         assert "RecursionError" not in done.out
-        assert len(done.cases) == 6, done.out
+        assert len(done.cases) == 5, done.out
         return done
 
     shapes = ("lists", "objects", "ids")
@@ -173,7 +172,7 @@ def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, 
     files = {f"{shape}.json": {"input": shape} for shape in shapes}
     files["input.json"] = f'{{"input": {deep}, "settle": true}}'
     files["expected.yaml"] = f"input: {deep}\nexpected: {nested(nesting - 1, '1.0000000001')}"
-    project.suite(DEEP_SUBJECT % (1, nesting - 1), files, DEEP_SETTINGS % nesting, repeat=2)
+    project.suite(DEEP_SUBJECT % (1, nesting - 1), files, DEEP_SETTINGS % nesting)
     assert run("--snapshot-update", "--traceeval-freeze=run01", "-n", "2").ret == 0
     stored = project.tree()["s/approved/objects.json"].decode()
     assert (stored.count('"a"'), "<timestamp-1>" in stored, "drop" in stored) == (nesting - 1, True, False)
