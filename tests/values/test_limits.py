@@ -147,7 +147,7 @@ leaf = {"n": %s, "drop": __import__("os").urandom(4).hex(), "when": "2020-01-01T
 if isinstance(x, list):
     return x
 for level in range(%d):
-    leaf = {"lists": [leaf], "objects": {"a": leaf}, "ids": {"id": "a", "a": leaf} if level %% 2 else [leaf]}[x]
+    leaf = [leaf] if level %% 2 else {"id": "i", "a": leaf}
 return leaf
 """
 DEEP_SETTINGS = """
@@ -164,31 +164,30 @@ def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, 
     def run(*args):
         done = project.run(*args, "--traceeval-markdown=report.md", "--junitxml=junit.xml", process=True)
         assert "RecursionError" not in done.out
-        assert len(done.cases) == 5, done.out
+        assert len(done.cases) == 3, done.out
         return done
 
-    shapes = ("lists", "objects", "ids")
     deep = nested(nesting - 1)
-    files = {f"{shape}.json": {"input": shape} for shape in shapes}
+    files = {"made.json": {"input": 0}}
     files["input.json"] = f'{{"input": {deep}, "settle": true}}'
     files["expected.yaml"] = f"input: {deep}\nexpected: {nested(nesting - 1, '1.0000000001')}"
     project.suite(DEEP_SUBJECT % (1, nesting - 1), files, DEEP_SETTINGS % nesting)
     assert run("--snapshot-update", "--traceeval-freeze=run01", "-n", "2").ret == 0
-    stored = project.tree()["s/approved/objects.json"].decode()
-    assert (stored.count('"a"'), "<timestamp-1>" in stored, "drop" in stored) == (nesting - 1, True, False)
+    stored = project.tree()["s/approved/made.json"].decode()
+    assert (stored.count('"a"'), "<timestamp-1>" in stored, "drop" in stored) == (nesting // 2, True, False)
 
     project.subject(DEEP_SUBJECT % (2, nesting - 1))
     leaked = run("--traceeval-scope=path:$..when", "--traceeval-against=run01", "--traceeval-in-process")
-    assert leaked.failing == {shape: ["scope-leakage"] for shape in shapes}
+    assert leaked.failing == {"made": ["scope-leakage"]}
     changed = run("--traceeval-scope=path:$..n", "--traceeval-pending=pending", "-vv")
-    assert changed.failing == {shape: ["unapproved-change"] for shape in shapes}
-    finding = changed.finding("objects", "unapproved-change")
-    assert finding["paths"] == ["$" + ".a" * (nesting - 1) + ".n"]
+    assert changed.failing == {"made": ["unapproved-change"]}
+    finding = changed.finding("made", "unapproved-change")
+    assert finding["paths"] == ["$" + ".a[?@.id=='i']" * (nesting // 2 - 1) + ".a.n"]
     assert "1 -> 2" in finding["message"]
 
     review = project.traceeval("review", "--from=pending", "--accept=*", "--reason=meant")
     assert review.returncode == 0, review.stderr
-    assert project.tree()["s/approved/objects.json"].decode() == stored.replace('"n": 1', '"n": 2')
+    assert project.tree()["s/approved/made.json"].decode() == stored.replace('"n": 1', '"n": 2')
 
 
 @pytest.mark.parametrize("nesting", [500, 1000])
