@@ -13,6 +13,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scanner import Scanner
 
 from ..values.canonical import Json
 from ..values.limits import Limits
@@ -29,6 +30,7 @@ _SCALARS = {
     ),
     "str": re.compile(r".*", re.DOTALL),
 }
+_LONGEST_KEY = 1024
 _OLD_BREAKS = "\x85\u2028\u2029"
 
 
@@ -58,6 +60,21 @@ class _Node:
     """Until its end is read."""
 
 
+class _Scanner(Scanner):
+    """The library looks at each open bracket for each token, which takes seconds on a deep line.
+
+    Any bracket may start a key. They are kept oldest first, so the first speaks for the rest.
+    """
+
+    def next_possible_simple_key(self) -> Any:
+        return next((key.token_number for key in self.possible_simple_keys.values()), None)
+
+    def stale_possible_simple_keys(self) -> None:
+        key, at = next(iter(self.possible_simple_keys.values()), None), self.reader
+        if key and (key.line != at.line or at.index - key.index > _LONGEST_KEY):
+            super().stale_possible_simple_keys()
+
+
 def read(text: str, limits: Limits) -> Placed:
     # Such a line can be valid YAML, as a part of the text above it.
     if marker := re.search(r"^(<{7}|>{7}) ", text, re.MULTILINE):
@@ -83,9 +100,10 @@ def _stand_ins(text: str) -> dict[int, str]:
 
 
 def _events(text: str) -> Iterator[Any]:
-    line = 1
+    line, parser = 1, YAML(typ="safe", pure=True)
+    parser.Scanner = _Scanner
     try:
-        for event in YAML(typ="safe", pure=True).parse(text):
+        for event in parser.parse(text):
             line = event.end_mark.line + 1
             yield event
     except MarkedYAMLError as error:

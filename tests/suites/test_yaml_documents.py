@@ -131,9 +131,10 @@ def test_a_limit_holds_exactly_with_aliases_written_out(text, key, needed):
         "- &a0 " + "x" * 2000 + "\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(17)),
         "- &a0 x\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(600)),
         "[\n" * 100_000,
+        "[" * 100_000,
         "- " * 100_000,
     ],
-    ids=["aliases", "merges", "long text", "chain of aliases", "brackets", "dashes"],
+    ids=["aliases", "merges", "long text", "chain of aliases", "brackets", "one line", "dashes"],
 )
 def test_a_small_file_that_would_grow_past_a_default_limit_is_refused_in_little_memory(text):
     tracemalloc.start()
