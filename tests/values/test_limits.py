@@ -162,7 +162,13 @@ limits.nesting = %d
 @pytest.mark.parametrize("nesting", [500, 1000])
 def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, nesting):
     def run(*args):
-        done = project.run(*args, "--traceeval-markdown=report.md", "--junitxml=junit.xml", process=True)
+        done = project.run(
+            *args,
+            "--traceeval-markdown=report.md",
+            "--junitxml=junit.xml",
+            "--traceeval-html=page.html",
+            process=True,
+        )
         assert "RecursionError" not in done.out
         assert len(done.cases) == 3, done.out
         return done
@@ -198,5 +204,5 @@ def test_a_layout_graph_may_nest_to_the_limit(project, nesting):
 
     files = {"deep.json": graph(nesting // 2), "too-deep.json": graph(nesting // 2 + 1)}
     project.suite(files=files, settings=f'kind = "layout"\nlimits.nesting = {nesting}')
-    run = project.run("--snapshot-update", process=True)
+    run = project.run("--snapshot-update", "--traceeval-html=page.html", process=True)
     assert (run.outcomes["deep"], run.failing) == ("passed", {"too-deep": ["invalid-case"]})
