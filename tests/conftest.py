@@ -33,6 +33,8 @@ def project(pytester, monkeypatch):
 
     # pytester forgets every module that a run imported, and compiled ones cannot be imported twice.
     monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_project)
+    # Other plugins are on only in the tests that are about them.
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:randomly -p no:pytest_cov -p no:timeout")
     return Project(pytester)
 
 

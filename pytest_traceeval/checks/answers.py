@@ -1,5 +1,7 @@
 """A call that gave no output."""
 
+from pathlib import Path
+
 from ..findings import Finding
 from ..subjects.answer import Answer
 
@@ -27,7 +29,7 @@ def describe(answer: Answer) -> str:
     }.get(answer.status, answer.message)
 
 
-def check_answer(answer: Answer, settings: str) -> Finding:
+def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
     """The finding for any answer but an output. `settings` is the suite's file, as it is shown."""
     remedy = {
         "error": 'Fix the subject, or give the case "error": true if this input should be refused.',
@@ -38,6 +40,7 @@ def check_answer(answer: Answer, settings: str) -> Finding:
         "invalid": "Make the subject give a value that JSON can hold.",
     }[answer.status]
     first, *rest = f"The subject {describe(answer)}".rstrip().split("\n")
-    trace = answer.trace.splitlines()
+    # From the rootdir, so that a report is the same from any checkout.
+    trace = answer.trace.replace(f'File "{rootdir}/', 'File "').splitlines()
     details = rest[:200] + (trace[-200:] if len(trace) > 1 else [])
     return Finding(NAMES[answer.status], first, tuple(details), remedy, (answer.path,) if answer.path else ())

@@ -53,7 +53,11 @@ class Probe:
         trial = self._try(self.gate, case, repeat)
         answer = trial.answer
         verdict = Verdict(specimen, trial=trial)
-        refusal = check_answer(answer, self.suite.shown) if answer.status in _REFUSALS else None
+        refusal = (
+            check_answer(answer, self.suite.shown, self.suite.project.rootdir)
+            if answer.status in _REFUSALS
+            else None
+        )
         found = [finding for finding in trial.check_calls() if finding.fails and finding != refusal]
         # What a subject that crashes or varies differs in says nothing more.
         steady, rival = not found, None

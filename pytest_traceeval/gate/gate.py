@@ -114,7 +114,7 @@ class Gate:
 
     def close(self) -> None:
         if self.subject and (fault := self.subject.close()) and not self.faults:
-            finding = check_answer(fault, self.suite.shown)
+            finding = check_answer(fault, self.suite.shown, self.suite.project.rootdir)
             self.faults.append(
                 replace(finding, remedy="An answer may have gone to the wrong case. Fix the server.")
             )

@@ -62,7 +62,7 @@ class Trial:
         elif answer.status != "output":
             # A stored error needs a snapshot to be held to, or any exception would pass.
             if expectation or suite.snapshot is False or not has_output(suite, answer):
-                yield check_answer(answer, suite.shown)
+                yield check_answer(answer, suite.shown, suite.project.rootdir)
         elif isinstance(expectation, Raises):
             yield check_raised(answer.output, self._place())
         elif isinstance(expectation, OneOf):
@@ -75,7 +75,7 @@ class Trial:
         if varied and answer.status not in broken:
             later = next((one for answers in self._answers for one in answers if one.status in broken), None)
             if later:
-                yield check_answer(later, suite.shown)
+                yield check_answer(later, suite.shown, suite.project.rootdir)
             yield from check_determinism(self._answers, suite.shown)
         if self.calls.mutated:
             yield MUTATION

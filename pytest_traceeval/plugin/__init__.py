@@ -75,7 +75,7 @@ def traceeval(request: pytest.FixtureRequest) -> "Checker":
     """Hold values to approved outputs: `traceeval.check(value)`, `traceeval.check_call(function, *args)`."""
     from .fixture import CHECKER, Checker
 
-    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_gate, request.node)
+    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_gate(), request.node)
     return checker
 
 

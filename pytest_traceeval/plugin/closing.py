@@ -23,6 +23,7 @@ from ..gate.result import Result
 from ..report.session import Row, Session
 from ..report.terminal import finding_lines
 from ..runs.base import is_git
+from ..values.limits import DEEPEST, make_room
 from ..values.text import printable
 from . import flags
 from .fixture_sitting import sitting_of_tests
@@ -41,6 +42,9 @@ def close_session(
 ) -> tuple[Session, list[str]]:
     """The session, and what went wrong in closing it. `gates` is None where only workers collected."""
     errors: list[str] = []
+    if gates is None:
+        # Results are decoded before this process has read any suite's limits.
+        make_room(DEEPEST)
     rows = _rows(survey, reports.results)
     if rows and not survey.whole:
         errors.append(

@@ -43,6 +43,7 @@ class Collection:
         self._opened: dict[Path, Gate | TraceevalError] = {}
         self._whole: set[Path] = set()
         self._collectors: dict[str, str] = {}
+        self._fixture_gate: Gate | None = None
         self.gates: list[Gate] = []
         self.survey = Survey()
 
@@ -72,12 +73,13 @@ class Collection:
         )
         return False if holds_cases else None
 
-    @cached_property
+    # No property: pytest 8.2 reads every attribute of a plugin as it looks for fixtures.
     def fixture_gate(self) -> Gate:
-        self.survey.checking = self.survey.checking or []
-        gate = open_fixture_gate(self._project, self._options, Known())
-        self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
-        return gate
+        if self._fixture_gate is None:
+            self.survey.checking = self.survey.checking or []
+            self._fixture_gate = open_fixture_gate(self._project, self._options, Known())
+            self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
+        return self._fixture_gate
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed or report.nodeid not in self._collectors:
@@ -97,10 +99,11 @@ class Collection:
             self._keep(
                 items, lambda item: item.gate.is_chosen if isinstance(item, CaseItem) else not _checks(item)
             )
-        if shard := self._options.shard:
-            self.survey.sharded = digest(sorted(filter(None, map(_shard_key, items))))
+        yield
+        # After -k and --lf, so that `merge` can tell when shards chose from different cases.
+        if (shard := self._options.shard) and (keys := sorted(filter(None, map(_shard_key, items)))):
+            self.survey.sharded = digest(keys)
             self._keep(items, lambda item: (key := _shard_key(item)) is None or in_shard(key, shard))
-        return (yield)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:

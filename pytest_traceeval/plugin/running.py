@@ -71,15 +71,26 @@ class Running:
         report.__dict__["traceeval"] = result.encode()
         return report
 
+    # The innermost wrapper: pytest-cov gathers what the helpers measured as this loop ends.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        finally:
+            self._close()
+
     # The outermost wrapper: closing a subject can still bring a fault to light.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, None, None]:
         try:
-            while self._warm:
-                self._warm.pop().close()
+            self._close()
         finally:
             reaper.stop()
         return (yield)
+
+    def _close(self) -> None:
+        while self._warm:
+            self._warm.pop().close()
 
 
 def _cut_short(item: CaseItem, report: pytest.TestReport, call: pytest.CallInfo[None]) -> Result:

@@ -183,6 +183,9 @@ class Server(Lane):
         self.child.send(self._request)
 
     def _hear(self, line: bytes) -> None:
+        if len(line) > self.launch.limits.output_bytes:
+            self._end(too_large(self.launch.limits.output_bytes))
+            return
         answer = self._known.get(line) or from_server(line, self.launch.limits.nesting)
         if answer is None:
             self.child.keep_printed(line + b"\n")

@@ -92,7 +92,8 @@ class Local:
     @contextmanager
     def _alarm(self) -> Iterator[bool]:
         """Borrow SIGALRM, and give it back with the time that its owner (pytest-timeout) had left."""
-        if not self._timed or threading.current_thread() is not threading.main_thread():
+        due_first = 0 < signal.getitimer(signal.ITIMER_REAL)[0] <= self._launch.timeout
+        if due_first or not self._timed or threading.current_thread() is not threading.main_thread():
             yield False
             return
         started = time.monotonic()

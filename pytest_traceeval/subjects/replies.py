@@ -36,6 +36,8 @@ def from_server(line: bytes, max_nesting: int) -> Answer | None:
         reply = parse(line.decode("utf-8"), max_nesting=max_nesting + 1)
     except (Unreadable, UnicodeDecodeError) as error:
         cause = error.cause if isinstance(error, Unreadable) else "it is not UTF-8"
+        # The answer's own object is no part of the output.
+        cause = cause.replace(f"of {max_nesting + 1} levels", f"of {max_nesting} levels")
         return Answer("invalid", message=cause, path="$") if _LOOKS_LIKE_AN_OUTPUT.match(line) else None
     if reply.keys() & _LOG_KEYS or ("msg" in reply and "output" not in reply):
         return None

@@ -65,7 +65,10 @@ def output(suite: Suite, case: Case) -> Json:
 def observe(suite: Suite, case: Case, output: Json) -> Observation:
     opened, stored = _open(suite), _stored(suite, case)
     instance = Instance(stored.row, stored.record.value)
-    images = tuple(read_image(opened.dataset.root, image["path"]) for image in stored.row["images"])
+    images = tuple(
+        read_image(opened.dataset.root, image["path"], suite.limits.file_bytes)
+        for image in stored.row["images"]
+    )
     contract = opened.contracts.get(stored.row["task"])
     if contract is None:
         return Observation(instance, stored.record.hash, images)
@@ -85,7 +88,7 @@ def _of_dataset(suite: Suite, cases: Sequence[Case]) -> Iterator[Finding]:
     if not (entries := _entries(cases)):
         return
     opened, spreads = _open(suite), tasks.spreads(entries)
-    yield from against_build_report(opened.dataset.root, entries)
+    yield from against_build_report(opened.dataset.root, entries, suite.limits)
     yield from tasks.coverage(spreads, opened.contracts, suite.settings.get("require_contracts", ()))
     if "prompts" not in suite.settings:
         yield from tasks.unchecked_prompts(spreads, opened.contracts)
@@ -105,7 +108,7 @@ def summary(suite: Suite, cases: Sequence[Case]) -> Iterator[str]:
 def _open(suite: Suite) -> _Opened:
     if suite not in _opened:
         try:
-            _opened[suite] = _Opened(Dataset(suite.root), load_contracts(suite))
+            _opened[suite] = _Opened(Dataset(suite.root, suite.limits), load_contracts(suite))
         except Unreadable as error:
             message = f"{error.at(suite.project.show(suite.root / ROWS))}."
             remedy = f"Set `root` in {suite.shown}, or --traceeval-root, to the folder that holds {ROWS}."
@@ -125,7 +128,7 @@ def _bundle(suite: Suite, contract: Contract) -> Bundle | None:
     if name is None or "prompts" not in suite.settings:
         return None
     if name not in bundles:
-        bundles[name] = read_bundle(suite.folder / suite.settings["prompts"], name)
+        bundles[name] = read_bundle(suite.folder / suite.settings["prompts"], name, suite.limits)
     return bundles[name]
 
 

@@ -26,7 +26,7 @@ def to_json(value: Any, levels: int, encode: Callable[[Any], Any] | None = None)
         if type(value) not in _CONTAINERS:
             return value
     if levels <= 0:
-        raise NotJson("it holds itself, or nests deeper than the limit")
+        raise NotJson("it holds itself, or nests deeper than the limit; see [limits]")
     key: Any = None
     copy: Any = dict(value) if type(value) is dict else list(value)
     try:

@@ -92,11 +92,11 @@ def test_a_projects_own_syrupy_snapshots_live_beside_ours(project):
     project.write("test_own.py", OWN_TEST.format("one"))
     ours = scene.approve().project.tree()
     assert b"'one'" in project.tree("__snapshots__")["test_own.ambr"]
-    project.write("test_own.py", OWN_TEST.format("two"))
+    project.write("test_own.py", OWN_TEST.format("three"))
     run = scene.run()
     assert (run.ret, run.failing) == (1, {})
     scene.approve("-k", "test_own")
-    assert (project.tree(), b"'two'" in project.tree("__snapshots__")["test_own.ambr"]) == (ours, True)
+    assert (project.tree(), b"'three'" in project.tree("__snapshots__")["test_own.ambr"]) == (ours, True)
 
     theirs = project.tree("__snapshots__")
     scene.change("flat/a")
@@ -119,15 +119,22 @@ def test_our_folder_may_not_be_syrupys_default_one(project):
     assert Scene(project).run(*UPDATE).ret == 4
 
 
+def need_flag(config, flag):
+    if config.getoption(flag, None) is None:
+        pytest.skip(f"this syrupy has no {flag}")
+
+
 @pytest.mark.parametrize("flag", ["--snapshot-no-cleanup", "--snapshot-disable-unused"])
-def test_syrupys_flags_that_keep_unused_snapshots_keep_ours(project, flag):
+def test_syrupys_flags_that_keep_unused_snapshots_keep_ours(project, flag, pytestconfig):
+    need_flag(pytestconfig, flag)
     scene = Scene(project).approve()
     scene.remove("flat/a")
     scene.change("flat/b")
     assert scene.writes(*UPDATE, flag)[1] == {"approved/flat/b.json": "changed", ".ledger": "added"}
 
 
-def test_no_flag_of_syrupys_excuses_a_removed_case_outside_the_scope(project):
+def test_no_flag_of_syrupys_excuses_a_removed_case_outside_the_scope(project, pytestconfig):
+    need_flag(pytestconfig, "--snapshot-disable-unused")
     scene = Scene(project).approve()
     scene.remove("flat/a")
     run = scene.run("--traceeval-scope=nested/*", "--snapshot-warn-unused", "--snapshot-disable-unused")

@@ -24,6 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from ...values.limits import DEEPEST, make_room
     from ..reviewing import review
 
+    # The outputs are read before their suites' limits are.
+    make_room(DEEPEST)
     return review(args)

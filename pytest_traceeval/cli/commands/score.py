@@ -54,14 +54,10 @@ def run(args: argparse.Namespace) -> int:
     from rich.progress import track
 
     console = Console(stderr=True)
-    scored = track(
-        sheet.scored(formula),
-        "Scoring",
-        len(sheet.entries),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
+    scored = sheet.scored(formula)
+    # Even when it is disabled, an older rich prints a blank line.
+    if console.is_terminal:
+        scored = iter(track(scored, "Scoring", len(sheet.entries), console=console, transient=True))
     result = report(list(scored), formula)
     print(json.dumps(result, indent=2) if args.json else "\n".join(_table(result)))
     return 0
