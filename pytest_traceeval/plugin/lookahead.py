@@ -1,53 +1,84 @@
-"""Telling a quick subject's helpers which cases come next, so that they work while pytest reports."""
+"""Judging a quick Python subject's cases a batch at a time, ahead of their items.
+
+For a small case, going back and forth between pytest, the gate and five processes costs more than the calls
+do. The cases are still called in their order, and each item reports its own. A small or slow suite stays in
+step.
+"""
+
+import time
+from collections import Counter
 
 import pytest
 
+from ..gate.gate import Gate
+from ..gate.result import Result
 from ..gate.trial import request_of
 from ..subjects.pool import Pool
-from .items import CaseItem
+from ..suites.case import Case
 
 _HOOKS = ("protocol", "setup", "call", "teardown", "logstart", "logfinish", "logreport", "makereport")
+_QUICK_SECONDS = 0.005
+_QUICK_CASES = 50
+_BATCH = 128
+_BATCH_SECONDS = 0.1
 
 
 class Lookahead:
     def __init__(self, session: pytest.Session) -> None:
-        config = session.config
         self._items = session.items
+        self._wanted = _may_run_ahead(session.config)
+        self._quick: Counter[Gate] = Counter()
+        self._judged: dict[pytest.Item, Result] = {}
         self._here = self._sent = 0
-        implementations = (
-            one for hook in _HOOKS for one in getattr(config.hook, f"pytest_runtest_{hook}").get_hookimpls()
-        )
-        # A project's own hook may prepare for each case, -x asks for no call after a failure, and a worker
-        # does not know which items it will get.
-        self._wanted = not (
-            any(one.plugin_name.endswith("conftest.py") for one in implementations)
-            or config.getoption("maxfail")
-            or config.getoption("stepwise", False)
-            or hasattr(config, "workerinput")
-        )
 
-    def reach(self, item: CaseItem) -> None:
-        """`item` is about to run."""
-        pool = item.gate.subject
-        if (
-            not (self._wanted and isinstance(pool, Pool) and (room := pool.room))
-            or item.gate.suite.kind.check_input
-        ):
-            return
+    def run(self, item: pytest.Item, gate: Gate, case: Case) -> Result:
+        if (result := self._judged.pop(item, None)) is not None:
+            if result.outcome == "failed" and gate.options.in_process:
+                # Once more, only so that pytest captures what the subject prints under this very item.
+                gate.run(case)
+            return result
+        started = time.monotonic()
+        if self._quick[gate] < _QUICK_CASES or not (batch := self._batch(item, gate)):
+            result = gate.run(case)
+            fits = self._wanted and gate.spec and gate.spec.python and not gate.suite.kind.check_input
+            self._quick[gate] += bool(fits) and time.monotonic() - started < _QUICK_SECONDS
+            return result
+        for coming, one in batch:
+            self._judged[coming] = gate.run(one)
+            if time.monotonic() - started > _BATCH_SECONDS:
+                break
+        return self._judged.pop(item)
+
+    def _batch(self, item: pytest.Item, gate: Gate) -> list[tuple[pytest.Item, Case]]:
+        """From `item` on. The helpers are sent the batch after it too, to work on while pytest reports."""
         try:
             self._here = self._items.index(item, self._here)
         except ValueError:
-            self._wanted = False
-            return
-        requests = []
-        self._sent = max(self._sent, self._here)
-        for coming in self._items[self._sent : self._sent + room]:
-            if not isinstance(coming, CaseItem) or coming.gate is not item.gate or not (case := coming.case):
+            return []
+        window = []
+        for coming in self._items[self._here : self._here + 2 * _BATCH]:
+            case = getattr(coming, "case", None)
+            if getattr(coming, "gate", None) is not gate or not isinstance(case, Case):
                 break
             if case.settle or case.variants or case.repeat or next(coming.iter_markers(), None):
                 break
-            self._sent += 1
-            if not case.skip and not case.problem:
-                requests.append(request_of(case))
-        if requests:
-            pool.expect(requests, item.gate.repeat)
+            window.append((coming, case))
+        if isinstance(gate.subject, Pool) and gate.subject.takes_more:
+            unsent = [case for _, case in window[max(self._sent - self._here, 0) :]]
+            gate.subject.expect(
+                [request_of(one) for one in unsent if not (one.skip or one.problem)], gate.repeat
+            )
+            self._sent = self._here + len(window)
+        return window[:_BATCH]
+
+
+def _may_run_ahead(config: pytest.Config) -> bool:
+    """A project's own hook may prepare for each case, -x asks for no call after a failure, a debugger and
+    pytest-timeout act on the item in hand, and a worker does not know which items it will get."""
+    hooks = (getattr(config.hook, f"pytest_runtest_{name}") for name in _HOOKS)
+    return not (
+        any(one.plugin_name.endswith("conftest.py") for hook in hooks for one in hook.get_hookimpls())
+        or any(config.getoption(name, None) for name in ("maxfail", "stepwise", "usepdb", "trace"))
+        or getattr(config, "_env_timeout", None)
+        or hasattr(config, "workerinput")
+    )

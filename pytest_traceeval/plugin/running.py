@@ -12,7 +12,6 @@ from ..report.terminal import failure
 from ..subjects import reaper
 from ..values.text import printable
 from .items import CaseItem
-from .lookahead import Lookahead
 
 # Shuffled items pass from suite to suite; a few then stay warm, so that each does not start five processes.
 _WARM_SUITES = 3
@@ -23,7 +22,6 @@ class Running:
         self._warm: list[Gate] = []
         self._met: set[Gate] = set()
         self._most_warm = 1
-        self._lookahead: Lookahead | None = None
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if not isinstance(item, CaseItem):
@@ -34,8 +32,6 @@ class Running:
             self._warm = [*(gate for gate in self._warm if gate is not item.gate), item.gate]
             if len(self._warm) > self._most_warm:
                 self._warm.pop(0).close()
-        self._lookahead = self._lookahead or Lookahead(item.session)
-        self._lookahead.reach(item)
 
     # The outermost wrapper, so that it has the last word after skip and xfail marks.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

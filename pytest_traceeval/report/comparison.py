@@ -92,9 +92,10 @@ def _findings(
     before: str, old: Stored | None, after: str, new: Stored | None, noise: float
 ) -> Iterator[Finding]:
     if old is None or new is None:
-        name, run, only = ("added", after, new) if new else ("removed", before, old)
-        assert only
-        yield Finding(name, f"Only {run} holds it, with {_held(only)}")
+        if new:
+            yield Finding("added", f"Only {after} holds it, with {_held(new)}")
+        elif old:
+            yield Finding("removed", f"Only {before} holds it, with {_held(old)}")
         return
     if old.failure or new.failure:
         if old.failure != new.failure:

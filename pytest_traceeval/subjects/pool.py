@@ -1,6 +1,5 @@
 """Long-lived subjects: helper processes and servers, each called twice, side by side."""
 
-import time
 from collections import deque
 from collections.abc import Sequence
 
@@ -10,12 +9,6 @@ from .child import exchange, stop
 from .lanes import TWICE, Helper, Lane, Server
 from .spec import Launch
 
-# Where a call takes less than waking five processes does, requests are sent ahead in batches, and the
-# helpers work through them while pytest reports. A small or slow suite stays in step.
-_QUICK_SECONDS = 0.005
-_QUICK_CALLS = 50
-_BATCH = 128
-
 
 class Pool:
     def __init__(self, launch: Launch) -> None:
@@ -24,7 +17,6 @@ class Pool:
         self._cannot_start: Calls | None = None
         self._strayed = False
         self._ahead: deque[tuple[Request, bytes, int]] = deque()
-        self._quick = 0
 
     def call(self, request: Request, repeat: int) -> Calls:
         if self._cannot_start:
@@ -35,21 +27,16 @@ class Pool:
                 calls = self._call(text, times)
                 if expected.input is request.input and (expected.key, times) == (request.key, repeat):
                     return calls
-            started = time.monotonic()
-            calls = self._call(compact(request.input).encode(), repeat)
-            self._quick += time.monotonic() - started < _QUICK_SECONDS
-            return calls
+            return self._call(compact(request.input).encode(), repeat)
         except BaseException:
             # Interrupted halfway, the processes owe answers that the next request must not get.
             self._stop(0)
             raise
 
     @property
-    def room(self) -> int:
-        """How many requests it would take ahead of their calls."""
-        if self._quick < _QUICK_CALLS or len(self._ahead) > _BATCH or not self._launch.spec.python:
-            return 0
-        return _BATCH if all(lane.ahead == len(self._ahead) for lane in self._lanes.values()) else 0
+    def takes_more(self) -> bool:
+        """False while a process that was started anew has not caught up with what is expected."""
+        return all(lane.ahead == len(self._ahead) for lane in self._lanes.values())
 
     def expect(self, requests: Sequence[Request], repeat: int) -> None:
         """Say what the next calls will be. If others come instead, these answers are dropped."""

@@ -21,7 +21,7 @@ return -1 if x == 350 else x
 @pytest.fixture
 def many(project, monkeypatch):
     # On a busy machine no call is quick.
-    monkeypatch.setattr("pytest_traceeval.subjects.pool._QUICK_SECONDS", 60)
+    monkeypatch.setattr("pytest_traceeval.plugin.lookahead._QUICK_SECONDS", 60)
     cases = [{"id": f"c{n}", "input": n, "expected": n} for n in range(NUMBER)]
     cases[370]["skip"] = "it must not be called"
     cases[500]["settle"] = True
@@ -64,3 +64,10 @@ def test_a_projects_own_hook_runs_before_each_cases_calls(many):
     )
     run = many.run()
     assert (run.ret, len(run.cases)) == (0, NUMBER)
+
+
+def test_in_process_a_failure_shows_what_was_printed_for_its_own_case(many):
+    many.subject('print("at", x)\nreturn -1 if x == 350 else x')
+    run = many.run("--traceeval-in-process")
+    assert run.failing == {"a/c350": ["expected-mismatch"]}
+    assert {line for line in run.out.splitlines() if line.startswith("at ")} == {"at 350"}
