@@ -35,7 +35,7 @@ def add_rootdir(parser: argparse.ArgumentParser) -> None:
 def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Project":
     from ..suites.suite import Project
 
-    found, ini = _configuration(Path(os.path.abspath(start or rootdir or ".")))
+    found, ini = configuration(Path(os.path.abspath(start or rootdir or ".")))
     root = Path(os.path.abspath(rootdir)) if rootdir else found
     pythonpath = ini.get("pythonpath", [])
     entries = shlex.split(pythonpath) if isinstance(pythonpath, str) else pythonpath
@@ -89,7 +89,7 @@ def _name(settings: Path) -> str:
         return settings.parent.name
 
 
-def _configuration(start: Path) -> tuple[Path, dict[str, Any]]:
+def configuration(start: Path) -> tuple[Path, dict[str, Any]]:
     """The rootdir and the ini options, by pytest's documented rules."""
     folders = [start, *start.parents]
     for folder in folders:

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from ..errors import TraceevalError, suggest
 from ..findings import Rejected
+from ..runs import extension
 from ..runs.base import is_git
-from ..runs.names import TESTS_SUITE, check_run_name
+from ..runs.names import OWNER, TESTS_SUITE, check_run_name
 from ..runs.stored import Stored
 from ..suites.globs import matches
 from ..suites.suite import APPROVED, Scope
+from ..values.reading import Unreadable
 from .gate import Gate
 from .options import Options
 from .scoping import scope_of_flags
@@ -18,6 +21,8 @@ from .scoping import scope_of_flags
 def admit(gates: Sequence[Gate], options: Options) -> None:
     """Raises TraceevalError unless these suites can be run together with these options."""
     _check_names(gates)
+    for gate in gates:
+        _check_rootdir(gate)
     chosen = [gate for gate in gates if gate.is_chosen]
     if options.subject is not None and not chosen:
         known = {name for gate in gates for name in gate.suite.subjects}
@@ -35,7 +40,8 @@ def admit(gates: Sequence[Gate], options: Options) -> None:
         if options.against not in runs:
             raise TraceevalError(
                 f"--traceeval-against: no suite has the run {options.against!r}. "
-                f"{suggest(str(options.against), runs | {APPROVED})}"
+                f"{suggest(str(options.against), runs | {APPROVED})} For a git ref, write "
+                f"git:{options.against}"
             )
     if options.scope:
         _check_selectors(chosen, scope_of_flags(options), "--traceeval-scope")
@@ -97,6 +103,24 @@ def _check_names(gates: Sequence[Gate]) -> None:
                 f"{other.suite.shown} and {gate.suite.shown} are both named {gate.suite.name!r}, "
                 "so they would share their snapshots. Give one of them another `name`."
             )
+
+
+def _check_rootdir(gate: Gate) -> None:
+    """With no ini file, pytest's rootdir follows the working folder, and would start a second store."""
+    project = gate.suite.project
+    if gate.store.folder.exists() or not project.snapshots.is_relative_to(project.rootdir):
+        return
+    for above in project.rootdir.parents:
+        store = above / gate.store.folder.relative_to(project.rootdir)
+        with suppress(Unreadable):
+            if (owner := extension.read(store / OWNER, path=str)) and above / owner[
+                "path"
+            ] == gate.suite.folder:
+                raise TraceevalError(
+                    f"The snapshots of {gate.suite.name} are in {store}, but pytest's rootdir is "
+                    f"{project.rootdir}. "
+                    f"Run pytest from {above}, or put a pytest.ini there so that it is found from anywhere."
+                )
 
 
 def _check_selectors(gates: Sequence[Gate], scope: Scope, place: str) -> None:

@@ -76,7 +76,7 @@ def decide(gate: Gate, sitting: Sitting, audit: Audit) -> Plan:
             f"({', '.join(outside[:3])}{', ...' if len(outside) > 3 else ''}). Update the whole suite."
         )
     accepted = [result for result in results if result.proposal and is_wanted(result.proposal, options)]
-    removing = options.update == "all" and not options.keep_unused and not left_out
+    removing = options.update == "all" and not (options.keep_unused or options.root or left_out)
     plan = Plan(
         sorted(accepted, key=lambda result: result.key),
         audit.unused if removing else (),

@@ -50,6 +50,12 @@ class Branch:
             entry for name, entry in self._store.ledger.files.items() if name not in inherited
         )
 
+    @cached_property
+    def inherited_tags(self) -> dict[str, list[str]]:
+        """The tags that each case had when it was last approved before the branch."""
+        own = set(map(id, self.entries))
+        return ledger.last_tags(entry for entry in self._store.ledger.entries if id(entry) not in own)
+
     def scopes(self) -> list[tuple[Scope, str]]:
         """Each scope that an approval on the branch was made under, with its reason."""
         try:

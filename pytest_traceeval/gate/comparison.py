@@ -66,6 +66,9 @@ def _scope(history: History, case: Case, now: Stored) -> Iterator[Finding]:
         yield Finding("new-case", message, fails=False)
     if held and held.key != case.key:
         yield _moved(held.key, run)
+    if held and held.output_hash != now.output_hash and history.is_retagged(case, held):
+        message = f"It has changed, and is in scope only by a tag that it did not have in {run}."
+        yield Finding("case-retagged", message, fails=False)
     if (bound := history.bound(case, run, held)) is None:
         return
     if held:

@@ -97,6 +97,15 @@ class History:
     def in_scope(self, case: Case, held: Stored | None) -> bool:
         return bool(self._allowance(case, held))
 
+    def is_retagged(self, case: Case, held: Stored) -> bool:
+        """Whether it is in scope, but would not be with the tags that it had when it was stored."""
+        if not case.tags or not self.in_scope(case, held):
+            return False
+        if held.raw:
+            return not self.in_scope(replace(case, tags=held.raw.tags), held)
+        ledger = self.branch.inherited_tags if self.branch else self.store.ledger.tags
+        return held.key in ledger and not self.in_scope(replace(case, tags=tuple(ledger[held.key])), held)
+
     def bound(self, case: Case, run: str, held: Stored | None = None) -> Bound | None:
         """What the scope forbids the case, given its entry in `run`. None if it forbids nothing."""
         if self.membership is None:

@@ -43,6 +43,15 @@ def without_a_suite(
             )
 
 
+def passed_over(project: Project, testpaths: Collection[str]) -> Iterator[tuple[str, Finding]]:
+    """Each suite that `testpaths` keeps pytest from, so that a gate would pass by running nothing."""
+    for name, folder in _owners(project):
+        reached = any(Path(folder).is_relative_to(path) for path in testpaths)
+        if not reached and (project.rootdir / folder / SUITE_FILE).exists():
+            message = f"The suite in {folder} has stored outputs, but lies outside pytest's `testpaths`."
+            yield name, Finding("suite-not-run", message, remedy=f"Add {folder} to `testpaths`, or name it.")
+
+
 def _owners(project: Project) -> Iterator[tuple[str, str]]:
     """The name of each store of case files, and the folder of its suite."""
     for path in sorted(project.snapshots.glob(f"*/{OWNER}")):

@@ -18,7 +18,7 @@ from ..gate.branch import deleted_suites
 from ..gate.conclusion import Conclusion, conclude
 from ..gate.gate import Gate
 from ..gate.opening import open_gate
-from ..gate.orphans import without_a_suite
+from ..gate.orphans import passed_over, without_a_suite
 from ..gate.result import Result
 from ..report.session import Row, Session
 from ..report.terminal import finding_lines
@@ -136,6 +136,8 @@ def _deleted(
     """A suite that has been deleted whole is not collected, so only its store or the base can tell of it."""
     project, against = flags.project(config), config.getoption("traceeval_against")
     found = dict(without_a_suite(project, survey.asked, present))
+    if is_git(against) and survey.from_testpaths:
+        found |= passed_over(project, survey.asked[:-1])
     try:
         found |= deleted_suites(project, against, present) if is_git(against) else ()
     except TraceevalError as error:

@@ -136,6 +136,7 @@ class Collection:
         if self._config.args_source == pytest.Config.ArgsSource.TESTPATHS:
             # A folder that has been renamed is no longer among them, but its snapshots are still there.
             self.survey.asked.append(".")
+            self.survey.from_testpaths = True
         of_tests = self._survey_tests([item for item in items if not isinstance(item, CaseItem)])
         if (gates or of_tests) and flags.dirname_overlaps(self._config):
             raise TraceevalError(flags.overlap_message(self._config))

@@ -22,6 +22,8 @@ class Survey:
     """A hash of the items that the shards have among them."""
     asked: list[str] = field(default_factory=list)
     """The files and folders that were asked for as a whole."""
+    from_testpaths: bool = False
+    """Whether `testpaths` chose them. Then "." is the last, since the whole project was meant."""
     read_in_full: list[str] = field(default_factory=list)
     """For the fixture's suite, as are the rest: the test files of which every test was collected."""
     collected: list[str] = field(default_factory=list)

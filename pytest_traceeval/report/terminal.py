@@ -142,6 +142,7 @@ def _tally(session: Session, results: Sequence[Result]) -> Iterator[Line]:
         where = " and ".join(count(times, noun) for noun, times in tally[rank, name].items())
         yield f"{name:<{width}}  {where}{('', ' (xfail)', ' (note)')[rank]}", "yellow" if rank else "red"
     if not tally:
+        results = [result for result in results if result.outcome != "skipped"]
         yield f"No finding in {count(len(results), 'case')} of {count(len(session.suites), 'suite')}.", None
 
 

@@ -31,6 +31,11 @@ def in_order(entries: Iterable[dict[str, Json]]) -> list[dict[str, Json]]:
     return sorted(entries, key=lambda entry: (entry["sequence"], entry["when"]))
 
 
+def last_tags(entries: Iterable[dict[str, Json]]) -> dict[str, list[str]]:
+    changes = (change for entry in entries for change in entry.get("changes", ()))
+    return {change["case"]: change.get("tags", []) for change in changes if change["after"] is not None}
+
+
 class Ledger:
     def __init__(self, store: Path, shown: str) -> None:
         self._folder = store / FOLDER
@@ -70,8 +75,7 @@ class Ledger:
     @cached_property
     def tags(self) -> dict[str, list[str]]:
         """The tags that each case had when it was last approved, for when the case itself is gone."""
-        changes = (change for entry in self.entries for change in entry.get("changes", ()))
-        return {change["case"]: change.get("tags", []) for change in changes if change["after"] is not None}
+        return last_tags(self.entries)
 
     def sealed(self, run: str) -> str | None:
         """The hash that a frozen run's manifest had when it was written."""

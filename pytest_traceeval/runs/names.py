@@ -28,7 +28,9 @@ def file_name(key: str) -> str:
 
 
 def check_run_name(name: str) -> str:
-    if not _RUN.fullmatch(name) or name.lower() == "approved":
+    if name.lower() == "approved":
+        raise ValueError(f"{name!r} cannot name a frozen run: it is the run that each approval moves.")
+    if not _RUN.fullmatch(name):
         raise ValueError(
             f"{name!r} cannot name a frozen run. Use letters, digits, '.', '_' and '-', as in 'run02'."
         )

@@ -22,7 +22,10 @@ _INTERPRETER = re.compile(
 )
 _UNLOADED = re.compile(
     r"^(\S*python\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
-    r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)).*",
+    r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
+    r"|SyntaxError: (?=.*\n +at (wrapSafe|\S*[cC]ompile(Function|SourceTextModule)"
+    r"|ModuleJob|(Module|ESM)Loader))"
+    r"|npm (error|ERR!) Missing script).*",
     re.MULTILINE,
 )
 # A shell reports a child's death by a signal as 128 plus its number.
@@ -138,6 +141,13 @@ class Command:
             return None
         if unloaded := _UNLOADED.search(stderr):
             return unloaded[0].strip()
+        named = re.escape(script)
+        if script and (
+            bad := re.search(
+                rf"^({named}: (line )?\d+: syntax error|syntax error at {named} line ).*", stderr, re.I | re.M
+            )
+        ):
+            return bad[0]
         # Python's report of a script that it cannot compile names the script first, and has no traceback.
         if runs_script and re.match(
             rf'  File "[^"]*{re.escape(os.path.basename(script))}", line \d+\n', stderr

@@ -109,6 +109,10 @@ class _Reader:
             if words.cases in own:
                 if not isinstance(own[words.cases], list):
                     raise ValueError(f"{words.cases}: must be a list")
+                if not own[words.cases] and words.expects(own):
+                    raise ValueError(
+                        f"it has an expectation, but `{words.cases}` makes it a group, and that is empty"
+                    )
                 if isinstance(own, Repeated):
                     raise ValueError(_twice(own.key))
                 for member in placed.members(words.cases):

@@ -46,7 +46,7 @@ class Vocabulary:
     def inherit(self, group: Mapping[str, Json], entry: Mapping[str, Json]) -> dict[str, Json]:
         """A member's own field wins, and so does its own expectation. Tags add up."""
         merged = {name: value for name, value in group.items() if name not in (self.id, self.cases)}
-        if self._expectation_field(self._translate(entry)):
+        if self.expects(entry):
             merged = {
                 name: value for name, value in merged.items() if self._meanings.get(name) not in EXPECTATIONS
             }
@@ -81,6 +81,9 @@ class Vocabulary:
                         else ""
                     )
                     raise ValueError(f"unknown field {name!r}. {suggest(name, self._ours)}{hint}")
+
+    def expects(self, entry: Mapping[str, Json]) -> bool:
+        return self._expectation_field(self._translate(entry)) is not None
 
     def is_skipped(self, entry: Mapping[str, Json]) -> bool:
         return bool(entry.get(self._names.get("skip", "")))

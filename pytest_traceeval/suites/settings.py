@@ -97,6 +97,8 @@ def parse_scope(value: Any) -> Scope:
 def parse_against(value: Any) -> str:
     if text(value) == PREFIX:
         raise ValueError('needs a ref, as in "git:origin/main"')
+    if "/" in value and not is_git(value):
+        raise ValueError(f"{value!r} cannot name a frozen run. For a git ref, write {PREFIX}{value}")
     return str(value) if is_git(value) else _stored_run(value)
 
 

@@ -30,8 +30,11 @@ class Rule:
 
 def rule(match: str, path: str = "$") -> Rule:
     """Raises ValueError for a `match` that is neither a known name nor a regular expression."""
-    folders = sorted({"/tmp", "/var/tmp", "/var/folders", tempfile.gettempdir()})
-    temporary = rf"(?<![\w.-])(?:/private)?(?:{'|'.join(map(re.escape, folders))})/[^\s\"'`:,;<>()\[\]]*[\w/]"
+    folders = sorted({"/tmp", "/var/tmp", tempfile.gettempdir()}, key=len, reverse=True)
+    roots = "|".join([r"/var/folders/[^/\s]+/[^/\s]+/T", *map(re.escape, folders)])
+    # Only the part that is made anew each time: what is kept below it is the subject's own choice.
+    fresh = r"pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[^\s\"'`:,;<>()\[\]/]*\w"
+    temporary = rf"(?<![\w.-])(?:/private)?(?:{roots})/(?:{fresh})"
     named = {"uuid": _UUID, "timestamp": _TIMESTAMP, "temp-path": temporary}
     if match in named:
         return Rule(path, match, re.compile(named[match]))

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 CASES = {"a.json": [{"id": "in", "input": 1}, {"id": "out", "input": 2}]}
 
@@ -33,3 +34,37 @@ def test_the_store_of_a_deleted_suite_fails_only_a_session_that_would_have_run_i
     assert (run.ret, run.of_suites) == (1, ["unused-snapshot"])
     assert project.tree() == before
     assert project.run("cases/s").ret == 0
+
+
+def test_the_git_gate_does_not_pass_by_testpaths_leaving_a_suite_out(project):
+    project.suite(files=CASES)
+    project.approve()
+    project.write("pytest.ini", "[pytest]\ntestpaths = tests\n")
+    project.write("tests/test_other.py", "def test_it(): pass")
+    for command in ("init -q -b main", "add -A", "-c user.name=a -c user.email=a@example.org commit -qm a"):
+        subprocess.run(["git", *command.split()], cwd=project.path, check=True)
+    run = project.run("--traceeval-against=git:main")
+    assert (run.ret, run.of_suites) == (1, ["suite-not-run"])
+    assert project.run("--traceeval-against=git:main", "cases").ret == 0
+    assert "testpaths" in project.traceeval("init").stdout
+
+
+def test_a_run_from_a_subfolder_starts_no_second_store(project, monkeypatch):
+    project.suite(files=CASES)
+    project.approve()
+    (project.path / "pytest.ini").unlink()
+    monkeypatch.chdir(project.path / "cases/s")
+    run = project.run("--snapshot-update", f"--rootdir={project.path / 'cases/s'}")
+    assert run.ret == 4
+    assert f"Run pytest from {project.path}" in run.out
+    assert not (project.path / "cases/s/snapshots").exists()
+
+
+def test_an_update_from_a_root_that_stands_in_removes_nothing(project):
+    project.suite(files={**CASES, "z.json": {"input": 9}})
+    project.approve()
+    before = project.tree()
+    project.write("partial/z.json", {"input": 9})
+    run = project.run("cases/s", "--snapshot-update", "--traceeval-reason=x", "--traceeval-root=partial")
+    assert run.of_suites == ["unused-snapshot"]
+    assert project.tree() == before

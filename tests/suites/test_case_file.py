@@ -196,3 +196,8 @@ def test_json_lines_cut_down_to_nothing_is_refused_as_an_empty_json_file_is(case
 def test_a_file_with_the_other_extension_is_told_so_once(cases_of, name, text, advice):
     [message] = problems(cases_of({name: text}))
     assert advice in message.partition(": ")[2]
+
+
+def test_an_empty_group_with_an_expectation_is_not_dropped(project):
+    project.suite(files={"a.json": [{"id": "g", "cases": [], "input": 1, "expected": 5}]})
+    assert project.run().failing == {"a/g": ["invalid-case"]}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...values.text import printable
+from ..project import configuration
 
 _FILES = {
     "traceeval.toml": """\
@@ -62,5 +63,13 @@ def run(args: argparse.Namespace) -> int:
             print(f"Wrote {printable(str(folder / name))}")
     except OSError as error:
         raise TraceevalError(f"{error.filename} cannot be written: {error.strerror}") from None
+    rootdir, ini = configuration(folder.absolute())
+    paths = ini.get("testpaths", [])
+    paths = shlex.split(paths) if isinstance(paths, str) else paths
+    if paths and not any(folder.absolute().is_relative_to(rootdir / path) for path in paths):
+        print(
+            f"\nAdd {printable(str(folder))} to pytest's `testpaths`, or plain `pytest` will not run this "
+            "suite."
+        )
     print(f"\nNext: pytest {printable(shlex.quote(str(folder)))}")
     return 0

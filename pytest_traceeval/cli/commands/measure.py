@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     measured, problems = {}, []
     for name in args.files:
         try:
-            drawing = read_drawing(read_json(Path(name)), tolerance)
+            drawing = read_drawing(_graph_in(read_json(Path(name))), tolerance)
         except Unreadable as error:
             problems.append(error.at(printable(name)))
         except Malformed as error:
@@ -52,6 +52,12 @@ def run(args: argparse.Namespace) -> int:
     if problems:
         raise TraceevalError("\n".join(problems))
     return 0
+
+
+def _graph_in(document: Json) -> Json:
+    """A snapshot holds its layout under "output"."""
+    stored = isinstance(document, dict) and {"format", "case", "output"} <= document.keys()
+    return document["output"] if stored else document
 
 
 def _as_json(drawing: "Drawing") -> Json:

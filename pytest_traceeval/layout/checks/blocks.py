@@ -72,7 +72,12 @@ def _before(seen: Observed, first: Group, second: Group, parents: list[str]) -> 
             return
     one, other = extent(seen.drawn, first), extent(seen.drawn, second)
     if one and other and (over := _span(one, frame)[1] - _span(other, frame)[0]) > seen.table.tolerance:
-        yield Fault("layout-rank", f"{claim}: it reaches {shown(over)} too far along the flow", paths)
+        yield Fault(
+            "layout-rank",
+            f"{claim}: it reaches {shown(over)} too far along the flow, which the input's `elk.direction` "
+            "sets (default RIGHT)",
+            paths,
+        )
 
 
 def _apart(seen: Observed, boxes: Mapping[Block, Box]) -> Iterator[Fault]:
