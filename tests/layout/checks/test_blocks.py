@@ -58,7 +58,10 @@ def test_edges_between_descendants_rank_their_ancestors():
     graph = root(*parents, edges=[edge("e", "l", "r")])
     assert failures(graph, before=[["L", "R"], ["l", "r"]]) == {}
     swapped = failures(graph, changed(graph, L={"x": 200}), before=[["L", "R"]])
-    assert swapped["layout-rank"][0] == "L is not before R: it reaches 140 too far along the flow"
+    assert swapped["layout-rank"][0] == (
+        "L is not before R: it reaches 140 too far along the flow, "
+        "which the input's `elk.direction` sets (default RIGHT)"
+    )
 
 
 def test_an_undirected_edge_gives_no_rank():
