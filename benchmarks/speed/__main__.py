@@ -5,6 +5,7 @@ It needs Linux and the `bench` extra, and takes about a quarter of an hour. Name
 
 import argparse
 import json
+import shutil
 import sys
 import tempfile
 import time
@@ -78,15 +79,19 @@ def one(folder: Path, rounds: int) -> None:
         approved(folder / "ours", 100, 1000).folder,
     )
     case = "cases/s/f50.json::c50500"
+    # pytest reads and rewrites the id of every test that it has ever run there, whoever collected it.
+    shutil.move(ours / ".pytest_cache", folder / "cache")
     jobs = {
         "one empty test": Job(empty),
         "one case": Job(ours, (*OURS, case)),
         "one empty test, all plugins": Job(empty, ("-p", "no:traceeval"), every_plugin=True),
         "one case, all plugins": Job(ours, (case,), every_plugin=True),
+        "one empty test, full cache": Job(empty, ("-o", f"cache_dir={folder / 'cache'}")),
+        "one case, full cache": Job(ours, (*OURS, case, "-o", f"cache_dir={folder / 'cache'}")),
     }
     costs = side_by_side(jobs, rounds * 5)
     show(costs, "one empty test")
-    for how in ("", ", all plugins"):
+    for how in ("", ", all plugins", ", full cache"):
         judge(
             f"one case against one empty test{how}",
             costs[f"one case{how}"].wall / costs[f"one empty test{how}"].wall,
@@ -157,9 +162,11 @@ def cores(folder: Path, rounds: int) -> None:
 def start(folder: Path, rounds: int) -> None:
     """pytest on one empty test, in a project with no suite"""
     empty = projects.of_tests(folder / "empty", "floor", 1, 1)
-    costs = side_by_side(
-        {"without": Job(empty), "with traceeval": Job(empty, ("-p", "traceeval"))}, rounds * 25
-    )
+    jobs = {
+        "without": Job(empty, ("-p", "no:traceeval"), every_plugin=True),
+        "with traceeval": Job(empty, every_plugin=True),
+    }
+    costs = side_by_side(jobs, rounds * 20)
     show(costs, "without")
     judge("with the plugin against without", costs["with traceeval"].wall / costs["without"].wall, 1.02)
 

@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
 OURS = ("-p", "syrupy", "-p", "traceeval")
 # The peak of pytest's own process, which `wait4` would give only mixed with its children's.
@@ -63,9 +62,9 @@ class Job:
 
 
 def side_by_side(jobs: Mapping[str, Job], rounds: int, *, warm: bool = True) -> dict[str, Cost]:
-    """The median of each job. They take turns, so that a slow minute falls on all alike."""
+    """The best of each job, since whatever else the machine does can only add. They take turns."""
     runs = [{name: job.run() for name, job in jobs.items()} for _ in range(rounds + warm)][warm:]
     return {
-        name: Cost(*(median(getattr(one[name], part) for one in runs) for part in ("wall", "cpu", "peak")))
+        name: Cost(*(min(getattr(one[name], part) for one in runs) for part in ("wall", "cpu", "peak")))
         for name in jobs
     }

@@ -58,7 +58,7 @@ class Collection:
         if path == settings:
             return SuiteFile.from_parent(parent, path=path, gate=gate)
         if path in gate.catalog.listing.keys and is_walked(path, settings.parent):
-            return CaseFile.from_parent(parent, path=path, gate=gate)
+            return CaseFile.from_parent(parent, path=path, gate=gate, only=self._named_in(path))
         return None
 
     def ignores(self, settings: Path, path: Path) -> bool | None:
@@ -202,6 +202,13 @@ class Collection:
     @cached_property
     def _asked_whole(self) -> set[Path]:
         return {self._path(given) for given in self._config.args if "::" not in given}
+
+    def _named_in(self, path: Path) -> set[str] | None:
+        """The items of a file that node ids ask for. None if the file is asked for whole."""
+        if path not in self._asked or any(path.is_relative_to(whole) for whole in self._asked_whole):
+            return None
+        names = (given.partition("::")[2] for given in self._config.args if self._path(given) == path)
+        return {name.partition("[")[0] for name in names}
 
     def _path(self, argument: str) -> Path:
         return Path(os.path.abspath(self._config.invocation_params.dir / argument.partition("::")[0]))

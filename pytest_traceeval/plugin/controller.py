@@ -59,7 +59,6 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> Generator[None, None, None]:
         option = self._config.option
         if self._has_work() and not (option.collectonly or getattr(option, "setuponly", False)):
-            from ..subjects.build import stamps
             from .closing import close_session
 
             finished = exitstatus in _RAN and not (
@@ -69,7 +68,10 @@ class Controller:
             self._session, self._errors = close_session(
                 self._config, self._survey, gates, self._reports, finished
             )
-            shutil.rmtree(stamps(self._id), ignore_errors=True)
+            if gates is None:
+                from ..subjects.build import stamps
+
+                shutil.rmtree(stamps(self._id), ignore_errors=True)
         yield
         if session.exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             return

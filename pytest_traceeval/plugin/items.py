@@ -1,6 +1,6 @@
 """Collectors and items: a case file, a suite's settings, and one item a case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -60,9 +60,11 @@ class CaseItem(pytest.Item):
 
 
 class CaseFile(pytest.File):
-    def __init__(self, *, gate: Gate, **arguments: Any) -> None:
+    def __init__(self, *, gate: Gate, only: Collection[str] | None = None, **arguments: Any) -> None:
+        """`only` are the names that node ids ask for, less any parameters."""
         super().__init__(**arguments)
         self.gate = gate
+        self._only = only
 
     def collect(self) -> Iterator[CaseItem]:
         cases = self.gate.catalog.in_file(self.path)
@@ -70,7 +72,8 @@ class CaseFile(pytest.File):
 
     def _items(self, cases: Sequence[Case], ids: Sequence[str]) -> Iterator[CaseItem]:
         for case, name in zip(cases, item_names(ids), strict=True):
-            yield CaseItem.from_parent(self, name=name, gate=self.gate, key=case.key, case=case)
+            if self._only is None or name.partition("[")[0] in self._only:
+                yield CaseItem.from_parent(self, name=name, gate=self.gate, key=case.key, case=case)
 
 
 class SuiteFile(CaseFile):

@@ -4,11 +4,7 @@ import os
 
 from ..errors import TraceevalError
 from .answer import Subject
-from .build import Built
-from .command import Command
-from .local import Local
 from .pool import Pool
-from .recorded import Recorded
 from .spec import Launch
 
 
@@ -17,14 +13,27 @@ def open_subject(
 ) -> Subject:
     """Nothing starts until the first call. Processes that give one `session` build once among them."""
     subject = _of_its_sort(launch, in_process, timed)
-    return Built(subject, launch, session) if launch.spec.build else subject
+    if not launch.spec.build:
+        return subject
+    from .build import Built
+
+    return Built(subject, launch, session)
 
 
 def _of_its_sort(launch: Launch, in_process: bool, timed: bool) -> Subject:
+    # Each sort is imported when it is needed, which shows in the time that one case takes.
     if launch.spec.outputs:
+        from .recorded import Recorded
+
         return Recorded(launch)
     if os.name != "posix":
         raise TraceevalError("Calling a subject needs Linux or macOS. On Windows, run pytest under WSL.")
     if launch.spec.command:
+        from .command import Command
+
         return Command(launch)
-    return Local(launch, timed=timed) if launch.spec.python and in_process else Pool(launch)
+    if launch.spec.python and in_process:
+        from .local import Local
+
+        return Local(launch, timed=timed)
+    return Pool(launch)
