@@ -12,12 +12,11 @@ from ..gate.result import Result
 from ..report.terminal import failure
 from ..suites.case import Case
 from ..values.text import printable
-from .lookahead import Lookahead
+from .lookahead import LOOKAHEAD, Lookahead
 from .naming import item_names
 
 ORDER_CHECK = "order-check"
 EXPLORE = "explore"
-_LOOKAHEAD = pytest.StashKey[Lookahead]()
 
 
 class CaseFailed(Exception):
@@ -38,9 +37,9 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         gate = self.gate
         if self.case:
-            if _LOOKAHEAD not in self.session.stash:
-                self.session.stash[_LOOKAHEAD] = Lookahead(self.session)
-            self.result = self.session.stash[_LOOKAHEAD].run(self, gate, self.case)
+            if LOOKAHEAD not in self.session.stash:
+                self.session.stash[LOOKAHEAD] = Lookahead(self.session)
+            self.result = self.session.stash[LOOKAHEAD].run(self, gate, self.case)
         elif self.key.startswith(ORDER_CHECK):
             self.result = gate.run_order_check(self.key)
         else:

@@ -7,6 +7,7 @@ step.
 
 import time
 from collections import Counter
+from typing import Literal
 
 import pytest
 
@@ -16,7 +17,9 @@ from ..gate.trial import request_of
 from ..subjects.pool import Pool
 from ..suites.case import Case
 
-_HOOKS = ("protocol", "setup", "call", "teardown", "logstart", "logfinish", "logreport", "makereport")
+_RUNNING = ("protocol", "setup", "call", "teardown", "makereport")
+_HOOKS = (*_RUNNING, "logstart", "logfinish", "logreport")
+_KNOWN = frozenset({"_pytest", "_hypothesis_pytestplugin", "pytest_traceeval", "syrupy", "xdist"})
 _QUICK_SECONDS = 0.005
 _QUICK_CASES = 50
 _BATCH = 128
@@ -27,6 +30,7 @@ class Lookahead:
     def __init__(self, session: pytest.Session) -> None:
         self._items = session.items
         self._wanted = _may_run_ahead(session.config)
+        self._may_report = _only_known_plugins_run_items(session.config)
         self._quick: Counter[Gate] = Counter()
         self._judged: dict[pytest.Item, Result] = {}
         self._here = self._sent = 0
@@ -48,6 +52,35 @@ class Lookahead:
             if time.monotonic() - started > _BATCH_SECONDS:
                 break
         return self._judged.pop(item)
+
+    def report_if_passed(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+        """Report a case that has already passed, with nothing to set up, capture or tear down for it."""
+        result = self._judged.get(item)
+        if not (self._may_report and result and result.outcome == "passed" and not result.findings):
+            return False
+        if nextitem is None or nextitem.parent is not item.parent:
+            return False
+        del self._judged[item]
+        hook, nodeid, location, now = item.ihook, item.nodeid, item.location, time.time()
+        keywords: dict[str, Literal[1]] = dict.fromkeys(item.keywords, 1)
+        hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
+        for when in ("setup", "call", "teardown"):
+            report = pytest.TestReport(
+                nodeid,
+                location,
+                keywords,
+                "passed",
+                None,
+                when,
+                start=now,
+                stop=now,
+                user_properties=item.user_properties,
+            )
+            if when == "call":
+                report.__dict__["traceeval"] = result.encode()
+            hook.pytest_runtest_logreport(report=report)
+        hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)
+        return True
 
     def _batch(self, item: pytest.Item, gate: Gate) -> list[tuple[pytest.Item, Case]]:
         """From `item` on. The helpers are sent the batch after it too, to work on while pytest reports."""
@@ -82,3 +115,13 @@ def _may_run_ahead(config: pytest.Config) -> bool:
         or getattr(config, "_env_timeout", None)
         or hasattr(config, "workerinput")
     )
+
+
+def _only_known_plugins_run_items(config: pytest.Config) -> bool:
+    """Any other may skip a case as it is set up, or add to its report."""
+    hooks = (getattr(config.hook, f"pytest_runtest_{name}") for name in _RUNNING)
+    owners = {one.function.__module__.partition(".")[0] for hook in hooks for one in hook.get_hookimpls()}
+    return owners <= _KNOWN and not config.getoption("setupshow", False)
+
+
+LOOKAHEAD = pytest.StashKey[Lookahead]()

@@ -12,6 +12,7 @@ from ..report.terminal import failure
 from ..subjects import reaper
 from ..values.text import printable
 from .items import CaseItem
+from .lookahead import LOOKAHEAD
 
 # Shuffled items pass from suite to suite; a few then stay warm, so that each does not start five processes.
 _WARM_SUITES = 3
@@ -22,6 +23,10 @@ class Running:
         self._warm: list[Gate] = []
         self._met: set[Gate] = set()
         self._most_warm = 1
+
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+        lookahead = item.session.stash.get(LOOKAHEAD, None)
+        return True if lookahead and lookahead.report_if_passed(item, nextitem) else None
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if not isinstance(item, CaseItem):

@@ -1,5 +1,7 @@
 """A quick subject's helpers are sent cases ahead. Nothing of one case may then be laid to another."""
 
+import re
+
 import pytest
 
 NUMBER = 600
@@ -71,3 +73,23 @@ def test_in_process_a_failure_shows_what_was_printed_for_its_own_case(many):
     run = many.run("--traceeval-in-process")
     assert run.failing == {"a/c350": ["expected-mismatch"]}
     assert {line for line in run.out.splitlines() if line.startswith("at ")} == {"at 350"}
+
+
+def test_the_reports_are_those_of_a_session_in_step(many):
+    many.subject("return -1 if x == 350 else x")
+    ahead = many.run("--junitxml=ahead.xml")
+    in_step = many.run("--junitxml=in-step.xml", "--maxfail=9")
+    assert ahead.report == in_step.report
+    assert "1 failed, 598 passed, 1 skipped" in ahead.out
+    names = [re.findall(r' name="(c\d+)"', (many.path / f).read_text()) for f in ("ahead.xml", "in-step.xml")]
+    assert names[0] == names[1] == [f"c{n}" for n in range(NUMBER)]
+
+
+def test_another_plugin_still_sets_up_each_item(many):
+    many.subject("return x")
+    many.write(
+        "skipper.py",
+        "import pytest\ndef pytest_runtest_setup(item):\n    item.name == 'c300' and pytest.skip()",
+    )
+    many.pytester.syspathinsert()
+    assert many.run("-p", "skipper").outcomes["a/c300"] == "skipped"
