@@ -1,6 +1,6 @@
 """Time the gate beside plain pytest and the other snapshot tools: `python benchmarks/speed`.
 
-It needs Linux and the `bench` extra, and takes about a quarter of an hour. Name parts to run only those.
+It needs Linux and the `bench` extra, and takes about twenty minutes. Name parts to run only those.
 """
 
 import argparse
@@ -154,7 +154,7 @@ def cores(folder: Path, rounds: int) -> None:
         "one core": Job(project, OURS, cores=1),
         "-n 2": Job(project, (*OURS, "-p", "xdist", "-n", "2"), cores=2),
     }
-    costs = side_by_side(jobs, 1, warm=False)
+    costs = side_by_side(jobs, max(rounds - 1, 1), warm=False)
     show(costs, "one core")
     judge("speed-up", costs["one core"].wall / costs["-n 2"].wall, 1.7, at_least=True)
 

@@ -114,7 +114,8 @@ def options(config: pytest.Config) -> "Options":
         ignore_xfail=given("runxfail"),
         shard=option.traceeval_shard and tuple(option.traceeval_shard),
         session=worker.get("traceeval_session"),
-        at_once=max(_cores() // worker["workercount"], 1) if worker.get("workercount", 1) > 1 else None,
+        # Never one alone, or its core would stand idle between one process and the next.
+        at_once=max(_cores() // worker["workercount"], 2) if worker.get("workercount", 1) > 1 else None,
         keep_outputs=given("traceeval_html"),
     )
 
