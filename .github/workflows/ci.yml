@@ -26,7 +26,10 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          # .ci/run tries the oldest and the newest too. The last one listed is the default.
+          python-version: |
+            ${{ matrix.python == '3.11' && '3.13' || '3.11' }}
+            ${{ matrix.python }}
       - uses: actions/setup-node@v5
         with:
           node-version: 22
