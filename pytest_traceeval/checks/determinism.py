@@ -9,6 +9,8 @@ from ..values.diff import diff
 from ..values.explain import Explanation, explain
 from .answers import describe
 
+ONE_CALL = "determinism not checked: repeat is 1"
+ONE_PROCESS = "hash order not checked: all calls were made in one process"
 MUTATION = Finding(
     "input-mutation", "The subject changes its input. Each call was given its own copy.", fails=False
 )

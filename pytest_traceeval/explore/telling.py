@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..checks.determinism import ONE_CALL
 from ..findings import Finding
 from ..values.canonical import Json
 from ..values.text import count
@@ -88,7 +89,7 @@ def cautions(hunt: Hunt) -> Iterator[str]:
     elif scope and (scope.cases or scope.tags) and not scope.when:
         yield "the scope has no `when`, so an input is in it only if it is a mutation of a case that is"
     if probe.gate.repeat == 1:
-        yield "determinism not checked: repeat is 1"
+        yield ONE_CALL
 
 
 def command(probe: Probe, budget: Budget, tried: int) -> str:

@@ -66,19 +66,20 @@ def _scope(history: History, case: Case, now: Stored) -> Iterator[Finding]:
         yield Finding("new-case", message, fails=False)
     if held and held.key != case.key:
         yield _moved(held.key, run)
-    if held and held.output_hash != now.output_hash and history.is_retagged(case, held):
+    if case.tags and held and held.output_hash != now.output_hash and history.is_retagged(case, held):
         message = f"It has changed, and is in scope only by a tag that it did not have in {run}."
         yield Finding("case-retagged", message, fails=False)
     if (bound := history.bound(case, run, held)) is None:
         return
     if held:
         yield from check_leakage(bound, held, now, history.suite.noise)
-    if held and run == APPROVED and _was_edited_to_match(history, case, now):
+    approved = history.pairing(APPROVED).find(case)
+    if approved and run == APPROVED and _was_edited_to_match(history, approved, now):
         yield bound.leak(
             "its approved output is not the one that the ledger recorded.",
             "Restore the file from version control",
         )
-    deleted = history.pairing(APPROVED).find(case) is None and case.key in history.store.ledger.approved
+    deleted = approved is None and case.key in history.store.ledger.approved
     if deleted and (not held or (not bound.paths and history.is_held(case))):
         yield bound.leak(
             "its approved output, which the ledger knows, has been deleted.",
@@ -86,11 +87,12 @@ def _scope(history: History, case: Case, now: Stored) -> Iterator[Finding]:
         )
 
 
-def _was_edited_to_match(history: History, case: Case, now: Stored) -> bool:
+def _was_edited_to_match(history: History, approved: Stored, now: Stored) -> bool:
     """Whether neither the stored output nor the subject's is one that the ledger last approved."""
-    stored = history.pairing(APPROVED).find(case)
-    recorded = history.store.ledger.last_hashes.get(stored.key) if stored else None
-    return bool(stored and recorded and recorded.isdisjoint((stored.output_hash, now.output_hash)))
+    recorded = history.store.ledger.last_hashes.get(approved.key)
+    if not recorded:
+        return False
+    return approved.output_hash not in recorded and now.output_hash not in recorded
 
 
 def _stored_on_branch(history: History, case: Case, _: Stored | None = None) -> Iterator[Finding]:

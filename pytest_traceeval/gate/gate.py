@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..checks.answers import check_answer
+from ..checks.determinism import ONE_CALL, ONE_PROCESS
 from ..checks.order import check_order
 from ..checks.xfail import conclude
 from ..findings import Finding, Rejected
@@ -164,15 +165,14 @@ class Gate:
             findings += trial.check_further_calls(evidence, self.spec.io == "text")
         comparison = compare(self.history, case, entry)
         findings += [finding for finding in comparison.findings if finding not in findings]
-        proposal = comparison.proposal
+        proposal, xfail = comparison.proposal, self._xfail(case)
         if proposal and not is_eligible(proposal, findings, case.xfail):
             findings, proposal = as_withheld(findings), None
-        if proposal and self._xfail(case) and not any(f.fails for f in as_approved(findings)):
+        if proposal and xfail and not any(f.fails for f in as_approved(findings)):
             # Approved, it would pass, which an xfail must not.
             findings, proposal = as_approved(findings) if options.update else findings, None
         if proposal and is_wanted(proposal, options):
             findings = as_approved(findings)
-        xfail = self._xfail(case)
         outcome, concluded = conclude(xfail, findings)
         failed = outcome == "failed"
         wanted = failed or proposal or options.freeze or (findings and options.keep_outputs)
@@ -214,10 +214,10 @@ class Gate:
             further = ", nor were settle and variants" if case.settle or case.variants else ""
             return f"determinism not checked{further}: the outputs are recorded"
         if (repeat := self._repeat(case)) == 1:
-            return "determinism not checked: repeat is 1"
+            return ONE_CALL
         alone = (repeat == 2 or self.spec.processes == 1) and not self.spec.command
         if alone or (self.options.in_process and self.spec.python):
-            return "hash order not checked: all calls were made in one process"
+            return ONE_PROCESS
         return ""
 
     def _xfail(self, case: Case) -> Xfail | None:

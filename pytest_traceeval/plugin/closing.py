@@ -94,9 +94,9 @@ def close_session(
         if path := flags.path(config, flag):
             errors += _write(path, import_module(f"..report.{module}", __package__).render(session))
     if os.environ.get("GITHUB_ACTIONS") and (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and suites:
-        errors += _write(
-            Path(summary), import_module("..report.github", __package__).job_summary(session), "a"
-        )
+        from ..report.github import job_summary
+
+        errors += _write(Path(summary), job_summary(session), "a")
     return session, errors
 
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 from collections.abc import Generator
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -98,7 +97,9 @@ class Controller:
         for text, colour in [*lines, *((error, "red") for error in self._errors)]:
             terminalreporter.write_line(text, **({colour: True} if colour else {}))
         if os.environ.get("GITHUB_ACTIONS"):
-            for command in import_module("..report.github", __package__).annotations(self._session):
+            from ..report.github import annotations
+
+            for command in annotations(self._session):
                 terminalreporter.write_line(command)
         # pytest's last line would otherwise say only that every item passed.
         if failing := [suite for suite in self._session.suites if suite.fails]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import pytest
 
+from ..checks.determinism import ONE_CALL, ONE_PROCESS
 from ..errors import TraceevalError
 from ..findings import Finding
 from ..gate.eligibility import as_withheld
@@ -88,11 +89,10 @@ class Checker:
         )
         result = gate.run(replace(checks.case(key, self._tags), repeat=repeat), subject)
         if repeat is None:
-            unchecked = "hash order not checked: all calls were made in one process"
             result = replace(
                 result,
                 calls=subject.calls,
-                unchecked=unchecked if subject.calls > 1 else "determinism not checked: repeat is 1",
+                unchecked=ONE_PROCESS if subject.calls > 1 else ONE_CALL,
             )
         self._results[key] = result
         self._unreported.append(result)

@@ -1,7 +1,6 @@
 """Collectors and items: a case file, a suite's settings, and one item a case."""
 
 from collections.abc import Collection, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import pytest
 from ..gate.gate import Gate
 from ..gate.result import Result
 from ..report.terminal import failure
+from ..runs.names import SUITE_FILE
 from ..suites.case import Case
 from ..values.text import printable
 from .lookahead import LOOKAHEAD, Lookahead
@@ -43,7 +43,9 @@ class CaseItem(pytest.Item):
         elif self.key.startswith(ORDER_CHECK):
             self.result = gate.run_order_check(self.key)
         else:
-            self.result = import_module("..explore.item", __package__).run(gate, self.key)
+            from ..explore.item import run
+
+            self.result = run(gate, self.key)
         if self.result.outcome == "failed":
             # With the subject's own traceback, --pdb stops where the subject raised.
             raise CaseFailed().with_traceback(gate.exception.__traceback__ if gate.exception else None)
@@ -112,7 +114,7 @@ def is_walked(path: Path, folder: Path) -> bool:
     if any(mark in str(relative) for mark in ("[", "::")) or not str(relative).isprintable():
         return False
     between = path.parents[: len(relative.parts) - 1]
-    marks = ("traceeval.toml", "conda-meta/history")
+    marks = (SUITE_FILE, "conda-meta/history")
     return "__pycache__" not in relative.parts and not any(
         (above / mark).exists() for above in between for mark in marks
     )
