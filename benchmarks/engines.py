@@ -13,24 +13,19 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 SUITE = Path("cases/boundary-order")
 ENGINES = ("elkjs", "dagre", "dot")
-ROUNDING = {"dot": 0.2}
-"""Graphviz rounds its coordinates, so it is judged with this geometric tolerance."""
 OF_THE_CANDIDATE = {"layout-hint", "layout-regression", "scope-leakage", "unapproved-change"}
 """Findings that say only that an engine is not the reference engine, or does not report hints."""
 
 
 def failures(engine: str) -> dict[str, list[str]]:
-    """The names of each case's failing findings. A copy of the suite takes the tolerance."""
+    """Returns the names of each case's failing findings, from a run on a copy of the suite."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
         for part in (SUITE, Path("snapshots/boundary-order")):
             shutil.copytree(CHECKOUT / part, project / part)
         (project / "node_modules").symlink_to(CHECKOUT / "node_modules")
         (project / "pytest.ini").write_text("[pytest]\n")
-        if engine in ROUNDING:
-            with (project / SUITE / "traceeval.toml").open("a") as settings:
-                settings.write(f"\n[layout]\ntolerance = {ROUNDING[engine]}\n")
-        flags = [f"--traceeval-subject={engine}", "--traceeval-json=report.json", "--tb=short"]
+        flags = [f"--traceeval-subject={engine}", "--traceeval-json=report.json", "--traceeval-repeat=2"]
         command = [sys.executable, "-m", "pytest", str(SUITE), *flags]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
         if done.returncode > 1:
@@ -43,6 +38,7 @@ def failures(engine: str) -> dict[str, list[str]]:
 
 
 def main(engines: list[str]) -> None:
+    """Prints the table."""
     columns = [failures(engine) for engine in engines]
     print(f"| Fixture | {' | '.join(engines)} |\n|---|{'---|' * len(engines)}")
     for key in columns[0]:

@@ -85,7 +85,7 @@ def memory_for_records(root, step):
     dataset, process = Dataset(root), psutil.Process()
     entries = list(index(dataset.rows))[::step]
     before = process.memory_info().rss
-    peak = max(process.memory_info().rss for _ in map(dataset.stored, entries))
+    peak = max(process.memory_info().rss for _ in map(dataset.load, entries))
     print(f"{(peak - before) / 2**20:.1f}")
 
 

@@ -14,34 +14,34 @@ if TYPE_CHECKING:
     from .errors import Unsupported as Unsupported
     from .findings import Finding as Finding
     from .findings import Rejected as Rejected
-    from .plugin.fixture import Checker as Checker
+    from .plugin.fixture.checker import Checker as Checker
     from .suites.case import Case as Case
-    from .suites.kind import Control as Control
-    from .suites.kind import Evidence as Evidence
-    from .suites.kind import Kind as Kind
-    from .suites.kind import Metric as Metric
-    from .suites.kind import Variant as Variant
     from .suites.picture import Picture as Picture
     from .suites.picture import Shape as Shape
+    from .suites.suite import Control as Control
+    from .suites.suite import Evidence as Evidence
+    from .suites.suite import Kind as Kind
+    from .suites.suite import Metric as Metric
     from .suites.suite import Suite as Suite
+    from .suites.suite import Variant as Variant
     from .values.diff import Difference as Difference
 
 _HOMES = {
     "Case": "suites.case",
-    "Checker": "plugin.fixture",
-    "Control": "suites.kind",
+    "Checker": "plugin.fixture.checker",
+    "Control": "suites.suite",
     "Difference": "values.diff",
-    "Evidence": "suites.kind",
+    "Evidence": "suites.suite",
     "Finding": "findings",
-    "Kind": "suites.kind",
-    "Metric": "suites.kind",
+    "Kind": "suites.suite",
+    "Metric": "suites.suite",
     "Picture": "suites.picture",
     "Rejected": "findings",
     "Shape": "suites.picture",
     "Suite": "suites.suite",
     "TraceevalError": "errors",
     "Unsupported": "errors",
-    "Variant": "suites.kind",
+    "Variant": "suites.suite",
     "diff": "api",
     "measure": "api",
 }

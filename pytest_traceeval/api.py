@@ -11,7 +11,7 @@ from .values.paths import locate, step, without
 from .values.reading import MAX_NESTING
 
 if TYPE_CHECKING:
-    from .suites.kind import Metric
+    from .suites.suite import Metric
 
 
 def diff(before: object, after: object, *, ignore: Iterable[str] = ()) -> list[differences.Difference]:
@@ -32,7 +32,7 @@ def diff(before: object, after: object, *, ignore: Iterable[str] = ()) -> list[d
 def measure(graph: object, *, tolerance: float = 1e-6) -> "dict[str, Metric]":
     """The metrics of a laid-out graph in ELK JSON, by name. It needs the `layout` extra."""
     from .layout import drawing
-    from .layout.graph import Malformed
+    from .layout.malformed import Malformed
     from .layout.table import parse_table
 
     if isinstance(tolerance, bool) or not isinstance(tolerance, int | float) or not 0 <= tolerance <= 1e6:
@@ -46,6 +46,6 @@ def measure(graph: object, *, tolerance: float = 1e-6) -> "dict[str, Metric]":
 
 def _converted(name: str, value: object) -> Json:
     try:
-        return to_json(value, MAX_NESTING)
+        return to_json(value, MAX_NESTING, blobs=True)
     except NotJson as error:
         raise TraceevalError(f"{name}, at ${''.join(map(step, error.location[:20]))}: {error}") from None

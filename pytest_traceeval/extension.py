@@ -18,10 +18,11 @@ from syrupy.types import PropertyFilter, PropertyMatcher, PropertyPath, Serializ
 
 from .errors import TraceevalError
 from .values.amber import read_amber
-from .values.canonical import Json
+from .values.canonical import Json, dumps
 from .values.convert import NotJson, members_of
 from .values.diff import diff
 from .values.explain import explain
+from .values.numbers import read_number
 from .values.paths import step
 from .values.text import printable
 
@@ -35,6 +36,7 @@ class AmberExtension(AmberSnapshotExtension):
     """Stands in for syrupy's default extension, on the same `.ambr` files."""
 
     def serialize(self, data: Any, **kwargs: Any) -> str:
+        """Return the text that is stored for the value."""
         matcher = _after(kwargs.pop("matcher", None), _with_line_ends)
         # The repr of an array would round its numbers, and leave out the middle of a long one.
         numpy = sys.modules.get("numpy")
@@ -42,6 +44,7 @@ class AmberExtension(AmberSnapshotExtension):
             return super().serialize(data, matcher=matcher, **kwargs)
 
     def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
+        """Yield the differences by path, and syrupy's own lines where those do not say it all."""
         lines: list[str] = []
         old_classes = new_classes = set[str]()
         with suppress(ValueError, RecursionError):
@@ -56,6 +59,7 @@ class AmberExtension(AmberSnapshotExtension):
     def diff_snapshots(
         self, serialized_data: SerializedData, snapshot_data: SerializedData
     ) -> SerializedData:
+        """Return the difference as syrupy words it."""
         # `snapshot(diff=...)` stores this text, so it stays as syrupy words it.
         return AmberSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
 
@@ -71,6 +75,7 @@ class JsonExtension(JSONSnapshotExtension):
         include: PropertyFilter | None = None,
         matcher: PropertyMatcher | None = None,
     ) -> SerializedData:
+        """Return the text that is stored for the value."""
         whole = _after(matcher, partial(_whole, exclude, include))
         text = str(super().serialize(data, exclude=exclude, include=include, matcher=whole))
         # A lone surrogate cannot be written as UTF-8, but its JSON escape can.
@@ -79,10 +84,11 @@ class JsonExtension(JSONSnapshotExtension):
     def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
         """Whatever the file's white space. Keys come sorted, so their order counts only in an OrderedDict."""
         with suppress(ValueError, RecursionError):
-            return json.dumps(_parsed(serialized_data)) == json.dumps(_parsed(snapshot_data))
+            return dumps(_parsed(serialized_data)) == dumps(_parsed(snapshot_data))
         return bool(serialized_data == snapshot_data)
 
     def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
+        """Yield the differences by path, and syrupy's own lines where those do not say it all."""
         lines: list[str] = []
         with suppress(ValueError, RecursionError):
             lines = _by_id(_parsed(snapshot_data, str), _parsed(serialized_data, str))
@@ -91,6 +97,7 @@ class JsonExtension(JSONSnapshotExtension):
     def diff_snapshots(
         self, serialized_data: SerializedData, snapshot_data: SerializedData
     ) -> SerializedData:
+        """Return the difference as syrupy words it."""
         return JSONSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
 
 
@@ -137,7 +144,7 @@ def _refusal(path: PropertyPath, cause: str) -> TraceevalError:
 
 
 def _parsed(text: SerializedData, constant: Callable[[str], Any] = float) -> Json:
-    return json.loads(str(text).removeprefix("\ufeff"), parse_constant=constant)
+    return json.loads(str(text).removeprefix("\ufeff"), parse_constant=constant, parse_float=read_number)
 
 
 def _by_id(stored: Json, given: Json) -> list[str]:

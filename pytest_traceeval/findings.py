@@ -1,13 +1,107 @@
-"""A finding: a named result that fails a case or a suite, or is a note."""
+"""A finding, and the one table of what each name means to the gate."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 LEAK = "scope-leakage"
-APPROVABLE = frozenset({"missing-snapshot", "input-changed", "unapproved-change"})
+UNUSED = "unused-snapshot"
+TO_EXPLAIN = "To accept this one output for a known cause, add:"
+"""In a leak's remedy, the line before the block to paste."""
+WEAKENED = "checks-weakened"
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How the gate treats the findings of one name. The defaults are those of a kind's findings."""
+
+    fails: bool = True
+    """False for a name that is only ever a note."""
+    excusable: bool = True
+    """Whether an xfail may cover it."""
+    approvable: bool = False
+    """Whether approving the case's output settles it."""
+    blocks_update: bool = False
+    """Whether one case that has it keeps the whole suite from being updated."""
+    spoils_output: bool = False
+    """Whether the first call's output cannot be taken for the subject's answer, even under an xfail."""
+    skips_comparison: bool = False
+    """Whether a case that has it was compared with nothing, which the ledger then records."""
+    stops_suite: bool = False
+    """Whether every case of the suite has it alike. It is shown once, and nothing is frozen."""
+    shown_whole: bool = False
+    """Whether its details are never cut short, because their last lines matter most."""
+
+
+_FAILS = Traits()
+_NOTE = Traits(fails=False)
+_APPROVABLE = Traits(approvable=True)
+_INEXCUSABLE = Traits(excusable=False)
+
+TRAITS = {
+    # Outputs
+    "expected-mismatch": _FAILS,
+    "missing-snapshot": _APPROVABLE,
+    "unapproved-change": _APPROVABLE,
+    "input-changed": _APPROVABLE,
+    "merge-conflict": Traits(excusable=False, approvable=True),
+    WEAKENED: _INEXCUSABLE,
+    LEAK: Traits(excusable=False, blocks_update=True),
+    "unexpected-pass": _FAILS,
+    "numeric-noise": _NOTE,
+    "case-retagged": _NOTE,
+    "case-moved": _NOTE,
+    "new-case": _NOTE,
+    # Stability
+    "nondeterminism": Traits(spoils_output=True),
+    "order-dependence": Traits(blocks_update=True),
+    "unsettled": _FAILS,
+    "variant-mismatch": _FAILS,
+    "input-mutation": _NOTE,
+    "stderr-unchecked": _NOTE,
+    "machine-specific": _NOTE,
+    # Calls
+    "subject-error": Traits(shown_whole=True),
+    "subject-crash": Traits(spoils_output=True),
+    "subject-timeout": Traits(spoils_output=True),
+    "unsupported": _FAILS,
+    "invalid-output": _INEXCUSABLE,
+    "build-failed": Traits(excusable=False, blocks_update=True, stops_suite=True, shown_whole=True),
+    "case-aborted": _INEXCUSABLE,
+    "kind-error": _INEXCUSABLE,
+    # Files and suites
+    "invalid-case": Traits(excusable=False, skips_comparison=True),
+    "invalid-snapshot": Traits(excusable=False, skips_comparison=True),
+    "empty-suite": _FAILS,
+    UNUSED: _FAILS,
+    "declaration-changed": _FAILS,
+    "suite-not-run": _FAILS,
+    "stale-scope": _NOTE,
+    "settings-changed": _NOTE,
+    "base-is-head": _NOTE,
+    "approval-undone": _NOTE,
+    "retired": _NOTE,
+    "ignored-by-git": _FAILS,
+    # Against another version of the subject
+    "baseline-refused": Traits(excusable=False, shown_whole=True),
+    "baseline-failed": _INEXCUSABLE,
+    "baseline-unstable": _FAILS,
+    "unexplained": _FAILS,
+    # Between two runs
+    "changed": _INEXCUSABLE,
+    "added": _FAILS,
+    "removed": _FAILS,
+}
+
+
+def traits_of(name: str) -> Traits:
+    """Look a name up. A kind's own names may be excused, unless they start with `invalid-`."""
+    return TRAITS.get(name) or (_INEXCUSABLE if name.startswith("invalid-") else _FAILS)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A named result that fails a case or a suite, or is a note."""
+
     name: str
     message: str
     """One sentence. It ends in a colon where `details` follow."""
@@ -18,24 +112,36 @@ class Finding:
     paths: tuple[str, ...] = ()
     """RFC 9535 paths into the output."""
     fails: bool = True
+    edits: Sequence[Sequence[str]] = field(default=(), compare=False, repr=False)
+    """Its differences without their places (see `values.edits`). Cases with like edits are shown together."""
+    known_as: tuple[str, ...] = ()
+    """A lasting name for each fault in it, if the first approval of a case may accept them as known."""
 
     def as_note(self) -> "Finding":
+        """Return the same finding as a note, which fails nothing and needs no remedy."""
         return replace(self, fails=False, remedy="")
+
+    @property
+    def traits(self) -> Traits:
+        """How the gate treats findings of this name."""
+        return traits_of(self.name)
 
     @property
     def excusable(self) -> bool:
         """Whether `xfail` may cover it."""
-        return self.name not in (
-            LEAK,
-            "kind-error",
-            "case-aborted",
-            "build-failed",
-        ) and not self.name.startswith("invalid-")
+        return self.traits.excusable
+
+
+def note(name: str, message: str, details: tuple[str, ...] = (), paths: tuple[str, ...] = ()) -> Finding:
+    """Make a finding of a name that the table lists as a note."""
+    return Finding(name, message, details, paths=paths, fails=TRAITS[name].fails)
 
 
 class Rejected(Exception):
     """Raised where a case or an output cannot be judged any further. Its finding is reported."""
 
-    def __init__(self, finding: Finding) -> None:
+    def __init__(self, finding: Finding, *also: Finding) -> None:
         super().__init__(finding.message)
         self.finding = finding
+        self.also = also
+        """What else can be said of an output that a kind's `observe` rejects."""

@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -5,10 +6,19 @@ import pytest
 from _pytest.pytester import SysModulesSnapshot
 from hypothesis import settings
 
+import tests.releases  # noqa: F401 (it must find the user's cache before a test replaces that)
 from tests.project import Project
+from tests.quick_start import remember_what_is_installed
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+remember_what_is_installed()
+
+
+def pytest_collection_finish():
+    """The test modules and all that they import stay to the end, so the collector need not visit them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -33,8 +43,11 @@ def project(pytester, monkeypatch):
 
     # pytester forgets every module that a run imported, and compiled ones cannot be imported twice.
     monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_project)
-    # Other plugins are on only in the tests that are about them.
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:randomly -p no:pytest_cov -p no:timeout")
+    # Other plugins are on only in the tests that are about them. pytest's own `unraisableexception` only
+    # warns, and its garbage collection slows every short process.
+    off = ("randomly", "pytest_cov", "timeout", "anyio", "platformdirs", "unraisableexception")
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in off))
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{pytester.path}.cache")
     return Project(pytester)
 
 

@@ -88,12 +88,12 @@ class Project:
         )
 
     def run(self, *args, process=False):
-        """Run pytest. With `process`, or with xdist, it is a process of its own."""
+        """Run pytest. With `process` it is a process of its own; xdist's workers always are."""
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
             # Importing hypothesis again for each run would take most of its time.
             args = [*map(str, args), f"--traceeval-json={report}", "-p", "no:hypothesispytest"]
-            if process or "-n" in args:
+            if process:
                 done = self.pytester.runpytest_subprocess(*args, timeout=300)
             else:
                 done = self.pytester.runpytest_inprocess(*args)

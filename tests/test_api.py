@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import pytest
@@ -43,7 +43,7 @@ def test_a_bad_argument_is_named(call, cause):
 
 
 def test_the_reference_page_has_every_public_name_and_each_resolves():
-    page = (Path(__file__).parents[1] / "docs/api.md").read_text()
+    page = (Path(__file__).parents[1] / "docs/reference/api.md").read_text()
     assert [name for name in pytest_traceeval.__all__ if f"`{name}" not in page] == []
     assert all(getattr(pytest_traceeval, name) for name in pytest_traceeval.__all__)
 
@@ -56,3 +56,20 @@ def test_importing_the_package_imports_nothing_more_and_diff_imports_no_library(
         print(sorted({"pytest", "numpy", "pydantic", "attr", "syrupy", "shapely"} & sys.modules.keys()))
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["[]", "[]"]
+
+
+# As 0.1.0 had them. A caller may give them by position, so a new field goes after these.
+RELEASED_FIELDS = {
+    "Finding": "name message details remedy paths fails",
+    "Evidence": "suite case output observed metrics baseline controls",
+    "Kind": "settings case_fields is_input read_cases subjects output check_input observe metrics checks "
+    "suite_checks summary snapshot scope_tests variants picture strategy reductions",
+    "Case": "key input file line id tags skip xfail expectation repeat exact settle variants extra terms "
+    "problem whole_file",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_FIELDS)
+def test_a_released_class_keeps_its_fields_in_their_order(name):
+    released = RELEASED_FIELDS[name].split()
+    assert [field.name for field in fields(getattr(pytest_traceeval, name))][: len(released)] == released

@@ -5,7 +5,7 @@ from collections import Counter
 
 
 def run_suite(project, folder, fields, source):
-    subject = '[subjects.library]\npython = "subject:f"\ncall = "kwargs"'
+    subject = '[subjects.library]\npython = "subject:f"\ncall = "kwargs"\nvary = true'
     project.write(
         "cases/s/traceeval.toml", f"root = {json.dumps(str(folder))}\n{subject}\n[fields]\n{fields}"
     )

@@ -1,16 +1,10 @@
-"""The core's manual: its examples run, and it names everything that the source has.
-
-A page is a session in one project. A block after "`PATH`:" is written to that file, and one after "`PATH`
-holds:" must equal it. In a console block, each command must exit 0 or as its "# exit N" says, and print the
-lines below it.
-"""
+"""The manual: its examples run, its links lead somewhere, and it names everything that the source has."""
 
 import ast
-import json
+import importlib.util
 import pkgutil
 import re
-import shlex
-import subprocess
+import shutil
 from dataclasses import fields
 
 import pytest
@@ -18,88 +12,74 @@ import pytest
 from pytest_traceeval import Kind
 from pytest_traceeval.checks.answers import NAMES
 from pytest_traceeval.cli import commands
-from pytest_traceeval.findings import LEAK
-from pytest_traceeval.suites import settings, subject_tables, suite
+from pytest_traceeval.findings import TRAITS
+from pytest_traceeval.suites import settings, subject_tables, tables
 from pytest_traceeval.suites.entries import FIELDS
 from pytest_traceeval.values.limits import Limits
-from tests.cli.calling import traceeval
+from tests.doc_blocks import DOCS, follow, text_of
 from tests.gate.checkout import Checkout
 from tests.project import CHECKOUT
 
-DOCS, PACKAGE = CHECKOUT / "docs", CHECKOUT / "pytest_traceeval"
-PAGES = [
-    "configuration",
-    "case-files",
-    "subjects",
-    "approving",
-    "store",
-    "review",
-    "declaring",
-    "reports",
-    "kinds",
-]
-BLOCK = re.compile(r"(?:^([^\n]*)\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PACKAGE = CHECKOUT / "pytest_traceeval"
+PAGES = {path.relative_to(DOCS).as_posix(): path.read_text("utf-8") for path in sorted(DOCS.rglob("*.md"))}
+WITH_EXAMPLES = [page for page, text in PAGES.items() if re.search("^```(console|pycon)", text, re.MULTILINE)]
 
 
-def text_of(page):
-    return (DOCS / f"{page}.md").read_text()
+def prose(text):
+    return re.sub(r"^```.*?^```", "", text, flags=re.DOTALL | re.MULTILINE)
 
 
 def quoted(page):
     """The first word of each span of code."""
-    return set(re.findall(r"`([^`\s]+)[^`\n]*`", re.sub(r"```.*?```", "", text_of(page), flags=re.DOTALL)))
+    return set(re.findall(r"`([^`\s]+)[^`\n]*`", prose(text_of(f"{page}.md"))))
 
 
-def run(project, line):
-    program, *args = shlex.split(line, comments=True)
-    if program == "pytest":
-        done = project.pytester.runpytest_inprocess(*args, "-p", "no:hypothesispytest")
-        return done.ret, f"{done.stdout}\n{done.stderr}"
-    if program == "traceeval":
-        return traceeval(*args)
-    done = subprocess.run(line, shell=True, capture_output=True, text=True)
-    return done.returncode, done.stdout + done.stderr
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_the_examples_do_what_the_page_says(project, monkeypatch, page):
+@pytest.mark.parametrize("page", WITH_EXAMPLES)
+def test_a_reader_who_follows_the_page_sees_what_it_shows(project, monkeypatch, page):
+    text = PAGES[page]
+    if elsewhere := re.search(r"<!-- tested by (\S+) -->", text):
+        assert page.rpartition("/")[2] in (CHECKOUT / elsewhere[1]).read_text()
+        return
+    for need in " ".join(re.findall(r"<!-- needs: (.*?) -->", text)).split():
+        if not (shutil.which(need) or importlib.util.find_spec(need)):
+            pytest.skip(f"{need} is not installed")
     Checkout(project, monkeypatch)
-    blocks = BLOCK.findall(text_of(page))
-    assert 0 < 2 * len(blocks) == text_of(page).count("```")
-    for lead, language, body in blocks:
-        if language == "console":
-            for step in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
-                line, *printed = step.splitlines()
-                code, out = run(project, line)
-                assert code == int(line.partition("# exit ")[2] or 0), f"{line}\n{out}"
-                assert [one for one in printed if one not in out] == [], f"{line}\n{out}"
-        elif lead.endswith(" holds:"):
-            assert json.loads((project.path / lead.split("`")[1]).read_text()) == json.loads(body)
-        else:
-            project.write(re.fullmatch(r"`(.+)`:", lead)[1], body)
+    follow(project, text)
 
 
 def finding_names():
     """Each name that `Finding` is called with, and each text that has the form of a kind's."""
-    names = {LEAK, *NAMES.values()}
+    names = set(NAMES.values())
     for path in PACKAGE.rglob("*.py"):
         source = path.read_text()
         names |= set(re.findall(r'"((?:layout|trace)-[a-z]+)"', source)) - {"trace-dataset"}
-        for node in ast.walk(ast.parse(source)) if "Finding(" in source else ():
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Finding" and node.args:
+        for node in ast.walk(ast.parse(source)) if "findings import" in source else ():
+            if (
+                isinstance(node, ast.Call)
+                and getattr(node.func, "id", "") in ("Finding", "note")
+                and node.args
+            ):
                 names |= {node.args[0].value} if isinstance(node.args[0], ast.Constant) else set()
-    return names
+    assert {name for name in names if not name.startswith(("layout-", "trace-"))} <= TRAITS.keys()
+    return names | TRAITS.keys()
 
 
 def test_the_findings_listed_are_those_of_the_source():
-    first_cells = " ".join(re.findall(r"^\| ([^|]*)", text_of("findings"), re.MULTILINE))
+    first_cells = " ".join(re.findall(r"^\| ([^|]*)", text_of("findings.md"), re.MULTILINE))
     assert set(re.findall(r"`([a-z-]+)`", first_cells)) == finding_names()
 
 
 def test_every_setting_flag_and_command_is_listed():
-    tables = (suite.Scope, suite.Explained, suite.Declaration, suite.Condition, suite.Exploration, Limits)
+    classes = (
+        tables.Scope,
+        tables.Explained,
+        tables.Declaration,
+        tables.Condition,
+        tables.Exploration,
+        Limits,
+    )
     keys = {*settings._SUITE_KEYS, *subject_tables._SORTS, *subject_tables.OPTIONS, "fields", "variants"}
-    keys |= {field.name for table in tables for field in fields(table)} - {"from_flags"}
+    keys |= {field.name for table in classes for field in fields(table)} - {"from_flags"}
     flags = re.findall(r'"(--traceeval-[a-z-]+)"', (PACKAGE / "plugin/flags.py").read_text())
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     assert flags and {*keys, *flags, *names, "traceeval_snapshots"} - quoted("configuration") == set()
@@ -107,11 +87,22 @@ def test_every_setting_flag_and_command_is_listed():
 
 def test_every_field_of_a_case_and_part_of_a_kind_is_listed():
     assert set(FIELDS) - quoted("case-files") == set()
-    assert {part.name for part in fields(Kind)} - quoted("kinds") == set()
+    assert {part.name for part in fields(Kind)} - quoted("writing") == set()
 
 
-@pytest.mark.parametrize("page", [*PAGES, "findings"])
-def test_a_link_to_a_section_finds_its_heading(page):
-    for target, anchor in re.findall(r"\]\((?:([\w-]+)\.md)?#([\w-]+)\)", text_of(page)):
-        headings = re.findall(r"^#+ (.*)", text_of(target or page), re.MULTILINE)
-        assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+@pytest.mark.parametrize("page", [*(f"../{path.name}" for path in sorted(CHECKOUT.glob("*.md"))), *PAGES])
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    path = DOCS / page
+    for file, anchor in re.findall(
+        r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", prose(path.read_text("utf-8"))
+    ):
+        target = path.parent / file if file else path
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(target.read_text("utf-8")), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_index_and_the_sites_menu_lead_to_every_page():
+    assert set(re.findall(r'"(\S+\.md)"', (CHECKOUT / "zensical.toml").read_text())) == PAGES.keys()
+    assert PAGES.keys() - set(re.findall(r"\]\(([\w./-]+)\)", PAGES["index.md"])) == {"index.md"}

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pytest_traceeval.findings import Finding, Rejected
-from pytest_traceeval.gate import pending
-from pytest_traceeval.gate.result import Proposal, Result
+from pytest_traceeval.gate.approve import pending
+from pytest_traceeval.gate.results import Proposal, Result
 from pytest_traceeval.runs.run import Run, approved_files
 from pytest_traceeval.runs.stored import Raw, Stored
 from tests.suites.conftest import cases_of, suite_of  # noqa: F401

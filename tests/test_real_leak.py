@@ -46,6 +46,6 @@ def test_exactly_the_flat_graphs_that_changed_leak(project, shared):
         assert "tiny" in run.finding(key, "scope-leakage")["message"]
 
     project.write("cases/elk/traceeval.toml", "    noise = 1e-6" + settings)
-    run = project.run("--traceeval-scope=nested/*")
+    run = project.run("--traceeval-scope=nested/*", "-k", "flat/")
     assert run.failing == {key: ["scope-leakage"] for key in moved}
     assert run.notes == {key: ["numeric-noise"] for key in noise}

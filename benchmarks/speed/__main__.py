@@ -1,6 +1,6 @@
 """Time the gate beside plain pytest and the other snapshot tools: `python benchmarks/speed`.
 
-It needs Linux and the `bench` extra, and takes about twenty minutes. Name parts to run only those.
+It needs Linux and the `bench` extra, and takes about forty minutes. Name parts to run only those.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 import projects
 from timing import OURS, Cost, Job, side_by_side
@@ -40,21 +41,70 @@ def approved(folder: Path, *shape: int, **settings: str) -> Job:
     return job
 
 
+def rivals(folder: Path, *flags: str) -> dict[str, Job]:
+    """The floor and syrupy's loop, each on 10,000 tests."""
+    syrupy = Job(projects.of_tests(folder / "syrupy", "syrupy", 10, 1000), ("-p", "syrupy"))
+    syrupy.run("--snapshot-update")
+    return {
+        "floor": Job(projects.of_tests(folder / "floor", "floor", 10, 1000), flags),
+        "syrupy": Job(syrupy.folder, (*syrupy.arguments, *flags)),
+    }
+
+
 def small(folder: Path, rounds: int) -> None:
     """10,000 small cases, each with a snapshot and ten calls"""
+    jobs = rivals(folder)
+    jobs["traceeval"] = ours = approved(folder / "ours", 10, 1000)
+    (ours.folder / "hook.py").write_text("def pytest_runtest_setup(item):\n    pass\n")
+    jobs["traceeval -x"] = Job(ours.folder, (*OURS, "-x"))
+    jobs["traceeval with a hook"] = Job(ours.folder, (*OURS, "-p", "hook"))
+    jobs["traceeval in process"] = Job(ours.folder, (*OURS, IN_PROCESS))
+    costs = side_by_side(jobs, rounds, warm=False)
+    show(costs, "floor")
+    judge("the default against the floor", costs["traceeval"].wall / costs["floor"].wall, 1)
+    for name in ("traceeval -x", "traceeval with a hook"):
+        judge(f"{name} against syrupy", costs[name].wall / costs["syrupy"].wall, 1)
+
+
+def workers(folder: Path, rounds: int) -> None:
+    """The same 10,000 cases, with every tool under -n 2"""
+    flags = ("-p", "xdist", "-n", "2")
+    jobs = rivals(folder, *flags)
+    jobs["traceeval"] = Job(approved(folder / "ours", 10, 1000).folder, (*OURS, *flags))
+    costs = side_by_side(jobs, rounds, warm=False)
+    show(costs, "floor")
+    judge("against syrupy", costs["traceeval"].wall / costs["syrupy"].wall, 1)
+
+
+def others(folder: Path, rounds: int) -> None:
+    """The same 10,000 cases, beside the tools that keep a file for each"""
     jobs = {"floor": Job(projects.of_tests(folder / "floor", "floor", 10, 1000))}
-    for number, tool in enumerate(("syrupy", "syrupy JSON")):
-        jobs[tool] = Job(projects.of_tests(folder / f"rival{number}", tool, 10, 1000), ("-p", "syrupy"))
-        jobs[tool].run("--snapshot-update")
+    jobs["syrupy JSON"] = Job(projects.of_tests(folder / "json", "syrupy JSON", 10, 1000), ("-p", "syrupy"))
+    jobs["syrupy JSON"].run("--snapshot-update")
     where = projects.of_tests(folder / "regressions", "pytest-regressions", 10, 1000)
     jobs["pytest-regressions"] = Job(where, ("-p", "regressions", "-p", "pytest-datadir"))
     jobs["pytest-regressions"].run("--regen-all")
-    jobs["traceeval"] = ours = approved(folder / "ours", 10, 1000)
-    jobs["traceeval in process"] = Job(ours.folder, (*OURS, IN_PROCESS))
-    costs = side_by_side(jobs, rounds)
-    show(costs, "floor")
-    judge("five processes against syrupy", costs["traceeval"].wall / costs["syrupy"].wall, 1)
-    judge("in process against the floor", costs["traceeval in process"].wall / costs["floor"].wall, 1.2)
+    show(side_by_side(jobs, rounds, warm=False), "floor")
+
+
+def growth(folder: Path, rounds: int) -> None:
+    """Ten times the suites, and ten times the renamed cases that share one input"""
+    jobs = {}
+    for number in (80, 800):
+        job = jobs[f"{number} suites"] = Job(
+            projects.of_suites(folder / f"suites{number}", number), (*OURS, IN_PROCESS)
+        )
+        job.run("--snapshot-update")
+    for number in (1000, 10000):
+        job = Job(projects.of_cases(folder / f"twins{number}", 0, 0), (*OURS, IN_PROCESS))
+        (job.folder / "cases/s/f.json").write_text(projects.twins("old", number))
+        job.run("--snapshot-update")
+        (job.folder / "cases/s/f.json").write_text(projects.twins("new", number))
+        jobs[f"{number} renamed"] = job
+    costs = side_by_side(jobs, rounds, warm=False)
+    show(costs, "80 suites")
+    judge("CPU of ten times the suites", costs["800 suites"].cpu / costs["80 suites"].cpu, 12)
+    judge("CPU of ten times the renamed cases", costs["10000 renamed"].cpu / costs["1000 renamed"].cpu, 12)
 
 
 def large(folder: Path, rounds: int) -> None:
@@ -101,12 +151,13 @@ def one(folder: Path, rounds: int) -> None:
 
 def output(folder: Path, rounds: int) -> None:
     """A 10 MB output with one change: reading its snapshot, the verdict and the explanation"""
-    from pytest_traceeval.gate.gate import Gate
+    from pytest_traceeval.gate.judge.runner import Runner
     from pytest_traceeval.gate.options import Options
+    from pytest_traceeval.gate.state import OpenSuite
     from pytest_traceeval.report.terminal import failure
     from pytest_traceeval.subjects.answer import Answer, Calls, Request
+    from pytest_traceeval.suites.project import Project
     from pytest_traceeval.suites.settings import read_suite
-    from pytest_traceeval.suites.suite import Project
 
     class Replay:
         """Stands where the calls would, since they are not what is timed."""
@@ -124,7 +175,7 @@ def output(folder: Path, rounds: int) -> None:
     sys.path.insert(0, str(project))
     old = __import__("program").huge(None)
     changed = [*old[:60000], old[60000] | {"x": -1}, *old[60001:]]
-    gate = Gate(
+    opened = OpenSuite(
         read_suite(project / "cases/s/traceeval.toml", Project(project, project / "snapshots")), Options()
     )
     for what, new in (
@@ -135,7 +186,7 @@ def output(folder: Path, rounds: int) -> None:
         ours, bare = [], []
         for _ in range(rounds):
             started = time.process_time()
-            result = gate.run(next(iter(gate.catalog)), Replay(texts[1]))
+            result = Runner(opened).run(next(iter(opened.cases)), Replay(texts[1]))
             explanation = failure(result, 0)
             result.encode()
             middle = time.process_time()
@@ -143,8 +194,8 @@ def output(folder: Path, rounds: int) -> None:
                 json.dumps(json.loads(text))
             ours.append(middle - started)
             bare.append(time.process_time() - middle)
-        print(f"{len(texts[1]) / 1e6:.1f} MB, {min(ours):.2f} s: {explanation.splitlines()[2].strip()}")
-        judge(f"{what}, against loads and dumps of both", min(ours) / min(bare), 5)
+        print(f"{len(texts[1]) / 1e6:.1f} MB, {median(ours):.2f} s: {explanation.splitlines()[2].strip()}")
+        judge(f"{what}, against loads and dumps of both", median(ours) / median(bare), 5)
 
 
 def cores(folder: Path, rounds: int) -> None:
@@ -154,7 +205,7 @@ def cores(folder: Path, rounds: int) -> None:
         "one core": Job(project, OURS, cores=1),
         "-n 2": Job(project, (*OURS, "-p", "xdist", "-n", "2"), cores=2),
     }
-    costs = side_by_side(jobs, max(rounds - 1, 1), warm=False)
+    costs = side_by_side(jobs, rounds, warm=False)
     show(costs, "one core")
     judge("speed-up", costs["one core"].wall / costs["-n 2"].wall, 1.7, at_least=True)
 
@@ -172,7 +223,7 @@ def start(folder: Path, rounds: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (small, large, one, output, cores, start)
+    part.__name__: part for part in (small, workers, others, growth, large, one, output, cores, start)
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

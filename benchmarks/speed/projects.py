@@ -82,3 +82,20 @@ def of_cases(
     for file in range(files):
         (suite / f"f{file}.json").write_text(cases(file * per_file, per_file))
     return folder
+
+
+def of_suites(folder: Path, number: int) -> Path:
+    """A project of many suites, each with two cases."""
+    _start(folder)
+    for index in range(number):
+        suite = folder / "cases" / f"s{index}"
+        suite.mkdir(parents=True)
+        (suite / "traceeval.toml").write_text('[subjects.program]\npython = "program:summarise"\n')
+        (suite / "f.json").write_text(cases(0, 2))
+    return folder
+
+
+def twins(prefix: str, number: int) -> str:
+    """A file of cases that all have one input."""
+    one = {"name": "twin", "values": [1]}
+    return json.dumps([{"id": f"{prefix}{index}", "input": one} for index in range(number)])

@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 OURS = ("-p", "syrupy", "-p", "traceeval")
 # The peak of pytest's own process, which `wait4` would give only mixed with its children's.
@@ -62,9 +63,9 @@ class Job:
 
 
 def side_by_side(jobs: Mapping[str, Job], rounds: int, *, warm: bool = True) -> dict[str, Cost]:
-    """The best of each job, since whatever else the machine does can only add. They take turns."""
+    """Return the median cost of each job. They take turns, so that a slow minute slows them all."""
     runs = [{name: job.run() for name, job in jobs.items()} for _ in range(rounds + warm)][warm:]
     return {
-        name: Cost(*(min(getattr(one[name], part) for one in runs) for part in ("wall", "cpu", "peak")))
+        name: Cost(*(median(getattr(one[name], part) for one in runs) for part in ("wall", "cpu", "peak")))
         for name in jobs
     }

@@ -1,8 +1,9 @@
 """A call that gave no output."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..findings import Finding
+from ..findings import Finding, note
 from ..subjects.answer import Answer
 
 NAMES = {
@@ -16,7 +17,7 @@ NAMES = {
 
 
 def describe(answer: Answer) -> str:
-    """What the subject did, to follow "The subject"."""
+    """Say what the subject did, in words that follow "The subject"."""
     if answer.status == "error":
         return (
             f"raised {answer.classes[0]}: {answer.message}" if answer.classes else f"failed: {answer.message}"
@@ -30,7 +31,7 @@ def describe(answer: Answer) -> str:
 
 
 def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
-    """The finding for any answer but an output. `settings` is the suite's file, as it is shown."""
+    """Return the finding for any answer but an output. `settings` is the suite's file, as it is shown."""
     remedy = {
         "error": 'Fix the subject, or give the case "error": true if this input should be refused.',
         "unstarted": f"Check the subject in {settings}.",
@@ -39,8 +40,26 @@ def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
         "timeout": f"Fix the subject, or raise `timeout` in {settings}.",
         "invalid": "Make the subject give a value that JSON can hold.",
     }[answer.status]
+    if answer.status == "invalid" and answer.message.endswith("[limits]"):
+        remedy = f"Fix the subject, or raise that limit in {settings}."
     first, *rest = f"The subject {describe(answer)}".rstrip().split("\n")
     # From the rootdir, so that a report is the same from any checkout.
     trace = answer.trace.replace(f'File "{rootdir}/', 'File "').splitlines()
     details = rest[:200] + (trace[-200:] if len(trace) > 1 else [])
     return Finding(NAMES[answer.status], first, tuple(details), remedy, (answer.path,) if answer.path else ())
+
+
+def rewritten_input(path: str) -> Finding:
+    """Return the finding for a subject that was given the path of its input, and wrote there."""
+    return Finding(
+        "invalid-output",
+        f"The input {path} changed while the subject ran. The subject is given that path, and not a copy.",
+        remedy='Restore it. Then make the subject only read it; a command with io = "cli" gets a copy.',
+    )
+
+
+def check_stderr(code: int, stderr: str) -> Iterator[Finding]:
+    """Note that a text command which exited with an error has said something that nothing compares."""
+    if stderr.strip():
+        message = f'It exited with code {code}, and its stderr is unchecked. io = "cli" checks stderr too.'
+        yield note("stderr-unchecked", message)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..findings import Finding
 from ..runs.stored import Stored
 from ..values.diff import diff
+from ..values.edits import Edit
 from ..values.explain import explain
 from ..values.text import brief
 from .noise import sift
@@ -13,6 +14,7 @@ APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
 
 
 def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterator[Finding]:
+    """Report how an output differs from the approved one, or that none is approved."""
     input_hash, output = now.input_hash, now.output
     if approved is None:
         remedy = "If it is right, approve it: pytest --snapshot-update"
@@ -20,22 +22,23 @@ def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterat
             "missing-snapshot", f"No output has been approved. It is {brief(output, 200)}", remedy=remedy
         )
         return
+    approved = approved.facing(now)
     remedy = f"If that is meant, approve it: `traceeval review`, or {APPROVE}"
     if approved.failure != now.failure:
         was, now_is = ("an error" if one.failure else brief(one.output) for one in (approved, now))
-        yield Finding(
-            "unapproved-change", f"What was approved is {was}, but the subject gives {now_is}", remedy=remedy
-        )
+        message = f"What was approved is {was}, but the subject gives {now_is}"
+        how = "now ending in an error" if now.failure else "no longer ending in an error"
+        yield Finding("unapproved-change", message, remedy=remedy, edits=[Edit("", how, "", how)])
         return
-    differences, notes = sift(diff(approved.output, output), noise, "approved")
+    differences, notes = sift(diff(approved.output, output), noise, "approved", output)
     if approved.input_hash != input_hash:
         told = explain(differences)
         effect = f"differs {told.extent}:" if differences else "is the same."
         message = f"The approved output was made from another input. The output {effect}"
-        yield Finding("input-changed", message, told.details, remedy, told.paths)
+        yield Finding("input-changed", message, told.details, remedy, told.paths, edits=told.edits)
     elif differences:
         told = explain(differences)
         message = f"The output differs from the approved one {told.extent}:"
-        yield Finding("unapproved-change", message, told.details, remedy, told.paths)
+        yield Finding("unapproved-change", message, told.details, remedy, told.paths, edits=told.edits)
     else:
         yield from notes

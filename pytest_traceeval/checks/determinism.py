@@ -1,22 +1,33 @@
 """Repeated calls against each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from ..findings import Finding
+from ..findings import Finding, note
 from ..subjects.answer import Answer
+from ..subjects.surroundings import VARIATIONS
 from ..values.canonical import same
 from ..values.diff import diff
 from ..values.explain import Explanation, explain
 from .answers import describe
+from .portability import numbering_hint, order_hint
 
 ONE_CALL = "determinism not checked: repeat is 1"
 ONE_PROCESS = "hash order not checked: all calls were made in one process"
-MUTATION = Finding(
-    "input-mutation", "The subject changes its input. Each call was given its own copy.", fails=False
-)
+MUTATION = note("input-mutation", "The subject changes its input. Each call was given its own copy.")
+
+HASH_ORDER, STATE, FILES, COUNTER, CHANCE = "hash order", "state", "files", "counter", "chance"
+_CAUSES = {
+    HASH_ORDER: "hash order: sort a set before its order reaches the output",
+    STATE: "leftover state, such as a counter or a cache: fix the subject, or clear that with `reset`",
+    FILES: "leftover state, in a file that calls write in the suite's folder: fix the subject",
+    COUNTER: "leftover state that outlives the process, such as a file that counts calls: fix the subject",
+    CHANCE: "a clock or random numbers, or on something outside the process that changes: fix the subject",
+}
+_NOT_REPEATED = "New processes did not repeat it. It may be rare, or need what an earlier call left behind."
 
 
 def agree(left: Answer, right: Answer) -> bool:
+    """Whether two calls gave the same answer."""
     # An error's message may hold an address or a time, so it counts only where it is stored as the output.
     return left is right or (
         (left.status, left.classes) == (right.status, right.classes) and same(left.output, right.output)
@@ -24,12 +35,18 @@ def agree(left: Answer, right: Answer) -> bool:
 
 
 def contrast(left: Answer, right: Answer) -> Explanation:
+    """Explain how two answers differ."""
     if left.status == right.status and (left.status == "output" or not same(left.output, right.output)):
         return explain(diff(left.output, right.output))
     return Explanation("altogether", (f"one {describe(left)}", f"the other {describe(right)}"), ())
 
 
-def check_determinism(processes: Sequence[Sequence[Answer]], settings: str) -> Iterator[Finding]:
+def check_determinism(
+    processes: Sequence[Sequence[Answer]],
+    settings: str,
+    find_causes: Callable[[], Sequence[str] | None] = lambda: None,
+) -> Iterator[Finding]:
+    """Report calls with one input that disagree. Only then is `find_causes` asked; it may give None."""
     first = processes[0][0]
     again = next(
         ((calls[0], later) for calls in processes for later in calls[1:] if not agree(calls[0], later)), None
@@ -39,14 +56,31 @@ def check_determinism(processes: Sequence[Sequence[Answer]], settings: str) -> I
         return
     if again and across:
         how = "both between calls in one process and between processes"
-        cause = "Look for the clock or random numbers"
+        guess = "Look for the clock or random numbers."
     elif again:
         how = "between calls in one process"
-        cause = "Look for state that outlives a call, such as a counter or a cache"
+        guess = "Look for state that outlives a call, such as a counter or a cache."
     else:
         how = "between processes"
-        cause = "Look for hash order (the order of a set), the process id or the clock"
+        guess = (
+            "Look for hash order, the clock, or what `vary` changes. Run this case alone to have that tried."
+        )
+    causes = find_causes()
+    lines = [guess] if causes is None else list(map(_dependence, causes)) or [_NOT_REPEATED]
+    outputs = pair[0].output, pair[1].output
+    if hint := order_hint(*outputs, settings) or numbering_hint(*outputs, settings):
+        lines.append(hint)
+    else:
+        lines.append(f"A field that may vary belongs in `scrub` or `ignore` in {settings}.")
     told = contrast(*pair)
     message = f"The same input gave answers that vary {how}. Two of them differ {told.extent}:"
-    remedy = f"{cause}. A field that may vary belongs in `scrub` or `ignore` in {settings}."
-    yield Finding("nondeterminism", message, told.details, remedy, told.paths)
+    yield Finding("nondeterminism", message, told.details, "\n".join(lines), told.paths)
+
+
+def _dependence(cause: str) -> str:
+    if cause not in VARIATIONS:
+        return f"It depends on {_CAUSES[cause]}."
+    variation = VARIATIONS[cause]
+    pins = ", ".join(f'{name} = "{value}"' for name, value in variation.pin.items())
+    cure = f"set `env = {{ {pins} }}`" if pins else f'leave "{cause}" out of `vary`'
+    return f"It depends on {variation.words}: {cure}, or fix the subject."

@@ -17,9 +17,10 @@ from .answers import describe
 def check_expected(
     output: Json, values: Sequence[Json], tolerance: float, place: str, *, exact: bool = False
 ) -> Iterator[Finding]:
-    """Numbers compare by value, so 1 equals 1.0. `true` is no number.
+    """Report an output that is none of the expected `values`.
 
-    With `exact`, a difference counts unless it is smaller than `tolerance`, as it does against a run.
+    Numbers compare by value, so 1 equals 1.0, and `true` is no number. With `exact`, a difference counts
+    unless it is smaller than `tolerance`, as it does against a run.
     """
     counts = operator.ge if exact else operator.gt
     misses = []
@@ -34,16 +35,17 @@ def check_expected(
         else f"all {len(values)} that are allowed, and from the nearest"
     )
     message = f"The output differs from {what} {told.extent} (expected -> actual):"
-    yield Finding("expected-mismatch", message, told.details, _remedy(place), told.paths)
+    yield Finding("expected-mismatch", message, told.details, _remedy(place), told.paths, edits=told.edits)
 
 
 def check_raised(output: Json, place: str) -> Finding:
+    """Return the finding for an output where the case expects an error."""
     message = f"The case expects an error, but the subject gave {brief(output)}"
     return Finding("expected-mismatch", message, remedy=_remedy(place), paths=("$",))
 
 
 def check_error(answer: Answer, expected: Raises, place: str) -> Iterator[Finding]:
-    """An error against the class and the message that the case asks for."""
+    """Report an error that lacks the class or the message that the case asks for."""
     if expected.type and not any(f".{name}".endswith(f".{expected.type}") for name in answer.classes):
         unknown = "" if answer.classes else " (only a Python subject's errors have a type)"
         message = f"The case expects {expected.type}{unknown}, but the subject {describe(answer)}"

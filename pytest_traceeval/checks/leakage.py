@@ -1,18 +1,30 @@
 """The output against a run, where the scope or `preserve` says what may differ."""
 
 import json
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
-from ..findings import LEAK, Finding
+from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..runs.stored import Stored
-from ..values.canonical import Json, digest
+from ..values.canonical import Json, canonical, digest
 from ..values.diff import Difference, diff
 from ..values.explain import explain
-from ..values.paths import Location, locate
+from ..values.paths import Location, locate, step, step_by_id
+from ..values.replacing import Replacement, in_turn, leads_to, partly_replaced
+from ..values.unordered import Unordered, at
 from .noise import sift
 
 NEVER = "--snapshot-update will not accept this."
+
+
+@dataclass(frozen=True)
+class AllowedEdits:
+    """The replacements that one scope allows in the strings at its paths."""
+
+    paths: tuple[str, ...]
+    replacements: tuple[Replacement, ...]
 
 
 @dataclass(frozen=True)
@@ -29,17 +41,27 @@ class Bound:
     new_fields: tuple[str, ...] = ()
     explained: Mapping[str, str] | None = None
     """Causes by the hash of the output. None where no cause will do."""
+    edits: tuple[AllowedEdits, ...] = ()
+    """How text may change elsewhere than at `paths`, in the order that the scopes were used."""
+
+    @property
+    def in_scope(self) -> bool:
+        """Whether some part of the output may change."""
+        return bool(self.paths or self.edits)
 
     def leak(
         self, what: str, undo: str = "Fix the change", details: Sequence[str] = (), paths: Sequence[str] = ()
     ) -> Finding:
+        """Return the `scope-leakage` finding. `what` follows "but", and `undo` starts the remedy."""
         remedy = f"{undo}, or {self.widen}. {NEVER}"
         return Finding(LEAK, f"This case is {self.why}, but {what}", tuple(details), remedy, tuple(paths))
 
 
 def check_leakage(bound: Bound, held: Stored, now: Stored, noise: float) -> Iterator[Finding]:
-    # A case that is in scope may have a new input, but its output is still held to `paths`.
-    if held.input_hash != now.input_hash and not bound.paths:
+    """Report whatever differs from `held` that the bound does not allow."""
+    held = held.facing(now)
+    # A case that is in scope may have a new input, but its output is still held to `paths` and `edits`.
+    if held.input_hash != now.input_hash and not bound.in_scope:
         yield bound.leak(f"its input is not the one that {bound.run} was made from.", "Restore the input")
         return
     if now.failure:
@@ -49,16 +71,20 @@ def check_leakage(bound: Bound, held: Stored, now: Stored, noise: float) -> Iter
     if held.failure:
         yield _explained(bound, now, bound.leak(f"gives an output, where {bound.run} has {held.failure}."))
         return
-    differences, notes = sift(forbidden(held.output, now.output, bound), noise, bound.run)
+    differences, notes = sift(forbidden(held.output, now.output, bound), noise, bound.run, now.output)
     if differences:
         told = explain(differences)
-        leak = bound.leak(f"differs from {bound.run} {told.extent}:", details=told.details, paths=told.paths)
-        yield _explained(bound, now, leak)
+        beyond = "beyond that it " if bound.edits else ""
+        leak = bound.leak(
+            f"{beyond}differs from {bound.run} {told.extent}:", details=told.details, paths=told.paths
+        )
+        yield _explained(bound, now, replace(leak, edits=told.edits))
     else:
         yield from notes
 
 
 def forbidden(before: Json, after: Json, bound: Bound) -> list[Difference]:
+    """Return the differences that lie outside what the bound allows."""
     differences = diff(before, after)
     if not differences:
         return []
@@ -75,7 +101,66 @@ def forbidden(before: Json, after: Json, bound: Bound) -> list[Difference]:
             difference.after_at, difference.after, new
         )
 
-    return [difference for difference in differences if not allowed(difference)]
+    left = [difference for difference in differences if not allowed(difference)]
+    return _beyond_edits(left, before, after, bound.edits) if bound.edits else left
+
+
+def _beyond_edits(
+    differences: Sequence[Difference], before: Json, after: Json, edits: Sequence[AllowedEdits]
+) -> list[Difference]:
+    """The differences that no replacement accounts for. In a text, only the rest of it is left to differ."""
+    places = [(locate(one.paths, before), locate(one.paths, after), one.replacements) for one in edits]
+
+    def replacements(old_at: Location, new_at: Location) -> Sequence[Replacement]:
+        here = (some for old, new, some in places if _covered(old_at, "", old) and _covered(new_at, "", new))
+        return reduce(in_turn, here, list[Replacement]())
+
+    def is_replaced(one: Difference, old_at: Location = (), new_at: Location = ()) -> bool:
+        if not (isinstance(one.before, str) and isinstance(one.after, str)):
+            return False
+        allowed = replacements((*old_at, *(one.before_at or ())), (*new_at, *(one.after_at or ())))
+        return leads_to(one.before, one.after, allowed)
+
+    # A list's member whose id has been edited looks like one that went and another that came.
+    texts = sorted({text for one in edits for pair in one.replacements for text in pair}, key=len)[::-1]
+    gone: dict[Hashable, list[Difference]] = defaultdict(list)
+    members = [one for one in differences if isinstance((one.before_at or one.after_at or ("",))[-1], int)]
+    for one in (one for one in members if one.change == "removed"):
+        gone[_seat(one, before, texts)].append(one)
+    renamed = set()
+    for come in (one for one in members if one.change == "added"):
+        candidates = gone[_seat(come, after, texts)]
+        for index, went in enumerate(candidates):
+            inner = diff(went.before, come.after)
+            if inner and all(is_replaced(part, went.before_at or (), come.after_at or ()) for part in inner):
+                renamed |= {id(come), id(candidates.pop(index))}
+                break
+    left = []
+    for one in differences:
+        if id(one) in renamed or is_replaced(one):
+            continue
+        if isinstance(one.before, str) and isinstance(one.after, str):
+            nearer = partly_replaced(
+                one.before, one.after, replacements(one.before_at or (), one.after_at or ())
+            )
+            one = one if nearer == one.after else replace(one, before=nearer)
+        left.append(one)
+    return left
+
+
+def _seat(member: Difference, output: Json, texts: Sequence[str]) -> Hashable:
+    """What a member that went shares with the one that it became: its list, and its index there.
+
+    In an unordered list an edit may move it, so there it is what the member holds besides the edits' `texts`.
+    """
+    *parent, index = member.before_at or member.after_at or ()
+    value = member.before if member.change == "removed" else member.after
+    # The path tells the list, since two lists may swap their locations within an unordered one.
+    last = step(index) if member.path.endswith(step(index)) else step_by_id(value["id"])
+    if not isinstance(at(output, tuple(parent)), Unordered):
+        return member.path.removesuffix(last), index
+    rest = reduce(lambda text, part: text.replace(canonical(part)[1:-1], ""), texts, canonical(value))
+    return member.path.removesuffix(last), rest
 
 
 def _covered(
@@ -102,10 +187,10 @@ def _explained(bound: Bound, now: Stored, leak: Finding) -> Finding:
     output = digest(now.output)
     if output in bound.explained:
         message = f"Explained: {bound.explained[output]}. {leak.message}"
-        return Finding(LEAK, message, leak.details, paths=leak.paths, fails=False)
+        return replace(leak.as_note(), message=message)
     key = "".join(
         c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(now.key, ensure_ascii=False)
     )
     block = f'[[scope.explained]]\ncase = {key}\noutput = "{output}"\ncause = "..."'
-    remedy = f"{leak.remedy}\nTo accept this one output for a known cause, add:\n{block}"
-    return Finding(LEAK, leak.message, leak.details, remedy, leak.paths)
+    remedy = f"{leak.remedy}\n{TO_EXPLAIN}\n{block}"
+    return replace(leak, remedy=remedy)

@@ -1,21 +1,49 @@
 """A suite run forwards against the same suite run backwards."""
 
-from collections.abc import Iterator, Mapping
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from ..findings import Finding
 from ..subjects.answer import Answer
-from ..values.text import count
+from ..values.text import count, printable
 from .determinism import agree, contrast
 
 
-def check_order(forwards: Mapping[str, Answer], backwards: Mapping[str, Answer]) -> Iterator[Finding]:
+@dataclass(frozen=True)
+class Pollution:
+    """What bisection found for one case whose answer depends on the order."""
+
+    victim: str
+    polluter: str | None = None
+    """The case after which its answer turns. None if new processes show no such case."""
+    suffices: bool = False
+    """Whether the two alone show it."""
+
+
+def check_order(
+    forwards: Mapping[str, Answer], backwards: Mapping[str, Answer], found: Sequence[Pollution], nodeid: str
+) -> Iterator[Finding]:
+    """Report the cases whose answers depend on the order of the calls. `nodeid` is that of this check."""
     moved = [key for key, answer in forwards.items() if not agree(answer, backwards[key])]
-    if moved:
-        details = tuple(
-            f"{key}   {'; '.join(contrast(forwards[key], backwards[key]).details[:2])}" for key in moved
-        )
-        message = (
-            f"Run forwards and then backwards, the suite gives other answers in {count(len(moved), 'case')}:"
-        )
-        remedy = "Look for state that one call leaves for the next, such as a cache with too coarse a key."
-        yield Finding("order-dependence", message, details, remedy)
+    if not moved:
+        return
+    details = tuple(
+        f"{key}   {'; '.join(contrast(forwards[key], backwards[key]).details[:2])}" for key in moved
+    )
+    message = (
+        f"Run forwards and then backwards, the suite gives other answers in {count(len(moved), 'case')}:"
+    )
+    lines = [_in_words(one, nodeid) for one in found]
+    lines.append("Look for state that one call leaves for the next, such as a cache with too coarse a key.")
+    yield Finding("order-dependence", message, details, "\n".join(lines))
+
+
+def _in_words(found: Pollution, nodeid: str) -> str:
+    victim, polluter = printable(found.victim), printable(found.polluter or "")
+    if found.polluter is None:
+        return f"{victim} does not follow the cases before it: the cause outlives the process, or is chance."
+    if not found.suffices:
+        return f"{victim} is changed by {polluter}, but only together with other cases before that."
+    command = shlex.join(["pytest", nodeid, *(f"--traceeval-order-of={key}" for key in (polluter, victim))])
+    return f"{polluter} pollutes {victim}. To see it with those two alone: {command}"

@@ -13,7 +13,10 @@ _REMEDY = 'Make the subject leave its own output as it is, or set "settle" to fa
 
 
 def check_settle(first: Answer, later: Iterable[Answer]) -> Iterator[Finding]:
-    """`later` gives the answer to each output in turn, and is read only as far as needed."""
+    """Report an output that keeps changing when it is fed back.
+
+    `later` gives the answer to each output in turn, and is read only as far as needed.
+    """
     seen = {canonical(first.output): 1}
     before = last = first
     for number, answer in enumerate(later, 2):

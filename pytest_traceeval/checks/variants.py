@@ -8,6 +8,7 @@ from .determinism import agree, contrast
 
 
 def check_variant(label: str, original: Answer, variant: Answer) -> Iterator[Finding]:
+    """Report a variant whose answer is not the case's own."""
     if not agree(original, variant):
         told = contrast(original, variant)
         message = f"The answer to the variant {label!r} differs from the case's own {told.extent}:"

@@ -11,6 +11,7 @@ from importlib import import_module, metadata
 from ..errors import TraceevalError
 from ..values.text import printable
 from . import commands
+from .interrupts import no_interrupt_lost
 
 # pytest's exit codes.
 INTERRUPTED = 2
@@ -18,6 +19,7 @@ USAGE_ERROR = 4
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the subcommand that the arguments name, and return the exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that is not UTF-8 gets escapes for users' text, and not a crash.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -32,7 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.set_defaults(run_command=module.run)
     try:
         args = parser.parse_args(argv)
-        return int(args.run_command(args))
+        with no_interrupt_lost():
+            return int(args.run_command(args))
     except SystemExit as stop:
         return USAGE_ERROR if stop.code else 0
     except TraceevalError as error:

@@ -1,9 +1,7 @@
 """Finding the project and its suites as pytest would, without starting pytest."""
 
 import argparse
-import configparser
 import os
-import shlex
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,38 +9,30 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import TraceevalError, suggest
 from ..runs.names import SUITE_FILE, TESTS_SUITE
+from ..suites.ini import options_in, pythonpath_of
 
 if TYPE_CHECKING:
-    from ..suites.suite import Project, Suite
-
-_CONFIGS = (
-    "pytest.toml",
-    ".pytest.toml",
-    "pytest.ini",
-    ".pytest.ini",
-    "pyproject.toml",
-    "tox.ini",
-    "setup.cfg",
-)
+    from ..suites.project import Project
+    from ..suites.suite import Suite
 
 
 def add_rootdir(parser: argparse.ArgumentParser) -> None:
+    """Add the --rootdir flag to a command."""
     parser.add_argument(
         "--rootdir", type=Path, metavar="DIR", help="pytest's rootdir, if you give pytest one"
     )
 
 
 def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Project":
-    from ..suites.suite import Project
+    """Return the project as pytest would find it from `start`, or from the working folder."""
+    from ..suites.project import Project
 
     found, ini = configuration(Path(os.path.abspath(start or rootdir or ".")))
     root = Path(os.path.abspath(rootdir)) if rootdir else found
-    pythonpath = ini.get("pythonpath", [])
-    entries = shlex.split(pythonpath) if isinstance(pythonpath, str) else pythonpath
     snapshots = Path(os.path.normpath(root / ini.get("traceeval_snapshots", "snapshots")))
     cache_dir = ini.get("cache_dir", os.path.join(os.environ.get("TOX_ENV_DIR", ""), ".pytest_cache"))
     cache = root / os.path.expandvars(os.path.expanduser(cache_dir))
-    return Project(root, snapshots, tuple(found / entry for entry in entries), cache)
+    return Project(root, snapshots, tuple(found / entry for entry in pythonpath_of(ini)), cache)
 
 
 def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
@@ -56,7 +46,7 @@ def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
     project = find_project(rootdir)
     if given == TESTS_SUITE:
         return read_tests_suite(project)
-    names = {path: _name(path) for path in _settings_files(project)}
+    names = {path: _name(path) for path in settings_files(project)}
     chosen = [path for path, name in names.items() if name == given]
     if len(chosen) > 1:
         raise TraceevalError(
@@ -70,7 +60,16 @@ def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
     return read_suite(chosen[0], project)
 
 
-def _settings_files(project: "Project") -> Iterator[Path]:
+def all_suites(rootdir: Path | None = None) -> list["Suite"]:
+    """Return every suite of case files in the project."""
+    from ..suites.settings import read_suite
+
+    project = find_project(rootdir)
+    return [read_suite(path, project) for path in settings_files(project)]
+
+
+def settings_files(project: "Project") -> Iterator[Path]:
+    """Give the `traceeval.toml` of each suite in the project."""
     for folder, below, files in os.walk(project.rootdir):
         if "pyvenv.cfg" in files or Path(folder) == project.snapshots:
             below.clear()
@@ -93,29 +92,10 @@ def configuration(start: Path) -> tuple[Path, dict[str, Any]]:
     """The rootdir and the ini options, by pytest's documented rules."""
     folders = [start, *start.parents]
     for folder in folders:
-        for name in _CONFIGS:
-            if (folder / name).is_file() and (ini := _options(folder / name)) is not None:
-                return folder, ini
+        if (ini := options_in(folder)) is not None:
+            return folder, ini
     for marker in ("pyproject.toml", "setup.py"):
         if found := next((folder for folder in folders if (folder / marker).is_file()), None):
             return found, {}
     common = Path(os.path.commonpath([Path.cwd(), start]))
     return start if common == common.parent else common, {}
-
-
-def _options(path: Path) -> dict[str, Any] | None:
-    """None for a file that does not configure pytest."""
-    always: dict[str, Any] | None = {} if "pytest" in path.name else None
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        if path.name == "pyproject.toml":
-            table = tomllib.loads(text).get("tool", {}).get("pytest")
-            return dict(table.get("ini_options", table)) if table else None
-        if path.suffix == ".toml":
-            return dict(tomllib.loads(text).get("pytest", {}))
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        parser.read_string(text)
-    except (OSError, ValueError, configparser.Error) as error:
-        raise TraceevalError(f"{path} cannot be read: {error}") from None
-    section = "tool:pytest" if path.name == "setup.cfg" else "pytest"
-    return dict(parser[section]) if parser.has_section(section) else always

@@ -1,25 +1,23 @@
 """The dialogue of `traceeval review`."""
 
 import argparse
-import os
+import json
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout, suppress
 
 from ..errors import TraceevalError
-from ..gate import pending
-from ..gate.conclusion import refusal
-from ..gate.review import Change, Review
-from ..report.groups import Group, differences, group
-from ..report.terminal import inert
+from ..gate.approve import pending
+from ..gate.approve.review import Change, Review
+from ..gate.closing import refusal
+from ..report.commands import case_name, pin
+from ..runs.ledger import describe_weakening
 from ..suites.globs import matches
-from ..values.canonical import indented
-from ..values.explain import explain
-from ..values.text import brief, count
+from ..suites.project import Project
+from ..values.text import count
+from .changes import Batch, batches, other_failures, say, show_batch, show_change
 from .project import find_project
 
-_LINES = 20
-_KEYS = 8
 _ANSWERS = {word: word[0] for word in ("accept", "reject", "skip", "each", "view", "quit", *"arsevq")}
 
 
@@ -28,6 +26,11 @@ class _Stop(Exception):
 
 
 def review(args: argparse.Namespace) -> int:
+    """Lists or approves what is pending, as the arguments say. Returns 1 if anything was refused."""
+    if args.json and not args.list:
+        raise TraceevalError("--json is the form of a list. Add --list.")
+    if args.weakened and (args.accept or args.case or args.json):
+        raise TraceevalError("--weakened approves no output, so it takes no --accept, --case or --json.")
     project = find_project(args.rootdir)
     assert project.cache
     folder = args.source or project.cache / "d" / pending.CACHED
@@ -36,59 +39,117 @@ def review(args: argparse.Namespace) -> int:
         raise TraceevalError(
             f"{folder} holds no pending outputs. pytest writes them with --traceeval-pending DIR."
         )
-    reviews = [Review(suite, project, allow_ci=args.allow_ci) for suite in suites or ()]
+    if args.weakened:
+        return _review_weakened([one for one in suites or () if one.weakened], project, args)
+    # A list writes nothing, so it may be made in CI.
+    reviews = [Review(suite, project, allow_ci=args.allow_ci or args.list) for suite in suites or ()]
     reviews = [one for one in reviews if one.changes or one.obstacle()]
-    for glob in args.accept or ():
-        if not any(matches(change.suite, change.key, [glob]) for one in reviews for change in one.changes):
-            raise TraceevalError(
-                f"--accept: {glob!r} matches no pending change. `traceeval review --list` shows them."
-            )
-    if not reviews:
-        _say("Nothing to review." if suites is not None else "Nothing to review. Run pytest first.")
-        return 0
-    dialogue = _Dialogue(args)
-    for one in reviews:
-        dialogue.walk(one)
+    dialogue = _Dialogue(args, _chosen(args, [change for one in reviews for change in one.changes]))
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        if not reviews:
+            say("Nothing to review." if suites is not None else "Nothing to review. Run pytest first.")
+        for one in reviews:
+            dialogue.walk(one)
+    if args.json:
+        groups = [batch.group for batch in dialogue.listed]
+        print(
+            json.dumps({"groups": [{"suite": g.suite, "title": g.title, "cases": g.cases} for g in groups]})
+        )
     if not args.source and dialogue.decided and stamp == pending.stamp(folder):
         with suppress(OSError):
             pending.write(folder, suites or ())
     return 1 if dialogue.refused else 0
 
 
+def _review_weakened(suites: Sequence[pending.Pending], project: Project, args: argparse.Namespace) -> int:
+    """For what weaker checks hide only on the machine that ran the gate, so that no update here sees it."""
+    approving = bool(args.reason.strip()) and not args.list
+    for suite in suites:
+        one = Review(suite, project, allow_ci=args.allow_ci)
+        name = one.opened.suite.name
+        for record in suite.weakened:
+            say(f"{name}: {describe_weakening(record)}")
+        if approving:
+            say(f"{name}: approved {one.approve_weakened(args.reason).describe()}")
+    if not (suites and approving):
+        say('To approve them all, add --reason "why".' if suites else "No weaker check awaits approval.")
+    return 0
+
+
+def _chosen(args: argparse.Namespace, changes: Sequence[Change]) -> set[tuple[str, str]] | None:
+    """The suite and key of each change that --accept or --case names. None if neither is given."""
+    if not (args.accept or args.case):
+        return None
+    chosen = list(_named(args.case or (), changes))
+    for glob in args.accept or ():
+        if not (found := [change for change in changes if matches(change.suite, change.key, [glob])]):
+            raise TraceevalError(
+                f"--accept: {glob!r} matches no pending change. `traceeval review --list` shows them."
+            )
+        chosen += found
+    return {(change.suite, change.key) for change in chosen}
+
+
+def _named(names: Sequence[str], changes: Sequence[Change]) -> Iterator[Change]:
+    known: dict[str, list[Change]] = {}
+    for change in changes:
+        name = case_name(change.suite, change.key)
+        for form in (name, *([f"{name}@{pin(change.after)}"] if change.after else [])):
+            known.setdefault(form, []).append(change)
+    for name in names:
+        found, unpinned = known.get(name, []), known.get(name.rpartition("@")[0])
+        if why := next((change.refusal for change in found or unpinned or () if change.refusal), ""):
+            raise TraceevalError(f"--case: {name} cannot be approved, so nothing was: {why}")
+        if len(found) > 1:
+            raise TraceevalError(f"--case: {name} names more than one case. Use --accept.")
+        if not found and unpinned:
+            raise TraceevalError(
+                f"--case: {name} is not the output that is pending now, so nothing was approved. "
+                "Look at the new one: `traceeval review --list`."
+            )
+        if not found:
+            raise TraceevalError(
+                f"--case: {name} is not pending, so nothing was approved. See `traceeval review --list`."
+            )
+        yield found[0]
+
+
 class _Dialogue:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self._globs: Sequence[str] = args.accept or ()
-        self._reason: str = args.reason
-        self._listing: bool = args.list
+    def __init__(self, args: argparse.Namespace, chosen: set[tuple[str, str]] | None) -> None:
+        self._args = args
+        self._chosen = chosen
         self._stopped = False
+        self.listed: list[Batch] = []
         self.refused = False
         self.decided = False
 
     def walk(self, review: Review) -> None:
-        name = review.gate.suite.name
-        changes = [c for c in review.changes if not self._globs or matches(name, c.key, self._globs)]
-        if self._stopped or (self._globs and not changes):
+        name, chosen, args = review.opened.suite.name, self._chosen, self._args
+        changes = [change for change in review.changes if chosen is None or (name, change.key) in chosen]
+        if self._stopped or (chosen is not None and not changes):
             return
-        if scope := review.gate.options.scope:
-            _say(f"{name}: made under the scope {', '.join(scope)}")
-        for change in changes:
-            if change.refusal:
-                self._refuse(f"{name}/{change.key} is refused: {change.refusal}")
-        obstacle = review.obstacle()
-        if obstacle:
+        if scope := review.opened.options.scope:
+            say(f"{name}: made under the scope {', '.join(scope)}")
+        if obstacle := review.obstacle():
             self._refuse(f"{name}: nothing can be approved: {obstacle}")
+        self.refused = self.refused or any(change.refusal for change in changes)
+        listed = batches([*changes, *(other_failures(review) if chosen is None else ())])
+        self.listed += listed
         changes = [change for change in changes if not change.refusal]
-        verdicts = dict.fromkeys((change.key for change in changes), "a") if self._globs else {}
+        verdicts = {} if chosen is None else {change.key: "a" for change in changes}
         with suppress(_Stop):
-            for one in group(changes):
-                _show(name, one, _LINES)
-                if not (self._globs or self._listing or obstacle):
-                    self._decide(name, one, verdicts)
-        if not (self._listing or obstacle):
+            for batch in () if args.json else listed:
+                show_batch(batch, review, whole=args.verbose)
+                if batch.group.leaks:
+                    example = batch.changes[0]
+                    say(f"  {name}/{example.key} is refused: {example.refusal}", "31")
+                if chosen is None and not (args.list or obstacle or batch.is_refused):
+                    self._decide(review, batch, verdicts)
+        if not (args.list or obstacle):
             self._write(review, changes, verdicts)
 
-    def _decide(self, name: str, one: Group, verdicts: dict[str, str]) -> None:
-        several = len(one.changes) > 1
+    def _decide(self, review: Review, batch: Batch, verdicts: dict[str, str]) -> None:
+        several = len(batch.changes) > 1
         options = (
             "[a]ccept all, [r]eject all, [s]kip, [e]ach in turn" if several else "[a]ccept, [r]eject, [s]kip"
         )
@@ -99,25 +160,25 @@ class _Dialogue:
                 self._stopped = True
                 raise _Stop
             if answer == "v":
-                for change in one.changes:
-                    _show_change(change, None)
+                for change in batch.changes:
+                    show_change(change, review, whole=True)
             elif answer == "e" and several:
-                for change in one.changes:
-                    (single,) = group([change])
-                    _show(name, single, _LINES)
-                    self._decide(name, single, verdicts)
+                for change in batch.changes:
+                    (single,) = batches([change])
+                    show_batch(single, review, whole=self._args.verbose)
+                    self._decide(review, single, verdicts)
                 return
-        verdicts.update(dict.fromkeys((change.key for change in one.changes), answer))
+        verdicts.update(dict.fromkeys(batch.group.cases, answer))
 
     def _write(self, review: Review, changes: Sequence[Change], verdicts: dict[str, str]) -> None:
-        name = review.gate.suite.name
+        name = review.opened.suite.name
         accepted, rejected = ({key for key, verdict in verdicts.items() if verdict == v} for v in "ar")
-        reason = self._reason
+        reason = self._args.reason
         with suppress(_Stop):
-            while not self._globs and not reason.strip() and review.needs_reason(accepted):
+            while self._chosen is None and not reason.strip() and review.needs_reason(accepted):
                 reason = self._ask("Why? This goes into the ledger: ")
         try:
-            if accepted and not self._globs:
+            if accepted and self._chosen is None:
                 review.read()
             plan = review.approve(accepted, reason)
         except TraceevalError as error:
@@ -128,7 +189,7 @@ class _Dialogue:
             tally = [f"approved {plan.describe()}" if plan else "approved nothing"]
             tally += [f"{count(len(rejected), 'case')} rejected"] if rejected else []
             tally += [f"{count(left, 'case')} still pending"] if left else []
-            _say(f"{name}: {'; '.join(tally)}.")
+            say(f"{name}: {'; '.join(tally)}.")
         review.drop(accepted | rejected)
         self.decided = self.decided or bool(accepted | rejected)
 
@@ -136,46 +197,11 @@ class _Dialogue:
         try:
             return input(prompt).strip()
         except EOFError:
-            _say("")
+            say("")
             self._refuse("There is no more input. Without a terminal, use --accept GLOB --reason TEXT.")
             self._stopped = True
             raise _Stop from None
 
     def _refuse(self, message: str) -> None:
         self.refused = True
-        _say(message.replace("--traceeval-allow-ci", "--allow-ci"), "31")
-
-
-def _show(name: str, one: Group, limit: int) -> None:
-    _say("")
-    _say(f"{name}: {one.title}", "1")
-    if len(one.changes) > 1:
-        keys = ", ".join(change.key for change in one.changes[:_KEYS])
-        more = len(one.changes) - _KEYS
-        _say(f"  {keys} and {more:,} more" if more > 0 else f"  {keys}")
-        _say("  For example:")
-    _show_change(one.changes[0], limit)
-
-
-def _show_change(change: Change, limit: int | None) -> None:
-    moved = change.before and change.before.key != change.key
-    _say(f"  {change.key}" + (f" (was {change.before.key})" if change.before and moved else ""))
-    if change.before and change.after and change.before.failure != change.after.failure:
-        lines = [" -> ".join(one.failure or brief(one.output) for one in (change.before, change.after))]
-    elif change.before and change.after:
-        lines = list(explain(differences(change)).details)
-    else:
-        stored = change.after or change.before
-        lines = indented(stored.output if stored else None).decode().rstrip("\n").split("\n")
-    for line in lines[:limit]:
-        _say(
-            f"    {line}",
-            {"  +": "32", "  -": "31"}.get(line[:3], "") if change.before and change.after else "",
-        )
-    if limit and len(lines) > limit:
-        _say(f"    {len(lines) - limit:,} more; [v]iew in a review shows all")
-
-
-def _say(text: str, style: str = "") -> None:
-    coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    print(f"\x1b[{style}m{inert(text)}\x1b[0m" if coloured else inert(text))
+        say(message.replace("--traceeval-allow-ci", "--allow-ci"), "31")

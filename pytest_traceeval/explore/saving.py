@@ -12,44 +12,47 @@ from pathlib import Path
 from ..checks.leakage import Bound, forbidden
 from ..errors import TraceevalError
 from ..gate.cleaning import clean
-from ..gate.gate import Gate
+from ..gate.judge.runner import Runner
+from ..gate.state import OpenSuite
+from ..suites.catalog import Catalog
 from ..suites.listing import FOUND
 from ..values.canonical import Json, digest
 from ..values.convert import to_json
 from ..values.diff import diff
-from .hunt import Find
-from .places import replaced
-from .probe import Probe, name_of
-from .telling import json_lines
-from .verdict import Verdict
+from .inputs.places import replaced
+from .report import json_lines
+from .search.examination import Examination
+from .search.examiner import Examiner, name_of
+from .search.state import Find
 
 
-def save(probe: Probe, finds: Sequence[Find]) -> Iterator[str]:
-    """Writes each find, runs it as pytest would, and says what came of that."""
-    suite = probe.suite
-    paths = [_path(probe, find) for find in finds]
+def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
+    """Write each find as a case, run it as pytest would, and give lines that say what came of that."""
+    suite = examiner.suite
+    paths = [_path(examiner, find) for find in finds]
     for find, path in zip(finds, paths, strict=True):
         shown = suite.project.show(path)
-        yield f"Saved {shown}" if _write(probe, find, path) else f"{shown} exists, and is left as it is."
-    subject = name_of(probe.gate)
+        yield f"Saved {shown}" if _write(examiner, find, path) else f"{shown} exists, and is left as it is."
+    subject = name_of(examiner.runner)
     flags = [] if subject == suite.subject else ["--traceeval-subject", subject]
-    # A gate of its own, since a catalog lists the files once. There may be room for only one subject.
-    probe.gate.close()
-    with closing(Gate(suite, probe.gate.options)) as gate:
+    # A suite opened anew, since a catalog lists the files once. There may be room for only one subject.
+    examiner.runner.close()
+    catalog = Catalog(suite)
+    with closing(Runner(OpenSuite(suite, examiner.runner.opened.options, catalog))) as runner:
         for find, path in zip(finds, paths, strict=True):
-            if doubt := _doubt(gate, find, path):
+            if doubt := _doubt(runner, catalog, find, path):
                 yield f"Warning: {suite.project.show(path)} {doubt}."
     yield f"Next: {shlex.join(['pytest', suite.project.show(suite.folder / FOUND), *flags])}"
 
 
-def _path(probe: Probe, find: Find) -> Path:
+def _path(examiner: Examiner, find: Find) -> Path:
     name = re.sub(r"[^a-z0-9]+", "-", find.name.lower())[:60]
-    mark = digest(find.verdict.specimen.text).removeprefix("sha256:")[:10]
-    return probe.suite.folder / FOUND / f"{name}-{mark}.json"
+    mark = digest(find.examined.candidate.text).removeprefix("sha256:")[:10]
+    return examiner.suite.folder / FOUND / f"{name}-{mark}.json"
 
 
-def _write(probe: Probe, find: Find, path: Path) -> bool:
-    text = "".join(f"{line}\n" for line in json_lines(_entry(probe, find)))
+def _write(examiner: Examiner, find: Find, path: Path) -> bool:
+    text = "".join(f"{line}\n" for line in json_lines(_entry(examiner, find)))
     try:
         path.parent.mkdir(exist_ok=True)
         if os.path.lexists(path):
@@ -58,29 +61,29 @@ def _write(probe: Probe, find: Find, path: Path) -> bool:
             file.write(text.encode())
     except OSError as error:
         raise TraceevalError(
-            f"{probe.suite.project.show(path)} cannot be written: {error.strerror}"
+            f"{examiner.suite.project.show(path)} cannot be written: {error.strerror}"
         ) from None
     return True
 
 
-def _entry(probe: Probe, find: Find) -> dict[str, Json]:
-    specimen = find.verdict.specimen
-    expectation = _expectation(probe, find.verdict)
-    origin = f" from {specimen.origin.key}" if specimen.origin else ""
-    description = f"{find.name} in {name_of(probe.gate)}, found by traceeval explore{origin}."
-    if expectation and probe.other:
-        description += f" The expectation is the answer of {name_of(probe.other)}."
-    tags = {"tags": list(specimen.origin.tags)} if specimen.origin and specimen.origin.tags else {}
-    return {"description": description, **tags, **specimen.terms, "input": specimen.input, **expectation}
+def _entry(examiner: Examiner, find: Find) -> dict[str, Json]:
+    candidate = find.examined.candidate
+    expectation = _expectation(examiner, find.examined)
+    origin = f" from {candidate.origin.key}" if candidate.origin else ""
+    description = f"{find.name} in {name_of(examiner.runner)}, found by traceeval explore{origin}."
+    if expectation and examiner.other:
+        description += f" The expectation is the answer of {examiner.other.name}."
+    tags = {"tags": list(candidate.origin.tags)} if candidate.origin and candidate.origin.tags else {}
+    return {"description": description, **tags, **candidate.terms, "input": candidate.input, **expectation}
 
 
-def _expectation(probe: Probe, verdict: Verdict) -> dict[str, Json]:
+def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
     """Nothing where the scope lets the output change, since a right one need not be the other subject's."""
-    suite, bound = probe.suite, verdict.bound
-    if verdict.trial is None or verdict.reference is None or bound is None:
+    suite, bound = examiner.suite, examined.bound
+    if examined.trial is None or examined.reference is None or bound is None:
         return {}
     # As the subjects gave them, since `ignore` and `scrub` are applied to an expectation too.
-    answer, reference = verdict.trial.calls.first, verdict.reference.calls.first
+    answer, reference = examined.trial.calls.first, examined.reference.calls.first
     if answer.status == reference.status == "error":
         sort = {"type": reference.classes[0].rpartition(".")[2]} if reference.classes else {}
         return {"error": {**sort, "match": rf"\A{re.escape(reference.message)}\Z"}}
@@ -96,8 +99,9 @@ def _expectation(probe: Probe, verdict: Verdict) -> dict[str, Json]:
 
 
 def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) -> Json:
-    """`before`, with what `paths` and `new_fields` allow taken from `after`, so that a fix makes it pass."""
-    refused = {difference.path for difference in forbidden(before, after, bound)}
+    """`before`, with what the scope allows taken from `after`, so that a fix makes it pass."""
+    leaks = forbidden(before, after, bound)
+    refused = {difference.path for difference in leaks}
     allowed = [difference for difference in diff(before, after) if difference.path not in refused]
     if not refused:
         return after
@@ -108,6 +112,10 @@ def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) 
     try:
         for one in changed:
             mixed = replaced(mixed, one.before_at or (), one.after)
+        # A text that leaks may hold an allowed edit too, which is then made in its `before`.
+        for one in leaks:
+            if bound.edits and one.change == "changed":
+                mixed = replaced(mixed, one.before_at or (), one.before)
         mixed = to_json(mixed, levels)
         for *way, key in gone:
             del reduce(getitem, way, mixed)[key]
@@ -123,10 +131,10 @@ def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) 
     return before if forbidden(before, mixed, bound) else mixed
 
 
-def _doubt(gate: Gate, find: Find, path: Path) -> str | None:
-    if path not in gate.catalog.listing.keys:
-        return f"is left out by `files` in {gate.suite.shown}, so pytest will not run it"
-    results = [gate.run(case) for case in gate.catalog.in_file(path)]
+def _doubt(runner: Runner, catalog: Catalog, find: Find, path: Path) -> str | None:
+    if path not in catalog.listing.keys:
+        return f"is left out by `files` in {runner.opened.suite.shown}, so pytest will not run it"
+    results = [runner.run(case) for case in catalog.in_file(path)]
     names = {finding.name for result in results for finding in result.findings if finding.fails}
     if not any(result.outcome == "failed" for result in results):
         return "does not fail as it stands"

@@ -1,1 +1,1 @@
-"""Run one case; decide and commit an approval."""
+"""The gate. A suite is opened (state), admitted (start), judged, audited (finish) and stored (approve)."""

@@ -1,24 +1,32 @@
-"""From what a subject gave to what is compared and stored: stored errors, `ignore`, then `scrub`."""
+"""From what a subject gave to what is compared and stored: stored errors, `ignore`, `scrub`, `unordered`."""
 
 from dataclasses import replace
+from functools import partial
 
+from ..runs.names import TESTS_SUITE
 from ..runs.stored import Stored
 from ..subjects.answer import Answer
 from ..suites.suite import Suite
 from ..values.canonical import Json
-from ..values.paths import by_position, without
+from ..values.convert import SET, as_plain_data
+from ..values.ignoring import repeatable
+from ..values.paths import without
 from ..values.scrub import scrub
+from ..values.unordered import in_fixed_order
 
 
 def cleans(suite: Suite) -> bool:
-    return bool(suite.ignore or suite.scrub or suite.errors == "snapshot")
+    """Whether the suite changes an answer in any way before it is compared."""
+    return bool(suite.ignore or suite.scrub or suite.unordered or suite.errors == "snapshot")
 
 
 def has_output(suite: Suite, answer: Answer) -> bool:
+    """Whether the answer can be stored: an output, or an error in a suite that stores errors."""
     return answer.status == "output" or (answer.status == "error" and suite.errors == "snapshot")
 
 
 def raw_output(suite: Suite, answer: Answer) -> Json:
+    """Return the value that stands for an answer, before `ignore` and `scrub`."""
     if answer.status == "output":
         return as_returned(suite, answer.output)
     if not has_output(suite, answer):
@@ -30,7 +38,7 @@ def raw_output(suite: Suite, answer: Answer) -> Json:
 
 
 def as_returned(suite: Suite, output: Json) -> Json:
-    """An output that looks like a stored error is wrapped, so that the one never passes for the other."""
+    """Wrap an output that looks like a stored error, so that the one never passes for the other."""
     lookalike = (
         suite.errors == "snapshot" and isinstance(output, dict) and list(output) in (["raised"], ["returned"])
     )
@@ -38,20 +46,32 @@ def as_returned(suite: Suite, output: Json) -> Json:
 
 
 def clean(suite: Suite, output: Json) -> Json:
+    """Apply the suite's `ignore`, then its `scrub`, then its `unordered`."""
     output = without(suite.ignore, output) if suite.ignore else output
-    return scrub(suite.scrub, output) if suite.scrub else output
+    unordered = suite.unordered
+    if suite.scrub:
+        # A test's sets were sorted by the very values that are scrubbed.
+        unordered += (f"$..['{SET}']",) if suite.name == TESTS_SUITE else ()
+        output = scrub(suite.scrub, output, unordered)
+    return in_fixed_order(unordered, output) if unordered else output
 
 
 def clean_answer(suite: Suite, answer: Answer) -> Answer:
+    """Return the answer with the output that is compared and stored."""
     return replace(answer, output=clean(suite, raw_output(suite, answer))) if cleans(suite) else answer
 
 
 def clean_stored(suite: Suite, stored: Stored) -> Stored:
-    """A stored output under today's `ignore`, which may have grown since it was written."""
+    """Return a stored output under today's `ignore` and `unordered`, which may have grown since."""
+    predates_sets = stored.format_1 and suite.name == TESTS_SUITE
     if stored.raw:
-        return replace(stored, output=clean(suite, stored.raw.output))
-    if not suite.ignore:
+        raw = as_plain_data(stored.raw.output) if predates_sets else stored.raw.output
+        return replace(stored, output=clean(suite, raw))
+    if predates_sets:
+        stored = replace(stored, output=as_plain_data(stored.output), format_1=False)
+    if not suite.ignore and not suite.unordered:
         return stored
-    # It has lost its `$.a[0]` already; taking that again would hide the next member. Nor is it scrubbed
-    # again, which could give two values one number.
-    return replace(stored, output=without([p for p in suite.ignore if not by_position(p)], stored.output))
+    # It is not scrubbed again, which could give two values one number.
+    safe = partial(repeatable, ignore=suite.ignore, unordered=suite.unordered, scrubbed=bool(suite.scrub))
+    output = without(safe(suite.ignore), stored.output)
+    return replace(stored, output=in_fixed_order(safe(suite.unordered), output))

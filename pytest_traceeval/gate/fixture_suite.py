@@ -5,35 +5,40 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
-from ..findings import Finding, Rejected
+from ..findings import Rejected
+from ..runs.store import Store
 from ..runs.stored import Stored
 from ..suites.case import Case
-from ..suites.catalog import Catalog
-from ..suites.listing import Listing
-from ..suites.settings import read_tests_suite
-from ..suites.suite import APPROVED, Project, Suite
-from .comparison import compare
-from .gate import Gate
+from ..suites.cases import Cases
+from ..suites.suite import Suite
+from ..suites.tables import APPROVED
+from ..values.canonical import Json
 from .options import Options
-from .result import Result
+from .state import OpenSuite
 
 NAME = r"[\w.-]+"
 _SUFFIX = re.compile(rf"#{NAME}$")
 
 
 def test_of(key: str) -> str:
-    """The node id in a key, which is the node id, then `#name` for any but a test's first check."""
+    """Return the node id in a key. A key is the node id, then `#name` for any but a test's first check."""
     return _SUFFIX.sub("", key)
 
 
+def function_of(test: str) -> str:
+    """Return a test's node id without its parameters."""
+    file, _, name = test.partition("::")
+    return f"{file}::{name.partition('[')[0]}"
+
+
 def file_of(key: str) -> str:
+    """Return the test file in a key or a node id."""
     return key.partition("::")[0]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Known:
     """What a session learnt of the checks."""
 
@@ -43,18 +48,33 @@ class Known:
     """Each stored key whose check is proven gone, with the hash that its test's file had then."""
 
 
-class Checks(Catalog):
+class FixtureCases(Cases):
+    """The checks that a session knows of, each as a case."""
+
     def __init__(self, suite: Suite, known: Known) -> None:
         super().__init__(suite)
-        self.known = known
+        self._known = known
         self._sources: dict[str, str] = {}
 
-    def case(self, key: str, tags: Sequence[str] = (), line: int = 1) -> Case:
+    def __iter__(self) -> Iterator[Case]:
+        return (self.case(key, tags) for key, tags in sorted(self._known.alive.items()))
+
+    def is_gone(self, key: str) -> bool:
+        """Whether a session proved the check gone, and its test's file has not changed since."""
+        return self._known.gone.get(key) == self.source(file_of(key))
+
+    def to_remember(self) -> dict[str, Json]:
+        """Return the arguments of `Known`."""
+        return vars(self._known)
+
+    def case(self, key: str, tags: Sequence[str] = ()) -> Case:
+        """Make the case of one check."""
         # The key is the input too, so that no two checks pair as one that has moved.
         path = self.suite.root / file_of(key)
-        return Case(key, key, path, line, key, tuple(tags), terms={"source": self.source(file_of(key))})
+        return Case(key, key, path, 1, key, tuple(tags), terms={"source": self.source(file_of(key))})
 
     def source(self, file: str) -> str:
+        """Return a hash of a test file, whatever its line ends."""
         if file not in self._sources:
             try:
                 data = Path(self.suite.root, file).read_bytes().replace(b"\r\n", b"\n")
@@ -63,56 +83,33 @@ class Checks(Catalog):
                 self._sources[file] = "absent"
         return self._sources[file]
 
-    @cached_property
-    def listing(self) -> Listing:
-        return Listing({}, (), {})
 
-    @cached_property
-    def fileless(self) -> list[Case]:
-        return [self.case(key, tags) for key, tags in sorted(self.known.alive.items())]
+class FixtureSuite(OpenSuite):
+    """The fixture's suite, opened. It knows of no check until `knowing` tells it."""
 
-    def is_gone(self, key: str) -> bool:
-        return self.known.gone.get(key) == self.source(file_of(key))
+    cases: FixtureCases
 
+    def __init__(
+        self, suite: Suite, options: Options, known: Known | None = None, store: Store | None = None
+    ) -> None:
+        super().__init__(suite, options, FixtureCases(suite, known or Known()), store)
 
-def open_fixture_gate(project: Project, options: Options, known: Known) -> Gate:
-    suite = read_tests_suite(project)
-    return Gate(suite, options, Checks(suite, known))
+    def knowing(self, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str], bool]) -> "FixtureSuite":
+        """Return the suite with the checks that ran, by their tags. Any other lives unless it is gone."""
+        alive = {key: list(tags) for key, tags in ran.items()}
+        gone = {}
+        for key in self.stored_keys() - ran.keys():
+            if is_gone(key):
+                gone[key] = self.cases.source(file_of(key))
+            else:
+                alive[key] = []
+        return FixtureSuite(self.suite, self.options, Known(alive, gone), self.store)
 
-
-def learn(gate: Gate, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str], bool]) -> None:
-    """Tell a gate that has judged nothing which checks ran. Any other lives unless it is proven gone."""
-    checks = gate.catalog
-    assert isinstance(checks, Checks)
-    checks.known.alive.update({key: list(tags) for key, tags in ran.items()})
-    for key in stored_keys(gate) - ran.keys():
-        if is_gone(key):
-            checks.known.gone[key] = checks.source(file_of(key))
-        else:
-            checks.known.alive[key] = []
-
-
-def unreached(gate: Gate, case: Case, ended: str) -> Result:
-    """The result of a check whose test "skipped", "xfailed", "failed" or "crashed" before it."""
-    if ended == "skipped":
-        return gate.skipped(case, "its test was skipped")
-    name = "subject-crash" if ended == "crashed" else "case-aborted"
-    findings = compare(gate.history, case, Stored(case.key, case.input_hash, None, name)).findings
-    if ended == "xfailed" and not any(finding.fails for finding in findings):
-        return Result(gate.suite.name, case.key, "xfailed", tuple(findings), reason="its test xfailed")
-    message = (
-        "The pytest worker that ran its test died."
-        if ended == "crashed"
-        else f"Its test {ended} before it came to this check."
-    )
-    return Result(gate.suite.name, case.key, "failed", (Finding(name, message), *findings))
-
-
-def stored_keys(gate: Gate) -> set[str]:
-    def keys() -> Iterator[str]:
-        for run in {APPROVED, gate.history.against, *gate.history.frozen_runs}:
-            yield from (one.key for one in gate.store.run(run).others(()) if isinstance(one, Stored))
+    def stored_keys(self) -> set[str]:
+        """Return every key that a baseline or the ledger holds."""
+        keys: set[str] = set()
+        for run in {APPROVED, self.baselines.against.name, *self.rules.frozen_runs}:
+            keys.update(one.key for one in self.store.run(run).others(()) if isinstance(one, Stored))
         with suppress(Rejected):
-            yield from gate.store.ledger.approved
-
-    return set(keys())
+            keys.update(self.store.ledger.approved)
+        return keys

@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ..runs.tree import Tree
+
 
 @dataclass(frozen=True)
 class Options:
+    """The flags of one session, in a form that needs no pytest."""
+
     subject: str | None = None
     repeat: int | None = None
     in_process: bool = False
@@ -14,6 +18,8 @@ class Options:
     """No call is timed, since it may stop at a breakpoint."""
     scope: tuple[str, ...] = ()
     against: str | None = None
+    since: Tree | None = None
+    """The very commit that `code:` stands for, in place of the merge base."""
     root: Path | None = None
     update: Literal["all", "new"] | None = None
     reason: str = ""
@@ -26,5 +32,7 @@ class Options:
     """What the xdist workers of one session have in common."""
     at_once: int | None = None
     """An xdist worker's share of the cores."""
+    order_of: tuple[str, ...] = ()
+    """The only cases that an order check is to call."""
     keep_outputs: bool = False
     """Whether the output of a case that has only notes is wanted for a report."""

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import fsum
 
-from ..suites.kind import Metric
+from ..suites.suite import Metric
 from ..values.canonical import Json
 from .collector import collector_paused
 from .elk import read_graph
 from .geometry import TOLERANCE, length_of
 from .graph import Graph
+from .labels import collisions, placed_labels, strays
+from .options import LENIENT, Dialect
+from .traceable import untraceable
 from .tracing import MEETINGS, Meeting, Sharing, lines_of, trace
 from .violations import Violation, find_violations
 
@@ -29,23 +32,50 @@ METRICS = ("nodes", "edges", "area", "route_length", "bends", *MEETINGS, *LENGTH
 
 
 @dataclass(frozen=True)
+class Strictness:
+    """What a suite asks of a drawing beyond the checks of every layout."""
+
+    clearance: float = 0
+    traceable: bool = False
+    label_distance: float | None = None
+    anchors: frozenset[str] = frozenset()
+    """The ports that the input has placed."""
+    dialect: Dialect = LENIENT
+
+
+@dataclass(frozen=True)
 class Drawing:
+    """A laid-out graph, with where its routes meet, what they share, and its violations."""
+
     graph: Graph
     meetings: Sequence[Meeting]
     sharings: Sequence[Sharing]
     violations: Sequence[Violation]
 
 
+_PLAIN = Strictness()
+
+
 @collector_paused()
-def read_drawing(value: Json, tolerance: float = TOLERANCE) -> Drawing:
-    """Raises `Malformed`."""
-    graph = read_graph(value, tolerance)
-    lines = lines_of(graph, tolerance)
-    return Drawing(graph, *trace(graph, lines, tolerance), find_violations(graph, lines, tolerance))
+def read_drawing(value: Json, tolerance: float = TOLERANCE, rules: Strictness = _PLAIN) -> Drawing:
+    """Reads a laid-out graph and looks for its faults. Raises `Malformed`."""
+    graph = read_graph(value, tolerance, rules.dialect)
+    lines = lines_of(graph, tolerance + rules.clearance / 2)
+    labels = placed_labels(graph, of_nodes=rules.traceable)
+    found = [*find_violations(graph, lines, tolerance), *collisions(graph, labels, lines, tolerance)]
+    if rules.traceable:
+        found += untraceable(graph, labels, lines, rules.anchors, tolerance)
+    if rules.label_distance is not None:
+        found += strays(graph, placed_labels(graph, of_nodes=True), rules.label_distance, tolerance)
+    # A route may enter one box with several segments; the first stands for them all.
+    first = {violation.identity: violation for violation in reversed(found)}
+    violations = sorted(first.values(), key=lambda violation: (violation.finding, violation.text))
+    return Drawing(graph, *trace(graph, lines, tolerance, rules.clearance), violations)
 
 
 @collector_paused()
 def measure(drawing: Drawing) -> dict[str, Metric]:
+    """Returns every metric by name, each with the places that it counted."""
     graph = drawing.graph
     routes = [edge.route for edge in graph.visible_edges if edge.route]
     places: dict[str, list[Json]] = {name: [] for name in (*MEETINGS, *LENGTHS, *FAULTS)}
@@ -74,6 +104,7 @@ def measure(drawing: Drawing) -> dict[str, Metric]:
 
 
 def place_of(violation: Violation) -> dict[str, Json]:
+    """Returns a violation as the JSON report gives it."""
     ids = {"nodes": list(violation.nodes), "edges": list(violation.edges)}
     return {sort: some for sort, some in ids.items() if some} | {
         "at": list(violation.at),

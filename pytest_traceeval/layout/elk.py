@@ -8,17 +8,21 @@ from ..values.text import brief
 from . import fields
 from .collector import collector_paused
 from .geometry import TOLERANCE, Box, Point
-from .graph import Edge, End, Graph, Malformed, Node, Port
-from .options import marks_of, options_of
+from .graph import Edge, End, Graph, Node, Port
+from .malformed import Malformed
+from .marks import marks_of
+from .options import LENIENT, Dialect
 from .routes import read_route
 
 _WORLD = (0, 0)
+_new = tuple.__new__
+"""Makes a named tuple without a call in Python. Reading is most of the time that judging takes."""
 _Ends: TypeAlias = Mapping[str, tuple[End, ...]]
 
 
 @collector_paused()
-def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
-    """Raises `Malformed`."""
+def read_graph(value: Json, tolerance: float = TOLERANCE, dialect: Dialect = LENIENT) -> Graph:
+    """Returns the graph that ELK JSON describes. Raises `Malformed`."""
     if not isinstance(value, dict) or not ("id" in value or "children" in value):
         raise Malformed(f"{brief(value)} is not an object with an `id` or `children`")
     nodes: dict[str, Node] = {}
@@ -27,7 +31,7 @@ def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
     waiting: list[tuple[Json, Node | None]] = [(value, None)]
     for raw, parent in waiting:
         try:
-            node = _node(raw, parent)
+            node = _node(raw, parent, dialect)
             if node.id in nodes or node.id in ports:
                 raise Malformed("another node or port has this id")
             nodes[node.id] = node
@@ -40,14 +44,14 @@ def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
         origin = _origin(node.box, node.options)
         for raw_port in own_ports:
             try:
-                port = _port(raw_port, node, origin)
+                port = _port(raw_port, node, origin, dialect)
                 if port.id in nodes or port.id in ports:
                     raise Malformed("another node or port has this id")
             except Malformed as error:
                 raise _placed(error, "port", raw_port, node) from None
             ports[port.id] = port
-    ends = {name: (End(name, None),) for name in nodes}
-    ends |= {name: (End(port.node, name),) for name, port in ports.items()}
+    ends = {name: (_new(End, (name, None)),) for name in nodes}
+    ends |= {name: (_new(End, (port.node, name)),) for name, port in ports.items()}
     edges: dict[str, Edge] = {}
     for raw, node in listed:
         try:
@@ -57,7 +61,7 @@ def read_graph(value: Json, tolerance: float = TOLERANCE) -> Graph:
         except Malformed as error:
             raise _placed(error, "edge", raw, node) from None
         edges[edge.id] = edge
-    return Graph(next(iter(nodes.values())), nodes, ports, edges)
+    return Graph(next(iter(nodes.values())), nodes, ports, edges, dialect)
 
 
 def _placed(error: Malformed, sort: str, raw: Json, holder: Node | None) -> Malformed:
@@ -71,41 +75,42 @@ def _origin(box: Box, options: Mapping[str, str]) -> Point:
     return _WORLD if options.get("shapeCoords") == "ROOT" else box[:2]
 
 
-def _node(raw: Json, parent: Node | None) -> Node:
-    marks = marks_of(raw, "node")
+def _node(raw: Json, parent: Node | None, dialect: Dialect) -> Node:
+    marks = marks_of(raw, "node") if "traceeval" in raw else {}
     folded = bool(marks.get("folded"))
     if parent is None:
         if folded:
             raise Malformed("the root cannot be folded")
         name = fields.identity(raw.get("id", ""))
-        box, options = fields.box(raw, _WORLD), options_of(raw)
+        box, options = fields.box(raw, _WORLD), dialect.of_node(raw, None)
         labels = fields.labels(raw, _origin(box, options))
         return Node(name, (), box, name, False, marks.get("header", 0), labels, options, raw)
     name = fields.identity(raw.get("id"))
-    shown_as = parent.shown_as if parent.folded or parent.hidden else name
-    box, options = fields.box(raw, _origin(parent.box, parent.options)), options_of(raw, parent.options)
+    shown_as = parent.shown_as if parent.folded or parent.shown_as != parent.id else name
+    box = fields.box(raw, _origin(parent.box, parent.options))
+    options = dialect.of_node(raw, parent.options)
     header = 0 if folded else marks.get("header", 0)
     labels = fields.labels(raw, _origin(box, options))
-    return Node(name, parent.lineage, box, shown_as, folded, header, labels, options, raw)
+    return _new(Node, (name, parent.lineage, box, shown_as, folded, header, labels, options, raw))
 
 
-def _port(raw: Json, node: Node, origin: Point) -> Port:
-    box, options = fields.box(raw, origin), options_of(raw)
+def _port(raw: Json, node: Node, origin: Point, dialect: Dialect) -> Port:
+    box, options = fields.box(raw, origin), dialect.of(raw)
     labels = fields.labels(raw, _origin(box, {**node.options, **options})) if "labels" in raw else ()
     lead = marks_of(raw, "port").get("lead", 0) if "traceeval" in raw else 0
-    return Port(fields.identity(raw.get("id")), node.id, box, lead, labels, options, raw)
+    return _new(Port, (fields.identity(raw.get("id")), node.id, box, lead, labels, options, raw))
 
 
 def _edge(raw: Json, lister: Node, nodes: Mapping[str, Node], ends: _Ends, tolerance: float) -> Edge:
     name = fields.identity(raw.get("id"))
     sources, targets = _ends(raw, "sources", ends), _ends(raw, "targets", ends)
-    at = [nodes[end.node] for end in sources + targets]
-    hidden = nodes[at[0].shown_as].folded and _within_a_fold(at)
+    at = sources + targets
+    hidden = nodes[nodes[at[0].node].shown_as].folded and _within_a_fold([nodes[end.node] for end in at])
     directed = marks_of(raw, "edge").get("directed", True) if "traceeval" in raw else True
     if "sections" not in raw and "labels" not in raw:
-        return Edge(name, lister.id, sources, targets, directed, hidden, None, (), raw)
+        return _new(Edge, (name, lister.id, sources, targets, directed, hidden, None, (), raw))
     if raw.get("container") is None:
-        container = nodes[_proper_container(at)]
+        container = nodes[_proper_container([nodes[end.node] for end in at])]
     elif (given := fields.identity(raw["container"], "container")) in nodes:
         container = nodes[given]
     else:
@@ -114,7 +119,8 @@ def _edge(raw: Json, lister: Node, nodes: Mapping[str, Node], ends: _Ends, toler
     origin = _WORLD if frame == "ROOT" else (lister if frame == "PARENT" else container).box[:2]
     curved = container.options.get("edgeRouting") == "SPLINES"
     route = read_route(raw, origin, hyper=len(at) > 2, curved=curved, tolerance=tolerance)
-    return Edge(name, lister.id, sources, targets, directed, hidden, route, fields.labels(raw, origin), raw)
+    labels = fields.labels(raw, origin) if "labels" in raw else ()
+    return _new(Edge, (name, lister.id, sources, targets, directed, hidden, route, labels, raw))
 
 
 def _within_a_fold(ends: Sequence[Node]) -> bool:
@@ -122,13 +128,13 @@ def _within_a_fold(ends: Sequence[Node]) -> bool:
 
 
 def _ends(raw: Json, field: str, ends: _Ends) -> tuple[End, ...]:
+    given = raw.get(field)
+    if type(given) is list and len(given) == 1 and type(given[0]) is str and given[0] in ends:
+        return ends[given[0]]
     if field not in raw:
         return _legacy_end(raw, field[:-1], ends)
-    given = raw[field]
     if not isinstance(given, list) or not given:
         raise Malformed(f"`{field}` is {brief(given)}, not a list of ids")
-    if len(given) == 1 and type(given[0]) is str and given[0] in ends:
-        return ends[given[0]]
     return tuple(_end(value, field[:-1], field, ends) for value in given)
 
 

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from ..values.canonical import Json
 from ..values.text import brief
 from .geometry import Box, Point
-from .graph import Label, Malformed
-from .options import LARGEST, NUMBERS
+from .graph import Label
+from .malformed import Malformed
+from .marks import LARGEST, NUMBERS
+
+_LEAST = -LARGEST
 
 
 def identity(value: Json, field: str = "id") -> str:
+    """Returns an id as a string."""
     if type(value) is str:
         return value
     if type(value) is int:
@@ -20,6 +24,7 @@ def identity(value: Json, field: str = "id") -> str:
 
 
 def members(raw: Json, field: str) -> Sequence[Json]:
+    """Returns the objects in the list `field`, or none if it is missing."""
     found = raw.get(field)
     if found is None:
         return ()
@@ -32,20 +37,28 @@ def members(raw: Json, field: str) -> Sequence[Json]:
 
 
 def point(raw: Json, origin: Point, field: str) -> Point:
-    if not (isinstance(raw, dict) and "x" in raw and "y" in raw):
-        raise Malformed(f"`{field}` is {'missing' if raw is None else brief(raw)}; give `x` and `y`")
-    x, y = raw["x"], raw["y"]
-    if not (type(x) in NUMBERS and type(y) in NUMBERS and abs(x) <= LARGEST >= abs(y)):
+    """Returns a point in world coordinates."""
+    try:
+        x, y = raw["x"], raw["y"]
+    except (KeyError, TypeError):
+        raise Malformed(
+            f"`{field}` is {'missing' if raw is None else brief(raw)}; give `x` and `y`"
+        ) from None
+    if not (type(x) in NUMBERS and type(y) in NUMBERS and _LEAST <= x <= LARGEST >= y >= _LEAST):
         raise _misread(raw)
     return origin[0] + x, origin[1] + y
 
 
 def box(raw: Json, origin: Point) -> Box:
+    """Returns an element's box in world coordinates."""
     # Most of the time to judge a layout goes into reading it, so the common case makes no further call.
     x, y, width, height = raw.get("x", 0), raw.get("y", 0), raw.get("width", 0), raw.get("height", 0)
     if not (
-        {type(x), type(y), type(width), type(height)} <= NUMBERS
-        and abs(x) <= LARGEST >= abs(y)
+        type(x) in NUMBERS
+        and type(y) in NUMBERS
+        and type(width) in NUMBERS
+        and type(height) in NUMBERS
+        and _LEAST <= x <= LARGEST >= y >= _LEAST
         and 0 <= width <= LARGEST >= height >= 0
     ):
         raise _misread(raw)
@@ -62,13 +75,14 @@ def _misread(raw: Json) -> Malformed:
 
 
 def labels(raw: Json, origin: Point) -> tuple[Label, ...]:
+    """Returns an element's labels in world coordinates."""
     if "labels" not in raw:
         return ()
     found = []
     for place, label in enumerate(members(raw, "labels")):
         name = str(label.get("id", place))
         try:
-            found.append(Label(name, str(label.get("text", "")), box(label, origin)))
+            found.append(tuple.__new__(Label, (name, str(label.get("text", "")), box(label, origin))))
         except Malformed as error:
             raise Malformed(f"label {name}: {error}") from None
     return tuple(found)

@@ -8,6 +8,8 @@ Point: TypeAlias = tuple[float, float]
 Segment: TypeAlias = tuple[Point, Point]
 
 TOLERANCE = 1e-6
+_PARALLEL = 0.25
+"""The sine of the widest angle, about 15 degrees, at which two lines still run side by side."""
 
 
 class Box(NamedTuple):
@@ -20,25 +22,37 @@ class Box(NamedTuple):
 
     @property
     def width(self) -> float:
+        """Its extent along x."""
         return self.right - self.left
 
     @property
     def height(self) -> float:
+        """Its extent along y."""
         return self.bottom - self.top
 
     @property
     def centre(self) -> Point:
+        """Its middle."""
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def offset_in(self, outer: "Box") -> Point:
+        """Returns its top left corner, relative to that of `outer`."""
         return self.left - outer.left, self.top - outer.top
 
     def holds(self, point: Point, tolerance: float) -> bool:
+        """Returns whether `point` is in the box or on its border."""
         (left, top, right, bottom), (x, y) = self, point
         return left - tolerance <= x <= right + tolerance and top - tolerance <= y <= bottom + tolerance
 
     def encloses(self, inner: "Box", tolerance: float) -> bool:
-        return self.holds(inner[:2], tolerance) and self.holds(inner[2:], tolerance)
+        """Returns whether all of `inner` is in the box."""
+        (left, top, right, bottom), (x0, y0, x1, y1) = self, inner
+        return (
+            left - tolerance <= x0
+            and x1 <= right + tolerance
+            and top - tolerance <= y0
+            and y1 <= bottom + tolerance
+        )
 
     def overlap(self, other: "Box", tolerance: float) -> "Box | None":
         """What the interiors have in common."""
@@ -46,8 +60,25 @@ class Box(NamedTuple):
         top, bottom = max(self.top, other.top), min(self.bottom, other.bottom)
         return Box(left, top, right, bottom) if right - left > tolerance < bottom - top else None
 
+    def gap_to(self, other: "Box") -> float:
+        """Returns the distance between the nearest points of two boxes."""
+        return hypot(*(max(0, self[axis] - other[axis + 2], other[axis] - self[axis + 2]) for axis in (0, 1)))
+
+    def gap_to_line(self, segment: Segment) -> float:
+        """Returns the distance between the box and the nearest point of `segment`."""
+        if self.part_inside(segment, 0):
+            return 0
+        corners = [(x, y) for x in self[::2] for y in self[1::2]]
+        tips = [self.gap_to(Box(*tip, *tip)) for tip in segment]
+        return min(*tips, *(distance_to(corner, segment) for corner in corners))
+
     def entered_at(self, segment: Segment, tolerance: float) -> Point | None:
-        """A point of `segment` that is more than `tolerance` inside."""
+        """Returns a point of `segment` that is more than `tolerance` inside."""
+        part = self.part_inside(segment, tolerance)
+        return part and _between(segment, sum(part) / 2)
+
+    def part_inside(self, segment: Segment, tolerance: float) -> tuple[float, float] | None:
+        """Returns the shares of its length between which `segment` is more than `tolerance` inside."""
         first, last = 0.0, 1.0
         for axis in (0, 1):
             low, high = self[axis] + tolerance, self[axis + 2] - tolerance
@@ -58,15 +89,17 @@ class Box(NamedTuple):
             if step:
                 a, b = (low - start) / step, (high - start) / step
                 first, last = max(first, min(a, b)), min(last, max(a, b))
-        return _between(segment, (first + last) / 2) if first < last else None
+        return (first, last) if first < last else None
 
 
 def hull(boxes: Iterable[Box]) -> Box:
+    """Returns the smallest box that holds them all."""
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def distance_to(point: Point, segment: Segment) -> float:
+    """Returns the distance from a point to the nearest point of a segment."""
     (ax, ay), (bx, by) = segment
     dx, dy, px, py = bx - ax, by - ay, point[0] - ax, point[1] - ay
     along, square = px * dx + py * dy, dx * dx + dy * dy
@@ -109,6 +142,23 @@ def common_stretch(one: Segment, other: Segment, tolerance: float) -> Segment | 
     return (ax + ux * start, ay + uy * start), (ax + ux * end, ay + uy * end)
 
 
+def stretch_beside(one: Segment, other: Segment, clearance: float, tolerance: float) -> Segment | None:
+    """Returns the stretch of `one` that runs side by side with `other`, nearer than `clearance`."""
+    (ax, ay), (bx, by) = other
+    length = hypot(bx - ax, by - ay)
+    if length <= tolerance:
+        return None
+    ux, uy = (bx - ax) / length, (by - ay) / length
+    start, end = (((x - ax) * ux + (y - ay) * uy, (y - ay) * ux - (x - ax) * uy) for x, y in one)
+    if abs(end[1] - start[1]) > _PARALLEL * dist(start, end):
+        return None
+    lane = Box(0, tolerance - clearance, length, clearance - tolerance)
+    part = lane.part_inside((start, end), 0)
+    if part is None or (part[1] - part[0]) * dist(start, end) <= tolerance:
+        return None
+    return _between(one, part[0]), _between(one, part[1])
+
+
 def meeting(one: Segment, other: Segment, tolerance: float) -> Point | None:
     """Where two segments with no common stretch touch or cross."""
     for ends, segment in ((one, other), (other, one)):
@@ -141,6 +191,7 @@ def united(segments: Sequence[Segment], tolerance: float) -> list[Segment]:
 
 
 def length_of(segments: Iterable[Segment]) -> float:
+    """Returns their total length."""
     return sum([dist(a, b) for a, b in segments], 0.0)
 
 

@@ -1,12 +1,14 @@
 """All the checks of one layout, and which of their faults fail it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 
 from ..findings import Finding
-from ..suites.kind import Control
+from ..suites.suite import Control
+from .asked import asked_for
 from .checks.blocks import check_blocks
 from .checks.conservation import check_conservation
+from .checks.exact import check_exactness
 from .checks.faults import Fault, gathered
 from .checks.folding import check_folding
 from .checks.hints import check_hints
@@ -17,35 +19,24 @@ from .graph import Graph
 from .observing import Observed
 from .violations import Violation
 
-_NEVER_KNOWN = ("layout-fold", "layout-unrouted")
-
 
 def judge(
     seen: Observed, baseline: Control | None = None, controls: Sequence[Control] = ()
 ) -> Iterator[Finding]:
+    """Yields the findings of a case's own output: first those that fail it, then the notes."""
     before: Observed | None = baseline.observed if baseline else None
     stored = before.drawing.violations if before else ()
-    known = {violation.identity for violation in stored if violation.finding not in _NEVER_KNOWN}
-    violations, gated = seen.drawing.violations, seen.table.no_worse
-    yield from gathered(
-        chain(
-            check_conservation(seen),
-            check_folding(seen),
-            check_order(seen),
-            check_blocks(seen, before.drawn if before else None),
-            check_anchors(seen),
-            check_leads(seen),
-            check_hints(seen),
-            (as_fault(seen.drawn, found) for found in violations if found.identity not in known),
-            check_limits(seen),
-            worsened(seen, baseline.run, baseline.metrics, gated) if baseline else (),
-        )
-    )
+    known = {violation.identity for violation in stored if violation.known_as}
+    gated = seen.table.no_worse
+    regressions = worsened(seen, baseline.run, baseline.metrics, gated) if baseline else ()
+    yield from allowing(seen, gathered(chain(faults_of(seen, before, known), regressions)))
 
     notes: list[Finding] = []
     if baseline:
-        old = (as_fault(seen.drawn, found) for found in violations if found.identity in known)
+        old = (as_fault(seen.drawn, found) for found in seen.drawing.violations if found.identity in known)
         notes += gathered(old, f", as in {baseline.run}")
+    asked = (as_fault(seen.drawn, found) for found in asked_for(seen))
+    notes += gathered(asked, ", as the input's options ask")
     others = {control.run: control for control in (*controls, baseline) if control}
     notes += gathered(
         (
@@ -60,6 +51,29 @@ def judge(
     yield from map(Finding.as_note, notes)
 
 
+def faults_of(seen: Observed, before: Observed | None, known: Container[object]) -> Iterator[Fault]:
+    """Yields what is wrong with an output, less the `known` violations. Blocks keep the order in `before`."""
+    yield from check_conservation(seen)
+    yield from check_exactness(seen)
+    yield from check_folding(seen)
+    yield from check_order(seen)
+    yield from check_blocks(seen, before.drawn if before else None)
+    yield from check_anchors(seen)
+    yield from check_leads(seen)
+    yield from check_hints(seen)
+    asked = set(asked_for(seen))
+    for violation in seen.drawing.violations:
+        if violation.identity not in known and violation not in asked:
+            yield as_fault(seen.drawn, violation)
+    yield from check_limits(seen)
+
+
+def allowing(seen: Observed, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Yields the findings, with those that the table's `allow` names turned into notes."""
+    return (finding.as_note() if finding.name in seen.table.allow else finding for finding in findings)
+
+
 def as_fault(graph: Graph, violation: Violation) -> Fault:
+    """Returns a violation as a fault, with the paths of its elements."""
     paths = (*map(graph.edge_path, violation.edges), *map(graph.node_path, violation.nodes))
-    return Fault(violation.finding, violation.line, paths)
+    return Fault(violation.finding, violation.line, paths, violation.known_as)

@@ -1,12 +1,13 @@
 """What the extra `layout` supplies, imported at first use: a spatial index and graph components."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from importlib import import_module
 from itertools import chain
 from typing import Any
 
 from ..errors import TraceevalError
-from .graph import Malformed
+from .malformed import Malformed
 
 MAX_PAIRS = 5_000_000
 _BATCH = 512
@@ -24,16 +25,24 @@ class Index:
     """An R-tree of rectangles, each given by two opposite corners as x, y, x, y."""
 
     def __init__(self, corners: Sequence[Sequence[float]], tolerance: float) -> None:
-        numpy, shapely = _library("numpy"), _library("shapely")
-        ends = numpy.fromiter(chain.from_iterable(corners), float).reshape(-1, 2, 2)
+        self._corners, self._tolerance = corners, tolerance
+
+    @cached_property
+    def _shapes(self) -> Any:
+        ends = _library("numpy").fromiter(chain.from_iterable(self._corners), float).reshape(-1, 2, 2)
         ends.sort(axis=1)
-        ends += [[-tolerance], [tolerance]]
+        ends += [[-self._tolerance], [self._tolerance]]
         # The tree looks only at envelopes, and a diagonal is cheaper to make than a polygon.
-        self._shapes = shapely.linestrings(ends)
-        self._tree = shapely.STRtree(self._shapes)
+        return _library("shapely").linestrings(ends)
+
+    @cached_property
+    def _tree(self) -> Any:
+        return _library("shapely").STRtree(self._shapes)
 
     def near(self, other: "Index") -> Iterable[tuple[int, int]]:
         """Sorted positions, here and in `other`, of rectangles that may touch. Within one, each pair once."""
+        if not (self._corners and other._corners):
+            return ()
         numpy = _library("numpy")
         batches, total = [], 0
         for start in range(0, len(self._shapes), _BATCH):

@@ -1,6 +1,5 @@
 """From a case and an output to what the checks look at, through the suite's `view` where it has one."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,39 +7,56 @@ from functools import cached_property, lru_cache
 from ..errors import TraceevalError, suggest
 from ..findings import Finding, Rejected
 from ..suites.case import Case
-from ..suites.kind import Metric
-from ..suites.suite import Suite
-from ..values.canonical import Json, compact
-from .drawing import Drawing, measure, read_drawing
+from ..suites.suite import Metric, Suite
+from ..values.canonical import Json
+from ..values.wire import copied
+from .checks.faults import Fault, gathered
+from .drawing import Drawing, Strictness, measure, read_drawing
 from .elk import read_graph
-from .graph import Graph, Malformed
+from .engines import engine_of
+from .graph import Graph
+from .malformed import Malformed
+from .options import Dialect
 from .table import Table, combined, parse_table
 from .topology import Block, blocks_of
 
+_ROUNDING_OF_DOT = 0.2
 _SIDES = ("input", "output")
-_CASE_FIELDS = ("any_of", "error", "expected", "settle", "skip", "variants", "xfail")
+_CASE_FIELDS = ("allow", "any_of", "error", "expected", "settle", "skip", "variants", "xfail")
 
 
 @dataclass(frozen=True)
 class Observed:
+    """One output as a drawing, with its input and the table that it is held to."""
+
     table: Table
     given: Graph
     drawing: Drawing
+    new_fields: tuple[str, ...] = ()
+    """What the suite's scope lets an output add."""
+
+    def is_pinned(self, block: Block) -> bool:
+        """Returns whether the input pins any member of a block."""
+        return any(self.given.nodes[one].raw.get("traceeval", {}).get("pinned") for one in block.members)
 
     @property
     def drawn(self) -> Graph:
+        """The output's graph."""
         return self.drawing.graph
 
     @cached_property
     def blocks(self) -> Mapping[str, Block]:
+        """The block of each of the input's visible nodes."""
         return blocks_of(self.given)
 
     @cached_property
     def metrics(self) -> Mapping[str, Metric]:
+        """The output's metrics by name."""
         return measure(self.drawing)
 
 
 def parse_view(value: Json) -> dict[str, str]:
+    """Returns the checked `view` setting. Raises ValueError."""
     if not isinstance(value, dict) or not value:
         raise ValueError('give converters to ELK JSON, as { input = "module:f", output = "module:g" }')
     for side, reference in value.items():
@@ -51,18 +67,33 @@ def parse_view(value: Json) -> dict[str, str]:
     return value
 
 
+def observed(table: Table, given: Graph, output: Json, new_fields: tuple[str, ...] = ()) -> Observed:
+    """Reads an output in ELK JSON by the rules of a table. Raises `Malformed`."""
+    anchors = frozenset(p.id for p in given.ports.values() if table.traceable and given.is_anchor(p))
+    rules = Strictness(
+        table.clearance, table.traceable, table.label_distance, anchors, given.dialect.for_outputs
+    )
+    return Observed(table, given, read_drawing(output, table.tolerance, rules), new_fields)
+
+
 def observe(suite: Suite, case: Case, output: Json) -> Observed:
+    """Reads an output for the checks. Raises `Rejected`."""
     table, given = read_fixture(suite, case)
     try:
-        return Observed(table, given, read_drawing(_viewed(suite, "output", output), table.tolerance))
+        return observed(
+            table, given, _viewed(suite, "output", output), suite.scope.new_fields if suite.scope else ()
+        )
     except Malformed as error:
         remedy = "Make the subject return ELK JSON, or name a converter in the suite's `view`."
         message = _sentence(f"The output cannot be judged as an ELK graph: {error}")
-        raise Rejected(Finding("invalid-output", message, remedy=remedy)) from None
+        # The input could be read, so an exact copy of it with well-formed geometry could be too.
+        inexact = gathered([Fault("layout-conservation", str(error))] if table.exact else [])
+        raise Rejected(Finding("invalid-output", message, remedy=remedy), *inexact) from None
 
 
 @lru_cache(maxsize=2)
 def read_fixture(suite: Suite, case: Case) -> tuple[Table, Graph]:
+    """Returns a case's combined table and its input graph. Raises `Rejected`."""
     graph = read_input(suite, case.input)
     remedy = f"Correct {suite.project.show(case.file)}."
     own = {}
@@ -77,16 +108,31 @@ def read_fixture(suite: Suite, case: Case) -> tuple[Table, Graph]:
             own = parse_table(case.input["layout"]) if isinstance(case.input.get("layout"), dict) else {}
         except ValueError as error:
             raise Rejected(Finding("invalid-case", _sentence(f"`layout`: {error}"), remedy=remedy)) from None
-    return combined(suite.settings.get("layout", {}), own, case.extra.get("layout", {})), graph
+    rounding = {"tolerance": _ROUNDING_OF_DOT} if graph.dialect.engine == "dot" else {}
+    return combined(rounding, _table_in(suite.settings), own, _table_in(case.extra)), graph
+
+
+def _table_in(keys: Mapping[str, Json]) -> dict[str, Json]:
+    """`allow` may also stand beside the table, as `xfail` does."""
+    table = dict(keys.get("layout", {}))
+    if "allow" in keys:
+        table["allow"] = table.get("allow", ()) + keys["allow"]
+    return table
 
 
 def read_input(suite: Suite, value: Json) -> Graph:
+    """Returns an input as a graph, read as the subject's engine reads it. Raises `Rejected`."""
     try:
-        return read_graph(_viewed(suite, "input", value))
+        return read_graph(_viewed(suite, "input", value), dialect=_dialect(suite))
     except Malformed as error:
         remedy = "Correct the case, or name a converter to ELK JSON in the suite's `view`."
         message = _sentence(f"The input is not an ELK graph: {error}")
         raise Rejected(Finding("invalid-case", message, remedy=remedy)) from None
+
+
+def _dialect(suite: Suite) -> Dialect:
+    spec = suite.subjects.get(suite.called or suite.subject or "")
+    return Dialect(*engine_of(spec.server if spec else ()))
 
 
 def _viewed(suite: Suite, side: str, value: Json) -> Json:
@@ -100,7 +146,7 @@ def _viewed(suite: Suite, side: str, value: Json) -> Json:
     try:
         with suite.imports:
             # The value itself is stored and compared, so a converter must not get to change it.
-            return convert(json.loads(compact(value)))
+            return convert(copied(value))
     except Exception as error:
         raise Malformed(f"{reference} raised {error!r}") from error
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..suites.kind import Evidence
 from ..suites.picture import Picture, Shape
+from ..suites.suite import Evidence
 from .drawing import Drawing
 from .geometry import Box, Point, shown
 from .graph import Edge, Graph, Label, Node
@@ -13,10 +13,12 @@ _MEETINGS = {"crossings": "cross", "t_contacts": "touch", "bend_contacts": "touc
 
 
 def picture(evidence: Evidence) -> Picture:
+    """Returns the picture of a case's output, whose shapes are made when they are asked for."""
     return Picture(shapes=partial(shapes_of, evidence.observed.drawing))
 
 
 def shapes_of(drawing: Drawing) -> Iterator[Shape]:
+    """Yields the nodes, routes, ports and labels of a drawing, and then its marks."""
     graph = drawing.graph
     if graph.root.box.width and graph.root.box.height:
         yield Shape("box", _corners(graph.root.box), title="the root", path="$", style="faint")

@@ -7,7 +7,8 @@ from itertools import permutations
 from ..values.canonical import Json
 from ..values.spans import spans
 from .elk import read_graph
-from .graph import Edge, Graph, Malformed, Node
+from .graph import Edge, Graph, Node
+from .malformed import Malformed
 
 _ENDS = ("sources", "targets", "source", "target", "sourcePort", "targetPort")
 _LISTS = ("children", "ports", "edges")

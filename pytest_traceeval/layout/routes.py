@@ -13,6 +13,7 @@ CURVE_STEPS = 16
 
 
 def read_route(edge: Json, origin: Point, *, hyper: bool, curved: bool, tolerance: float) -> Route | None:
+    """Returns an edge's route in world coordinates, or None if it has no sections."""
     sections = fields.members(edge, "sections")
     if not sections:
         return None
@@ -29,7 +30,13 @@ def read_route(edge: Json, origin: Point, *, hyper: bool, curved: bool, toleranc
         return _tree(pieces, curved, tolerance)
     line = simplified(points, tolerance)
     bends = () if curved else line[1:-1]
-    return Route((line,), _segments(line), bends, (line[0], *bends, line[-1]), line[:1], line[-1:], gaps)
+    vertices = (line[0], *bends, line[-1])
+    return tuple.__new__(Route, ((line,), _segments(line), bends, vertices, line[:1], line[-1:], gaps))
+
+
+def points_of(section: Json) -> list[Json]:
+    """Returns the points of a section that has been read, as they are written."""
+    return [section["startPoint"], *(section.get("bendPoints") or ()), section["endPoint"]]
 
 
 def _points(section: Json, origin: Point) -> list[Point]:

@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 from ..errors import suggest
 from ..values.canonical import Json
 from ..values.text import brief
+from .checks.faults import NAMES
 from .drawing import METRICS
 from .geometry import TOLERANCE
 from .graph import Graph
-from .options import is_length
+from .marks import is_length
 
 Group: TypeAlias = tuple[str, ...]
 Chain: TypeAlias = tuple[Group, ...]
@@ -18,12 +19,20 @@ Chain: TypeAlias = tuple[Group, ...]
 
 @dataclass(frozen=True)
 class Table:
+    """The keys of the table, with their defaults. The manual's page on layout suites explains each."""
+
     above: tuple[Chain, ...] = ()
     before: tuple[Chain, ...] = ()
     sccs: Mapping[str, tuple[Group, ...]] = field(default_factory=dict)
     max: Mapping[str, float] = field(default_factory=dict)
     no_worse: tuple[str, ...] = ()
-    hints: bool = False
+    hints: bool | str = False
+    ranks: str = "listed"
+    exact: bool = False
+    traceable: bool = False
+    clearance: float = 0
+    label_distance: float | None = None
+    allow: tuple[str, ...] = ()
     tolerance: float = TOLERANCE
 
 
@@ -111,18 +120,38 @@ def _tolerance(value: Json) -> float:
     return max(_length(value), 1e-9)
 
 
-def _flag(value: Json) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError(f"{brief(value)} is not true or false")
-    return value
+def _choice(*choices: Json) -> Callable[[Json], Json]:
+    def parse(value: Json) -> Json:
+        if not isinstance(value, bool | str) or value not in choices:
+            raise ValueError(f"{brief(value)} is not {' or '.join(map(brief, choices))}")
+        return value
+
+    return parse
 
 
+def parse_allow(value: Json) -> tuple[str, ...]:
+    """Returns the names of the findings that are to be notes. Raises ValueError."""
+    for name in _list(value, 0, 'a list of findings, such as ["layout-unrouted"]'):
+        if name not in NAMES:
+            raise ValueError(
+                f"{brief(name)} is not the name of a layout finding. {suggest(str(name), NAMES)}"
+            )
+    return tuple(value)
+
+
+_flag = _choice(True, False)
 _PARSERS: dict[str, Callable[[Json], Any]] = {
     "above": _chains,
     "before": _chains,
     "sccs": _sccs,
     "max": lambda value: {_metric(name): _length(limit) for name, limit in _table(value).items()},
     "no_worse": lambda value: tuple(map(_metric, _list(value, 0, "a list of metrics"))),
-    "hints": _flag,
+    "hints": _choice(True, False, "exact"),
+    "ranks": _choice("listed", "all"),
+    "exact": _flag,
+    "traceable": _flag,
+    "clearance": _length,
+    "label_distance": _length,
+    "allow": parse_allow,
     "tolerance": _tolerance,
 }

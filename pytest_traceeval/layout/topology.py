@@ -7,6 +7,8 @@ from typing import NamedTuple
 from .graph import Graph, Node
 from .libraries import components, generations
 
+_FLOWS = {"RIGHT": (0, 1), "LEFT": (0, -1), "DOWN": (1, 1), "UP": (1, -1)}
+
 
 class Block(NamedTuple):
     """A strongly connected component of one parent's children."""
@@ -21,7 +23,13 @@ class Block(NamedTuple):
 
 
 def named(members: Sequence[str]) -> str:
+    """Returns an id, or several in brackets, for a message."""
     return members[0] if len(members) == 1 else f"[{', '.join(members)}]"
+
+
+def flow_in(parent: Node) -> tuple[int, int]:
+    """Returns the axis along which the ranks of a parent follow each other, and 1 or -1 for which way."""
+    return _FLOWS.get(parent.options.get("direction", ""), _FLOWS["RIGHT"])
 
 
 def parting(one: Node, other: Node) -> int | None:
@@ -31,6 +39,7 @@ def parting(one: Node, other: Node) -> int | None:
 
 
 def crosses_a_boundary(graph: Graph) -> bool:
+    """Returns whether any edge joins children of different parents."""
     return any(len({graph.nodes[end.node].parent for end in edge.ends}) > 1 for edge in graph.edges.values())
 
 
@@ -49,11 +58,11 @@ def blocks_of(graph: Graph) -> Mapping[str, Block]:
     return {member: block for block in blocks for member in block.members}
 
 
-def columns(blocks: Iterable[Block]) -> list[list[list[Block]]]:
-    """For each component, its blocks by rank."""
+def columns(blocks: Iterable[Block], *, together: bool) -> list[list[list[Block]]]:
+    """For each component, or for all of them `together`, the blocks by rank."""
     found: dict[int, dict[int, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for block in blocks:
-        found[block.component][block.rank].append(block)
+        found[0 if together else block.component][block.rank].append(block)
     return [[ranks[rank] for rank in sorted(ranks)] for ranks in found.values()]
 
 

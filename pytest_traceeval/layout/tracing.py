@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import dist
 from typing import NamedTuple
 
-from .geometry import Point, Segment, common_stretch, distance_to, length_of, meeting, united
+from .geometry import Point, Segment, common_stretch, distance_to, length_of, meeting, stretch_beside, united
 from .graph import Graph, Route
 from .libraries import Index, components
 
@@ -14,12 +14,16 @@ MEETINGS = ("crossings", "t_contacts", "bend_contacts")
 
 
 class Meeting(NamedTuple):
+    """A point where two unrelated routes cross or touch."""
+
     metric: str
     edges: tuple[str, str]
     at: Point
 
 
 class Sharing(NamedTuple):
+    """The line that two routes have in common, or that one route runs twice."""
+
     metric: str
     """`shared`, `shared_related`, or `retraced` for one edge with itself."""
     edges: tuple[str, ...]
@@ -37,39 +41,49 @@ class Lines:
     index: Index
 
 
-def lines_of(graph: Graph, tolerance: float) -> Lines:
+def lines_of(graph: Graph, reach: float) -> Lines:
+    """Returns the segments of the visible routes, indexed so that those within `reach` are near."""
     routes = [(edge.id, edge.route.segments) for edge in graph.visible_edges if edge.route]
     segments = [segment for _, some in routes for segment in some]
     edges = [edge for edge, some in routes for _ in some]
-    return Lines(edges, segments, Index([a + b for a, b in segments], tolerance))
+    return Lines(edges, segments, Index([a + b for a, b in segments], reach))
 
 
-def trace(graph: Graph, lines: Lines, tolerance: float) -> tuple[list[Meeting], list[Sharing]]:
+def trace(
+    graph: Graph, lines: Lines, tolerance: float, clearance: float
+) -> tuple[list[Meeting], list[Sharing]]:
+    """Returns where routes meet and what they share. Unrelated ones share a lane within `clearance`."""
+    beside: dict[tuple[str, str], list[Segment]] = defaultdict(list)
     net = _nets(graph)
     routes = {edge.id: edge.route for edge in graph.visible_edges if edge.route}
     stretches: dict[tuple[str, str], list[Segment]] = defaultdict(list)
     touches: dict[tuple[str, str], list[Point]] = defaultdict(list)
+    edges, segments = lines.edges, lines.segments
     for i, j in lines.index.near(lines.index):
-        one, other, a, b = lines.edges[i], lines.edges[j], lines.segments[i], lines.segments[j]
+        one, other, a, b = edges[i], edges[j], segments[i], segments[j]
         if other < one:
             one, other, a, b = other, one, b, a
         if stretch := common_stretch(a, b, tolerance):
             stretches[one, other].append(stretch)
             if net[one] != net[other]:
                 touches[one, other] += stretch
-        elif net[one] != net[other] and (point := meeting(a, b, tolerance)):
-            touches[one, other].append(point)
+        elif net[one] != net[other]:
+            if point := meeting(a, b, tolerance):
+                touches[one, other].append(point)
+            if clearance and (stretch := stretch_beside(a, b, clearance, tolerance)):
+                beside[one, other].append(stretch)
 
     sharings = []
-    for (one, other), found in sorted(stretches.items()):
+    for one, other in sorted(stretches.keys() | beside.keys()):
+        found = stretches.get((one, other), []) + beside.get((one, other), [])
         raw = length = length_of(found)
         if one == other:
             whole = routes[one].segments
             length = length_of(whole) - length_of(united(whole, tolerance))
             sharings.append(Sharing("retraced", (one,), united(found, tolerance), length, raw))
             continue
-        # Two stretches can lie on each other only where a route lies on itself.
-        if (one, one) in stretches or (other, other) in stretches:
+        # Two stretches can lie on each other only where a route lies on itself, or runs beside two.
+        if clearance or (one, one) in stretches or (other, other) in stretches:
             found = united(found, tolerance)
             length = length_of(found)
         metric = "shared_related" if net[one] == net[other] else "shared"

@@ -1,22 +1,22 @@
-"""Changes to an input that should leave the order of its nodes alone."""
+"""Changes to an input that should leave the order of its nodes alone, and the judging of their outputs."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from ..findings import Finding, Rejected
 from ..suites.case import Case
-from ..suites.kind import Evidence, Variant
-from ..suites.suite import Suite
-from ..values.canonical import Json, compact
-from .checks.conservation import check_conservation
+from ..suites.suite import Evidence, Suite, Variant
+from ..values.canonical import Json
+from ..values.wire import copied
 from .checks.faults import Fault, gathered
-from .checks.folding import check_folding
+from .checks.limits import worsened
 from .elk import read_graph
 from .geometry import hull
 from .graph import Graph, Node
-from .judging import as_fault
+from .judging import allowing, faults_of
 from .observing import Observed, read_fixture
+from .table import Table
 
 _FAR = 1000
 _FOLDED_SIZE = {"width": 80, "height": 40}
@@ -27,7 +27,7 @@ Changes = Iterator[tuple[str, Json]]
 
 def _copy(graph: Graph) -> Graph:
     """One whose `raw` objects are free to be edited."""
-    return read_graph(json.loads(compact(graph.root.raw)))
+    return read_graph(copied(graph.root.raw), dialect=graph.dialect)
 
 
 def _parents(graph: Graph) -> list[Node]:
@@ -35,6 +35,7 @@ def _parents(graph: Graph) -> list[Node]:
 
 
 def translated(graph: Graph) -> Changes:
+    """Yields the graph with each unpinned parent moved far up, and far down."""
     far = _FAR + round(hull(node.box for node in graph.nodes.values()).height)
     for parent in _parents(graph):
         if not parent.raw.get("traceeval", {}).get("pinned"):
@@ -56,6 +57,7 @@ def _carried(graph: Graph, parent: Node) -> Iterator[Json]:
 
 
 def reversed_undirected(graph: Graph) -> Changes:
+    """Yields the graph with the ends of its undirected edges swapped."""
     copy = _copy(graph)
     edges = [edge.raw for edge in copy.visible_edges if not edge.directed]
     opposite = {a: b for pair in _OPPOSITES for a, b in (pair, pair[::-1])}
@@ -67,6 +69,7 @@ def reversed_undirected(graph: Graph) -> Changes:
 
 
 def permuted_storage(graph: Graph) -> Changes:
+    """Yields the graph with its lists of children and edges reversed."""
     copy = _copy(graph)
     for node in copy.nodes.values():
         for key in ("children", "edges"):
@@ -75,6 +78,7 @@ def permuted_storage(graph: Graph) -> Changes:
 
 
 def permuted_ids(graph: Graph) -> Changes:
+    """Yields the graph with its edges' ids dealt out in reverse."""
     copy = _copy(graph)
     edges = [copy.edges[name].raw for name in sorted(copy.edges)]
     for edge, name in zip(edges, [edge["id"] for edge in reversed(edges)], strict=True):
@@ -84,6 +88,7 @@ def permuted_ids(graph: Graph) -> Changes:
 
 
 def folded(graph: Graph) -> Changes:
+    """Yields the graph with each parent in turn folded."""
     for parent in _parents(graph):
         copy = _copy(graph)
         raw = copy.nodes[parent.id].raw
@@ -113,19 +118,53 @@ def _reordered(old: Observed, new: Observed) -> Iterator[Fault]:
 
 
 def _keeps_order(case: Evidence, variant: Evidence, label: str) -> Iterable[Finding]:
-    faults = chain(check_conservation(variant.observed), _reordered(case.observed, variant.observed))
-    return gathered(faults, f" with {label}")
+    return gathered(_reordered(case.observed, variant.observed), f" with {label}")
 
 
 def _notes_order(case: Evidence, variant: Evidence, label: str) -> Iterable[Finding]:
-    found = _keeps_order(case, variant, label)
-    return [finding.as_note() if finding.name == "variant-mismatch" else finding for finding in found]
+    return map(Finding.as_note, _keeps_order(case, variant, label))
 
 
-def _keeps_folds(_: Evidence, variant: Evidence, label: str) -> Iterable[Finding]:
-    seen: Observed = variant.observed
-    entered = (as_fault(seen.drawn, v) for v in seen.drawing.violations if v.finding == "layout-fold")
-    return gathered(chain(check_conservation(seen), check_folding(seen), entered), f" with {label}")
+def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
+    """Yields the findings of an output other than the case's own, which `own` is the evidence of.
+
+    It is held to the whole table, less what its input was changed to be free of.
+    """
+    seen: Observed = evidence.observed
+    table, baseline = seen.table, own.baseline
+    before: Observed = baseline.observed if baseline else own.observed
+    known = [found for found in before.drawing.violations if found.known_as] if baseline else []
+    if evidence.source == "permute-ids":
+        names = sorted(before.drawn.edges)
+        dealt = dict(zip(names, reversed(names), strict=True))
+        for found in list(known):
+            edges = tuple(map(dealt.__getitem__, found.edges))
+            # A pair of labels is listed in the order of its edges' ids.
+            known += [found._replace(edges=edges), found._replace(edges=edges[::-1], parts=found.parts[::-1])]
+    if evidence.source == "fold":
+        table = _for_a_folded_view(table, seen.given)
+    elif evidence.source.startswith("permute-"):
+        # Another order is only a note here, and it may well trace better or worse.
+        table = replace(table, above=(), no_worse=())
+    seen = replace(seen, table=table)
+    reordered = evidence.source == "fold" or evidence.source.startswith("permute-")
+    faults = faults_of(seen, None if reordered else before, {found.identity for found in known})
+    run, metrics = (baseline.run, baseline.metrics) if baseline else ("its own output", own.metrics)
+    return allowing(seen, gathered(chain(faults, worsened(seen, run, metrics, table.no_worse))))
+
+
+def _for_a_folded_view(table: Table, graph: Graph) -> Table:
+    """Without what speaks of hidden nodes, and without the orders and figures of the expanded view."""
+    return replace(
+        table,
+        above=(),
+        max={},
+        no_worse=(),
+        before=tuple(
+            links for links in table.before if not any(graph.nodes[n].hidden for g in links for n in g)
+        ),
+        sccs={parent: blocks for parent, blocks in table.sccs.items() if parent in graph.children},
+    )
 
 
 def _of(change: Callable[[Graph], Changes]) -> Callable[[Suite, Case], Changes]:
@@ -143,5 +182,5 @@ VARIANTS = {
     "reverse-undirected": Variant(_of(reversed_undirected), _keeps_order),
     "permute-storage": Variant(_of(permuted_storage), _notes_order),
     "permute-ids": Variant(_of(permuted_ids), _notes_order),
-    "fold": Variant(_of(folded), _keeps_folds),
+    "fold": Variant(_of(folded), lambda case, variant, label: ()),
 }

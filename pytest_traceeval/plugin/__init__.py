@@ -1,7 +1,10 @@
 """The pytest plugin. Until a suite is met, it imports nothing more and changes nothing."""
 
+import glob
+import json
 import os
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,20 +13,35 @@ import pytest
 from . import flags
 
 if TYPE_CHECKING:
-    from .collection import Collection
-    from .fixture import Checker
+    from .collect.collection import Collection
+    from .fixture.checker import Checker
 
 _SUITE_FILE = "traceeval.toml"
 _SUITE_OF = pytest.StashKey[dict[str, Path | None]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add our flags and ini options."""
     flags.add(parser)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Before it collects, pytest imports the `conftest.py` above each path, and in its `test*` folders."""
+    config = early_config
+    starts = [config.invocation_params.dir, *(config.rootpath / one for one in config.getini("testpaths"))]
+    starts = [Path(found) for start in starts for found in (start, *glob.glob(str(start)))]
+    for given in config.known_args_namespace.file_or_dir:
+        starts.append(config.invocation_params.dir / str(given).partition("::")[0])
+    folders = set()
+    for start in (Path(os.path.abspath(one)) for one in starts):
+        folders |= {start, *start.parents, *(start.glob("test*") if os.path.isdir(start) else ())}
+    for folder in sorted(folders):
+        _guard_conftest(folder, config)
+
+
 def pytest_configure(config: pytest.Config) -> None:
-    config.stash[_SUITE_OF] = {}
-    # To name a suite's settings is to name the suite.
+    """Take a suite's `traceeval.toml` on the command line for the suite's folder."""
     for index, argument in enumerate(getattr(config, "args", ())):
         if os.path.basename(argument) == _SUITE_FILE and os.path.isfile(
             config.invocation_params.dir / argument
@@ -33,19 +51,21 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
+    """Bring in the rest of the plugin if a flag or a store shows that there will be work for it."""
     config = session.config
     if flags.dirname_overlaps(config) and any(flags.snapshots(config).glob("*/.suite.json")):
         raise pytest.UsageError(flags.overlap_message(config))
+    expected = flags.any_given(config) or _has_store_in_reach(config)
     if config.pluginmanager.has_plugin("dsession"):
-        from .controller import Controller
+        from .finish.controller import Controller
 
-        config.pluginmanager.register(Controller(config, None), "traceeval-controller")
-    elif flags.any_given(config) or os.path.exists(f"{flags.snapshots(config)}/pytest/.suite.json"):
-        # With stored checks, even a test that has dropped the fixture matters.
+        config.pluginmanager.register(Controller(config, None, expected=expected), "traceeval-controller")
+    elif expected:
         _collection(config)
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """Keep pytest out of the stores, and let it into every folder of cases."""
     # Walking the stored outputs would cost a quarter of a run.
     if collection_path.parent == flags.snapshots(config) and (collection_path / ".suite.json").exists():
         return True
@@ -54,10 +74,20 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     return None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Collect a folder that is one case, and import no input from any other."""
+    if (settings := _suite_of(os.path.dirname(path), parent.config)) is None:
+        return None
+    _guard_conftest(path, parent.config)
+    return _collection(parent.config).folder_collector(settings, path, parent)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(
     file_path: Path, parent: pytest.Collector
 ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+    """Collect a file of a suite as its cases."""
     others = yield
     settings = _suite_of(os.path.dirname(file_path), parent.config)
     ours = settings and _collection(parent.config).collector(settings, file_path, parent)
@@ -66,6 +96,7 @@ def pytest_collect_file(
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
+    """Bring in the rest of the plugin for a test that takes the fixture."""
     if "traceeval" in getattr(item, "fixturenames", ()):
         _collection(item.config)
 
@@ -73,15 +104,41 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 @pytest.fixture
 def traceeval(request: pytest.FixtureRequest) -> "Checker":
     """Hold values to approved outputs: `traceeval.check(value)`, `traceeval.check_call(function, *args)`."""
-    from .fixture import CHECKER, Checker
+    from .fixture.checker import CHECKER, Checker
 
-    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_gate(), request.node)
+    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_suite(), request.node)
     return checker
+
+
+def _has_store_in_reach(config: pytest.Config) -> bool:
+    """Whether a stored suite should run. That must be known even if pytest collects nothing of it."""
+    asked = [os.path.abspath(config.invocation_params.dir / given) for given in config.args]
+    for owner in flags.snapshots(config).glob("*/.suite.json"):
+        # With stored checks, even a test that has dropped the fixture matters.
+        if owner.parent.name == "pytest" or config.args_source == pytest.Config.ArgsSource.TESTPATHS:
+            return True
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            folder = Path(os.path.normpath(config.rootpath / json.loads(owner.read_bytes())["path"]))
+            if not any(map(folder.is_relative_to, asked)):
+                continue
+        return True
+    return False
+
+
+def _guard_conftest(folder: Path, config: pytest.Config) -> None:
+    """Keep pytest from importing an input. The `conftest.py` beside a suite's settings stays pytest's."""
+    if not os.path.isfile(conftest := folder / "conftest.py"):
+        return
+    settings = _suite_of(str(folder), config)
+    if settings and settings.parent != folder:
+        from .collect.inputs import pass_over_conftest
+
+        pass_over_conftest(conftest, settings, config)
 
 
 def _suite_of(folder: str, config: pytest.Config) -> Path | None:
     """The nearest `traceeval.toml` in or above a folder."""
-    known = config.stash[_SUITE_OF]
+    known = config.stash.setdefault(_SUITE_OF, {})
     if folder not in known:
         parent = os.path.dirname(folder)
         if os.path.isfile(settings := os.path.join(folder, _SUITE_FILE)):
@@ -92,9 +149,21 @@ def _suite_of(folder: str, config: pytest.Config) -> Path | None:
 
 
 def _collection(config: pytest.Config) -> "Collection":
+    """Return the session's collection. The first call brings in the rest of the plugin."""
     collection: Collection | None = config.pluginmanager.get_plugin("traceeval-collection")
-    if collection is None:
-        from .collection import register
+    return collection or _register(config)
 
-        collection = register(config)
+
+def _register(config: pytest.Config) -> "Collection":
+    from .collect.by_name import ByName
+    from .collect.collection import Collection
+    from .finish.controller import Controller
+    from .run.running import Running
+
+    collection = Collection(config)
+    config.pluginmanager.register(collection, "traceeval-collection")
+    config.pluginmanager.register(Running(config, collection.collected), "traceeval-running")
+    config.pluginmanager.register(ByName(config), "traceeval-by-name")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Controller(config, collection), "traceeval-controller")
     return collection

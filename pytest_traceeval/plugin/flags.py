@@ -9,12 +9,13 @@ import pytest
 
 if TYPE_CHECKING:
     from ..gate.options import Options
-    from ..suites.suite import Project
+    from ..suites.project import Project
 
 _SNAPSHOTS = pytest.StashKey[Path]()
 
 
 def add(parser: pytest.Parser) -> None:
+    """Add our flags and ini options to pytest's parser."""
     parser.addini(
         "traceeval_snapshots", "folder of traceeval's stored runs, from the rootdir", default="snapshots"
     )
@@ -29,9 +30,14 @@ def add(parser: pytest.Parser) -> None:
         "--traceeval-scope",
         metavar="X",
         action="append",
-        help="what may change: a key glob, tag:NAME, when:TEST, path:PATH or new:PATH (repeatable)",
+        help="what may change: a key glob, tag:NAME, input:REGEX, when:TEST, edit:OLD=>NEW, path:PATH or "
+        "new:PATH (repeatable)",
     )
-    option("--traceeval-against", metavar="RUN", help="the run that whatever is outside the scope must equal")
+    option(
+        "--traceeval-against",
+        metavar="BASELINE",
+        help="what everything outside the scope must equal: a run, git:REF, code:REF or subject:NAME",
+    )
     option("--traceeval-root", metavar="PATH", help="stand in for one suite's root")
     option(
         "--traceeval-repeat",
@@ -48,6 +54,12 @@ def add(parser: pytest.Parser) -> None:
     option(
         "--traceeval-shard", metavar="I/N", type=_shard, help="run the Ith of N parts of the cases, from 1"
     )
+    option(
+        "--traceeval-order-of",
+        metavar="KEY",
+        action="append",
+        help="limit the order check to this case (repeatable)",
+    )
     option("--traceeval-json", metavar="PATH", help="write the JSON report")
     option("--traceeval-markdown", metavar="PATH", help="write the verdict as Markdown")
     option("--traceeval-html", metavar="PATH", help="write one self-contained page to review the session in")
@@ -59,12 +71,28 @@ def add(parser: pytest.Parser) -> None:
 
 
 def any_given(config: pytest.Config) -> bool:
+    """Whether any of our flags is on the command line."""
     return any(
         name.startswith("traceeval_") and value is not None for name, value in vars(config.option).items()
     )
 
 
+def deciding(config: pytest.Config) -> tuple[str, ...]:
+    """Return the flags that a case must be run with again to get the same verdict."""
+    words = []
+    for name in ("subject", "scope", "against", "root", "repeat"):
+        given = config.getoption(f"traceeval_{name}")
+        values = given if isinstance(given, list) else [] if given is None else [given]
+        words += [f"--traceeval-{name}={value}" for value in values]
+    for flag in ("--traceeval-in-process", "--runxfail"):
+        words += [flag] if config.getoption(flag, False) else []
+    for flag, name in (("--config-file", "inifilename"), ("--rootdir", "rootdir")):
+        words += [f"{flag}={config.getoption(name)}"] if config.getoption(name) else []
+    return (*words, *(f"--override-ini={one}" for one in config.getoption("override_ini") or ()))
+
+
 def snapshots(config: pytest.Config) -> Path:
+    """Return the folder that holds every suite's store."""
     if _SNAPSHOTS not in config.stash:
         config.stash[_SNAPSHOTS] = Path(
             os.path.normpath(config.rootpath / config.getini("traceeval_snapshots"))
@@ -73,6 +101,7 @@ def snapshots(config: pytest.Config) -> Path:
 
 
 def path(config: pytest.Config, name: str) -> Path | None:
+    """Return the path that a flag gives, from where pytest was started. None if the flag is not given."""
     given = config.getoption(name)
     return (
         None
@@ -82,7 +111,8 @@ def path(config: pytest.Config, name: str) -> Path | None:
 
 
 def project(config: pytest.Config) -> "Project":
-    from ..suites.suite import Project
+    """Return what suites take from pytest's configuration."""
+    from ..suites.project import Project
 
     cache = None
     if config.pluginmanager.has_plugin("cacheprovider"):
@@ -91,7 +121,9 @@ def project(config: pytest.Config) -> "Project":
 
 
 def options(config: pytest.Config) -> "Options":
+    """Return the session's flags in the form that the gate takes."""
     from ..gate.options import Options
+    from ..subjects.native import from_native
 
     def given(name: str) -> bool:
         return bool(config.getoption(name, False))
@@ -103,11 +135,12 @@ def options(config: pytest.Config) -> "Options":
         repeat=option.traceeval_repeat,
         in_process=given("traceeval_in_process") or debugging,
         debugging=debugging,
-        scope=tuple(option.traceeval_scope or ()),
+        scope=tuple(map(from_native, option.traceeval_scope or ())),
+        order_of=tuple(map(from_native, option.traceeval_order_of or ())),
         against=option.traceeval_against,
         root=path(config, "traceeval_root"),
         update="new" if given("update_new_snapshots_only") else "all" if given("update_snapshots") else None,
-        reason=option.traceeval_reason or "",
+        reason=from_native(option.traceeval_reason or ""),
         keep_unused=given("no_cleanup") or given("disable_unused_snapshots"),
         allow_ci=given("traceeval_allow_ci"),
         freeze=option.traceeval_freeze,
@@ -135,6 +168,7 @@ def dirname_overlaps(config: pytest.Config) -> bool:
 
 
 def overlap_message(config: pytest.Config) -> str:
+    """Say why --snapshot-dirname cannot be used, where `dirname_overlaps`."""
     return (
         f"--snapshot-dirname {config.getoption('snapshot_dirname')} overlaps traceeval's folder "
         f"{config.getini('traceeval_snapshots')}, whose files syrupy would delete. "

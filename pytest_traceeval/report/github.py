@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..findings import LEAK, Finding
-from ..gate.gate import Gate
 from ..values.text import count, printable
 from . import markdown
+from .groups import group_results
 from .session import Session, full_message
 
 # GitHub keeps ten errors a step, and cuts each at 4,096 characters, both without a word.
@@ -28,21 +28,27 @@ class _Failure:
 
 
 def annotations(session: Session) -> Iterator[str]:
-    """One error for each failing case or suite, leaks first."""
-    failures = sorted(_failures(session), key=lambda failure: failure.findings[0].name != LEAK)
+    """Yields an error for each failing suite or case: leaks first, and one of each group before the rest."""
+    groups = group_results(row.result for row in session.rows)
+    examples = {(one.suite, one.cases[0]): index for index, one in enumerate(groups)}
+
+    def order(failure: _Failure) -> tuple[bool, int]:
+        rank = -1 if failure.key is None else examples.get((failure.suite, failure.key), len(groups))
+        return failure.findings[0].name != LEAK, rank
+
+    failures = sorted(_failures(session), key=order)
     for failure in failures[:_MOST_ERRORS]:
         names = ", ".join(dict.fromkeys(finding.name for finding in failure.findings))
         where = failure.suite if failure.key is None else f"{failure.suite}/{failure.key}"
-        gate = session.gates.get(failure.suite)
-        place = _place(gate, failure.key) if gate else {}
         message = "\n\n".join(map(full_message, failure.findings))
-        yield _command("error", {**place, "title": f"{names} in {where}"[:200]}, message)
+        yield _command("error", {**_place(session, failure), "title": f"{names} in {where}"[:200]}, message)
     if hidden := len(failures[_MOST_ERRORS:]):
         message = f"GitHub shows {_MOST_ERRORS} errors. See the job's summary for the rest."
         yield _command("warning", {"title": f"traceeval: {count(hidden, 'more failure')}"}, message)
 
 
 def job_summary(session: Session) -> str:
+    """Returns the Markdown report, shortened until GitHub takes it."""
     for most in (100, 30, 10, 3, 0):
         data = markdown.render(session, most).encode()
         if len(data) <= _SUMMARY_BYTES:
@@ -65,11 +71,11 @@ def _failing(findings: Sequence[Finding]) -> list[Finding]:
     return sorted((finding for finding in findings if finding.fails), key=lambda one: one.name != LEAK)
 
 
-def _place(gate: Gate, key: str | None) -> dict[str, str]:
+def _place(session: Session, failure: _Failure) -> dict[str, str]:
     """The case's line, or else the suite's settings. GitHub knows only the files in the workspace."""
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or gate.suite.project.rootdir).resolve()
-    case = None if key is None else gate.catalog.by_key.get(key)
-    for file, line in (*([(case.file, case.line)] if case else []), (gate.suite.path, 1)):
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or session.rootdir).resolve()
+    sources = (session.sources.get((failure.suite, key)) for key in (failure.key, None))
+    for file, line in filter(None, sources):
         if (real := file.resolve()).is_relative_to(workspace):
             return {"file": real.relative_to(workspace).as_posix(), "line": str(line)}
     return {}

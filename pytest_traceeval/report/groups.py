@@ -1,101 +1,134 @@
-"""Changes gathered by how they changed, so that the odd one stands out."""
+"""Cases gathered by their edits, so that many like changes are read once and the odd one comes first.
+
+The terminal, `traceeval review`, Markdown and the page all take their groups from here.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..gate.review import Change
-from ..values.canonical import digest
-from ..values.diff import Difference, diff
-from ..values.explain import TINY
-from ..values.text import brief, count
+from ..findings import LEAK, Finding
+from ..gate.results import Result
+from ..runs.stored import Stored
+from ..values.alike import NAMED, alike, each_in_words, in_words
+from ..values.canonical import Json, same
+from ..values.edits import Edit, outline
+from ..values.replacing import covering
+from ..values.text import count, printable
 
-# A quoted name is passed over whole, since it may hold what looks like an index.
-_MEMBER = re.compile(r"(\['(?:[^'\\]|\\.)*'\])|\[\d+\]|\[\?@\.id==(?:'(?:[^'\\]|\\.)*'|-?\d+)\]")
-_VERBS = {
-    "added": "gained",
-    "removed": "lost",
-    "changed": "changed",
-    "reordered": "reordered",
-    "resized": "resized",
-}
-_WHOLE = {
-    "new": "with a first output",
-    "replaced": "whose approved output was deleted by hand, and was not this one",
-    "moved": "with the same output under a new key or in a new form",
-    "removed": "gone, whose output would be removed",
+# What differs between like messages: quoted text, paths and numbers.
+_PARTICULAR = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\S*/\S*|\d+(?:[.,]\d+)*""")
+_MESSAGE = 160
+_WORDS = {
+    LEAK: "leaked",
+    "unapproved-change": "",
+    "changed": "",
+    "input-changed": "got a new input",
+    "missing-snapshot": "with a first output",
 }
 
 
 @dataclass(frozen=True)
+class Member:
+    """One case, as much of it as grouping needs."""
+
+    suite: str
+    key: str
+    findings: Sequence[Finding] = ()
+    """Those that say why it is listed."""
+    says: str = ""
+    """Words to follow "3 cases", where the findings do not tell all. Members of a group have the same."""
+    whole: Stored | None = None
+    """Its output, if that comes or goes whole, with no other to be compared with."""
+
+
+@dataclass(frozen=True)
 class Group:
+    """Cases of one suite that changed or failed alike."""
+
+    suite: str
     title: str
-    changes: list[Change]
+    cases: tuple[str, ...]
+    """Their keys. The first is the example."""
+    leaks: bool = False
+    scope: tuple[str, ...] = ()
+    """The `edit:` values of --traceeval-scope that cover the group, if a few do."""
+    more_edits: tuple[str, ...] = ()
+    """In words, each edit that the title only counts."""
+    one_by_one: bool = False
+    """Whether each has an output of its own to be read, so that no example stands for the rest."""
+    rarest: Edit | None = None
+    """The edit that the title starts with."""
 
 
-def differences(change: Change) -> list[Difference]:
-    return diff(change.before.output, change.after.output) if change.before and change.after else []
+def group_results(results: Iterable[Result]) -> list[Group]:
+    """Groups every case that failed, or whose output awaits approval or was approved in this session."""
+    members = (member_of(result) for result in results if result.outcome == "failed" or result.proposal)
+    return group(members)
 
 
-def group(changes: Iterable[Change]) -> list[Group]:
-    """The smallest group first."""
-    shapes: dict[tuple[str, ...], list[tuple[Change, list[Difference]]]] = defaultdict(list)
-    for change in changes:
-        found = differences(change)
-        shapes[_shape(change, found)].append((change, found))
-    groups = [one for shape, members in shapes.items() for one in _split(shape, members)]
-    return sorted(groups, key=lambda one: (len(one.changes), one.changes[0].key))
+def member_of(result: Result) -> Member:
+    """Returns a result as a member of a group. In an update, what was approved is among its notes."""
+    findings = [f for f in result.findings if f.fails or (result.proposal and f.traits.approvable)]
+    says = ""
+    if result.proposal and result.proposal.before is None and not result.proposal.first:
+        findings, says = [], "whose approved output was deleted by hand, and was not this one"
+    elif not findings:
+        says = "with the same output under a new key or in a new form"
+    is_whole = any(finding.name == "missing-snapshot" for finding in result.findings)
+    return Member(result.suite, result.key, findings, says, result.entry if is_whole else None)
 
 
-def _shape(change: Change, found: list[Difference]) -> tuple[str, ...]:
-    if change.how in _WHOLE:
-        return (_WHOLE[change.how],)
-    words = sorted({_words(difference) for difference in found})
-    if change.before and change.after and change.before.failure != change.after.failure:
-        words = ["now ending in an error" if change.after.failure else "no longer ending in an error"]
-    return ("got a new input", *words) if change.how == "input-changed" else tuple(words)
+def group_findings(cases: Iterable[tuple[str, str, Sequence[Finding]]]) -> list[Group]:
+    """Groups each (suite, key, findings) that has a failing finding."""
+    members = (Member(suite, key, [f for f in findings if f.fails]) for suite, key, findings in cases)
+    return group(member for member in members if member.findings)
 
 
-def _words(difference: Difference) -> str:
-    path = _MEMBER.sub(lambda match: match[1] or "[*]", difference.path)
-    how = ""
-    if difference.gap < TINY:
-        how = " by a tiny amount"
-    elif difference.change == "changed" and _type(difference.before) != _type(difference.after):
-        how = f" to {_type(difference.after)}"
-    return f"{_VERBS[difference.change]} `{path}`{how}"
+def group(members: Iterable[Member]) -> list[Group]:
+    """Puts each member in exactly one group. Leaks come first, and then the rarest."""
+    sorts: dict[tuple[str, str, tuple[str, ...]], dict[str, list[Edit]]] = defaultdict(dict)
+    wholes: dict[tuple[str, str], Json] = {}
+    for member in members:
+        names = sorted({finding.name for finding in member.findings}, key=lambda name: (name != LEAK, name))
+        edits = [edit for finding in member.findings for edit in _edits(finding)]
+        if member.whole:
+            wholes[member.suite, member.key] = member.whole.output
+            edits.append(outline(member.whole.output))
+        sorts[member.suite, member.says, tuple(names)][member.key] = list(dict.fromkeys(edits))
+    groups = []
+    for (suite, says, found), cases in sorts.items():
+        for part in alike(cases):
+            keys, held = tuple(sorted(part)), list(part.values())
+            title = f"{count(len(keys), 'case')} {_words(says, found, held)}"
+            outputs = [wholes[suite, key] for key in keys if (suite, key) in wholes]
+            differ = not all(same(outputs[0], output) for output in outputs[1:])
+            title += ". They differ, so read each" if differ else ""
+            scope = covering(held) if found in (("unapproved-change",), ("changed",)) else ()
+            more = tuple(what + where for what, where in each_in_words(held)[NAMED:])
+            rarest = next(iter(held[0]), None)
+            groups.append(Group(suite, printable(title), keys, LEAK in found, scope, more, differ, rarest))
+    return sorted(groups, key=lambda one: (not one.leaks, len(one.cases), one.suite, one.cases[0]))
 
 
-def _type(value: object) -> str:
-    names = {
-        bool: "a boolean",
-        int: "a number",
-        float: "a number",
-        str: "text",
-        list: "a list",
-        dict: "an object",
-    }
-    return names.get(type(value), "null")
+def _edits(finding: Finding) -> list[Edit]:
+    """A finding that holds no differences stands for itself, with its message as the value that may vary."""
+    if finding.edits:
+        return [Edit(*edit) for edit in finding.edits]
+    if finding.name in ("missing-snapshot", "input-changed"):
+        return []
+    message = finding.message.removesuffix(":").removesuffix(".")
+    if finding.name == LEAK:
+        message = message.rpartition(", but ")[2]
+    return [Edit("", _PARTICULAR.sub("...", message)[:_MESSAGE], "", message[:_MESSAGE])]
 
 
-def _split(shape: tuple[str, ...], members: list[tuple[Change, list[Difference]]]) -> Iterator[Group]:
-    """Where most changed to the very same values, those that did not are a group of their own."""
-    words = ", ".join(shape[:4]) + (f" and {len(shape) - 4} more" if len(shape) > 4 else "")
-    parts = {"": [change for change, _ in members]}
-    for sides in (("after",), ("before", "after")):
-        values = [digest([[getattr(one, side) for side in sides] for one in found]) for _, found in members]
-        usual, times = Counter(values).most_common(1)[0]
-        if len(members) / 2 < times < len(members):
-            found = members[values.index(usual)][1]
-            shown = len(found) == 1 and found[0].after_at is not None
-            remarks = {
-                True: f" (now {brief(found[0].after, 30)})" if shown else "",
-                False: f", with values unlike those of {times:,} others",
-            }
-            parts = defaultdict(list)
-            for (change, _), value in zip(members, values, strict=True):
-                parts[remarks[value == usual]].append(change)
-            break
-    for remark, part in parts.items():
-        yield Group(f"{count(len(part), 'case')} {words}{remark}", part)
+def _words(says: str, names: Sequence[str], cases: Sequence[Sequence[Edit]]) -> str:
+    others = " and ".join(name for name in names if name not in _WORDS)
+    parts = [says, *(_WORDS.get(name, "") for name in names), others and f"with {others}"]
+    sort, edits = ", ".join(filter(None, parts)), in_words(cases)
+    if not sort and cases[0] and not cases[0][0].path:
+        # The edit is a finding's message, which cannot follow "3 cases" by itself.
+        sort = f"with {' and '.join(names)}"
+    return f"{sort}: {edits}" if sort and edits else sort or edits

@@ -1,16 +1,16 @@
 """The JSON report."""
 
-import json
-
 from ..findings import Finding
-from ..gate.conclusion import Conclusion
-from ..values.canonical import Json
+from ..gate.results import SuiteOutcome
+from ..values.canonical import Json, dumps
 from .session import Row, Session, full_message
 
 FORMAT = 1
 
 
 def render(session: Session) -> str:
+    """Returns the text of the JSON report."""
+    others = [*session.collection_errors, *session.other_failures]
     return dump(
         {
             "format": FORMAT,
@@ -20,7 +20,8 @@ def render(session: Session) -> str:
                 if session.shard
                 else {}
             ),
-            "suites": [_suite(suite) for suite in session.suites],
+            **({"other_failures": others} if others else {}),
+            "suites": [_suite(suite, counted=not session.shard) for suite in session.suites],
             "cases": [_case(row) for row in session.rows],
         }
     )
@@ -31,18 +32,26 @@ def dump(report: dict[str, Json]) -> str:
     parts = []
     for key, value in report.items():
         text = (
-            "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]"
+            "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]"
             if isinstance(value, list) and value
-            else json.dumps(value)
+            else dumps(value)
         )
-        parts.append(f" {json.dumps(key)}: {text}")
+        parts.append(f" {dumps(key)}: {text}")
     return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
-def _suite(suite: Conclusion) -> Json:
+def _suite(suite: SuiteOutcome, *, counted: bool) -> Json:
+    """A shard does not count its unchecked cases, since most are those of the other shards."""
+    unchecked = {"unchecked": suite.unchecked} if counted and suite.unchecked else {}
     extras = {write.action: {"refused": write.refused, "message": write.message} for write in suite.writes}
     summary = {key: lines for key, lines in (("scopes", suite.scopes), ("summary", suite.summary)) if lines}
-    return {"name": suite.name, "findings": list(map(_finding, suite.findings)), **extras, **summary}
+    return {
+        "name": suite.name,
+        "findings": list(map(_finding, suite.findings)),
+        **extras,
+        **summary,
+        **unchecked,
+    }
 
 
 def _case(row: Row) -> Json:

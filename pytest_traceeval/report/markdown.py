@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..findings import LEAK, Finding
-from ..gate.conclusion import Conclusion
-from ..gate.result import Result
-from ..gate.verdict import Verdict, verdict
+from ..gate.declaration.verdict import Viability
+from ..gate.results import Result, SuiteOutcome
 from ..values.text import count, printable
+from .commands import scope_flags
+from .groups import Group, group_results
 from .session import Session, full_message
 from .terminal import number
 
@@ -17,12 +19,19 @@ _STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=\+(?: |$)|-(?:[ -]|$)))
 
 
 def render(session: Session, most: int | None = None) -> str:
-    """With `most`, each suite shows no more findings and tables of metrics than that."""
+    """Returns the report. With `most`, a suite shows no more groups, findings or tables of metrics."""
     outcomes = Counter(row.result.outcome for row in session.rows)
     tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "No case ran"
     blocks = [f"# traceeval: {'failed' if session.fails else 'passed'}"]
     blocks += [f"{escape(suite.name)}: {escape(line)}" for suite in session.suites for line in suite.scopes]
     blocks.append(f"{tally}.{' The session did not run to its end.' if session.interrupted else ''}")
+    if others := [*session.collection_errors, *session.other_failures]:
+        more = f", and {len(others) - 10:,} more" if others[10:] else ""
+        blocks.append(f"pytest failed apart from the cases too: {escape(', '.join(others[:10]))}{more}.")
+    elif session.exit_code and not replace(session, exit_code=0).fails:
+        blocks.append(f"pytest exited with code {session.exit_code}.")
+    if unchecked := sum(suite.unchecked for suite in session.suites):
+        blocks.append(f"{count(unchecked, 'stored case')} went unchecked.")
     for suite in session.suites:
         results = [row.result for row in session.rows if row.result.suite == suite.name]
         blocks.append(f"## {escape(suite.name)}")
@@ -32,12 +41,13 @@ def render(session: Session, most: int | None = None) -> str:
             for text, n in Counter(r.unchecked for r in results).items()
             if text
         ]
-        gate = session.gates.get(suite.name)
-        if gate and (declared := verdict(gate, results, suite)):
+        if declared := session.declared.get(suite.name):
             blocks += _declared(declared)
-        elif gate and "declaration" in gate.suite.written:
+        elif suite.name in session.declared:
             blocks.append("There is no verdict: the ledger shows no declaration. Run `traceeval declare`.")
-        blocks += _findings(suite, results, most)
+        groups = group_results(results)
+        blocks += _groups(groups, most)
+        blocks += _findings(suite, results, groups, most)
         blocks += _metrics(results, most)
     return "\n\n".join(blocks) + "\n"
 
@@ -58,7 +68,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: boo
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _declared(declared: Verdict) -> Iterator[str]:
+def _declared(declared: Viability) -> Iterator[str]:
     entry = declared.declaration
     yield f"### Verdict: {'viable' if declared.viable else 'not viable'}"
     runs = ", ".join(f"{one.get('run')} ({one.get('subject')})" for one in declared.compared)
@@ -78,7 +88,21 @@ def _declared(declared: Verdict) -> Iterator[str]:
     yield _table(["Condition", "Holds", "Evidence"], rows)
 
 
-def _findings(suite: Conclusion, results: Sequence[Result], most: int | None) -> Iterator[str]:
+def _groups(groups: Sequence[Group], most: int | None) -> Iterator[str]:
+    if all(len(one.cases) == 1 for one in groups):
+        return
+    yield "### Groups"
+    if shown := groups[:most]:
+        rows = ((one.title, one.cases[0], scope_flags(one)) for one in shown)
+        yield _table(["Cases that are alike, the rarest first", "For example", "Covered by"], rows)
+    if rest := groups[len(shown) :]:
+        cases = count(sum(len(one.cases) for one in rest), "case")
+        yield f"The HTML report has {count(len(rest), 'more group')}, with {cases}."
+
+
+def _findings(
+    suite: SuiteOutcome, results: Sequence[Result], groups: Sequence[Group], most: int | None
+) -> Iterator[str]:
     found = [(finding, "the suite", "") for finding in suite.findings]
     found += [(finding, result.key, result.outcome) for result in results for finding in result.findings]
     if not found:
@@ -88,6 +112,9 @@ def _findings(suite: Conclusion, results: Sequence[Result], most: int | None) ->
     def standing(finding: Finding, outcome: str) -> str:
         return "note" if not finding.fails else "xfail" if outcome == "xfailed" else "fails"
 
+    # Each group's example comes before the rest, so that a shortened report keeps the odd case.
+    examples = {one.cases[0]: index for index, one in enumerate(groups)} | {"the suite": -1}
+    found.sort(key=lambda one: examples.get(one[1], len(examples)))
     found.sort(key=lambda one: (not one[0].fails, one[2] == "xfailed", one[0].name != LEAK, one[0].name))
     tally = Counter((finding.name, standing(finding, outcome)) for finding, _, outcome in found)
     yield "### Findings"

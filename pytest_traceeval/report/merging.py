@@ -13,7 +13,7 @@ class Incomplete(Exception):
 
 
 def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
-    """`reports` are by the names to show them under."""
+    """Join the reports of all shards. They are given by the names to show them under."""
     for name, report in reports.items():
         _check_shape(name, report)
     (first, shard), *others = [(name, report["shard"]) for name, report in reports.items()]
@@ -44,11 +44,13 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
     cases = [case for report in reports.values() for case in report["cases"]]
     if not cases:
         raise Incomplete("No shard ran a case.")
+    failed = sorted({str(one) for report in reports.values() for one in report.get("other_failures", ())})
     return {
         "format": FORMAT,
         "verdict": "passed"
         if all(report["verdict"] == "passed" for report in reports.values())
         else "failed",
+        **({"other_failures": failed} if failed else {}),
         "suites": [
             suite | {"findings": list(suite["findings"].values())} for _, suite in sorted(suites.items())
         ],
@@ -65,6 +67,7 @@ def _check_shape(name: str, report: Json) -> None:
     if not (
         has(report, format=int, verdict=str, suites=list, cases=list)
         and report["format"] == FORMAT
+        and isinstance(report.get("other_failures", []), list)
         and all(has(suite, name=str, findings=list) for suite in report["suites"])
         and all(has(case, suite=str, key=str, nodeid=str, outcome=str) for case in report["cases"])
     ):

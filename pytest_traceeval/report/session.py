@@ -2,40 +2,66 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..findings import Finding
-from ..gate.conclusion import Conclusion
-from ..gate.gate import Gate
-from ..gate.result import Result
+from ..gate.declaration.verdict import Viability
+from ..gate.results import Result, SuiteOutcome
+from ..values.text import cut
+from .terminal import shortened
 
 _MESSAGE_LINES = 50
+_MESSAGE_WIDTH = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """A case's result, with the node id of its item."""
+
     result: Result
     nodeid: str
 
 
 @dataclass(frozen=True)
 class Session:
-    suites: Sequence[Conclusion]
+    """What one run of pytest found, as plain data."""
+
+    suites: Sequence[SuiteOutcome]
     """By name."""
     rows: Sequence[Row]
     """By suite and key."""
     interrupted: bool = False
-    gates: Mapping[str, Gate] = field(default_factory=dict)
-    """By the suite's name, for a report that shows more of a case than its result holds."""
     shard: tuple[int, int, str] | None = None
     """Which shard it is, of how many, and a hash of the items that they have among them."""
+    declared: Mapping[str, Viability | None] = field(default_factory=dict)
+    """The verdict of each suite that has a declaration. None if its ledger shows none."""
+    sources: Mapping[tuple[str, str | None], tuple[Path, int]] = field(default_factory=dict)
+    """The file and line of each failed case, by suite and key, and of each suite's settings under None."""
+    rootdir: Path = Path()
+    obstacles: Mapping[str, str] = field(default_factory=dict)
+    """For each suite where `traceeval review` would approve nothing from this session, the reason."""
+    readvised: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """By a finding's heading, the remedy that its item printed and the one that holds in the end."""
+    exit_code: int = 0
+    """pytest's own."""
+    other_failures: Sequence[str] = ()
+    """The node ids of the failed items that are no failed case, such as ordinary tests."""
+    collection_errors: Sequence[str] = ()
+    deselected: int = 0
+    """How many cases and tests the user's flags left out."""
+    flags: Sequence[str] = ()
+    """The words of the command line that decided the verdict, for a command that runs a case again."""
 
     @property
     def fails(self) -> bool:
+        """Whether anything fails the session. A report never says "passed" where pytest does not."""
         failed = any(row.result.outcome == "failed" for row in self.rows)
-        return self.interrupted or failed or any(suite.fails for suite in self.suites)
+        return self.exit_code != 0 or self.interrupted or failed or any(suite.fails for suite in self.suites)
 
 
 def full_message(finding: Finding) -> str:
-    hidden = len(finding.details) - _MESSAGE_LINES
-    details = [*finding.details[:_MESSAGE_LINES], *([f"{hidden:,} more"] if hidden > 0 else [])]
+    """Returns a finding as text for a report, with as many of its details as a report has room for."""
+    shown, hidden = shortened(finding.details, _MESSAGE_LINES)
+    details = [cut(line, _MESSAGE_WIDTH, "pytest -vv shows all") for line in shown]
+    details += [f"{hidden:,} more; pytest -vv shows all"] if hidden > 0 else []
     return "\n".join([finding.message, *(f"  {line}" for line in details), *filter(None, [finding.remedy])])

@@ -1,45 +1,106 @@
-"""Failures and the closing summary, as lines for a terminal."""
+"""One finding, or one failed case, as lines for a terminal."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from itertools import pairwise
 
 from ..findings import LEAK, Finding
-from ..gate.result import Result
-from ..values.text import count, printable
-from .session import Session
-
-Line: TypeAlias = tuple[str, str | None]
-"""Text, and its colour."""
+from ..gate.results import Result
+from ..values.text import cut, printable
+from .commands import case_name
 
 _DETAILS = 12
+_A_DIFF = 6
+"""The further lines that a finding gets for each further place with a diff."""
 _PRINTED = 40
-_NOTES = 5
+_WIDTH = 240
 
 
 def finding_lines(finding: Finding, where: str, verbosity: int) -> Iterator[str]:
-    yield f"{finding.name}{'' if finding.fails else ' (note)'}  {printable(where)}"
-    yield f"  {inert(finding.message)}"
+    """Yields a finding's name, place and message, the details that the verbosity allows, and its remedy."""
+    yield from heading(finding, where).split("\n")
     # A traceback's last lines matter most, so it is never cut.
-    limit = None if verbosity >= 2 or finding.name in ("subject-error", "build-failed") else _DETAILS
-    shown = finding.details[:limit]
-    yield from (f"    {inert(line)}" for line in shown)
-    if hidden := len(finding.details) - len(shown):
+    whole = verbosity >= 2 or finding.traits.shown_whole
+    shown, hidden = (finding.details, 0) if whole else shortened(finding.details, _DETAILS)
+    yield from (f"    {inert(line if whole else short(line))}" for line in shown)
+    if hidden:
         yield f"    {hidden:,} more; -vv shows all"
-    yield from (f"  {inert(line)}" for line in finding.remedy.split("\n") if line)
+    yield from _remedy_lines(finding.remedy)
+
+
+def heading(finding: Finding, where: str) -> str:
+    """Returns a finding's first two lines, which tell it from the case's other findings."""
+    name = finding.name + ("" if finding.fails else " (note)")
+    return f"{name}  {printable(where)}\n  {inert(finding.message)}"
+
+
+def _remedy_lines(remedy: str) -> list[str]:
+    return [f"  {inert(line)}" for line in remedy.split("\n") if line]
+
+
+def with_remedies(text: str, remedies: Mapping[str, tuple[str, str]]) -> str:
+    """Returns a failure's text with the new remedy for the old under each heading that `remedies` has."""
+    lines, old, new = list[str](), list[str](), list[str]()
+    for line, following in pairwise([*text.split("\n"), ""]):
+        if not line.startswith(" "):
+            # pytest puts the exception's name before the failure of a test.
+            start = f"{line.removeprefix('Failed: ')}\n{following}"
+            old, new = map(_remedy_lines, remedies.get(start, ("", "")))
+        if line not in old:
+            lines.append(line)
+        elif line == old[0]:
+            lines += new
+    return "\n".join(lines)
+
+
+def shortened(details: Sequence[str], room: int) -> tuple[Sequence[str], int]:
+    """Returns about `room` lines of the details, and how many it left out.
+
+    Each place is named before any is shown at length, so that one long diff cannot hide another file.
+    """
+    starts = [index for index, line in enumerate(details) if not index or not line.startswith("  ")]
+    places = [details[start:end] for start, end in pairwise([*starts, len(details)])]
+    long = sum(len(place) > 1 for place in places)
+    room = min(room + _A_DIFF * max(long - 1, 0), 3 * room)
+    if len(details) <= room:
+        return details, 0
+    shares = shared_out(places[:room], room)
+    shown: list[str] = []
+    for place, share in zip(places, shares, strict=False):
+        shown += [*share, "  ..."] if len(share) < len(place) and len(places) > 1 else share
+    return shown, len(details) - room
+
+
+def shared_out(parts: Sequence[Sequence[str]], room: int) -> list[Sequence[str]]:
+    """Returns the start of each part. Each in turn gets a line, until `room` lines are given out."""
+    turns = sorted(
+        (depth, index) for index, part in enumerate(parts) for depth in range(min(len(part), room))
+    )
+    lengths = {index: depth + 1 for depth, index in turns[: max(room, 0)]}
+    return [part[: lengths.get(index, 0)] for index, part in enumerate(parts)]
+
+
+def short(line: str) -> str:
+    """Cuts a long line of details, and says how to see the rest."""
+    return cut(line, _WIDTH, "-vv shows all")
+
+
+def gravest_first(result: Result) -> list[Finding]:
+    """Returns a result's findings with leaks first and notes last."""
+    return sorted(result.findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
 
 
 def failure(result: Result, verbosity: int) -> str:
-    """Every failing finding, leaks first, then the notes, the controls, the picture and what was printed."""
-    where = f"{result.suite}/{result.key}"
-    ordered = sorted(result.findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
-    # A failed build fails every case, and the summary shows its output once.
+    """Returns a case's findings, then its input, the controls, the picture and what the subject printed."""
+    where = case_name(result.suite, result.key)
+    # What fails every case, as a failed build does, has its details once, in the summary.
     ordered = [
-        replace(f, details=(), remedy="Its output is in the summary.") if f.name == "build-failed" else f
-        for f in ordered
+        replace(f, details=(), remedy="Its output is in the summary.") if f.traits.stops_suite else f
+        for f in gravest_first(result)
     ]
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
+    if result.input:
+        lines.append(f"input  {result.input}")
     lines += beside_controls(result)
     if result.picture:
         lines += ["", *(f"  {inert(line)}" for line in result.picture.split("\n"))]
@@ -52,6 +113,7 @@ def failure(result: Result, verbosity: int) -> str:
 
 
 def beside_controls(result: Result) -> list[str]:
+    """Returns lines that set the case's output and metrics beside those of the frozen runs."""
     lines = []
     if result.controls:
         states = (
@@ -73,80 +135,13 @@ def beside_controls(result: Result) -> list[str]:
 
 
 def number(value: float | None) -> str:
+    """Writes a metric for a table, with "-" for none."""
     if value is None:
         return "-"
     return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:,.2f}".rstrip("0").removesuffix(".")
 
 
-def summary(session: Session, verbosity: int) -> Iterator[Line]:
-    results = [row.result for row in session.rows]
-    for suite in session.suites:
-        yield from ((printable(f"{suite.name}: {line}"), "cyan") for line in suite.scopes)
-    yield from _passing(results, verbosity)
-    builds = {r.suite: f for r in results for f in r.findings if f.name == "build-failed"}
-    for suite in session.suites:
-        for finding in (*suite.findings, *filter(None, [builds.get(suite.name)])):
-            for index, line in enumerate(finding_lines(finding, suite.name, verbosity)):
-                yield line, None if index else "red" if finding.fails else "yellow"
-        yield from ((f"{printable(suite.name)}: {printable(line)}", None) for line in suite.summary)
-    yield from _tally(session, results)
-    for (name, text), cases in Counter((r.suite, r.unchecked) for r in results if r.unchecked).items():
-        yield f"{printable(name)}: {text} ({count(cases, 'case')})", "yellow"
-    for suite in session.suites:
-        for write in suite.writes:
-            yield printable(f"{suite.name}: {write.message}"), "red" if write.refused else "green"
-
-
-def _passing(results: Sequence[Result], verbosity: int) -> Iterator[Line]:
-    """Notes and metrics of the cases that have no failure of their own to show them in."""
-    quiet = [
-        result for result in results if result.outcome != "failed" and (result.findings or result.controls)
-    ]
-    notes = [
-        (f, f"{r.suite}/{r.key}")
-        for r in quiet
-        for f in r.findings
-        if not f.fails and f.name != "missing-snapshot"
-    ]
-    if verbosity >= 1:
-        yield from (
-            (line, None) for finding, where in notes for line in finding_lines(finding, where, verbosity)
-        )
-        for result in quiet:
-            if result.controls and result.metrics:
-                yield f"metrics  {printable(result.suite)}/{printable(result.key)}", None
-                yield from ((line, None) for line in beside_controls(result))
-    elif verbosity == 0:
-        for finding, where in notes[:_NOTES]:
-            yield (
-                f"{finding.name} (note)  {printable(where)}  {printable(finding.message).removesuffix(':')}",
-                None,
-            )
-        if len(notes) > _NOTES:
-            yield f"{count(len(notes) - _NOTES, 'more note')}; -v shows all", None
-        if any(result.controls and result.metrics for result in quiet):
-            yield "-v shows each case's metrics beside the frozen runs", None
-
-
-def _tally(session: Session, results: Sequence[Result]) -> Iterator[Line]:
-    tally: dict[tuple[int, str], Counter[str]] = {}
-    for result in results:
-        for fails, name in {(finding.fails, finding.name) for finding in result.findings}:
-            rank = 2 if not fails else 1 if result.outcome == "xfailed" else 0
-            tally.setdefault((rank, name), Counter())["case"] += 1
-    for suite in session.suites:
-        for fails, name in {(finding.fails, finding.name) for finding in suite.findings}:
-            tally.setdefault((0 if fails else 2, name), Counter())["suite"] += 1
-    width = max((len(name) for _, name in tally), default=0)
-    for rank, name in sorted(tally, key=lambda key: (key[0], key[1] != LEAK, key[1])):
-        where = " and ".join(count(times, noun) for noun, times in tally[rank, name].items())
-        yield f"{name:<{width}}  {where}{('', ' (xfail)', ' (note)')[rank]}", "yellow" if rank else "red"
-    if not tally:
-        results = [result for result in results if result.outcome != "skipped"]
-        yield f"No finding in {count(len(results), 'case')} of {count(len(session.suites), 'suite')}.", None
-
-
 def inert(line: str) -> str:
-    """CI systems take a line that starts with `::` for a command, however far it is indented."""
+    """Escapes a line for a log. CI systems take one that starts with `::` for a command, even if indented."""
     text = printable(line)
     return text.replace("::", "\\:\\:", 1) if text.lstrip().startswith("::") else text

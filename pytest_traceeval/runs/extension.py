@@ -14,16 +14,22 @@ from ..values.canonical import Json, indented
 from ..values.reading import MAX_NESTING, Unreadable, decode, parse
 
 FORMAT = 1
+WITH_FILES = 2
+"""The format of an entry with real files or with a test's sets, and of a journal that writes golden files."""
 
 
 class StoreExtension(SingleFileSnapshotExtension):
+    """Writes a document as indented JSON, and any other file as it is."""
+
     file_extension = "json"
 
     def serialize(self, data: Any, **_: Any) -> bytes:
+        """Return the document's form on disk."""
         return indented(data)
 
     @classmethod
     def write_snapshot_collection(cls, *, snapshot_collection: SnapshotCollection, **_: Any) -> None:
+        """Write the collection's one snapshot to its location."""
         # syrupy's own goes through a private temporary file; ours is staged already, and keeps the umask.
         (snapshot,) = snapshot_collection
         assert isinstance(snapshot.data, bytes)
@@ -35,17 +41,19 @@ _EXTENSION = StoreExtension()
 
 
 def serialize(document: dict[str, Json]) -> bytes:
+    """Return the bytes of a document's file. It has format 1 unless it says otherwise."""
     return _EXTENSION.serialize({"format": FORMAT, **document})
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file in a folder that exists."""
     collection = SnapshotCollection(location=str(path))
     collection.add(Snapshot(name=path.name, data=data))
     _EXTENSION.write_snapshot_collection(snapshot_collection=collection)
 
 
 def read_bytes(path: Path | str) -> bytes | None:
-    """None where there is no such file."""
+    """Return a file's bytes, or None where there is no such file."""
     try:
         data = _EXTENSION.read_snapshot_data_from_location(
             snapshot_location=str(path), snapshot_name="", session_id=""
@@ -62,7 +70,7 @@ def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> d
     document = parse(decode(data), max_nesting=max_nesting + 2)
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise Unreadable('it has no "format", so it is not a file of this store', 1)
-    if document["format"] != FORMAT:
+    if document["format"] not in (FORMAT, WITH_FILES):
         raise Unreadable(f"it has format {document['format']}; upgrade pytest-traceeval to read it", 1)
     for key, wanted in shape.items():
         if key not in document or not isinstance(document[key], wanted):
@@ -71,5 +79,6 @@ def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> d
 
 
 def read(path: Path, /, **shape: type) -> dict[str, Json] | None:
+    """Return the document in a file, or None where there is no such file."""
     data = read_bytes(path)
     return None if data is None else deserialize(data, MAX_NESTING, **shape)

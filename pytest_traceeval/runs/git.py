@@ -1,135 +1,103 @@
-"""What git knows of the checkout."""
+"""Running git, and what it knows of the checkout. Nothing here changes the index or the working tree."""
 
 import os
-import shlex
 import subprocess
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ..errors import TraceevalError
 
-_FETCH = (
+FETCH_ALL = (
     "Fetch the whole history: `git fetch --unshallow`, or in CI `fetch-depth: 0` (GitHub) or `GIT_DEPTH: "
     "0` (GitLab)."
 )
 
 
+def run(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    """Run git in a folder, with `env` added, and return its output. Raises TraceevalError if it fails."""
+    variables = {**_environment(), **(env or {})}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, env=variables, input=stdin, capture_output=True, check=False
+        )
+    except OSError as error:
+        raise TraceevalError(
+            f"Reading a commit needs git, which cannot be started: {error.strerror}"
+        ) from None
+    found_differences = arguments[0] == "diff" and done.returncode == 1 and done.stdout
+    if done.returncode and not found_differences:
+        said = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise TraceevalError(f"Reading a commit needs a git checkout, but git says: {said}")
+    return done.stdout
+
+
+def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:
+    """Run git and return its output as text, or None where it fails or is not installed."""
+    try:
+        return run(folder, *arguments, stdin=stdin).decode("utf-8", "replace").strip()
+    except TraceevalError:
+        return None
+
+
+def top(inside: Path) -> Path:
+    """Return the top folder of the checkout that holds, or would hold, a path."""
+    said = run(_nearest(inside), "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(said).removesuffix("\n")).resolve()
+
+
 def author(folder: Path) -> str | None:
-    identity = _ask(folder, "var", "GIT_AUTHOR_IDENT")
+    """Return the name and address that git would give the author of a commit."""
+    identity = ask(folder, "var", "GIT_AUTHOR_IDENT")
     return identity.rpartition(">")[0] + ">" if identity else None
 
 
 def head(folder: Path) -> str | None:
-    return _ask(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    """Return the commit that is checked out, if there is one."""
+    return ask(folder, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
-@dataclass(frozen=True)
-class Tree:
-    """The files of one commit."""
-
-    top: Path
-    commit: str
-
-    def blobs(self, folder: Path) -> dict[str, str]:
-        """The id of each file under a folder of the checkout, by its path from that folder."""
-        if (start := self._from_top(folder)) is None:
-            return {}
-        start = "" if start == "." else f"{start}/"
-        listing = _must(self.top, "ls-tree", "-r", "-z", self.commit, "--", start or ".")
-        rows = (os.fsdecode(row).split("\t", 1) for row in listing.split(b"\0") if row)
-        return {
-            path.removeprefix(start): facts.split()[2] for facts, path in rows if facts.split()[1] == "blob"
-        }
-
-    def has(self, path: Path) -> bool:
-        name = self._from_top(path)
-        return name is not None and bool(_must(self.top, "ls-tree", self.commit, "--", name))
-
-    def named(self, name: str) -> list[Path]:
-        """Every file of this name, in whatever folder."""
-        return _named(self, name)
-
-    def file(self, path: Path) -> bytes | None:
-        if not self.has(path):
-            return None
-        return _must(self.top, "cat-file", "blob", f"{self.commit}:{self._from_top(path)}")
-
-    def read(self, blobs: Mapping[str, str]) -> dict[str, bytes]:
-        data = _must(
-            self.top, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs.values()).encode()
-        )
-        contents, offset = {}, 0
-        for name in blobs:
-            start = data.index(b"\n", offset) + 1
-            size = data[offset:start].split()[-1]
-            if not size.isdigit():
-                raise TraceevalError(f"git does not have {name} as of {self.commit[:12]}. {_FETCH}")
-            contents[name] = data[start : start + int(size)]
-            offset = start + int(size) + 1
-        return contents
-
-    def _from_top(self, path: Path) -> str | None:
-        real = path.resolve()
-        return real.relative_to(self.top).as_posix() if real.is_relative_to(self.top) else None
+def left_out(folder: Path) -> list[Path]:
+    """Return the files under a folder that git tracks, but that a sparse checkout has not written."""
+    start = _nearest(folder)
+    rows = _fields(start, "--literal-pathspecs", "ls-files", "-z", "-t", "--", os.path.relpath(folder, start))
+    skipped = (start / row[2:] for row in rows if row.startswith("S "))
+    return [path for path in skipped if not os.path.lexists(path)]
 
 
-@cache
-def _named(tree: Tree, name: str) -> list[Path]:
-    paths = _must(tree.top, "ls-tree", "-r", "-z", "--name-only", tree.commit).split(b"\0")
-    ending = os.fsencode(f"/{name}")
-    return [tree.top / os.fsdecode(path) for path in paths if path.endswith(ending)]
+def untracked_and_ignored(folder: Path) -> list[Path]:
+    """Return the files under a folder that `git add` passes over."""
+    names = _fields(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return [folder / name for name in names]
 
 
-def merge_base(inside: Path, ref: str) -> Tree:
-    """The merge base of HEAD and `ref`, in the repository that holds or would hold `inside`."""
-    folder = next(one for one in (inside, *inside.parents) if one.is_dir())
-    top = Path(os.fsdecode(_must(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()
-    shallow = _ask(top, "rev-parse", "--is-shallow-repository") == "true"
-    commit = _ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    if commit is None:
-        remote, _, branch = ref.partition("/")
-        is_remote = branch and remote in (_ask(top, "remote") or "").split()
-        fetch = shlex.join(["git", "fetch", *([remote, f"{branch}:refs/remotes/{ref}"] if is_remote else [])])
-        more = f" This clone is also shallow. {_FETCH}" if shallow else ""
-        raise TraceevalError(f"git:{ref}: git knows no such ref. Correct it, or fetch it: `{fetch}`.{more}")
-    base = _ask(top, "merge-base", commit, "HEAD")
-    if base is None:
-        why = (
-            f"this clone is shallow. {_FETCH}"
-            if shallow
-            else "they share no history. Name the branch that yours is from."
-        )
-        raise TraceevalError(f"git:{ref} has no merge base with HEAD: {why}")
-    return Tree(top, base)
+def ignored(paths: Collection[Path]) -> dict[Path, str]:
+    """Return those of the files, which need not exist, that `git add` would pass over, each with the rule."""
+    if not paths:
+        return {}
+    start = _nearest(Path(os.path.commonpath(list(paths))))
+    stdin = b"".join(os.fsencode(f"./{path.relative_to(start)}\0") for path in paths)
+    fields = _fields(start, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
+    rows = zip(*[iter(fields)] * 4, strict=True)
+    return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}
 
 
-def _must(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    command = ["git", "--literal-pathspecs", *arguments]
+def _nearest(path: Path) -> Path:
+    return next(one for one in (path, *path.parents) if one.is_dir())
+
+
+def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
+    """The fields of an output that ends each in NUL. There are none outside a checkout."""
     try:
-        done = subprocess.run(
-            command, cwd=folder, env=_environment(), input=stdin, capture_output=True, check=False
-        )
-    except OSError as error:
-        raise TraceevalError(f"A git: run needs git, which cannot be started: {error.strerror}") from None
-    if done.returncode:
-        said = " ".join(done.stderr.decode("utf-8", "replace").split())
-        raise TraceevalError(f"A git: run needs the snapshots to be in a git checkout, but git says: {said}")
-    return done.stdout
+        return os.fsdecode(run(folder, *arguments, stdin=stdin)).split("\0")[:-1]
+    except TraceevalError:
+        return []
 
 
 def _environment() -> dict[str, str]:
     """A hook is given GIT_DIR, with which git takes any folder that it starts in for the checkout's top."""
     env = dict(os.environ)
+    # A hook's index belongs to one repository, and git would use it in a submodule too.
+    env.pop("GIT_INDEX_FILE", None)
     if "GIT_WORK_TREE" not in env:
         env.pop("GIT_DIR", None)
     return env | {name: os.path.abspath(env[name]) for name in ("GIT_DIR", "GIT_WORK_TREE") if name in env}
-
-
-def _ask(folder: Path, *arguments: str) -> str | None:
-    """None where git refuses, or is not installed."""
-    try:
-        return _must(folder, *arguments).decode("utf-8", "replace").strip()
-    except TraceevalError:
-        return None

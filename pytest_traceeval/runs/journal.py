@@ -21,18 +21,24 @@ _SYNC_EACH = 200
 
 
 def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str]) -> None:
-    """Raises OSError with nothing changed. After it returns, `complete` must follow."""
+    """Stage a change and commit it. Raises OSError with nothing changed. `complete` must follow.
+
+    The names are from `folder`. Only those of golden files lead out of it.
+    """
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     try:
-        for parent in {os.path.dirname(name) for name in (*writes, *removals)}:
-            _check_writable(folder / parent)
+        _check_room(folder, writes, removals)
         staging.mkdir()
         staged = [staging / str(number) for number in range(len(writes))]
-        for path, data in zip(staged, writes.values(), strict=True):
+        for path, (name, data) in zip(staged, writes.items(), strict=True):
             extension.write_bytes(path, data)
-        listing = extension.serialize({"writes": list(writes), "removals": sorted(removals)})
-        extension.write_bytes(staging / JOURNAL, listing)
+            if _leads_out(name) and os.path.isfile(folder / name):
+                shutil.copymode(folder / name, path)
+        listing: dict[str, object] = {"writes": list(writes), "removals": sorted(removals)}
+        if any(map(_leads_out, (*writes, *removals))):
+            listing["format"] = extension.WITH_FILES
+        extension.write_bytes(staging / JOURNAL, extension.serialize(listing))
         _sync([*staged, staging / JOURNAL, staging])
     except BaseException:
         shutil.rmtree(staging, ignore_errors=True)
@@ -40,37 +46,84 @@ def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str])
     os.replace(staging / JOURNAL, folder / JOURNAL)
 
 
-def complete(folder: Path) -> None:
+def complete(folder: Path, golden_folder: Path | None = None) -> None:
     """Apply the committed journal, if there is one. It is safe to repeat from any point."""
     journal = extension.read(folder / JOURNAL, writes=list, removals=list)
     if journal is not None:
         for name in (*journal["writes"], *journal["removals"]):
-            if not isinstance(name, str) or not name or os.path.isabs(name) or ".." in name.split("/"):
+            if not _is_ours(name, folder, golden_folder):
                 raise Unreadable(f"it names {name!r}, which is not in the store")
         _sync([folder])
-        parents = {(folder / name).parent for name in journal["writes"]}
+        staged = {name: f"{folder}/{STAGING}/{number}" for number, name in enumerate(journal["writes"])}
+        moved = {
+            name for name, path in staged.items() if not os.path.exists(path) and (folder / name).exists()
+        }
+        # Removals come first, since a new file may take the place of an old folder, or the other way round.
+        # On a disk that ignores case, an old name may by now be that of a new file.
+        in_place = {name.casefold() for name in moved}
+        for name in journal["removals"]:
+            if name.casefold() not in in_place:
+                _remove(folder / name)
+        parents = {(folder / name).parent for name in staged}
         for parent in parents:
             parent.mkdir(parents=True, exist_ok=True)
-        for number, name in enumerate(journal["writes"]):
-            if os.path.exists(staged := f"{folder}/{STAGING}/{number}") or not os.path.exists(folder / name):
-                os.replace(staged, folder / name)
+        for name, path in staged.items():
+            if name not in moved:
+                _move(path, folder / name)
         _sync(parents)
-        for name in journal["removals"]:
-            (folder / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                os.removedirs((folder / name).parent)
         (folder / JOURNAL).unlink()
     shutil.rmtree(folder / STAGING, ignore_errors=True)
 
 
-def _check_writable(folder: Path) -> None:
+def _leads_out(name: str) -> bool:
+    return ".." in name.split("/")
+
+
+def _is_ours(name: object, folder: Path, golden_folder: Path | None) -> bool:
+    if not isinstance(name, str) or not name or os.path.isabs(name):
+        return False
+    if not _leads_out(name):
+        return True
+    path = Path(os.path.normpath(folder.resolve() / name))
+    return golden_folder is not None and path.is_relative_to(golden_folder)
+
+
+def _move(staged: str, path: Path) -> None:
+    try:
+        os.replace(staged, path)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # Golden files may be on another disk. The file stays staged until its copy is whole.
+        path.unlink(missing_ok=True)
+        shutil.copy(staged, path)
+        _sync([path])
+        os.unlink(staged)
+
+
+def _remove(path: Path) -> None:
+    if os.path.lexists(path) and not path.is_dir():
+        path.unlink()
+    with suppress(OSError):
+        os.removedirs(path.parent)
+
+
+def _check_room(folder: Path, writes: Collection[str], removals: Collection[str]) -> None:
     """Find out now what would otherwise stop the change halfway."""
-    while not os.path.lexists(folder):
-        folder = folder.parent
-    if not folder.is_dir():
-        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(folder))
+    removed = {folder / name for name in removals}
+    for parent in {os.path.dirname(name) for name in (*writes, *removals)}:
+        path = folder / parent
+        while not os.path.lexists(path) or path in removed:
+            path = path.parent
+        if not path.is_dir():
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path))
+        if not os.access(path, os.W_OK | os.X_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    for name in writes:
+        if os.path.isdir(path := folder / name):
+            emptied = {above for one in removed for above in (one, *one.parents)}
+            if not emptied.issuperset([path, *path.rglob("*")]):
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
 
 
 def _sync(paths: Collection[Path]) -> None:

@@ -1,6 +1,7 @@
-"""The ledger: one file for each approval, freeze and declaration, so that branches merge without conflict."""
+"""The ledger: what was approved, frozen, declared and retired. A file an entry lets branches merge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +15,14 @@ FOLDER = ".ledger"
 
 
 def read_entry(data: bytes) -> dict[str, Json]:
+    """Parse an entry's file. Raises Unreadable where it does not have an entry's shape."""
     entry = extension.deserialize(data, MAX_NESTING, action=str, sequence=int, when=str)
     changes = entry.get("changes", [])
     if not isinstance(changes, list) or not all(map(_is_change, changes)):
         raise Unreadable('its "changes" are not a list of cases with hashes before and after', 1)
+    weakened = entry.get("weakened", [])
+    if not isinstance(weakened, list) or not all(map(is_weakening, weakened)):
+        raise Unreadable('its "weakened" is not a list of cases, each with "by" and "hides"', 1)
     declared = entry.get("declared")
     if entry["action"] == "declare" and not (
         isinstance(declared, dict) and all(isinstance(part, dict) for part in declared.values())
@@ -26,17 +31,45 @@ def read_entry(data: bytes) -> dict[str, Json]:
     return entry
 
 
+def readable(files: Mapping[str, bytes]) -> dict[str, dict[str, Json]]:
+    """Return the entry in each of the files that holds one."""
+    entries = {}
+    for name, data in files.items():
+        with suppress(Unreadable):
+            entries[name] = read_entry(data)
+    return entries
+
+
+def changes_of(entries: Iterable[dict[str, Json]]) -> Iterator[dict[str, Json]]:
+    """Give each change of an approved output that the entries record."""
+    return (change for entry in entries for change in entry.get("changes", ()))
+
+
+def removal(key: str, output_hash: str | None, input_hash: str | None) -> dict[str, Json]:
+    """Return the change that removes an approved output."""
+    before = {"before": output_hash, "input_before": input_hash}
+    return {"case": key, **before, "after": None, "input_after": None}
+
+
+def retires(entry: Mapping[str, Json], run: str | None = None) -> bool:
+    """Whether the entry retires the whole suite, or the given frozen run."""
+    return bool(entry["action"] == "retire" and entry.get("run") in (None, run))
+
+
 def in_order(entries: Iterable[dict[str, Json]]) -> list[dict[str, Json]]:
+    """Return the entries, oldest first."""
     # The sequence comes first because clocks disagree. Only entries of two branches share a number.
     return sorted(entries, key=lambda entry: (entry["sequence"], entry["when"]))
 
 
 def last_tags(entries: Iterable[dict[str, Json]]) -> dict[str, list[str]]:
-    changes = (change for entry in entries for change in entry.get("changes", ()))
-    return {change["case"]: change.get("tags", []) for change in changes if change["after"] is not None}
+    """Return the tags that each case had when the entries last approved an output for it."""
+    return {one["case"]: one.get("tags", []) for one in changes_of(entries) if one["after"] is not None}
 
 
 class Ledger:
+    """The entries in one suite's store."""
+
     def __init__(self, store: Path, shown: str) -> None:
         self._folder = store / FOLDER
         self._shown = f"{shown}/{FOLDER}"
@@ -60,34 +93,55 @@ class Ledger:
     @cached_property
     def approved(self) -> dict[str, dict[str, Json]]:
         """The last change of each case that should have an approved output now."""
-        last = {change["case"]: change for entry in self.entries for change in entry.get("changes", ())}
+        last = {change["case"]: change for change in changes_of(self.entries)}
         return {key: change for key, change in last.items() if change["after"] is not None}
 
     @cached_property
-    def last_hashes(self) -> dict[str, set[str]]:
-        """For each case, the approved hashes that no later entry replaced: several where branches met."""
-        hashes: dict[str, set[str]] = {}
-        for change in (change for entry in self.entries for change in entry.get("changes", ())):
-            kept = hashes.get(change["case"], set()) - {change["before"]}
-            hashes[change["case"]] = kept | {change["after"]} if change["after"] else kept
+    def last_hashes(self) -> dict[str, set[str | None]]:
+        """For each case, the approved hashes that no later entry replaced. None stands for a removal."""
+        hashes: dict[str, set[str | None]] = {}
+        for change in changes_of(self.entries):
+            replaced = {change["before"], *change.get("merges", ())}
+            hashes[change["case"]] = hashes.get(change["case"], set()) - replaced | {change["after"]}
         return hashes
+
+    @cached_property
+    def required(self) -> set[str]:
+        """The cases of `approved`, less those that one branch removed while another changed them."""
+        return {key for key in self.approved if None not in self.last_hashes[key]}
+
+    @cached_property
+    def forks(self) -> set[str]:
+        """The cases that two branches changed in different ways, and that no approval has since joined."""
+        forks = {key for key, hashes in self.last_hashes.items() if len(hashes) > 1}
+        # Where one branch renamed the case, git carries the other's change over to the new file.
+        for change in changes_of(self.entries):
+            if change.get("moved_from") in forks and change["case"] in self.approved:
+                forks.add(change["case"])
+        return forks
 
     @cached_property
     def tags(self) -> dict[str, list[str]]:
         """The tags that each case had when it was last approved, for when the case itself is gone."""
         return last_tags(self.entries)
 
+    def known_faults(self, key: str) -> frozenset[str]:
+        """Return the faults that the last approval of a case accepted."""
+        faults = self.approved.get(key, {}).get("known_faults")
+        return frozenset(map(str, faults if isinstance(faults, list) else ()))
+
     def sealed(self, run: str) -> str | None:
-        """The hash that a frozen run's manifest had when it was written."""
-        freezes = [entry for entry in self.entries if entry["action"] == "freeze" and entry.get("run") == run]
-        return freezes[-1].get("manifest") if freezes else None
+        """Return the hash that a frozen run's manifest had when it was written, unless it is retired."""
+        freezes = [one for one in self._since_retiring(run) if one["action"] == "freeze"]
+        return next((one.get("manifest") for one in reversed(freezes) if one.get("run") == run), None)
 
     @property
     def declarations(self) -> list[dict[str, Json]]:
-        return [entry for entry in self.entries if entry["action"] == "declare"]
+        """The entries that declare the suite's terms, oldest first."""
+        return [entry for entry in self._since_retiring(None) if entry["action"] == "declare"]
 
     def new_entry(self, action: str, checkout: Path, **facts: Json) -> dict[str, bytes]:
-        """The file to add, by its name within the store."""
+        """Return the file that records an action, by its name within the store."""
         now = datetime.now(UTC)
         entry = {
             "action": action,
@@ -100,8 +154,28 @@ class Ledger:
         name = f"{now:%Y%m%dT%H%M%S.%f}Z-{digest(entry).removeprefix('sha256:')[:8]}.json"
         return {f"{FOLDER}/{name}": extension.serialize(entry)}
 
+    def _since_retiring(self, run: str | None) -> list[dict[str, Json]]:
+        ends = [position for position, entry in enumerate(self.entries, 1) if retires(entry, run)]
+        return self.entries[max(ends, default=0) :]
+
 
 def _is_change(change: Json) -> bool:
     if not isinstance(change, dict) or not isinstance(change.get("case"), str):
         return False
-    return all(side in change and isinstance(change[side], str | None) for side in ("before", "after"))
+    merges = change.get("merges", [])
+    if not isinstance(merges, list) or not {"before", "after"} <= change.keys():
+        return False
+    optional = (change.get(name) for name in ("input_before", "input_after", "moved_from"))
+    return all(isinstance(one, str | None) for one in (change["before"], change["after"], *optional, *merges))
+
+
+def is_weakening(record: Json) -> bool:
+    """Whether it has the shape of a member of an entry's `weakened`."""
+    shape = {"case": str, "by": dict, "hides": list}
+    return isinstance(record, dict) and all(isinstance(record.get(key), sort) for key, sort in shape.items())
+
+
+def describe_weakening(record: Mapping[str, Json]) -> str:
+    """Say in a line which terms hide which findings of a case."""
+    terms = ", ".join(name.removeprefix("case.") for name in record["by"])
+    return f"weakened {record['case'] or '(the suite)'}  {terms} hides {', '.join(map(str, record['hides']))}"

@@ -9,12 +9,15 @@ TESTS_FILE = "traceeval-tests.toml"
 TESTS_SUITE = "pytest"
 """The suite of the `traceeval` fixture's checks."""
 OWNER = ".suite.json"
+REAL_FILES = "~files"
+"""Ends the name of the folder that holds an entry's real files. No key's file or folder ends so."""
 
 _DEVICE = r"(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$)"
 # Lower case only, since "ab" and "AB" are one file on most Windows and macOS disks.
 _VERBATIM = re.compile(rf"(?!{_DEVICE})[a-z0-9_][a-z0-9_.-]{{0,63}}(?<!\.)(?<!\.json)(?<!\.txt)")
 _RUN = re.compile(rf"(?!{_DEVICE})[A-Za-z0-9][A-Za-z0-9_.-]{{0,63}}(?<!\.)")
 _SUITE = re.compile(rf'(?!{_DEVICE})[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{{0,99}}(?<![. ])')
+_REAL = re.compile(rf"(?!{_DEVICE})[A-Za-z0-9_][A-Za-z0-9_.+@ -]{{0,79}}(?<![. ])")
 _LONGEST_PATH = 140
 
 
@@ -27,7 +30,33 @@ def file_name(key: str) -> str:
     return name + ".json"
 
 
+def real_folder(entry_name: str) -> str:
+    """Return the folder that holds the real files of the entry `entry_name`."""
+    return entry_name.removesuffix(".json") + REAL_FILES
+
+
+def real_name(wanted: str, taken: dict[str, str]) -> str:
+    """Return a safe path for a real file, as near to `wanted` as it can be. `taken` has those given so far.
+
+    A name that git or this plugin would act on, such as `.gitignore`, is marked like an unsafe one.
+    """
+    parts = [
+        p if _REAL.fullmatch(p) and p not in (SUITE_FILE, "__pycache__") else _marked_file(p)
+        for p in wanted.split("/")
+    ]
+    folders = ["/".join(parts[:length]) for length in range(1, len(parts))]
+    name = "/".join(parts)
+    clashes = name.lower() in taken or any(taken.get(one.lower(), f"{one}/") != f"{one}/" for one in folders)
+    if clashes or len(name) > _LONGEST_PATH:
+        folders, name = [], _marked_file(wanted)
+        while name.lower() in taken:
+            name = f"_{name}"
+    taken |= {one.lower(): f"{one}/" for one in folders} | {name.lower(): name}
+    return name
+
+
 def check_run_name(name: str) -> str:
+    """Return the name. Raises ValueError if no frozen run may have it."""
     if name.lower() == "approved":
         raise ValueError(f"{name!r} cannot name a frozen run: it is the run that each approval moves.")
     if not _RUN.fullmatch(name):
@@ -38,11 +67,17 @@ def check_run_name(name: str) -> str:
 
 
 def check_suite_name(name: str) -> str:
+    """Return the name of the suite's store. Raises ValueError if no folder may have it."""
     if not _SUITE.fullmatch(name):
         raise ValueError(
             f"{name!r} cannot name a folder of snapshots on every system. Give the suite another `name`."
         )
     return unicodedata.normalize("NFC", name)
+
+
+def _marked_file(name: str) -> str:
+    extension = re.search(r"(?<=.)\.[A-Za-z0-9]{1,16}\Z", name)
+    return _marked(name, "~") + (extension[0] if extension else "")
 
 
 def _marked(text: str, mark: str) -> str:

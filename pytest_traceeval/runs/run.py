@@ -1,38 +1,67 @@
-"""Reading the approved run and frozen runs."""
+"""The approved run and frozen runs: reading them, and the files that an entry is written as."""
 
 import os
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from ..findings import Finding, Rejected
+from ..values.blobs import blobs_in, join
 from ..values.canonical import Json, canonical, digest
+from ..values.convert import has_tags
+from ..values.limits import DEFAULTS
 from ..values.reading import MAX_NESTING, Unreadable
-from . import extension, text_store
-from .names import file_name
+from . import extension, real_files, text_store
+from .conflicts import CONFLICT, our_side
+from .names import REAL_FILES, file_name, real_folder
+from .real_files import MissingFile, Texts
 from .stored import Raw, Stored, invalid_snapshot
 
 MANIFEST = ".manifest.json"
 
 
 def is_entry(name: str) -> bool:
-    return name.endswith(".json") and not name.rpartition("/")[2].startswith(".")
+    """Whether a file of a run, by its path within the run, is a case's entry."""
+    return (
+        name.endswith(".json")
+        and not name.rpartition("/")[2].startswith(".")
+        and f"{REAL_FILES}/" not in name
+    )
 
 
 class Run:
     """The approved run, and what every run has in common."""
 
-    def __init__(self, folder: Path, shown: str, max_nesting: int = MAX_NESTING) -> None:
+    _may_conflict = True
+    """Whether a file with git's conflict markers is read as an entry, which an update may replace."""
+
+    keeps_inputs = True
+    """Whether it records the input that each output was made from. Golden files do not."""
+
+    def __init__(
+        self,
+        folder: Path,
+        shown: str,
+        max_nesting: int = MAX_NESTING,
+        texts: Texts = "none",
+        max_files: int = DEFAULTS.files,
+    ) -> None:
         self.name = folder.name
         self.folder = folder
         self.shown = shown
-        self._max_nesting = max_nesting
+        self.max_nesting = max_nesting
+        self.texts = texts
+        self._max_files = max_files
+        self.is_gone: Callable[[str], bool] = lambda key: False
+        """Whether it is proven that no case has this key."""
 
     def get(self, key: str) -> Stored | None:
-        """Raises Rejected for a file that cannot be trusted."""
+        """Return the key's entry, if it has one. Raises Rejected for a file that cannot be trusted."""
         return self._load(file_name(key))
 
     def is_empty(self) -> bool:
+        """Whether it is known to hold nothing."""
         try:
             return next(self._files(), None) is None
         except Rejected:
@@ -53,6 +82,50 @@ class Run:
             except Rejected as rejected:
                 yield rejected.finding
 
+    def count_others(self, keys: Collection[str]) -> int:
+        """Return how many entries it holds under any key but these, without reading them."""
+        return len(set(self._files()).difference(map(file_name, keys)))
+
+    def shown_file(self, key: str) -> str:
+        """Return the path of the key's entry, as messages give it."""
+        return f"{self.shown}/{file_name(key)}"
+
+    def as_held(self, stored: Stored) -> Stored:
+        """Return a new entry in the form that this run would hold it in."""
+        as_text = self.texts == "lines" and text_store.split(stored.output) is not None
+        return stored if as_text == stored.as_text else replace(stored, as_text=as_text)
+
+    def refusal(self, stored: Stored) -> Finding | None:
+        """Say why this run cannot hold the entry, if it cannot."""
+        if (needed := real_files.count(stored.output, self._texts_of(stored))) <= self._max_files:
+            return None
+        message = f"The output needs {needed:,} files, which is over the limit of {self._max_files:,}."
+        return Finding("invalid-output", message, remedy="Make it smaller, or raise `files` in [limits].")
+
+    def files_for(self, stored: Stored) -> dict[str, bytes]:
+        """Return the files to write for an entry, by their paths from the store."""
+        if blobs_in(stored.output) and (old := self.get(stored.key)):
+            stored = replace(stored, output=_with_old_pictures(stored.output, old.output))
+        return {
+            f"{self.name}/{name}": data
+            for name, data in approved_files(stored, self._texts_of(stored)).items()
+        }
+
+    def check_write(self, names: Collection[str]) -> None:
+        """Raise Rejected if writing these files would alter an output that is not among them."""
+
+    def files_of(self, key: str) -> list[str]:
+        """Return the files that hold the key's output now, by their paths from the store."""
+        name = file_name(key)
+        paths = [self.folder / name, self.folder / text_store.name_beside(name)]
+        paths += (self.folder / real_folder(name)).rglob("*")
+        return [path.relative_to(self.folder.parent).as_posix() for path in paths if path.is_file()]
+
+    def _texts_of(self, stored: Stored) -> Texts:
+        """Strings that are too many for a file each stay in the entry."""
+        too_many = self.texts == "lines" and real_files.count(stored.output, "lines") > self._max_files
+        return "none" if too_many else self.texts
+
     def _files(self) -> Iterator[str]:
         def refuse(error: OSError) -> None:
             if not isinstance(error, FileNotFoundError):
@@ -65,7 +138,7 @@ class Run:
             start = (
                 "" if folder == str(self.folder) else Path(folder).relative_to(self.folder).as_posix() + "/"
             )
-            yield from (start + name for name in names if is_entry(name))
+            yield from (start + name for name in names if is_entry(start + name))
 
     def _bytes(self, name: str) -> bytes | None:
         return extension.read_bytes(f"{self.folder}/{name}")
@@ -74,29 +147,47 @@ class Run:
         try:
             if (data := self._bytes(name)) is None:
                 return None
-            document = extension.deserialize(data, self._max_nesting, case=str, input=str)
+            if self._may_conflict and (ours := our_side(data)) is not None:
+                names = extension.deserialize(ours, self.max_nesting, case=str, input=str)
+                if file_name(names["case"]) == name:
+                    return Stored(names["case"], names["input"], None, CONFLICT)
+            document = extension.deserialize(data, self.max_nesting, case=str, input=str)
             if file_name(document["case"]) != name:
                 raise Unreadable(
                     f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
                 )
-            return self._entry(document)
+            try:
+                return self._entry(document, document["format"] == extension.FORMAT)
+            except MissingFile:
+                # Where one branch changed a case and another removed it, git keeps only the changed files.
+                if self.is_gone(document["case"]):
+                    return Stored(document["case"], document["input"], None, CONFLICT)
+                raise
         except Unreadable as error:
             raise invalid_snapshot(f"{self.shown}/{name}", error) from None
 
-    def _entry(self, document: dict[str, Json]) -> Stored:
+    def _entry(self, document: dict[str, Json], format_1: bool) -> Stored:
         key, input_hash = document["case"], document["input"]
+        document = self._with_real_files(document)
         if "output" not in document:
             if not isinstance(document.get("failure"), str):
                 raise Unreadable('it has no "output"', 1)
-            return Stored(key, input_hash, None, document["failure"])
+            return Stored(key, input_hash, None, document["failure"], format_1=format_1)
         if "text" in document:
             output = text_store.join(document, self._bytes(text_store.name_beside(file_name(key))))
-            return Stored(key, input_hash, output, as_text=True)
-        return Stored(key, input_hash, document["output"])
+            return Stored(key, input_hash, output, as_text=True, format_1=format_1)
+        return Stored(key, input_hash, document["output"], format_1=format_1)
+
+    def _with_real_files(self, document: dict[str, Json]) -> dict[str, Json]:
+        return real_files.put_back(
+            document, lambda name: self._bytes(f"{real_folder(file_name(document['case']))}/{name}")
+        )
 
 
 class FrozenRun(Run):
-    """Each file is held to the manifest, and the manifest to the ledger."""
+    """A run that is written once. Each file is held to the manifest, and the manifest to the ledger."""
+
+    _may_conflict = False
 
     def __init__(
         self, folder: Path, shown: str, max_nesting: int, sealed: Callable[[str], str | None]
@@ -105,6 +196,7 @@ class FrozenRun(Run):
         self._sealed = sealed
 
     def get(self, key: str) -> Stored | None:
+        """Return the key's entry. Raises Rejected if it has been edited, added or deleted."""
         listed = key in self.hashes
         stored = super().get(key)
         if stored is None and listed:
@@ -114,6 +206,7 @@ class FrozenRun(Run):
         return stored
 
     def verify(self) -> Iterator[Finding]:
+        """Give a finding for each file that is not as it was frozen."""
         try:
             keys = self.hashes
         except Rejected as rejected:
@@ -128,7 +221,7 @@ class FrozenRun(Run):
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        """Of values and not of bytes, so that a checkout with CRLF line ends is intact."""
+        """The manifest's hash of each entry. They are of values, so a checkout with CRLF is intact."""
         if not self.folder.is_dir():
             remedy = f"Correct the name, restore the run, or make it with --traceeval-freeze {self.name}."
             raise invalid_snapshot(self.shown, Unreadable("there is no such run"), remedy)
@@ -142,40 +235,57 @@ class FrozenRun(Run):
             raise invalid_snapshot(f"{self.shown}/{MANIFEST}", error) from None
         return dict(manifest["cases"])
 
-    def _entry(self, document: dict[str, Json]) -> Stored:
+    def _entry(self, document: dict[str, Json], format_1: bool) -> Stored:
         if document["case"] not in self.hashes:
             raise Unreadable("it was added after the run was frozen")
         if self.hashes[document["case"]] != digest(document):
             raise Unreadable("it was edited after the run was frozen")
+        document = self._with_real_files(document)
         output, raw = document.get("output"), document["raw"]
         kept = Raw(raw["input"], raw.get("output", output), tuple(raw["tags"]))
-        return Stored(document["case"], document["input"], output, document.get("failure"), kept)
-
-
-def approved_files(stored: Stored) -> dict[str, bytes]:
-    """The files of an entry in the approved run, by their names within it."""
-    entry, beside = entry_names(stored.key)
-    names = {"case": stored.key, "input": stored.input_hash}
-    if stored.as_text and (parts := text_store.split(stored.output)):
-        return {entry: extension.serialize(names | parts[0]), beside: parts[1]}
-    return {
-        entry: extension.serialize(
-            names | ({"failure": stored.failure} if stored.failure else {"output": stored.output})
+        return Stored(
+            document["case"], document["input"], output, document.get("failure"), kept, format_1=format_1
         )
-    }
 
 
-def entry_names(key: str) -> tuple[str, str]:
-    """Every file that an entry of the approved run may have."""
-    name = file_name(key)
-    return name, text_store.name_beside(name)
+def approved_files(stored: Stored, texts: Texts = "none") -> dict[str, bytes]:
+    """Return the files of an entry in the approved run, by their names within it."""
+    name = file_name(stored.key)
+    document = {"case": stored.key, "input": stored.input_hash}
+    if stored.as_text and (parts := text_store.split(stored.output)):
+        document, real = real_files.take_out(document | parts[0], texts)
+        return _entry_files(name, document, real) | {text_store.name_beside(name): parts[1]}
+    return _entry_files(name, *real_files.take_out(document | _result(stored), texts))
 
 
-def frozen_document(stored: Stored, findings: Collection[str]) -> dict[str, Json]:
+def frozen_files(stored: Stored, findings: Collection[str], texts: Texts) -> tuple[str, dict[str, bytes]]:
+    """Return an entry's hash for a frozen run's manifest, and its files by their names within the run."""
     assert stored.raw
     raw = {"input": stored.raw.input, "tags": list(stored.raw.tags)}
     if canonical(stored.raw.output) != canonical(stored.output):
         raw["output"] = stored.raw.output
-    result = {"failure": stored.failure} if stored.failure else {"output": stored.output}
     names = {"format": extension.FORMAT, "case": stored.key, "input": stored.input_hash}
-    return {**names, **result, "raw": raw, "findings": sorted(findings)}
+    whole = {**names, **_result(stored), "raw": raw, "findings": sorted(findings)}
+    # `store = "text"` is for reading approvals, and gives a frozen run no reason to need format 2.
+    document, real = real_files.take_out(whole, "none" if texts == "lines" else texts, sealed=True)
+    return digest(document), _entry_files(file_name(stored.key), document, real)
+
+
+def _result(stored: Stored) -> dict[str, Json]:
+    if stored.failure:
+        return {"failure": stored.failure}
+    # In format 1, `{"<set>": []}` is a user's own data.
+    tagged = has_tags([stored.output, stored.raw and stored.raw.output])
+    return {"output": stored.output} | ({"format": extension.WITH_FILES} if tagged else {})
+
+
+def _entry_files(name: str, document: dict[str, Json], real: dict[str, bytes]) -> dict[str, bytes]:
+    beside = {f"{real_folder(name)}/{file}": data for file, data in real.items()}
+    return {name: extension.serialize(document)} | beside
+
+
+def _with_old_pictures(new: Json, old: Json) -> Json:
+    """Where a picture has only been encoded anew, its file stays as it is."""
+    before = dict(blobs_in(old))
+    kept = [(at, before[at]) for at, blob in blobs_in(new) if at in before and before[at].hash == blob.hash]
+    return join(new, kept)

@@ -1,23 +1,38 @@
 """A suite's folder of snapshots."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import TraceevalError
-from ..values.reading import MAX_NESTING, Unreadable
+from ..values.limits import DEFAULTS, Limits
+from ..values.reading import Unreadable
 from . import extension, journal
 from .base import Base, is_git
 from .ledger import Ledger
-from .names import OWNER
+from .names import OWNER, REAL_FILES
+from .real_files import Texts
 from .run import FrozenRun, Run
-from .text_store import GITATTRIBUTES
 
 _LOCK = ".lock"
 _LOCK_SECONDS = 300
-_GITIGNORE = f"/{_LOCK}\n/{journal.JOURNAL}\n/{journal.STAGING}/\n".encode()
+# The first lines keep a project's own rules, such as `build/` or `*.txt`, from dropping snapshots.
+_GITIGNORE = (
+    "!/*/",
+    "!/*/**",
+    ".DS_Store",
+    "__pycache__/",
+    f"/{_LOCK}",
+    f"/{journal.JOURNAL}",
+    f"/{journal.STAGING}/",
+)
+_GITATTRIBUTES = (
+    "# Stored text is exact in its line ends, whatever core.autocrlf says.",
+    "*.txt -text -whitespace",
+    f"**/*{REAL_FILES}/** -text -whitespace",
+)
 
 
 class Unfinished(TraceevalError):
@@ -25,30 +40,47 @@ class Unfinished(TraceevalError):
 
 
 class Store:
-    def __init__(self, folder: Path, settings: Path, rootdir: Path, max_nesting: int = MAX_NESTING) -> None:
+    """A suite's runs and its ledger. Every write to them goes through here."""
+
+    def __init__(
+        self, folder: Path, settings: Path, rootdir: Path, limits: Limits = DEFAULTS, texts: Texts = "none"
+    ) -> None:
         """`settings` is the `traceeval.toml` of the suite that opens it."""
         self.folder = folder
         self.shown = shown = Path(os.path.relpath(folder, rootdir)).as_posix()
         self._suite_folder = Path(os.path.relpath(settings.parent, rootdir)).as_posix()
         self._settings = settings
         self._rootdir = rootdir
-        self._max_nesting = max_nesting
+        self._max_nesting = limits.nesting
         self._bases: dict[str, Base] = {}
         self._frozen: dict[str, FrozenRun] = {}
-        self.approved = Run(folder / "approved", f"{shown}/approved", max_nesting)
+        self.approved = Run(folder / "approved", f"{shown}/approved", limits.nesting, texts, limits.files)
+        self.texts = texts
+        self._golden_folder: Path | None = None
+        self._approved_at: Callable[[Base], Run] = lambda base: base.approved
+        self._at_bases: dict[str, Run] = {}
         self.ledger = Ledger(folder, shown)
 
+    def use_golden_files(self, now: Run, at_base: Callable[[Base], Run], folder: Path | None) -> None:
+        """Take the approved run from golden files, which lie under `folder`, where the suite has any."""
+        self.approved, self._approved_at, self._golden_folder = now, at_base, folder
+
     def run(self, name: str) -> Run:
+        """Return the approved run, a frozen run, or for "git:REF" the approved run at that base."""
         if is_git(name):
-            return self.base(name).approved
+            if name not in self._at_bases:
+                self._at_bases[name] = self._approved_at(self.base(name))
+            return self._at_bases[name]
         return self.approved if name == self.approved.name else self.frozen(name)
 
     def base(self, name: str) -> Base:
+        """Return the store as it was at the merge base with "git:REF"."""
         if name not in self._bases:
             self._bases[name] = Base(name, self.folder, self._settings, self._rootdir, self._max_nesting)
         return self._bases[name]
 
     def frozen(self, name: str) -> FrozenRun:
+        """Return a frozen run, which need not exist."""
         if name not in self._frozen:
             self._frozen[name] = FrozenRun(
                 self.folder / name,
@@ -60,6 +92,7 @@ class Store:
 
     @cached_property
     def frozen_names(self) -> list[str]:
+        """The names of the frozen runs."""
         return [name for name in self._run_names() if name != self.approved.name]
 
     def has_run(self, name: str) -> bool:
@@ -105,23 +138,39 @@ class Store:
             yield
 
     def write(self, files: Mapping[str, bytes], removals: Collection[str] = ()) -> None:
-        """Inside `writing`: all of it, or nothing."""
-        first = {OWNER: extension.serialize({"path": self._suite_folder}), ".gitignore": _GITIGNORE}
-        if any(name.endswith(".txt") for name in files):
-            first[".gitattributes"] = GITATTRIBUTES
-        missing = {name: data for name, data in first.items() if not (self.folder / name).exists()}
+        """Write and remove files, by their paths from the store, whole or not at all. Use in `writing`."""
         try:
-            journal.commit(self.folder, {**missing, **files}, removals)
+            changed = {name: data for name, data in files.items() if not _holds(self.folder / name, data)}
+            self.approved.check_write(changed.keys())
+            journal.commit(self.folder, self._own_files(files) | changed, removals)
         except OSError as error:
-            raise TraceevalError(
-                f"{self.shown} cannot be written: {error.strerror}. It is as it was."
-            ) from None
+            place = os.path.normpath(error.filename or self.folder)
+            inside = Path(place).is_relative_to(self.folder)
+            shown = self.shown if inside else Path(os.path.relpath(place, self._rootdir)).as_posix()
+            raise TraceevalError(f"{shown} cannot be written: {error.strerror}. It is as it was.") from None
         self._complete()
         self.ledger = Ledger(self.folder, self.shown)
 
+    def _own_files(self, names: Collection[str]) -> dict[str, bytes]:
+        """The store's owner and its rules for git, where they are missing or too old for these files."""
+        own = {}
+        if not (self.folder / OWNER).exists():
+            own[OWNER] = extension.serialize({"path": self._suite_folder})
+        has_real = any(f"{REAL_FILES}/" in name for name in names)
+        has_text = has_real or any(name.endswith(".txt") and not name.startswith("../") for name in names)
+        for name, lines in (
+            (".gitignore", _GITIGNORE),
+            (".gitattributes", _GITATTRIBUTES if has_text else ()),
+        ):
+            old = (self.folder / name).read_bytes() if (self.folder / name).exists() else None
+            missing = [line for line in map(str.encode, lines) if line not in (old or b"").splitlines()]
+            if missing and (old is None or has_real):
+                own[name] = b"\n".join([*missing, old or b""])
+        return own
+
     def _complete(self) -> None:
         try:
-            journal.complete(self.folder)
+            journal.complete(self.folder, self._golden_folder)
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{journal.JOURNAL}")) from None
         except OSError as error:
@@ -153,3 +202,7 @@ class Store:
                 entry.name for entry in os.scandir(self.folder) if entry.is_dir() and entry.name[0] != "."
             )
         return []
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

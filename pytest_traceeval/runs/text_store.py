@@ -2,12 +2,13 @@
 
 from ..values.canonical import Json
 from ..values.reading import Unreadable
+from .real_files import MissingFile, exact_bytes
 
-GITATTRIBUTES = b"# Stored text is exact in its line ends, whatever core.autocrlf says.\n*.txt -text\n"
 _WHOLE, _STDOUT = "$", "$.stdout"
 
 
 def name_beside(entry_name: str) -> str:
+    """Return the name of the text file of the entry `entry_name`."""
     return entry_name.removesuffix(".json") + ".txt"
 
 
@@ -20,16 +21,14 @@ def split(output: Json) -> tuple[dict[str, Json], bytes] | None:
         text, fields = output["stdout"], {"output": output | {"stdout": None}, "text": _STDOUT}
     else:
         return None
-    try:
-        data = text.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:
-        return None
-    return (fields, data) if data.decode("utf-8", "surrogateescape") == text else None
+    data = exact_bytes(text)
+    return None if data is None else (fields, data)
 
 
 def join(document: dict[str, Json], data: bytes | None) -> Json:
+    """Return the entry's output with its text, which is `data`, put back."""
     if data is None:
-        raise Unreadable("the .txt file that holds its text is missing")
+        raise MissingFile("the .txt file that holds its text is missing")
     text = data.decode("utf-8", "surrogateescape")
     if document["text"] == _WHOLE:
         return text

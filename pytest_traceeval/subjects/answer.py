@@ -1,5 +1,6 @@
 """What goes to a subject, and what comes back."""
 
+import os
 import signal
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,18 @@ from ..values.canonical import Json
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """One input for a subject, with what is known of where it came from."""
+
     input: Json
     key: str = ""
     file: Path | None = None
     """The case's file."""
     whole_file: bool = False
     """Whether `input` is all that `file` holds."""
+    is_path: bool = False
+    """Whether `input` is the path of `file`, from the suite's folder."""
+    members: tuple[str, ...] | None = None
+    """The files within `file`, where that is a folder."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,8 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Calls:
+    """All that came of calling a subject with one request."""
+
     processes: tuple[tuple[Answer, ...], ...]
     """The answers to one request, a tuple for each process. Equal answers may be one object."""
     printed: str = ""
@@ -45,21 +54,35 @@ class Calls:
 
     @property
     def first(self) -> Answer:
+        """The first call's answer, which is the one that is judged."""
         return self.processes[0][0]
 
 
 class Subject(Protocol):
-    def call(self, request: Request, repeat: int) -> Calls: ...
+    """The program under test, of any sort."""
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Call it `repeat` times."""
 
     def close(self) -> Answer | None:
         """End its processes; a later call starts them again. Returns a fault that is no one call's."""
 
 
+def path_from(folder: Path, file: Path) -> str:
+    """Return a case file's path as a subject is given it: relative, so it is the same in every checkout."""
+    path = os.path.relpath(file, folder)
+    if path.startswith("..") and not (folder / path).exists():
+        path = os.path.relpath(file.resolve(), folder.resolve())
+    return f"./{path}" if path[0] == "-" else path
+
+
 def timed_out(seconds: float) -> Answer:
+    """Return the answer for a call that took too long."""
     return Answer("timeout", message=f"gave no answer within {seconds:g} s")
 
 
 def too_large(limit: int) -> Answer:
+    """Return the answer for an output that is over the limit."""
     return Answer(
         "invalid", message=f"it is larger than the limit of {limit:,} bytes; see [limits]", path="$"
     )

@@ -31,6 +31,12 @@ class Built:
         self._session = session
 
     def call(self, request: Request, repeat: int) -> Calls:
+        """Build the subject if that is yet to be done, and call it."""
+        self.build()
+        return self._subject.call(request, repeat)
+
+    def build(self) -> None:
+        """Run the build, unless it has run. Raises Rejected if it failed."""
         if self._launch not in _OUTCOMES:
             _OUTCOMES[self._launch] = self._build_once(self._session) if self._session else self._build()
         if _OUTCOMES[self._launch]:
@@ -39,9 +45,9 @@ class Built:
                 f"The build `{shlex.join(self._launch.spec.build)}` {how}, so the subject was not called."
             )
             raise Rejected(Finding("build-failed", message, tuple(output), "Fix the build."))
-        return self._subject.call(request, repeat)
 
     def close(self) -> Answer | None:
+        """End the subject's processes."""
         return self._subject.close()
 
     def _build_once(self, session: str) -> list[str]:

@@ -6,32 +6,48 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from . import reaper
+from .native import native
+from .programs import line_end_fault, why_unstarted
+from .variables import inherited
 
 _KEPT_BYTES = 2**15
 _READ_BYTES = 2**16
 # A child that leaves its pipes to a grandchild ends without closing them, so we look this often.
 _LOOK_SECONDS = 0.05
+# With this much in it, a pipe may have had no room for the next write.
+_CROWDED_BYTES = 2**13
 
 
 class Child:
-    def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], mark: bytes = b"") -> None:
+    """A process in a session of its own, with its three pipes."""
+
+    def __init__(
+        self, argv: Sequence[str], folder: Path, env: Mapping[str, str], mark: bytes = b"", umask: int = -1
+    ) -> None:
         """Raises OSError where it cannot be started. `mark` is what it ends each part of its stderr with."""
-        inherited = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
         reaper.start()
         pipe = subprocess.PIPE
-        self._process = process = subprocess.Popen(
-            argv,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            bufsize=0,
-            cwd=folder,
-            env={**inherited, "PWD": str(folder), **env},
-            start_new_session=True,
-        )
+        env = {**inherited(), "PWD": str(folder), **{native(name): native(one) for name, one in env.items()}}
+        self._program = native(argv[0]), folder, env
+        try:
+            self._process = process = subprocess.Popen(
+                list(map(native, argv)),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
+                cwd=folder,
+                env=env,
+                start_new_session=True,
+                umask=umask,
+            )
+        except OSError as error:
+            error.strerror = why_unstarted(error, *self._program)
+            raise
         reaper.watch(process.pid)
         assert process.stdin and process.stdout and process.stderr
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
@@ -47,17 +63,23 @@ class Child:
         self.parts: deque[str] = deque()
         """What it printed before each mark."""
         self._next_look = 0.0
+        self._exchanged = time.monotonic()
+        self._unread_for = 0.0
+        self.held_up = 0.0
+        """The seconds for which it may have been unable to print, because nobody was reading."""
         self._killed = False
         self.stdout = bytearray()
         self.code: int | None = None
         """Set once it has ended and all that it wrote has been read."""
 
     def send(self, data: bytes, *, last: bool = False) -> None:
+        """Queue bytes for its stdin. With `last`, close stdin once they are written."""
         self._unsent = memoryview(bytes(self._unsent) + data)
         self._last_input = last
         self._write()
 
     def keep_printed(self, data: bytes) -> None:
+        """Add to what it has printed. Only the end is kept."""
         if self._mark:
             # The start of a mark may have come with the last read.
             start = max(len(self._printed) - len(self._mark), 0)
@@ -76,7 +98,7 @@ class Child:
             del self._printed[:excess]
 
     def take_printed(self) -> str:
-        """The end of what it has printed since this was last asked."""
+        """Return the end of what it has printed since this was last asked."""
         if not self._printed:
             return ""
         text = self._printed.decode("utf-8", "replace")
@@ -86,7 +108,13 @@ class Child:
         self._dropped = 0
         return text
 
+    def signal(self, number: int) -> None:
+        """Send a signal to it and to the processes of its group, if any is left."""
+        with suppress(OSError):
+            os.killpg(self._process.pid, number)
+
     def kill(self) -> None:
+        """Kill it with all that it started, and read what is left in its pipes."""
         if self._killed:
             return
         self._killed = True
@@ -104,6 +132,9 @@ class Child:
         for stream in (self._stdin, self._stdout, self._stderr):
             stream.close()
         self.code = self._process.returncode
+        # With `#!/usr/bin/env`, it is env that cannot find the interpreter.
+        if self.code == 127 and (fault := line_end_fault(*self._program)):
+            self.keep_printed(os.fsencode(f"{os.path.basename(self._program[0])}: {fault}\n"))
 
     def _write(self) -> None:
         try:
@@ -127,14 +158,16 @@ class Child:
             self.stdout += data
         else:
             self.keep_printed(data)
+            self.held_up += self._unread_for if len(data) >= _CROWDED_BYTES else 0
         return bool(data)
 
 
 def exchange(children: Sequence[Child], seconds: float = _LOOK_SECONDS) -> None:
     """Wait up to `seconds` for any of the children, then move the bytes that are ready."""
     poll = select.poll()
-    owners = {}
+    owners, now = {}, time.monotonic()
     for child in children:
+        child._unread_for = now - child._exchanged
         for fd in child._reading:
             poll.register(fd, select.POLLIN)
             owners[fd] = child
@@ -151,6 +184,7 @@ def exchange(children: Sequence[Child], seconds: float = _LOOK_SECONDS) -> None:
             child._write()
     now = time.monotonic()
     for child in children:
+        child._exchanged = now
         if now >= child._next_look or child._stdout_fd not in child._reading:
             child._next_look = now + _LOOK_SECONDS
             if child._process.poll() is not None:

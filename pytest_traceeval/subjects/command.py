@@ -5,21 +5,25 @@ import re
 import signal
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 from ..values.canonical import compact
 from ..values.reading import Unreadable, decode, parse
-from .answer import Answer, Calls, Request, ending, timed_out, too_large
+from .answer import Answer, Calls, Request, ending, path_from, timed_out, too_large
 from .child import Child, exchange, stop
 from .spec import Launch
 
+End: TypeAlias = tuple[Answer, str]
+"""The answer of one call, and what to show of what it printed."""
+_Child = TypeVar("_Child", bound=Child)
+
 _SIDE_BY_SIDE = 5
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
-_INTERPRETER = re.compile(
-    r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*"
-)
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
+INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*")
 _UNLOADED = re.compile(
     r"^(\S*python\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
     r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
@@ -35,24 +39,20 @@ _FATAL = {
 
 
 class Command:
+    """Sends the input on stdin and reads the output from stdout, as JSON or as text."""
+
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._text = launch.spec.io == "text"
 
     def call(self, request: Request, repeat: int) -> Calls:
+        """Run the command `repeat` times, in the suite's folder."""
         try:
             data = self._stdin(request)
         except ValueError as error:
             return Calls(((Answer("unstarted", message=str(error)),),))
-        ends: list[tuple[Answer, str]] = []
         with self._argv(request, data) as (argv, hidden):
-            at_once = min(self._launch.spec.processes or _SIDE_BY_SIDE, self._launch.at_once or _SIDE_BY_SIDE)
-            for first in range(0, repeat, at_once):
-                ends += self._run(argv, data, range(first + 1, min(first + at_once, repeat) + 1), hidden)
-                if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
-                    break
-        printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
-        return Calls(tuple((answer,) for answer, _ in ends), printed)
+            return in_batches(self._launch, repeat, partial(self._run, argv, data, hidden))
 
     def close(self) -> None:
         """No process outlives its call."""
@@ -71,38 +71,27 @@ class Command:
         if not any("{file}" in word for word in command):
             yield command, b""
         elif request.file and request.whole_file:
-            # Relative, so that a tool which prints the path gives the same output in every checkout.
-            path = os.path.relpath(request.file, self._launch.folder)
-            if not (self._launch.folder / path).exists():
-                path = os.path.relpath(request.file.resolve(), self._launch.folder.resolve())
-            yield [word.replace("{file}", f"./{path}" if path[0] == "-" else path) for word in command], b""
+            path = path_from(self._launch.folder, request.file)
+            yield [word.replace("{file}", path) for word in command], b""
         else:
             with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
                 file = Path(folder, request.file.name if request.file else "input")
                 file.write_bytes(data)
                 yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)
 
-    def _run(self, argv: Sequence[str], data: bytes, seeds: range, hidden: bytes) -> list[tuple[Answer, str]]:
-        launch = self._launch
+    def _run(self, argv: Sequence[str], data: bytes, hidden: bytes, seeds: range) -> list[End]:
+        launch, limit = self._launch, self._launch.limits.output_bytes
         children: list[Child] = []
-        cut: dict[Child, Answer] = {}
         try:
             for seed in seeds:
                 try:
-                    children.append(Child(argv, launch.folder, launch.env(seed)))
+                    children.append(Child(argv, launch.folder, launch.env(seed), umask=launch.umask(seed)))
                 except OSError as error:
                     return [(Answer("unstarted", message=f"{argv[0]}: {error.strerror}"), "")]
                 children[-1].send(data, last=True)
-            deadline = time.monotonic() + launch.timeout
-            while busy := [child for child in children if child.code is None]:
-                exchange(busy)
-                for child in busy:
-                    if len(child.stdout) > launch.limits.output_bytes:
-                        cut[child] = too_large(launch.limits.output_bytes)
-                    elif child.code is None and time.monotonic() > deadline:
-                        cut[child] = timed_out(launch.timeout)
-                    if child in cut:
-                        child.kill()
+            cut = wait(
+                children, launch, lambda child: too_large(limit) if len(child.stdout) > limit else None
+            )
         finally:
             stop(children, 0)
         ends = []
@@ -115,10 +104,8 @@ class Command:
         return ends
 
     def _answer(self, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer:
-        if code < 0 or code in _FATAL:
-            return Answer("crash", message=ending(code if code < 0 else 128 - code))
-        if code and (cause := self._never_ran(argv, code, stdout, stderr)):
-            return Answer("unstarted", message=cause)
+        if failed := failure(self._launch.folder, argv, code, stdout, stderr):
+            return failed
         if self._text:
             return Answer("output", {"exit": code, "stdout": stdout.decode("utf-8", "surrogateescape")})
         if code:
@@ -129,28 +116,64 @@ class Command:
             cause = f"stdout must be one JSON value, with any logging on stderr ({error})"
             return Answer("invalid", message=cause, path="$")
 
-    def _never_ran(self, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
-        """An interpreter that cannot load its program exits as a subject does that refuses its input."""
-        if code in (126, 127):
-            return f"it {ending(code)}, which means that a program was not run"
-        script = next((word for word in argv[1:] if not word.startswith("-")), "")
-        runs_script = _INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(_SCRIPTS)
-        if runs_script and " " not in script and not os.path.exists(self._launch.folder / script):
-            return f"{script}: No such file"
-        if stdout:
-            return None
-        if unloaded := _UNLOADED.search(stderr):
-            return unloaded[0].strip()
-        named = re.escape(script)
-        if script and (
-            bad := re.search(
-                rf"^({named}: (line )?\d+: syntax error|syntax error at {named} line ).*", stderr, re.I | re.M
-            )
-        ):
-            return bad[0]
-        # Python's report of a script that it cannot compile names the script first, and has no traceback.
-        if runs_script and re.match(
-            rf'  File "[^"]*{re.escape(os.path.basename(script))}", line \d+\n', stderr
-        ):
-            return stderr.strip().rpartition("\n")[2]
+
+def in_batches(launch: Launch, repeat: int, run: Callable[[range], list[End]]) -> Calls:
+    """Make `repeat` calls, a few at a time. `run` makes one for each hash seed that it is given."""
+    at_once = min(launch.spec.processes or _SIDE_BY_SIDE, launch.at_once or _SIDE_BY_SIDE)
+    ends: list[End] = []
+    for first in range(0, repeat, at_once):
+        ends += run(range(first + 1, min(first + at_once, repeat) + 1))
+        if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
+            break
+    printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
+    return Calls(tuple((answer,) for answer, _ in ends), printed)
+
+
+def wait(
+    children: Sequence[_Child], launch: Launch, excess: Callable[[_Child], Answer | None]
+) -> dict[_Child, Answer]:
+    """Wait for the children to end. Returns the answer of each that was killed, for time or by `excess`."""
+    cut = {}
+    deadline = time.monotonic() + launch.timeout
+    while busy := [child for child in children if child.code is None]:
+        exchange(busy)
+        for child in busy:
+            late = child.code is None and time.monotonic() > deadline
+            if answer := excess(child) or (timed_out(launch.timeout) if late else None):
+                cut[child] = answer
+                child.kill()
+    return cut
+
+
+def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer | None:
+    """Return the answer of a command that crashed or never ran. None where the exit code is its own."""
+    if code < 0 or code in _FATAL:
+        return Answer("crash", message=ending(code if code < 0 else 128 - code))
+    if code and (cause := _never_ran(folder, argv, code, stdout, stderr)):
+        return Answer("unstarted", message=cause)
+    return None
+
+
+def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
+    """An interpreter that cannot load its program exits as a subject does that refuses its input."""
+    if code in (126, 127):
+        return f"it {ending(code)}, which means that a program was not run"
+    script = next((word for word in argv[1:] if not word.startswith("-")), "")
+    runs_script = INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(SCRIPTS)
+    if runs_script and " " not in script and not os.path.exists(folder / script):
+        return f"{script}: No such file"
+    if stdout:
         return None
+    if unloaded := _UNLOADED.search(stderr):
+        return unloaded[0].strip()
+    named = re.escape(script)
+    if script and (
+        bad := re.search(
+            rf"^({named}: (line )?\d+: syntax error|syntax error at {named} line ).*", stderr, re.I | re.M
+        )
+    ):
+        return bad[0]
+    # Python's report of a script that it cannot compile names the script first, and has no traceback.
+    if runs_script and re.match(rf'  File "[^"]*{re.escape(os.path.basename(script))}", line \d+\n', stderr):
+        return stderr.strip().rpartition("\n")[2]
+    return None

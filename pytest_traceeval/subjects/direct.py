@@ -14,6 +14,8 @@ from .replies import from_helper
 
 
 class Direct:
+    """Calls a test's function in this process, with the arguments that the test gave."""
+
     def __init__(
         self,
         function: Callable[..., Any],
@@ -35,6 +37,7 @@ class Direct:
         self.calls = 0
 
     def call(self, request: Request, repeat: int) -> Calls:
+        """Call the function `repeat` times."""
         awaiter = Awaiter()
         try:
             return Calls((tuple(self._once(awaiter) for _ in range(repeat)),))

@@ -1,8 +1,9 @@
 """The long-lived process that calls a Python subject.
 
 Its first line in is its settings, and its first line out is READY or why it cannot start. After that, a
-line in is "CALLS WATCH INPUT", and each call gives a line out. On stderr, END follows what the subject
-printed during a request.
+line in is "CALLS WATCH AHEAD INPUT", and each call gives a line out, after "late SECONDS" if it overran. A
+line in that is a JSON object gives variables to set, or with null to unset. On stderr, END follows what the
+subject printed during a request that was sent ahead.
 """
 
 import faulthandler
@@ -11,16 +12,20 @@ import os
 import sys
 import time
 
+from .importing import ImportPath
 from .invocation import Invocation, unstarted
-from .resolving import resolve
+from .measuring import start_coverage
+from .turns import Turns
+from .variables import set_variables
 
 READY = b"ready"
 MUTATED = b"mutated"
-LATE = b"late"
+LATE = b"late "
 END = b"\0traceeval\0"
 
 
 def main() -> None:
+    """Answer requests until stdin ends."""
     # The protocol moves to descriptors of its own, so that even C code in the subject cannot touch it.
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
         marks = os.dup(2)
@@ -33,34 +38,40 @@ def main() -> None:
             replies.flush()
 
         settings = json.loads(requests.readline())
-        sys.path[:] = settings["path"]
+        sys.path[:] = settings["path"] or sys.path
         sys.setrecursionlimit(settings["recursion"])
-        # Python trusts bytecode whose source has the same size and second, so it would miss a quick edit.
-        sys.dont_write_bytecode = True
+        if settings["coverage"]:
+            start_coverage(settings["coverage"])
+        imports = ImportPath(*settings["imports"])
+        # For the life of the process, since the subject's threads and exit handlers import too.
+        imports.__enter__()
         # Taken before the subject's `setup` can freeze the clock.
         clock, own_pid = time.monotonic, os.getpid()
+        turns = Turns(send)
         try:
-            invocation = Invocation(settings, resolve)
+            invocation = Invocation(settings, imports.load)
         except BaseException as error:
             send(unstarted(error).encode())
             return
         send(READY)
         for request in requests:
-            calls, watch, text = request[:-1].decode().split(" ", 2)
+            if request.startswith(b"{"):
+                set_variables(json.loads(request))
+                continue
+            calls, watch, ahead, text = request[:-1].decode().split(" ", 3)
+            turns.begin(ahead == "1")
             for call in range(1, int(calls) + 1):
-                watched, started = watch == "1" and call == 1, clock()
+                watched, started = watch == "1" and call == 1, clock() - turns.waited
                 reply = invocation.reply(text, watched).encode()
                 if os.getpid() != own_pid:
                     # A fork of the subject has returned, and must not answer too.
                     os._exit(0)
                 if call == int(calls):
-                    os.write(marks, END)
+                    turns.end()
+                    if ahead == "1":
+                        os.write(marks, END)
                 # A request that was sent ahead has nobody watching the time for it.
-                if clock() - started > settings["timeout"]:
-                    reply = LATE
+                if (overrun := clock() - turns.waited - started - settings["timeout"]) > 0:
+                    send(b"%s%f" % (LATE, overrun))
                 send(MUTATED + b"\n" + reply if watched and invocation.mutated else reply)
         invocation.awaiter.close()
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,5 @@
 """One call of a Python subject, as a line of JSON. It runs in a helper process, or in pytest's own."""
 
-import json
 import marshal
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 from ..errors import Unsupported
 from ..values.canonical import compact
 from ..values.convert import NotJson, to_json
-
-_parse = json.JSONDecoder().raw_decode
+from ..values.wire import pack, unpack
 
 
 class Awaiter:
@@ -19,6 +17,7 @@ class Awaiter:
         self._runner: Any = None
 
     def result(self, value: Any) -> Any:
+        """Return the value, awaited first if it is awaitable."""
         if not hasattr(type(value), "__await__"):
             return value
         import asyncio
@@ -31,12 +30,15 @@ class Awaiter:
         return self._runner.run(awaited())
 
     def close(self) -> None:
+        """Close the loop, if one was started."""
         if self._runner:
             self._runner.close()
             self._runner = None
 
 
 class Invocation:
+    """A Python subject, imported and set up, that answers each input with a line."""
+
     def __init__(self, settings: Mapping[str, Any], load: Callable[[str], Any]) -> None:
         """Imports the subject and runs its `setup`."""
         functions = {
@@ -53,7 +55,7 @@ class Invocation:
         self._reset_takes = self._state if self._reset and _fits(self._reset, self._state, {}) else ()
         self._spread = settings["call"] == "kwargs"
         self._levels = settings["max_nesting"]
-        self._input = ("", b"")
+        self._input: tuple[str, bytes | None] = ("", None)
         self._output: tuple[bytes | None, str] = (None, "")
         self.mutated = False
         self.exception: Exception | None = None
@@ -61,8 +63,9 @@ class Invocation:
     def reply(self, text: str, watch: bool) -> str:
         """Call with a fresh copy of the input in `text`. With `watch`, note whether the call changes it."""
         if text != self._input[0]:
-            self._input = text, marshal.dumps(_parse(text)[0], 2)
-        value = marshal.loads(self._input[1])
+            self._input = text, _image([unpack(text)])
+        # marshal copies far quicker than JSON is parsed, but knows no LongNumber.
+        value = marshal.loads(self._input[1])[0] if self._input[1] else unpack(text)
         self.exception = None
         if self._spread and not isinstance(value, dict):
             return compact({"unstarted": 'call = "kwargs" needs an input that is an object'})
@@ -84,7 +87,8 @@ class Invocation:
             return raised(error)
         finally:
             if watch:
-                self.mutated = _image(value) != self._input[1] and _changed(value, text)
+                unchanged = self._input[1] is not None and _image([value]) == self._input[1]
+                self.mutated = not unchanged and _changed(value, text)
         image = _image(output)
         if image is not None and image == self._output[0]:
             return self._output[1]
@@ -106,20 +110,25 @@ def _image(value: Any) -> bytes | None:
 
 
 def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> str:
-    return _returned(output, levels, encode)[0]
+    """Return the line for a value that a test has in hand, which may hold sets and keys of any sort."""
+    return _returned(output, levels, encode, tags=True)[0]
 
 
-def _returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> tuple[str, Any]:
+def _returned(
+    output: Any, levels: int, encode: Callable[[Any], Any] | None, tags: bool = False
+) -> tuple[str, Any]:
     try:
-        converted = to_json(output, levels, encode)
-        return f'{{"output":{compact(converted)}}}', converted
+        converted = to_json(output, levels, encode, blobs=True, tags=tags)
+        return pack({"output": converted}), converted
     except NotJson as error:
         return compact({"invalid": error.cause, "location": error.location[:20]}), None
     except Exception as error:
-        return compact({"invalid": f"{type(error).__name__}: {_message(error)}", "location": []}), None
+        cause = NotJson(f"{type(error).__name__}: {_message(error)}").cause
+        return compact({"invalid": cause, "location": []}), None
 
 
 def raised(error: Exception) -> str:
+    """Return the line for an exception that a call raised."""
     if isinstance(error, Unsupported):
         return compact({"unsupported": str(error)})
     if isinstance(error, ModuleNotFoundError):
@@ -135,6 +144,7 @@ def raised(error: Exception) -> str:
 
 
 def unstarted(error: BaseException, lead: str = "") -> str:
+    """Return the line for an exception that kept the subject from being called."""
     return compact({"unstarted": f"{lead}{type(error).__name__}: {_message(error)}", "trace": _trace(error)})
 
 

@@ -4,16 +4,20 @@ import os
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..values.canonical import compact
 from .answer import Answer, ending, timed_out, too_large
 from .child import Child, exchange
 from .helper import END, LATE, MUTATED, READY
+from .measuring import coverage_settings
+from .native import native
 from .replies import from_helper, from_server
 from .spec import Launch
+from .turns import GO, WAITING
 
+_START = os.path.join(os.path.dirname(__file__), "start.py")
 TWICE = Answer("invalid", message="the server gave more answers than it was asked for", path="$")
 
 
@@ -24,6 +28,8 @@ class Lane(ABC):
         self.launch = launch
         self.child = child
         self.ready = False
+        self.asked = False
+        """Whether it has had a request yet."""
         self.answers: list[Answer] = []
         self.wanted = 0
         self.mutated = False
@@ -32,12 +38,16 @@ class Lane(ABC):
         self.ahead = 0
         """How many requests it has been sent that have not been begun."""
         self.deadline = 0.0
+        self._was_ahead = False
         self._scanned = 0
         self._known: dict[bytes, Answer] = {}
 
     def begin(self, text: bytes, wanted: int, watch: bool, known: dict[bytes, Answer]) -> None:
+        """Begin a request that wants `wanted` answers. `known` shares equal answers among the lanes."""
         self.answers, self.wanted, self.mutated, self._known = [], wanted, False, known
+        self.asked = True
         self.deadline = time.monotonic() + self.launch.timeout
+        self._was_ahead = self.ahead > 0
         if self.ahead:
             self.ahead -= 1
         else:
@@ -65,14 +75,20 @@ class Lane(ABC):
         return len(self.answers) < self.wanted
 
     def has_surplus(self) -> bool:
-        """Between requests: whether it has answered all the same. It also notices a process that has died."""
-        if self.child.code is None:
-            exchange([self.child], 0)
+        """Whether it has answered between two requests, when nothing was asked."""
         if not self.child.stdout:
             return False
         self.answers, self.wanted = [], 0
         self.advance()
         return bool(self.answers)
+
+    def take_printed(self) -> str:
+        """Return what it printed during the request that it has just finished."""
+        child = self.child
+        # The mark was written before the last answer, so it is in the pipe by now.
+        while self._was_ahead and not child.parts and child.code is None and time.monotonic() < self.deadline:
+            exchange([child])
+        return child.parts.popleft() if child.parts else child.take_printed()
 
     def _record(self, answer: Answer) -> None:
         self.answers.append(answer)
@@ -93,10 +109,6 @@ class Lane(ABC):
         return Answer("crash", message=f"{ending(code)} before it answered")
 
     @abstractmethod
-    def take_printed(self) -> str:
-        """What it printed during the request that it has just finished."""
-
-    @abstractmethod
     def _ask(self, text: bytes, watch: bool) -> None: ...
 
     @abstractmethod
@@ -104,33 +116,66 @@ class Lane(ABC):
 
 
 class Helper(Lane):
+    """A process of ours that calls a Python subject."""
+
     def __init__(self, launch: Launch, seed: int) -> None:
-        argv = [sys.executable, "-P", "-u", "-m", f"{__package__}.helper"]
-        super().__init__(launch, Child(argv, launch.folder, launch.env(seed), END))
+        argv, env = [launch.spec.interpreter or sys.executable, "-u", _START], launch.env(seed)
+        super().__init__(launch, Child(argv, launch.folder, env, END, launch.umask(seed)))
+        self._own_variables = {"PWD", *map(native, env)}
         self._start_timeout = launch.spec.start_timeout or 120
-        path = [*launch.imports.entries, *map(os.path.abspath, sys.path)]
-        own = {"path": path, "timeout": launch.timeout, "recursion": sys.getrecursionlimit()}
+        self._ready_by = time.monotonic() + self._start_timeout
+        self.acts = False
+        """Whether its subject does anything that can be seen from outside the process."""
+        imports = launch.own_imports
+        own = {
+            "imports": [str(imports.folder), list(map(str, imports.pythonpath)), imports.first],
+            # Another Python keeps its own packages, and must not find ours.
+            "path": None if launch.spec.interpreter else list(map(os.path.abspath, sys.path)),
+            "timeout": launch.timeout,
+            "recursion": sys.getrecursionlimit(),
+            # The first process is given every input, so the others would add no line.
+            "coverage": coverage_settings() if seed == 1 and not launch.control else "",
+        }
         self.child.send(compact(launch.python_settings() | own).encode() + b"\n")
 
-    def send_ahead(self, texts: Sequence[bytes], wanted: int, watch: bool) -> None:
-        self._send(texts, wanted, watch)
-        self.ahead += len(texts)
-
-    def take_printed(self) -> str:
+    def wait_until_ready(self) -> None:
+        """Wait for its first line, or its end. The first request reads that, and reports any fault."""
         child = self.child
-        # The mark was written before the last answer, so it is in the pipe by now.
-        while not child.parts and child.code is None and time.monotonic() < self.deadline:
+        while not child.stdout and child.code is None and time.monotonic() < self._ready_by:
             exchange([child])
-        return child.parts.popleft() if child.parts else child.take_printed()
+
+    def send_variables(self, changed: Mapping[str, str | None]) -> None:
+        """Pass on changes to pytest's environment, except to the variables that the suite sets."""
+        inherited = {name: value for name, value in changed.items() if name not in self._own_variables}
+        if self.child.code is None:
+            self.child.send(compact(inherited).encode() + b"\n")
+
+    def has_ready(self, lines: bytes) -> bool:
+        """Whether these lines are its whole answer to the next request, and it printed nothing for that."""
+        child = self.child
+        return bool(self.ahead and child.parts and not child.parts[0]) and child.stdout.startswith(lines)
+
+    def drop_ready(self, size: int) -> None:
+        """Pass over the answer that `has_ready` found, which is `size` bytes long."""
+        del self.child.stdout[:size]
+        self.child.parts.popleft()
+        self.ahead -= 1
+
+    def send_ahead(self, texts: Sequence[bytes], wanted: int, watch: bool) -> None:
+        """Send the requests that will be begun next, in their order."""
+        self._send(texts, wanted, watch, ahead=True)
+        self.ahead += len(texts)
 
     def _ask(self, text: bytes, watch: bool) -> None:
         if not self.ready:
-            self.deadline = time.monotonic() + self._start_timeout
-        self._send([text], self.wanted, watch)
+            self.deadline = self._ready_by
+        self.child.held_up = 0
+        self._send([text], self.wanted, watch, ahead=False)
 
-    def _send(self, texts: Sequence[bytes], wanted: int, watch: bool) -> None:
+    def _send(self, texts: Sequence[bytes], wanted: int, watch: bool, *, ahead: bool) -> None:
         if self.child.code is None:
-            self.child.send(b"".join(b"%d %d %s\n" % (wanted, watch, text) for text in texts))
+            start = b"%d %d %d " % (wanted, watch, ahead)
+            self.child.send(start + (b"\n" + start).join(texts) + b"\n")
 
     def _hear(self, line: bytes) -> None:
         if not self.ready:
@@ -139,8 +184,12 @@ class Helper(Lane):
             self._record(answer)
         elif line == MUTATED:
             self.mutated = True
-        elif line == LATE:
-            self._end(self._silence())
+        elif line == WAITING:
+            self.acts = True
+            self.child.signal(GO)
+        elif line.startswith(LATE):
+            if float(line.removeprefix(LATE)) > self.child.held_up:
+                self._end(self._silence())
         else:
             limit = self.launch.limits.output_bytes
             self._known[line] = too_large(limit) if len(line) > limit else from_helper(line)
@@ -168,12 +217,12 @@ class Helper(Lane):
 
 
 class Server(Lane):
-    def __init__(self, launch: Launch, seed: int) -> None:
-        super().__init__(launch, Child(launch.spec.server, launch.folder, launch.env(seed)))
+    """A process of the user's that answers a line of JSON with a line of JSON."""
 
-    def take_printed(self) -> str:
-        exchange([self.child], 0)
-        return self.child.take_printed()
+    def __init__(self, launch: Launch, seed: int) -> None:
+        super().__init__(
+            launch, Child(launch.spec.server, launch.folder, launch.env(seed), umask=launch.umask(seed))
+        )
 
     def _ask(self, text: bytes, watch: bool) -> None:
         self.child.take_printed()

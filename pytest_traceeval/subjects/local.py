@@ -12,8 +12,10 @@ from contextlib import contextmanager
 from ..values.canonical import compact
 from .answer import Answer, Calls, Request, timed_out, too_large
 from .invocation import Invocation, unstarted
+from .native import native
 from .replies import from_helper
 from .spec import Launch
+from .variables import CURRENT_TEST, set_variables
 
 
 class _Overdue(BaseException):
@@ -21,33 +23,33 @@ class _Overdue(BaseException):
 
 
 class Local:
+    """Calls a Python function in this process, with the folder, `env` and imports that a helper has."""
+
     def __init__(self, launch: Launch, *, timed: bool) -> None:
         self._launch = launch
         self._timed = timed
         self._invocation: Invocation | None = None
 
     def call(self, request: Request, repeat: int) -> Calls:
-        home, env = os.getcwd(), self._launch.spec.env
-        before = {name: os.environ.get(name) for name in env}
+        """Call the function `repeat` times."""
+        home, env = os.getcwd(), {native(name): native(one) for name, one in self._launch.spec.env.items()}
+        before = {name: os.environ.get(name) for name in (CURRENT_TEST, *env)}
         os.chdir(self._launch.folder)
-        os.environ.update(env)
+        set_variables({CURRENT_TEST: None, **env})
         stdin = sys.stdin
         if self._timed:
             # pytest's stand-in for stdin raises, which would pass for the subject's own error.
             sys.stdin = io.TextIOWrapper(io.BytesIO())
         try:
-            with self._launch.imports:
+            with self._launch.own_imports:
                 return self._call(compact(request.input), repeat)
         finally:
             sys.stdin = stdin
             os.chdir(home)
-            for name, value in before.items():
-                if value is None:
-                    os.environ.pop(name, None)
-                else:
-                    os.environ[name] = value
+            set_variables(before)
 
     def close(self) -> None:
+        """Forget its state, so that a later call runs `setup` again."""
         if self._invocation:
             self._invocation.awaiter.close()
         self._invocation = None
@@ -56,7 +58,7 @@ class Local:
         launch = self._launch
         if self._invocation is None:
             try:
-                self._invocation = Invocation(launch.python_settings(), launch.imports.load)
+                self._invocation = Invocation(launch.python_settings(), launch.own_imports.load)
             except BaseException as error:
                 if not _is_the_subjects(error):
                     raise

@@ -28,11 +28,15 @@ def _of_its_sort(launch: Launch, in_process: bool, timed: bool) -> Subject:
         return Recorded(launch)
     if os.name != "posix":
         raise TraceevalError("Calling a subject needs Linux or macOS. On Windows, run pytest under WSL.")
+    if launch.spec.io == "cli":
+        from .cli import Cli
+
+        return Cli(launch)
     if launch.spec.command:
         from .command import Command
 
         return Command(launch)
-    if launch.spec.python and in_process:
+    if launch.spec.runs_in_process(asked=in_process, debugging=not timed):
         from .local import Local
 
         return Local(launch, timed=timed)

@@ -14,16 +14,27 @@ _process: subprocess.Popen[bytes] | None = None
 
 
 def kill_session(leader: int) -> None:
+    """Kill every process in the session that `leader` started."""
     with suppress(OSError):
         os.killpg(leader, signal.SIGKILL)
     # `timeout` and shells with job control put their children in groups of their own.
-    for name in os.listdir("/proc") if sys.platform == "linux" else ():
+    for name in _process_ids():
         with suppress(OSError):
             if name.isdecimal() and os.getsid(int(name)) == leader:
                 os.killpg(os.getpgid(int(name)), signal.SIGKILL)
 
 
+def _process_ids() -> list[str]:
+    if sys.platform == "linux":
+        return os.listdir("/proc")
+    try:
+        return subprocess.run(["/bin/ps", "-A", "-o", "pid="], capture_output=True, text=True).stdout.split()
+    except OSError:
+        return []
+
+
 def start() -> None:
+    """Start the process that kills the watched sessions when this one ends, unless it is running."""
     global _process
     if _process is None:
         _process = subprocess.Popen(
@@ -38,10 +49,12 @@ def start() -> None:
 
 
 def watch(group: int) -> None:
+    """Have this session killed if we die."""
     _tell(group)
 
 
 def forget(group: int) -> None:
+    """Stop watching a session that has ended."""
     _tell(-group)
 
 

@@ -1,22 +1,25 @@
 """Reading the lines that helpers and servers answer with."""
 
-import json
 import re
 
 from ..values.canonical import canonical
 from ..values.paths import step
 from ..values.reading import Unreadable, parse
+from ..values.wire import unpack
 from .answer import Answer
 
 _ANSWER_KEYS = frozenset({"output", "error", "unsupported"})
-_LOG_KEYS = frozenset({"level", "levelname", "severity"})
+_LEVELS = frozenset({"level", "levelname", "severity"})
+# Logging libraries write "error" beside these too, but never "output".
+_OTHER_LEVELS = frozenset({"lvl", "levelno", "loglevel", "log_level", "log.level", "@level", "@l"})
 # `working...{"output": 1}` is an answer after a print with no newline. `sent: {"output": 1}` is a log line.
 _AFTER_A_PRINT = re.compile(rb'[^{]*[^{\s:=>"\'\[(](?=\{\s*"(?:output|error|unsupported)"\s*:)')
 _LOOKS_LIKE_AN_OUTPUT = re.compile(rb'\{\s*"output"\s*:')
 
 
 def from_helper(line: bytes | str) -> Answer:
-    reply = json.loads(line)
+    """Return the answer in a line that an Invocation wrote."""
+    reply = unpack(line)
     if "output" in reply:
         return Answer("output", reply["output"])
     if "invalid" in reply:
@@ -26,7 +29,7 @@ def from_helper(line: bytes | str) -> Answer:
 
 
 def from_server(line: bytes, max_nesting: int) -> Answer | None:
-    """None for a line that is no answer: the server printed it."""
+    """Return the answer in a server's line, or None for a line that it only printed."""
     line = line.removeprefix(b"\xef\xbb\xbf").strip()
     if not line.startswith(b"{"):
         if not (glued := _AFTER_A_PRINT.match(line)):
@@ -39,7 +42,7 @@ def from_server(line: bytes, max_nesting: int) -> Answer | None:
         # The answer's own object is no part of the output.
         cause = cause.replace(f"of {max_nesting + 1} levels", f"of {max_nesting} levels")
         return Answer("invalid", message=cause, path="$") if _LOOKS_LIKE_AN_OUTPUT.match(line) else None
-    if reply.keys() & _LOG_KEYS or ("msg" in reply and "output" not in reply):
+    if _is_a_log_line(reply):
         return None
     # Typed languages write every field of a struct, the unused ones as null, false or "".
     unused = ("null", "false", '""') if "output" in reply else ("null", "false")
@@ -52,3 +55,10 @@ def from_server(line: bytes, max_nesting: int) -> Answer | None:
     message = reply[given[0]]
     message = message if isinstance(message, str) else canonical(message)
     return Answer("error" if given == ["error"] else "unsupported", message=message)
+
+
+def _is_a_log_line(reply: dict[str, object]) -> bool:
+    keys = {key for key, value in reply.items() if value not in (None, "")}
+    if "output" in reply:
+        return bool(keys & _LEVELS)
+    return bool({key.lower() for key in keys} & (_LEVELS | _OTHER_LEVELS))

@@ -1,12 +1,15 @@
 """How a suite's settings describe a subject."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..values.limits import Limits
 from .importing import ImportPath
+from .surroundings import Surroundings, free_to_vary
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,30 @@ class SubjectSpec:
     encode: str | None = None
     start_timeout: float | None = None
     processes: int | None = None
+    in_a_row: bool = False
     build: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
+    interpreter: str | None = None
+    vary: tuple[str, ...] = ()
+
+    @cached_property
+    def varied(self) -> frozenset[str]:
+        """The variations that its processes get: those of `vary` that `env` does not fix."""
+        return free_to_vary(self.vary, self.env)
+
+    def runs_in_process(self, *, asked: bool, debugging: bool) -> bool:
+        """Whether it is called in pytest's own process, if that is `asked` for."""
+        if not (asked and self.python) or self.interpreter:
+            return False
+        # Here, a library that is already imported would go on using what PYTHONPATH is meant to replace.
+        return debugging or "PYTHONPATH" not in self.env
 
     def shares(self, repeat: int) -> list[int]:
         """How many of the calls each long-lived process makes."""
         processes = min(self.processes or repeat, (repeat + 1) // 2)
         each, odd = divmod(repeat, processes)
-        return [each + 1] * odd + [each] * (processes - odd)
+        shares = [each + 1] * odd + [each] * (processes - odd)
+        return [repeat, *shares[1:]] if self.in_a_row else shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +64,37 @@ class Launch:
     limits: Limits = field(default_factory=Limits)
     at_once: int | None = None
     """How many of its processes may work at a time, where it has only a share of the machine."""
+    control: Surroundings | None = None
+    """What every process gets in an experiment, in place of each having its own."""
 
     @property
     def folder(self) -> Path:
+        """The suite's folder, where its processes start."""
         return self.imports.folder
 
-    def env(self, seed: int) -> dict[str, str]:
-        return {**self.spec.env, "PYTHONHASHSEED": str(seed)}
+    @cached_property
+    def own_imports(self) -> ImportPath:
+        """Where a Python subject's imports look: in its PYTHONPATH, and then where the suite's do."""
+        if not (given := self.spec.env.get("PYTHONPATH")):
+            return self.imports
+        first = [os.path.normpath(self.folder / entry) for entry in given.split(os.pathsep)]
+        return ImportPath(self.folder, self.imports.pythonpath, first)
+
+    def surroundings(self, number: int) -> Surroundings:
+        """Return what process `number` gets. The first, which gives the output, gets this machine's own."""
+        return self.control or Surroundings(
+            number, self.spec.varied if number > 1 else frozenset(), number % 2
+        )
+
+    def env(self, number: int) -> dict[str, str]:
+        """Return the variables that are set for process `number`, counted from 1."""
+        return self.surroundings(number).env(self.spec.env)
+
+    def umask(self, number: int) -> int:
+        """Return the umask of process `number`, or -1 to leave it."""
+        return self.surroundings(number).umask
 
     def python_settings(self) -> dict[str, Any]:
+        """Return what an Invocation is made from."""
         named = {key: getattr(self.spec, key) for key in ("python", "call", "setup", "reset", "encode")}
         return named | {"max_nesting": self.limits.nesting}

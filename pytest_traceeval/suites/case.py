@@ -28,6 +28,8 @@ class OneOf:
 
 @dataclass(frozen=True, slots=True)
 class Xfail:
+    """The expectation that the case fails."""
+
     reason: str
     findings: tuple[str, ...] = ()
     """The names that it covers. Without any, it covers every finding that may be excused."""
@@ -35,6 +37,8 @@ class Xfail:
 
 @dataclass(frozen=True, slots=True)
 class Settle:
+    """The expectation that feeding the output back in comes to rest."""
+
     source: str | None = None
     """The path of the part of an output that is fed back."""
     within: int = 10
@@ -48,8 +52,19 @@ class OtherInput:
     input: Json
 
 
+@dataclass(frozen=True, slots=True)
+class OnDisk:
+    """An input that is a file or a folder. The subject gets its path; the gate hashes its contents."""
+
+    hash: str
+    members: tuple[str, ...] | None = None
+    """The files of a folder, by their paths within it. None for a file."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Case:
+    """One input, with what must hold of its output."""
+
     key: str
     input: Json
     file: Path
@@ -73,10 +88,19 @@ class Case:
     """Why it cannot be run. While a case has one, nothing stored for its file counts as gone."""
     whole_file: bool = False
     """Whether the input is the whole of `file`."""
+    on_disk: OnDisk | None = None
+    """Set where `input` is the path of `file`, from the suite's folder."""
+    _hash: str = field(default="", init=False, repr=False)
 
     @property
     def input_hash(self) -> str:
-        if self.whole_file and isinstance(self.input, str):
+        """The hash by which a run knows the input that an output was made from."""
+        if self.on_disk:
+            return self.on_disk.hash
+        if not self._hash:
             # A checkout with CRLF line ends holds the same cases.
-            return digest(self.input.replace("\r\n", "\n"))
-        return digest(self.input)
+            is_text = self.whole_file and isinstance(self.input, str)
+            object.__setattr__(
+                self, "_hash", digest(self.input.replace("\r\n", "\n") if is_text else self.input)
+            )
+        return self._hash

@@ -9,11 +9,14 @@ from typing import Any
 from ..findings import Finding
 from ..runs.names import SUITE_FILE
 from ..values.canonical import Json, digest
-from ..values.reading import Repeated, Unreadable, read_text, refuse_pointer
+from ..values.limits import Limits
+from ..values.reading import Repeated, Unreadable, decode, refuse_pointer
 from .case import Case
-from .documents import Placed, holds_lines, holds_yaml, read_document, read_lines, read_yaml, repeated_key
+from .documents import Placed, holds_lines, holds_yaml, read_document, read_lines, repeated_key
 from .entries import Vocabulary
 from .listing import FOUND
+from .on_disk import case_on_disk
+from .sources import DISK, Disk
 from .suite import Suite
 
 
@@ -28,17 +31,24 @@ class _Entry:
 
 
 def invalid_case(message: str) -> Finding:
+    """Make the finding for a case that cannot be read."""
     return Finding(
         "invalid-case", message, remedy="Correct the file. If it holds no cases, leave it out of `files`."
     )
 
 
-def read_case_file(suite: Suite, path: Path, file_key: str) -> list[Case]:
-    """Every case in the file. What cannot be read comes back as a case with a problem."""
+def read_case_file(
+    suite: Suite, path: Path, file_key: str, source: Disk = DISK, golden: Path | None = None
+) -> list[Case]:
+    """Return every case in the file. What cannot be read comes back as a case with a problem."""
     saved = path.parent.name == FOUND and (path.parents[1] / SUITE_FILE).exists() and path.suffix == ".json"
     reader = _Reader(replace(suite, fields=None) if saved else suite)
     try:
-        entries, listed = reader.read(path)
+        if suite.input_form in ("$file", "$dir") and not saved:
+            return [case_on_disk(suite, path, file_key, source, golden)]
+        entries, listed = reader.read(path, decode(source.require(path, suite.limits.file_bytes)))
+        if listed and golden:
+            raise Unreadable("it holds a list of cases, but `golden` needs a file for each case")
     except Unreadable as error:
         problem = invalid_case(error.at(suite.project.show(path)))
         return [Case(file_key, None, path, error.line or 1, path.stem, problem=problem)]
@@ -64,16 +74,20 @@ class _Reader:
         self._suite = suite
         self._words = Vocabulary(suite)
 
-    def read(self, path: Path) -> tuple[list[_Entry], bool]:
+    def read(self, path: Path, text: str) -> tuple[list[_Entry], bool]:
         """The entries, and whether the file holds a list of them."""
         limits = self._suite.limits
-        text = read_text(path, limits.file_bytes)
         refuse_pointer(text)
+        if self._suite.fields is None and (reader := self._suite.kind.readers.get(path.suffix.lower())):
+            try:
+                return [self._bare(Placed(reader(self._suite, text), 1), whole_file=False)], False
+            except ValueError as error:
+                raise Unreadable(str(error)) from None
         if self._words.input == "$text":
             return [self._bare(Placed(text, 1), whole_file=True)], False
         if holds_lines(path):
             return [entry for line in read_lines(text, limits.nesting) for entry in self._line(line)], True
-        document = read_yaml(text, limits) if holds_yaml(path) else read_document(text, limits.nesting)
+        document = _read_yaml(text, limits) if holds_yaml(path) else read_document(text, limits.nesting)
         if self._is_bare(document.value):
             return [self._bare(document, whole_file=True)], False
         if isinstance(document.value, list):
@@ -147,3 +161,10 @@ def _unique_ids(entries: list[_Entry]) -> list[str]:
             taken.add(id)
         ids.append(id)
     return ids
+
+
+def _read_yaml(text: str, limits: Limits) -> Placed:
+    # ruamel.yaml is slow to import, so only a suite that has such a file pays for it.
+    from .yaml_documents import read
+
+    return read(text, limits)

@@ -1,23 +1,28 @@
 """All the cases of a suite, read a file at a time as they are asked for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ..findings import Rejected
+from ..findings import Finding, Rejected
 from ..runs.names import SUITE_FILE
 from .case import Case
 from .case_file import invalid_case, read_case_file
+from .cases import Cases
 from .guard import guarded
 from .listing import Listing, list_files
+from .sources import DISK, Disk
 from .suite import Suite
 
 
-class Catalog:
-    def __init__(self, suite: Suite) -> None:
-        self.suite = suite
+class Catalog(Cases):
+    """The cases that a suite's files, or its kind, hold."""
+
+    def __init__(self, suite: Suite, source: Disk = DISK) -> None:
+        super().__init__(suite)
+        self.source = source
         self._raw: dict[Path, list[Case]] = {}
         self._checked: dict[Path, list[Case]] = {}
         self._indexed: set[Path] = set()
@@ -25,13 +30,18 @@ class Catalog:
 
     @cached_property
     def listing(self) -> Listing:
-        return Listing({}, (), {}) if self.suite.kind.read_cases else list_files(self.suite)
+        """The suite's case files."""
+        return Listing({}, (), {}) if self.suite.kind.read_cases else list_files(self.suite, self.source)
 
     def in_file(self, path: Path) -> list[Case]:
+        """Return the cases of one file. One whose key another file has too comes with a problem."""
         if path not in self._checked:
             cases = self._read(path)
             rivals = {case.key: case for other in self._rivals(path) for case in self._read(other)}
-            self._checked[path] = [self._clash(c, rivals[c.key]) if c.key in rivals else c for c in cases]
+            cases = [self._clash(c, rivals[c.key]) if c.key in rivals else c for c in cases]
+            if problem := self._golden_clash(path):
+                cases = [replace(case, problem=problem) for case in cases]
+            self._checked[path] = cases
         return self._checked[path]
 
     @cached_property
@@ -62,12 +72,12 @@ class Catalog:
             yield from self.in_file(path)
         yield from self.fileless
 
-    @cached_property
-    def by_key(self) -> dict[str, Case]:
-        return {case.key: case for case in self}
+    def in_files(self, is_wanted: Callable[[Path], bool]) -> Iterator[Case]:
+        """Give the cases of the files that `is_wanted` chooses, and read no other."""
+        return (case for path in filter(is_wanted, self.listing.keys) for case in self.in_file(path))
 
     def find(self, key: str) -> Case:
-        """A case that is known to be there, without reading the files that cannot hold it."""
+        """Return a case that is known to be there, without reading the files that cannot hold it."""
         paths = [path for start in _starts(key) for path in self._files_by_key[0].get(start, ())]
         for path in paths:
             if path not in self._indexed:
@@ -81,6 +91,24 @@ class Catalog:
             key not in self.by_key and self._doubtful is not None and self._doubtful.isdisjoint(_starts(key))
         )
 
+    def faults(self) -> Iterator[Finding]:
+        """Give a finding where there is no case, a glob matches no file, or `[fields]` names nothing."""
+        suite = self.suite
+        root = suite.project.show(suite.root)
+        remedy = f"Add cases, or correct `root` and `files` in {suite.shown}. No output is removed meanwhile."
+        if unmatched := self.listing.unmatched:
+            yield Finding(
+                "empty-suite", f"No file under {root} matches {', '.join(unmatched)}", remedy=remedy
+            )
+        elif not self.by_key:
+            yield Finding("empty-suite", f"There is no case under {root}", remedy=remedy)
+        mapped = [str(name) for ours, name in (suite.fields or {}).items() if ours in ("expected", "any_of")]
+        if mapped and self.by_key and not any(case.expectation or case.problem for case in self):
+            message = (
+                f"{suite.shown}: [fields] takes expectations from {' and '.join(mapped)}, which no case has."
+            )
+            yield Finding("invalid-case", message, remedy="Correct the name.")
+
     @cached_property
     def _doubtful(self) -> set[str] | None:
         """The keys of the files that were not read in full. None where no file can be vouched for."""
@@ -93,7 +121,9 @@ class Catalog:
             key = self.listing.keys[path]
             try:
                 with guarded("reading of a case"):
-                    self._raw[path] = read_case_file(self.suite, path, key)
+                    self._raw[path] = read_case_file(
+                        self.suite, path, key, self.source, self.listing.goldens.get(path)
+                    )
             except Rejected as rejected:
                 self._raw[path] = [Case(key, None, path, id=path.stem, problem=rejected.finding)]
         return self._raw[path]
@@ -113,6 +143,37 @@ class Catalog:
             for start in _starts(key)[:-1]:
                 below[start].append(path)
         return exact, below
+
+    @cached_property
+    def by_golden(self) -> dict[Path, list[Path]]:
+        """The case files that each golden file belongs to. More than one is a fault."""
+        owners = defaultdict(list)
+        for path, golden in self.listing.goldens.items():
+            owners[golden].append(path)
+        return dict(owners)
+
+    def is_golden(self, path: Path) -> bool:
+        """Whether the path is that of a case's golden file."""
+        return bool(self.suite.golden) and path in self.by_golden and path not in self.listing.keys
+
+    def is_case_folder(self, path: Path) -> bool:
+        """Whether the path is a folder that is one case."""
+        return self.suite.input_form == "$dir" and path in self.listing.keys and path.is_dir()
+
+    def _golden_clash(self, path: Path) -> Finding | None:
+        golden, show = self.listing.goldens.get(path), self.suite.project.show
+        if golden is None:
+            return None
+        if golden == path:
+            cause = "it would be its own golden file"
+        elif other := next((one for one in self.by_golden[golden] if one != path), None):
+            cause = f"its golden file, {show(golden)}, is also that of {show(other)}"
+        else:
+            return None
+        remedy = (
+            f'Give each case a file of its own in {self.suite.shown}, as golden = "{{file}}.output" does.'
+        )
+        return Finding("invalid-case", f"{show(path)}: {cause}", remedy=remedy)
 
     def _clash(self, case: Case, rival: Case) -> Case:
         here, there = (f"{self.suite.project.show(one.file)}:{one.line}" for one in (case, rival))

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 from ..values.canonical import Json
-from ..values.limits import Limits
 from ..values.reading import Repeated, Unreadable, members, parse
 
 LINES = (".jsonl", ".ndjson")
@@ -31,6 +29,8 @@ class _Lines:
 
 @dataclass(frozen=True, slots=True)
 class Placed:
+    """A value from a case file, and the line that it starts on."""
+
     value: Json
     line: int
     has_repeats: bool = False
@@ -53,6 +53,7 @@ class Placed:
 
 
 def read_document(text: str, max_nesting: int) -> Placed:
+    """Read a file that holds one JSON value. Raises Unreadable."""
     repeats: list[Repeated] = []
     try:
         value = parse(text, max_nesting=max_nesting, repeats=repeats)
@@ -83,21 +84,18 @@ def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:
                 yield Placed(value, number, bool(repeats))
 
 
-def read_yaml(text: str, limits: Limits) -> Placed:
-    """ruamel.yaml is imported only for a suite that has such a file."""
-    document: Placed = import_module(".yaml_documents", __package__).read(text, limits)
-    return document
-
-
 def holds_yaml(path: Path) -> bool:
+    """Whether the file's extension says YAML."""
     return path.suffix.lower() in YAML
 
 
 def holds_lines(path: Path) -> bool:
+    """Whether the file's extension says JSON Lines."""
     return path.suffix.lower() in LINES
 
 
 def repeated_key(value: Json) -> str | None:
+    """Return a key that some object within the value gave twice, if there is one."""
     waiting = [value]
     while waiting:
         value = waiting.pop()

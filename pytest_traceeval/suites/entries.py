@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import suggest
 from ..values.canonical import Json
+from ..values.numbers import is_number
 from . import shapes
 from .case import OneOf, OtherInput, Raises, Xfail
 from .shapes import Misread, several, text, within
@@ -55,12 +56,14 @@ class Vocabulary:
         return {**merged, **entry, **({tags: both} if both else {})}
 
     def id_of(self, entry: Mapping[str, Json]) -> str:
+        """Return the entry's id as text, or an empty string if it has none."""
         value = entry.get(self.id or "")
-        if type(value) not in (str, int, float, type(None)):
+        if type(value) not in (str, type(None)) and not is_number(value):
             raise Misread((str(self.id),), "must be text or a number")
         return "" if value is None else str(value)
 
     def input_of(self, entry: Mapping[str, Json]) -> Json:
+        """Return the entry's input. Raises ValueError if it has none."""
         if isinstance(self.input, str):
             if self.input in entry:
                 return entry[self.input]
@@ -71,6 +74,7 @@ class Vocabulary:
         raise ValueError(f"it has no {names}")
 
     def refuse_unknown(self, entry: Mapping[str, Json]) -> None:
+        """Raise ValueError for a field that no case has, unless the suite maps its own fields."""
         if self._suite.fields is None:
             for name in entry:
                 if name not in self._ours and name not in ("description", "$schema") and name[:2] != "x-":
@@ -83,9 +87,11 @@ class Vocabulary:
                     raise ValueError(f"unknown field {name!r}. {suggest(name, self._ours)}{hint}")
 
     def expects(self, entry: Mapping[str, Json]) -> bool:
+        """Whether the entry has an expectation."""
         return self._expectation_field(self._translate(entry)) is not None
 
     def is_skipped(self, entry: Mapping[str, Json]) -> bool:
+        """Whether the entry asks to be skipped."""
         return bool(entry.get(self._names.get("skip", "")))
 
     def parts_of(self, entry: Mapping[str, Json]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ..findings import Finding, Rejected
 
 @contextmanager
 def guarded(part: str) -> Iterator[None]:
+    """Turn an error in this part of a kind into a `kind-error`, raised as Rejected."""
     try:
         yield
     except Rejected:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import TraceevalError, suggest
 from ..subjects.importing import ImportPath
-from .kind import Kind, Variant
+from .suite import Kind, Variant
 
 GROUP = "pytest_traceeval.kinds"
 _DEFAULT = Kind()

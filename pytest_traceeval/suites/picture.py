@@ -13,6 +13,8 @@ Style: TypeAlias = Literal["plain", "faint", "notice", "guide", "fault"]
 
 @dataclass(frozen=True, slots=True)
 class Shape:
+    """One thing to draw: a box, a text, an image, a line, an arrow or a point."""
+
     form: Form
     points: Sequence[Sequence[float]]
     """(x, y), with y downwards. Two opposite corners of a box, a text or an image; a line's vertices."""
@@ -43,7 +45,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Picture:
-    """Of one output. The page asks for that of each run too, and marks what differs."""
+    """A drawing of one output. The page asks for each run's drawing too, and marks what differs."""
 
     text: str = ""
     """Shown in the terminal below a failing case's findings."""

@@ -2,9 +2,9 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable
-from dataclasses import fields
+from copy import deepcopy
+from dataclasses import fields, replace
 from functools import partial
 from os.path import normpath
 from pathlib import Path
@@ -14,56 +14,70 @@ from ..errors import TraceevalError, suggest
 from ..runs.base import PREFIX, is_git
 from ..runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
 from ..subjects.importing import ImportPath
+from ..values import pixels
 from ..values.limits import DEEPEST, Limits, make_room
-from ..values.reading import Unreadable, read_text
+from ..values.reading import Unreadable, decode, parse_toml, read_text
+from ..values.replacing import Replacement
 from ..values.scrub import Rule, rule
 from . import shapes
 from .entries import FIELDS
-from .kind import Kind
+from .golden import parse_golden
 from .kinds import load_kind
+from .project import Project
 from .shapes import Misread, Parser, several, table, text, within
 from .subject_tables import OPTIONS, default_subject, read_subjects
-from .suite import APPROVED, Condition, Declaration, Explained, Exploration, Project, Scope, Suite
+from .suite import Kind, Suite
+from .tables import APPROVED, CODE, SUBJECT, Condition, Declaration, Explained, Exploration, Scope, is_live
 
 
-def read_suite(path: Path, project: Project, root: Path | None = None) -> Suite:
-    """The suite that `path` describes. `root` stands in for its own."""
-    return _read(path, project, lambda data: _suite(data, path, project, root))
+def read_suite(path: Path, project: Project, root: Path | None = None, source: bytes | None = None) -> Suite:
+    """Return the suite that `path` describes. `root` stands in for its own, and `source` for the file."""
+    return _read(path, project, lambda data: _suite(data, path, project, root), source)
 
 
 def read_tests_suite(project: Project) -> Suite:
-    """The suite of the `traceeval` fixture's checks. Its settings file is optional."""
+    """Return the suite of the `traceeval` fixture's checks. Its settings file is optional."""
     path = project.rootdir / TESTS_FILE
-
-    def suite(data: dict[str, Any]) -> Suite:
-        given = table(data, _COMPARING | {"encode": shapes.reference})
-        imports = ImportPath(project.rootdir, project.pythonpath)
-        settings = {"encode": given.pop("encode", None)}
-        _set_explained_apart(given, data)
-        return Suite(
-            TESTS_SUITE,
-            path,
-            project,
-            Kind(),
-            project.rootdir,
-            imports,
-            settings,
-            written=as_json(data),
-            **given,
-        )
-
-    return _read(path, project, suite) if path.exists() else suite({})
+    make = partial(_tests_suite, path=path, project=project)
+    return _read(path, project, make) if path.exists() else make({})
 
 
-def _read(path: Path, project: Project, make: Callable[[dict[str, Any]], Suite]) -> Suite:
+def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
+    """Return the suite as other settings would make it. Raises TraceevalError where they are not valid."""
+    make = _tests_suite if suite.name == TESTS_SUITE else partial(_suite, root=None)
+    try:
+        return make(deepcopy(data), suite.path, suite.project)
+    except Misread as error:
+        raise TraceevalError(f"{suite.shown}: {error}") from None
+
+
+def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
+    given = table(data, _comparing(project) | {"encode": shapes.reference})
+    imports = ImportPath(project.rootdir, project.pythonpath)
+    settings = {"encode": given.pop("encode", None)}
+    _set_explained_apart(given, data)
+    return Suite(
+        TESTS_SUITE,
+        path,
+        project,
+        Kind(),
+        project.rootdir,
+        imports,
+        settings,
+        written=as_json(data),
+        **given,
+    )
+
+
+def _read(
+    path: Path, project: Project, make: Callable[[dict[str, Any]], Suite], given: bytes | None = None
+) -> Suite:
     shown = project.show(path)
     try:
-        source = read_text(path)
-        data = tomllib.loads(source)
+        source = read_text(path) if given is None else decode(given)
+        data = parse_toml(source)
     except Unreadable as error:
         raise TraceevalError(error.at(shown)) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise TraceevalError(f"{shown}: not valid TOML: {error}") from None
     try:
         suite = make(data)
     except Misread as error:
@@ -73,20 +87,24 @@ def _read(path: Path, project: Project, make: Callable[[dict[str, Any]], Suite])
             raise TraceevalError(f"{place}: {'.'.join(error.keys)}: unknown key here; {hint}") from None
         raise TraceevalError(f"{place}: {error}") from None
     make_room(suite.limits.nesting)
+    pixels.allow(suite.limits.image_pixels)
     return suite
 
 
 def as_json(data: dict[str, Any]) -> dict[str, Any]:
-    """TOML's values as JSON's, with dates and numbers that are not finite as text."""
+    """Return TOML's values as JSON's. Dates, and numbers that are not finite, become text."""
     return dict(json.loads(json.dumps(data, default=str), parse_constant=str))
 
 
 def parse_scope(value: Any) -> Scope:
+    """Return the scope that a `[scope]` table describes. Raises ValueError for a bad one."""
     parsers: dict[str, Parser] = {
         "against": parse_against,
         "cases": several(text),
         "tags": several(text),
         "when": several(text),
+        "inputs": several(_input_pattern),
+        "edits": several(_edit),
         "paths": several(shapes.path),
         "new_fields": several(shapes.inner_path),
         "explained": several(_explained),
@@ -94,9 +112,25 @@ def parse_scope(value: Any) -> Scope:
     return Scope(**table(value, parsers))
 
 
+def _input_pattern(value: Any) -> str:
+    try:
+        return re.compile(text(value)).pattern
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+
+
+def _edit(value: Any) -> str:
+    return str(Replacement.parse(text(value)))
+
+
 def parse_against(value: Any) -> str:
+    """Check and return the name of a baseline: a stored run, a git ref, or a version to call."""
     if text(value) == PREFIX:
         raise ValueError('needs a ref, as in "git:origin/main"')
+    if value in (CODE, SUBJECT):
+        raise ValueError('needs a ref or a name, as in "code:main" or "subject:old"')
+    if is_live(value):
+        return str(value)
     if "/" in value and not is_git(value):
         raise ValueError(f"{value!r} cannot name a frozen run. For a git ref, write {PREFIX}{value}")
     return str(value) if is_git(value) else _stored_run(value)
@@ -107,6 +141,7 @@ def _stored_run(name: str) -> str:
 
 
 def parse_preserve(value: Any) -> dict[str, tuple[str, ...]]:
+    """Return the globs of the cases that `preserve` holds to each run, by the run's name."""
     return {
         within(run, _stored_run, run): within(run, several(text), globs)
         for run, globs in shapes.mapping(value).items()
@@ -122,7 +157,7 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
         within("subjects", shapes.mapping, data.setdefault("subjects", {}))
         data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
     parsers: dict[str, Parser] = (
-        _COMPARING
+        _comparing(project)
         | _OF_CASES
         | OPTIONS
         | {
@@ -146,12 +181,30 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     given["root"] = root or _joined(path.parent, given.get("root", "."))
     given.setdefault("snapshot", kind.snapshot)
     given["written"] = written
+    if "golden" in given and (given["snapshot"] is False or kind.read_cases):
+        raise Misread(("golden",), "needs case files whose outputs are compared, so not snapshot = false")
+    if given.get("settle") and given.get("fields", {}).get("input") in ("$file", "$dir"):
+        raise Misread(("settle",), 'cannot feed an output back as a path. Use input = "$text".')
     _set_explained_apart(given, data)
     for keys in (("declaration", "candidate"), ("explore", "against_subject")):
         name = getattr(given.get(keys[0]), keys[1], None)
-        if name is not None and name not in (subjects := given.get("subjects", {})):
+        is_commit = "explore" in keys and str(name).startswith(CODE)
+        if name is not None and not is_commit and name not in (subjects := given.get("subjects", {})):
             raise Misread(keys, f"there is no [subjects.{name}]. {suggest(name, subjects)}")
     return Suite(path=path, project=project, kind=kind, imports=imports, settings=settings, **given)
+
+
+def with_files_of(suite: Suite, data: dict[str, Any], folder: Path) -> Suite:
+    """Return the suite with the case files and golden files that other settings, in `folder`, select.
+
+    Raises ValueError where those cannot be read.
+    """
+    parsers = _OF_CASES | {"fields": partial(_fields, suite.kind)}
+    given: dict[str, Any] = {
+        key: within(key, parsers[key], data[key]) if key in data else None
+        for key in ("files", "fields", "golden")
+    }
+    return replace(suite, root=_joined(folder, within("root", text, data.get("root", "."))), **given)
 
 
 def _joined(folder: Path, relative: str) -> Path:
@@ -196,7 +249,8 @@ def _declaration(value: Any) -> Declaration:
     def condition(one: Any) -> Condition:
         return Condition(**table(one, {"name": text, "cases": several(text)}, required=("name", "cases")))
 
-    return Declaration(**table(value, {"candidate": text, "policy": text, "conditions": several(condition)}))
+    parsers: dict[str, Parser] = {"candidate": text, "policy": text, "conditions": several(condition)}
+    return Declaration(**table(value, parsers | {"comparisons": shapes.positive_integer}))
 
 
 def _exploration(value: Any) -> Exploration:
@@ -209,9 +263,13 @@ def _exploration(value: Any) -> Exploration:
     return Exploration(**table(value, parsers))
 
 
-def _scrub(value: Any) -> Rule:
-    given = table(value, {"path": shapes.path, "match": text}, required=("match",))
-    return within("match", lambda match: rule(match, given.get("path", "$")), given["match"])
+def _scrub(rootdir: Path, value: Any) -> Rule:
+    given = table(value, {"path": shapes.path, "match": text, "numbered": shapes.flag}, required=("match",))
+    return within("match", lambda match: rule(match, rootdir=rootdir, **given), given.pop("match"))
+
+
+def _comparing(project: Project) -> dict[str, Parser]:
+    return _COMPARING | {"scrub": several(partial(_scrub, project.rootdir))}
 
 
 def _limits(value: Any) -> Limits:
@@ -224,7 +282,7 @@ def _limits(value: Any) -> Limits:
 _COMPARING: dict[str, Parser] = {
     "repeat": shapes.positive_integer,
     "ignore": several(shapes.inner_path),
-    "scrub": several(_scrub),
+    "unordered": several(shapes.path),
     "noise": shapes.distance,
     "errors": shapes.one_of("fail", "snapshot"),
     "store": shapes.one_of("json", "text"),
@@ -237,6 +295,7 @@ _OF_CASES: dict[str, Parser] = {
     "name": text,
     "root": text,
     "files": several(_file_glob),
+    "golden": lambda value: parse_golden(text(value)),
     "subject": text,
     "subjects": shapes.mapping,
     "timeout": shapes.seconds,
@@ -249,7 +308,7 @@ _OF_CASES: dict[str, Parser] = {
     "schema": lambda value: value if isinstance(value, dict) else text(value),
     "explore": _exploration,
 }
-_SUITE_KEYS = _COMPARING.keys() | _OF_CASES.keys()
+_SUITE_KEYS = {"scrub", *_COMPARING, *_OF_CASES}
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:

@@ -25,6 +25,7 @@ class Misread(ValueError):
 
 
 def within(key: str, parse: Callable[[Any], T], value: Any) -> T:
+    """Parse the value of `key`, and add that key to the place that an error names."""
     try:
         return parse(value)
     except Misread as error:
@@ -34,6 +35,7 @@ def within(key: str, parse: Callable[[Any], T], value: Any) -> T:
 
 
 def table(value: Any, parsers: Mapping[str, Parser], *, required: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Parse each member of a table with its key's parser. An unknown or missing key is an error."""
     for key in mapping(value):
         if key not in parsers:
             raise Misread((key,), f"unknown key. {suggest(key, parsers)}")
@@ -44,7 +46,7 @@ def table(value: Any, parsers: Mapping[str, Parser], *, required: tuple[str, ...
 
 
 def foreign(parse: Parser) -> Parser:
-    """A kind's parser, which may stumble in any way on a value that it did not foresee."""
+    """Wrap a kind's parser, so that any exception from it is reported as a bad value."""
 
     def guarded(value: Any) -> Any:
         try:
@@ -60,48 +62,57 @@ def foreign(parse: Parser) -> Parser:
 
 
 def mapping(value: Any) -> dict[str, Any]:
+    """Return the value if it is a table."""
     if not isinstance(value, dict):
         raise _wrong("a table of keys and values", value)
     return value
 
 
 def text(value: Any) -> str:
+    """Return the value if it is text that is not blank and holds no NUL."""
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise _wrong("text that is not empty", value)
     return value
 
 
 def flag(value: Any) -> bool:
+    """Return the value if it is true or false."""
     if not isinstance(value, bool):
         raise _wrong("true or false", value)
     return value
 
 
 def integer(value: Any) -> int:
+    """Return the value if it is a whole number."""
     if type(value) is not int:
         raise _wrong("a whole number", value)
     return value
 
 
 def positive_integer(value: Any) -> int:
+    """Return the value if it is a whole number of at least 1."""
     if type(value) is not int or value < 1:
         raise _wrong("a whole number of at least 1", value)
     return value
 
 
 def distance(value: Any) -> float:
+    """Return the value as a float if it is a finite number of at least 0."""
     if type(value) not in (int, float) or not 0 <= value < math.inf:
         raise _wrong("a number of at least 0", value)
     return float(value)
 
 
 def seconds(value: Any) -> float:
+    """Return the value as a float if it is a time above 0 that a timer can wait for."""
     if type(value) not in (int, float) or not 0 < value <= 1e8:
         raise _wrong("a number of seconds above 0", value)
     return float(value)
 
 
 def one_of(*choices: str) -> Callable[[Any], str]:
+    """Return a parser that accepts only these words."""
+
     def parse(value: Any) -> str:
         if value not in choices:
             raise _wrong(" or ".join(map(repr, choices)), value)
@@ -111,22 +122,25 @@ def one_of(*choices: str) -> Callable[[Any], str]:
 
 
 def several(parse: Callable[[Any], T]) -> Callable[[Any], tuple[T, ...]]:
-    """A list of what `parse` takes. One member may stand alone."""
+    """Return a parser for a list of what `parse` takes. A single value counts as a list of one."""
     return lambda value: tuple(map(parse, value if isinstance(value, list) else [value]))
 
 
 def path(value: Any) -> str:
+    """Return the value if it is a JSONPath."""
     compiled(text(value))
     return str(value)
 
 
 def inner_path(value: Any) -> str:
+    """Return the value if it is a JSONPath to a part of an output, and not to all of it."""
     if not compiled(text(value)).segments:
         raise ValueError("'$' is the whole output; name a part of it")
     return str(value)
 
 
 def pattern(value: Any) -> str:
+    """Return the value if it is a regular expression."""
     try:
         re.compile(text(value))
     except re.error as error:
@@ -135,6 +149,7 @@ def pattern(value: Any) -> str:
 
 
 def reference(value: Any) -> str:
+    """Return the value if it names a Python object as `module:name`."""
     if not isinstance(value, str) or not _REFERENCE.fullmatch(value):
         raise _wrong('"module:name"', value)
     if ".py:" in value:
@@ -143,6 +158,7 @@ def reference(value: Any) -> str:
 
 
 def argv(value: Any) -> tuple[str, ...]:
+    """Return a command's words, if the value is a list of at least one string."""
     if not isinstance(value, list | tuple) or not value or not all(isinstance(word, str) for word in value):
         raise _wrong('a list of words, such as ["./engine", "--json"]', value)
     if "\0" in "".join(value):
@@ -151,6 +167,7 @@ def argv(value: Any) -> tuple[str, ...]:
 
 
 def settle(value: Any) -> Settle | None:
+    """Return what a `settle` flag or table asks for, or None if it is false."""
     if not isinstance(value, dict):
         return Settle() if flag(value) else None
     given = table(value, {"from": path, "within": positive_integer})

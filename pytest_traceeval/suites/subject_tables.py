@@ -6,9 +6,10 @@ from typing import Any
 
 from ..errors import suggest
 from ..subjects.spec import SubjectSpec
+from ..subjects.surroundings import VARIATIONS
 from . import shapes
-from .kind import Kind
 from .shapes import Misread, Parser, table, text, within
+from .suite import Kind
 
 
 def _env(value: Any) -> dict[str, str]:
@@ -18,6 +19,12 @@ def _env(value: Any) -> dict[str, str]:
         if not name or "=" in name or type(setting) not in (str, int) or "\0" in f"{name}{setting}":
             raise Misread((name,), "must be the name of a variable, set to text")
     return {name: str(setting) for name, setting in value.items()}
+
+
+def _vary(value: Any) -> tuple[str, ...]:
+    if isinstance(value, bool):
+        return tuple(VARIATIONS) if value else ()
+    return shapes.several(shapes.one_of(*VARIATIONS))(value)
 
 
 _SORTS: dict[str, Parser] = {
@@ -30,12 +37,15 @@ _CALLED = ("python", "command", "server")
 # Each further key, with the sorts of subject that take it.
 _OPTIONS: dict[str, tuple[Parser, tuple[str, ...]]] = {
     "call": (shapes.one_of("value", "kwargs"), ("python",)),
-    "io": (shapes.one_of("json", "text"), ("command",)),
+    "io": (shapes.one_of("json", "text", "cli"), ("command",)),
     "setup": (shapes.reference, ("python",)),
     "reset": (shapes.reference, ("python",)),
     "encode": (shapes.reference, ("python",)),
+    "interpreter": (text, ("python",)),
+    "vary": (_vary, (*_CALLED, "outputs")),
     "start_timeout": (shapes.seconds, ("python", "server")),
     "processes": (shapes.positive_integer, _CALLED),
+    "in_a_row": (shapes.flag, ("python", "server")),
     "build": (shapes.argv, (*_CALLED, "outputs")),
     "env": (_env, (*_CALLED, "outputs")),
 }
@@ -44,12 +54,13 @@ OPTIONS = {key: parse for key, (parse, _) in _OPTIONS.items()}
 
 
 def read_subjects(kind: Kind, value: Any, defaults: Mapping[str, Any]) -> dict[str, SubjectSpec]:
+    """Return each subject by its name, with the suite's `defaults` for the keys that it leaves out."""
     tables = within("subjects", shapes.mapping, value)
     read = {
         name: within("subjects", partial(within, name, partial(_subject, kind)), one)
         for name, one in tables.items()
     }
-    for key in defaults:
+    for key in sorted(defaults.keys() - {"vary"}):
         if not any(sort in given for given in read.values() for sort in _OPTIONS[key][1]):
             raise _misplaced(key)
     subjects = {}
@@ -64,6 +75,7 @@ def read_subjects(kind: Kind, value: Any, defaults: Mapping[str, Any]) -> dict[s
 
 
 def default_subject(name: str | None, subjects: Mapping[str, SubjectSpec], kind: Kind) -> str | None:
+    """Return the name of the subject that runs unless a flag names another. None if the kind needs none."""
     if kind.output and subjects:
         raise Misread(("subjects",), "a suite of this kind has no subject")
     if not kind.output and not subjects:

@@ -1,89 +1,29 @@
-"""A suite: the settings of one `traceeval.toml`."""
+"""A suite and its kind. They share a file because a suite holds its kind, whose parts are given the suite."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..findings import Finding
 from ..subjects.importing import ImportPath
 from ..subjects.spec import SubjectSpec
 from ..values.canonical import Json
 from ..values.limits import Limits
 from ..values.scrub import Rule
-from .case import Settle
-
-if TYPE_CHECKING:
-    from .kind import Kind
-
-APPROVED = "approved"
-
-
-@dataclass(frozen=True)
-class Project:
-    """What a suite takes from pytest's own configuration."""
-
-    rootdir: Path
-    snapshots: Path
-    pythonpath: tuple[Path, ...] = ()
-    cache: Path | None = None
-
-    def show(self, path: Path) -> str:
-        """`path` as messages and stored files give it: from the rootdir, with forward slashes."""
-        return _relative(path, self.rootdir)
-
-
-@lru_cache(maxsize=256)
-def _relative(path: Path, start: Path) -> str:
-    return Path(os.path.relpath(path, start)).as_posix()
-
-
-@dataclass(frozen=True)
-class Explained:
-    case: str
-    output: str
-    cause: str
-
-
-@dataclass(frozen=True)
-class Scope:
-    against: str = APPROVED
-    cases: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    when: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()
-    new_fields: tuple[str, ...] = ()
-    explained: tuple[Explained, ...] = ()
-    from_flags: bool = False
-
-
-@dataclass(frozen=True)
-class Condition:
-    """It holds when every case that its globs match has run and passed."""
-
-    name: str
-    cases: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Declaration:
-    candidate: str | None = None
-    policy: str = ""
-    conditions: tuple[Condition, ...] = ()
-
-
-@dataclass(frozen=True)
-class Exploration:
-    seed: int = 0
-    examples: int = 100
-    seconds: float | None = None
-    against_subject: str | None = None
+from .case import Case, Settle
+from .picture import Picture
+from .project import Project
+from .tables import Declaration, Explained, Exploration, Scope
 
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """Hashed by identity, so a kind can keep what it has read in a `functools.cache`."""
+    """The settings of one `traceeval.toml`.
+
+    It is hashed by identity, so a kind can keep what it has read in a `functools.cache`.
+    """
 
     name: str
     path: Path
@@ -122,11 +62,124 @@ class Suite:
     declaration: Declaration = field(default_factory=Declaration)
     written: Mapping[str, Json] = field(default_factory=dict)
     """The settings as the file gives them."""
+    golden: str | None = None
+    """The template that names each case's golden file. Without one, approved outputs are in the store."""
+    called: str | None = None
+    """The subject that this session calls in place of `subject`, if any."""
+    unordered: tuple[str, ...] = ()
 
     @cached_property
     def folder(self) -> Path:
+        """The folder that holds its settings."""
         return self.path.parent
 
     @cached_property
+    def input_form(self) -> str:
+        """The `$…` word by which `[fields]` makes a whole file or folder the input, if it does."""
+        given = (self.fields or {}).get("input")
+        return given if isinstance(given, str) and given in ("$", "$text", "$file", "$dir") else ""
+
+    @cached_property
+    def io(self) -> str:
+        """The `io` of the suite's own subject, which decides the shape of approved outputs."""
+        spec = self.subjects.get(self.subject or "")
+        return spec.io if spec else "json"
+
+    @cached_property
     def shown(self) -> str:
+        """The path of its settings, as messages give it."""
         return self.project.show(self.path)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A number that a kind measures of an output."""
+
+    value: float
+    places: Sequence[Json] = ()
+    """What was counted, for the JSON report."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """What a stored run holds for the very input of the case in hand."""
+
+    run: str
+    output: Json
+    observed: Any = None
+    metrics: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a kind's check may look at."""
+
+    suite: Suite
+    case: Case
+    output: Json
+    observed: Any = None
+    """What the kind's `observe` made of the output."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    baseline: Control | None = None
+    """From the scope's run, or else the approved one."""
+    controls: Sequence[Control] = ()
+    """From each frozen run."""
+    own: "Evidence | None" = None
+    """For a further output of a case, which has no baseline or controls: the evidence of its own output."""
+    source: str = ""
+    """Where a further output comes from: "repeat", "settle", "variant", or the name of a kind's variant."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A change to an input that should not matter."""
+
+    inputs: Callable[[Suite, Case], Iterable[tuple[str, Json]]]
+    """Each changed input, with a label."""
+    compare: Callable[[Evidence, Evidence, str], Iterable[Finding]] | None = None
+    """Given the case's evidence, the variant's and the label. By default the outputs must be the same."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a suite knows of its domain. Every part is optional.
+
+    A module, or any object with some of these attributes, serves as well. A part raises `Rejected` to end a
+    case with a finding. Any other exception is `kind-error`.
+    """
+
+    settings: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """Its own keys of `traceeval.toml`, each with a parser that raises ValueError with the cause."""
+    case_fields: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """Its own fields of a case, likewise. The results are in `Case.extra`."""
+    is_input: Callable[[Json], bool] | None = None
+    """Whether a case file's whole value is a bare input."""
+    read_cases: Callable[[Suite], Iterable[Case]] | None = None
+    """Stands in for case files. Keys must be unique."""
+    subjects: Mapping[str, Callable[[Mapping[str, Any]], Mapping[str, Any]]] = field(default_factory=dict)
+    """Its own sorts of subject: a `[subjects.x]` table with this key is rewritten to a built-in sort."""
+    output: Callable[[Suite, Case], Json] | None = None
+    """The output of a case, for a kind whose suites have no subject."""
+    check_input: Callable[[Suite, Case], Iterable[Finding]] | None = None
+    """Runs first. After a failing finding the subject is not called."""
+    observe: Callable[[Suite, Case, Json], Any] | None = None
+    """Reads what the checks need: once for the output, and once for each stored output that differs."""
+    metrics: Callable[[Any], Mapping[str, float | Metric]] | None = None
+    """Numbers by name, from what `observe` returned, or else from the output."""
+    checks: Sequence[Callable[[Evidence], Iterable[Finding]]] = ()
+    suite_checks: Sequence[Callable[[Suite, Sequence[Case]], Iterable[Finding]]] = ()
+    """Findings of the suite. The controller runs them once, with every case."""
+    summary: Callable[[Suite, Sequence[Case]], Iterable[str]] | None = None
+    """Lines for the closing summary."""
+    snapshot: bool | None = None
+    """The default of the suite's `snapshot` key."""
+    scope_tests: Mapping[str, Callable[[Suite, Json], bool]] = field(default_factory=dict)
+    """Tests of an input, for the scope's `when`."""
+    variants: Mapping[str, Variant] = field(default_factory=dict)
+    picture: Callable[[Evidence], Picture | None] | None = None
+    strategy: Callable[[Suite], Any] | None = None
+    """A hypothesis strategy of inputs, or None where it has none for this suite."""
+    reductions: Callable[[Suite, Json], Iterable[Json] | None] | None = None
+    """Valid inputs that are smaller than the one given, for reducing a failing case."""
+    readers: Mapping[str, Callable[[Suite, str], Json]] = field(default_factory=dict)
+    """For an extension such as ".dot", turns a case file's text into one bare input, or raises ValueError."""

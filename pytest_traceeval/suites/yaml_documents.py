@@ -13,12 +13,13 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.scanner import Scanner
 
 from ..values.canonical import Json
 from ..values.limits import Limits
+from ..values.numbers import read_number
 from ..values.reading import Repeated, Unreadable
 from .documents import Placed
+from .yaml_scanner import scanner_for
 
 _CORE = "tag:yaml.org,2002:"
 _SCALARS = {
@@ -30,7 +31,6 @@ _SCALARS = {
     ),
     "str": re.compile(r".*", re.DOTALL),
 }
-_LONGEST_KEY = 1024
 _OLD_BREAKS = "\x85\u2028\u2029"
 
 
@@ -60,22 +60,8 @@ class _Node:
     """Until its end is read."""
 
 
-class _Scanner(Scanner):
-    """The library looks at each open bracket for each token, which takes seconds on a deep line.
-
-    Any bracket may start a key. They are kept oldest first, so the first speaks for the rest.
-    """
-
-    def next_possible_simple_key(self) -> Any:
-        return next((key.token_number for key in self.possible_simple_keys.values()), None)
-
-    def stale_possible_simple_keys(self) -> None:
-        key, at = next(iter(self.possible_simple_keys.values()), None), self.reader
-        if key and (key.line != at.line or at.index - key.index > _LONGEST_KEY):
-            super().stale_possible_simple_keys()
-
-
 def read(text: str, limits: Limits) -> Placed:
+    """Read a file that holds one YAML document. Raises Unreadable."""
     # Such a line can be valid YAML, as a part of the text above it.
     if marker := re.search(r"^(<{7}|>{7}) ", text, re.MULTILINE):
         raise Unreadable("a merge conflict is not resolved", text.count("\n", 0, marker.start()) + 1)
@@ -101,13 +87,13 @@ def _stand_ins(text: str) -> dict[int, str]:
 
 def _events(text: str) -> Iterator[Any]:
     line, parser = 1, YAML(typ="safe", pure=True)
-    parser.Scanner = _Scanner
+    parser.Scanner = scanner_for(text)
     try:
         for event in parser.parse(text):
             line = event.end_mark.line + 1
             yield event
     except MarkedYAMLError as error:
-        raise _explain(error) from None
+        raise _explain(text, error) from None
     except ReaderError as error:
         cause = f"YAML allows the character U+{error.character:04X} only as an escape in double quotes"
         raise Unreadable(cause, text.count("\n", 0, error.position) + 1) from None
@@ -116,11 +102,15 @@ def _events(text: str) -> Iterator[Any]:
         raise Unreadable(f"not valid YAML: {error}", line) from None
 
 
-def _explain(error: Any) -> Unreadable:
+def _explain(text: str, error: Any) -> Unreadable:
     mark = error.problem_mark or error.context_mark
     cause = f"not valid YAML: {error.problem} at column {mark.column + 1}"
     if error.context and error.context_mark and error.context_mark.line != mark.line:
         cause += f", {error.context} from line {error.context_mark.line + 1}"
+    # A no-break space is text to YAML, so the error may show only on the next line.
+    for number, line in list(enumerate(text.split("\n"), 1))[max(mark.line - 1, 0) : mark.line + 1]:
+        if re.search(r"(?:^ *-?|:)\xa0", line):
+            cause += f"; line {number} has a no-break space (U+00A0), so replace it with a plain space"
     return Unreadable(cause + ("; use spaces, not tabs" if r"'\t'" in cause else ""), mark.line + 1)
 
 
@@ -252,7 +242,7 @@ def _value(sort: str, text: str, line: int) -> Json:
         if sort == "int":
             # By way of its digits, since Python reads a hexadecimal number that it then refuses to write.
             return int(str(int(text, 0)) if text[:2] in ("0o", "0x") else text)
-        if math.isfinite(number := float(text)):
+        if math.isfinite(number := read_number(text)):
             return number
     except ValueError:
         pass

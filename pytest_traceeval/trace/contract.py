@@ -1,4 +1,4 @@
-"""What a task's contract is made of, and what it is shown."""
+"""The types that a task's contract is written with."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import suggest
 from ..findings import Finding, Rejected
+from ..suites.picture import Shape
 from ..values.canonical import Json
 from ..values.text import brief
 from .shapes import ANNOTATION_TYPES, ANSWER_TYPES
@@ -15,6 +16,8 @@ _NOUNS = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
 
 @dataclass(frozen=True)
 class Instance:
+    """One question of a dataset, as a contract's functions receive it."""
+
     row: Mapping[str, Json]
     """Its line of `train_instances.jsonl`."""
     record: Mapping[str, Json]
@@ -22,6 +25,7 @@ class Instance:
 
     @property
     def query_id(self) -> str:
+        """Which of the task's questions is asked."""
         return str(self.row["query_id"])
 
     @property
@@ -58,6 +62,8 @@ class Solution:
 
 @dataclass(frozen=True, kw_only=True)
 class Contract:
+    """What must hold of every instance of one task, and how to work out its answer."""
+
     task: str
     queries: Sequence[str]
     answer_type: str
@@ -70,6 +76,8 @@ class Contract:
     """Dotted paths that the record must hold."""
     prompt_bundle: str | None = None
     """The id of the bundle that every prompt must come from."""
+    marks: Callable[[Instance], Iterable[Shape]] | None = None
+    """Shapes to draw on the image. A line of a finding's details leads to the shapes with that title."""
 
     def __post_init__(self) -> None:
         if self.answer_type not in ANSWER_TYPES:

@@ -8,27 +8,30 @@ from ..values.limits import DEFAULTS, Limits
 from ..values.reading import Unreadable, check_nesting
 from .hashing import Record, read_record
 from .lines import JsonLines, parse_object
-from .rows import ROWS, Entry, row_fault
+from .rows import ROWS, RowPlace, row_fault
 from .shards import Shards
 
 
 @dataclass(frozen=True)
-class Stored:
+class Loaded:
+    """One instance's row, and its record from the shard."""
+
     row: dict[str, Json]
     record: Record
 
 
 class Dataset:
-    """Raises Unreadable where the rows cannot be read."""
+    """Reads a dataset's rows and records on demand. Raises Unreadable where the rows cannot be read."""
 
     def __init__(self, root: Path, limits: Limits = DEFAULTS) -> None:
         self._limits = limits
         self.root = root.resolve()
         self.rows = JsonLines(self.root / ROWS, limits)
         self._shards = Shards(self.root, limits.line_bytes)
-        self._last: tuple[Entry, Stored] | None = None
+        self._last: tuple[RowPlace, Loaded] | None = None
 
-    def row(self, entry: Entry) -> dict[str, Json]:
+    def row(self, entry: RowPlace) -> dict[str, Json]:
+        """Read an instance's row again from its place in the file."""
         try:
             row = parse_object(self.rows.at(entry.offset), self._limits)
             if row.get("instance_id") == entry.instance_id and not row_fault(row):
@@ -37,8 +40,8 @@ class Dataset:
             pass
         raise Unreadable(f"{ROWS} changed while it was being read")
 
-    def stored(self, entry: Entry) -> Stored:
-        """An instance's row and record. The last is kept, since its output and its checks both need it."""
+    def load(self, entry: RowPlace) -> Loaded:
+        """Read an instance. The last one is kept, since its output and its checks both need it."""
         if self._last is None or self._last[0] is not entry:
             self._last = None
             row = self.row(entry)
@@ -46,7 +49,7 @@ class Dataset:
             try:
                 line = self._shards.line(shard, index)
                 check_nesting(line.decode("utf-8", "replace"), self._limits.nesting)
-                self._last = entry, Stored(row, read_record(line))
+                self._last = entry, Loaded(row, read_record(line))
             except Unreadable as error:
                 raise Unreadable(f"traces/{shard}, line_index {index}: {error.cause}") from None
         return self._last[1]

@@ -13,6 +13,8 @@ from .shapes import Size
 
 @dataclass(frozen=True)
 class Image:
+    """What was read of an image file, or why it cannot be used."""
+
     path: Path | None = None
     """None where there is no such file inside the dataset."""
     hash: str | None = None
@@ -35,6 +37,7 @@ def locate(root: Path, relative: str) -> Path:
 
 
 def read_image(root: Path, relative: str, max_bytes: int = MAX_BYTES) -> Image:
+    """Hash and measure an image inside the dataset. A fault is returned, and not raised."""
     try:
         path = locate(root, relative)
         if (length := path.stat().st_size) > max_bytes:

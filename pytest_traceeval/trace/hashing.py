@@ -31,6 +31,8 @@ class _Extreme(float):
 
 @dataclass(frozen=True)
 class Record:
+    """An instance's trace record, with its hashes."""
+
     value: dict[str, Json]
     hash: str
     """What the row's `trace_record_hash` should be."""
@@ -39,6 +41,7 @@ class Record:
 
 
 def hash_bytes(data: bytes) -> str:
+    """Return the BLAKE3 hash of the bytes, as Trace writes it."""
     return "blake3:" + blake3(data).hexdigest()
 
 

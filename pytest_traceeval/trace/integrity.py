@@ -29,6 +29,7 @@ _COPIES = (
 
 
 def hashes(seen: Observation) -> Iterator[Finding]:
+    """Check each hash that the row states against the one computed."""
     row = seen.instance.row
     pairs = [("trace_record_hash", row["trace_ref"]["trace_record_hash"], seen.record_hash)]
     try:
@@ -50,6 +51,7 @@ def hashes(seen: Observation) -> Iterator[Finding]:
 
 
 def images(seen: Observation) -> Iterator[Finding]:
+    """Check that each image can be read, and has the format that the row states."""
     for number, (stated, image) in enumerate(zip(seen.instance.row["images"], seen.images, strict=True)):
         fault = image.fault
         if not fault and image.format != stated["format"].lower().replace("jpg", "jpeg"):
@@ -60,6 +62,7 @@ def images(seen: Observation) -> Iterator[Finding]:
 
 
 def row_against_record(seen: Observation) -> Iterator[Finding]:
+    """Check that the record has every part, and agrees with the fields that the row copies."""
     instance, row = seen.instance, seen.instance.row
     absent = [part for part in _PARTS if not isinstance(instance.get(part), dict)]
     if absent:
@@ -78,6 +81,7 @@ def row_against_record(seen: Observation) -> Iterator[Finding]:
 
 
 def prompts_against_record(seen: Observation) -> Iterator[Finding]:
+    """Check that the row's prompts are those in its record."""
     row, variants = seen.instance.row, seen.instance.get("query_spec.prompt_variants")
     if not isinstance(variants, dict):
         variants = {}
@@ -99,6 +103,7 @@ def prompts_against_record(seen: Observation) -> Iterator[Finding]:
 
 
 def types(seen: Observation) -> Iterator[Finding]:
+    """Check that the answer's and the annotation's types are known, and are those that are rewarded."""
     row = seen.instance.row
     for part, known in (("answer", ANSWER_TYPES), ("annotation", ANNOTATION_TYPES)):
         sort, rewarded = row[f"{part}_gt"]["type"], row["reward_contract"][part]["type"]
@@ -113,6 +118,7 @@ def types(seen: Observation) -> Iterator[Finding]:
 
 
 def answer_shape(seen: Observation) -> Iterator[Finding]:
+    """Check that the answer is a value of its type."""
     answer = seen.instance.row["answer_gt"]
     if (fits := ANSWER_TYPES.get(answer["type"])) and not fits(answer["value"]):
         message = f"The answer {brief(answer['value'])} is not of its type, {answer['type']}."
@@ -120,6 +126,7 @@ def answer_shape(seen: Observation) -> Iterator[Finding]:
 
 
 def annotation_shape(seen: Observation) -> Iterator[Finding]:
+    """Check that the annotation is a value of its type."""
     annotation, at = seen.instance.row["annotation_gt"], "$.annotation_gt.value"
     layers = ANNOTATION_TYPES.get(annotation["type"])
     if layers and (faults := tuple(annotation_faults(layers, annotation["value"], seen.images[0].size, at))):

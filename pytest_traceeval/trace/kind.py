@@ -7,20 +7,19 @@ from weakref import WeakKeyDictionary
 
 from ..findings import Finding, Rejected
 from ..suites.case import Case
-from ..suites.kind import Evidence
-from ..suites.suite import Suite
+from ..suites.suite import Evidence, Suite
 from ..values.canonical import Json
 from ..values.reading import Unreadable
 from ..values.text import printable
 from . import integrity, tasks, verify
 from .contract import Contract, Instance
-from .dataset import Dataset, Stored
+from .dataset import Dataset, Loaded
 from .files import read_image
 from .hashing import PER_BUILD
 from .observation import Observation
 from .picture import picture
 from .prompts import Bundle, read_bundle
-from .rows import ROWS, Entry, index
+from .rows import ROWS, RowPlace, index
 from .settings import SETTINGS, load_contracts
 from .totals import against_build_report
 
@@ -41,7 +40,7 @@ _opened: WeakKeyDictionary[Suite, _Opened] = WeakKeyDictionary()
 
 
 def read_cases(suite: Suite) -> list[Case]:
-    """Reads the rows alone, since every xdist worker does this."""
+    """Return a case for each row. No record is read, since every xdist worker does this."""
     path = suite.root / ROWS
     shown, cases = suite.project.show(path), []
     used: Counter[str] = Counter()
@@ -57,24 +56,26 @@ def read_cases(suite: Suite) -> list[Case]:
 
 
 def output(suite: Suite, case: Case) -> Json:
-    stored = _stored(suite, case)
-    lasting = {name: value for name, value in stored.row.items() if name not in (*PER_BUILD, *case.input)}
-    return {**lasting, "record_hash": stored.record.lasting_hash}
+    """Return what a snapshot holds of an instance: its row and its record's hash, less per-build fields."""
+    loaded = _load(suite, case)
+    lasting = {name: value for name, value in loaded.row.items() if name not in (*PER_BUILD, *case.input)}
+    return {**lasting, "record_hash": loaded.record.lasting_hash}
 
 
 def observe(suite: Suite, case: Case, output: Json) -> Observation:
-    opened, stored = _open(suite), _stored(suite, case)
-    instance = Instance(stored.row, stored.record.value)
+    """Read the instance's record and images, and recompute its answer if its task has a contract."""
+    opened, loaded = _open(suite), _load(suite, case)
+    instance = Instance(loaded.row, loaded.record.value)
     images = tuple(
         read_image(opened.dataset.root, image["path"], suite.limits.file_bytes)
-        for image in stored.row["images"]
+        for image in loaded.row["images"]
     )
-    contract = opened.contracts.get(stored.row["task"])
+    contract = opened.contracts.get(loaded.row["task"])
     if contract is None:
-        return Observation(instance, stored.record.hash, images)
+        return Observation(instance, loaded.record.hash, images)
     solution, refusal = verify.solve(contract, instance)
     return Observation(
-        instance, stored.record.hash, images, contract, solution, refusal, _bundle(suite, contract)
+        instance, loaded.record.hash, images, contract, solution, refusal, _bundle(suite, contract)
     )
 
 
@@ -101,6 +102,7 @@ suite_checks = (_of_dataset,)
 
 
 def summary(suite: Suite, cases: Sequence[Case]) -> Iterator[str]:
+    """Give a line for each task: its size, its spread of answers, and how far it was checked."""
     if entries := _entries(cases):
         yield from tasks.describe(tasks.spreads(entries), _open(suite).contracts)
 
@@ -116,9 +118,9 @@ def _open(suite: Suite) -> _Opened:
     return _opened[suite]
 
 
-def _stored(suite: Suite, case: Case) -> Stored:
+def _load(suite: Suite, case: Case) -> Loaded:
     try:
-        return _open(suite).dataset.stored(case.extra["entry"])
+        return _open(suite).dataset.load(case.extra["entry"])
     except Unreadable as error:
         raise Rejected(_damage(f"The record cannot be read: {error.cause}")) from None
 
@@ -132,7 +134,7 @@ def _bundle(suite: Suite, contract: Contract) -> Bundle | None:
     return bundles[name]
 
 
-def _entries(cases: Sequence[Case]) -> list[Entry]:
+def _entries(cases: Sequence[Case]) -> list[RowPlace]:
     return [case.extra["entry"] for case in cases if "entry" in case.extra]
 
 

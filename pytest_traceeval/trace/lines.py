@@ -24,6 +24,7 @@ def read_line(stream: IO[bytes], limit: int, most_skipped: int = sys.maxsize) ->
 
 
 def check_length(line: bytes, limit: int) -> None:
+    """Raise Unreadable if the line has more than `limit` bytes."""
     if len(line) > limit:
         raise Unreadable(f"it is longer than the limit of {limit:,} bytes; see [limits]")
 
@@ -73,6 +74,7 @@ class JsonLines:
                 offset = stream.tell()
 
     def at(self, offset: int) -> bytes:
+        """Return the line that starts at this offset."""
         with self._open() as stream:
             stream.seek(offset)
             return read_line(stream, self.limits.line_bytes)

@@ -10,6 +10,8 @@ from .prompts import Bundle
 
 @dataclass(frozen=True)
 class Observation:
+    """One instance, with its images and what its contract made of it."""
+
     instance: Instance
     """The stored boxes are its row's `annotation_gt`."""
     record_hash: str

@@ -1,10 +1,12 @@
 """An instance's image, with the stored annotation and the one that its scene gives."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
-from ..suites.kind import Evidence
+from ..findings import Rejected
 from ..suites.picture import Picture, Shape, Style
+from ..suites.suite import Evidence
 from ..values.canonical import Json
 from ..values.paths import step
 from ..values.text import brief
@@ -15,6 +17,7 @@ _VALUE = "$.annotation_gt.value"
 
 
 def picture(evidence: Evidence) -> Picture:
+    """Return the image with its marks, and a caption that gives the question and the answer."""
     seen: Observation = evidence.observed
     output = evidence.output
     # A stored run may come from a build with another image, and that one is not here to draw on.
@@ -41,6 +44,10 @@ def _shapes(output: Json, seen: Observation | None) -> Iterator[Shape]:
     if seen and seen.contract and seen.solution:
         layers = ANNOTATION_TYPES[seen.contract.annotation_type]
         yield from _marks(layers, seen.solution.annotation, _VALUE, "recomputed", "guide")
+    if seen and seen.contract and seen.contract.marks:
+        # A record too malformed to be marked has a finding that says so, and its image is still shown.
+        with suppress(Rejected):
+            yield from seen.contract.marks(seen.instance)
 
 
 def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: Style) -> Iterator[Shape]:

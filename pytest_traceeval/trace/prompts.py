@@ -27,6 +27,8 @@ _DROPPED = "Use a valid JSON object with key"
 
 @dataclass(frozen=True)
 class Bundle:
+    """The templates in one file of prompts, or why they cannot be read."""
+
     id: str
     templates: Mapping[str, Json] = field(default_factory=dict)
     hashes: tuple[str, ...] = ()

@@ -30,7 +30,7 @@ _NOUNS = {str: "a string", int: "an integer", dict: "an object", list: "a list"}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RowPlace:
     """A row's place, and what the dataset's totals need of it."""
 
     line: int
@@ -46,34 +46,36 @@ class Entry:
 
     @property
     def key(self) -> str | None:
+        """Its case's key, `TASK/SEED`. None if its task could not be read."""
         return None if self.task is None else f"{self.task}/{self.seed}"
 
 
-def index(rows: JsonLines) -> Iterator[Entry]:
+def index(rows: JsonLines) -> Iterator[RowPlace]:
+    """Read the rows once, and yield the place of each."""
     ids: dict[str, int] = {}
     keys: dict[tuple[str, int], int] = {}
     for line, offset, text in rows:
         try:
             row = parse_object(text, rows.limits)
         except Unreadable as error:
-            yield Entry(line, offset, fault=error.cause)
+            yield RowPlace(line, offset, fault=error.cause)
             continue
         task, seed = row.get("task"), row.get("instance_seed")
         fault = row_fault(row)
         if not isinstance(task, str) or type(seed) is not int:
-            yield Entry(line, offset, fault=fault)
+            yield RowPlace(line, offset, fault=fault)
             continue
         task = intern(task)
         first = keys.setdefault((task, seed), line)
         if fault:
-            yield Entry(line, offset, task, seed, fault=fault)
+            yield RowPlace(line, offset, task, seed, fault=fault)
             continue
         if (twin := ids.setdefault(row["instance_id"], line)) != line:
             fault = f"it repeats the instance_id of line {twin}"
         elif first != line:
             fault = f"it repeats the task and instance_seed of line {first}"
         shard, answer = intern(row["trace_ref"]["shard_id"]), intern(_shown(row["answer_gt"]["value"]))
-        yield Entry(line, offset, task, seed, row["instance_id"], shard, answer, fault)
+        yield RowPlace(line, offset, task, seed, row["instance_id"], shard, answer, fault)
 
 
 def row_fault(row: Mapping[str, Json]) -> str | None:

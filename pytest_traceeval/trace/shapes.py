@@ -8,6 +8,8 @@ from ..values.paths import step
 from ..values.text import brief
 
 Size = tuple[int, int]
+_NUMBERS = frozenset({int, float})
+_PLAIN = _NUMBERS | {str}
 
 
 def _is_number(value: Json) -> bool:
@@ -15,7 +17,10 @@ def _is_number(value: Json) -> bool:
 
 
 def is_numbers(value: Json, length: int) -> bool:
-    return isinstance(value, list) and len(value) == length and all(map(_is_number, value))
+    """Whether the value is a list of exactly `length` numbers."""
+    if not isinstance(value, list) or len(value) != length:
+        return False
+    return _NUMBERS.issuperset(map(type, value)) or all(map(_is_number, value))
 
 
 def _is_text(value: Json) -> bool:
@@ -87,13 +92,16 @@ def _item_fault(item: str, value: Json, size: Size | None) -> str | None:
 
 def alike(left: Json, right: Json) -> bool:
     """Equality as the dataset's hashes see it: `1` is `1.0`, and is not `true`."""
-    if left != right:
-        return False
+    return left is right or (left == right and _has_flags_alike(left, right))
+
+
+def _has_flags_alike(left: Json, right: Json) -> bool:
+    """Whether two values that Python calls equal have their booleans in the same places."""
     if isinstance(left, dict):
-        return all(alike(member, right[key]) for key, member in left.items())
-    if isinstance(left, list):
-        return all(map(alike, left, right))
-    return isinstance(left, bool) == isinstance(right, bool)
+        left, right = list(left.values()), list(map(right.__getitem__, left))
+    if not isinstance(left, list):
+        return isinstance(left, bool) == isinstance(right, bool)
+    return _PLAIN.issuperset(map(type, left + right)) or all(map(_has_flags_alike, left, right))
 
 
 def same_annotation(layers: tuple[str, ...], left: Json, right: Json) -> bool:

@@ -7,14 +7,15 @@ from fnmatch import fnmatchcase
 from ..findings import Finding
 from ..values.text import count, printable
 from .contract import Contract
-from .rows import Entry
+from .rows import RowPlace
 
 Spreads = Mapping[str, Counter[str]]
 
 _SHOWN_ANSWERS = 6
 
 
-def spreads(entries: Sequence[Entry]) -> Spreads:
+def spreads(entries: Sequence[RowPlace]) -> Spreads:
+    """Count how often each task has each answer."""
     answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for entry in entries:
         if entry.task is not None and entry.answer is not None:
@@ -23,6 +24,7 @@ def spreads(entries: Sequence[Entry]) -> Spreads:
 
 
 def coverage(tasks: Spreads, contracts: Mapping[str, Contract], required: Sequence[str]) -> Iterator[Finding]:
+    """Name the tasks that have no contract. That fails for those that `required` matches."""
     bare = [task for task in tasks if task not in contracts]
     lacking = [task for task in bare if any(fnmatchcase(task, glob) for glob in required)]
     if lacking:
@@ -40,12 +42,14 @@ def coverage(tasks: Spreads, contracts: Mapping[str, Contract], required: Sequen
 
 
 def unchecked_prompts(tasks: Spreads, contracts: Mapping[str, Contract]) -> Iterator[Finding]:
+    """Note the prompt bundles that go unchecked in a suite with no `prompts` folder."""
     if bundles := sorted({contracts[task].prompt_bundle or "" for task in tasks if task in contracts} - {""}):
         message = "The suite sets no `prompts` folder, so no prompt was held to the text of these bundles:"
         yield Finding("trace-prompt", message, tuple(bundles), fails=False)
 
 
 def answer_share(tasks: Spreads, limit: float) -> Iterator[Finding]:
+    """Name the tasks whose commonest answer has a share over `limit`."""
     over: list[str] = []
     few: list[str] = []
     for task, answers in tasks.items():
@@ -65,6 +69,7 @@ def answer_share(tasks: Spreads, limit: float) -> Iterator[Finding]:
 
 
 def describe(tasks: Spreads, contracts: Mapping[str, Contract]) -> Iterator[str]:
+    """Yield a line of summary for each task."""
     for task, answers in tasks.items():
         ranked = sorted(answers.items(), key=lambda pair: (-pair[1], pair[0]))
         parts = [f"{answer[:30]} {times / answers.total():.0%}" for answer, times in ranked[:_SHOWN_ANSWERS]]

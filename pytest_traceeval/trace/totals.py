@@ -11,15 +11,16 @@ from ..values.reading import Unreadable
 from ..values.text import count, printable
 from .files import locate
 from .integrity import RESTORE
-from .rows import Entry
+from .rows import RowPlace
 from .shards import stream
 
 REPORT = "build_report.json"
 
 
 def against_build_report(
-    root: Path, entries: Sequence[Entry], limits: Limits = DEFAULTS
+    root: Path, entries: Sequence[RowPlace], limits: Limits = DEFAULTS
 ) -> Iterator[Finding]:
+    """Check the numbers of rows against those that the build report states."""
     try:
         by_task, by_shard = _stated(read_within(locate(root, REPORT), limits))
     except Unreadable as error:

@@ -17,6 +17,7 @@ _REBUILD = "Fix the generator and build again, or leave this instance out."
 
 
 def solve(contract: Contract, instance: Instance) -> tuple[Solution | None, Finding | None]:
+    """Return the contract's solution of an instance, or the finding that says why there is none."""
     if instance.query_id not in contract.queries:
         message = f"The query id {brief(instance.query_id)} is not one of {', '.join(contract.queries)}."
         return None, Finding("trace-query", message, paths=("$.query_id",))
@@ -34,6 +35,7 @@ def solve(contract: Contract, instance: Instance) -> tuple[Solution | None, Find
 
 
 def against_contract(seen: Observation) -> Iterator[Finding]:
+    """Check an instance against its task's contract, if the task has one."""
     contract, instance = seen.contract, seen.instance
     if contract is None:
         return

@@ -1,47 +1,94 @@
 """The one text of a JSON value. Two values are the same exactly when their texts are."""
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from .blobs import Blob, join, split
+from .numbers import LongNumber, is_number
+
 Json: TypeAlias = Any
-"""None, bool, int, finite float, str, or lists and string-keyed dicts of them."""
+"""None, bool, int, finite float (perhaps a LongNumber), str, or lists and string-keyed dicts of them.
+
+An output may also hold a Blob wherever it could hold a string.
+"""
+
+# `json` cannot be handed text to write as it is. So such text goes in as a string between two copies of
+# this, which no data holds, and the quotes are taken off afterwards.
+_BARE = os.urandom(16).hex()
 
 
-def _encoder(*, sort_keys: bool) -> Callable[[Json], str]:
-    usual = json.JSONEncoder(
-        sort_keys=sort_keys, separators=(",", ":"), allow_nan=False, check_circular=False
-    )
-    # `encode` builds this anew for each value, which is most of the cost of a small one.
+def _writer(blob_text: Callable[[Blob], str] | None, **options: Any) -> Callable[[Json], str]:
+    """A `json.dumps` with these options that keeps every digit, and writes a blob as `blob_text` says."""
+
+    def default(value: object) -> str:
+        if blob_text is None or not isinstance(value, Blob):
+            raise TypeError(f"JSON has no {type(value).__name__}")
+        return f"{_BARE}{blob_text(value)}{_BARE}"
+
+    encode = json.JSONEncoder(default=default, check_circular=False, **{"allow_nan": False, **options}).encode
+
+    def write(value: Json) -> str:
+        text = encode(_with_bare_numbers(value) if LongNumber.ever_made else value)
+        return text.replace(f'"{_BARE}', "").replace(f'{_BARE}"', "") if _BARE in text else text
+
+    return write
+
+
+def _with_bare_numbers(value: Json) -> Json:
+    if type(value) is LongNumber:
+        return f"{_BARE}{value!r}{_BARE}"
+    if not isinstance(value, dict | list | tuple):
+        return value
+    copy: Json = dict(value) if isinstance(value, dict) else list(value)
+    for key, member in copy.items() if isinstance(copy, dict) else enumerate(copy):
+        if type(member) is not str:
+            copy[key] = _with_bare_numbers(member)
+    return copy
+
+
+canonical = _writer(lambda blob: f"<{blob.fingerprint}>", sort_keys=True, separators=(",", ":"))
+"""ASCII text that tells `1`, `1.0` and `true` apart, and `0.0` from `-0.0`, and ignores key order.
+
+A blob is written `<bytes:…>` or `<pixels:…>`, without quotes, which is the text of no JSON value.
+"""
+
+compact = _writer(None, separators=(",", ":"))
+"""One ASCII line of JSON with the keys in the order given, as a subject is sent it. It refuses a blob."""
+
+_hashed = _writer(lambda blob: f"<{blob.hash}>", sort_keys=True, separators=(",", ":"))
+_indented = _writer(None, indent=2, sort_keys=True, ensure_ascii=False)
+
+
+def dumps(value: Json, **options: Any) -> str:
+    """`json.dumps` for reports: numbers keep every digit, and a blob is a string that describes it."""
+    write = _writer(None, **{"allow_nan": True, **options})
     try:
-        make = vars(json.encoder)["c_make_encoder"]
-        encode = make(
-            None, usual.default, json.encoder.encode_basestring_ascii, None, ":", ",", sort_keys, False, False
-        )
-    except (KeyError, TypeError):
-        return usual.encode
-    return lambda value: "".join(encode(value, 0))
-
-
-canonical = _encoder(sort_keys=True)
-"""ASCII text that tells `1`, `1.0` and `true` apart, and `0.0` from `-0.0`, and ignores key order."""
-
-compact = _encoder(sort_keys=False)
-"""One ASCII line with the keys in the order given, as a subject is sent it."""
+        return write(value)
+    except TypeError:
+        plain, blobs = split(value)
+        return write(join(plain, [(place, repr(blob)) for place, blob in blobs]))
 
 
 def same(left: Json, right: Json) -> bool:
+    """Whether two values have the same canonical text."""
     # Python's `==` is quick to say no, but says yes to 1, 1.0 and True.
-    return bool(left == right) and (isinstance(left, str) or canonical(left) == canonical(right))
+    return bool(left == right) and (isinstance(left, str | Blob) or canonical(left) == canonical(right))
 
 
 def digest(value: Json) -> str:
+    """The hash by which the ledger and the store name a value."""
     import hashlib  # Helper processes load this module too, and hash nothing.
 
-    return "sha256:" + hashlib.sha256(canonical(value).encode("ascii")).hexdigest()
+    return "sha256:" + hashlib.sha256(_hashed(value).encode("ascii")).hexdigest()
 
 
 def indented(value: Json) -> bytes:
     """The form on disk: key-sorted, readable UTF-8, with a lone surrogate as its JSON escape."""
-    text = json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False, allow_nan=False)
-    return text.encode("utf-8", "backslashreplace") + b"\n"
+    return _indented(value).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def rank(value: Json) -> tuple[Any, ...]:
+    """A key that sorts any values the same way everywhere: numbers by size, and then all else by its text."""
+    return (0, value, canonical(value)) if is_number(value) else (1, canonical(value))

@@ -5,65 +5,160 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .canonical import Json
+from .blobs import Blob
+from .canonical import Json, dumps, rank
+from .numbers import LongNumber
 
-_PLAIN = frozenset({str, int, bool, type(None)})
-_CONTAINERS = frozenset({dict, list, tuple})
+Encode = Callable[[Any], Any]
+
+_PLAIN = frozenset({str, int, bool, type(None), LongNumber, Blob})
+_BYTES = (bytes, bytearray, memoryview)
 _AS_TEXT = (("decimal", "Decimal"), ("fractions", "Fraction"), ("uuid", "UUID"))
 
 
+SET, MAPPING = "<set>", "<mapping>"
+"""The one key of an object that stands for a set, or for a mapping whose keys are not all strings."""
+
+
 class NotJson(ValueError):
+    """A value that JSON cannot hold, with the keys and indexes that lead to it."""
+
     def __init__(self, cause: str) -> None:
+        cause += "" if "`encode`" in cause else "; convert it, or set `encode`"
         super().__init__(cause)
         self.cause = cause
         self.location: list[str | int] = []
 
 
-def to_json(value: Any, levels: int, encode: Callable[[Any], Any] | None = None) -> Json:
-    """A plain copy of `value`, which may nest `levels` deep. `encode` is given whatever else it holds."""
-    if type(value) not in _CONTAINERS or (type(value) is dict and not all(type(key) is str for key in value)):
-        value = _simplified(value, encode)
-        if type(value) not in _CONTAINERS:
-            return value
-    if levels <= 0:
-        raise NotJson("it holds itself, or nests deeper than the limit; see [limits]")
-    key: Any = None
-    copy: Any = dict(value) if type(value) is dict else list(value)
-    try:
-        for key, member in copy.items() if type(copy) is dict else enumerate(copy):
-            if type(member) not in _PLAIN:
-                copy[key] = to_json(member, levels - 1, encode)
-    except NotJson as error:
-        error.location.insert(0, key)
-        raise
-    return copy
+def to_json(
+    value: Any, levels: int, encode: Encode | None = None, *, blobs: bool = False, tags: bool = False
+) -> Json:
+    """Return a plain copy of `value`, which may nest `levels` deep. Raises NotJson.
+
+    `encode` is given whatever else it holds. Of what that does not take, `blobs` lets bytes through as a
+    Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING.
+    """
+    return _Converter(encode, blobs, tags).convert(value, levels)
 
 
-def _simplified(value: Any, encode: Callable[[Any], Any] | None) -> Any:
-    """A JSON scalar, or a plain container whose members are yet to be converted."""
-    # An enum may hold a date, and `encode` may give a dataclass; but a chain of them must end.
-    for _ in range(20):
-        kind = type(value)
-        if kind in _PLAIN or kind is list or kind is tuple or (kind is float and math.isfinite(value)):
-            return value
-        if kind is dict and all(type(key) is str for key in value):
-            return value
+def has_tags(value: Json) -> bool:
+    """Whether a JSON value holds an object whose only key is SET or MAPPING."""
+    waiting = [value]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is dict and _needs_a_tag(part):
+            return True
+        waiting += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return False
+
+
+def as_plain_data(value: Json) -> Json:
+    """Return JSON as a test's check would give it, with each object that only looks like a set wrapped."""
+    return to_json(value, sys.maxsize, tags=True) if has_tags(value) else value
+
+
+class _Converter:
+    def __init__(self, encode: Encode | None, blobs: bool, tags: bool) -> None:
+        self._encode = encode
+        self._tags = tags
+        self._kept: tuple[type, ...] = (
+            *(_BYTES if blobs else ()),
+            *((set, frozenset, Mapping) if tags else ()),
+        )
+
+    def convert(self, value: Any, levels: int) -> Json:
+        if type(value) not in (list, tuple) and not _is_object(value):
+            value = self._simplified(value)
+            if type(value) in _PLAIN or type(value) is float:
+                return value
+            if isinstance(value, _BYTES):
+                return Blob(bytes(value))
+        tagged = self._tags and type(value) not in (list, tuple) and _needs_a_tag(value)
+        if levels <= tagged:
+            cause = "it holds itself, or nests deeper than the limit; see [limits]"
+            raise NotJson(f"{cause}, or convert it yourself (`encode` is not asked about a container)")
+        if tagged:
+            return self._tagged(value, levels - 1)
+        key: Any = None
+        copy: Any = dict(value) if type(value) is dict else list(value)
         try:
-            value = _unwrapped(value)
-        except NotJson:
-            if encode is None:
-                raise
+            for key, member in copy.items() if type(copy) is dict else enumerate(copy):
+                if type(member) not in _PLAIN:
+                    copy[key] = self.convert(member, levels - 1)
+        except NotJson as error:
+            error.location.insert(0, key)
+            raise
+        return copy
+
+    def _simplified(self, value: Any) -> Any:
+        """A JSON scalar, a plain container whose members are yet to be converted, or a value that is kept."""
+        # An enum may hold a date, and `encode` may give a dataclass; but a chain of them must end.
+        for _ in range(20):
+            kind = type(value)
+            if kind in _PLAIN or kind in (list, tuple) or (kind is float and math.isfinite(value)):
+                return value
+            if _is_object(value):
+                return value
             try:
-                encoded = encode(value)
-            except Exception as error:
-                raise NotJson(
-                    f"`encode` refused a {kind.__name__}: {type(error).__name__}: {error}"
-                ) from None
-            # A function that falls off its end must not turn every unknown value into the same null.
-            if encoded is value or (encoded is None and kind is not float):
+                value = _unwrapped(value)
+            except NotJson as refusal:
+                try:
+                    encoded = self._encoded(value, refusal)
+                except NotJson:
+                    if isinstance(value, self._kept):
+                        return value
+                    raise
+                if type(encoded) is kind and kind in _BYTES and kind in self._kept:
+                    return encoded
+                value = encoded
+        raise NotJson(f"converting a {type(value).__name__} does not end")
+
+    def _encoded(self, value: Any, refusal: NotJson) -> Any:
+        if self._encode is None:
+            raise refusal
+        try:
+            encoded = self._encode(value)
+        except Exception as error:
+            raise NotJson(
+                f"`encode` refused a {type(value).__name__}: {type(error).__name__}: {error}"
+            ) from None
+        # A function that falls off its end must not turn every unknown value into the same null.
+        if encoded is value or (encoded is None and type(value) is not float):
+            raise refusal
+        return encoded
+
+    def _tagged(self, value: Any, levels: int) -> Json:
+        if isinstance(value, set | frozenset):
+            return {SET: sorted(self.convert(list(value), levels), key=rank)}
+        members = {}
+        for key, member in _pairs(value):
+            name = (
+                repr(key)
+                if type(key) is bytes
+                else dumps(self.convert(key, levels), ensure_ascii=False, sort_keys=True)
+            )
+            if name in members:
+                raise NotJson(f"two of its keys are both written {name}")
+            try:
+                members[name] = self.convert(member, levels - 1)
+            except NotJson as error:
+                error.location[:0] = [MAPPING, name]
                 raise
-            value = encoded
-    raise NotJson(f"converting a {type(value).__name__} does not end")
+        return {MAPPING: members}
+
+
+def _is_object(value: Any) -> bool:
+    return type(value) is dict and all(type(key) is str for key in value)
+
+
+def _needs_a_tag(value: Any) -> bool:
+    """An object that only looks like a tagged one is tagged as well, so that the two never meet."""
+    return not _is_object(value) or (len(value) == 1 and (SET in value or MAPPING in value))
+
+
+def _pairs(mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
+    # A multidict's `items` gives one value of each key, and keeps quiet about the others.
+    return list(getattr(mapping, "multi_items", mapping.items)())
 
 
 def members_of(value: Any) -> Any:
@@ -119,7 +214,11 @@ def _unwrapped(value: Any) -> Any:
         kind.__module__.startswith("pydantic") and kind.__name__.endswith(("Url", "Dsn"))
     ):
         return str(value)
-    advice = "return a sorted list" if isinstance(value, set | frozenset) else "convert it, or set `encode`"
+    advice = (
+        "return a sorted list, or set `encode`"
+        if isinstance(value, set | frozenset)
+        else "convert it, or set `encode`"
+    )
     raise NotJson(f"JSON has no {kind.__name__}; {advice}")
 
 
@@ -137,8 +236,7 @@ def _field(value: Any, name: str) -> Any:
 
 def _with_text_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
     members = {}
-    # A multidict's `items` gives one value of each key, and keeps quiet about the others.
-    pairs = list(getattr(mapping, "multi_items", mapping.items)())
+    pairs = _pairs(mapping)
     for key, member in pairs:
         name = key.value if _is(key, "enum", "Enum") else key
         if not isinstance(name, str):

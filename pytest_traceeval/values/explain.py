@@ -1,126 +1,112 @@
-"""Differences in words."""
+"""Differences in words. The details leave nothing out: each view cuts them, and says what it cut."""
 
-import difflib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .canonical import Json, canonical
-from .diff import Difference
-from .paths import step
-from .text import brief, count, printable
+from .blobs import Blob, svg_as_text
+from .canonical import Json
+from .diff import Difference, opened
+from .edits import TINY as TINY
+from .edits import Edit, edits_of
+from .images import describe_change
+from .text import count, printable, whole
+from .text_diff import arrow, code_points, line_diff, text_diff
 
-TINY = 1e-6
-_MOST = 1000
-# DeepDiff takes seconds a megabyte, and difflib is quadratic at worst.
-_DEEPDIFF_CHARACTERS = 2000
-_DIFFLIB_LINES = 3000
+_MOST_PATHS = 1000
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """What a finding says of some differences."""
+
     extent: str
     """Such as "in 3 places"."""
     details: tuple[str, ...]
     paths: tuple[str, ...]
+    differences: Sequence[Difference] = ()
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """The differences without their places, by which cases are grouped."""
+        return edits_of(self.differences)
 
 
 def explain(differences: Sequence[Difference]) -> Explanation:
+    """Describes every difference, with the tiny ones last."""
     extent = f"in {count(len(differences), 'place')}"
-    real = [difference for difference in differences if difference.gap >= TINY]
-    tiny = [difference for difference in differences if difference.gap < TINY]
+    real, tiny = list[Difference](), list[Difference]()
+    for difference in differences:
+        (tiny if difference.gap < TINY else real).append(difference)
     if tiny and not real:
         gap = max(difference.gap for difference in tiny)
         how = f"by at most {gap:.2g}" if gap else "only in how they are written"
         extent += f"; the difference is tiny (numbers closer than 1e-6, which differ {how})"
-    shown = (real + tiny)[:_MOST]
-    width = min(max((len(difference.path) for difference in shown), default=0), 60)
-    details = []
-    for difference in shown:
-        first, *rest = _describe(difference)
-        details += [f"{difference.path:<{width}}   {first}", *(f"  {line}" for line in rest)]
-    if len(differences) > len(shown):
-        details.append(f"and {count(len(differences) - len(shown), 'more place')}")
-    return Explanation(extent, tuple(details), tuple(difference.path for difference in shown))
+    ordered = real + tiny
+    paths = tuple(difference.path for difference in ordered[:_MOST_PATHS])
+    return Explanation(extent, tuple(_details(ordered)), paths, differences)
+
+
+def _details(differences: Sequence[Difference], within: str = "") -> Iterator[str]:
+    paths = [printable(difference.path.removeprefix(within)) for difference in differences]
+    width = min(max(map(len, paths), default=0), 60)
+    removed = {key: one.path for one in differences if one.change == "removed" for key in _likenesses(one)}
+    for path, difference in zip(paths, differences, strict=True):
+        for line in _describe(difference):
+            yield line if line.startswith("  ") else f"{path:<{width}}   {line}"
+        if difference.remark:
+            yield f"  {difference.remark}"
+        if difference.change == "added" and removed:
+            twin = next((removed[key] for key in _likenesses(difference) if key in removed), None)
+            yield from code_points(twin, difference.path) if twin else ()
+
+
+def _likenesses(difference: Difference) -> tuple[object, object]:
+    """What the paths of a removed and an added key have in common if they look alike, the surest first."""
+    location = difference.before_at or difference.after_at or ()
+    return unicodedata.normalize("NFKC", difference.path), (location[:-1], len(str(location[-1])))
 
 
 def _describe(difference: Difference) -> Iterator[str]:
     before, after = difference.before, difference.after
+    if type(before) is type(after):
+        before, after = svg_as_text(before), svg_as_text(after)
     if difference.change == "added":
-        yield f"added {brief(after)}"
+        assert difference.after_at
+        index = difference.after_at[-1]
+        # A path that names a member by its id does not say where in the list it stands.
+        by_id = isinstance(index, int) and not difference.path.endswith(f"[{index}]")
+        if _has_lines(after):
+            yield from line_diff("", after, "added these lines")
+        else:
+            yield f"added {whole(after)}{f' at index {index}' if by_id else ''}"
     elif difference.change == "removed":
-        yield f"removed {brief(before)}"
+        if _has_lines(before):
+            yield from line_diff(before, "", "removed these lines")
+        else:
+            yield f"removed {whole(before)}"
     elif difference.change == "reordered":
-        old, new = ([member["id"] for member in side] for side in (before, after))
-        start = _shared(old, new) if len(old) > 8 else 0
-        yield (
-            f"reordered {f'from member {start}: ' if start else ''}{brief(old[start:])} -> "
-            f"{brief(new[start:])}"
-        )
+        old, new = _moved_ids(before, after)
+        yield from arrow(whole(old), whole(new), "reordered ")
     elif difference.change == "resized":
         yield f"{count(len(before), 'item')} -> {count(len(after), 'item')}"
-        yield from _member_changes(before, after)
-    elif not (isinstance(before, str) and isinstance(after, str)):
-        yield f"{brief(before)} -> {brief(after)}"
-    elif "\n" in before or "\n" in after:
-        yield "lines differ (- before, + after)"
-        yield from line_diff(before, after)
-    elif (start := _shared(before, after) - 20) > 20:
-        yield f"from character {start:,}: {brief(before[start:])} -> {brief(after[start:])}"
+        yield from (f"  {line}" for line in _details(list(opened([difference])), difference.path))
+    elif isinstance(before, str) and isinstance(after, str):
+        yield from text_diff(before, after)
+    elif isinstance(before, Blob) and isinstance(after, Blob):
+        yield describe_change(before, after, difference.noise)
     else:
-        yield f"{brief(before)} -> {brief(after)}"
+        yield from arrow(whole(before), whole(after))
 
 
-def _member_changes(before: list[Json], after: list[Json]) -> Iterator[str]:
-    """What came, went and changed in a small list whose members have no ids to align it by."""
-    text = canonical([before, after])
-    if len(text) > _DEEPDIFF_CHARACTERS or text.count("[") + text.count("{") > 100:
-        return
-    from deepdiff import DeepDiff
-
-    tree = DeepDiff(before, after, view="tree", ignore_private_variables=False)
-    lines = []
-    for change, levels in tree.items():
-        for level in levels:
-            path = "".join(map(step, level.path(output_format="list")))
-            if change.endswith("_added"):
-                lines.append(f"{path}   added {brief(level.t2)}")
-            elif change.endswith("_removed"):
-                lines.append(f"{path}   removed {brief(level.t1)}")
-            else:
-                lines.append(f"{path}   {brief(level.t1)} -> {brief(level.t2)}")
-    yield from sorted(lines)
+def _has_lines(value: Json) -> bool:
+    return isinstance(value, str) and "\n" in value
 
 
-def line_diff(before: str, after: str) -> Iterator[str]:
-    old, new = _lines(before), _lines(after)
-    start = max(_shared(old, new) - 1, 0)
-    old, new = old[start:], new[start:]
-    matcher = difflib.SequenceMatcher(None, old[:_DIFFLIB_LINES], new[:_DIFFLIB_LINES])
-    for group in matcher.get_grouped_opcodes(1):
-        yield f"@@ line {start + group[0][1] + 1}"
-        for tag, old_start, old_end, new_start, new_end in group:
-            yield from (_marked(" " if tag == "equal" else "-", line) for line in old[old_start:old_end])
-            if tag != "equal":
-                yield from (_marked("+", line) for line in new[new_start:new_end])
-    if max(len(old), len(new)) > _DIFFLIB_LINES:
-        yield f"lines after {start + _DIFFLIB_LINES:,} are compared but not shown"
-
-
-def _lines(text: str) -> list[str]:
-    *ended, last = text.split("\n")
-    return [line + "\n" for line in ended] + ([last] if last else [])
-
-
-def _marked(mark: str, line: str) -> str:
-    body = line.removesuffix("\n")
-    if body == line:
-        remark = "   (no newline at the end)"
-    else:
-        remark = "   (ends in a space)" if body.endswith(" ") and mark != " " else ""
-    return f"{mark}{printable(body)}{remark}"
-
-
-def _shared(old: Sequence[Json], new: Sequence[Json]) -> int:
-    """How many characters, lines or ids the two have in common at the start."""
-    unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(unequal, min(len(old), len(new)))
+def _moved_ids(before: list[Json], after: list[Json]) -> tuple[list[Json], list[Json]]:
+    """The ids that both lists have, in each order, from the first that moved to the last."""
+    old, new = ([member["id"] for member in side] for side in (before, after))
+    kept = set(old) & set(new)
+    old, new = ([one for one in side if one in kept] for side in (old, new))
+    moved = [index for index, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1]]
+    return old[moved[0] : moved[-1] + 1], new[moved[0] : moved[-1] + 1]

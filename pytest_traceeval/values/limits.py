@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import pixels
 from .canonical import Json
 from .reading import MAX_BYTES, MAX_NESTING, parse, read_text
 
@@ -13,19 +14,26 @@ DEEPEST = 1000
 
 @dataclass(frozen=True)
 class Limits:
+    """The `[limits]` of a suite."""
+
     file_bytes: int = MAX_BYTES
     output_bytes: int = MAX_BYTES
+    files: int = 10_000
+    """How many files a folder that is an input may hold, and how many one output may."""
     line_bytes: int = 64 * 2**20
     """Of one line, once it is decompressed, of a file that is read a line at a time."""
     nesting: int = MAX_NESTING
     yaml_nodes: int = 1_000_000
     """How many values a YAML file's aliases may add to it."""
+    image_pixels: int = pixels.MAX_PIXELS
+    """Of one image, with all its frames."""
 
 
 DEFAULTS = Limits()
 
 
 def read_within(path: Path, limits: Limits) -> Json:
+    """Return the value in a JSON file that keeps to the limits. Raises Unreadable."""
     return parse(read_text(path, limits.file_bytes), max_nesting=limits.nesting)
 
 

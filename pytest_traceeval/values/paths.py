@@ -5,9 +5,10 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .canonical import Json
+from .numbers import read_number
 
 if TYPE_CHECKING:
     from jsonpath_rfc9535 import JSONPathQuery
@@ -20,32 +21,42 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 @cache
 def compiled(path: str) -> "JSONPathQuery":
     """Raises ValueError for a path that is not RFC 9535."""
-    from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError
+    from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, Parser
+
+    class ExactParser(Parser):
+        # The library reads every number through a float, so 9007199254740993 would select its neighbour.
+        def parse_integer_literal(self, stream: Any) -> Any:
+            return _exact_literal(super().parse_integer_literal(stream))
+
+        def parse_float_literal(self, stream: Any) -> Any:
+            return _exact_literal(super().parse_float_literal(stream))
 
     class Environment(JSONPathEnvironment):
+        parser_class = ExactParser
         # The library stops at 100 levels. Values have passed our own limit by now.
         max_recursion_depth = sys.maxsize
 
     try:
         return Environment().compile(path)
-    except JSONPathError as error:
+    except (JSONPathError, ArithmeticError) as error:
         raise ValueError(f"{path!r} is not an RFC 9535 path such as '$.a[0]' or '$..id': {error}") from None
 
 
+def _exact_literal(literal: Any) -> Any:
+    text = literal.token.value
+    whole = re.fullmatch(r"(-?\d+)(\.0+)?", text)
+    literal.value = int(whole[1]) if whole else read_number(text)
+    return literal
+
+
 def locate(paths: Iterable[str], value: Json) -> set[Location]:
+    """Return the keys and indexes that lead to each part of `value` that a path selects."""
     return {node.location for path in paths for node in compiled(path).finditer(value)}
 
 
 def select(path: str, value: Json) -> list[Json]:
+    """Return the parts of `value` that the path selects."""
     return [node.value for node in compiled(path).finditer(value)]
-
-
-def by_position(path: str) -> bool:
-    """Whether `path` ends in an index or a slice, so that removing it twice removes two things."""
-    from jsonpath_rfc9535.selectors import IndexSelector, SliceSelector
-
-    last = compiled(path).segments[-1]
-    return any(isinstance(selector, IndexSelector | SliceSelector) for selector in last.selectors)
 
 
 def without(paths: Iterable[str], value: Json) -> Json:

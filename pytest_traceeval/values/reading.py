@@ -1,43 +1,25 @@
 """Strict JSON from files as people save them, with errors that name the line and the cause."""
 
-import codecs
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
 from .canonical import Json
+from .numbers import read_number
+from .unreadable import Unreadable as Unreadable
 
 MAX_BYTES = 256 * 2**20
 MAX_NESTING = 500
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|NaN|-?Infinity|-?\d[\d.eE+-]*')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-
-
-class Unreadable(ValueError):
-    """Text that is not strict JSON, or a file that is not text."""
-
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause if line is None else f"line {line}: {cause}")
-        self.cause = cause
-        self.line = line
-
-    def at(self, place: str) -> str:
-        """The message, for the file shown as `place`."""
-        return f"{place}: {self.cause}" if self.line is None else f"{place}:{self.line}: {self.cause}"
 
 
 class Repeated(dict[str, Json]):
@@ -51,18 +33,16 @@ class _BadNumber(ValueError):
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 text, or UTF-16 or UTF-32 where a byte order mark or the zero bytes say so."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data[:2].count(0) == 1 and len(data) % 2 == 0:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    """Return the text of bytes in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         cause = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding.upper()}"
         raise Unreadable(f"{cause}; save the file as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """Return a file's text. Raises Unreadable if it is missing, too large or not text."""
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}; see [limits]")
@@ -72,6 +52,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 
 def read_json(path: Path) -> Json:
+    """Return the value in a JSON file. Raises Unreadable."""
     return parse(read_text(path))
 
 
@@ -104,7 +85,20 @@ def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] 
     return value
 
 
+def odd_character(text: str, offset: int) -> str:
+    """Name the character at a syntax error, to end a sentence, if it looks like another or like none."""
+    character = text[offset : offset + 1]
+    category = unicodedata.category(character) if character > "\x7f" else ""
+    if category not in ("Zs", "Zl", "Zp", "Cf", "Cc", "Pi", "Pf", "Pd"):
+        return ""
+    plain = {"Zs": "a plain space", "Pi": "a straight quote", "Pf": "a straight quote", "Pd": "a hyphen"}
+    remedy = f"replace it with {plain[category]}" if category in plain else "remove it"
+    name = unicodedata.name(character, "control character").lower()
+    return f"; that is U+{ord(character):04X}, a {name}, so {remedy}"
+
+
 def refuse_pointer(text: str) -> None:
+    """Raise Unreadable if the text is the stand-in that Git LFS leaves for a file."""
     if text.startswith("version https://git-lfs"):
         raise Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`", 1)
 
@@ -140,7 +134,7 @@ def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
 
 
 def _finite(token: str) -> float:
-    number = float(token)
+    number = read_number(token)
     if math.isfinite(number):
         return number
     raise _BadNumber(token)
@@ -161,4 +155,18 @@ def _explain(text: str, error: json.JSONDecodeError) -> Unreadable:
     if not rest:
         return Unreadable("it ends before the JSON value does", error.lineno)
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    return Unreadable(f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}", error.lineno)
+    cause = f"{cause[0].lower()}{cause[1:]} at column {error.colno}{odd_character(text, error.pos)}"
+    return Unreadable(f"not valid JSON: {cause}", error.lineno)
+
+
+def parse_toml(text: str) -> dict[str, Json]:
+    """Return the tables of a TOML document. Raises Unreadable with the place and the cause."""
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        odd = ""
+        if place := re.search(r"at line (\d+), column (\d+)\)$", str(error)):
+            odd = odd_character(text.split("\n")[int(place[1]) - 1], int(place[2]) - 1)
+        raise Unreadable(f"not valid TOML: {error}{odd}") from None

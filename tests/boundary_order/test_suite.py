@@ -9,7 +9,7 @@ FIXTURES = {
     path.stem: json.loads(path.read_text())
     for path in sorted((CHECKOUT / "cases/boundary-order").glob("*.json"))
 }
-RUNS = {"reset": reset, "old-layered": old_layered, "run02": scc, "candidate": boundary_order}
+RUNS = {"reset": reset, "old-layered": old_layered, "run02": scc, "candidate2": boundary_order}
 ONCE = ("--traceeval-repeat=1", "--traceeval-in-process")
 
 
@@ -19,8 +19,10 @@ def frozen(run, key):
 
 @pytest.mark.parametrize("run", RUNS)
 def test_each_frozen_run_is_what_its_engine_gives_today(run):
+    # The controls were frozen before the two newest fixtures were written.
+    newer = () if run == "candidate2" else ("folded-retrace", "free-ports")
     for key, fixture in FIXTURES.items():
-        assert RUNS[run].layout(fixture["input"]) == frozen(run, key), key
+        assert key in newer or RUNS[run].layout(fixture["input"]) == frozen(run, key), key
 
 
 def test_the_corpus_has_fourteen_cases_and_sparse40_is_flat():
@@ -30,7 +32,7 @@ def test_the_corpus_has_fourteen_cases_and_sparse40_is_flat():
 
 @pytest.mark.parametrize("key", ["sparse40", "mixed", "reversed-id"])
 def test_a_preserved_case_is_exact_to_run02_but_for_its_diagnostics(key):
-    output = frozen("candidate", key)
+    output = frozen("candidate2", key)
     del output["diagnostics"]
     assert json.dumps(output) == json.dumps(frozen("run02", key))
 
@@ -55,10 +57,12 @@ def test_the_candidate_recognises_no_id(key):
         return f"~{value}" if field in ("id", "sources", "targets", "text") else value
 
     output = boundary_order.layout(prefixed(FIXTURES[key]["input"]))
-    assert json.loads(json.dumps(output).replace("~", "")) == frozen("candidate", key)
+    assert json.loads(json.dumps(output).replace("~", "")) == frozen("candidate2", key)
 
 
 def test_scc_fails_the_witness_and_its_routes_share_a_lane(suite):
+    settings = suite.path / "cases/boundary-order/traceeval.toml"
+    settings.write_text(settings.read_text().replace("clearance = 4\n", ""))
     run = suite.run("cases/boundary-order/two-container.json", "--traceeval-subject=scc", *ONCE)
     assert {"layout-order", "layout-limit"} <= set(run.failing["two-container"])
 
@@ -79,10 +83,16 @@ def test_old_layered_shows_that_the_witness_can_be_solved(suite):
     assert run.failing == {"two-container": ["layout-hint", "unapproved-change"]}
 
 
-def test_the_ledger_shows_the_controls_then_one_declaration_then_one_comparison(suite):
+def test_the_retrace_of_a_folded_view_is_in_the_report(suite):
+    run = suite.run("cases/boundary-order/folded-retrace.json", *ONCE)
+    # Two leads of 64 overlap in a gap of 80.
+    assert (run.ret, run.cases["folded-retrace"]["metrics"]["retraced"]) == (0, 64 + 64 - 80)
+
+
+def test_the_ledger_shows_the_controls_then_one_comparison_for_each_declaration(suite):
     entries = sorted(suite.ledger("boundary-order"), key=lambda entry: entry["sequence"])
     steps = [entry.get("run", "declare") for entry in entries if entry["action"] in ("freeze", "declare")]
-    assert steps == ["run02", "reset", "old-layered", "declare", "candidate"]
+    assert steps == ["run02", "reset", "old-layered", "declare", "candidate", "declare", "candidate2"]
 
 
 def test_dropping_an_expectation_of_the_witness_breaks_the_declaration(suite):

@@ -13,6 +13,7 @@ REJECTIONS = [
     ("splits_blocks", "multi-scc", {"layout-scc"}, set()),
     ("turns_blocks_round", "multi-scc", {"layout-scc"}, {"layout-order", "layout-rank"}),
     ("merges_ranks", "multi-scc", {"layout-rank"}, {"layout-order"}),
+    ("staggers_a_rank", "two-container", {"layout-rank"}, {"layout-order"}),
     ("refuses_blocks", "multi-scc", {"unsupported"}, set()),
     ("ranks_by_undirected_edges", "undirected", {"layout-rank", "variant-mismatch"}, set()),
     ("oscillates", "opposing-parents", {"unsettled"}, {"nondeterminism"}),
@@ -32,7 +33,29 @@ REJECTIONS = [
     ("loses_folded_sizes", "folded", {"layout-fold"}, set()),
     ("merges_routes", "two-container", {"layout-limit"}, {"layout-order"}),
     ("obstructs_labels", "two-container", {"layout-label"}, {"layout-order"}),
-    ("depends_on_absolute_y", "two-container", {"variant-mismatch"}, {"layout-order", "layout-limit"}),
+    ("depends_on_absolute_y", "two-container", {"variant-mismatch", "layout-order"}, set()),
+    ("drops_edges_when_fed_back", "two-container", {"layout-conservation"}, {"unapproved-change"}),
+    ("relapses_when_fed_back", "two-container", {"layout-order"}, {"unapproved-change", "unsettled"}),
+    ("turns_blocks_when_fed_back", "multi-scc", {"layout-scc"}, {"unapproved-change", "unsettled"}),
+    ("routes_nothing_when_translated", "two-container", {"layout-unrouted"}, {"unapproved-change"}),
+    ("reverses_unlisted_ranks", "folded", {"layout-rank"}, set()),
+    ("calls_every_edge_a_conflict", "two-container", {"layout-hint"}, set()),
+    ("reports_no_opposition", "opposing-parents", {"layout-hint"}, set()),
+    ("ties_unknown_nodes", "two-container", {"layout-hint"}, set()),
+    ("names_only_outer_blocks", "two-container", {"layout-hint"}, set()),
+    ("grows_leaves", "two-container", {"layout-conservation"}, {"layout-order"}),
+    ("sinks_anchors", "two-container-anchored", {"layout-anchor"}, set()),
+    ("stretches_ports", "two-container-anchored", {"layout-conservation"}, set()),
+    ("reorders_ports", "free-ports", {"layout-conservation"}, set()),
+    ("marks_nodes_deleted", "two-container", {"layout-conservation"}, set()),
+    ("swaps_labels", "two-container", {"layout-label"}, set()),
+    ("exiles_labels", "two-container", {"layout-label", "layout-escape"}, set()),
+    ("drops_node_labels_on_routes", "free-ports", {"layout-label"}, set()),
+    ("ends_deep_in_targets", "multi-scc", {"layout-detached"}, set()),
+    ("routes_outside_the_root", "three-parent", {"layout-escape"}, set()),
+    ("runs_routes_side_by_side", "two-container", {"layout-limit"}, set()),
+    ("strands_ports", "free-ports", {"layout-port"}, set()),
+    ("stacks_ports", "free-ports", {"layout-port"}, set()),
 ]
 
 
@@ -69,16 +92,22 @@ def test_a_worse_realistic_view_is_noted_and_waits_for_approval(trial):
     assert "layout-regression" in run.notes["deep"]
 
 
-def test_ties_broken_by_hash_are_nondeterminism(trial):
-    run = trial("breaks_ties_by_hash", "parallel-edges", flags=())
-    assert "nondeterminism" in run.failing["parallel-edges"], run.out
+def test_answers_that_vary_between_processes_or_from_the_third_call_in_a_row_fail(trial):
+    by_hash, mirrored, widened = keys = "parallel-edges", "two-container", "two-container-anchored"
+    run = trial("_unsteady_in_three_ways", *keys, flags=())
+    assert "nondeterminism" in run.failing[by_hash], run.out
+    assert {"nondeterminism", "layout-order"} <= set(run.failing[mirrored]), run.out
+    assert run.cases[mirrored]["calls"] == 10 + 4 * 2
+    # Each of these layouts is valid by itself.
+    assert run.failing[widened] == ["layout-unsteady", "nondeterminism"], run.out
 
 
 def test_the_contract_names_every_wrong_candidate_and_no_other():
-    page = (CHECKOUT / "docs/boundary-order-contract.md").read_text()
+    page = (CHECKOUT / "docs/kinds/boundary-order.md").read_text()
     built = {
         name
         for name, value in vars(wrong_candidates).items()
         if getattr(value, "__module__", None) == wrong_candidates.__name__ and name[0] != "_"
     }
-    assert set(re.findall(r"\| `(\w+_\w+|oscillates)` \|$", page, re.MULTILINE)) == built
+    rows = page[page.index("| Requirement |") : page.index("The fixtures and")].splitlines()
+    assert {name for row in rows if row for name in re.findall(r"`(\w+)`", row.split("|")[-2])} == built

@@ -1,6 +1,9 @@
-"""Candidates that each make one mistake. None knows a fixture, and each is the real one in all else."""
+"""Candidates that each make one mistake. Each is the real one in all else."""
 
+import json
+from collections import Counter
 from dataclasses import replace
+from functools import wraps
 from statistics import fmean
 
 from pytest_traceeval import Unsupported
@@ -107,6 +110,19 @@ def merges_ranks(graph):
     for parent in diagram.parents[1:]:
         arrangement[parent] = [[block for rank in arrangement[parent] for block in rank]]
     return _drawn(diagram, arrangement)
+
+
+def staggers_a_rank(graph):
+    """Moves a child of the last parent to another column. No arc joins it to its sibling."""
+    diagram = read(boundary_order.layout(graph))
+    last = diagram.root.children[-1]
+    for element, key in (
+        (last.children[0].element, "x"),
+        (last.element, "width"),
+        (diagram.root.element, "width"),
+    ):
+        element[key] += 140
+    return draw(diagram, labels_inside=True)
 
 
 def refuses_blocks(graph):
@@ -246,3 +262,202 @@ def loosens_nested_layouts(graph):
 
 def breaks_ties_by_hash(graph):
     return _all_at_once(graph, lambda _, block: hash(block[0].id))
+
+
+def _was_laid_out(graph):
+    return "diagnostics" in graph
+
+
+def drops_edges_when_fed_back(graph):
+    return boundary_order.layout(graph | {"edges": []} if _was_laid_out(graph) else graph)
+
+
+def relapses_when_fed_back(graph):
+    return mirrors_the_layout(graph) if _was_laid_out(graph) else boundary_order.layout(graph)
+
+
+def turns_blocks_when_fed_back(graph):
+    return turns_blocks_round(graph) if _was_laid_out(graph) else boundary_order.layout(graph)
+
+
+def routes_nothing_when_translated(graph):
+    result = boundary_order.layout(graph)
+    if any(abs(child["y"]) > 900 for child in graph["children"]):
+        for edge in result["edges"]:
+            del edge["sections"]
+    return result
+
+
+_CALLS = Counter()
+
+
+def changes_from_the_third_call(graph):
+    _CALLS[key := json.dumps(graph)] += 1
+    return boundary_order.layout(graph) if _CALLS[key] < 3 else mirrors_the_layout(graph)
+
+
+def widens_from_the_third_call(graph):
+    """Each of its layouts is valid by itself."""
+    _CALLS[key := "wider" + json.dumps(graph)] += 1
+    result = boundary_order.layout(graph)
+    return result if _CALLS[key] < 3 else result | {"width": result["width"] + 10}
+
+
+def _unsteady_in_three_ways(graph):
+    """A mistake for each of three fixtures, so that one set of processes shows them all."""
+    nodes = list(read(graph).root.walk())
+    if any(node.id == "L.C" for node in nodes):
+        return breaks_ties_by_hash(graph)
+    anchored = any(node.element.get("ports") for node in nodes)
+    return widens_from_the_third_call(graph) if anchored else changes_from_the_third_call(graph)
+
+
+def reverses_unlisted_ranks(graph):
+    """In two parents of the robot's views that their `sccs` do not list."""
+    diagram, arrangement = _arranged(graph)
+    for parent, ranks in arrangement.items():
+        if parent.id in ("sensing", "telemetry"):
+            ranks.reverse()
+    return _drawn(diagram, arrangement)
+
+
+def _edited(edit):
+    """Makes a candidate of a function that edits the real one's output, given that and its diagram."""
+
+    @wraps(edit)
+    def candidate(graph):
+        diagram = read(boundary_order.layout(graph))
+        edit(diagram.root.element, diagram)
+        return diagram.root.element
+
+    return candidate
+
+
+def _ported(diagram):
+    return [node.element for node in diagram.root.walk() if node.element.get("ports")]
+
+
+def _labelled(result):
+    return [edge for edge in result["edges"] if edge.get("labels")]
+
+
+@_edited
+def calls_every_edge_a_conflict(result, diagram):
+    result["diagnostics"] = {"conflicts": [{"edges": [edge.id for edge in diagram.edges]}]}
+
+
+@_edited
+def reports_no_opposition(result, diagram):
+    hints = [
+        {"edge": edge.id, "owner": edge.source.node.ancestors[-1].id, "block": [edge.target.node.id]}
+        for edge in diagram.edges
+    ]
+    result["diagnostics"] = {"hints": hints, "conflicts": [], "ties": []}
+
+
+@_edited
+def ties_unknown_nodes(result, _):
+    result["diagnostics"]["ties"].append({"parent": "root", "blocks": [["ghost"], ["phantom"]]})
+
+
+@_edited
+def names_only_outer_blocks(result, diagram):
+    outer = {node.id for node in diagram.root.children}
+    result["diagnostics"]["hints"] = [h for h in result["diagnostics"]["hints"] if outer & set(h["block"])]
+
+
+def grows_leaves(graph):
+    diagram = read(graph)
+    for node in diagram.root.walk():
+        if not node.children:
+            node.element.update(width=140, height=80)
+    return boundary_order.layout(diagram.root.element)
+
+
+@_edited
+def sinks_anchors(_, diagram):
+    for node in _ported(diagram):
+        for port in node["ports"]:
+            port["x"] += 4 if port["x"] < 0 else -4
+
+
+@_edited
+def stretches_ports(_, diagram):
+    for node in _ported(diagram):
+        node["ports"][0]["height"] += 4
+
+
+@_edited
+def reorders_ports(_, diagram):
+    for node in _ported(diagram):
+        node["ports"].reverse()
+
+
+@_edited
+def marks_nodes_deleted(result, _):
+    result["children"][0]["deleted"] = True
+
+
+@_edited
+def swaps_labels(result, _):
+    [one], [other] = (edge["labels"] for edge in _labelled(result)[:2])
+    for key in "xy":
+        one[key], other[key] = other[key], one[key]
+
+
+@_edited
+def exiles_labels(result, _):
+    for edge in _labelled(result):
+        edge["labels"][0]["x"] += 50_000
+
+
+@_edited
+def drops_node_labels_on_routes(result, diagram):
+    start = result["edges"][0]["sections"][0]["startPoint"]
+    node = diagram.edges[0].source.node
+    node.element["labels"][0].update(x=start["x"] - node.box.left, y=start["y"] - node.box.top - 8)
+
+
+@_edited
+def ends_deep_in_targets(result, _):
+    for edge in result["edges"]:
+        edge["sections"][0]["endPoint"]["x"] += 100
+
+
+@_edited
+def routes_outside_the_root(result, _):
+    [section] = result["edges"][0]["sections"]
+    x, y = section["startPoint"]["x"] + 50, section["startPoint"]["y"]
+    section["bendPoints"] = [
+        {"x": x, "y": y},
+        {"x": x, "y": -9000},
+        {"x": x + 20, "y": -9000},
+        {"x": x + 20, "y": y},
+    ]
+
+
+def runs_routes_side_by_side(graph):
+    result = merges_routes(graph)
+    for bend in result["edges"][0]["sections"][0]["bendPoints"][1:3]:
+        bend["y"] -= 0.01
+    for bend in result["edges"][0]["sections"][0]["bendPoints"]:
+        bend["x"] += 0.01 if bend["x"] > result["width"] / 2 else -0.01
+    return result
+
+
+def _unused_ports(diagram):
+    used = {id(end.port) for edge in diagram.edges for end in (edge.source, edge.target)}
+    return [(node, port) for node in _ported(diagram) for port in node["ports"] if id(port) not in used]
+
+
+@_edited
+def strands_ports(_, diagram):
+    for _, port in _unused_ports(diagram):
+        port["x"] += 900
+
+
+@_edited
+def stacks_ports(_, diagram):
+    for node, port in _unused_ports(diagram):
+        other = next(one for one in node["ports"] if one is not port)
+        port.update(x=other["x"], y=other["y"])

@@ -2,6 +2,7 @@ import collections
 
 import pytest
 
+from pytest_traceeval.gate.judge import experiments
 from tests.project import PYTHON
 
 UNSTABLE = """
@@ -27,6 +28,12 @@ UNSTABLE = """
         if x == "message": raise ValueError(time.time_ns())
 """
 VARYING = ["set", "counter", "clock", "float", "zero", "tiny", "tenth-call", "raises-once", "raises-last"]
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_causes(monkeypatch):
+    """It takes twenty processes a case, and has its own tests in tests/gate/judge/test_causes.py."""
+    monkeypatch.setattr(experiments, "_CASES", 0)
 
 
 def unstable(project, names):

@@ -48,7 +48,7 @@ class Terminal:
                 return self.process.wait(5)
 
 
-def _heed_interrupts():
+def heed_interrupts():
     """A shell starts a background job with SIGINT ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
@@ -59,7 +59,7 @@ def terminal(*args):
     command = [Path(sys.executable).with_name("traceeval"), *args]
     env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
     with subprocess.Popen(
-        command, stdin=theirs, stdout=theirs, stderr=theirs, env=env, preexec_fn=_heed_interrupts
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=env, preexec_fn=heed_interrupts
     ) as process:
         os.close(theirs)
         try:

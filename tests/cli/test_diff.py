@@ -45,7 +45,8 @@ def test_every_sort_of_difference_is_named_without_calling_the_subject(project, 
     assert diff("old", "approved", "--html", "out/page.html") == (1, out.splitlines()[-1] + "\n")
     page = read(project.path / "out/page.html")
     assert [side["name"] for side in page["c/changes"]["sides"]] == ["old", "approved"]
-    assert page["c/goes"]["values"][0] == ["Input", ["3"]] and page["c/same"]["outcome"] == "same"
+    assert page["c/goes"]["texts"][page["c/goes"]["values"][0]["text"]] == "3"
+    assert page["c/same"]["outcome"] == "same"
 
 
 def test_runs_that_differ_only_in_noise_and_what_is_ignored_are_the_same(project, diff):

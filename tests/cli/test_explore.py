@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cli.calling import heed_interrupts
 from tests.explore.exploration import explore, pair, saved
 from tests.project import CHECKOUT
 
@@ -16,7 +17,7 @@ THIRD = '[subjects.third]\npython = "builtins:sorted"\n[subjects.recorded]\noutp
 
 
 def test_the_example_in_the_manual_runs_as_shown(project):
-    manual = (CHECKOUT / "docs/explore.md").read_text(encoding="utf-8")
+    manual = (CHECKOUT / "docs/guides/explore.md").read_text(encoding="utf-8")
     for name, text in re.findall(r"^`(cases/\S+)`:\n\n```\w+\n(.*?)^```", manual, re.M | re.S):
         project.write(name, text)
     command, shown = re.search(r"```console\n\$ traceeval explore (.*?)\n(.*?)```", manual, re.S).groups()
@@ -66,7 +67,9 @@ def test_progress_shows_on_a_terminal_and_an_interrupt_keeps_the_find(project):
     pair(project, "import time\ntime.sleep(0.05)\nreturn 0", inputs=[{"a": [*range(9)]}])
     ours, theirs = pty.openpty()
     command = [Path(sys.executable).with_name("traceeval"), "explore", "s", "--seconds", "60", "--save"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=theirs, text=True, preexec_fn=heed_interrupts
+    ) as process:
         os.close(theirs)
         shown = b""
         while b"1 find" not in shown:
@@ -76,3 +79,42 @@ def test_progress_shows_on_a_terminal_and_an_interrupt_keeps_the_find(project):
     os.close(ours)
     assert re.match(rb"\r\d+ s: 1 input tried", shown)
     assert (process.returncode, out.split()[0], len(saved(project))) == (2, "scope-leakage", 1)
+
+
+def test_an_interrupt_that_comes_during_a_finaliser_is_not_lost(project):
+    pair(project, "return x", settings='strategy = "inputs:numbers"')
+    strategy = """
+        import signal, weakref
+        from hypothesis import strategies
+
+        doomed = {0}
+        watcher = weakref.ref(doomed, lambda _: signal.raise_signal(signal.SIGINT))
+        del doomed
+        numbers = strategies.integers()
+    """
+    project.write("cases/s/inputs.py", strategy)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert explore("--seconds", 5).ret == 2
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize(
+    ("io", "advice", "mended", "word"),
+    [
+        ("text", 'input = "$text"', 'files = ["*.txt"]\nfields.input = "$text"', "{file}"),
+        ("cli", '{"args": ["a.txt"], "files"', 'files = ["*.json"]', "--"),
+    ],
+)
+def test_a_suite_of_files_is_told_how_it_can_be_explored(project, io, advice, mended, word):
+    def attempt(inputs, word):
+        subject = f'subjects.a = {{ command = ["cat", "{word}"], io = "{io}" }}'
+        project.write("cases/s/traceeval.toml", f"repeat = 1\n{subject}\n{inputs}")
+        return explore("--examples", 3)
+
+    project.write("cases/s/a.txt", "text")
+    project.write("cases/s/a.json", {"input": {"args": ["a.txt"], "files": {"a.txt": "text"}}})
+    refused = attempt('files = ["*.txt"]\nfields.input = "$file"', "{file}")
+    assert (refused.ret, advice in refused.err) == (4, True)
+    assert attempt(mended, word).count("usable") > 0

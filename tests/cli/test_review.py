@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from pytest_traceeval.gate.approve import pending
+from pytest_traceeval.report.commands import approval_argument
 from tests.cli.calling import terminal, traceeval
 from tests.gate.scene import KEYS, NESTED, RAISES, Scene, changed, first
 
@@ -287,3 +289,38 @@ def test_users_text_stays_text_in_the_review_and_the_log(project):
     assert [len(entry["changes"]) for entry in project.ledger()] == [6, 6]
     assert "wiped" in shown and "forged" in shown
     assert all(line.isprintable() and not line.lstrip().startswith("::") for line in shown.split("\n"))
+
+
+def arguments(project):
+    """What the page offers for each pending case."""
+    (suite,) = pending.read(project.path / ".pytest_cache/d/traceeval")
+    return {result.key: approval_argument(result) for result in suite.results}
+
+
+def test_the_pages_command_approves_exactly_its_cases_whatever_their_keys(project):
+    keys = ["c/*", "c/a", "c/a@b", "c/-x\t'"]
+    scene = Scene(project, keys).approve()
+    pend(scene, *keys)
+    given = arguments(project)
+    assert traceeval("review", given["c/*"], given[keys[3]], "--case=s/c/a@b", "--reason=x").ret == 0
+    assert scene.stored() == {key: (first if key == "c/a" else changed)(key) for key in keys}
+
+
+def test_an_output_that_is_not_the_one_shown_is_refused_with_all_the_rest(scene, project):
+    pend(scene, "flat/a", "flat/b")
+    shown = arguments(project).values()
+    scene.answer({"flat/b": "since"})
+    scene.run()
+    assert "not the output that is pending now" in refused(project, "review", *shown, "--reason=x", ret=4)
+    assert "not pending" in refused(project, "review", "--case=s/nested/c", ret=4)
+    scene.run(NESTED)
+    assert arguments(project) == {"flat/a": None, "flat/b": None}
+    assert "scope-leakage" in refused(project, "review", "--case=s/flat/a", "--reason=x", ret=4)
+
+
+def test_a_long_change_is_cut_with_a_count_and_v_shows_it_all(scene):
+    scene.answer({"flat/a": {f"k{n:02}": "x" * 500 + "middle" + "x" * 500 for n in range(40)}})
+    scene.run()
+    short, whole = (traceeval("review", "--list", *flag).out for flag in ([], ["-v"]))
+    assert "22 more lines; -v" in short and "more characters; -v" in short and "middle" not in short
+    assert whole.count("middle") == 40

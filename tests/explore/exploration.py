@@ -15,7 +15,7 @@ from pytest_traceeval.cli import main
 from tests.project import CHECKOUT
 
 FULL = bool(os.environ.get("TRACEEVAL_FULL"))
-"""Whether to search at the sizes that docs/explore.md states, which takes minutes."""
+"""Whether to search at the sizes that docs/guides/explore.md states, which takes minutes."""
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 
 import pytest
@@ -13,14 +14,17 @@ from tests.project import CHECKOUT
 LEAKY = """
     from pytest_traceeval.reference.layouts.boundary_order import layout as sound
 
+    def leaks(graph):
+        if any(node.get("children") for node in graph["children"]):
+            return False
+        owner = {part["id"]: n["id"] for n in graph["children"] for part in [n, *n.get("ports", [])]}
+        pairs = [(owner[e["sources"][0]], owner[e["targets"][0]]) for e in graph.get("edges", [])]
+        twins = [(a, b) for a, b in pairs if a != b and pairs.count((a, b)) > 1]
+        return any((end, end) in pairs for twin in twins for end in twin)
+
     def layout(graph):
         drawn = sound(graph)
-        owner = {part["id"]: n["id"] for n in graph["children"] for part in [n, *n.get("ports", [])]}
-        if not any(node.get("children") for node in graph["children"]):
-            pairs = [(owner[e["sources"][0]], owner[e["targets"][0]]) for e in graph.get("edges", [])]
-            twins = [(a, b) for a, b in pairs if a != b and pairs.count((a, b)) > 1]
-            if any((end, end) in pairs for twin in twins for end in twin):
-                drawn["width"] += 1
+        drawn["width"] += leaks(graph)
         return drawn
 """
 ELK = """
@@ -48,15 +52,18 @@ def boundary_order(project):
 
 def test_a_leak_that_passes_every_fixture_is_found_shrunk_and_saved(project):
     boundary_order(project)
-    leaky = "cases/boundary-order", "--traceeval-subject", "leaky"
-    assert set(project.run(*leaky).outcomes.values()) == {"passed"}
+    # On each fixture it is the real candidate, which passes them.
+    leaks = runpy.run_path(project.path / "cases/boundary-order/leaky.py")["leaks"]
+    fixtures = [json.loads(file.read_text()) for file in project.path.glob("cases/boundary-order/*.json")]
+    assert {leaks(fixture["input"]) for fixture in fixtures} == {False}
     for seed in range(10 if FULL else 1):
         args = "--subject", "leaky", *AGAINST, "--examples", 300, *["--save"] * (seed == 0)
-        graph = explore(*args, suite="boundary-order", seed=seed).finds["scope-leakage"]
+        run = explore(*args, suite="boundary-order", seed=seed)
+        graph = run.finds["scope-leakage"]
         assert (len(nodes_of(graph)), len(graph["edges"])) == (2, 3)
     (file,) = (name for name in saved(project, "boundary-order") if name.startswith("scope-leakage"))
     path = f"cases/boundary-order/found/{file}"
-    assert list(project.run(path, *leaky[1:]).failing.values()) == [["expected-mismatch"]]
+    assert list(project.run(path, "--traceeval-subject=leaky").failing.values()) == [["expected-mismatch"]]
     assert "expected-mismatch" not in project.run(path).out
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections import defaultdict
 
@@ -9,14 +10,30 @@ from collections import defaultdict
 import filelock  # noqa: F401
 import jsonpath_rfc9535  # noqa: F401
 
-import pytest_traceeval.plugin.closing
-import pytest_traceeval.plugin.collection  # noqa: F401
-
 KEYS = ("flat/a", "flat/b", "nested/c", "nested/d")
 LEAK = "scope-leakage"
 UPDATE = ("--snapshot-update", "--traceeval-reason=meant")
 NESTED = "--traceeval-scope=nested/*"
 RAISES = "raise"
+_AFTER = {}
+"""The files that a session left, by its arguments and the files that it found. Most tests begin alike."""
+_NEEDED_BY = {
+    "xdist": ("-n", "--dist"),
+    "xdist.looponfail": (),
+    "junitxml": ("--junit",),
+    "stepwise": ("--sw", "--stepwise"),
+    "doctest": ("--doctest",),
+    "pastebin": (),
+    "faulthandler": (),
+    "threadexception": (),
+    "legacypath": (),
+}
+
+
+def quickly(args=()):
+    """The arguments, for a session with no helper process and without the plugins that they do not need."""
+    unused = (name for name, flags in _NEEDED_BY.items() if not any(str(a).startswith(flags) for a in args))
+    return ["--traceeval-in-process", *(f"-pno:{name}" for name in unused), *args]
 
 
 def first(key):
@@ -81,15 +98,15 @@ class Scene:
         return self.store / run / f"{key}.json"
 
     def run(self, *args):
-        return self.project.run("--traceeval-in-process", *args)
+        return self.project.run(*quickly(args))
 
     def approve(self, *args):
-        self.project.approve("--traceeval-in-process", *args)
+        self._once(self.project.approve, *quickly(args))
         return self
 
     def freeze(self, run="run01", *args):
-        done = self.run(f"--traceeval-freeze={run}", *args)
-        assert (self.store / run).is_dir(), done.out
+        self._once(self.run, f"--traceeval-freeze={run}", *args)
+        assert (self.store / run).is_dir()
         return self
 
     def untouched(self, *args):
@@ -126,6 +143,26 @@ class Scene:
 
     def forget(self, run):
         shutil.rmtree(self.store / run)
+
+    def _once(self, session, *args):
+        """Run a session, or copy what it wrote when another test ran it on the very same files."""
+        if any(self.project.path.glob(".git/refs/heads/*")):
+            session(*args)
+            return
+        before = self._files()
+        variables = sorted((name, os.environ[name]) for name in os.environ if name.startswith(("CI", "GIT")))
+        key = (args, *variables, *sorted(before.items()))
+        if key not in _AFTER:
+            session(*args)
+            _AFTER[key] = self._files()
+            return
+        for name in before.keys() - _AFTER[key].keys():
+            (self.project.path / name).unlink()
+        for name, data in _AFTER[key].items() - before.items():
+            self.project.write(name, data)
+
+    def _files(self):
+        return {name: data for name, data in self.project.tree(".").items() if not name.startswith(".git/")}
 
     def _write_cases(self):
         files = defaultdict(list)

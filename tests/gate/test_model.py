@@ -10,13 +10,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from pytest_traceeval.gate.admission import admit
-from pytest_traceeval.gate.approval import Sitting
-from pytest_traceeval.gate.conclusion import conclude
-from pytest_traceeval.gate.gate import Gate
+from pytest_traceeval.gate.closing import close_suite
+from pytest_traceeval.gate.judge.runner import Runner
 from pytest_traceeval.gate.options import Options
+from pytest_traceeval.gate.results import SuiteResults
+from pytest_traceeval.gate.start.admission import admit
+from pytest_traceeval.gate.state import OpenSuite
+from pytest_traceeval.suites.project import Project
 from pytest_traceeval.suites.settings import read_suite
-from pytest_traceeval.suites.suite import Project
 
 LEAK = "scope-leakage"
 # No rule touches this case, so the suite is never empty and the scope's glob always selects one.
@@ -204,11 +205,14 @@ class Model(RuleBasedStateMachine):
             ]
             (folder / f"{file}.json").write_text(json.dumps(cases))
         options = Options(in_process=True, scope=("in/*",) if against else (), against=against, **asked)
-        gate = Gate(read_suite(folder / "traceeval.toml", Project(self.root, self.store.parent)), options)
-        admit([gate], options)
-        results = [gate.run(case) for case in gate.catalog if case.key != left_out]
-        gate.close()
-        conclusion = conclude(gate, Sitting(results), whole=True)
+        opened = OpenSuite(
+            read_suite(folder / "traceeval.toml", Project(self.root, self.store.parent)), options
+        )
+        admit([opened], options)
+        runner = Runner(opened)
+        results = [runner.run(case) for case in opened.cases if case.key != left_out]
+        runner.close()
+        conclusion = close_suite(opened, SuiteResults(results), whole=True)
         failing = {r.key: " ".join(sorted({f.name for f in r.findings if f.fails})) for r in results}
         return (
             {key: names for key, names in failing.items() if names},

@@ -1,7 +1,9 @@
 import json
+import os
 import shutil
 import subprocess
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -44,15 +46,26 @@ def need(monkeypatch):
     return need
 
 
+@pytest.fixture(scope="session")
+def servers():
+    """The engines' servers by their commands. Starting one takes longer than most tests do."""
+    with ExitStack() as stack:
+        pipe, environment = subprocess.PIPE, os.environ | {"NODE_PATH": str(NODE_MODULES)}
+        start = partial(subprocess.Popen, stdin=pipe, stdout=pipe, cwd=NODE_MODULES.parent, env=environment)
+        yield cache(lambda *command: stack.enter_context(start(command)))
+
+
 @pytest.fixture
-def ask(need):
-    """The answers of one live server of an engine to some graphs."""
+def ask(need, servers):
+    """The answers of a live server of an engine to some graphs."""
 
     def ask(engine, graphs, options=None):
         need(engine)
-        command = engine_subject({"engine": engine, "options": options or {}})["server"]
-        lines = "".join(json.dumps({"input": graph}) + "\n" for graph in graphs)
-        done = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", check=True)
-        return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+        server, answers = servers(*engine_subject({"engine": engine, "options": options or {}})["server"]), []
+        for graph in graphs:
+            server.stdin.write(json.dumps({"input": graph}).encode() + b"\n")
+            server.stdin.flush()
+            answers.append(json.loads(server.stdout.readline()))
+        return answers
 
     return ask

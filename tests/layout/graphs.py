@@ -2,12 +2,12 @@
 
 from copy import deepcopy
 
+from pytest_traceeval.layout import observing
 from pytest_traceeval.layout.drawing import measure, read_drawing
 from pytest_traceeval.layout.elk import read_graph
 from pytest_traceeval.layout.judging import judge
-from pytest_traceeval.layout.observing import Observed
 from pytest_traceeval.layout.table import combined, parse_table
-from pytest_traceeval.suites.kind import Control
+from pytest_traceeval.suites.suite import Control
 
 
 def node(name, x=0, y=0, width=40, height=20, **more):
@@ -62,12 +62,11 @@ def metrics(graph, tolerance=1e-6):
 
 
 def observed(given, drawn=None, **table):
-    parsed = combined(parse_table(table))
-    return Observed(parsed, read_graph(given), read_drawing(drawn or given, parsed.tolerance))
+    return observing.observed(combined(parse_table(table)), read_graph(given), drawn or given)
 
 
-def control(given, drawn=None, run="approved"):
-    seen = observed(given, drawn)
+def control(given, drawn=None, run="approved", **table):
+    seen = observed(given, drawn, **table)
     return Control(run, drawn or given, seen, {name: metric.value for name, metric in seen.metrics.items()})
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_traceeval.layout import libraries
 from pytest_traceeval.layout.drawing import measure, read_drawing
-from pytest_traceeval.layout.graph import Malformed
+from pytest_traceeval.layout.malformed import Malformed
 from tests.layout.graphs import changed, edge, failures, label, metrics, node, root, routes, section
 
 Z_ROUTES = [(0, 136), (50, 136), (50, 300), (100, 300)], [(100, 136), (50, 136), (50, 300), (0, 300)]

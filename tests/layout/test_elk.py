@@ -1,7 +1,8 @@
 import pytest
 
 from pytest_traceeval.layout.elk import read_graph
-from pytest_traceeval.layout.graph import End, Malformed
+from pytest_traceeval.layout.graph import End
+from pytest_traceeval.layout.malformed import Malformed
 from tests.layout.graphs import changed, edge, label, node, root
 
 NESTED = root(

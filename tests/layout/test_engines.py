@@ -7,6 +7,7 @@ import pytest
 
 from pytest_traceeval.layout.engines import engine_subject
 from tests.layout.graphs import changed, edge, failures, find, label, metrics, node, observed, root
+from tests.project import CHECKOUT
 
 INCLUDE = {"elk.hierarchyHandling": "INCLUDE_CHILDREN"}
 NESTED = root(
@@ -109,6 +110,12 @@ def test_what_an_engine_cannot_do_is_unsupported_and_the_server_goes_on(ask, eng
         assert failures(TO_A_PARENT, answers[-1]["output"]) == {}
 
 
+def test_a_curved_back_edge_of_dot_starts_at_its_source(ask):
+    given = root(*map(node, "abc"), edges=[edge(ends, *ends) for ends in ("ab", "bc", "ca")])
+    [answer] = ask("dot", [given], {"splines": "curved"})
+    assert "layout-detached" not in failures(given, answer["output"], tolerance=0.2)
+
+
 def test_dot_leaves_room_for_a_header(ask):
     graph = changed(NESTED, L={"traceeval": {"header": 30}})
     assert failures(graph, ask("dot", [graph])[0]["output"]) == {}
@@ -148,3 +155,16 @@ def test_a_missing_package_says_how_to_install_it(need, tmp_path, engine, packag
 def test_a_mistake_in_an_engine_table_is_refused(table, message):
     with pytest.raises(ValueError, match=message):
         engine_subject(table)
+
+
+def test_the_older_package_named_dagre_serves_too(project, monkeypatch):
+    if not (CHECKOUT / "node_modules/dagre").is_dir():
+        pytest.skip("dagre is not installed; run `npm ci`")
+    monkeypatch.delenv("NODE_PATH", raising=False)
+    (project.path / "node_modules").mkdir()
+    (project.path / "node_modules/dagre").symlink_to(CHECKOUT / "node_modules/dagre")
+    project.write(
+        "cases/s/traceeval.toml", 'kind = "layout"\nengine = "dagre"\nrepeat = 1\nlayout.ranks = "all"'
+    )
+    project.write("cases/s/g.json", root(node("a"), node("b"), edges=[edge("e", "a", "b")]))
+    assert project.approve().outcomes == {"g": "passed"}

@@ -117,7 +117,7 @@ def test_elkjs_settles_on_a_flat_diagram_and_oscillates_on_its_nested_form(proje
 @pytest.mark.parametrize("engine", ["elkjs", "dagre", "dot"])
 def test_the_example_in_the_manual_passes(project, need, engine):
     need(engine)
-    page = (CHECKOUT / "docs" / "layout.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/kinds/layout.md").read_text(encoding="utf-8")
     settings, fixture = (re.search(rf"```{sort}\n(.*?)```", page, re.DOTALL)[1] for sort in ("toml", "json"))
     project.write("cases/s/traceeval.toml", "repeat = 2\n" + settings.replace('"elkjs"', json.dumps(engine)))
     project.write("cases/s/fork.json", fixture)
@@ -126,7 +126,7 @@ def test_the_example_in_the_manual_passes(project, need, engine):
 
 def test_the_engine_table_in_the_manual_routes_between_parents(project, need):
     need("elkjs")
-    page = (CHECKOUT / "docs" / "layout-engines.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/kinds/layout-engines.md").read_text(encoding="utf-8")
     project.write(
         "cases/s/traceeval.toml",
         "repeat = 1\nsnapshot = false\n" + re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1],

@@ -1,12 +1,16 @@
 """The judge on 123 real diagrams, as elkjs laid them out and with a fault planted."""
 
-import json
+import pickle
 from itertools import combinations
 
 import pytest
 
+from pytest_traceeval.layout import observing
+from pytest_traceeval.layout.elk import read_graph
 from pytest_traceeval.layout.judging import judge
-from tests.layout.graphs import control, edge, elements, failures, label, observed, section
+from pytest_traceeval.layout.options import Dialect
+from pytest_traceeval.layout.table import Table
+from tests.layout.graphs import control, edge, elements, label, observed, section
 
 
 def test_every_metric_equals_the_reference_with_no_false_alarm(ptolemy):
@@ -14,6 +18,12 @@ def test_every_metric_equals_the_reference_with_no_false_alarm(ptolemy):
     for key, (given, drawn, expected) in ptolemy.items():
         seen = observed(given, drawn)
         assert {name: seen.metrics[name].value for name in expected} == pytest.approx(expected, abs=1e-6), key
+        assert list(judge(seen)) == [], key
+
+
+def test_read_as_elkjs_reads_them_the_diagrams_are_conserved_exactly(ptolemy):
+    for key, (given, drawn, _) in list(ptolemy.items())[::3]:
+        seen = observing.observed(Table(exact=True), read_graph(given, dialect=Dialect("elkjs")), drawn)
         assert list(judge(seen)) == [], key
 
 
@@ -105,20 +115,23 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("plant", FAULTS)
-def test_a_planted_fault_is_caught_by_name(ptolemy, plant):
-    planted = 0
-    for key, (given, drawn, _) in list(ptolemy.items())[list(FAULTS).index(plant) % 3 :: 3]:
-        baseline = control(given, drawn)
-        given, drawn = json.loads(json.dumps([given, drawn]))
-        try:
-            culprit = plant(given, drawn)
-        except StopIteration:
-            continue
-        planted += 1
-        found = failures(given, drawn, baseline, no_worse=["shared"])
-        assert any(culprit in line for line in found.get(FAULTS[plant], ())), key
-    assert planted >= 30
+@pytest.mark.parametrize("third", range(3))
+def test_a_planted_fault_is_caught_by_name(ptolemy, third):
+    planted = dict.fromkeys(list(FAULTS)[third::3], 0)
+    for key, (*graphs, _) in list(ptolemy.items())[third::3]:
+        baseline, pickled = control(*graphs), pickle.dumps(graphs)
+        for plant in planted:
+            given, drawn = pickle.loads(pickled)
+            try:
+                culprit = plant(given, drawn)
+            except StopIteration:
+                continue
+            planted[plant] += 1
+            read = baseline.observed.given if given == graphs[0] else read_graph(given)
+            seen = observing.observed(Table(no_worse=("shared",)), read, drawn)
+            found = {one.name: one.details for one in judge(seen, baseline) if one.fails}
+            assert any(culprit in line for line in found.get(FAULTS[plant], ())), (plant.__name__, key)
+    assert min(planted.values()) >= 30
 
 
 def test_live_elkjs_reproduces_the_stored_layouts(ptolemy, ask):

@@ -55,7 +55,8 @@ def test_a_subject_that_heeds_only_structure_passes_every_variant(project):
     ],
 )
 def test_an_order_that_follows_what_should_not_matter_is_reported(project, flipped, label, fails):
-    (found,) = run(project, flipped)
+    found, *others = run(project, flipped)
+    assert [other["name"] for other in others] == ["layout-order"] * fails
     assert (found["name"], found["fails"]) == ("variant-mismatch", fails)
     assert label in found["message"]
     assert found["paths"][0] == "$.children[?@.id=='L'].children[?@.id=='a']"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.plugin.test_controller import left_running
+from tests.plugin.finish.test_controller import left_running
 
 CASES = [{"id": f"c{n}", "input": n} for n in range(6)]
 
@@ -20,7 +20,6 @@ def project(project, monkeypatch):
 def test_coverage_sees_the_lines_that_the_subject_ran(project, args):
     body = "if x == 1:\n    return 'one'\nif x == 2:\n    return 'two'\nreturn 'never'"
     project.suite(body, {"c.json": [{"input": 1, "expected": "one"}, {"input": 2, "expected": "two"}]})
-    project.write(".coveragerc", "[run]\npatch = subprocess\n")
     run = project.run("--cov=cases", "--cov-report=json", *args, process=True)
     assert run.ret == 0, run.out
     lines = json.loads((project.path / "coverage.json").read_text())["files"]["cases/s/subject.py"]
@@ -65,6 +64,18 @@ def test_a_case_that_pytest_timeout_ends_fails_and_gives_its_answer_to_no_other(
     assert run.outcomes == {"c/slow": "failed", "c/next": "passed"}
     assert "Timeout" in run.cases["c/slow"]["findings"][0]["message"]
     assert left_running(project) == []
+
+
+def test_pytest_timeout_fails_a_case_that_is_slow_to_start_and_none_for_a_slow_end(project):
+    slow = {"a": "import atexit, time\natexit.register(time.sleep, 1.5)", "b": "import time\ntime.sleep(600)"}
+    for name, source in slow.items():
+        project.write(f"cases/{name}/traceeval.toml", "repeat = 1\n[subjects.a]\npython = 'subject:f'")
+        project.write(f"cases/{name}/subject.py", f"{source}\ndef f(x): return x")
+        project.write(f"cases/{name}/{name}.json", {"input": 1, "expected": 1})
+    # On a busy machine, the first subject could be slow to start as well.
+    project.write("conftest.py", "def pytest_timeout_set_timer(item): return item.path.stem == 'a' or None")
+    run = project.run("-p", "no:randomly", "--timeout=0.3", process=True)
+    assert (run.ret, run.failing) == (1, {"b": ["case-aborted"]})
 
 
 def test_pytest_timeout_ending_the_whole_process_writes_nothing_and_leaves_no_process(project):

@@ -5,19 +5,20 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
-from pytest_traceeval.gate.conclusion import Conclusion
+from pytest_traceeval.gate.results import SuiteOutcome
 from pytest_traceeval.report.github import job_summary
 from pytest_traceeval.report.session import Session
 from tests.project import CHECKOUT
 from tests.report import hostile
 
-RECIPES = re.findall("```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.DOTALL)
+RECIPES = re.findall("```yaml\n(.*?)```", (CHECKOUT / "docs/guides/ci.md").read_text(), re.DOTALL)
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ def test_a_flood_of_failures_stays_within_githubs_limits(project, summary):
 
 
 def test_a_summary_that_is_too_long_without_any_finding_is_cut_and_says_so():
-    text = job_summary(Session([Conclusion("s", summary=["é" * 99] * 9000)], []))
+    text = job_summary(Session([SuiteOutcome("s", summary=["é" * 99] * 9000)], []))
     assert len(text.encode()) <= 250_000
     assert text.startswith("# traceeval: passed") and text.endswith("in the JSON and HTML reports.\n")
 
@@ -134,14 +135,16 @@ def script_of(recipe):
 def shell(project):
     """Runs a command on a branch whose snapshot was edited by hand to match its subject."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    names = {"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI": "true"}
+    names = {"BASE": "origin/main", "CI_DEFAULT_BRANCH": "main", "CI": "true"}
+    # Importing hypothesis would take most of each session's time.
+    names["PYTEST_ADDOPTS"] = f"{os.environ['PYTEST_ADDOPTS']} -p no:hypothesispytest"
 
     def run(line, **more):
         env = os.environ | names | {"PATH": path, **more}
         return subprocess.run(line, shell=True, cwd=project.path, env=env, capture_output=True, text=True)
 
     project.suite("return 'old'", {"c.json": [{"id": "a", "input": 1}]})
-    project.approve()
+    project.approve("--traceeval-in-process")
     commit = "git add -A && git -c user.name=t -c user.email=t@example.org commit -qm"
     run(f"git init -qb main && {commit} base")
     run("git remote add origin . && git fetch -q && git switch -qc work")
@@ -152,9 +155,37 @@ def shell(project):
     return run
 
 
-@pytest.mark.parametrize("recipe", [RECIPES[0], RECIPES[2]], ids=["github", "gitlab"])
-def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, recipe):
-    done = shell(" && ".join(script_of(recipe)))
+def base_in(recipe, event, commit):
+    """The recipe's BASE, by GitHub's rules for expressions, which here are Python's."""
+    # A pull request's event has a `before` too, which is its own last commit.
+    github = SimpleNamespace(
+        base_ref="main" if event == "pull_request" else "",
+        event=SimpleNamespace(
+            merge_group=SimpleNamespace(base_sha=commit if event == "merge_group" else None),
+            before={"push": commit, "pull_request": "HEAD"}.get(event),
+        ),
+    )
+    parsed = YAML(typ="safe").load(recipe)
+    assert event in parsed["on"]
+    expression = parsed["env"]["BASE"][3:-2].replace("&&", "and").replace("||", "or")
+    return eval(expression, {"github": github, "format": str.format})
+
+
+@pytest.mark.parametrize("event", ["pull_request", "merge_group", "push", "gitlab request", "gitlab push"])
+def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, event):
+    before = shell("git rev-parse main").stdout.strip()
+    if "push" in event:
+        shell("git branch -f main && git fetch -q")
+    if event.startswith("gitlab"):
+        target = "main" if "request" in event else ""
+        recipe, env = (
+            RECIPES[2],
+            {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": target, "CI_COMMIT_BEFORE_SHA": before},
+        )
+    else:
+        recipe, env = RECIPES[0], {"BASE": base_in(RECIPES[0], event, before)}
+        assert base_in(RECIPES[1], event, before) == env["BASE"]
+    done = shell(" && ".join(script_of(recipe)), **env)
     assert done.returncode == 1 and "unapproved-change" in done.stdout, done.stdout + done.stderr
     assert "<h1>Failed</h1>" in (project.path / "review/page.html").read_text()
     assert (project.path / "review/pending").is_dir()

@@ -1,6 +1,7 @@
-"""Run pytest on copies of a project, killing it one file operation later in each, until it lives.
+"""Run pytest on a project, killing it one file operation later each time, until it lives.
 
-Usage: killing.py PROJECT COPIES ARGUMENTS... Each run is a fork, which spares it the imports.
+Usage: killing.py PROJECT COPIES ARGUMENTS... What each run leaves is kept as a folder in COPIES. The runs are
+forks of one session, made as it first changes the store, which spares them all that comes before.
 """
 
 import itertools
@@ -8,19 +9,28 @@ import os
 import shutil
 import signal
 import sys
+from pathlib import Path
 
+import filelock
 import pytest
-import syrupy  # noqa: F401
-import xdist.plugin  # noqa: F401
-
-import tests.gate.scene  # noqa: F401
 
 CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "os.link", "os.symlink"}
 
 
-def die_at(step):
+def die_at_each_step(copies):
     """Count from the first change to the store. Opening a file to write counts twice: before, and after."""
-    taken = 0
+    taken = step = 0
+
+    def begin():
+        nonlocal taken, step
+        if not step:
+            taken = -1
+            step, taken = fork_for_each_step(copies), 0
+
+    def lock(*arguments, make=filelock.FileLock, **options):
+        # A lock cannot be taken in a fork of the process that made it.
+        begin()
+        return make(*arguments, **options)
 
     def hook(event, arguments):
         nonlocal taken
@@ -28,6 +38,7 @@ def die_at(step):
         path = str(arguments[0]) if writes or event in CHANGES else None
         if path is None or taken < 0 or not ("snapshots" in path or (taken and not writes)):
             return
+        begin()
         taken += 1
         if writes and taken + 1 == step:
             taken = -1
@@ -36,18 +47,29 @@ def die_at(step):
             os.kill(os.getpid(), signal.SIGKILL)
         taken += bool(writes)
 
+    filelock.FileLock = lock
     sys.addaudithook(hook)
 
 
-def main(project, copies, *arguments):
+def fork_for_each_step(copies):
+    """Returns only in a child, with the step that it is to die at. The parent exits as the last child did."""
+    start = shutil.copytree(".", f"{copies}/.start")
     for step in itertools.count(1):
-        copy = shutil.copytree(project, f"{copies}/{step:03}")
         if (child := os.fork()) == 0:
-            os.chdir(copy)
-            die_at(step)
-            os._exit(pytest.main([*arguments, "-p", "no:hypothesispytest", "-p", "no:cacheprovider"]))
-        if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
-            return code
+            return step
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        os.mkdir(copy := f"{copies}/{step:03}")
+        for path in list(Path().iterdir()):
+            path.rename(Path(copy, path))
+        if code != -signal.SIGKILL:
+            os._exit(code)
+        shutil.copytree(start, ".", dirs_exist_ok=True)
+
+
+def main(project, copies, *arguments):
+    os.chdir(shutil.copytree(project, f"{copies}/.work"))
+    die_at_each_step(copies)
+    return pytest.main([*arguments, "-s", "-p", "no:hypothesispytest", "-p", "no:cacheprovider"])
 
 
 if __name__ == "__main__":

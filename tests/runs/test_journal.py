@@ -26,7 +26,7 @@ def killed_copies(project, folder, *args):
     command = [sys.executable, "-m", "tests.runs.killing", project.path, folder, "--traceeval-in-process"]
     done = subprocess.run([*command, *args], cwd=CHECKOUT, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
-    return sorted(folder.iterdir())
+    return sorted(folder.glob("[0-9]*"))
 
 
 def adopt(project, copy):

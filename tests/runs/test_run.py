@@ -8,10 +8,10 @@ DAMAGE = {
     "empty": lambda _: b"",
     "cut": lambda data: data[:-9],
     "binary": lambda _: b"\x89PNG\xff\x00",
-    "conflict": lambda data: b"<<<<<<< HEAD\n" + data + b"=======\n" + data + b">>>>>>> other\n",
+    "marker": lambda data: b"<<<<<<< HEAD\n" + data,
     "lfs": lambda _: b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
     "list": lambda _: b"[]",
-    "future": lambda data: data.replace(b'"format": 1', b'"format": 2'),
+    "future": lambda data: data.replace(b'"format": 1', b'"format": 3'),
     "no-output": lambda data: data.replace(b'"output"', b'"result"'),
     "no-input": lambda data: data.replace(b'"input"', b'"source"'),
     "another": lambda data: data.replace(b'"case": "bad/', b'"case": "worse/'),
@@ -36,7 +36,7 @@ def test_a_corrupt_snapshot_fails_its_case_and_is_never_recreated(project):
     assert written == {"approved/good/a.json": "changed", ".ledger": "added"}
     for key in keys:
         assert f"snapshots/s/approved/{key}.json" in run.finding(key, "invalid-snapshot")["message"]
-    assert "conflict.json:1" in run.finding("bad/conflict", "invalid-snapshot")["message"]
+    assert "marker.json:1" in run.finding("bad/marker", "invalid-snapshot")["message"]
 
 
 def test_a_corrupt_snapshot_whose_case_is_gone_is_a_finding_of_the_suite(project):

@@ -65,7 +65,7 @@ def assert_findings(project, sort, faults, expectation=None, flags=(), **options
         cases.append({"id": id, "input": code, **(expectation or {"expected": 1})})
         cases.append({"id": f"after-{id}", "input": GOOD[sort], "expected": 1})
     project.write("cases/s/s.json", cases)
-    run = project.run(*flags)
+    run = project.run("-v", *flags)
     assert run.failing == {f"s/{id}": [name] for id, (_, name, _) in faults.items() if name}
     assert len(run.cases) == len(cases)
     for id, (_, name, text) in faults.items():

@@ -16,7 +16,7 @@ NEVER_AN_ERROR = {
     "nan": ("out = {'a': [float('nan')]}", "invalid-output", "$.a[0]"),
     "number-key": ("out = [{1: 2}]", "invalid-output", "$[0]"),
     "set": ("out = {'a b': {1}}", "invalid-output", "$['a b']"),
-    "bytes": ("out = b'1'", "invalid-output", "bytes"),
+    "complex": ("out = 1j", "invalid-output", "`encode`"),
     "generator": ("out = (1 / 0 for _ in 'a')", "invalid-output", "generator"),
     "huge-integer": ("out = 10 ** 5000", "invalid-output", "digits"),
 }

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from pytest_traceeval.suites.catalog import Catalog
+from pytest_traceeval.suites.project import Project
 from pytest_traceeval.suites.settings import read_suite
-from pytest_traceeval.suites.suite import Project
 
 
 @pytest.fixture

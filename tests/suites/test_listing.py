@@ -52,6 +52,16 @@ def test_recorded_outputs_are_told_from_cases(cases_of, settings, case, outputs)
     assert list(cases_of(files, settings, f'outputs = "{outputs}"')) == ["a"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "names"), [("", {"a.json", "b.dot"}), ('files = "*.dot"', {"a.dot", "b.dot"})]
+)
+def test_a_file_in_a_kinds_format_gives_way_to_the_case_of_its_name(cases_of, settings, names):
+    files = {"a.json": ONE, "a.dot": "", "b.dot": ""}
+    files["dot_kind.py"] = "from pytest_traceeval import Kind\nkind = Kind(readers={'.dot': lambda *_: 1})"
+    cases = cases_of(files, f'kind = "dot_kind:kind"\n{settings}')
+    assert {case.file.name for case in cases.values() if not case.problem} == names
+
+
 def test_a_link_back_up_the_tree_repeats_no_case(cases_of, tmp_path):
     (tmp_path / "s/x").mkdir(parents=True)
     (tmp_path / "s/x/up").symlink_to("..")

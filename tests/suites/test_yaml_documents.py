@@ -56,6 +56,7 @@ def test_values_mean_what_the_core_schema_says():
         ("%YAML 1.1\n---\na: no", 2, "only YAML 1.2"),
         ("%YAML 1.3\n---\na: no", 1, "YAML"),
         ("a:\n\tb: 1", 2, "not tabs"),
+        ("- id:\xa0a\n  input: 1", 2, "line 1 has a no-break space"),
         ("a: 1\nb: 'c\nd: 2\n", 4, "from line 2"),
         ("a: 1\nb: c: d", 2, "at column 5"),
         ("a: 1\nb: \x1b", 2, "U+001B"),

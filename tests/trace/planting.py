@@ -21,6 +21,15 @@ def put(path, value):
     return change
 
 
+def forget(value, *names):
+    """Remove these optional repeats from everywhere in a record, as if the generator never wrote them."""
+    if isinstance(value, dict):
+        for name in names:
+            value.pop(name, None)
+        for member in value.values():
+            forget(member, *names)
+
+
 def plant(suite, sample, changes):
     """Run one dataset with an instance for each change. Gives each one's findings, by the change's name."""
     instances = {name: sample.reseeded(seed) for seed, name in enumerate(changes)}

@@ -1,5 +1,6 @@
 """Small instances in Trace's format, so that the kind is tested where no real dataset is at hand."""
 
+import copy
 import hashlib
 import io
 import json
@@ -88,13 +89,23 @@ def _sample(task, query_id, question, hint, bundle_id=None, **parts):
     return Sample(row, record, picture())
 
 
-def _tile(col, row, terrain, level=0):
-    x, y = 300.0 + 30 * (col - row), 100.0 + 15 * (col + row) - 24.5 * level
+PROJECTION = {"type": "2:1_isometric", "origin_xy": [300.0, 100.0], "tile_size_px": [60.0, 30.0]}
+TERRACED = PROJECTION | {"level_step_px": 24.5}
+
+
+def drawn(col, row, level, projection):
+    """A tile's centre, box and polygon."""
+    (x, y), (across, down) = projection["origin_xy"], (side / 2 for side in projection["tile_size_px"])
+    x, y = x + across * (col - row), y + down * (col + row) - projection.get("level_step_px", 0) * level
     return {
-        **{"tile_id": f"tile_{col:02}_{row:02}", "col": col, "row": row, "level": level, "terrain": terrain},
-        **{"center": [x, y], "bbox": [x - 30, y - 15, x + 30, y + 15]},
-        "polygon": [[x, y - 15], [x + 30, y], [x, y + 15], [x - 30, y]],
+        **{"center": [x, y], "bbox": [x - across, y - down, x + across, y + down]},
+        "polygon": [[x, y - down], [x + across, y], [x, y + down], [x - across, y]],
     }
+
+
+def _tile(col, row, terrain, level=0):
+    cell = {"tile_id": f"tile_{col:02}_{row:02}", "col": col, "row": row, "level": level, "terrain": terrain}
+    return cell | drawn(col, row, level, TERRACED)
 
 
 def dots(seed=1, count=2):
@@ -113,6 +124,10 @@ def terrain():
         _tile(c, r, "grass", int(level)) for r, line in enumerate(levels) for c, level in enumerate(line)
     ]
     letters = {"A": "tile_02_04", "B": "tile_00_00", "C": "tile_03_02", "D": "tile_02_01"}
+    centres = {letter: t["center"] for letter, id in letters.items() for t in tiles if t["tile_id"] == id}
+    badges = {letter: [x - 18, y - 15, x + 18, y + 13] for letter, (x, y) in centres.items()}
+    renderer = {"levels": [0, 1, 2], "layout_family": "steps", "farm_patches": [], "projection": TERRACED}
+    renderer |= {"tile_count": len(tiles), "context_object_counts": {"domestic_animal": 1}}
     box = [210.0, 175.0, 270.0, 205.0]
     sheep = {"entity_id": "animal_00", "object_type": "domestic_animal", "tile_ids": ["tile_05_05"]}
     sample = _sample(
@@ -120,18 +135,17 @@ def terrain():
         "illustrations_isometric_farmstead_v0",
         scene_ir={
             "tiles": tiles,
-            "entities": [{**sheep, "bbox": [285.0, 230.0, 315.0, 255.0]}],
+            "entities": [{**sheep, "bbox": [285.0, 230.0, 315.0, 255.0], "point": [300.0, 242.5]}],
             "relations": {"candidate_tile_ids_by_label": dict(letters)},
         },
         render_map={
             "candidate_tile_ids_by_label": dict(letters),
             "candidate_levels_by_label": {"A": 0, "B": 2, "C": 1, "D": 2},
-            "candidate_label_bboxes_px_by_label": {"A": [222.0, 175.0, 258.0, 203.0]},
+            "candidate_label_bboxes_px_by_label": badges,
             **{"selected_label": "A", "selected_tile_id": letters["A"], "selected_tile_bbox_px": list(box)},
         },
-        execution_trace={
-            "renderer": {"levels": [0, 1, 2], "layout_family": "steps", "farm_patches": [], "projection": {}}
-        },
+        execution_trace={"renderer": copy.deepcopy(renderer)},
+        render_spec={"style": {"projection": copy.deepcopy(TERRACED)}},
     )
     sample.answer("A", "option_letter")
     sample.annotate(box, "bbox")
@@ -159,6 +173,7 @@ def harbor():
         *("the count on the image-left side of the main dock", "illustrations_isometric_harbor_v1"),
         scene_ir={"tiles": tiles, "entities": [*boats, {**post, "metadata": {"dock_side": "left"}}]},
         render_map={"answer_count": 3},
+        execution_trace={"renderer": {"projection": copy.deepcopy(PROJECTION)}},
     )
     sample.answer(3, "integer")
     sample.annotate([list(boat["bbox"]) for boat in boats], "bbox_set")

@@ -8,7 +8,7 @@ import pytest
 from pytest_traceeval.cli import main
 from tests.trace import samples
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/kinds"
 
 
 def example(page, language):
@@ -16,9 +16,9 @@ def example(page, language):
 
 
 def run_with(suite, old="", new="", settings=None):
-    assert old in example("contracts", "python")
-    suite.project.write("cases/s/dots.py", example("contracts", "python").replace(old, new))
-    return suite.run(settings=settings or example("contracts", "toml"))
+    assert old in example("datasets", "python")
+    suite.project.write("cases/s/dots.py", example("datasets", "python").replace(old, new))
+    return suite.run(settings=settings or 'contracts = ["dots:COUNT"]')
 
 
 def test_the_documented_contract_verifies_its_task(suite):

@@ -41,3 +41,17 @@ def test_a_run_from_another_image_is_not_drawn_on_todays(suite):
     before, after = sides(suite, sample, settings="snapshot = true")
     assert {shape.get("legend") for shape in before["shapes"]} == {"stored"}
     assert after["shapes"][0]["points"] == [[0, 0], [640, 400]]
+
+
+def test_a_badge_on_another_tile_is_outlined_with_its_own_tile_under_the_findings_line(suite):
+    sample = samples.terrain()
+    badges = sample.record["render_map"]["candidate_label_bboxes_px_by_label"]
+    badges["A"] = badges["B"]
+    (side,) = sides(suite, sample)
+    [[line, _]] = read(suite.project.path / "page.html")[sample.key]["findings"][0]["lines"]
+    marks = {shape["legend"]: shape["points"] for shape in side["shapes"] if shape.get("title") == line}
+    corners = sample.tile("A")["polygon"]
+    assert marks == {
+        "stray letter": [badges["B"][:2], badges["B"][2:]],
+        "its own tile": [*corners, corners[0]],
+    }

@@ -63,7 +63,7 @@ def test_members_are_aligned_by_id_and_the_path_names_it():
     after = [*nodes("new", "a"), {"id": "n17", "y": 300}]
     assert set(told(nodes("a", "gone", "n17"), after).split("\n")) == {
         "in 3 places",
-        '$[?@.id==\'new\'] added {"id": "new", "y": 0}',
+        '$[?@.id==\'new\'] added {"id": "new", "y": 0} at index 0',
         '$[?@.id==\'gone\'] removed {"id": "gone", "y": 0}',
         "$[?@.id=='n17'].y 0 -> 300",
     }

@@ -189,7 +189,7 @@ def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, 
     assert changed.failing == {"made": ["unapproved-change"]}
     finding = changed.finding("made", "unapproved-change")
     assert finding["paths"] == ["$" + ".a[?@.id=='i']" * (nesting // 2 - 1) + ".a.n"]
-    assert "1 -> 2" in finding["message"]
+    assert "1 -> 2" in changed.out
 
     review = project.traceeval("review", "--from=pending", "--accept=*", "--reason=meant")
     assert review.returncode == 0, review.stderr

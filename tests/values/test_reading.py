@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_traceeval.values.reading import Unreadable, decode, parse, read_text
+from pytest_traceeval.values.reading import Unreadable, decode, parse, parse_toml, read_text
 from tests.values.strategies import any_values, exact
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -82,3 +82,23 @@ def test_a_file_that_is_too_large_or_absent_is_refused(tmp_path):
         read_text(tmp_path / "f", 3)
     with pytest.raises(Unreadable, match="No such file"):
         read_text(tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (
+            parse_toml,
+            "a = 1\r\nrepeat\u00a0= 1",
+            r"line 2.*U\+00A0, a no-break space, so replace it with a plain space",
+        ),
+        (parse_toml, "a =\u00a01", r"U\+00A0"),
+        (parse_toml, "a = [1,\u00a02]\n", r"U\+00A0"),
+        (parse_toml, "a = 1\u200b\n", r"U\+200B, a zero width space, so remove it"),
+        (parse_toml, "a = \u201cx\u201d", "a straight quote"),
+        (parse, '{"a":\u00a01}', r"U\+00A0, a no-break space"),
+    ],
+)
+def test_a_character_that_looks_like_another_is_named(read, text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(text)

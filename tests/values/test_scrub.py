@@ -70,6 +70,13 @@ def test_a_number_that_becomes_text_or_zero_is_noticed():
 
 def test_a_later_rule_leaves_earlier_placeholders_alone():
     assert scrub([rule("uuid"), rule(r"\d+")], [A, B, "7"]) == ["<uuid-1>", "<uuid-2>", "<match-1>"]
+    assert scrub([rule("uuid", numbered=False), rule("u+")], [A, "u"]) == ["<uuid>", "<match-1>"]
+
+
+@pytest.mark.parametrize("tag", ["timestamp", "uuid", "match"])
+def test_a_tag_with_the_name_of_a_placeholder_is_ordinary_text(tag):
+    rules = [rule("uuid"), rule(rf"(?<=<{tag}>)\d+")]
+    assert scrub(rules, f"<{tag}>17</{tag}>") == f"<{tag}><match-1></{tag}>"
 
 
 @pytest.mark.parametrize(("match", "cause"), [("uid", "Did you mean 'uuid'"), ("(", "not a regular")])

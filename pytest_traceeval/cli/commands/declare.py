@@ -12,25 +12,27 @@ from ..project import add_rootdir, find_suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
     add_rootdir(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...gate.declaration import candidate, declare
-    from ...gate.gate import Gate
+    """Declare the suite, say what comes next, and return the exit code."""
+    from ...gate.declaration.terms import candidate, declare
     from ...gate.options import Options
+    from ...gate.state import OpenSuite
 
-    gate = Gate(find_suite(args.suite, args.rootdir), Options())
-    declared = declare(gate)
-    suite, name = gate.suite, candidate(gate)
+    opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
+    declared = declare(opened)
+    suite, name = opened.suite, candidate(opened)
     controls = ", ".join(declared["controls"]) or "none"
     subject = [] if name == suite.subject else ["--traceeval-subject", str(name)]
     command = shlex.join(["pytest", suite.project.show(suite.folder), *subject])
     for line in (
         f"Declared {suite.name}: {count(len(declared['fixtures']), 'case')}; candidate {name}; controls: "
         f"{controls}.",
-        f"Commit {gate.store.shown}, then make the comparison:",
+        f"Commit {opened.store.shown}, then make the comparison:",
         f"  {command} --traceeval-freeze NAME --traceeval-markdown FILE",
     ):
         print(printable(line))

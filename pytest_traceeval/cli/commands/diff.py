@@ -13,30 +13,34 @@ from ..project import add_rootdir, find_suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the command's arguments."""
     parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
     parser.add_argument("before", metavar="RUN", help="the run before")
     parser.add_argument("after", metavar="RUN", help="the run after")
     parser.add_argument("--html", type=Path, metavar="PATH", help="write the page, and print only the tally")
-    parser.add_argument("-v", "--verbose", action="count", default=0, help="show every place that differs")
+    parser.add_argument(
+        "-v", "--verbose", action="count", default=0, help="show every case and place that differs"
+    )
     add_rootdir(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...gate.gate import Gate
+    """Runs the command, and returns its exit code."""
     from ...gate.options import Options
-    from ...report.comparison import compare_runs
-    from ...report.html import render_comparison
-    from ...report.terminal import finding_lines
+    from ...gate.state import OpenSuite
+    from ...gather import page_of_runs
+    from ...report.grouped import run_diff_lines
+    from ...report.html import render
+    from ..comparing import compare_runs
 
-    gate = Gate(find_suite(args.suite, args.rootdir), Options())
-    comparison = compare_runs(gate, args.before, args.after)
+    opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
+    comparison = compare_runs(opened, args.before, args.after)
     if args.html:
-        _write(args.html, render_comparison(comparison))
+        _write(args.html, render(page_of_runs(comparison, opened)))
     else:
-        for pair in comparison.pairs:
-            for finding in pair.findings:
-                print(*finding_lines(finding, f"{gate.suite.name}/{pair.key}", 2 * args.verbose), sep="\n")
-    print(printable(f"{gate.suite.name}, {args.before} -> {args.after}. {comparison.tally}"))
+        for line in run_diff_lines(comparison, 2 * args.verbose):
+            print(line)
+    print(printable(f"{opened.suite.name}, {args.before} -> {args.after}. {comparison.tally}"))
     return int(comparison.differs)
 
 

@@ -6,33 +6,36 @@ where it has one, gives the defaults.
 """
 
 import argparse
-import math
 import random
-import sys
-import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
-from ...values.text import count, printable
+from ...values.text import count
 from ..project import add_rootdir, find_suite
+from ..searching import Progress, print_lines, seconds
 
 if TYPE_CHECKING:
-    from ...explore.hunt import Hunt
-    from ...explore.search import Budget
+    from ...explore.search.generate import Budget
+    from ...explore.search.state import SearchState
     from ...suites.suite import Suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("suite", metavar="SUITE", help="its folder or its name")
     add("--subject", metavar="NAME", help="the subject to explore (default: the suite's)")
-    add("--against-subject", metavar="NAME", help="the subject to compare with (default: the only other one)")
+    add(
+        "--against-subject",
+        metavar="NAME",
+        help="a subject or code:REF to compare with (default: the only other one)",
+    )
     add("--seed", type=int, metavar="N", help="the same seed gives the same inputs (default: a random one)")
     add("--examples", type=_examples, metavar="N", help="how many inputs to try (default: 1000)")
     add(
         "--seconds",
-        type=_seconds,
+        type=seconds,
         metavar="N",
         help="how long to try inputs; shrinking may take as long again",
     )
@@ -43,62 +46,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...explore.exploring import closed, other_gate, other_name
-    from ...explore.from_case import find_case
-    from ...explore.hunt import Hunt
-    from ...explore.probe import Probe
+    """Explore the suite, print the finds, and return 1 if there is any."""
+    from ...explore.exploration import closed, other_name, other_version
     from ...explore.saving import save
-    from ...gate.gate import Gate
+    from ...explore.search.examiner import Examiner
+    from ...explore.search.state import SearchState
+    from ...explore.shrink.from_case import find_case
+    from ...gate.judge.runner import Runner
     from ...gate.options import Options
+    from ...gate.state import OpenSuite
 
     if args.key is not None and (args.seed is not None or args.examples):
         raise TraceevalError("--from generates nothing, so it takes neither --seed nor --examples.")
-    gate = Gate(find_suite(args.suite, args.rootdir), Options(subject=args.subject))
-    with closed(gate), other_gate(gate, other_name(gate, args.against_subject)) as other:
-        case = None if args.key is None else find_case(gate, args.key)
-        progress = _Progress()
-        hunt = Hunt(Probe(gate, other, case), progress.show)
+    runner = Runner(OpenSuite(find_suite(args.suite, args.rootdir), Options(subject=args.subject)))
+    with closed(runner), other_version(runner, other_name(runner, args.against_subject)) as other:
+        case = None if args.key is None else find_case(runner, args.key)
+        progress = Progress()
+        state = SearchState(Examiner(runner, other, case), progress.show)
         closing_lines: list[str] = []
         try:
-            closing_lines = _reduce(hunt, args) if case else _search(hunt, args)
+            closing_lines = _reduce(state, args) if case else _search(state, args)
         finally:
             # Whatever ended the search, what it has found is not lost.
             progress.clear()
-            _print(_find_lines(hunt, args.verbose))
-            _print(closing_lines)
-            if args.save and hunt.finds:
-                _print(save(hunt.probe, list(hunt.finds.values())))
-    return 1 if hunt.finds else 0
+            print_lines(_find_lines(state, args.verbose))
+            print_lines(closing_lines)
+            if args.save and state.finds:
+                print_lines(save(state.examiner, list(state.finds.values())))
+    return 1 if state.finds else 0
 
 
-def _search(hunt: "Hunt", args: argparse.Namespace) -> list[str]:
-    from ...explore.exploring import explore
-    from ...explore.telling import cautions, command, summary
+def _search(state: "SearchState", args: argparse.Namespace) -> list[str]:
+    from ...explore.exploration import explore
+    from ...explore.report import cautions, command, summary
 
-    budget = _budget(hunt.probe.suite, args)
-    source = explore(hunt, budget)
-    lines = [*summary(hunt, source, budget.seed), *(f"  Note: {caution}." for caution in cautions(hunt))]
-    if hunt.finds and not args.save:
-        lines.append(f"To keep each find as a case: {command(hunt.probe, budget, hunt.tally.tried)} --save")
+    budget = _budget(state.examiner.suite, args)
+    source = explore(state, budget)
+    lines = [*summary(state, source, budget.seed), *(f"  Note: {caution}." for caution in cautions(state))]
+    if state.finds and not args.save:
+        lines.append(
+            f"To keep each find as a case: {command(state.examiner, budget, state.counts.tried)} --save"
+        )
     return lines
 
 
-def _reduce(hunt: "Hunt", args: argparse.Namespace) -> list[str]:
-    from ...explore.from_case import find_case, reduce_case
+def _reduce(state: "SearchState", args: argparse.Namespace) -> list[str]:
+    from ...explore.shrink.from_case import find_case, reduce_case
     from ...values.canonical import compact
 
-    case = find_case(hunt.probe.gate, args.key)
-    reduce_case(hunt, case, args.seconds)
+    case = find_case(state.examiner.runner, args.key)
+    reduce_case(state, case, args.seconds)
     size = count(len(compact(case.input)), "character")
     lines = [
-        f"Reduced {case.key} from {size} to {len(compact(find.verdict.specimen.input)):,} for {name}."
-        for name, find in hunt.finds.items()
+        f"Reduced {case.key} from {size} to {len(compact(find.examined.candidate.input)):,} for {name}."
+        for name, find in state.finds.items()
     ]
     return lines if args.save else [*lines, "To keep each find as a case, add --save."]
 
 
 def _budget(suite: "Suite", args: argparse.Namespace) -> "Budget":
-    from ...explore.search import Budget
+    from ...explore.search.generate import Budget
 
     table = suite.explore
     seed = args.seed if args.seed is not None else table.seed if table else random.randrange(10**6)
@@ -107,52 +114,17 @@ def _budget(suite: "Suite", args: argparse.Namespace) -> "Budget":
     return Budget(seed, args.examples, args.seconds)
 
 
-def _find_lines(hunt: "Hunt", verbosity: int) -> Iterable[str]:
-    from ...explore.telling import finding_of, input_lines
+def _find_lines(state: "SearchState", verbosity: int) -> Iterable[str]:
+    from ...explore.report import finding_of, input_lines
     from ...report.terminal import finding_lines
 
-    for find in hunt.finds.values():
-        yield from finding_lines(finding_of(find), hunt.probe.suite.name, verbosity)
+    for find in state.finds.values():
+        yield from finding_lines(finding_of(find), state.examiner.suite.name, verbosity)
         yield from (f"  {line}" for line in input_lines(find))
         yield ""
-
-
-def _print(lines: Iterable[str]) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    for line in lines:
-        print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
-
-
-class _Progress:
-    """On stderr: a line that is rewritten on a terminal, and elsewhere a new one now and then."""
-
-    def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._pause = 0.1 if self._live else 10
-        self._start = time.monotonic()
-        self._due = self._start
-
-    def show(self, state: str) -> None:
-        if (now := time.monotonic()) >= self._due:
-            self._due = now + self._pause
-            line = printable(f"{now - self._start:.0f} s: {state}")
-            print(f"\r{line}\x1b[K" if self._live else f"{line}\n", end="", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self._live:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def _examples(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")

@@ -1,75 +1,103 @@
-"""Write a small working suite into this project.
+"""Write a working suite into this project, or a workflow for CI.
 
-It overwrites nothing.
+With no flag it writes a small example. Paths start from the current folder. It overwrites nothing.
 """
 
 import argparse
+import os
 import shlex
+from importlib import resources
 from pathlib import Path
 
 from ...errors import TraceevalError
 from ...values.text import printable
-from ..project import configuration
+from ..project import configuration, find_project, settings_files
 
-_FILES = {
-    "traceeval.toml": """\
-# Each case is called ten times. It must give the same output every time, and that output must be
-# the expected one, or else the approved one.
-
-[subjects.candidate]
-python = "subject:run"             # a function from JSON to JSON; this folder is on the import path
-# command = ["./engine"]           # or a process a call: JSON on stdin, JSON on stdout
-# server = ["node", "engine.mjs"]  # or a long-lived process: a line in, a line out
-""",
-    "subject.py": '''\
-"""The program under test. Replace it with a call to your own."""
-
-
-def run(text: str) -> dict[str, object]:
-    words = text.lower().split()
-    if not words:
-        raise ValueError("there is no word in the text")
-    return {"slug": "-".join(words), "words": len(words)}
-''',
-    "titles.json": """\
-[
-  {"id": "two-words", "input": "Hello World", "expected": {"slug": "hello-world", "words": 2}},
-  {"id": "extra-spaces", "input": "  a   b ", "expected": {"slug": "a-b", "words": 2}},
-  {"id": "blank", "input": " ", "error": true}
-]
-""",
-}
+_WORKFLOW = ".github/workflows/traceeval.yml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `traceeval init`."""
+    parser.add_argument("folder", nargs="?", type=Path, help="the suite's folder; default: cases/example")
+    subject = parser.add_mutually_exclusive_group()
+    subject.add_argument("--python", metavar="MODULE:FUNCTION", help="the function to test")
+    subject.add_argument("--command", help="the command to test; {file} in it stands for an input file")
     parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path("cases/example"), help="default: cases/example"
+        "--files", action="append", metavar="GLOB", help="make each file or folder that matches a case"
     )
+    parser.add_argument(
+        "--golden", metavar="PATTERN", help="where each input's expected output is, such as '{file}.out'"
+    )
+    parser.add_argument("--ci", choices=["github"], help=f"write {_WORKFLOW}")
 
 
 def run(args: argparse.Namespace) -> int:
-    folder: Path = args.folder
-    if taken := [
-        str(folder / name) for name in _FILES if (folder / name).exists() or (folder / name).is_symlink()
-    ]:
-        raise TraceevalError(
-            f"{taken[0]} exists, so nothing was written. Name another folder: traceeval init cases/NAME"
-        )
+    """Write the files, and print the next step."""
+    from ..starter.inputs import find_inputs
+    from ..starter.subjects import command_subject, python_subject
+    from ..starter.suite import FIRST_CASES, suite_files
+
+    if args.golden is not None and not args.files:
+        raise TraceevalError("--golden needs --files, to say which inputs the golden files belong to")
+    folder: Path = args.folder or Path("cases/example")
+    project = find_project(start=folder)
+    workflow = _workflow(project.rootdir) if args.ci else {}
+    asks_for_suite = any(one is not None for one in (args.folder, args.python, args.command, args.files))
+    if workflow and not asks_for_suite and any(settings_files(project)):
+        _write(workflow)
+        return 0
+
+    inputs = find_inputs(folder, args.files, args.golden) if args.files else None
+    subject = None
+    if args.python is not None:
+        subject = python_subject(folder, project.pythonpath, args.python, inputs)
+    elif args.command is not None:
+        subject = command_subject(folder, args.command, inputs)
+    _write(suite_files(folder, subject, inputs) | workflow)
+    if subject and not inputs:
+        _say(f"Put your own inputs in {folder / FIRST_CASES}.")
+    elif inputs and not subject:
+        _say(f"Make {folder / 'subject.py'} call your program.")
+    for line in subject.told.splitlines() if subject else ():
+        _say(line)
+    if inputs and inputs.told:
+        _say(inputs.told)
+    if _outside_testpaths(folder):
+        _say(f"Add {folder} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
+    needs_approval = (subject or inputs) and not args.golden
+    _say(f"Next: pytest {shlex.quote(str(folder))}{' --snapshot-update' if needs_approval else ''}")
+    return 0
+
+
+def _workflow(rootdir: Path) -> dict[Path, str]:
+    top = next((one for one in (rootdir, *rootdir.parents) if (one / ".git").exists()), rootdir)
+    text = resources.files("pytest_traceeval.cli.starter").joinpath("github.yml").read_text("utf-8")
+    return {Path(os.path.relpath(top / _WORKFLOW)): text}
+
+
+def _write(files: dict[Path, str]) -> None:
+    for path in files:
+        if os.path.lexists(path):
+            other = " Name another folder: traceeval init cases/NAME" * (not path.match(_WORKFLOW))
+            raise TraceevalError(f"{path} exists, so nothing was written.{other}")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in _FILES.items():
-            with open(folder / name, "x", encoding="utf-8") as file:
-                file.write(content)
-            print(f"Wrote {printable(str(folder / name))}")
+        for path in files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        for path, text in files.items():
+            with open(path, "x", encoding="utf-8") as file:
+                file.write(text)
+            edit = ". Make its `pip install` step install your project and this plugin."
+            print(f"Wrote {printable(str(path))}{edit if path.match(_WORKFLOW) else ''}")
     except OSError as error:
         raise TraceevalError(f"{error.filename} cannot be written: {error.strerror}") from None
+
+
+def _outside_testpaths(folder: Path) -> bool:
     rootdir, ini = configuration(folder.absolute())
     paths = ini.get("testpaths", [])
     paths = shlex.split(paths) if isinstance(paths, str) else paths
-    if paths and not any(folder.absolute().is_relative_to(rootdir / path) for path in paths):
-        print(
-            f"\nAdd {printable(str(folder))} to pytest's `testpaths`, or plain `pytest` will not run this "
-            "suite."
-        )
-    print(f"\nNext: pytest {printable(shlex.quote(str(folder)))}")
-    return 0
+    return bool(paths) and not any(folder.absolute().is_relative_to(rootdir / path) for path in paths)
+
+
+def _say(text: str) -> None:
+    print(f"\n{printable(text)}")

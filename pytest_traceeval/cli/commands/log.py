@@ -12,6 +12,7 @@ _CHANGES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument(
         "key", nargs="?", metavar="KEY", help="only this case: a key or suite/key, or a glob of them"
     )
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the entries that the arguments ask for, and return the exit code."""
     from ...findings import Rejected
     from ...report.terminal import inert
     from ...runs.ledger import FOLDER, Ledger
@@ -32,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         except Rejected as rejected:
             raise TraceevalError(rejected.finding.message) from None
         for entry in entries:
-            changes = entry.get("changes", [])
+            changes = [*entry.get("changes", ()), *entry.get("weakened", ())]
             if args.key and args.key != store.name:
                 changes = [change for change in changes if matches(store.name, change["case"], [args.key])]
                 if not changes:
@@ -50,8 +52,10 @@ def run(args: argparse.Namespace) -> int:
 def _lines(
     suite: str, entry: Mapping[str, Any], changes: list[dict[str, Any]], limit: int | None
 ) -> Iterator[str]:
+    recorded = len(entry.get("changes", ())) + len(entry.get("weakened", ()))
     what = {
-        "approve": f"approved {count(len(entry.get('changes', ())), 'change')}",
+        "approve": f"approved {count(recorded, 'change')}",
+        "retire": f"retired {entry.get('run') or 'the suite'}",
         "freeze": f"froze {entry.get('run')}" + (f" from {entry['subject']}" if entry.get("subject") else ""),
         "declare": f"declared the candidate {entry.get('candidate')}",
     }.get(entry["action"], entry["action"])
@@ -64,20 +68,29 @@ def _lines(
             yield f"  {label}: {entry[key]}"
     if isinstance(scope := entry.get("scope"), dict):
         yield "  scope: " + "; ".join(f"{key} {_words(value)}" for key, value in scope.items())
-    for change in changes[:limit]:
-        before, after = (str(change[side]).removeprefix("sha256:")[:10] for side in ("before", "after"))
-        if change["after"] is None:
-            yield f"  removed  {change['case']}  {before}"
-        elif change["before"] is None:
-            origin = f"  (moved from {change['moved_from']})" if "moved_from" in change else ""
-            yield f"  new      {change['case']}  {after}{origin}"
-        else:
-            same_input = change.get("input_before") == change.get("input_after")
-            yield f"  changed  {change['case']}  {before} -> {after}{'' if same_input else '  (new input)'}"
+    yield from (f"  {_change(change)}" for change in changes[:limit])
     if limit and len(changes) > limit:
         yield f"  {len(changes) - limit:,} more; give a suite's name or a KEY to see all"
     if entry.get("unchecked"):
         yield f"  unchecked: {count(len(entry['unchecked']), 'case')}"
+
+
+def _change(change: Mapping[str, Any]) -> str:
+    from ...runs.ledger import describe_weakening
+
+    key = change["case"]
+    if "hides" in change:
+        return describe_weakening(change)
+    before, after = (str(change[side]).removeprefix("sha256:")[:10] for side in ("before", "after"))
+    if "merges" in change:
+        return f"recorded {key}  {after if change['after'] else '(removed)'}"
+    if change["after"] is None:
+        return f"removed  {key}  {before}"
+    if change["before"] is None:
+        origin = f"  (moved from {change['moved_from']})" if "moved_from" in change else ""
+        return f"new      {key}  {after}{origin}"
+    same_input = change.get("input_before") == change.get("input_after")
+    return f"changed  {key}  {before} -> {after}{'' if same_input else '  (new input)'}"
 
 
 def _words(value: Any) -> str:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="a laid-out graph in ELK JSON")
     parser.add_argument("--json", action="store_true", help="print one object, keyed by the paths given")
     parser.add_argument(
@@ -26,8 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Measure each file, and return the exit code."""
     from ...layout.drawing import read_drawing
-    from ...layout.graph import Malformed
+    from ...layout.malformed import Malformed
     from ...layout.table import parse_table
     from ...values.reading import Unreadable, read_json
 

@@ -13,11 +13,13 @@ from ...values.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
     parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Merge the reports, and return the exit code."""
     from ...report.json_report import dump
     from ...report.merging import Incomplete, merge
     from ...values.reading import Unreadable, parse, read_text
@@ -44,5 +46,7 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.write(dump(merged))
     outcomes = Counter(case["outcome"] for case in merged["cases"])
     tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "no case"
+    for other in merged.get("other_failures", ())[:10]:
+        print(printable(f"Failed apart from the cases: {other}"), file=sys.stderr)
     print(printable(f"All {len(reports)} shards: {tally}. Verdict: {merged['verdict']}."), file=sys.stderr)
     return 0 if merged["verdict"] == "passed" else 1

@@ -19,6 +19,7 @@ _MEANS = ("answer", "annotation", "format", "total")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument(
         "dataset", type=Path, metavar="DATASET", help="the folder that holds train_instances.jsonl"
     )
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Score the predictions, and return the exit code."""
     from ...trace.scoring.predictions import Sheet, report
     from ...trace.scoring.rewards import Formula
 

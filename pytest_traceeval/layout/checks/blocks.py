@@ -9,24 +9,24 @@ from ..graph import Graph, Node
 from ..libraries import Index
 from ..observing import Observed
 from ..table import Group
-from ..topology import Block, columns, named, parting
+from ..topology import Block, columns, flow_in, named, parting
 from .faults import Fault
 from .order import extent, paths_of
 
-_FLOWS = {"RIGHT": (0, 1), "LEFT": (0, -1), "DOWN": (1, 1), "UP": (1, -1)}
-
 
 def check_blocks(seen: Observed, baseline: Graph | None = None) -> Iterator[Fault]:
+    """Yields the faults of blocks and ranks in the parents that the table holds."""
     parents = list(seen.table.sccs)
     for parent, declared in seen.table.sccs.items():
         yield from _membership(seen, parent, declared)
     for chain in seen.table.before:
         for first, second in pairwise(chain):
             yield from _before(seen, first, second, parents)
-    for parent in dict.fromkeys(parents):
-        boxes = {
-            block: box for block in _blocks_in(seen, parent) if (box := extent(seen.drawn, block.members))
-        }
+    every = seen.given.children if seen.table.ranks == "all" else ()
+    for parent in dict.fromkeys([*parents, *every]):
+        # A pin overrules the ranks, unless the table names this very parent.
+        held = [b for b in _blocks_in(seen, parent) if parent in parents or not seen.is_pinned(b)]
+        boxes = {block: box for block in held if (box := extent(seen.drawn, block.members))}
         yield from _apart(seen, boxes)
         yield from _ranked(seen, seen.given.nodes[parent], boxes)
         for block in boxes:
@@ -41,7 +41,7 @@ def _blocks_in(seen: Observed, parent: str) -> list[Block]:
 
 def _span(box: Box, parent: Node) -> tuple[float, float]:
     """Where `box` starts and ends along the flow inside `parent`."""
-    axis, sign = _FLOWS.get(parent.options.get("direction", ""), _FLOWS["RIGHT"])
+    axis, sign = flow_in(parent)
     return (box[axis], box[axis + 2]) if sign > 0 else (-box[axis + 2], -box[axis])
 
 
@@ -74,14 +74,16 @@ def _before(seen: Observed, first: Group, second: Group, parents: list[str]) -> 
     if one and other and (over := _span(one, frame)[1] - _span(other, frame)[0]) > seen.table.tolerance:
         yield Fault(
             "layout-rank",
-            f"{claim}: it reaches {shown(over)} too far along the flow, which the input's `elk.direction` "
-            "sets (default RIGHT)",
+            f"{claim}: it reaches {shown(over)} too far along the flow, which `elk.direction` makes "
+            f"{frame.options.get('direction', 'RIGHT')} in {frame.id}",
             paths,
         )
 
 
 def _apart(seen: Observed, boxes: Mapping[Block, Box]) -> Iterator[Fault]:
     blocks, tolerance = list(boxes), seen.table.tolerance
+    if all(len(block.members) == 1 for block in blocks):
+        return
     index = Index(list(boxes.values()), tolerance)
     for i, j in index.near(index):
         a, b = blocks[i], blocks[j]
@@ -93,7 +95,8 @@ def _apart(seen: Observed, boxes: Mapping[Block, Box]) -> Iterator[Fault]:
 def _ranked(seen: Observed, parent: Node, boxes: Mapping[Block, Box]) -> Iterator[Fault]:
     start = {block: _span(box, parent)[0] for block, box in boxes.items()}
     end = {block: _span(box, parent)[1] for block, box in boxes.items()}
-    for ranks in columns(boxes):
+    # Demands compare any two blocks of one rank, whether or not arcs connect them.
+    for ranks in columns(boxes, together=seen.table.hints == "exact"):
         for column in ranks:
             a, b = min(column, key=end.__getitem__), max(column, key=start.__getitem__)
             if start[b] - end[a] > seen.table.tolerance:

@@ -27,6 +27,7 @@ _EDGE = (
 
 
 def check_conservation(seen: Observed) -> Iterator[Fault]:
+    """Yields each element that is gone, new or changed in more than its geometry."""
     given, drawn = seen.given, seen.drawn
     yield from _each(seen, "node", given.nodes, drawn.nodes, Graph.node_path, _node)
     yield from _each(seen, "port", given.ports, drawn.ports, Graph.port_path, _port)
@@ -40,10 +41,10 @@ def check_conservation(seen: Observed) -> Iterator[Fault]:
 
 
 def equal(one: Json, other: Json) -> bool:
-    """As JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
+    """Compares as JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
     if one != other:
         return False
-    if type(one) is dict and _TEXT.issuperset(map(type, one.values())):
+    if type(one) is str or (type(one) is dict and _TEXT.issuperset(map(type, one.values()))):
         return True
     pairs = [(one, other)]
     for a, b in pairs:
@@ -70,14 +71,15 @@ def _each(
             continue
         for change in changes(seen, old, drawn[name]):
             yield Fault(NAME, f"{sort} {name}: {change}", (path(seen.drawn, name),))
-    for name in drawn:
+    for name in drawn if drawn.keys() != given.keys() else ():
         if name not in given:
             yield Fault(NAME, f"{sort} {name} is not in the input", (path(seen.drawn, name),))
 
 
 def _node(seen: Observed, old: Node, new: Node) -> list[str]:
     tolerance = seen.table.tolerance
-    found = _kept(old.raw, new.raw, _NODE if old.ancestors else _NODE | {"diagnostics"}, tolerance)
+    free = _NODE if old.ancestors else _NODE | {"diagnostics"}
+    found = _kept(old.raw, new.raw, free, tolerance, old.scale)
     if old.ancestors[-1:] != new.ancestors[-1:]:
         found.append(f"parent {old.parent} -> {new.parent}")
     elif "traceeval" in old.raw and old.raw["traceeval"].get("pinned") and old.ancestors:
@@ -85,17 +87,17 @@ def _node(seen: Observed, old: Node, new: Node) -> list[str]:
         now = new.box.offset_in(seen.drawn.nodes[old.ancestors[-1]].box)
         if dist(was, now) > tolerance:
             found.append(f"it is pinned, but moved {shown(*was)} -> {shown(*now)}")
-    # ELK resizes a leaf that has `nodeSize.constraints`, downwards too.
-    if old.ancestors and not old.raw.get("children") and not old.options.get("constraints", "").strip("[]"):
-        found += _shrunk(old.raw, new.raw, tolerance)
+    if not old.raw.get("children") and seen.given.keeps_size(old):
+        found += _shrunk(old.raw, new.raw, tolerance, old.scale)
     return found
 
 
 def _port(seen: Observed, old: Port, new: Port) -> list[str]:
-    found = _kept(old.raw, new.raw, _SHAPE, seen.table.tolerance)
+    tolerance, scale = seen.table.tolerance, seen.given.nodes[old.node].scale
+    found = _kept(old.raw, new.raw, _SHAPE, tolerance, scale)
     if old.node != new.node:
         found.append(f"node {old.node} -> {new.node}")
-    return found + _shrunk(old.raw, new.raw, seen.table.tolerance)
+    return found + _shrunk(old.raw, new.raw, tolerance, scale)
 
 
 def _edge(seen: Observed, old: Edge, new: Edge) -> list[str]:
@@ -113,15 +115,15 @@ def _ids(ends: Sequence[End]) -> str:
     return ", ".join(end.id for end in ends)
 
 
-def _shrunk(old: Json, new: Json, tolerance: float) -> list[str]:
+def _shrunk(old: Json, new: Json, tolerance: float, scale: float) -> list[str]:
     found = []
     for key in ("width", "height"):
-        if old.get(key, 0) - new.get(key, 0) > tolerance:
+        if old.get(key, 0) * min(scale, 1) - new.get(key, 0) > tolerance:
             found.append(f"{key} shrank {old[key]} -> {new.get(key, 0)}")
     return found
 
 
-def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float) -> list[str]:
+def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float, scale: float = 1) -> list[str]:
     """How the labels, and the keys that are not `free`, have changed."""
     found = []
     for key in old:
@@ -136,11 +138,11 @@ def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float) -> list[
     if (was or now) and isinstance(was := was or {}, dict) and isinstance(now := now or {}, dict):
         found += _differences("traceeval.", was, now, sorted((was.keys() | now.keys()) - {"folded"}))
     if "labels" in old or "labels" in new:
-        found += _labels(old.get("labels") or [], new.get("labels") or [], tolerance)
+        found += _labels(old.get("labels") or [], new.get("labels") or [], tolerance, scale)
     return found
 
 
-def _labels(old: list[Json], new: list[Json], tolerance: float) -> list[str]:
+def _labels(old: list[Json], new: list[Json], tolerance: float, scale: float) -> list[str]:
     if len(old) == len(new) and all(map(_plainly_kept, old, new)):
         return []
     was, now = [label.get("text", "") for label in old], [label.get("text", "") for label in new]
@@ -149,7 +151,7 @@ def _labels(old: list[Json], new: list[Json], tolerance: float) -> list[str]:
     return [
         f"label {brief(a.get('text', ''))}: {change}"
         for a, b in zip(old, new, strict=True)
-        for change in _kept(_own(a), _own(b), _SHAPE, tolerance) + _shrunk(a, b, tolerance)
+        for change in _kept(_own(a), _own(b), _SHAPE, tolerance) + _shrunk(a, b, tolerance, scale)
     ]
 
 

@@ -13,6 +13,7 @@ NAME = "layout-fold"
 
 
 def check_folding(seen: Observed) -> Iterator[Fault]:
+    """Find what a folded node stores or hides that did not come back as it was given."""
     given, drawn, tolerance = seen.given, seen.drawn, seen.table.tolerance
     if not any(node.folded for graph in (given, drawn) for node in graph.nodes.values()):
         return

@@ -1,45 +1,134 @@
 """The hints that a subject reports are true of the input, and none is left out."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 from ...values.canonical import Json
 from ...values.text import brief
-from ..graph import Edge, Graph, Node
+from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, entries_of
 from ..observing import Observed
-from ..topology import named, parting
+from ..topology import Block, named
 from .faults import Fault
+from .order import paths_of
 
 NAME = "layout-hint"
+_Hinted = set[tuple[str, tuple[str, ...]]]
 
 
 def check_hints(seen: Observed) -> Iterator[Fault]:
-    diagnostics = seen.drawn.root.raw.get("diagnostics")
-    lists: dict[str, list[Json]] = {"hints": [], "conflicts": []}
+    """Yields what the output's `diagnostics` say wrongly or, where the table asks for hints, leave out."""
+    diagnostics, exact = seen.drawn.root.raw.get("diagnostics"), seen.table.hints == "exact"
+    lists: dict[str, list[Json]] = {"hints": [], "conflicts": [], "ties": []}
     for key in lists:
         found = diagnostics.get(key, []) if isinstance(diagnostics, dict) else []
         if isinstance(found, list):
             lists[key] = found
-        else:
+        elif exact or key != "ties":
             yield Fault(NAME, f"`{key}` is {brief(found)}, not a list", (f"$.diagnostics.{key}",))
 
-    hinted: set[tuple[str, tuple[str, ...]]] = set()
+    hinted: _Hinted = set()
     for place, hint in enumerate(lists["hints"]):
         if problem := _problem(seen, hint, hinted):
-            yield Fault(NAME, f"hint {place}: {problem}", (f"$.diagnostics.hints[{place}]",))
-    covered = {edge for edge, _ in hinted}
-    for place, conflict in enumerate(lists["conflicts"]):
-        edges = _ids(conflict.get("edges", conflict.get("edge"))) if isinstance(conflict, dict) else ()
-        covered.update(edges)
-        unknown = [edge for edge in edges if edge not in seen.given.edges]
+            yield _at("hint", place, problem)
+    conflicts = [
+        _ids(conflict.get("edges", conflict.get("edge"))) if isinstance(conflict, dict) else ()
+        for conflict in lists["conflicts"]
+    ]
+    for place, edges in enumerate(conflicts):
+        if unknown := [edge for edge in edges if edge not in seen.given.edges]:
+            yield _at("conflict", place, f"{named(unknown)} is not an edge")
         # Without `hints` a subject may mean something else by a conflict.
-        if unknown or (not edges and seen.table.hints):
-            problem = f"{named(unknown)} is not an edge" if unknown else "it names no `edges`"
-            yield Fault(NAME, f"conflict {place}: {problem}", (f"$.diagnostics.conflicts[{place}]",))
-    if seen.table.hints:
+        elif not edges and seen.table.hints:
+            yield _at("conflict", place, "it names no `edges`")
+    if exact:
+        yield from _against_the_demands(seen, hinted, conflicts, lists["ties"])
+    elif seen.table.hints:
+        covered = {edge for edge, _ in hinted}.union(*conflicts)
         for edge in seen.given.visible_edges:
-            if edge.id not in covered and _crossings(seen.given, edge):
+            if edge.id not in covered and crossings(seen.given, edge):
                 line = f"edge {edge.id} crosses a boundary, but has neither a hint nor a conflict"
                 yield Fault(NAME, line, (seen.given.edge_path(edge.id),))
+
+
+def _at(sort: str, place: int, problem: str) -> Fault:
+    return Fault(NAME, f"{sort} {place}: {problem}", (f"$.diagnostics.{sort}s[{place}]",))
+
+
+def _against_the_demands(
+    seen: Observed, hinted: _Hinted, conflicts: Sequence[Sequence[str]], ties: Sequence[Json]
+) -> Iterator[Fault]:
+    entries = list(entries_of(seen))
+    contests = contests_of(seen, entries)
+    opposed = {
+        e for one in contests.values() if one.opposed for d in one.demands.values() for two in d for e in two
+    }
+    for place, edges in enumerate(conflicts):
+        if unopposed := [edge for edge in edges if edge in seen.given.edges and edge not in opposed]:
+            yield _at("conflict", place, f"no other demand opposes {named(unopposed)}")
+        elif len(set(edges)) < len(edges) or edges in conflicts[:place]:
+            yield _at("conflict", place, "it repeats an edge, or an earlier conflict")
+    in_conflict = {edge for edges in conflicts for edge in edges}
+    for edge, _, block, on_a_cycle in entries:
+        # On a cycle some edge has to be heard last, when its block may have been ordered already.
+        if (edge, block.members) not in hinted and not (on_a_cycle and edge in in_conflict):
+            yield Fault(
+                NAME, f"edge {edge} enters {block}, but has no hint for it", (seen.given.edge_path(edge),)
+            )
+    tied: set[Pair] = set()
+    for place, tie in enumerate(ties):
+        if problem := _tie_problem(seen, tie, contests, tied):
+            yield _at("tie", place, problem)
+    yield from _unreported(seen, entries, contests, in_conflict, tied)
+
+
+def _unreported(
+    seen: Observed,
+    entries: Sequence[EnteredBlock],
+    contests: Mapping[Pair, Contest],
+    in_conflict: set[str],
+    tied: set[Pair],
+) -> Iterator[Fault]:
+    sources: dict[Block, Counter[str]] = defaultdict(Counter)
+    for entry in entries:
+        sources[entry.block][entry.source.id] += 1
+    for (a, b), contest in contests.items():
+        if (a, b) in tied or not (contest.unmet or sources[a] == sources[b]):
+            continue
+        paths = paths_of(seen.drawn, a.members, b.members)
+        if sources[a] == sources[b]:
+            yield Fault(NAME, f"{a} and {b} have the same sources, but no tie says so", paths)
+        for edges in contest.unmet:
+            asked = f"edges {' and '.join(edges)} ask for the other order of {a} and {b}"
+            if not contest.opposed:
+                yield Fault(NAME, f"{asked}, and nothing opposes them", paths)
+            elif in_conflict.isdisjoint(edges):
+                yield Fault(NAME, f"{asked}, but no conflict or tie says so", paths)
+
+
+def _tie_problem(seen: Observed, tie: Json, contests: Mapping[Pair, Contest], tied: set[Pair]) -> str | None:
+    """Adds the tie's pairs of blocks to `tied`."""
+    listed = tie.get("blocks") if isinstance(tie, dict) else None
+    if not isinstance(listed, list) or len(listed) < 2:
+        return f"{brief(tie)} does not give two or more `blocks`"
+    blocks = []
+    for given in listed:
+        members = tuple(sorted(_ids(given)))
+        if not members or members[0] not in seen.blocks or seen.blocks[members[0]].members != members:
+            return f"{brief(given)} is not a block"
+        blocks.append(seen.blocks[members[0]])
+    parent = seen.given.nodes[blocks[0].members[0]].parent
+    if "parent" in tie and _ids(tie["parent"]) != [parent]:
+        return f"{blocks[0]} is in {parent}, not in {brief(tie['parent'])}"
+    for a, b in combinations(sorted(blocks), 2):
+        if (contest := contests.get((a, b))) is None:
+            return f"{a} and {b} are not two blocks of one rank that edges enter"
+        if not contest.opposed and (contest.demands.get(1) or contest.demands.get(-1)):
+            return f"{a} and {b} are not tied: their edges agree on an order"
+        if (a, b) in tied:
+            return f"{a} and {b} are in a tie already"
+        tied.add((a, b))
+    return None
 
 
 def _ids(value: Json) -> Sequence[str]:
@@ -47,16 +136,7 @@ def _ids(value: Json) -> Sequence[str]:
     return [str(member) for member in members] if all(type(m) in (str, int) for m in members) else ()
 
 
-def _crossings(graph: Graph, edge: Edge) -> list[tuple[Node, Node, int]]:
-    """Each source and target that a hint may be about, with the depth at which their lineages part."""
-    return [
-        (source, target, depth)
-        for source, target in graph.links(edge)
-        if edge.directed and source.parent != target.parent and (depth := parting(source, target))
-    ]
-
-
-def _problem(seen: Observed, hint: Json, hinted: set[tuple[str, tuple[str, ...]]]) -> str | None:
+def _problem(seen: Observed, hint: Json, hinted: _Hinted) -> str | None:
     """Adds the hint's edge and block to `hinted`."""
     edges, owners, members = (
         _ids(hint.get(key)) if isinstance(hint, dict) else () for key in ("edge", "owner", "block")
@@ -69,7 +149,7 @@ def _problem(seen: Observed, hint: Json, hinted: set[tuple[str, tuple[str, ...]]
     hinted.add((name, block))
     if name not in seen.given.edges:
         return f"{name} is not an edge"
-    links = _crossings(seen.given, seen.given.edges[name])
+    links = crossings(seen.given, seen.given.edges[name])
     if not links:
         return f"edge {name} is not a directed edge across a boundary"
     owned = [(target, depth) for source, target, depth in links if owner in source.lineage[depth:]]

@@ -13,6 +13,7 @@ _NAMED_PLACES = 3
 
 
 def check_limits(seen: Observed) -> Iterator[Fault]:
+    """Find each metric that is over its limit in `max`."""
     for name, limit in seen.table.max.items():
         if _exceeds(seen, name, limit):
             text = f"{name} is {shown(seen.metrics[name].value)}, over the limit of {shown(limit)}"
@@ -20,6 +21,7 @@ def check_limits(seen: Observed) -> Iterator[Fault]:
 
 
 def worsened(seen: Observed, run: str, stored: Mapping[str, float], names: Sequence[str]) -> Iterator[Fault]:
+    """Find which of the named metrics are worse than in a stored run."""
     for name in names:
         if name in stored and _exceeds(seen, name, stored[name]):
             text = f"{name} {shown(stored[name])} in {run} -> {shown(seen.metrics[name].value)}"

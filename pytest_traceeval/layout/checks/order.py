@@ -18,10 +18,12 @@ def extent(graph: Graph, members: Sequence[str]) -> Box | None:
 
 
 def paths_of(graph: Graph, *groups: Sequence[str]) -> tuple[str, ...]:
+    """Returns the JSONPaths of those of the nodes that the graph has."""
     return tuple(graph.node_path(member) for group in groups for member in group if member in graph.nodes)
 
 
 def check_order(seen: Observed) -> Iterator[Fault]:
+    """Yields each link of an `above` chain that does not hold."""
     for chain in seen.table.above:
         for upper, lower in pairwise(chain):
             a, b = extent(seen.drawn, upper), extent(seen.drawn, lower)

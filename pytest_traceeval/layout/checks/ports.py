@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from math import dist
 
+from ..asked import has_stayed
 from ..geometry import Box, Point, shown
-from ..graph import Edge, End, Node, Port, Route
+from ..graph import Edge, End, Graph, Port, Route
 from ..observing import Observed
+from ..topology import flow_in
 from .faults import Fault
 
 # Each side's place in a `Box`. Its remainder by two is the axis that crosses it.
@@ -14,48 +16,53 @@ _FIXED = ("FIXED_SIDE", "FIXED_ORDER", "FIXED_RATIO", "FIXED_POS")
 
 
 def check_anchors(seen: Observed) -> Iterator[Fault]:
-    for name, old in seen.given.ports.items():
-        owner, new = seen.given.nodes[old.node], seen.drawn.ports.get(name)
-        if (
-            new
-            and new.node == old.node
-            and not owner.hidden
-            and owner.options.get("portConstraints") in _FIXED
-        ):
-            change = _anchor_change(old, owner, new.box, seen.drawn.nodes[new.node].box, seen.table.tolerance)
-            if change:
-                yield Fault(
-                    "layout-anchor", f"port {name} of {old.node} {change}", (seen.drawn.port_path(name),)
-                )
+    """Yields each port that has left the side or the place that the input fixes."""
+    for old in seen.given.visible_ports:
+        new = seen.drawn.ports.get(old.id)
+        if new and old.options.get("noLayout") == "TRUE" and has_stayed(old.raw, new.raw):
+            continue
+        if new and new.node == old.node and (sides := _allowed_sides(seen.given, old)):
+            change = _anchor_change(seen, old, sides[0], switched=False)
+            if change and all(_anchor_change(seen, old, side, switched=True) for side in sides[1:]):
+                line = f"port {old.id} of {old.node} {change}"
+                yield Fault("layout-anchor", line, (seen.drawn.port_path(old.id),))
 
 
-def _anchor_change(old: Port, owner: Node, port: Box, node: Box, tolerance: float) -> str | None:
-    placed = owner.options["portConstraints"] == "FIXED_POS" and ("x" in old.raw or "y" in old.raw)
-    side = old.options.get("side")
+def _allowed_sides(graph: Graph, port: Port) -> list[str]:
+    """The authored side, and the one opposite if ELK may switch to it. None if the port is free."""
+    owner, side = graph.nodes[port.node], port.options.get("side")
+    if owner.options.get("portConstraints") not in _FIXED:
+        return []
     if side not in _SIDES:
-        if not placed:
-            return None
-        side = _nearest_side(old.box, owner.box)
+        if not graph.is_anchor(port):
+            return []
+        side = _nearest_side(port.box, owner.box)
+    if port.options.get("allowNonFlowPortsToSwitchSides") == "TRUE" and owner.parent is not None:
+        flow_axis, _ = flow_in(graph.nodes[owner.parent])
+        if _SIDES[side] % 2 != flow_axis:
+            return [side, list(_SIDES)[_SIDES[side] - 2]]
+    return [side]
+
+
+def _anchor_change(seen: Observed, old: Port, side: str, *, switched: bool) -> str | None:
+    owner, placed, tolerance = seen.given.nodes[old.node], seen.given.is_anchor(old), seen.table.tolerance
+    port, node = seen.drawn.ports[old.id].box, seen.drawn.nodes[old.node].box
     border = _SIDES[side]
     across, along = border % 2, 1 - border % 2
-    slack = _border_offset(old) + tolerance if "borderOffset" in old.options else tolerance
+    slack = old.border_offset + tolerance
     touches = port[across] - slack <= node[border] <= port[across + 2] + slack
-    as_given = placed and abs(port[across] - node[border] - old.box[across] + owner.box[border]) <= tolerance
+    was, now = old.box[across] - owner.box[border], port[across] - node[border]
+    as_given = placed and any(abs(was * by - now) <= tolerance for by in (1, owner.scale))
     beside = port[along] <= node[along + 2] + tolerance and node[along] <= port[along + 2] + tolerance
     if not (touches or as_given) or not (beside or placed):
         return f"is not on the {side} side, but at {shown(*port.offset_in(node))}"
+    if seen.table.exact and placed and "xy"[across] in old.raw and not as_given and not switched:
+        return f"moved across the {side} side: {shown(was)} -> {shown(now)}"
     if placed and "xy"[along] in old.raw:
         was, now = old.box.offset_in(owner.box)[along], port.offset_in(node)[along]
-        if abs(was - now) > tolerance:
+        if all(abs(was * by - now) > tolerance for by in (1, owner.scale)):
             return f"moved along the {side} side: {shown(was)} -> {shown(now)}"
     return None
-
-
-def _border_offset(port: Port) -> float:
-    try:
-        return abs(float(port.options["borderOffset"]))
-    except ValueError:
-        return 0
 
 
 def _nearest_side(port: Box, node: Box) -> str:
@@ -63,24 +70,27 @@ def _nearest_side(port: Box, node: Box) -> str:
 
 
 def check_leads(seen: Observed) -> Iterator[Fault]:
+    """Yields each route that turns before it has run its port's `lead`."""
     leads = {name: port.lead for name, port in seen.given.ports.items() if port.lead}
     if not leads:
         return
     drawn = seen.drawn
     for edge in drawn.visible_edges:
-        for ends, others, step in ((edge.sources, edge.targets, 1), (edge.targets, edge.sources, -1)):
+        for ends, step in ((edge.sources, 1), (edge.targets, -1)):
             for end in ends:
                 if edge.route and end.port in leads and not drawn.nodes[end.node].hidden:
-                    inwards = any(end.node in drawn.nodes[other.node].ancestors for other in others)
-                    yield from _lead(seen, edge, edge.route, end, step, inwards)
+                    yield from _lead(seen, edge, edge.route, end, step)
 
 
-def _lead(seen: Observed, edge: Edge, route: Route, end: End, step: int, inwards: bool) -> Iterator[Fault]:
+def _lead(seen: Observed, edge: Edge, route: Route, end: End, step: int) -> Iterator[Fault]:
     port, node, tolerance = seen.drawn.ports[end.id], seen.drawn.nodes[end.node], seen.table.tolerance
     lead, side = seen.given.ports[end.id].lead, _nearest_side(port.box, node.box)
-    authored = seen.given.ports[end.id].options.get("side", "")
-    if authored in _SIDES and node.options.get("portConstraints") in _FIXED:
-        side = authored
+    allowed = _allowed_sides(seen.given, seen.given.ports[end.id])
+    if allowed and side not in allowed:
+        side = allowed[0]
+    # No route may enter a header, so from a port on one it has to go round the outside.
+    on_header = node.header and port.box.centre[1] < node.header_box.bottom
+    inwards = seen.drawn.runs_within(edge, node.id) and not on_header
     across = _SIDES[side] % 2
     sign = (1 if _SIDES[side] > 1 else -1) * (-1 if inwards else 1)
     line: tuple[Point, ...] = min(

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...errors import suggest
@@ -24,6 +24,11 @@ def engine_subject(table: Mapping[str, Any]) -> dict[str, Any]:
     # -P keeps a module in the suite's folder from standing in for one of ours.
     server = [sys.executable, "-P", "-m", __name__, engine, json.dumps(_flattened(options))]
     return {"server": server} | {key: table[key] for key in table.keys() - {"engine", "options"}}
+
+
+def engine_of(server: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
+    """Returns the engine and options of a command that `engine_subject` made, or None and no options."""
+    return (server[-2], json.loads(server[-1])) if list(server[-3:-2]) == [__name__] else (None, {})
 
 
 def _flattened(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -31,6 +31,7 @@ def _answer(engine: Engine, line: bytes) -> dict[str, Any]:
 
 
 def main(name: str, options: str) -> None:
+    """Serve the named engine. `options` is its settings as JSON."""
     engine: Engine
     if name == "dot":
         _require("dot", "Install Graphviz: `apt install graphviz`, or `brew install graphviz`.")

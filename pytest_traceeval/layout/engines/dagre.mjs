@@ -1,7 +1,7 @@
 // Takes a sketch and answers with a placement; see sketch.py.
 import { installed, options, serve } from "./serve.mjs";
 
-const dagre = installed("@dagrejs/dagre");
+const dagre = installed("@dagrejs/dagre", "dagre");
 process.stdout.write("ready\n");
 
 await serve(({ flow, shapes, links }) => {

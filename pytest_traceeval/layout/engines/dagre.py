@@ -11,6 +11,8 @@ from .sketch import Placement, Sketch
 
 
 class Dagre:
+    """Lays a sketch out with dagre, in one long-lived Node process."""
+
     def __init__(self, command: Sequence[str]) -> None:
         self._node = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._read()

@@ -18,6 +18,8 @@ _SPLINES = {"ORTHOGONAL": "ortho", "POLYLINE": "polyline"}
 
 @dataclass(frozen=True)
 class Dot:
+    """Lays a sketch out with Graphviz's `dot`, which is given the options as graph attributes."""
+
     options: Mapping[str, Any]
 
     def __call__(self, sketch: Sketch) -> Placement:
@@ -113,12 +115,23 @@ def _placement(sketch: Sketch, drawn: Any, curved: bool) -> Placement:
     routes = [[point(text) for text in edge.get("pos", "").replace(";", " ").split()] for edge in edges]
     for link, route in zip(sketch.links, routes, strict=True):
         if route:
-            route[0], route[-1] = _met(route[0], boxes[link.source]), _met(route[-1], boxes[link.target])
+            source, target = boxes[link.source], boxes[link.target]
+            # With `splines=curved`, dot lists some routes from their head.
+            if max(_gap(route[-1], source), _gap(route[0], target)) <= _CLIPPING < _gap(route[0], source):
+                route.reverse()
+            route[0], route[-1] = _met(route[0], source), _met(route[-1], target)
     labels = [point(edge["lp"]) if "lp" in edge else None for edge in edges]
     return Placement([right - left, top - bottom], boxes, routes, labels, curved)
 
 
 def _met(tip: list[float], box: list[float]) -> list[float]:
     """A route's end, put on its box if dot only just missed."""
-    nearest = [min(max(tip[axis], box[axis]), box[axis] + box[axis + 2]) for axis in (0, 1)]
-    return nearest if dist(tip, nearest) <= _CLIPPING else tip
+    return _nearest(tip, box) if _gap(tip, box) <= _CLIPPING else tip
+
+
+def _gap(tip: list[float], box: list[float]) -> float:
+    return dist(tip, _nearest(tip, box))
+
+
+def _nearest(tip: list[float], box: list[float]) -> list[float]:
+    return [min(max(tip[axis], box[axis]), box[axis] + box[axis + 2]) for axis in (0, 1)]

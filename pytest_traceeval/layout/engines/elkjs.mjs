@@ -8,11 +8,13 @@ const READING = ["edgeRouting", "edgeCoords", "shapeCoords"];
 const lastWord = (key) => key.split(".").pop();
 
 function recordReading(node, isRoot) {
-  const own = Object.keys({ ...node.properties, ...node.layoutOptions }).map(lastWord);
+  // ELK reads `properties` only where there is no `layoutOptions`, so adding that would switch them off.
+  const table = node.properties && !node.layoutOptions ? "properties" : "layoutOptions";
+  const own = Object.keys(node[table] ?? {}).map(lastWord);
   for (const [key, value] of Object.entries(options)) {
     const word = lastWord(key);
     if (READING.includes(word) && !own.includes(word) && (isRoot || node.children?.length)) {
-      node.layoutOptions = { ...node.layoutOptions, [key]: value };
+      node[table] = { ...node[table], [key]: value };
     }
   }
   for (const child of node.children ?? []) recordReading(child, false);

@@ -10,16 +10,20 @@ export const options = JSON.parse(process.argv[2] ?? "{}");
 // Standard output carries the answers, so an engine's own logging must stay off it.
 console.log = console.info = console.debug = console.error;
 
-/** The copy that a script in the suite's folder would get. */
-export function installed(name) {
+/** The first of these packages that a script in the suite's folder would find. */
+export function installed(...names) {
   const require = createRequire(join(process.cwd(), "traceeval.js"));
-  try {
-    require.resolve(name);
-  } catch {
-    console.error(`${name} is not installed in ${process.cwd()} or above it. Run: npm install --save-dev ${name}`);
-    process.exit(NOT_INSTALLED);
+  for (const name of names) {
+    try {
+      require.resolve(name);
+    } catch {
+      continue;
+    }
+    return require(name);
   }
-  return require(name);
+  const [name] = names;
+  console.error(`${name} is not installed in ${process.cwd()} or above it. Run: npm install --save-dev ${name}`);
+  process.exit(NOT_INSTALLED);
 }
 
 export async function serve(answer, replacer) {

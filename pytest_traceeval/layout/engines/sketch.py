@@ -14,7 +14,9 @@ _SIDES = {"L": "WEST", "R": "EAST", "T": "NORTH", "B": "SOUTH"}
 
 
 @dataclass(frozen=True)
-class Shape:
+class SketchBox:
+    """A node's box. `parent` is the index of the box that holds it."""
+
     width: float
     height: float
     parent: int | None
@@ -24,6 +26,8 @@ class Shape:
 
 @dataclass(frozen=True)
 class Link:
+    """An edge between two boxes, which are given by their indexes."""
+
     id: str
     source: int
     target: int
@@ -34,9 +38,11 @@ class Link:
 
 @dataclass(frozen=True)
 class Sketch:
+    """A graph reduced to its boxes and links."""
+
     flow: str
     routing: str
-    shapes: Sequence[Shape]
+    shapes: Sequence[SketchBox]
     """A parent comes before its children."""
     links: Sequence[Link]
 
@@ -129,9 +135,9 @@ def _end(edge: Any, role: str) -> str:
     return str(ends[0])
 
 
-def _shape(node: Any, parent: int | None) -> Shape:
+def _shape(node: Any, parent: int | None) -> SketchBox:
     header = node.get("traceeval", {}).get("header", 0)
-    return Shape(node.get("width", 0), node.get("height", 0), parent, bool(node.get("children")), header)
+    return SketchBox(node.get("width", 0), node.get("height", 0), parent, bool(node.get("children")), header)
 
 
 def _link(edge: Any, owner: dict[str, int]) -> Link:

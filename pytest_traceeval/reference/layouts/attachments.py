@@ -49,9 +49,13 @@ def attach(diagram: Diagram, boxes: Mapping[Node, Box]) -> dict[tuple[Edge, int]
             inner, outer = _seat(socket.port or {}, boxes[node], side, offset)
             lead = max(LEAD, trait(socket.port or {}, "lead", 0))
             x, y = OUTWARD[side]
+            # No route may enter a header, so an end on one is reached round the outside.
+            on_header = bool(node.header) and inner[1] < boxes[node].top + node.header
             for edge, role, peer in socket.uses:
-                inwards = node in peer.ancestors
-                ends[edge, role] = End(inner, (-x, -y), lead) if inwards else End(outer, (x, y), lead)
+                inwards = node in peer.ancestors and not on_header
+                ends[edge, role] = (
+                    End(inner, (-x, -y), lead, inwards) if inwards else End(outer, (x, y), lead)
+                )
     return ends
 
 

@@ -6,7 +6,7 @@ counts by its ordinal place and never by a coordinate, so it does not matter whe
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
 from statistics import mean
@@ -24,12 +24,23 @@ class _Band(NamedTuple):
     top: Fraction
     height: Fraction
 
+    @property
+    def middle(self) -> Fraction:
+        """Its place, halfway down."""
+        return self.top + self.height / 2
+
     def row(self, index: int, count: int) -> "_Band":
+        """Returns the band of one of `count` equal rows within this one."""
         return _Band(self.top + self.height * index / count, self.height / count)
+
+
+_WHOLE = _Band(Fraction(0), Fraction(1))
 
 
 @dataclass(frozen=True)
 class Hint:
+    """An edge across a boundary that has a say in the place of a block."""
+
     edge: Edge
     block: Block
     place: Fraction
@@ -38,21 +49,27 @@ class Hint:
 
 @dataclass(frozen=True)
 class OrderedRank:
+    """The blocks of one rank from top to bottom, with the hints that ordered them."""
+
     parent: Node
     blocks: list[Block]
     hints: list[Hint]
 
 
 def layout(graph: Element) -> Element:
+    """Returns the graph laid out, with its hints, conflicts and ties under `diagnostics`."""
     diagram = read(graph)
     ordered = order(diagram)
     place(diagram, arrangement(ordered))
-    return draw(diagram) | {"diagnostics": diagnostics(diagram, ordered)}
+    # A graph with no edge across a boundary has to come out exactly as `scc` draws it.
+    drawn = draw(diagram, labels_inside=bool(_crossing(diagram)))
+    return drawn | {"diagnostics": diagnostics(diagram, ordered)}
 
 
 def order(diagram: Diagram) -> list[OrderedRank]:
+    """Returns every rank of every parent in order, upstream first."""
     crossing = _crossing(diagram)
-    bands = {diagram.root: _Band(Fraction(0), Fraction(1))}
+    bands = {diagram.root: _WHOLE}
 
     def visit(parent: Node) -> Iterator[OrderedRank]:
         arcs = diagram.arcs(parent)
@@ -62,12 +79,7 @@ def order(diagram: Diagram) -> list[OrderedRank]:
             blocks = _traded(by_feeders(rank, earlier, arcs), _mean_places(hints))
             earlier.append(blocks)
             yield OrderedRank(parent, blocks, hints)
-            for slot, block in enumerate(blocks):
-                grid = rows(block)
-                for row, nodes in enumerate(grid):
-                    bands.update(
-                        dict.fromkeys(nodes, bands[parent].row(slot, len(blocks)).row(row, len(grid)))
-                    )
+            bands.update(_rows_of(blocks, bands[parent]))
             for block in blocks:
                 for node in block:
                     yield from visit(node)
@@ -75,7 +87,15 @@ def order(diagram: Diagram) -> list[OrderedRank]:
     return list(visit(diagram.root))
 
 
+def _rows_of(blocks: Sequence[Block], band: _Band) -> Iterator[tuple[Node, _Band]]:
+    for slot, block in enumerate(blocks):
+        grid = rows(block)
+        for row, nodes in enumerate(grid):
+            yield from ((node, band.row(slot, len(blocks)).row(row, len(grid))) for node in nodes)
+
+
 def arrangement(ordered: Sequence[OrderedRank]) -> dict[Node, Ranks]:
+    """Returns the ranks of each parent."""
     ranks = defaultdict(list)
     for rank in ordered:
         ranks[rank.parent].append(rank.blocks)
@@ -83,16 +103,18 @@ def arrangement(ordered: Sequence[OrderedRank]) -> dict[Node, Ranks]:
 
 
 def diagnostics(diagram: Diagram, ordered: Sequence[OrderedRank]) -> Element:
+    """Returns the hints, conflicts and ties behind an order."""
     hints = [hint for rank in ordered for hint in rank.hints]
-    heard = {hint.edge for hint in hints}
     conflicts = [
         {"edges": edges, "reason": f"no order of the blocks in {rank.parent.id} suits them all"}
         for rank in ordered
         if (edges := _inverted(rank))
     ]
-    if late := [edge.id for edge in _crossing(diagram) if edge not in heard]:
+    late, unmet = _heard_late(diagram, ordered)
+    hints += [hint for hint in late if hint.edge.id not in unmet]
+    if unmet:
         conflicts.append(
-            {"edges": late, "reason": "on a cycle, their sources are ordered after their targets"}
+            {"edges": sorted(unmet), "reason": "on a cycle, their sources are ordered after their targets"}
         )
     return {
         "hints": [
@@ -107,6 +129,29 @@ def diagnostics(diagram: Diagram, ordered: Sequence[OrderedRank]) -> Element:
         "conflicts": conflicts,
         "ties": [{"parent": rank.parent.id, "blocks": tie} for rank in ordered for tie in _ties(rank)],
     }
+
+
+def _heard_late(diagram: Diagram, ordered: Sequence[OrderedRank]) -> tuple[list[Hint], set[str]]:
+    """The hints of the edges that came too late to count, and those edges that the order goes against."""
+    heard = {hint.edge for rank in ordered for hint in rank.hints}
+    edges = [edge for edge in _crossing(diagram) if edge not in heard]
+    bands = {diagram.root: _WHOLE}
+    for rank in ordered:
+        bands.update(_rows_of(rank.blocks, bands[rank.parent]))
+    late, unmet = [], set[str]()
+    for rank in ordered:
+        hints = [hint for block in rank.blocks for hint in _hints(rank.parent, block, edges, bands)]
+        unmet.update(_inverted(replace(rank, hints=rank.hints + hints)))
+        late += hints
+        # An edge that ends at a member of its own cycle enters no block, and speaks of that cycle.
+        for block in rank.blocks:
+            within = [
+                e
+                for e in edges
+                if e.target.node in block and rank.parent.child_holding(e.source.node) in block
+            ]
+            late += [Hint(edge, block, bands[edge.source.node].middle) for edge in within]
+    return late, unmet & {edge.id for edge in edges}
 
 
 def _crossing(diagram: Diagram) -> list[Edge]:
@@ -129,7 +174,7 @@ def _hints(
         enters = parent.child_holding(edge.target.node) in block and parent.child_holding(source) not in block
         # A sibling's pull is already in the order that `by_feeders` gives.
         if enters and source in bands and source.ancestors[-1] is not parent:
-            yield Hint(edge, block, bands[source].top + bands[source].height / 2)
+            yield Hint(edge, block, bands[source].middle)
 
 
 def _mean_places(hints: Sequence[Hint]) -> dict[Block, Fraction]:

@@ -11,6 +11,7 @@ Element = dict[str, Any]
 
 
 def option(element: Element, name: str, default: Any = None) -> Any:
+    """Return an element's layout option, under any of the names that ELK accepts."""
     options = {**element.get("properties", {}), **element.get("layoutOptions", {})}
     keys = (name, f"elk.{name}", f"org.eclipse.elk.{name}")
     return next((options[key] for key in keys if key in options), default)
@@ -22,11 +23,14 @@ def trait(element: Element, name: str, default: Any = None) -> Any:
 
 
 def size(element: Element) -> tuple[float, float]:
+    """Return an element's width and height."""
     return element.get("width", 0), element.get("height", 0)
 
 
 @dataclass(eq=False)
 class Node:
+    """A visible node, with its place in the tree."""
+
     id: str
     element: Element = field(repr=False)
     ancestors: tuple["Node", ...] = field(repr=False)
@@ -36,10 +40,12 @@ class Node:
 
     @property
     def lineage(self) -> tuple["Node", ...]:
+        """Its ancestors from the root down, and then itself."""
         return (*self.ancestors, self)
 
     @property
     def header(self) -> float:
+        """The height of its header, which a folded node does not show."""
         height: float = 0 if trait(self.element, "folded") else trait(self.element, "header", 0)
         return height
 
@@ -50,6 +56,7 @@ class Node:
         return Box.at(x, y, *size(self.element))
 
     def child_holding(self, node: "Node") -> "Node | None":
+        """Return the child that is `node` or holds it, if there is one."""
         depth, lineage = len(self.ancestors), node.lineage
         return lineage[depth + 1] if len(lineage) > depth + 1 and lineage[depth] is self else None
 
@@ -71,6 +78,8 @@ class Terminal:
 
 @dataclass(frozen=True, eq=False)
 class Edge:
+    """An edge with both of its ends looked up."""
+
     id: str
     element: Element
     source: Terminal
@@ -80,12 +89,15 @@ class Edge:
 
 @dataclass(frozen=True)
 class Diagram:
+    """A graph's tree of nodes, and its edges."""
+
     root: Node
     edges: list[Edge]
     """By id."""
 
     @property
     def parents(self) -> list[Node]:
+        """The nodes that have children."""
         return [node for node in self.root.walk() if node.children]
 
     def arcs(self, parent: Node) -> list[tuple[Node, Node]]:
@@ -99,6 +111,7 @@ class Diagram:
 
 
 def read(graph: Element) -> Diagram:
+    """Return a view of a copy of the graph."""
     root = Node(str(graph["id"]), json.loads(json.dumps(graph)), ())
     terminals: dict[str, Terminal] = {}
     listed: list[Element] = []

@@ -9,6 +9,8 @@ OUTWARD: dict[str, Point] = {"NORTH": (0, -1), "EAST": (1, 0), "SOUTH": (0, 1), 
 
 
 class Box(NamedTuple):
+    """A rectangle, by its four sides."""
+
     left: float
     top: float
     right: float
@@ -16,14 +18,17 @@ class Box(NamedTuple):
 
     @classmethod
     def at(cls, x: float, y: float, width: float, height: float) -> "Box":
+        """Returns the box with this top left corner and size."""
         return cls(x, y, x + width, y + height)
 
     @classmethod
     def between(cls, a: Point, b: Point) -> "Box":
+        """Returns the box with these opposite corners."""
         return cls(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
 
     @property
     def centre(self) -> Point:
+        """Its middle."""
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def span(self, axis: int) -> tuple[float, float]:
@@ -31,7 +36,12 @@ class Box(NamedTuple):
         return self[axis], self[axis + 2]
 
     def grown(self, margin: float) -> "Box":
+        """Returns it with a margin all round."""
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def encloses(self, inner: "Box") -> bool:
+        """Returns whether all of `inner` is in it."""
+        return all(self[axis] <= inner[axis] and inner[axis + 2] <= self[axis + 2] for axis in (0, 1))
 
     def overlaps(self, other: "Box") -> bool:
         """Touching is not overlapping."""
@@ -44,6 +54,7 @@ class Box(NamedTuple):
 
 
 def heading(a: Point, b: Point) -> Point:
+    """Returns the signs of the step from `a` to `b`."""
     return (b[0] > a[0]) - (b[0] < a[0]), (b[1] > a[1]) - (b[1] < a[1])
 
 

@@ -10,13 +10,15 @@ _SLIDE = 16
 _DISTANCES = range(_GAP, 200, 12)
 
 
-def place_label(width: float, height: float, route: Sequence[Point], occupied: Sequence[Box]) -> Box:
-    """The first spot clear of all that is `occupied`; if there is none, the first spot."""
+def place_label(
+    width: float, height: float, route: Sequence[Point], occupied: Sequence[Box], page: Box | None = None
+) -> Box:
+    """Returns the first spot on the `page` clear of all that is `occupied`, or else the first spot."""
     for distance in _DISTANCES:
         for strip, spots in _strips(width, height, route, distance):
             near = [box for box in occupied if box.overlaps(strip)]
             for spot in spots:
-                if not any(box.overlaps(spot) for box in near):
+                if (page is None or page.encloses(spot)) and not any(box.overlaps(spot) for box in near):
                     return spot
     return next(_strips(width, height, route, _GAP))[1][0]
 

@@ -21,6 +21,7 @@ class _Gaps(NamedTuple):
 
 
 def place(diagram: Diagram, arrangement: Arrangement) -> None:
+    """Set the coordinates of each parent's children, from the innermost parent outwards."""
     root = diagram.root.element
     gaps = _Gaps(
         _number(option(root, "layered.spacing.nodeNodeBetweenLayers", 96)),

@@ -5,4 +5,5 @@ from .drawing import draw
 
 
 def layout(graph: Element) -> Element:
+    """Return the graph with its nodes where they were, and new routes."""
     return draw(read(graph))

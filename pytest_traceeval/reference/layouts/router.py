@@ -20,9 +20,13 @@ _LANES_EACH_WAY = 6
 
 @dataclass(frozen=True)
 class End:
+    """Where a route starts or ends, and the way and length that it must run straight from there."""
+
     point: Point
     outward: Point
     lead: float
+    inwards: bool = False
+    """Whether the route leaves it towards the inside of its node."""
 
     @property
     def tip(self) -> Point:
@@ -32,6 +36,8 @@ class End:
 
 @dataclass(frozen=True)
 class Connection:
+    """One route to find: its ends, the box to stay in, and the boxes to stay out of."""
+
     start: End
     end: End
     bounds: Box

@@ -7,12 +7,14 @@ from .ranking import Ranks, by_feeders, ranked, strong_components
 
 
 def layout(graph: Element) -> Element:
+    """Return the graph laid out with each cycle as one block."""
     diagram = read(graph)
     place(diagram, {parent: condense(diagram, parent) for parent in diagram.parents})
     return draw(diagram)
 
 
 def condense(diagram: Diagram, parent: Node) -> Ranks:
+    """Group a parent's children into blocks, and put the blocks in ranks."""
     arcs = diagram.arcs(parent)
     ranks: Ranks = []
     for rank in ranked(strong_components(parent.children, arcs), arcs):

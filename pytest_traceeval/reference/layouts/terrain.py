@@ -26,6 +26,7 @@ class Run(NamedTuple):
 
 
 def runs(points: Sequence[Point]) -> list[Run]:
+    """Split a route into its horizontal and vertical pieces."""
     return [
         Run(0, a[1], min(a[0], b[0]), max(a[0], b[0]))
         if a[1] == b[1]

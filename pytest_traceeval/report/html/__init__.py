@@ -1,6 +1,6 @@
 """One page that works offline. Python writes its data, and the scripts in `assets` show it as text."""
 
-from .of_comparison import render_comparison
-from .of_session import render
+from .document import render
+from .page import Page, ShownCause
 
-__all__ = ["render", "render_comparison"]
+__all__ = ["Page", "ShownCause", "render"]

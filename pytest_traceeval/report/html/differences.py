@@ -1,14 +1,18 @@
-"""The structural diff, as rows. A finding that lists differences from a side shows them as rows too."""
+"""The differences between two outputs: short ones as rows of a table, texts as diffs, images as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...findings import Finding
-from ...values.canonical import Json
-from ...values.diff import Difference, diff
+from ...values.blobs import svg_as_text
+from ...values.canonical import Json, dumps
+from ...values.diff import COMMAND_PARTS, Difference, diff, is_of_a_command
 from ...values.explain import TINY, explain
+from ...values.paths import Location
 from ...values.text import brief, printable
-from .sides import Side
+from .images import image_change, is_image
+from .page import Outputs
+from .texts import MOST_CHARACTERS, Texts, look_alike, readable, text_diff
 
 _MOST_ROWS = 1000
 _VALUE_WIDTH = 120
@@ -16,39 +20,54 @@ _VALUE_WIDTH = 120
 
 @dataclass(frozen=True)
 class Tables:
+    """A case's differences, shared out among its findings and its earlier outputs."""
+
     of_findings: dict[int, Json]
     """By the finding's position."""
     of_sides: list[Json]
     """For each side but the last, the differences that no finding shows."""
 
 
-def tables(findings: Sequence[Finding], sides: Sequence[Side]) -> Tables:
+def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> Tables:
+    """Give a table to each finding that lists differences, and to each side for the rest."""
+    sides = outputs.sides
     found = [{one.path: one for one in diff(side.output, sides[-1].output)} for side in sides[:-1]]
     told: list[set[str]] = [set() for _ in found]
     of_findings = {}
     for position, finding in enumerate(findings):
         # Two runs may hold the same output; the message says which is meant.
         for index in sorted(range(len(found)), key=lambda index: sides[index].name not in finding.message):
-            listed = [found[index][path] for path in finding.paths if path in found[index]]
-            if listed and _are_its_details(listed, finding):
-                of_findings[position] = {"side": index, **_table(listed)}
-                told[index].update(finding.paths)
+            beyond = {one.path: one for one in outputs.beyond_edits.get(sides[index].name, ())}
+            if listed := _its_details(finding, found[index]) or _its_details(finding, beyond):
+                of_findings[position] = {"side": index, **_table(listed, outputs, texts)}
+                # Where the finding shows only part of a text's change, the whole change is still to be shown.
+                told[index].update(one.path for one in listed if one == found[index].get(one.path))
                 break
-    rest = (
-        [one for path, one in some.items() if path not in told[index]] for index, some in enumerate(found)
+    rest = ([one for path, one in some.items() if path not in told[at]] for at, some in enumerate(found))
+    return Tables(of_findings, [_table(some, outputs, texts) for some in rest])
+
+
+def title_of(location: Location) -> str:
+    """Name a part of an output in words, such as "files > src/a.py"."""
+    return printable(" \u203a ".join(map(str, location))) or "The output"
+
+
+def _its_details(finding: Finding, differences: Mapping[str, Difference]) -> list[Difference]:
+    """The differences that the finding's details describe, if they describe nothing else."""
+    listed = [differences[path] for path in finding.paths if path in differences]
+    details, own = explain(listed).details, finding.details
+    if len(listed) < _MOST_ROWS:
+        return listed if details == own else []
+    # A finding names only its first thousand paths, and pads its lines to the longest of all.
+    return (
+        listed if [line.split() for line in details] == [line.split() for line in own[: len(details)]] else []
     )
-    return Tables(of_findings, list(map(_table, rest)))
 
 
-def _are_its_details(listed: Sequence[Difference], finding: Finding) -> bool:
-    details = explain(listed).details
-    # Past the limit, a finding's last line only counts the places that it leaves out.
-    return details == finding.details or (len(listed) == _MOST_ROWS and details == finding.details[:-1])
-
-
-def _table(differences: Sequence[Difference]) -> Json:
+def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) -> Json:
     shown = sorted(differences, key=lambda difference: difference.gap < TINY)[:_MOST_ROWS]
-    return {"rows": list(map(_row, sorted(shown, key=_position))), "total": len(differences)}
+    rows = [_row(one, outputs, texts) for one in sorted(shown, key=_position)]
+    return {"rows": rows, "total": len(differences)}
 
 
 def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str | int]]]:
@@ -57,24 +76,51 @@ def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str 
     return difference.gap < TINY, len(steps) > 1, [(isinstance(step, str), step) for step in steps]
 
 
-def _row(difference: Difference) -> dict[str, Json]:
+def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Json]:
+    """A row with a `title` is shown as a card of its own, and any other in the table."""
     before, after, change = difference.before, difference.after, difference.change
-    lines: Sequence[str] = ()
+    if type(before) is type(after) or change in ("added", "removed"):
+        before, after = svg_as_text(before), svg_as_text(after)
     if change == "reordered":
         before, after = ([member["id"] for member in side] for side in (before, after))
-    elif change == "resized":
-        lines = explain([difference]).details[1:]
-    elif isinstance(before, str) and isinstance(after, str) and not all(map(_fits, (before, after))):
-        first, *rest = explain([difference]).details
-        lines = rest or [first.removeprefix(difference.path).strip()]
-    return {
+    values = [after] if change == "added" else [before] if change == "removed" else [before, after]
+    location = difference.after_at or difference.before_at or ()
+    row: dict[str, Json] = {
         "path": printable(difference.path),
         "change": "tiny" if difference.gap < TINY else change,
         "before": None if change == "added" else brief(before, _VALUE_WIDTH),
         "after": None if change == "removed" else brief(after, _VALUE_WIDTH),
-        "lines": [printable(line.removeprefix("  ")) for line in lines],
     }
+    if difference.remark:
+        row["remark"] = difference.remark
+    strings = all(isinstance(value, str) for value in values)
+    fits = all(map(_fits, values))
+    is_text = strings and (not fits or not location or _is_of_a_command(location, outputs))
+    if any(map(is_image, values)):
+        row |= {"title": title_of(location), "image": image_change(before, after, outputs.noise)}
+    if is_text or not fits:
+        old, new = (
+            None if row[name] is None else readable(value)
+            for name, value in (("before", before), ("after", after))
+        )
+        if max(len(old or ""), len(new or "")) > MOST_CHARACTERS:
+            return row | {
+                "remark": f"More than {MOST_CHARACTERS:,} characters: run pytest with -vv to see the change."
+            }
+        row["diff"] = text_diff(old, new, texts)
+        if is_text:
+            row["title"] = title_of(location)
+    elif strings and len(values) == 2 and (remark := look_alike(before, after)):
+        row["remark"] = remark
+    return row
 
 
-def _fits(text: str) -> bool:
-    return "\n" not in text and brief(text, _VALUE_WIDTH).endswith('"')
+def _fits(value: Json) -> bool:
+    """Whether a cell of the table shows all of it, with nothing escaped."""
+    text = dumps(value, ensure_ascii=False)
+    return len(text) <= _VALUE_WIDTH and not (isinstance(value, str) and "\\" in text)
+
+
+def _is_of_a_command(location: Location, outputs: Outputs) -> bool:
+    """Whether it is a command's stream or file, which reads as a text however short it is."""
+    return is_of_a_command(outputs.sides[-1].output) and location[0] in COMMAND_PARTS

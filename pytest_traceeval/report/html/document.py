@@ -11,29 +11,25 @@ from string import Template
 
 from ...values.canonical import Json, compact
 from ...values.text import printable
-from ..groups import group
-from .listing import Entry, in_order, line
+from ..commands import scope_flags
+from .listing import in_order, line
+from .page import Entry, Page, SuiteAccount
 from .sheet import sheet
 
-_SCRIPTS = ("dom", "shapes", "camera", "figure", "differences", "sheet", "overview", "list", "main")
-_STYLES = ("page", "figure")
+_SCRIPTS = (
+    *("dom", "shapes", "camera", "figure", "text", "images", "differences"),
+    *("ticks", "sheet", "overview", "list", "main"),
+)
+_STYLES = ("page", "figure", "text")
 # The gravest cases come first, so it is the least of them that go without outputs and pictures.
 _MOST_IN_FULL = 2000
 _MOST_BYTES = 50_000_000
 _BLOCK_CHARACTERS = 200_000
 
 
-@dataclass(frozen=True)
-class Heading:
-    fails: bool
-    verdict: str
-    tally: str
-    suites: Sequence[Json] = ()
-
-
 @dataclass
 class _Blocks:
-    """The browser inflates only the block of the case that is opened."""
+    """The sheets, compressed a block at a time. The browser inflates only the block of the open case."""
 
     packed: list[str] = field(default_factory=list)
     size: int = 0
@@ -41,6 +37,7 @@ class _Blocks:
     _characters: int = 0
 
     def add(self, value: Json) -> tuple[int, int]:
+        """Add a sheet, and return the number of its block and its place in that."""
         place = len(self.packed), len(self._open)
         self._open.append(compact(value))
         self._characters += len(self._open[-1])
@@ -49,36 +46,81 @@ class _Blocks:
         return place
 
     def close(self) -> None:
+        """Compress the sheets that were added since the last block."""
         self.packed.append(base64.b64encode(zlib.compress(f"[{','.join(self._open)}]".encode())).decode())
         self.size += len(self.packed[-1])
         self._open, self._characters = [], 0
 
 
-def document(heading: Heading, entries: Sequence[Entry]) -> str:
+def render(page: Page) -> str:
+    """Return the page as one HTML document, which holds its own scripts, styles and images."""
+    entries = in_order(page.entries, page.groups)
     blocks, lines, in_full = _Blocks(), [], 0
-    groups = group(entry.change for entry in entries if entry.change)
-    group_of = {id(change): index for index, one in enumerate(groups) for change in one.changes}
-    for entry in in_order(entries):
+    rarest = {(group.suite, key): group.rarest for group in page.groups for key in group.cases}
+    for entry in entries:
         room = in_full < _MOST_IN_FULL and blocks.size < _MOST_BYTES
-        in_full += entry.sides is not None
-        alike = {"group": group_of[id(entry.change)]} if entry.change else {}
-        lines.append(line(entry) | alike | {"sheet": blocks.add(sheet(entry, room=room))})
+        in_full += entry.outputs is not None
+        listed = line(entry, rarest.get((entry.suite, entry.key or "")))
+        lines.append(listed | {"sheet": blocks.add(sheet(entry, room=room))})
     blocks.close()
-    data = {"suites": heading.suites, "groups": [printable(one.title) for one in groups], "cases": lines}
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     return Template(_asset("page.html")).substitute(
-        standing="fails" if heading.fails else "passes",
-        verdict=html.escape(printable(heading.verdict)),
-        tally=html.escape(printable(heading.tally)),
+        standing=page.standing,
+        verdict=html.escape(printable(page.verdict)),
+        tally=html.escape(printable(page.tally)),
         # With no "<" in it, no text can end the element or open a comment.
-        data=compact(data).replace("<", "\\u003c"),
+        data=compact(_overview(page, entries) | {"cases": lines}).replace("<", "\\u003c"),
         blocks="\n".join(blocks.packed),
         script=script,
         script_hash=_hash(script),
         style=style,
         style_hash=_hash(style),
     )
+
+
+def _overview(page: Page, entries: Sequence[Entry]) -> dict[str, Json]:
+    """Groups and causes name their cases by their positions in the list."""
+    at = {(entry.suite, entry.key): position for position, entry in enumerate(entries)}
+    groups = [
+        {
+            "title": printable(group.title),
+            "leaks": group.leaks,
+            "scope": printable(scope_flags(group)),
+            "cases": [at[group.suite, key] for key in group.cases],
+        }
+        for group in page.groups
+    ]
+    causes = [
+        {
+            "place": printable(cause.place),
+            "summary": printable(cause.summary),
+            "patch": cause.patch,
+            "leaks": cause.leaks,
+            "cases": [at[case] for case in cause.cases],
+        }
+        for cause in page.causes
+    ]
+    blocked = [[printable(suite.name), printable(suite.obstacle)] for suite in page.suites if suite.obstacle]
+    return {
+        "suites": list(map(_suite, page.suites)),
+        "groups": groups,
+        "causes": causes,
+        "notes": ["\n".join(map(printable, note.split("\n"))) for note in page.notes],
+        "next": list(map(printable, page.next_steps)),
+        "approval": {"command": page.review_command, "blocked": blocked},
+    }
+
+
+def _suite(suite: SuiteAccount) -> Json:
+    conditions = [[printable(one.text), one.holds, printable(one.evidence)] for one in suite.conditions]
+    return {
+        "name": printable(suite.name),
+        "scopes": list(map(printable, suite.scopes)),
+        "writes": [[refused, printable(message)] for refused, message in suite.writes],
+        "lines": list(map(printable, suite.lines)),
+        "declared": None if suite.viable is None else {"viable": suite.viable, "conditions": conditions},
+    }
 
 
 def _asset(name: str) -> str:

@@ -1,50 +1,70 @@
 """All that the page shows of one case once it is opened."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from ...findings import Finding
-from ...suites.case import Case
-from ...suites.suite import Suite
-from ...values.canonical import Json
+from ...values.blobs import svg_as_text
+from ...values.canonical import Json, same
 from ...values.explain import TINY
+from ...values.paths import Location
 from ...values.text import count, printable
 from ..terminal import number
-from .differences import tables
-from .listing import Entry
-from .sides import Side, portray
+from .differences import tables, title_of
+from .images import image_change, is_image, shape_data
+from .listing import ranked, standing
+from .page import Entry, Outputs, Side
+from .texts import MOST_CHARACTERS, Texts, readable
 
-_MOST_CHARACTERS = 50_000
+_MOST_LINES = 10_000
 _LINES_WITHOUT_ROOM = 20
+_WIDTH_WITHOUT_ROOM = 500
+_MOST_IMAGES = 50
 _LAST_ID = re.compile(r"\[\?@\.id=='?((?:[^'\\\]]|\\.)*)'?\]$")
 _BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
 
 
 def sheet(entry: Entry, *, room: bool) -> dict[str, Json]:
-    """Without `room` it holds the start of each finding, and no output."""
-    sides = entry.sides() if entry.sides and room else ()
-    portraits = portray(sides) if sides else []
-    findings = entry.ranked
-    found = tables(findings, sides)
+    """Return what the open case shows. Without `room` that is the start of each finding, and no output."""
+    outputs = entry.outputs() if entry.outputs and room else Outputs(())
+    findings, sides, texts = ranked(entry), outputs.sides, Texts()
+    found = tables(findings, outputs, texts)
+    portraits = [_portrait(side, sides[-1]) for side in sides]
     for portrait, table in zip(portraits, found.of_sides, strict=False):
         portrait["table"] = table
-    made = {
-        **entry.facts,
+    measured = any(side.metrics for side in sides)
+    metrics = {side.name: side.metrics for side in sides} if measured else entry.metrics
+    facts = {
+        "place": printable(entry.place),
+        "reason": printable(entry.reason),
+        "command": entry.command,
+        "printed": entry.printed,
+        "metrics": metrics and _metrics_table(metrics),
+    }
+    return {
+        **{name: fact for name, fact in facts.items() if fact},
         "findings": [
             _finding(entry, one, found.of_findings.get(at), room) for at, one in enumerate(findings)
         ],
         "sides": portraits,
-        "values": _values(entry.case, sides) if entry.sides and room else [],
-        "crowded": entry.sides is not None and not room,
+        "values": _values(outputs, texts),
+        "texts": texts.all(),
+        "crowded": entry.outputs is not None and not room,
     }
-    if any(portrait.get("metrics") for portrait in portraits):
-        made["metrics"] = metrics_table({one["name"]: one.pop("metrics", {}) for one in portraits})
-    return made
 
 
-def metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]:
+def _portrait(side: Side, last: Side) -> dict[str, Json]:
+    portrait = {"name": printable(side.name), "same": same(side.output, last.output), "trouble": side.trouble}
+    if side.text:
+        portrait["text"] = list(map(printable, side.text.split("\n")))
+    if side.shapes is not None:
+        portrait["shapes"] = list(map(shape_data, side.shapes))
+    return portrait
+
+
+def _metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]:
     """A cell is a value, and how far the last column is from it. A metric that is always 0 is only named."""
     names = list(dict.fromkeys(name for metrics in columns.values() for name in metrics))
     zero = [name for name in names if not any(metrics.get(name) for metrics in columns.values())]
@@ -65,33 +85,29 @@ def metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]
     }
 
 
-def place_of(suite: Suite, case: Case) -> str:
-    return printable(f"{suite.project.show(case.file)}:{case.line}")
-
-
-def lines_of(text: str) -> list[str]:
-    shown = [printable(line) for line in text[:_MOST_CHARACTERS].rstrip("\n").split("\n")] if text else []
-    cut = f"... cut at {_MOST_CHARACTERS:,} characters"
-    return [*shown, cut] if len(text) > _MOST_CHARACTERS else shown
-
-
 def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
     """A `table` stands in for its details."""
     details = () if table else finding.details
-    shown = details if room else details[:_LINES_WITHOUT_ROOM]
+    most, width = (_MOST_LINES, MOST_CHARACTERS) if room else (_LINES_WITHOUT_ROOM, _WIDTH_WITHOUT_ROOM)
+    shown = [_cut(line, width) for line in details[:most]]
     paths = finding.paths if room else ()
     lines = [[printable(line), at] for line, at in zip(shown, _places(shown, paths), strict=True)]
     if len(details) > len(shown):
-        lines.append([count(len(details) - len(shown), "more line"), []])
+        lines.append([f"{count(len(details) - len(shown), 'more line')}; pytest -vv shows all", []])
     return {
         "name": printable(finding.name),
-        "standing": entry.standing(finding),
+        "standing": standing(entry, finding),
         "message": printable(finding.message),
         "lines": lines,
+        "whole": finding.traits.shown_whole,
         "paths": list(map(printable, paths)),
-        "remedy": lines_of(finding.remedy),
+        "remedy": list(map(printable, finding.remedy.split("\n"))) if finding.remedy else [],
         "table": table,
     }
+
+
+def _cut(line: str, width: int) -> str:
+    return line if len(line) <= width else f"{line[:width]}... ({count(len(line) - width, 'more character')})"
 
 
 def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
@@ -111,18 +127,40 @@ def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
     return places
 
 
-def _values(case: Case | None, sides: Sequence[Side]) -> list[Json]:
-    case = sides[-1].case if sides else case
-    values = [("Input", case.input)] if case and not case.problem else []
-    values += [(f"Output of {side.name}", side.output) for side in sides[-1:]]
-    return [[printable(title), _json_lines(value)] for title, value in values]
+def _values(outputs: Outputs, texts: Texts) -> list[Json]:
+    """The input and each output, whole. An output that nothing is compared with starts open."""
+    sides = outputs.sides
+    values = [_value(outputs.input_title, outputs.input, "if short", texts)] if outputs.input_title else []
+    for side in sides:
+        if side is sides[-1] or not same(side.output, sides[-1].output):
+            wanted = "always" if len(sides) == 1 else "never"
+            values.append(_value(f"Output of {side.name}", side.output, wanted, texts))
+    return values
 
 
-def _json_lines(value: Json) -> list[str]:
-    """Only as much is written out as is shown, since indenting a large value takes seconds."""
-    pieces, size = [], 0
-    for piece in json.JSONEncoder(indent=2, sort_keys=True, ensure_ascii=False).iterencode(value):
-        pieces.append(piece)
-        if (size := size + len(piece)) > _MOST_CHARACTERS:
-            break
-    return lines_of("".join(pieces))
+def _value(title: str, value: Json, wanted: str, texts: Texts) -> Json:
+    text, images = readable(value), list(islice(_images_in(value), _MOST_IMAGES + 1))
+    cuts = []
+    if len(text) > MOST_CHARACTERS:
+        cuts.append(f"The page shows the first {MOST_CHARACTERS:,} of its {len(text):,} characters.")
+    if len(images) > _MOST_IMAGES:
+        cuts.append(f"The page draws its first {_MOST_IMAGES} images.")
+    return {
+        "title": printable(title),
+        "text": texts.add(text[:MOST_CHARACTERS]),
+        "images": [{"title": title_of(at), **image_change(None, one)} for at, one in images[:_MOST_IMAGES]],
+        "cut": " ".join(cuts),
+        "wanted": wanted,
+    }
+
+
+def _images_in(value: Json) -> Iterator[tuple[Location, Json]]:
+    waiting: list[tuple[Location, Json]] = [((), value)]
+    while waiting:
+        location, value = waiting.pop()
+        if isinstance(value, dict | list):
+            members = value.items() if isinstance(value, dict) else enumerate(value)
+            inner = [((*location, key), one) for key, one in members if not isinstance(one, int | float)]
+            waiting += reversed(inner)
+        elif is_image(drawn := svg_as_text(value)):
+            yield location, drawn

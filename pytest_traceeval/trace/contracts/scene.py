@@ -1,6 +1,6 @@
 """The parts of an isometric scene's record, each refused as `trace-record` where it is malformed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from operator import itemgetter
 
@@ -8,9 +8,10 @@ from ...findings import Finding, Rejected
 from ...values.canonical import Json
 from ...values.text import brief
 from ..contract import Instance
-from ..shapes import alike, is_numbers
+from ..shapes import is_numbers
 
 Part = Mapping[str, Json]
+_TEXT = frozenset({str})
 
 
 def tiles_by_id(instance: Instance, *integers: str) -> dict[str, Part]:
@@ -20,25 +21,28 @@ def tiles_by_id(instance: Instance, *integers: str) -> dict[str, Part]:
     cols, rows, *_ = [_column(tiles, name, int) for name in ("col", "row", *integers)]
     by_id = dict(zip(ids, tiles, strict=True))
     if not len(tiles) == len(by_id) == len(set(zip(cols, rows, strict=True))):
-        raise _malformed("Two of scene_ir.tiles have the same tile_id, or the same col and row.")
+        raise malformed("Two of scene_ir.tiles have the same tile_id, or the same col and row.")
     return by_id
 
 
 def entities(instance: Instance) -> list[Part]:
+    """The scene's objects. Each has an id of its own, a type, and the ids of the tiles that it stands on."""
     found: list[Part] = instance.require("scene_ir.entities", list)
     for entity in found:
         for name, sort in (("entity_id", str), ("object_type", str), ("tile_ids", list)):
             if not isinstance(entity, dict) or not isinstance(entity.get(name), sort):
-                raise _malformed(f"An entity has no valid {name}: {brief(entity)}.")
+                raise malformed(f"An entity has no valid {name}: {brief(entity)}.")
+        if not _TEXT.issuperset(map(type, entity["tile_ids"])):
+            raise malformed(f"An entity has no valid tile_ids: {brief(entity)}.")
     if len({entity["entity_id"] for entity in found}) < len(found):
-        raise _malformed("Two of scene_ir.entities have the same entity_id.")
+        raise malformed("Two of scene_ir.entities have the same entity_id.")
     return found
 
 
 def numbers(part: Part, name: str, length: int) -> list[float]:
     """A tile's or an entity's box or point."""
     if not is_numbers(part.get(name), length):
-        raise _malformed(f"The {name} of {name_of(part)} is {brief(part.get(name))}, not {length} numbers.")
+        raise malformed(f"The {name} of {name_of(part)} is {brief(part.get(name))}, not {length} numbers.")
     return list(part[name])
 
 
@@ -52,22 +56,22 @@ def covers(tile: Part, x: float, y: float) -> bool:
                 inside = not inside
             x0, y0 = x1, y1
     except (LookupError, TypeError, ValueError, OverflowError):
-        raise _malformed(f"The polygon of {name_of(tile)} is not a list of points.") from None
+        raise malformed(f"The polygon of {name_of(tile)} is not a list of points.") from None
     return inside
 
 
-def copies(instance: Instance, truths: Mapping[str, Json]) -> Iterator[Finding]:
-    """Where the record repeats a fact of the scene at one of these paths, it must repeat it rightly."""
-    wrong = tuple(
-        f"{path} is {brief(instance.get(path))}; the scene gives {brief(truth)}"
-        for path, truth in truths.items()
-        if instance.get(path) is not None and not alike(instance.get(path), truth)
-    )
-    if wrong:
-        yield Finding("trace-record", "The record disagrees with its own scene:", wrong)
+def holds(box: Sequence[float], point: Sequence[float]) -> bool:
+    """Whether the point is in the box `[x0, y0, x1, y1]`."""
+    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
+
+
+def middle(box: Sequence[float]) -> tuple[float, float]:
+    """The point at the middle of a box."""
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
 def name_of(part: Part) -> str:
+    """A tile's or an entity's id, fit for a message."""
     return brief(part.get("entity_id") or part.get("tile_id")).strip('"')
 
 
@@ -78,8 +82,9 @@ def _column(tiles: list[Json], name: str, sort: type) -> list[Json]:
         if set(map(type, values)) <= {sort}:
             return values
     bad = next(tile for tile in tiles if not isinstance(tile, dict) or type(tile.get(name)) is not sort)
-    raise _malformed(f"A tile has no valid {name}: {brief(bad)}.")
+    raise malformed(f"A tile has no valid {name}: {brief(bad)}.")
 
 
-def _malformed(message: str) -> Rejected:
+def malformed(message: str) -> Rejected:
+    """The exception to raise for a record that lacks something, or holds it in the wrong form."""
     return Rejected(Finding("trace-record", message))

@@ -4,15 +4,22 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ...findings import Finding, Rejected
+from ...suites.picture import Shape
+from ...values.canonical import Json
 from ...values.text import brief, printable
 from ..contract import Contract, Instance, Solution
-from .scene import Part, copies, covers, entities, name_of, numbers, tiles_by_id
+from .farm import objects_on_their_tiles, patches_on_their_tiles
+from .letters import badges_on_their_tiles, hidden_tiles, outlines
+from .projection import PROJECTION, drawn_in_place
+from .repeats import AnyOrder, facts_of_any_scene, repeats, tally
+from .scene import Part, entities, name_of, numbers, tiles_by_id
 
 EXTREMES = {"highest_terrain_tile": max, "lowest_terrain_tile": min}
 LEAST_REGION = 6
 
 
 def solve(instance: Instance) -> Solution:
+    """Return the letter of the one highest or lowest candidate, and the box of its tile."""
     lettered = _candidates(instance, tiles_by_id(instance, "level"))
     winners = _winners(instance, _levels(lettered))
     if len(winners) > 1:
@@ -23,17 +30,31 @@ def solve(instance: Instance) -> Solution:
 
 
 def scene(instance: Instance) -> Iterator[Finding]:
+    """Check the levels, the candidates, and that the picture and the rest of the record agree with them."""
     tiles = tiles_by_id(instance, "level")
     active = sorted({tile["level"] for tile in tiles.values()})
     if active not in ([0, 1], [0, 1, 2]):
         yield Finding("trace-candidate", f"The tiles have levels {brief(active)}, not 0..1 or 0..2.")
-    lettered = _candidates(instance, tiles)
-    yield from _recorded(instance, lettered, active)
+    lettered, objects = _candidates(instance, tiles), entities(instance)
+    yield from _allowed(lettered, tiles, objects)
     yield from _visible(instance, lettered, tiles)
-    yield from _allowed(instance, lettered, tiles)
+    facts = facts_of_any_scene(instance, tiles, objects) | _facts_of_ground(instance, tiles, active)
+    yield from repeats(instance, facts | _facts_of_candidates(instance, lettered))
+    yield from badges_on_their_tiles(instance, lettered)
+    yield from drawn_in_place(instance, tiles, levels=True)
+    yield from objects_on_their_tiles(objects, tiles)
+    yield from patches_on_their_tiles(instance, tiles)
+    instance.require("execution_trace.renderer.layout_family", str)
+
+
+def marks(instance: Instance) -> Iterator[Shape]:
+    """Outline, on the page, the tiles and badges that `scene` finds hidden or astray."""
+    tiles = tiles_by_id(instance, "level")
+    return outlines(instance, _candidates(instance, tiles), tiles)
 
 
 def wording(instance: Instance) -> Iterator[Finding]:
+    """Check that each prompt asks about ground tiles, so that a tall object is not taken for high ground."""
     # The instructions below the first line always name a tile, so they prove nothing about the question.
     for place, text in instance.prompts.items():
         if not re.search("(ground|terrain)[ -]tile", text.partition("\n")[0]):
@@ -63,27 +84,40 @@ def _winners(instance: Instance, levels: Mapping[str, int]) -> list[str]:
     return [letter for letter, level in levels.items() if level == best]
 
 
-def _recorded(instance: Instance, lettered: Mapping[str, Part], active: list[int]) -> Iterator[Finding]:
-    truths: dict[str, object] = {
-        "execution_trace.renderer.levels": active,
-        "render_map.candidate_tile_ids_by_label": {
-            letter: tile["tile_id"] for letter, tile in lettered.items()
-        },
-        "render_map.candidate_levels_by_label": _levels(lettered),
+def _facts_of_ground(instance: Instance, tiles: Mapping[str, Part], active: list[int]) -> dict[str, Json]:
+    return {
+        "levels": AnyOrder(active),
+        "active_max_level": active[-1],
+        "level_tile_counts": tally(tile["level"] for tile in tiles.values()),
+        "projection": instance.get(PROJECTION),
+    }
+
+
+def _facts_of_candidates(instance: Instance, lettered: Mapping[str, Part]) -> dict[str, Json]:
+    facts = {
+        "operation": "select_elevation_extremum",
+        "extremum": instance.query_id.partition("_")[0],
+        "candidate_count": len(lettered),
+        "candidate_labels": AnyOrder(lettered),
+        "candidate_tile_ids_by_label": {letter: tile["tile_id"] for letter, tile in lettered.items()},
+        "candidate_tile_bboxes_px_by_label": {letter: tile.get("bbox") for letter, tile in lettered.items()},
+        "candidate_levels_by_label": _levels(lettered),
+        "type": "bbox",
+        "count": 1,
     }
     letter, *tied = _winners(instance, _levels(lettered))
     if not tied:
-        truths["render_map.selected_label"] = truths["execution_trace.answer"] = letter
-        truths["render_map.selected_tile_id"] = lettered[letter]["tile_id"]
-        truths["render_map.selected_tile_bbox_px"] = lettered[letter].get("bbox")
-    return copies(instance, truths)
+        facts["selected_label"] = facts["answer"] = letter
+        facts["selected_tile_id"] = lettered[letter]["tile_id"]
+        facts["selected_tile_level"] = lettered[letter]["level"]
+        facts["selected_tile_bbox_px"] = facts["pixel_bbox"] = lettered[letter].get("bbox")
+    return facts
 
 
 def _allowed(
-    instance: Instance, lettered: Mapping[str, Part], tiles: Mapping[str, Part]
+    lettered: Mapping[str, Part], tiles: Mapping[str, Part], objects: list[Part]
 ) -> Iterator[Finding]:
     level_at = {(tile["col"], tile["row"]): tile["level"] for tile in tiles.values()}
-    objects = entities(instance)
     faults = []
     for letter, tile in lettered.items():
         col, row, level = tile["col"], tile["row"], tile["level"]
@@ -120,24 +154,17 @@ def _visible(
     instance: Instance, lettered: Mapping[str, Part], tiles: Mapping[str, Part]
 ) -> Iterator[Finding]:
     """A letter is drawn at its tile's centre, over whatever higher ground stands in front."""
-    seen, hidden = _levels(lettered), []
-    for letter, tile in lettered.items():
-        (x, y), level = numbers(tile, "center", 2), tile["level"]
-        if fronts := [other for other in tiles.values() if other["level"] > level and covers(other, x, y)]:
-            front = max(fronts, key=lambda other: other["level"])
-            seen[letter] = front["level"]
-            hidden.append(
-                f"{letter} ({name_of(tile)}, level {level}) is behind {name_of(front)}, level {seen[letter]}"
-            )
+    hidden = hidden_tiles(instance, lettered, tiles)
     if not hidden:
         return
+    seen = _levels(lettered) | {one.letter: one.front["level"] for one in hidden}
     shown, real = _winners(instance, seen), _winners(instance, _levels(lettered))
     if shown == real:
         message = "A letter is on a hidden tile, though the picture gives the same answer:"
     else:
         reading = f"a tie of {', '.join(shown)}" if len(shown) > 1 else shown[0]
         message = f"A letter is on a hidden tile, so the picture shows {reading} and not {', '.join(real)}:"
-    yield Finding("trace-candidate", message, tuple(hidden), fails=shown != real)
+    yield Finding("trace-candidate", message, tuple(map(str, hidden)), fails=shown != real)
 
 
 CONTRACT = Contract(
@@ -158,4 +185,5 @@ CONTRACT = Contract(
         "projected_annotation.bbox",
     ),
     prompt_bundle="illustrations_isometric_farmstead_v0",
+    marks=marks,
 )

@@ -13,7 +13,7 @@ from ...values.text import brief
 from ..dataset import Dataset
 from ..files import read_image
 from ..lines import JsonLines, parse_object
-from ..rows import ROWS, Entry, index
+from ..rows import ROWS, RowPlace, index
 from ..shapes import ANNOTATION_TYPES, annotation_faults
 from .responses import Prediction, read_response
 from .rewards import Formula, Scores, score
@@ -21,6 +21,8 @@ from .rewards import Formula, Scores, score
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    """One row of the dataset, with the scores of its prediction."""
+
     key: str
     instance_id: str
     task: str
@@ -50,6 +52,7 @@ class Sheet:
             raise TraceevalError(f"{predictions}: it holds no prediction")
 
     def scored(self, formula: Formula) -> Iterator[Scored]:
+        """Yield each row with its scores, in the dataset's order."""
         for entry in self.entries:
             try:
                 row, scores = self._dataset.row(entry), None
@@ -73,12 +76,12 @@ class Sheet:
                 raise Unreadable(f"points are scored by the size of the image {path}, but {image.fault}")
         return score(prediction, row, size, formula)
 
-    def _pair(self) -> dict[Entry, tuple[int, int]]:
+    def _pair(self) -> dict[RowPlace, tuple[int, int]]:
         known = {
             "instance_id": {entry.instance_id: entry for entry in self.entries},
             "key": {str(entry.key): entry for entry in self.entries},
         }
-        places: dict[Entry, tuple[int, int]] = {}
+        places: dict[RowPlace, tuple[int, int]] = {}
         for line, offset, text in self._lines:
             try:
                 value = parse_object(text)

@@ -14,6 +14,8 @@ _TAGS = re.compile("</?answer>", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Prediction:
+    """The answer and the annotation that a model gave."""
+
     answer: Any
     annotation: Any
     keys: frozenset[Any] = frozenset()
@@ -21,6 +23,7 @@ class Prediction:
 
 
 def read_response(response: str) -> Prediction:
+    """Find the answer and the annotation in a response's text."""
     ending = _ending(response.rstrip())
     final = loosely(ending)
     keys = frozenset(final) if isinstance(final, dict) else frozenset()

@@ -13,6 +13,8 @@ from .responses import Prediction
 
 @dataclass(frozen=True)
 class Formula:
+    """How the scores of the parts are combined into a total."""
+
     form: str = "gated"
     """`gated`, `additive` or `answer`."""
     answer_weight: float = 0.5
@@ -22,6 +24,8 @@ class Formula:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
+    """The score of each part of a prediction, and their total."""
+
     answer: float = 0.0
     annotation: float = 0.0
     format: float = 0.0
@@ -29,6 +33,7 @@ class Scores:
 
 
 def score(prediction: Prediction, row: Mapping[str, Json], size: Size | None, formula: Formula) -> Scores:
+    """Score a prediction against a row. `size` is that of the row's image."""
     gold = row["annotation_gt"]
     answer = score_answer(row["answer_gt"]["type"], row["answer_gt"]["value"], prediction.answer)
     annotation = score_annotation(gold["type"], gold["value"], prediction.annotation, size)
@@ -46,6 +51,7 @@ def score(prediction: Prediction, row: Mapping[str, Json], size: Size | None, fo
 
 
 def score_answer(answer_type: str, gold: Json, predicted: Any) -> float:
+    """Return 1 if the predicted answer is the right one, and otherwise 0."""
     if answer_type != "string" and (parsed := loosely(predicted)) is not None:
         predicted = parsed
     try:

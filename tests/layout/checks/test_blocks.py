@@ -59,8 +59,7 @@ def test_edges_between_descendants_rank_their_ancestors():
     assert failures(graph, before=[["L", "R"], ["l", "r"]]) == {}
     swapped = failures(graph, changed(graph, L={"x": 200}), before=[["L", "R"]])
     assert swapped["layout-rank"][0] == (
-        "L is not before R: it reaches 140 too far along the flow, "
-        "which the input's `elk.direction` sets (default RIGHT)"
+        "L is not before R: it reaches 140 too far along the flow, which `elk.direction` makes RIGHT in root"
     )
 
 

@@ -60,3 +60,66 @@ def test_diagnostics_of_the_wrong_shape_fail():
         "conflict 0: ghost is not an edge",
         "conflict 1: it names no `edges`",
     ]
+
+
+def columns(arcs, left="ab", right="xy"):
+    """Two parents with their children from top to bottom. "ax" is an edge from a to x."""
+    parents = (
+        node(name, x, 0, 100, 500, children=[node(child, 0, 100 * row) for row, child in enumerate(children)])
+        for name, x, children in (("L", 0, left), ("R", 200, right))
+    )
+    return root(*parents, edges=[edge(arc, *arc) for arc in arcs.split()])
+
+
+def exact_lines(graph, unhinted="", conflicts=(), ties=()):
+    arcs = [edge["id"] for edge in graph["edges"] if edge["id"] not in unhinted]
+    blocks = ["R"] if all(edge["id"][0] in "abc" for edge in graph["edges"]) else []
+    hints = [{"edge": arc, "owner": arc[0], "block": block} for arc in arcs for block in (arc[1], *blocks)]
+    said = {
+        "hints": hints,
+        "conflicts": [{"edges": edges.split()} for edges in conflicts],
+        "ties": [{"blocks": [[one] for one in tie]} for tie in ties],
+    }
+    return failures(graph, graph | {"diagnostics": said}, hints="exact").get("layout-hint", [])
+
+
+def test_demands_that_agree_must_be_met_and_are_neither_a_conflict_nor_a_tie():
+    assert exact_lines(columns("ax by")) == []
+    assert exact_lines(columns("ax by"), conflicts=["ax by"]) == [
+        "conflict 0: no other demand opposes [ax, by]"
+    ]
+    assert exact_lines(columns("ax by"), ties=["xy"]) == [
+        "tie 0: x and y are not tied: their edges agree on an order"
+    ]
+    assert exact_lines(columns("ay bx")) == [
+        "edges bx and ay ask for the other order of x and y, and nothing opposes them"
+    ]
+
+
+def test_opposed_demands_need_a_conflict_or_a_tie_for_the_one_that_loses():
+    graph = columns("ax by cx", left="abc")
+    assert exact_lines(graph, conflicts=["cx"]) == exact_lines(graph, ties=["xy"]) == []
+    line = "edges cx and by ask for the other order of x and y, but no conflict or tie says so"
+    assert exact_lines(graph) == exact_lines(graph, conflicts=["ax"]) == [line]
+
+
+def test_blocks_with_the_same_sources_are_a_tie():
+    assert exact_lines(columns("ax ay"), ties=["xy"]) == []
+    assert exact_lines(columns("ax ay")) == ["x and y have the same sources, but no tie says so"]
+    assert exact_lines(columns("ax by"), ties=["xq"]) == ['tie 0: ["q"] is not a block']
+    assert "not two blocks of one rank" in exact_lines(columns("ax by"), ties=["ax"])[0]
+
+
+@pytest.mark.parametrize(("right", "losers"), [("xy", "ay bx"), ("yx", "xa yb")])
+def test_either_side_of_a_contradiction_round_a_cycle_may_win(right, losers):
+    graph = columns("ay bx xa yb", right=right)
+    assert exact_lines(graph, unhinted=losers, conflicts=[losers]) == []
+    assert len(exact_lines(graph)) == 1
+
+
+def test_a_cycle_alone_is_no_conflict():
+    graph = columns("ax by xa yb")
+    assert exact_lines(graph) == []
+    assert exact_lines(graph, unhinted="xa yb", conflicts=["xa yb"]) == [
+        "conflict 0: no other demand opposes [xa, yb]"
+    ]

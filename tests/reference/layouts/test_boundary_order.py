@@ -3,6 +3,7 @@ import random
 import pytest
 
 from pytest_traceeval.reference.layouts import boundary_order, scc
+from tests.layout.graphs import failures
 from tests.reference.layouts.graphs import downwards, graph, node, pair, places
 
 
@@ -72,3 +73,21 @@ def test_a_nested_graph_keeps_the_columns_of_scc_and_settles_at_once(seed):
     assert columns[0] == columns[1]
     assert all(edge["sections"] for edge in result["edges"])
     assert boundary_order.layout(result) == result
+
+
+@pytest.mark.parametrize("place", [{"x": 20, "elk.port.side": "NORTH"}, {"y": 8, "elk.port.side": "WEST"}])
+@pytest.mark.parametrize("ends", [("a", "p"), ("p", "a")])
+def test_a_port_on_a_header_is_reached_from_a_child_round_the_outside(place, ends):
+    *offset, side = place.items()
+    port = {"id": "p", "width": 8, "height": 8, "layoutOptions": dict([side]), "traceeval": {"lead": 20}}
+    fixed = {"elk.portConstraints": "FIXED_POS"}
+    parent = node("P", node("a"), ports=[port | dict(offset)], traceeval={"header": 28}, layoutOptions=fixed)
+    given = graph([parent], ">".join(ends))
+    assert failures(given, boundary_order.layout(given), traceable=True, exact=True, hints="exact") == {}
+
+
+def test_late_edges_that_agree_with_the_order_are_hints_and_no_conflict():
+    given = graph([pair("L"), pair("R")], "L.A>R.B L.B>R.A R.B>L.A R.A>L.B R.A>L")
+    drawn = boundary_order.layout(given)
+    assert drawn["diagnostics"]["conflicts"] == []
+    assert "layout-hint" not in failures(given, drawn, hints="exact")

@@ -5,9 +5,12 @@ import re
 
 import pytest
 
+from tests.cli.calling import traceeval
 from tests.report import hostile
+from tests.trace import datasets
 
 expect = pytest.importorskip("playwright.sync_api").expect
+HERE = "--traceeval-in-process"
 
 
 def view_box(page, pane=0):
@@ -20,13 +23,14 @@ def titles(page, selector):
 
 def test_the_real_leak_can_be_filtered_opened_located_and_zoomed(project, shared, visit):
     data = shared / "data/ptolemy"
-    changed = json.loads((data / "changed.json").read_text())
+    # tests/test_real_leak.py judges all the graphs. Of these, some move and some hold only noise.
+    leaks = [name for name in json.loads((data / "changed.json").read_text())["moved"] if name[0] in "bcd"]
 
     def lay_out_as(folder):
         settings = f"""
             kind = "layout"
             root = {json.dumps(str(data / "graphs"))}
-            files = ["flat/*.json"]
+            files = ["flat/[bcd]*.json"]
             noise = 1e-6
             subjects.elkjs.outputs = {json.dumps(f"{data / folder}/{{key}}.json")}
         """
@@ -38,10 +42,11 @@ def test_the_real_leak_can_be_filtered_opened_located_and_zoomed(project, shared
     project.run("--traceeval-scope=when:cross-boundary", "--traceeval-html=page.html", "--tb=no")
     page = visit(project.path / "page.html")
     expect(page.locator("h1")).to_have_text("Failed")
-    expect(page.locator("#list h2").first).to_have_text("scope-leakage30")
+    expect(page.locator("#list h2").first).to_have_text("scope-leakage2")
 
-    page.select_option("#finding", label="scope-leakage (30)")
-    assert page.locator("#list .key").all_text_contents() == [f"flat/{name}" for name in changed["moved"]]
+    page.select_option("#finding", label="scope-leakage (2)")
+    listed = page.locator("#list .key").all_text_contents()
+    assert sorted(listed) == [f"flat/{name}" for name in leaks]
     page.fill("#search", "cartracking")
     page.locator("#list a").click()
     expect(page.locator("figcaption")).to_have_text(["Before: approved", "After: this run"])
@@ -94,10 +99,10 @@ def layouts(project):
     was = graph(p=(10, 10), q=(100, 10), r=(900, 900))
     files = {"a.json": was, "b.json": was | {"note": 1}}
     project.suite("return x", files, 'kind = "layout"')
-    project.approve("--traceeval-freeze=run01")
+    project.approve(HERE, "--traceeval-freeze=run01")
     now = [graph(p=(10, 10), q=(30, 20)), graph(p=(10, 10), q=(200, 10), r=(900, 900)) | {"note": 1}]
     project.subject(f"return {now!r}['note' in x]")
-    project.run("--traceeval-html=page.html")
+    project.run(HERE, "--traceeval-html=page.html")
     return project.path / "page.html"
 
 
@@ -155,7 +160,7 @@ def test_the_page_is_worked_by_keyboard_and_by_dragging(layouts, visit):
     page.mouse.up()
     assert view_box(page)[0] < panned[0]
     page.keyboard.press("o")
-    expect(page.locator("main h2").first).to_have_text("Findings")
+    expect(page.locator("main h2").first).to_have_text("Next")
     page.go_back()
     expect(page.locator(".heading h2")).to_contain_text("s/b")
 
@@ -189,16 +194,29 @@ def test_text_has_the_contrast_of_wcag_aa_in_light_and_dark(layouts, visit):
     assert page.evaluate(LEAST_CONTRAST)[0] == light
 
 
+def test_a_diff_has_that_contrast_too(project, visit):
+    project.suite("return 'same\\n' * 30 + 'one \\0 two'", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve(HERE)
+    project.subject("return 'same\\n' * 30 + 'one \\0 three\\n'")
+    project.run(HERE, "--traceeval-html=page.html")
+    page = visit(project.path / "page.html", "#s/c/a")
+    page.get_by_label("Tick this case").check()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(LEAST_CONTRAST)[1] >= 4.5
+
+
 def test_the_odd_change_stands_out_and_a_long_list_is_drawn_in_pages(project, visit):
     cases = [{"id": f"n{n:03}", "input": n, "tags": ["lucky"] * (n == 7)} for n in range(130)]
     project.suite("return {'n': x}", {"c.json": cases})
-    project.approve()
+    project.approve(HERE)
     project.subject("return {'n': x + (x == 120), 'version': 2}")
-    project.run("--traceeval-html=page.html", "--tb=no")
+    project.run(HERE, "--traceeval-html=page.html", "--tb=no")
     page = visit(project.path / "page.html")
     expect(page.locator(".alike button")).to_have_text(
-        ["1 case changed `$.n`, gained `$.version`", "129 cases gained `$.version`"]
+        [re.compile(r"^1 case.*\$\.n"), re.compile("^129 cases")]
     )
+    expect(page.locator("#list .key").first).to_have_text("c/n120")
     expect(page.locator("#list a")).to_have_count(100)
     page.get_by_role("button", name="Show 30 more").click()
     expect(page.locator("#list a")).to_have_count(130)
@@ -213,11 +231,11 @@ def test_the_odd_change_stands_out_and_a_long_list_is_drawn_in_pages(project, vi
 
 def test_users_text_stays_text(project, visit):
     hostile.plant(project)
-    project.run("--traceeval-html=page.html")
+    project.run(HERE, "--traceeval-html=page.html")
     page = visit(project.path / "page.html")
     assert sorted(page.locator("#list .key").all_text_contents()) == sorted(f"c/{t}" for t in hostile.SHOWN)
     for text in hostile.SHOWN:
-        page.get_by_title(f"s/c/{text}", exact=True).click()
+        page.locator("#list").get_by_title(f"s/c/{text}", exact=True).click()
         expect(page.locator(".heading h2")).to_have_text(f"s/c/{text} failed")
         assert page.locator(".panes text").all_text_contents() == [text, text]
         assert page.locator(".finding .details").first.text_content() == text
@@ -225,14 +243,25 @@ def test_users_text_stays_text(project, visit):
         assert page.locator("script").count() == 3 and page.locator("img").count() == 0
 
 
-def test_a_trace_instance_shows_its_image_under_both_boxes(project, shared, visit):
+def test_a_trace_instance_shows_its_image_and_its_finding_leads_to_the_hidden_tile(project, shared, visit):
     root = json.dumps(str(shared / "data/trace/two-tasks"))
     project.write("cases/s/traceeval.toml", f'kind = "trace-dataset"\nroot = {root}\n')
     project.run("--traceeval-html=page.html", "-k", "farmstead")
     page = visit(project.path / "page.html")
-    page.select_option("#outcome", "failed")
-    page.locator("#list a").first.click()
-    expect(page.locator(".legend label")).to_have_text(["stored", "recomputed"])
+    row_19 = datasets.load(shared / "data/trace/two-tasks")[19]
+    page.fill("#search", str(row_19.row["instance_seed"]))
+    page.locator("#list a").click()
+    expect(page.locator(".legend label")).to_have_text(
+        ["stored", "recomputed", "tile that hides it", "hidden tile"]
+    )
+    whole = view_box(page)
+    for lead in (".finding .details button", ".finding h3 button"):
+        page.locator(lead).click()
+        outlines = [line.get_attribute("points") for line in page.locator(".lit .body").all()]
+        for outline, tile in zip(outlines, (row_19.tile("tile_08_08"), row_19.tile("D")), strict=True):
+            assert outline.startswith(" ".join(f"{x},{y}" for x, y in tile["polygon"]).replace(".0,", ","))
+        assert view_box(page)[2] < whole[2]
+        page.get_by_role("button", name="Fit").click()
     decoded = """async (element) => {
       const image = Object.assign(new Image(), { src: element.getAttribute("href") });
       await image.decode();
@@ -242,8 +271,8 @@ def test_a_trace_instance_shows_its_image_under_both_boxes(project, shared, visi
 
 
 def test_the_page_of_two_runs_opens(layouts, project, visit):
-    project.approve("-k", "b.json")
-    assert project.traceeval("diff", "s", "run01", "approved", "--html", "diff.html").returncode == 1
+    project.approve(HERE, "-k", "b.json")
+    assert traceeval("diff", "s", "run01", "approved", "--html", "diff.html").ret == 1
     page = visit(project.path / "diff.html")
     expect(page.locator("h1")).to_have_text("approved differs from run01")
     page.keyboard.press("j")

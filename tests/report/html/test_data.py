@@ -1,14 +1,15 @@
 """What the page holds."""
 
+import json
 import re
 import shutil
 
 import pytest
 
 from pytest_traceeval import Shape
-from pytest_traceeval.report.html import document
+from pytest_traceeval.report.html import document, sheet
 from tests.project import CHECKOUT
-from tests.report.html.pages import read
+from tests.report.html.pages import overview, read
 
 
 def page_of(project, *args):
@@ -18,6 +19,10 @@ def page_of(project, *args):
 
 def rows(table):
     return [(row["path"], row["before"], row["after"]) for row in table["rows"]]
+
+
+def values(case):
+    return {value["title"]: case["texts"][value["text"]] for value in case["values"]}
 
 
 def kind(project, picture):
@@ -42,6 +47,49 @@ def test_leaks_come_first_and_are_told_from_what_the_scope_allows(project, worke
     assert rows(leak["sides"][0]["table"]) == [("$.may", "0", "1")]
     assert [side["name"] for side in page["c/a"]["sides"]] == ["expected", "this run"]
     assert page["c/b"]["reason"] == "later"
+
+
+def test_under_an_edit_scope_the_leak_is_a_diff_of_its_own_beside_the_whole_change(project):
+    project.suite("return 'a || b\\nsame\\nf(1, 2)\\n'", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    project.subject("return 'a + b\\nsame\\nf(1)\\n'")
+    case = page_of(project, "--traceeval-scope=edit:||=>+")[1]["c/a"]
+    [leak], [whole] = case["findings"][0]["table"]["rows"], case["sides"][0]["table"]["rows"]
+    assert leak["diff"]["blocks"] == [[2, 3, 2, 3]]
+    assert whole["diff"]["blocks"] == [[0, 1, 0, 1], [2, 3, 2, 3]]
+
+
+def test_a_line_of_the_list_starts_with_the_edit_that_sets_its_case_apart(project):
+    cases = [{"id": f"c{n}", "input": n, "expected": "a || b, 1"} for n in range(3)]
+    project.suite("return 'a + b, ' + '112'[x]", {"c.json": cases})
+    page_of(project, "--traceeval-in-process")
+    [[_, _, gist]] = overview(project.path / "page.html")["cases"][0]["findings"]
+    assert gist == 'replaced "1" with "2", replaced "||" with "+"'
+
+
+def test_a_golden_files_case_shows_the_input_file_and_both_texts(project):
+    settings = 'files = ["*.in"]\ngolden = "{stem}.json"\nfields.input = "$file"'
+    project.suite("return '[2]\\n'", {"a.in": "the\tinput\n", "a.json": "[1]\n"}, settings)
+    shown = values(page_of(project)[1]["a.in"])
+    assert shown == {
+        "Input: a.in": "the\tinput\n",
+        "Output of approved": "[1]\n",
+        "Output of this run": "[2]\n",
+    }
+
+
+def test_long_numbers_bytes_and_large_removed_objects_are_shown_in_full(project):
+    gone = {f"key{n}": n for n in range(15)}
+    project.suite(
+        f"return {{'gone': {gone}, 'n': 2**64, 'file': b'\\0a'}}", {"c.json": [{"id": "a", "input": 1}]}
+    )
+    project.approve()
+    project.subject("return {'n': 2**64 + 1, 'file': b'\\0bc'}")
+    case = page_of(project)[1]["c/a"]
+    file, removed, number = case["findings"][0]["table"]["rows"]
+    assert "2 bytes" in file["before"] and "3 bytes" in file["after"] and "image" not in file
+    assert json.loads(case["texts"][removed["diff"]["before"]]) == gone
+    assert (number["before"], number["after"]) == (str(2**64), str(2**64 + 1))
 
 
 def test_a_failing_suite_fails_the_page_though_every_case_passes(project):
@@ -81,7 +129,7 @@ def test_cases_with_no_output_and_damaged_snapshots_still_have_their_sheets(proj
     page = page_of(project)[1]
     names = {key: case["findings"][0]["name"] for key, case in page.items() if key}
     assert names == {"c/a": "invalid-snapshot", "d/zero": "subject-error", "e": "invalid-case"}
-    assert page["d/zero"]["values"] == [["Input", ["0"]]]
+    assert values(page["d/zero"]) == {"Input": "0"}
 
 
 def test_shapes_are_asked_for_only_by_a_page_and_a_broken_one_leaves_the_verdict(project):
@@ -141,10 +189,13 @@ def test_past_a_thousand_places_the_rest_are_counted(project):
     assert (len(case["sides"][0]["table"]["rows"]), case["sides"][0]["table"]["total"]) == (1000, 1500)
 
 
-def test_a_large_output_is_cut_and_says_so(project):
+def test_an_output_is_whole_up_to_the_limit_and_past_it_the_page_says_so(project, monkeypatch):
     project.suite("return list(range(20_000))", {"c.json": [{"id": "a", "input": 1}]})
-    _, lines = page_of(project)[1]["c/a"]["values"][-1]
-    assert lines[:2] == ["[", "  0,"] and lines[-1] == "... cut at 50,000 characters"
+    assert json.loads(values(page_of(project)[1]["c/a"])["Output of this run"]) == list(range(20_000))
+    monkeypatch.setattr(sheet, "MOST_CHARACTERS", 1000)
+    case = page_of(project)[1]["c/a"]
+    assert len(values(case)["Output of this run"]) == 1000
+    assert case["values"][-1]["cut"].startswith("The page shows the first 1,000 of its")
 
 
 def test_a_box_map_numbers_the_boxes_as_each_output_reads_them(project):
@@ -164,7 +215,7 @@ def test_a_box_map_numbers_the_boxes_as_each_output_reads_them(project):
 
 
 def test_the_manuals_picture_draws(project):
-    source = re.search("```python\n(.*?)```", (CHECKOUT / "docs/page.md").read_text(), re.DOTALL)[1]
+    source = re.search("```python\n(.*?)```", (CHECKOUT / "docs/reference/page.md").read_text(), re.DOTALL)[1]
     files = {"c.json": [{"id": "a", "input": [10, 40]}], "bars.py": source}
     project.suite(files=files, settings='kind = "bars:kind"')
     run, page = page_of(project)
@@ -173,3 +224,12 @@ def test_the_manuals_picture_draws(project):
         ("$[0]", "10"),
         ("$[1]", "40"),
     ]
+
+
+def test_a_file_that_a_command_now_deletes_is_said_to_be_deleted(project):
+    output = "return {'exit': 0, 'stdout': '', 'stderr': '', 'files': %s}"
+    project.suite(output % "{}", {"c.json": [{"id": "a", "input": 1}]})
+    project.approve()
+    project.subject(output % "{'a.txt': None}")
+    [row] = page_of(project)[1]["c/a"]["findings"][0]["table"]["rows"]
+    assert (row["path"], row["remark"]) == ("$.files['a.txt']", "the call now deletes this file")

@@ -2,7 +2,7 @@
 
 import copy
 
-from tests.trace.planting import assert_caught, put
+from tests.trace.planting import assert_caught, forget, put
 
 
 def boxes(sample):
@@ -14,6 +14,10 @@ def agree(sample, counted):
     sample.answer(len(counted))
     sample.annotate(counted)
     sample.record["render_map"]["answer_count"] = sample.record["execution_trace"]["answer"] = len(counted)
+    forget(sample.record, "counted_entity_ids", "counted_entity_bboxes_px", "target_count")
+    sample.record["witness_symbolic"] = {}
+    for place in (sample.record["scene_ir"].get("relations"), sample.record["query_spec"].get("params")):
+        forget(place, "answer_count")
 
 
 def fleet_of(size):
@@ -22,6 +26,8 @@ def fleet_of(size):
         sample.entities[:] = [entity for entity in sample.entities if entity["object_type"] != "boat"]
         sample.entities.extend({**copy.deepcopy(first), "entity_id": f"boat_{n}"} for n in range(size))
         agree(sample, boxes(sample))
+        forget(sample.record, "boat_sides_by_id", "boat_bboxes_px_by_id", "boat_counts_by_side")
+        forget(sample.record, "entity_count", "context_object_counts")
 
     return change
 
@@ -76,6 +82,7 @@ def test_each_fault_is_caught(suite, sound):
         "side against box": (drawn_across_the_dock, "trace-candidate", "is not drawn left"),
         "world frame": (moored(dock_side="west"), "trace-candidate", "not left or right"),
         "not adjacent": (tied_further_down, "trace-candidate", "is not beside its dock tile"),
+        "adrift": (moored(mooring_status="open_water"), "trace-candidate", "is not at the dock"),
         "not on water": (on_the_dock, "trace-candidate", "is not a water tile"),
         "no such tile": (moored(dock_tile_id="tile_99_99"), "trace-candidate", "is not a dock tile"),
         "box missing": (lambda s: s.annotate(boxes(s)[1:]), "trace-annotation", "recomputed"),

@@ -1,6 +1,7 @@
 """The sound instance asks for the lowest tile: A is on level 0, C on level 1, and B and D on level 2."""
 
-from tests.trace.planting import assert_caught, plant, put
+from tests.trace.planting import assert_caught, forget, plant, put
+from tests.trace.samples import drawn
 
 RECORDED = (
     *(
@@ -32,6 +33,25 @@ def beside(sample, tile, *steps):
     return [t for t in tiles(sample) if (t["col"], t["row"]) in cells and t["level"] == tile["level"]]
 
 
+def redraw(sample):
+    """Make the rest of the record agree with the tiles, as a generator of such ground would."""
+    renderer = sample.record["execution_trace"]["renderer"]
+    for tile in tiles(sample):
+        place = drawn(tile["col"], tile["row"], tile["level"], renderer["projection"])
+        if abs(place["center"][1] - tile["center"][1]) > 1:
+            tile.update(place)
+            sample.entities[:] = [one for one in sample.entities if tile["tile_id"] not in one["tile_ids"]]
+    renderer["farm_patches"] = [
+        {
+            "rect": [tile["col"], tile["row"], 1, 1],
+            **{name: tile[name] for name in ("level", "terrain", "bbox")},
+        }
+        for tile in tiles(sample)
+        if tile["terrain"] != "grass"
+    ]
+    forget(sample.record, "level_tile_counts", "tile_count", "entity_count", "context_object_counts")
+
+
 def raise_neighbours(*steps):
     def change(sample):
         for tile in beside(sample, sample.tile("A"), *steps):
@@ -47,19 +67,59 @@ def region_of(size):
             region += [t for t in beside(sample, tile, (1, 0), (-1, 0), (0, 1), (0, -1)) if t not in region]
         assert len(region) > size
         for tile in region[size:]:
-            tile["level"] = 1
+            # Raised by one level, the tile in front of a candidate would hide it.
+            tile["level"] = 2 if tile in beside(sample, region[0], (1, 1)) else 1
+        redraw(sample)
 
     return change
 
 
 def hide(letter, level):
-    return lambda sample: spare(sample, level).update(polygon=sample.tile(letter)["polygon"])
+    """Raise the tile that then stands in front of the letter's."""
+
+    def change(sample):
+        tile = sample.tile(letter)
+        steps = level - tile["level"]
+        cell = (tile["col"] + steps, tile["row"] + steps)
+        front = next((t for t in tiles(sample) if (t["col"], t["row"]) == cell), None)
+        if front is None:
+            front = {**tile, "tile_id": "tile_in_front", "col": cell[0], "row": cell[1]}
+            tiles(sample).append(front)
+        front["level"] = level
+        redraw(sample)
+
+    return change
+
+
+def badges(sample):
+    return sample.record["render_map"]["candidate_label_bboxes_px_by_label"]
+
+
+def swap_badges(sample):
+    badges(sample).update(A=badges(sample)["C"], C=badges(sample)["A"])
+
+
+def shift_badge(across):
+    def change(sample):
+        x0, y0, x1, y1 = badges(sample)["A"]
+        badges(sample)["A"] = [x0 + across, y0, x1 + across, y1]
+
+    return change
+
+
+def draw_letters(**moved):
+    def change(sample):
+        records = [{"text": name, "bbox_px": badges(sample)[moved.get(name, name)]} for name in "ABCD"]
+        sample.record["render_spec"]["drawn_text"] = {"text_legibility": {"records": records}}
+
+    return change
 
 
 def soil_but_for_the_candidates(sample):
     for tile in tiles(sample):
         if tile["tile_id"] not in sample.letters.values():
             tile["terrain"] = "soil"
+    redraw(sample)
 
 
 def flatten(sample):
@@ -105,6 +165,19 @@ def test_each_fault_of_the_candidates_is_caught(suite, sound):
     allowed = {"region of six": region_of(6), "neighbours of any terrain": soil_but_for_the_candidates}
     named = {name: (change, "trace-candidate", words) for name, (change, words) in faults.items()}
     assert_caught(suite, sound[0], named, allowed)
+
+
+def test_each_letter_must_be_drawn_on_its_own_tile(suite, sound):
+    faults = {
+        "on another's tile": (lambda s: badges(s).update(A=badges(s)["B"]), "is on the tile of B"),
+        "swapped": (swap_badges, "is on the tile of A"),
+        "on plain ground": (shift_badge(60), "is not on that tile"),
+        "over every tile": (lambda s: badges(s).update(A=[0, 0, 600, 400]), "larger than a tile"),
+        "letter in another badge": (draw_letters(A="B", B="A"), "outside its badge"),
+    }
+    named = {name: (change, "trace-candidate", words) for name, (change, words) in faults.items()}
+    named["no badge"] = (lambda s: badges(s).pop("D"), "trace-record", "not one box for each of A to D")
+    assert_caught(suite, sound[0], named, {"a little off centre": shift_badge(4), "letters": draw_letters()})
 
 
 def test_a_hidden_tile_that_leaves_the_answer_is_a_note(suite, sound):
@@ -173,6 +246,10 @@ def test_each_field_that_is_absent_malformed_or_untrue_is_caught(suite, sound):
         "twin tiles": (lambda s: tiles(s).append(dict(spare(s, 0))), "the same tile_id"),
         "polygon": (lambda s: spare(s, 2).update(polygon=[1, 2]), "not a list of points"),
         "centre": (lambda s: s.tile("A").update(center="middle"), "not 2 numbers"),
+        "tile drawn too high": (lambda s: spare(s, 0).update(level=1), "The projection does not give"),
+        "no origin": (put("execution_trace.renderer.projection.origin_xy", ...), "needs the type"),
+        "sheep elsewhere": (lambda s: s.entities[0].update(bbox=s.tile("A")["bbox"]), "which is not over"),
+        "soil in no patch": (lambda s: spare(s, 0).update(terrain="soil"), "is in no patch"),
         "entity": (lambda s: s.entities[0].pop("tile_ids"), "no valid tile_ids"),
     }
     assert_caught(

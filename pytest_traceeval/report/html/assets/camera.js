@@ -4,10 +4,12 @@ const MARGIN = 22;
 const PAN_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 class Camera {
-  /** `world` is the hull of all that is drawn. `onZoom` is told the scale, as pixels to a unit. */
-  constructor(world, onZoom) {
-    this.world = world;
-    this.onZoom = onZoom;
+  /**
+   * `world` is the hull of all that is drawn. `onZoom` is told the scale, as pixels to a unit.
+   * Where the panes stand `inText`, the wheel scrolls that text, and zooms only with Ctrl.
+   */
+  constructor(world, onZoom, { inText = false } = {}) {
+    Object.assign(this, { world, onZoom, inText, inherited: kept.zoom });
     this.panes = [];
     // What to keep in view as the panes change size, until the reader moves the view by hand.
     this.target = world;
@@ -24,9 +26,22 @@ class Camera {
     this.update();
   }
 
-  frame(hull) {
-    this.target = hull;
+  /** Shows `hull` with its surroundings. `closest` is the least that a pixel of the screen may stand for. */
+  frame(hull, closest = null) {
+    Object.assign(this, { target: hull, closest, inherited: null });
     this.update();
+  }
+
+  fit() {
+    kept.zoom = null;
+    this.frame(this.world);
+  }
+
+  /** Keeps a view that the reader set by hand, as shares of the whole, for the next case's picture. */
+  keep() {
+    const { left, top, right, bottom } = this.world, [x, y] = this.centre;
+    kept.zoom = [this.unit / (this.unitFor(this.world) || 1), (x - left) / (right - left || 1), (y - top) / (bottom - top || 1)];
+    this.frame(null);
   }
 
   zoom(factor, dx = 0, dy = 0) {
@@ -34,15 +49,15 @@ class Camera {
     const unit = Math.min(Math.max(this.unit / factor, fitted / 2000), fitted * 4);
     this.centre = [this.centre[0] + dx * (this.unit - unit), this.centre[1] + dy * (this.unit - unit)];
     this.unit = unit;
-    this.frame(null);
+    this.keep();
   }
 
   pan(dx, dy) {
     this.centre = [this.centre[0] + dx * this.unit, this.centre[1] + dy * this.unit];
-    this.frame(null);
+    this.keep();
   }
 
-  unitFor({ left, top, right, bottom }, margin = MARGIN) {
+  unitFor({ left, top, right, bottom }, margin = this.inText ? 4 : MARGIN) {
     const { clientWidth, clientHeight } = this.panes[0];
     const room = (pixels) => Math.max(pixels - 2 * margin, pixels / 2, 1);
     return Math.max((right - left) / room(clientWidth), (bottom - top) / room(clientHeight));
@@ -50,10 +65,14 @@ class Camera {
 
   update() {
     if (!this.panes[0]?.clientWidth) return;
-    if (this.target) {
+    if (this.inherited) {
+      const { left, top, right, bottom } = this.world, [share, x, y] = this.inherited;
+      this.unit = share * (this.unitFor(this.world) || 1);
+      this.centre = [left + x * (right - left), top + y * (bottom - top)];
+    } else if (this.target) {
       const whole = this.unitFor(this.world) || 1;
       // A small place is shown with its surroundings.
-      const closest = Math.min(whole / 1.5, Math.max(whole / 40, 0.6));
+      const closest = Math.min(whole / 1.5, this.closest ?? Math.max(whole / 40, 0.6));
       const near = Math.min(whole, Math.max(this.unitFor(this.target, 3 * MARGIN), closest));
       const all = this.target === this.world || near === whole;
       this.unit = all ? whole : near;
@@ -87,6 +106,7 @@ class Camera {
       held = null;
     });
     pane.addEventListener("wheel", (event) => {
+      if (this.inText && !event.ctrlKey) return;
       event.preventDefault();
       const box = pane.getBoundingClientRect(), pixels = event.deltaY * (event.deltaMode ? 30 : 1);
       const factor = Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002));

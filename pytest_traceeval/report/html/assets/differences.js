@@ -4,6 +4,7 @@ const STEP = /\.(\w+)|\[\?@\.id==('(?:[^'\\]|\\.)*'|-?\d+)\]|\[(?:'(?:[^'\\]|\\.
 const REMARKS = { tiny: "under 1e-6", reordered: "reordered", resized: "resized" };
 const FIRST_ELEMENTS = 6;
 const FIRST_ROWS = 12;
+const FIRST_CARDS = 20;
 
 /** A path's owner, which is the last member that it names by id, and the field within that. */
 function splitPath(path) {
@@ -19,7 +20,22 @@ function splitPath(path) {
 
 const whole = (text) => (text.length <= 20 && !text.includes(" ") ? "whole" : null);
 
-function differenceTable({ rows: differences, total }, before, after, show) {
+/** The table of the short differences, then a card for each text or image that changed. */
+function differencesView({ rows, total }, before, after, show, texts) {
+  const cards = html("div", {}), hidden = total - rows.length;
+  const card = ({ title, path, diff, image }) => [
+    image && imageView(title, image, [before.name, after.name]),
+    diff && new TextDiff(title, path, diff, texts).element,
+  ];
+  const short = rows.filter((row) => !row.title);
+  return [
+    short.length > 0 && differenceTable(short, before, after, show, texts),
+    cards, folded(cards, rows.filter((row) => row.title), FIRST_CARDS, card, "difference"),
+    hidden > 0 && html("p", { class: "quiet" }, `The page leaves out ${counted(hidden, "more place")}. Both outputs are below.`),
+  ];
+}
+
+function differenceTable(differences, before, after, show, texts) {
   const rows = differences.map((difference) => ({ ...difference, ...splitPath(difference.path) }));
   const groups = [...grouped(rows, (row) => row.owner).values()];
   const owned = rows.some((row) => row.names.length);
@@ -35,28 +51,26 @@ function differenceTable({ rows: differences, total }, before, after, show) {
     const head = owned && html("th", { class: "owner", rowspan: 0, scope: "rowgroup" },
       names.length ? place(show, query, name) : html("span", { class: "quiet" }, "top level"));
     const holder = html("tbody", { "data-owner": owner });
-    const more = folded(holder, group, FIRST_ROWS, (row) => differenceRows(row, row === group[0] && head, show), "place");
+    const more = folded(holder, group, FIRST_ROWS, (row) => differenceRows(row, row === group[0] && head, show, texts), "place");
     if (!more) return holder;
     const last = html("tbody", {}, html("tr", {}, html("td", { colspan: owned ? 4 : 3 }, more)));
     more.addEventListener("click", () => last.remove());
     return [holder, last];
   }
 
-  const hidden = total - rows.length;
-  return html("div", { class: "by-id" }, element, folded(element, groups, FIRST_ELEMENTS, body, "element"),
-    hidden > 0 && html("p", { class: "quiet" }, `The page leaves out ${counted(hidden, "more place")}.`));
+  return html("div", { class: "by-id" }, element, folded(element, groups, FIRST_ELEMENTS, body, "element"));
 }
 
-function differenceRows({ path, field, change, before, after, lines }, head, show) {
+function differenceRows({ path, field, change, before, after, diff, remark: said }, head, show, texts) {
   const value = (tag, text, other) => text === null
     ? html("td", { class: "quiet" }, "absent")
     : html("td", { class: whole(text) }, html(tag, {}, stressed(text, other)));
-  const remark = REMARKS[change] && html("div", { class: "remark" }, REMARKS[change]);
+  const remark = [REMARKS[change], said].map((text) => text && html("div", { class: "remark" }, text));
   const name = html("td", { title: path, class: whole(field) }, place(show, { paths: [path], text: path }, field || "(all of it)"), remark);
   const row = html("tr", {}, head, name, value("del", before, after), value("ins", after, before));
-  if (!lines.length) return row;
-  const marked = lines.map((line) => html({ "-": "del", "+": "ins" }[line[0]] ?? "span", {}, line));
-  return [row, html("tr", {}, html("td", { colspan: 3 }, html("pre", { class: "lines" }, marked)))];
+  if (!diff) return row;
+  const all = disclosure("Show it whole", () => new TextDiff(field || "The value", path, diff, texts).element);
+  return [row, html("tr", {}, html("td", { colspan: 3 }, all))];
 }
 
 /** A longer text, with the stretch in which it departs from `other` underlined. */

@@ -1,5 +1,8 @@
 // Elements are built from nodes and strings. Nothing on the page is ever parsed as markup.
 
+/** The reader's choices that last from case to case. */
+const kept = { view: "Side by side", layout: "Unified", against: null, zoom: null, enlarged: false };
+
 const byId = (id) => document.getElementById(id);
 const html = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
@@ -59,4 +62,13 @@ function folded(holder, items, first, render, noun) {
     more.remove();
   }
   return more;
+}
+
+/** A part that opens on a click. `content` is called only then, since it may be large. */
+function disclosure(title, content, open = false) {
+  const element = html("details", { open: open ? "" : null }, html("summary", {}, title));
+  const fill = () => element.open && element.children.length === 1 && filled(element, {}, [content()]);
+  element.addEventListener("toggle", fill);
+  fill();
+  return element;
 }

@@ -1,8 +1,6 @@
 // A case's drawings: before and after, side by side or overlaid, with a legend.
 
 const VIEWS = ["Side by side", "Overlaid", "Before", "After"];
-// The view is kept from case to case.
-let view = VIEWS[0];
 
 class Figure {
   /** `faults` are the paths that failing findings name. `onPick` is told the path of a clicked shape. */
@@ -12,7 +10,7 @@ class Figure {
     this.views = VIEWS.map((name) => button({ onclick: () => this.choose(name) }, name));
     this.switcher = html("div", { class: "segments", role: "group", "aria-label": "View" }, this.views);
     this.scale = html("span", { class: "scale" });
-    this.enlarger = button({ onclick: () => this.enlarge(), "aria-pressed": false }, "Enlarge");
+    this.enlarger = button({ onclick: () => this.enlarge(), "aria-pressed": kept.enlarged }, "Enlarge");
     this.panes = html("div", { class: "panes" });
     this.legend = html("div", { class: "legend", role: "group", "aria-label": "Marks" });
     this.status = html("p", { class: "status", role: "status" });
@@ -20,7 +18,7 @@ class Figure {
       button({ onclick: () => this.key("-"), "aria-label": "Zoom out" }, "\u2212"),
       button({ onclick: () => this.key("+"), "aria-label": "Zoom in" }, "+"),
       button({ onclick: () => this.key("0") }, "Fit"));
-    this.element = html("section", { class: "figure", "aria-label": "Picture" },
+    this.element = html("section", { class: `figure ${kept.enlarged ? "enlarged" : ""}`, "aria-label": "Picture" },
       html("div", { class: "tools" }, this.switcher, this.status, this.scale, zoom, this.enlarger),
       this.panes, this.legend);
   }
@@ -40,12 +38,13 @@ class Figure {
   }
 
   choose(name) {
-    view = name;
+    kept.view = name;
     this.draw();
   }
 
   enlarge() {
-    this.enlarger.setAttribute("aria-pressed", this.element.classList.toggle("enlarged"));
+    kept.enlarged = this.element.classList.toggle("enlarged");
+    this.enlarger.setAttribute("aria-pressed", kept.enlarged);
     this.arrange();
   }
 
@@ -68,10 +67,10 @@ class Figure {
     const { before, after } = this;
     const layouts = [[[before], [after]], [[before, after]], [[before]], [[after]]];
     this.drawn = [];
-    const panes = (before ? layouts[VIEWS.indexOf(view)] : layouts[3]).map((sides) => this.pane(sides));
+    const panes = (before ? layouts[VIEWS.indexOf(kept.view)] : layouts[3]).map((sides) => this.pane(sides));
     refill(this.panes, panes);
     this.arrange();
-    for (const one of this.views) one.setAttribute("aria-pressed", one.textContent === view);
+    for (const one of this.views) one.setAttribute("aria-pressed", one.textContent === kept.view);
     this.camera.watch([...this.panes.querySelectorAll("svg")]);
     this.drawLegend();
     this.paint();
@@ -125,23 +124,24 @@ class Figure {
 
   pick(shape) {
     if (!shape.title) return;
-    this.query = { paths: shape.path ? [shape.path] : [], title: shape.title, text: shape.title };
+    this.query = { paths: shape.path ? [shape.path] : [], titles: [shape.title], text: shape.title };
     this.paint();
     if (shape.path) this.onPick(shape.path);
   }
 
-  /** Lights up and frames the shapes at `paths`, or with a `title` or a `legend`. Null shows the whole. */
+  /** Lights up and frames the shapes at `paths`, or with one of `titles`, or with a `legend`. Null shows the whole. */
   show(query) {
     this.query = query;
     const lit = this.paint();
-    this.camera.frame(lit.length ? hullOf(lit) : this.camera.world);
+    if (query) this.camera.frame(lit.length ? hullOf(lit) : this.camera.world);
+    else this.camera.fit();
     if (query) this.element.scrollIntoView({ block: "nearest" });
   }
 
-  matches({ paths = [], title, legend }) {
+  matches({ paths = [], titles = [], legend }) {
     // The sides are searched as one, so that what only one has does not light up its parent on the other.
     const shapes = [this.before, this.after].flatMap((side) => side?.shapes ?? []), at = shapesAt(shapes, paths);
-    return shapes.filter((shape) => at.has(shape) || (title && shape.title === title) || (legend && shape.legend === legend));
+    return shapes.filter((shape) => at.has(shape) || titles.includes(shape.title) || (legend && shape.legend === legend));
   }
 
   paint() {

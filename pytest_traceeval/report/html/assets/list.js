@@ -4,16 +4,17 @@ const PAGE = 100;
 const FILTERS = ["search", "finding", "outcome", "suite"];
 
 class CaseList {
-  constructor(cases, findings, changes) {
-    Object.assign(this, { cases, findings, changes, current: null });
+  /** `sets` are the other choices that the list of findings offers: causes and groups, under their headings. */
+  constructor(cases, findings, sets) {
+    Object.assign(this, { cases, findings, sets: Object.values(sets).flat(), current: null });
     const offer = (id, options) => {
       filled(byId(id), {}, options.map(([value, text, size]) => html("option", { value }, `${text} (${digits(size)})`)));
       byId(id).hidden = options.length < (id === "finding" ? 1 : 2);
     };
     offer("finding", findings.map((one) => [one.id, one.standing === "fails" ? one.name : `${one.name}, ${one.standing}`, one.cases.length]));
-    if (changes.length) {
-      const options = changes.map(({ id, title }) => html("option", { value: id }, title));
-      byId("finding").append(html("optgroup", { label: "Changed alike" }, options));
+    for (const [label, some] of Object.entries(sets).filter(([, some]) => some.length)) {
+      const options = some.map(({ id, title, place }) => html("option", { value: id }, title ?? place));
+      byId("finding").append(html("optgroup", { label }, options));
     }
     for (const id of ["outcome", "suite"]) {
       offer(id, [...grouped(cases, (entry) => entry[id])].map(([name, some]) => [name, name, some.length]));
@@ -37,7 +38,7 @@ class CaseList {
     const terms = search.toLowerCase().split(/\s+/).filter(Boolean).map((term) => [term, term.match(/[\p{L}\p{N}_]+/gu)]);
     const has = (entry, [term, words]) =>
       entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
-    const chosen = (finding ?? this.changes.find((one) => one.id === id) ?? this).cases.filter((entry) =>
+    const chosen = (finding ?? this.sets.find((one) => one.id === id) ?? this).cases.filter((entry) =>
       (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && terms.every((term) => has(entry, term)));
     const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]?.slice(0, 2));
     this.links = new Map();
@@ -68,7 +69,10 @@ class CaseList {
         gist && html("span", { class: "gist" }, gist),
         others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
       this.links.set(entry, link);
-      list.append(html("li", {}, link));
+      const tick = ticks.box([entry], `Tick ${entry.name}`);
+      // From the keyboard, x ticks the open case.
+      tick?.setAttribute("tabindex", -1);
+      list.append(html("li", {}, link, tick));
     }
     const left = entries.length - list.children.length;
     more.hidden = !left;

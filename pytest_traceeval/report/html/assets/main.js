@@ -15,8 +15,10 @@ for (const entry of data.cases) {
   byHash.set(entry.hash, entry);
 }
 const findings = findingsByName(data.cases);
-const changes = changesAlike(data.groups, data.cases);
-const list = new CaseList(data.cases, findings, changes);
+const groups = linked(data.groups, "group", data.cases);
+const causes = linked(data.causes, "cause", data.cases);
+const ticks = new Ticks(data.approval);
+const list = new CaseList(data.cases, findings, { Causes: causes, "Changed alike": groups });
 let figure = null;
 
 function step(by) {
@@ -27,18 +29,30 @@ function step(by) {
   location.hash = entry.hash;
 }
 
-function openFinding(id) {
+/** Lists the cases of a finding, a group or a cause, and opens the first. */
+function openSet(id) {
   list.filter({ finding: id });
+  list.select(null);
   step(1);
 }
 
+/** What an address names. A link may come back from a chat or a mail with other escapes than it left with. */
+function nameIn(hash) {
+  try {
+    return decodeURIComponent(hash.slice(1));
+  } catch {
+    return hash.slice(1);
+  }
+}
+
 async function follow() {
-  const hash = location.hash, entry = byHash.get(hash) ?? null, main = byId("main");
+  const hash = location.hash, name = nameIn(hash), main = byId("main");
+  const entry = byHash.get(hash) ?? data.cases.find((one) => one.name === name) ?? null;
   list.select(entry);
   const sheet = entry && (await sheetOf(entry));
   if (hash !== location.hash) return;
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
-  const shown = entry ? caseView(entry, sheet, step) : { elements: overview(data.suites, findings, changes, openFinding) };
+  const shown = entry ? caseView(entry, sheet, step) : { elements: overview(name) };
   figure?.camera.watch([]);
   figure = shown.figure;
   refill(main, shown.elements);
@@ -46,16 +60,34 @@ async function follow() {
   if (focused) ((focused.id && byId(focused.id)) || main).focus();
 }
 
+/** Scrolls the open case, wherever the focus is. In a narrow window the whole page scrolls, as ever. */
+function turnPage(event) {
+  const reading = document.querySelector(".reading");
+  if (getComputedStyle(document.body).display !== "grid" || !reading) return;
+  event.preventDefault();
+  reading.scrollBy(0, (event.key === "PageDown" ? 0.9 : -0.9) * reading.clientHeight);
+}
+
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const { key, target } = event, inList = byId("list").contains(target);
-  if (target === byId("search")) {
-    if (key !== "Enter" && key !== "ArrowDown") return;
+  const typing = target.matches("input[type=search], input[type=text], select");
+  if ((key === "PageDown" || key === "PageUp") && !target.matches("input[type=range]")) {
+    turnPage(event);
+  } else if (typing && key === "Escape") {
+    // The browser would empty the search too, and the reader would lose the list that they are working through.
+    event.preventDefault();
+    byId("main").focus();
+  } else if (target === byId("search") && (key === "Enter" || key === "ArrowDown")) {
     event.preventDefault();
     list.links.get(list.shown[0])?.focus();
     if (list.shown.length) location.hash = list.shown[0].hash;
-  } else if (target.tagName === "SELECT") {
+  } else if (typing) {
     return;
+  } else if (key === "x") {
+    ticks.toggle(list.current);
+  } else if (key === "s") {
+    chooseLayout(LAYOUTS.find((name) => name !== kept.layout));
   } else if (key === "j" || key === "k" || (inList && (key === "ArrowDown" || key === "ArrowUp"))) {
     event.preventDefault();
     step(key === "j" || key === "ArrowDown" ? 1 : -1);

@@ -1,10 +1,11 @@
-// The first screen: scopes, findings by name with leaks on top, and what each suite has to say.
+// The first screen: the scope, what to do next, the causes, the findings by name, and the groups of like changes.
 
 const KEYS = [
-  ["j k", "next, previous case"], ["/", "search"], ["o", "overview"], ["1 2 3 4", "side by side, overlaid, before, after"],
+  ["j k", "next, previous case"], ["x", "tick the case"], ["/", "search"], ["o", "overview"], ["PageDown PageUp", "scroll the case"],
+  ["s", "text unified or side by side"], ["1 2 3 4", "picture side by side, overlaid, before, after"],
   ["+ - 0", "zoom in, out, to fit"], ["f", "enlarge the picture"],
 ];
-const MOST_ODD_ONES = 10;
+const FIRST_GROUPS = 50;
 const STANDINGS = ["fails", "xfail", "note"];
 
 /** Each finding's name and standing, with the cases that have it, the gravest first. */
@@ -19,35 +20,65 @@ function findingsByName(cases) {
 /** What the case's finding of this name says, or else its gravest. */
 const gistOf = (entry, name) => (entry.findings.find((one) => one[0] === name) ?? entry.findings[0])?.[2] ?? entry.gist;
 
-/** Where many cases changed each in its own way, none of them is the odd one, and they are left out. */
-function changesAlike(titles, cases) {
-  const members = grouped(cases, (entry) => entry.group);
-  const all = titles.map((title, index) => ({ id: `group ${index}`, title, cases: members.get(index) }));
-  const shared = all.filter((one) => one.cases.length > 1);
-  return shared.length && all.length - shared.length <= MOST_ODD_ONES ? all : shared;
+/** Gives each group or cause an id and its cases, and each case its groups or causes. */
+function linked(sets, noun, cases) {
+  for (const entry of cases) entry[`${noun}s`] = [];
+  return sets.map((one, index) => {
+    const whole = { ...one, id: `${noun} ${index}`, cases: one.cases.map((at) => cases[at]) };
+    for (const entry of whole.cases) entry[`${noun}s`].push(whole);
+    return whole;
+  });
 }
 
-function overview(suites, findings, changes, openFinding) {
-  const named = (suite, text) => `${suite.name}: ${text}`;
-  const opener = (id, content) => html("td", {}, button({ class: "place", onclick: () => openFinding(id) }, content));
-  const examples = (cases, most, name) => html("td", {},
+/** One of our own sentences, in which `this` is set as code. A backtick within the code stays. */
+const withCode = (text) => text.split(/(?<=^| )`(.+?)`(?=[,.:]?(?: |$))/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+
+function examples(cases, most, name) {
+  return [
     cases.slice(0, most).map((entry) => html("div", { class: "example" },
-      html("a", { href: entry.hash }, entry.label), " ", html("span", { class: "quiet" }, gistOf(entry, name)))),
-    most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`));
+      html("a", { href: entry.hash, title: entry.name }, html("bdi", {}, entry.label)), html("span", { class: "quiet" }, gistOf(entry, name)))),
+    most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`),
+  ];
+}
+
+const opener = (id, ...content) => button({ class: "place", onclick: () => openSet(id) }, content);
+
+function overview(unknown) {
+  const { suites, notes, next } = data;
+  const named = (suite, text) => (suites.length > 1 ? `${suite.name}: ${text}` : text);
   const rows = findings.map(({ id, name, standing, cases }) => html("tr", {},
-    opener(id, findingBadge(name, standing)), html("td", { class: "number" }, digits(cases.length)),
-    examples(cases, 3, name)));
-  const alike = changes.map(({ id, title, cases }) => html("tr", {}, opener(id, title), examples(cases, 1)));
+    html("td", {}, opener(id, findingBadge(name, standing))), html("td", { class: "number" }, digits(cases.length)),
+    html("td", {}, examples(cases, 3, name))));
   return html("div", { class: "reading overview" }, html("div", { class: "account" },
-    suites.map((suite) => suite.scopes.map((text) => html("p", { class: "callout" }, named(suite, text)))),
+    unknown && html("p", { class: "trouble", role: "alert" }, `This page has no case ${unknown}. The link may be from another run.`),
+    notes.map((text) => html("p", { class: "callout" }, text)),
+    suites.map((suite) => suite.scopes.map((text) => html("p", { class: "callout scope" }, withCode(named(suite, text))))),
     suites.map((suite) => suite.writes.map(([refused, text]) =>
       html("p", { class: `callout ${refused ? "fails" : "passes"}` }, named(suite, text)))),
+    next.length > 0 && [html("h2", {}, "Next"), html("ol", { class: "next" }, next.map((text) => html("li", {}, withCode(text))))],
+    causes.length > 0 && [html("h2", {}, "Causes"), causes.map((cause) => causeView(cause, examples(cause.cases, 5)))],
     html("h2", {}, "Findings"),
     rows.length ? table("findings", ["Finding", "Cases", "First of them"], rows) : html("p", {}, "No finding."),
-    alike.length > 0 && [html("h2", {}, "Changed alike"), table("alike", ["Change, the rarest first", "First case"], alike)],
+    groups.length > 0 && [html("h2", {}, "Changed alike"), groupsView()],
     suites.filter((suite) => suite.lines.length || suite.declared).map(suiteView),
     html("h2", {}, "Keys"),
     html("p", { class: "keys" }, KEYS.map(([keys, what]) => html("span", {}, keys.split(" ").map((key) => html("kbd", {}, key)), ` ${what}`)))));
+}
+
+function groupsView() {
+  const element = table("alike", [data.cases.some((entry) => entry.approve) ? "Tick" : "", "Change, the rarest first", "First case"], []);
+  const row = ({ id, title, leaks, scope, cases }) => html("tr", {},
+    html("td", {}, leaks ? badge("leak", "fails") : ticks.box(cases, `Tick ${title}`)),
+    html("td", {}, opener(id, title), scope && html("div", { class: "quiet" }, "As a scope: ", html("code", {}, scope))),
+    html("td", {}, examples(cases, 1)));
+  return [element, folded(element.tBodies[0], groups, FIRST_GROUPS, row, "group")];
+}
+
+/** The lines of the subject that cause a change, and below them `cases`, if they are to be listed. */
+function causeView({ id, place, summary, leaks, patch }, cases) {
+  return html("section", { class: `finding cause ${leaks ? "fails" : "note"}` },
+    html("h3", {}, badge("cause", leaks ? "fails" : "note"), html("code", {}, place), " ", opener(id, summary)),
+    patchView(patch), cases && html("div", {}, cases));
 }
 
 function suiteView({ name, lines, declared }) {

@@ -68,7 +68,7 @@ function fittedText(text, { left, top, right, bottom }, corner) {
 
 function markLabel(shape) {
   const { left, top, bottom } = hullOf([shape]), below = shape.style === "guide";
-  const offset = shape.form === "point" ? 16 : 9;
+  const offset = { point: 16, line: 20 }[shape.form] ?? 9;
   const text = svg("text", { class: "tag", y: below ? offset : -offset }, shape.label);
   return pinned([left, below ? bottom : top], "", text);
 }

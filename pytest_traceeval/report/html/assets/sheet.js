@@ -2,6 +2,8 @@
 
 const FIRST_LINES = 10;
 const CAPTION_LINES = 3;
+const SHORT_LINES = 12;
+const SHORT_TEXT = 2000;
 const inflated = new Map();
 let packed = null;
 
@@ -29,7 +31,7 @@ function caseView(entry, sheet, step) {
     const told = sheet.findings.some((finding) => finding.table?.side === index);
     refill(differences, side?.table.total > 0 && [
       html("h3", {}, `${told ? "Also differs" : "Differs"} from ${side.name} in ${counted(side.table.total, "place")}`),
-      differenceTable(side.table, side, after, show),
+      differencesView(side.table, side, after, show, sheet.texts),
     ]);
     if (sheet.metrics) refill(metrics, metricsView(sheet, side?.name, show));
   }
@@ -44,14 +46,21 @@ function caseView(entry, sheet, step) {
 
   const told = sheet.findings.find((finding) => finding.table)?.table.side;
   // That a case which passes gives its approved output goes without saying.
-  const first = told ?? Math.max(0, befores.findIndex((side) => !side.same || side.name !== "approved"));
+  const usual = told ?? Math.max(0, befores.findIndex((side) => !side.same || side.name !== "approved"));
+  const chosen = befores.findIndex((side) => side.name === kept.against), first = chosen < 0 ? usual : chosen;
+  function choose(event) {
+    kept.against = befores[event.target.value].name;
+    compareWith(Number(event.target.value));
+  }
+  const tick = ticks.box([entry], "Tick this case");
   const chooser = befores.length > 1 && html("label", {}, "Against ",
-    html("select", { onchange: (event) => compareWith(Number(event.target.value)) }, befores.map((side, index) =>
+    html("select", { id: "against", onchange: choose }, befores.map((side, index) =>
       html("option", { value: index, selected: index === first ? "" : null }, side.same ? `${side.name} (same)` : side.name))));
   const heading = html("div", { class: "heading" },
     html("div", {}, html("h2", {}, breakable(entry.name), " ", badge(entry.outcome, STANDING_OF[entry.outcome])),
       html("p", { class: "quiet" }, sheet.place ?? (entry.key === null && "Findings of the suite itself"))),
     chooser,
+    tick && html("label", {}, tick, " Approve"),
     html("div", { class: "segments" },
       button({ onclick: () => step(-1), id: "previous" }, "Previous"), button({ onclick: () => step(1), id: "next" }, "Next")));
 
@@ -60,17 +69,20 @@ function caseView(entry, sheet, step) {
   filled(reading, {}, [
     html("div", { class: "account" },
       sheet.reason && html("p", {}, `Reason: ${sheet.reason}`),
+      entry.causes.map((cause) => causeView(cause)),
       sheet.findings.map((finding) => findingView(finding, sheet, show)),
       !sheet.findings.length && html("p", {}, "No finding."),
       sheet.crowded && html("p", { class: "trouble" }, "The page is full, so this case has no output or picture. Write a page for fewer cases."),
       !figure && after?.trouble && html("p", { class: "trouble" }, `Not drawn. ${after.trouble}`),
-      differences),
+      differences,
+      entry.groups.filter((group) => group.cases.length > 1).map((group) => html("p", { class: "alike-to" },
+        ticks.box(group.cases, "Tick its whole group"), " Changed alike: ", opener(group.id, group.title)))),
     metrics,
     html("div", { class: "account values" },
-      text && (caption ? html("pre", { class: "caption" }, text.join("\n")) : disclosure("Picture as text", text, !figure)),
-      sheet.printed && disclosure("The subject printed", sheet.printed, true),
-      sheet.values.map(([title, lines]) => disclosure(title, lines, !figure && lines.length <= 12)),
-      sheet.command && disclosure("Run it again", [sheet.command], false)),
+      text && (caption ? html("pre", { class: "caption" }, text.join("\n")) : disclosure("Picture as text", plain(text), !figure)),
+      sheet.printed && disclosure("The subject printed", () => textView(sheet.printed), true),
+      sheet.values.map((value) => valueView(value, sheet, figure)),
+      sheet.command && disclosure("Run it again", plain([sheet.command]))),
   ]);
   return { elements: [heading, figure?.element, reading], figure, start: () => compareWith(first) };
 }
@@ -84,14 +96,25 @@ function faultPaths(sheet) {
 function findingView(finding, sheet, show) {
   const { name, standing, message, paths, lines, remedy, table: rows } = finding;
   const list = html("div", { class: "details" });
-  const line = ([text, at]) => html("div", {},
-    place(paths.length && show, { paths: at.length ? at.map((index) => paths[index]) : paths, title: text, text }, text));
+  const drawn = new Set(sheet.sides.flatMap((side) => side.shapes ?? []).map((shape) => shape.title));
+  const titles = lines.map(([text]) => text).filter((text) => drawn.has(text));
+  const line = ([text, at]) => html("div", {}, place((paths.length || drawn.has(text)) && show,
+    { paths: at.length ? at.map((index) => paths[index]) : paths, titles: [text], text }, text));
   // A traceback's last lines matter most.
-  const more = folded(list, lines, name === "subject-error" ? Infinity : FIRST_LINES, line, "line");
+  const more = folded(list, lines, finding.whole ? Infinity : FIRST_LINES, line, "line");
   return html("section", { class: `finding ${standing}` },
-    html("h3", {}, place(paths.length && show, { paths, text: name }, findingBadge(name, standing), message)),
-    rows ? differenceTable(rows, sheet.sides[rows.side], sheet.sides.at(-1), show) : [list, more],
-    remedy.length > 0 && html("p", { class: "remedy" }, remedy.join("\n")));
+    html("h3", {}, place((paths.length || titles.length) && show, { paths, titles, text: name }, findingBadge(name, standing), message)),
+    rows ? differencesView(rows, sheet.sides[rows.side], sheet.sides.at(-1), show, sheet.texts) : [list, more],
+    remedyView(remedy));
+}
+
+/** A line that ends in a colon leads to a block to be copied, which stays folded until it is wanted. */
+function remedyView(lines) {
+  const lead = lines.slice(0, -1).findIndex((line) => line.endsWith(":")), said = lead < 0 ? lines : lines.slice(0, lead);
+  return [
+    said.length > 0 && html("p", { class: "remedy" }, said.join("\n")),
+    lead >= 0 && disclosure(lines[lead], plain(lines.slice(lead + 1))),
+  ];
 }
 
 function metricsView({ metrics: { columns, rows, zero }, sides }, against, show) {
@@ -107,6 +130,14 @@ function metricsView({ metrics: { columns, rows, zero }, sides }, against, show)
   ];
 }
 
-function disclosure(title, lines, open) {
-  return html("details", { open: open ? "" : null }, html("summary", {}, title), html("pre", {}, lines.join("\n")));
+const plain = (lines) => () => html("pre", {}, lines.join("\n"));
+
+/** An input or an output, whole. It starts open where it is short, or is all that there is to see. */
+function valueView({ title, text, images, cut, wanted }, { texts }, figure) {
+  const content = () => [
+    images.map(({ title, ...image }) => imageView(title, image)),
+    textView(texts[text]), cut && html("p", { class: "trouble" }, cut),
+  ];
+  const short = texts[text].length < SHORT_TEXT && linesOf(texts[text]).length <= SHORT_LINES;
+  return disclosure(title, content, !figure && (wanted === "always" || (wanted === "if short" && short)));
 }

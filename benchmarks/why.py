@@ -1,0 +1,93 @@
+"""Explains what pygments 2.18.0 to 2.19.1 changes in its example files, and counts the trials.
+
+    python -m benchmarks.why
+
+The two releases are two commits of a scratch repository. It exits 1 unless all 17 changed outputs are
+explained in at most 200 trials, with the two causes that are known from reading the diff.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.releases import release
+
+SETTINGS = """\
+repeat = 1
+files = ["examplefiles/**/*", "!**/*.output", "!**/conftest.py"]
+
+[fields]
+input = "$file"
+
+[subjects.pygments]
+python = "subject:tokens"
+"""
+SUBJECT = """\
+from pathlib import Path
+
+from pygments.lexers import get_lexer_by_name
+
+
+def tokens(name):
+    lexer = get_lexer_by_name(Path(name).parent.name)
+    found = lexer.get_tokens(Path(name).read_text("utf-8"))
+    return "".join(f"{text!r} {kind}\\n" for kind, text in found)
+"""
+CHANGED, MOST_TRIALS = 17, 200
+KNOWN = {"pygments/lexers/python.py": (112, 4), "pygments/lexers/scripting.py": (73, 1)}
+"""For a file, the line that a cause is near, and how many cases it changes."""
+
+
+def commit(top, version):
+    shutil.rmtree(top / "pygments", ignore_errors=True)
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(release(f"pygments=={version}") / "pygments", top / "pygments", ignore=ignored)
+    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
+    for words in (["init", "-q"], ["add", "-A"], [*author, "commit", "-q", "-m", version]):
+        subprocess.run(["git", *words], cwd=top, check=True)
+
+
+def explain(folder):
+    top, report = folder / "project", folder / "why.json"
+    suite = top / "cases" / "lexers"
+    shutil.copytree(release("pygments==2.18.0", sdist=True) / "tests/examplefiles", suite / "examplefiles")
+    (suite / "traceeval.toml").write_text(SETTINGS)
+    (suite / "subject.py").write_text(SUBJECT)
+    (top / "pytest.ini").write_text("[pytest]\npythonpath = .\n")
+    commit(top, "2.18.0")
+    commit(top, "2.19.1")
+    command = [Path(sys.executable).with_name("traceeval"), "why", "--since=HEAD~1", f"--json={report}"]
+    started = time.monotonic()
+    subprocess.run(command, cwd=top, env=os.environ | {"XDG_CACHE_HOME": str(folder)}, check=False)
+    print(f"{time.monotonic() - started:.0f} s")
+    return json.loads(report.read_text())
+
+
+def is_named(report, file, line, cases):
+    return any(
+        (hunk["file"], len(cause["cases"])) == (file, cases) and abs(hunk["start"] - line) <= 10
+        for cause in report["causes"]
+        for hunk in cause["hunks"]
+    )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        report = explain(Path(folder))
+    explained = {case["key"] for cause in report["causes"] for case in cause["cases"]}
+    met = (
+        (len(explained), report["unexplained"]) == (CHANGED, [])
+        and report["trials"] <= MOST_TRIALS
+        and all(is_named(report, file, *facts) for file, facts in KNOWN.items())
+    )
+    print("The target is met." if met else "The target is missed.")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

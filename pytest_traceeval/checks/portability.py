@@ -1,0 +1,100 @@
+"""Outputs that hold something of one machine or one moment, and the setting that takes it out."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..findings import Finding, note
+from ..values.canonical import Json, dumps, same
+from ..values.machine_paths import CHECKOUT, HOME, folders_in, other_folders
+from ..values.scrub import without_numbers
+from ..values.text import printable
+from ..values.unordered import shuffled_lists
+
+_CURES = {
+    CHECKOUT: 'add `scrub = [{{ match = "project-path" }}]` to {settings}',
+    HOME: "keep the home folder out of the output, or add a `scrub` for it to {settings}",
+}
+_KEY_CURE = "give the test's parameters `ids` that hold no path"
+
+
+def check_portable(key: str, output: Json, rootdir: Path, settings: str) -> Iterator[Finding]:
+    """Note an output or a key that is up for approval, and will be another on any other machine."""
+    if folders := folders_in(_text(output), rootdir):
+        message = f"The output holds {' and '.join(folders)}, so it will fail elsewhere"
+        yield note("machine-specific", f"{message}: {_cures(folders, settings)}.")
+    if folders := folders_in(_unescaped(key), rootdir):
+        message = f"The key holds {' and '.join(folders)}, so its snapshot will not be found elsewhere"
+        yield note("machine-specific", f"{message}: {_KEY_CURE}.")
+
+
+def cause_in_output(before: Json, after: Json, rootdir: Path, settings: str) -> str:
+    """Name the cause and its cure, if a stored output and today's differ by no fault of the subject's."""
+    # What explains all of the change explains its first place, and that is quick to ask of a large output.
+    first = _first_change(before, after)
+    return _cause(*first, rootdir, settings) and _cause(before, after, rootdir, settings)
+
+
+def _first_change(before: Json, after: Json) -> tuple[Json, Json]:
+    """The first two strings, or lists of keys, that differ. Two Nones if anything else differs first."""
+    while any(isinstance(before, sort) and isinstance(after, sort) for sort in (dict, list)):
+        if isinstance(before, dict) and before.keys() != after.keys():
+            return sorted(before), sorted(after)
+        if len(before) != len(after):
+            break
+        keys = before if isinstance(before, dict) else range(len(before))
+        before, after = next(((before[k], after[k]) for k in keys if before[k] != after[k]), (None, None))
+    return (before, after) if isinstance(before, str) and isinstance(after, str) else (None, None)
+
+
+def _cause(before: Json, after: Json, rootdir: Path, settings: str) -> str:
+    if theirs := other_folders(_text(before), _text(after), rootdir):
+        stored = " and ".join(f"{folder} was {printable(path)}" for folder, path in theirs.items())
+        cures = _cures(theirs, settings)
+        return f"Only the machine differs: where it was stored, {stored}. To be rid of that, {cures}."
+    return numbering_hint(before, after, settings)
+
+
+def cause_in_key(key: str, approved: Iterable[str], rootdir: Path) -> str:
+    """Name the cause and its cure, if a key with no snapshot was approved under another machine's paths."""
+    for other in approved if folders_in(_unescaped(key), rootdir) else ():
+        if theirs := other_folders(_unescaped(other), _unescaped(key), rootdir):
+            what = " and ".join(theirs)
+            return f"Only {what} in its key differs from {printable(other)}, which is approved: {_KEY_CURE}."
+    return ""
+
+
+def numbering_hint(left: Json, right: Json, settings: str) -> str:
+    """Name `numbered = false`, if two outputs differ only in the numbers of their placeholders."""
+    one, other = _text(left), _text(right)
+    if one == other or without_numbers(one) != without_numbers(other):
+        return ""
+    return (
+        "Only the numbers of the placeholders differ: two scrubbed values are equal in one output and not in "
+        f"the other. If that does not matter, add `numbered = false` to their `scrub` in {settings}."
+    )
+
+
+def order_hint(left: Json, right: Json, settings: str) -> str:
+    """Name `unordered`, if two outputs differ only in the order of lists."""
+    if same(left, right) or not (paths := shuffled_lists(left, right)):
+        return ""
+    listed = printable(json.dumps(paths, ensure_ascii=False))
+    return (
+        f"Only the order of a list varies. If that means nothing, set `unordered = {listed}` in {settings}."
+    )
+
+
+def _text(output: Json) -> str:
+    # A space for each escape, so that a path at the start of a line does not seem to follow the letter n.
+    return dumps(output, ensure_ascii=False, sort_keys=True).replace("\\n", "\\n ").replace("\\t", "\\t ")
+
+
+def _unescaped(key: str) -> str:
+    """In a test's id, pytest writes each letter beyond ASCII as an escape."""
+    return re.sub(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4}))", lambda one: chr(int(one[1] or one[2], 16)), key)
+
+
+def _cures(folders: Iterable[str], settings: str) -> str:
+    return ", and ".join(_CURES[folder].format(settings=settings) for folder in folders)

@@ -1,0 +1,199 @@
+"""Name the lines that cause each change of output.
+
+Takes the diff from a commit to the working tree, finds the cases whose outputs differ, and undoes hunks in
+a scratch copy until each has its old output back. Exits 0 when every change is explained.
+"""
+
+import argparse
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...errors import TraceevalError, suggest
+from ...values.text import count
+from ..project import add_rootdir, all_suites, find_suite
+from ..searching import Progress, print_lines, seconds
+
+if TYPE_CHECKING:
+    from ...gate.options import Options
+    from ...gate.state import OpenSuite
+    from ...suites.case import Case
+    from ...suites.suite import Suite
+    from ...why.investigation import Investigation
+
+
+class _OutOfTime(BaseException):
+    """Ends the search as Ctrl-C does."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("suite", nargs="?", metavar="SUITE", help="its folder or its name (default: every suite)")
+    add("keys", nargs="*", metavar="KEY", help="only these cases; a glob will do")
+    add(
+        "--since", metavar="REF", help="default: HEAD if anything is uncommitted, else where the branch began"
+    )
+    add("--scope", action="append", default=[], metavar="X", help="what may change, as --traceeval-scope")
+    add("--patch", type=Path, metavar="PATH", help="write a patch that undoes the leaks and keeps the rest")
+    add("--json", type=Path, metavar="PATH", help="write the causes as JSON")
+    add("--html", type=Path, metavar="PATH", help="write a page with each cause beside its cases")
+    add("--seconds", type=seconds, metavar="N", help="stop after this long, and print what is known")
+    add("-v", "--verbose", action="store_true", help="name every case")
+    add_rootdir(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Find and print the causes. Return 1 if a change is unexplained, or the patch cannot be made."""
+    from ...gate.options import Options
+    from ...values.canonical import indented
+    from ...versions.cache import scratch_folder
+    from ...why import report
+    from ...why.investigation import Investigation
+    from ...why.scratch import Scratch
+    from ...why.since import starting_point
+
+    suites = _suites(args)
+    since, tree = starting_point(suites[0].folder, args.since)
+    cases = _cases(suites, Options(scope=tuple(args.scope), against=f"code:{since}", since=tree), args.keys)
+    progress, interrupt = Progress(), None
+    spoiled: list[str] = []
+    with scratch_folder(tree.top) as home:
+        found = Investigation(cases, Scratch(tree, suites, home), since, progress.show)
+        try:
+            with _time_limit(args.seconds):
+                found.run()
+                spoiled = found.spoiled_by_undoing_leaks() if args.patch and found.leaking_hunks else []
+        except (KeyboardInterrupt, _OutOfTime) as stop:
+            found.is_finished, interrupt = False, stop
+        progress.clear()
+    print_lines([*report.cause_lines(found, verbose=args.verbose), *report.notes(found)])
+    print_lines([f"{report.tally(found)}."])
+    if args.json:
+        _write(args.json, indented(report.as_json(found)))
+    if args.html:
+        _write(args.html, _page(found).encode(errors="backslashreplace"))
+    is_patched = not args.patch or _patch(found, spoiled, args)
+    if isinstance(interrupt, KeyboardInterrupt):
+        raise interrupt
+    return 0 if found.is_finished and is_patched and not report.unexplained(found) else 1
+
+
+def _suites(args: argparse.Namespace) -> list["Suite"]:
+    given = [find_suite(args.suite, args.rootdir)] if args.suite else all_suites(args.rootdir)
+    suites = [suite for suite in given if suite.subject and not suite.subjects[suite.subject].outputs]
+    if not suites:
+        raise TraceevalError(f"There is no subject to call in {args.suite or 'any suite here'}.")
+    # Today's subject is called in the working tree, which must stay as it is.
+    quiet = {"PYTHONDONTWRITEBYTECODE": "1"}
+    return [
+        replace(
+            suite, subjects={n: replace(one, env={**one.env, **quiet}) for n, one in suite.subjects.items()}
+        )
+        for suite in suites
+    ]
+
+
+def _cases(suites: list["Suite"], options: "Options", keys: list[str]) -> dict["OpenSuite", list["Case"]]:
+    from ...gate.start.admission import admit
+    from ...gate.state import OpenSuite
+    from ...suites.globs import matches
+
+    try:
+        opened = [OpenSuite(suite, options) for suite in suites]
+        admit(opened, options)
+    except TraceevalError as error:
+        raise TraceevalError(str(error).replace("--traceeval-scope", "--scope")) from None
+    known, name = opened[0].cases.by_key, suites[0].name
+    for key in keys:
+        if not any(key == one or matches(name, one, [key]) for one in known):
+            raise TraceevalError(f"{name} has no case {key!r}. {suggest(key, known)[:300]}")
+    for one in opened:
+        for fault in one.cases.faults():
+            raise TraceevalError(f"{one.suite.shown}: {fault.message}")
+
+    def is_chosen(case: "Case") -> bool:
+        return not case.skip and (not keys or case.key in keys or matches(name, case.key, keys))
+
+    return {one: list(filter(is_chosen, one.cases)) for one in opened}
+
+
+def _patch(found: "Investigation", spoiled: list[str], args: argparse.Namespace) -> bool:
+    """Write the patch if it is sound, and say what became of it. Return False if one is owed."""
+    from ...why.report import why_no_patch
+
+    if obstacle := why_no_patch(found, spoiled, args.verbose):
+        print_lines([f"No patch is written: {obstacle}."])
+        return False
+    if not (hunks := found.leaking_hunks):
+        print_lines(["No patch is written, since nothing leaks. To say what may change, give --scope."])
+        return True
+    _write(args.patch, found.diff.patch(hunks))
+    print_lines(
+        [
+            f"{args.patch} undoes {count(len(hunks), 'hunk')}. With it no case leaks, and each change "
+            "in scope stays. Use `git apply` at the top of the repository."
+        ]
+    )
+    return True
+
+
+def _page(found: "Investigation") -> str:
+    from ...gather import ChangedCase, page_of_causes
+    from ...report.html import ShownCause, render
+    from ...why import report
+
+    cases = [
+        ChangedCase(
+            one.opened.suite,
+            one.case.key,
+            one.old.entry,
+            one.today.entry,
+            one.leaks,
+            one.case,
+            one.unexplained,
+        )
+        for one in found.changes
+    ]
+    causes = [
+        ShownCause(
+            ", ".join(hunk.place for hunk in cause.hunks),
+            report.summary(cause),
+            "".join(hunk.text for hunk in cause.hunks),
+            [(one.opened.suite.name, one.case.key) for one in (*cause.leaking, *cause.in_scope)],
+            bool(cause.leaking),
+        )
+        for cause in found.causes
+    ]
+    verdict = f"{count(len(causes), 'cause')} found"
+    return render(page_of_causes(verdict, report.tally(found), cases, causes, list(report.notes(found))))
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
+
+
+@contextmanager
+def _time_limit(limit: float | None) -> Iterator[None]:
+    """An alarm, so that a slow build or call is cut short too."""
+    if limit is None:
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise _OutOfTime
+
+    handler = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, limit)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)

@@ -1,0 +1,1 @@
+"""The files that `traceeval init` writes: a first suite, and a workflow for CI."""

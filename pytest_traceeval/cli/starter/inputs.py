@@ -1,0 +1,82 @@
+"""A project's existing input files and golden files, as the settings of a new suite."""
+
+import glob
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...errors import TraceevalError
+from ...suites.golden import Template, parse_golden
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What `--files` and `--golden` select."""
+
+    settings: dict[str, Any]
+    """The suite's `root`, `files` and `golden`."""
+    matches: list[Path]
+    told: str = ""
+    """What the user should know of the golden files."""
+
+    @property
+    def are_folders(self) -> bool:
+        """Whether each case is a folder."""
+        return all(path.is_dir() for path in self.matches)
+
+    @property
+    def are_json(self) -> bool:
+        """Whether each case is a file that holds a JSON or YAML value."""
+        return all(path.suffix.lower() in (".json", ".jsonl", ".yaml", ".yml") for path in self.matches)
+
+
+def find_inputs(folder: Path, globs: list[str], golden: str | None) -> Inputs:
+    """Turn paths from the current folder into settings for the suite in `folder`."""
+    wanted = [one for one in globs if not one.startswith("!")]
+    if not wanted:
+        raise TraceevalError("--files needs a glob that does not start with `!`")
+    matches: list[Path] = []
+    for one in wanted:
+        if not (found := glob.glob(one, recursive=True)):
+            raise TraceevalError(f"--files {one} matches nothing in {Path.cwd()}")
+        matches += map(Path, found)
+    root = os.path.commonpath([os.path.abspath(_fixed_folder(one.rstrip("/"), r"[*?[]")) for one in wanted])
+    settings: dict[str, Any] = {
+        "root": os.path.relpath(root, folder),
+        "files": [_glob_from(root, one) for one in globs],
+    }
+    if golden is not None:
+        if _fixed_folder(golden, "{"):
+            start, brace, rest = golden.partition("{")
+            above, name = os.path.split(start)
+            golden = f"{os.path.relpath(above, root)}/{name}{brace}{rest}"
+        try:
+            settings["golden"] = parse_golden(golden)
+        except ValueError as error:
+            raise TraceevalError(f"--golden: {error}") from None
+    inputs = Inputs(settings, matches)
+    return inputs if golden is None else replace(inputs, told=_count_goldens(root, inputs))
+
+
+def _count_goldens(root: str, inputs: Inputs) -> str:
+    """Say so if no golden file exists, since a mistyped pattern makes every case look new."""
+    template = Template(inputs.settings["golden"], inputs.are_folders)
+    paths = [os.path.join(root, template.golden_of(os.path.relpath(one, root))) for one in inputs.matches]
+    if found := sum(map(os.path.isfile, set(paths))):
+        return f"Golden files found: {found}."
+    return (
+        f"No golden file exists yet, such as {os.path.relpath(min(paths))}. If they should, correct `golden`."
+    )
+
+
+def _fixed_folder(pattern: str, wildcard: str) -> str:
+    return os.path.dirname(re.split(wildcard, pattern)[0])
+
+
+def _glob_from(root: str, given: str) -> str:
+    if given.startswith("!**"):
+        return given
+    sign = "!" if given.startswith("!") else ""
+    return sign + os.path.relpath(given.removeprefix("!"), root)

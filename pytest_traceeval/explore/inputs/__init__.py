@@ -1,0 +1,1 @@
+"""Where the inputs to try come from."""

@@ -1,0 +1,104 @@
+"""What an exploration prints."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..checks.determinism import ONE_CALL
+from ..findings import Finding
+from ..values.canonical import Json, dumps
+from ..values.text import count
+from .search.examiner import Examiner, name_of
+from .search.generate import Budget
+from .search.state import Counts, Find, SearchState
+
+_WIDTH = 100
+_EXAMPLE = 200
+
+
+def finding_of(find: Find) -> Finding:
+    """Merge the findings that have the find's name into one."""
+    first, *rest = [finding for finding in find.examined.findings if finding.name == find.name]
+    more = (line for finding in rest for line in (finding.message, *finding.details))
+    return replace(first, details=(*first.details, *more))
+
+
+def input_lines(find: Find) -> Iterator[str]:
+    """Give the lines that show the find's smallest input."""
+    candidate = find.examined.candidate
+    origin = f", from {candidate.origin.key}" if candidate.origin else ""
+    yield f"Smallest input{origin}{'' if find.shrunk else ' (shrinking was cut short)'}:"
+    yield from (f"  {line}" for line in json_lines(candidate.input))
+    for name, value in candidate.terms.items():
+        yield f"With {name}: {_json(value)}"
+
+
+def json_lines(value: Json) -> Iterator[str]:
+    """Give a value as lines of JSON, in which whatever fits on one line stands on one."""
+    waiting: list[str | tuple[str, str, Json, str]] = [("", "", value, "")]
+    while waiting:
+        if isinstance(entry := waiting.pop(), str):
+            yield entry
+            continue
+        indent, label, part, comma = entry
+        text = _json(part)
+        if len(indent + label + text) <= _WIDTH or not part or not isinstance(part, dict | list):
+            yield indent + label + text + comma
+            continue
+        yield indent + label + text[0]
+        waiting.append(indent + text[-1] + comma)
+        keys = [f"{_json(key)}: " for key in part] if isinstance(part, dict) else None
+        for index, member in reversed(list(enumerate(part.values() if isinstance(part, dict) else part))):
+            waiting.append(
+                (f"{indent}  ", keys[index] if keys else "", member, "," * (index < len(part) - 1))
+            )
+
+
+def _json(value: Json) -> str:
+    """What cannot be printed is escaped as JSON does it, so that the text can be pasted."""
+    text = dumps(value, ensure_ascii=False)
+    return (
+        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    )
+
+
+def summary(state: SearchState, source: str, seed: int) -> Iterator[str]:
+    """Give the closing lines: how many inputs were tried, usable and compared."""
+    counts, examiner = state.counts, state.examiner
+    found = count(len(state.finds), "find") if state.finds else "No find"
+    yield f"{found} in {count(counts.tried, 'input')} from {source}, with seed {seed}."
+    scoped = examiner.runner.opened.rules.scope is not None
+    outside = f", {counts.outside:,} of them outside the scope" if scoped else "; the suite has no scope"
+    compared = f"; {counts.compared:,} compared with {examiner.other.name}" if examiner.other else ""
+    yield f"  {counts.usable:,} usable{outside}{compared}."
+    yield from gap_lines(counts)
+
+
+def gap_lines(counts: Counts) -> Iterator[str]:
+    """Give a line for each reason why some inputs were of no use, with an example."""
+    for cause, times in counts.gaps.most_common():
+        example = counts.examples[cause].partition("\n")[0]
+        yield f"  {times:,} {cause}. The first: {example[:_EXAMPLE]}{'...' * (len(example) > _EXAMPLE)}"
+
+
+def cautions(state: SearchState) -> Iterator[str]:
+    """Give each thing that the search could not show, which a clean result would otherwise hide."""
+    examiner, scope = state.examiner, state.examiner.runner.opened.rules.scope
+    if examiner.other is None:
+        yield "leaks not looked for: no subject is named to compare with (--against-subject)"
+    elif not state.counts.compared:
+        yield "leaks not looked for: the scope let every usable input change"
+    elif scope and (scope.cases or scope.tags) and not (scope.when or scope.inputs):
+        yield "the scope has no `when` or `inputs`, so it holds only mutations of the cases that are in it"
+    if examiner.runner.opened.repeat == 1:
+        yield ONE_CALL
+
+
+def command(examiner: Examiner, budget: Budget, tried: int) -> str:
+    """Return the command that tries the same inputs again."""
+    suite = examiner.suite
+    words = ["traceeval", "explore", suite.project.show(suite.folder)]
+    words += ["--subject", name_of(examiner.runner)] if name_of(examiner.runner) != suite.subject else []
+    words += ["--against-subject", examiner.other.name] if examiner.other else []
+    return shlex.join([*words, "--seed", str(budget.seed), "--examples", str(tried)])

@@ -1,0 +1,1 @@
+"""Trying inputs, and keeping those that show a fault."""

@@ -1,0 +1,137 @@
+"""What one exploration has learnt so far."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ...values.text import count
+from ..inputs.candidate import Candidate, Reductions
+from .examination import Examination
+from .examiner import Examiner
+
+
+@dataclass
+class Counts:
+    """How many distinct inputs were generated, and what became of them. Shrinking does not count."""
+
+    tried: int = 0
+    usable: int = 0
+    outside: int = 0
+    compared: int = 0
+    """The usable ones on which the two subjects were held to each other."""
+    answered: int = 0
+    """The usable ones to which the other subject gave an answer to go by."""
+    gaps: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    def add(self, examined: Examination) -> None:
+        """Count one more input."""
+        self.tried += 1
+        if examined.usable:
+            self.usable += 1
+            self.outside += examined.outside
+            self.answered += examined.reference is not None
+            self.compared += examined.reference is not None and examined.bound is not None
+        if examined.gap:
+            self.gaps[examined.gap.cause] += 1
+            self.examples.setdefault(examined.gap.cause, examined.gap.example)
+
+
+@dataclass
+class Find:
+    """A finding's name, with the smallest input that is known to give it."""
+
+    name: str
+    examined: Examination
+    """What came of the smallest input so far."""
+    shrunk: bool = False
+    """Whether shrinking ran to its end."""
+
+
+class SearchState:
+    """The finds and counts of one exploration. It remembers each input, so none is tried twice."""
+
+    def __init__(self, examiner: Examiner, progress: Callable[[str], None] = lambda _: None) -> None:
+        self.examiner = examiner
+        self.counts = Counts()
+        self.finds: dict[str, Find] = {}
+        self.calls = 0
+        self._progress = progress
+        # No input is judged twice, so hypothesis sees a steady test even where the subject is not steady.
+        self._generated: dict[str, Mapping[str, Hashable]] = {}
+        self._steps: dict[tuple[str, str], bool] = {}
+
+    def has_tried(self, candidate: Candidate) -> bool:
+        """Whether this input has been generated before."""
+        return candidate.identity in self._generated
+
+    def names_of(self, candidate: Candidate) -> Iterable[str]:
+        """Try a generated input, and give the names of the finds that it is an example of."""
+        identity = candidate.identity
+        if identity not in self._generated:
+            examined = self._examine(candidate, self.examiner.runner.opened.repeat)
+            self.counts.add(examined)
+            self._generated[identity] = examined.marks
+            for name in examined.marks:
+                self.finds.setdefault(name, Find(name, examined))
+            self._progress(f"{count(self.counts.tried, 'input')} tried, {count(len(self.finds), 'find')}")
+        marks = self._generated[identity]
+        return [name for name, mark in marks.items() if mark == self.finds[name].examined.marks[name]]
+
+    def accept(self, find: Find, candidate: Candidate) -> None:
+        """Note that a generated input has the find's fault, so that shrinking does not ask again."""
+        self._steps[find.name, candidate.identity] = True
+
+    def shows(self, find: Find, candidate: Candidate) -> bool:
+        """Whether the candidate has the find's fault. If it is also smaller, it becomes the find."""
+        step = find.name, candidate.identity
+        if step not in self._steps:
+            repeat = self.examiner.runner.opened.repeat
+            # Most steps lose the fault, and one call is enough to see that.
+            repeats = (repeat,) if find.name == "nondeterminism" else sorted({1, repeat})
+            self._steps[step] = False
+            for times in repeats:
+                examined = self._examine(candidate, times)
+                if (find.name, find.examined.marks[find.name]) not in examined.marks.items():
+                    break
+            else:
+                self._steps[step] = True
+                if candidate.size < find.examined.candidate.size:
+                    find.examined = examined
+                for name in examined.marks:
+                    self.finds.setdefault(name, Find(name, examined))
+            self._progress(f"shrinking {find.name}: {count(find.examined.candidate.size[0], 'character')}")
+        return self._steps[step]
+
+    def reduce(
+        self,
+        find: Find,
+        reductions: Reductions,
+        deadline: float,
+        is_fair: Callable[[Candidate], bool] = lambda _: True,
+    ) -> None:
+        """Take smaller inputs that have the fault and are fair, until there is none."""
+        passed = 0
+        while True:
+            current = find.examined.candidate
+            # Those that failed before the last success will most likely fail again, so they wait a round.
+            for index, smaller in enumerate(islice(reductions(current), passed, None), passed):
+                if time.monotonic() >= deadline:
+                    return
+                if smaller.size < current.size and is_fair(smaller):
+                    self.shows(find, smaller)
+                if find.examined.candidate is not current:
+                    passed = index
+                    break
+            else:
+                if not passed:
+                    find.shrunk = True
+                    return
+                passed = 0
+
+    def _examine(self, candidate: Candidate, repeat: int) -> Examination:
+        examined = self.examiner.examine(candidate, repeat)
+        self.calls += sum(map(len, examined.trial.calls.processes)) if examined.trial else 0
+        return examined

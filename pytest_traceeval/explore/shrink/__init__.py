@@ -1,0 +1,1 @@
+"""Making an input smaller while it keeps its fault."""

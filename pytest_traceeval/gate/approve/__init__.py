@@ -1,0 +1,1 @@
+"""Everything that writes outputs to a store: an update, a freeze and a review."""

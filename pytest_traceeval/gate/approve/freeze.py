@@ -1,0 +1,54 @@
+"""Storing a session's outputs as a frozen run."""
+
+from itertools import chain
+
+from ...errors import TraceevalError
+from ...findings import Rejected
+from ...runs import extension
+from ...runs.run import MANIFEST, frozen_files
+from ...values.canonical import digest
+from ...values.text import count
+from ..declaration.terms import declaration_in_force
+from ..results import SuiteResults
+from ..start.admission import check_freeze
+from ..state import OpenSuite
+
+
+def freeze(opened: OpenSuite, done: SuiteResults, name: str) -> str:
+    """Store the results as the run `name`, and say what was stored. Raises TraceevalError if nothing is."""
+    if done.incomplete:
+        raise TraceevalError(f"{done.incomplete}.")
+    stopped = (f for result in done.results for f in result.findings if f.traits.stops_suite)
+    if fault := next(chain(done.faults, stopped), None):
+        raise TraceevalError(f"{fault.name} must be put right first.")
+    documents = {
+        result.key: frozen_files(
+            result.entry, {f.name for f in result.findings if f.fails}, opened.store.texts
+        )
+        for result in done.results
+        if result.entry
+    }
+    if not documents:
+        raise TraceevalError("no case was run.")
+    subject = opened.spec.name if opened.spec else None
+    hashes = {key: sealed for key, (sealed, _) in documents.items()}
+    manifest = {"format": extension.FORMAT, "run": name, "subject": subject, "cases": hashes}
+    files = {f"{name}/{file}": data for _, own in documents.values() for file, data in own.items()}
+    files[f"{name}/{MANIFEST}"] = extension.serialize(manifest)
+    try:
+        with opened.store.writing():
+            check_freeze(opened, name)
+            files |= opened.store.ledger.new_entry(
+                "freeze",
+                opened.suite.project.rootdir,
+                run=name,
+                subject=subject,
+                reason=opened.options.reason.strip() or None,
+                manifest=digest(manifest),
+                declaration=declaration_in_force(opened),
+            )
+            opened.store.write(files)
+    except Rejected as rejected:
+        raise TraceevalError(rejected.finding.message) from None
+    absent = len(opened.cases.by_key.keys() - documents.keys())
+    return count(len(documents), "case") + (f"; {absent:,} did not run and are not in it" if absent else "")

@@ -1,0 +1,83 @@
+"""Retiring a suite or a frozen run: its stored outputs go, and the ledger keeps the reason."""
+
+from pathlib import Path
+
+from ...errors import TraceevalError, suggest
+from ...findings import Rejected
+from ...runs import git, ledger
+from ...runs.names import OWNER, SUITE_FILE
+from ...runs.past import gone_settings, name_in
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...runs.tree import Tree
+from ...suites.project import Project
+from ...suites.suite import Suite
+from ...suites.tables import APPROVED
+from ...values.text import count
+
+
+def retire_run(suite: Suite, store: Store, run: str, reason: str) -> str:
+    """Remove a frozen run, which may have been deleted already, and say what was done."""
+    if run in suite.preserve or (suite.scope and suite.scope.against == run):
+        raise TraceevalError(f"{suite.shown} still names {run} in `preserve` or [scope]. Take it out first.")
+    try:
+        known = run in store.frozen_names or (run != APPROVED and store.ledger.sealed(run))
+        if not known and (run == APPROVED or not _last_tree(suite.project, store.folder / run)):
+            raise TraceevalError(
+                f"{store.shown} has no frozen run {run!r}. {suggest(run, store.frozen_names)}"
+            )
+        with store.writing():
+            entry = store.ledger.new_entry("retire", suite.project.rootdir, run=run, reason=reason)
+            store.write(entry, _files(store, [run]))
+    except Rejected as rejected:
+        raise TraceevalError(rejected.finding.message) from None
+    return f"Retired {store.shown}/{run}."
+
+
+def retire_suite(project: Project, store: Store, reason: str) -> str:
+    """Remove every run of a suite, whose folder and store may have been deleted already."""
+    # The ledger outlives the suite, so one that was deleted with the store comes back.
+    past = None if (store.folder / ledger.FOLDER).exists() else _last_tree(project, store.folder / OWNER)
+    files = past.read(past.blobs(store.folder / ledger.FOLDER)) if past else {}
+    try:
+        with store.writing():
+            if files:
+                store.write({f"{ledger.FOLDER}/{name}": data for name, data in files.items()})
+            outputs = {
+                key: (one["after"], one.get("input_after")) for key, one in store.ledger.approved.items()
+            }
+            stored = (one for one in store.approved.others(()) if isinstance(one, Stored))
+            outputs |= {one.key: (one.output_hash, one.input_hash) for one in stored}
+            changes = [ledger.removal(key, *outputs[key]) for key in sorted(outputs)]
+            entry = store.ledger.new_entry("retire", project.rootdir, reason=reason, changes=changes)
+            store.write(entry, [*_files(store, [APPROVED, *store.frozen_names]), OWNER])
+    except Rejected as rejected:
+        raise TraceevalError(rejected.finding.message) from None
+    return f"Retired {store.folder.name} and its {count(len(changes), 'approved output')}."
+
+
+def once_existed(project: Project, name: str) -> bool:
+    """Whether a suite of this name has a store, or git remembers that it had one, or had settings."""
+    store = project.snapshots / name
+    if (store / OWNER).exists() or _last_tree(project, store / OWNER):
+        return True
+    pattern = f":(glob)**/{SUITE_FILE}"
+    options = ("--first-parent", "--diff-filter=D", "--no-patch", "--format=%P")
+    deletions = (git.ask(project.rootdir, "log", *options, "--", pattern) or "").splitlines()
+    commits = filter(None, [git.head(project.rootdir), *(parents.split()[0] for parents in deletions)])
+    trees = (Tree(git.top(project.rootdir), commit) for commit in commits)
+    return any(name_in(tree, settings) == name for tree in trees for settings in gone_settings(tree))
+
+
+def _last_tree(project: Project, path: Path) -> Tree | None:
+    """The newest commit that has the path, if git knows one."""
+    last = git.ask(project.rootdir, "--literal-pathspecs", "log", "-1", "--format=%H %P", "--", str(path))
+    trees = (Tree(git.top(project.rootdir), commit) for commit in (last or "").split())
+    return next((tree for tree in trees if tree.has(path)), None)
+
+
+def _files(store: Store, runs: list[str]) -> list[str]:
+    paths = (path for run in runs for path in (store.folder / run).rglob("*"))
+    return [
+        path.relative_to(store.folder).as_posix() for path in paths if path.is_symlink() or path.is_file()
+    ]

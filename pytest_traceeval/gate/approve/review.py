@@ -1,0 +1,192 @@
+"""Approving pending outputs one by one, by the rules and the code of an update."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ...errors import TraceevalError
+from ...findings import LEAK, Finding, Rejected
+from ...runs.stored import Stored
+from ...suites.project import Project
+from ...values.canonical import Json
+from ..finish.audit import audit
+from ..judge.against import check_baselines
+from ..options import Options
+from ..results import Result, SuiteResults
+from ..start.reopening import reopen
+from .pending import Pending, case_hash, settings_hash
+from .update import Plan, commit, decide
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing that a reviewer is asked to approve, or is told cannot be approved."""
+
+    suite: str
+    key: str
+    how: Literal["new", "replaced", "changed", "input-changed", "moved", "removed", "refused"]
+    before: Stored | None = None
+    after: Stored | None = None
+    refusal: str = ""
+    """Why it cannot be approved."""
+    findings: Sequence[Finding] = ()
+    """Those that say how it differs."""
+    warnings: Sequence[Finding] = ()
+    """Notes on what approving it would store."""
+
+
+class Review:
+    """One suite's pending outputs, against the suite as it is now."""
+
+    def __init__(self, pending: Pending, project: Project, *, allow_ci: bool = False) -> None:
+        self.pending = pending
+        kept = pending.options
+        self._project = project
+        self._options = Options(
+            subject=kept.get("subject"),
+            repeat=kept.get("repeat"),
+            scope=tuple(kept.get("scope", ())),
+            against=kept.get("against"),
+            root=project.rootdir / kept["root"] if kept.get("root") else None,
+            update="all",
+            allow_ci=allow_ci,
+        )
+        self.read()
+
+    def read(self) -> None:
+        """Look at the suite and its store, again after a wait in which they may have changed."""
+        pending = self.pending
+        # A copy of the project, which has read no store yet.
+        self.opened = reopen(pending.settings, replace(self._project), self._options, pending.checks)
+        self._audit = audit(self.opened)
+        self.changes = list(self._changes())
+
+    def obstacle(self) -> str:
+        """Return why nothing of this suite can be approved, or an empty string."""
+        try:
+            self._plan((), "")
+        except TraceevalError as error:
+            return str(error)
+        return ""
+
+    def needs_reason(self, keys: Collection[str]) -> bool:
+        """Whether approving these keys would change or remove an approved output."""
+        changed = (
+            result.key for result in self.pending.results if result.proposal and not result.proposal.first
+        )
+        return any(key in keys for key in (*changed, *self.pending.unused))
+
+    def approve(self, keys: Collection[str], reason: str) -> Plan:
+        """Approve these keys. Raises TraceevalError, with the reason, where nothing is written."""
+        for change in self.changes:
+            if change.key in keys and change.refusal:
+                raise TraceevalError(f"{change.key}: {change.refusal}")
+        plan = self._plan(keys, reason)
+        if plan:
+            commit(self.opened, plan)
+        return plan
+
+    def approve_weakened(self, reason: str) -> Plan:
+        """Approve the weaker checks, and no output. Raises TraceevalError where nothing is written."""
+        plan = self._plan((), reason, self.pending.weakened)
+        commit(self.opened, plan)
+        return plan
+
+    def drop(self, keys: Collection[str]) -> None:
+        """Take what was approved or rejected off the list."""
+        pending = self.pending
+        pending.results = [
+            replace(r, proposal=None, entry=None) if r.key in keys else r for r in pending.results
+        ]
+        pending.unused = {key: held for key, held in pending.unused.items() if key not in keys}
+
+    def _plan(self, keys: Collection[str], reason: str, weakened: Sequence[Json] = ()) -> Plan:
+        opened, pending = self.opened, self.pending
+        if pending.settings_hash != settings_hash(opened.suite):
+            raise TraceevalError(
+                f"{opened.suite.shown} has changed since these outputs were made. Run pytest again."
+            )
+        opened.options = replace(opened.options, reason=reason)
+        results = [
+            result if result.key in keys else replace(result, proposal=None) for result in pending.results
+        ]
+        results += [Result(opened.suite.name, key, "passed") for key in pending.passed]
+        unused = [stored for stored in self._audit.unused if stored.key in keys]
+        return decide(
+            opened,
+            SuiteResults(results, pending.incomplete),
+            replace(self._audit, unused=unused, forgotten=[], unsettled=set(), weakened=list(weakened)),
+        )
+
+    def _changes(self) -> Iterator[Change]:
+        name = self.opened.suite.name
+        for result in self.pending.results:
+            if leak := _leak(result.findings):
+                yield Change(name, result.key, "refused", refusal=leak, findings=_failing(result.findings))
+            elif result.proposal and (change := self._change(result)):
+                yield change
+        ran = {*self.pending.passed, *(result.key for result in self.pending.results)}
+        for stored in self._audit.unused:
+            if stored.key not in self.pending.unused:
+                continue
+            if self.pending.unused[stored.key] != stored.output_hash:
+                why = "its approved output has changed since its case was found gone. Run pytest again."
+            elif not ran >= self.opened.cases.by_key.keys():
+                why = "an output is removed only after a run of every case. Run the whole suite."
+            else:
+                why = ""
+            yield Change(name, stored.key, "refused" if why else "removed", stored, refusal=why)
+
+    def _change(self, result: Result) -> Change | None:
+        """None for an output that has been approved meanwhile."""
+        opened, entry, proposal = self.opened, result.entry, result.proposal
+        assert proposal
+
+        def refused(why: str) -> Change:
+            return Change(opened.suite.name, result.key, "refused", refusal=why)
+
+        case = opened.cases.by_key.get(result.key)
+        if not case or case.problem or case_hash(case) != self.pending.cases.get(result.key):
+            return refused("its case has changed since this output was made. Run pytest again.")
+        if not entry or (entry.key, entry.input_hash) != (case.key, case.input_hash):
+            return refused("the pending output is not this case's. Run pytest again.")
+        # The file may come from another machine, so its word on the scope is not taken.
+        now = check_baselines(opened, case, entry)
+        if leak := _leak(now.findings):
+            return replace(refused(leak), findings=_failing(now.findings))
+        if fault := next((f for f in now.findings if f.fails and not f.traits.approvable), None):
+            return refused(f"{fault.name}: {fault.message}")
+        if now.proposal is None:
+            return None
+        if now.proposal != proposal:
+            return refused("its approved output has changed since this output was made. Run pytest again.")
+        try:
+            before = opened.baselines.approved.find(case)
+        except Rejected as rejected:
+            return refused(rejected.finding.message)
+        warnings = [finding for finding in now.findings if finding.name == "machine-specific"]
+        if before is None:
+            how: Literal["new", "replaced"] = "new" if proposal.first else "replaced"
+            return Change(opened.suite.name, result.key, how, None, entry, warnings=warnings)
+        before = before.facing(entry)
+        if proposal.first:
+            return Change(opened.suite.name, result.key, "moved", before, entry)
+        return Change(
+            opened.suite.name,
+            result.key,
+            "changed" if before.input_hash == entry.input_hash else "input-changed",
+            before,
+            entry,
+            findings=[finding for finding in now.findings if finding.traits.approvable],
+            warnings=warnings,
+        )
+
+
+def _failing(findings: Collection[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.fails]
+
+
+def _leak(findings: Collection[Finding]) -> str:
+    return next(
+        (f"{LEAK}: {f.message.removesuffix(':')}" for f in findings if f.name == LEAK and f.fails), ""
+    )

@@ -1,0 +1,176 @@
+"""Deciding what an update writes, and writing it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from ...errors import TraceevalError
+from ...findings import UNUSED, Rejected
+from ...runs.ledger import removal
+from ...runs.stored import Stored
+from ...suites.case import Case
+from ...values.canonical import Json
+from ...values.text import count
+from ..finish.audit import Audit
+from ..judge.outcome import is_wanted
+from ..results import Result, SuiteResults
+from ..start.admission import check_update
+from ..state import OpenSuite
+from .merges import as_merged, record_merges
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What one approval writes and removes."""
+
+    accepted: Sequence[Result] = ()
+    removed: Sequence[Stored] = ()
+    unchecked: Sequence[str] = ()
+    forgotten: Sequence[str] = ()
+    merged: Sequence[str] = ()
+    """The keys whose outputs stay as git has merged them."""
+    weakened: Sequence[Json] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.accepted or self.removed or self.forgotten or self.merged or self.weakened)
+
+    def describe(self) -> str:
+        """Count its changes by sort, as in "2 new, 1 changed"."""
+        proposals = [result.proposal for result in self.accepted if result.proposal]
+        numbers = {
+            "new": sum(p.before is None for p in proposals),
+            "changed": sum(p.before is not None and not p.first for p in proposals),
+            "moved": sum(p.first and p.moved_from is not None for p in proposals),
+            "stored in a new form": sum(
+                p.first and p.before is not None and not p.moved_from for p in proposals
+            ),
+            "removed": len(self.removed) + len(self.forgotten),
+            "recorded as stored": len(set(self.merged) - set(self.forgotten)),
+            "with weaker checks": len(self.weakened),
+        }
+        return ", ".join(f"{number:,} {word}" for word, number in numbers.items() if number)
+
+
+def decide(opened: OpenSuite, done: SuiteResults, audit: Audit) -> Plan:
+    """Return what may be written. This is the one place that decides that.
+
+    Raises TraceevalError, with the reason, where nothing may be.
+    """
+    options, results = opened.options, done.results
+    check_update(opened)
+    if done.incomplete:
+        raise TraceevalError(f"{done.incomplete}.")
+    blocking = {f.name for result in results for f in result.findings if f.fails and f.traits.blocks_update}
+    of_suite = {finding.name for finding in audit.findings if finding.fails} - {UNUSED, *blocking}
+    if blocking := blocking | {f"the suite's own {name}" for name in of_suite}:
+        raise TraceevalError(f"{' and '.join(sorted(blocking))} must be put right first.")
+    ran = {result.key: result for result in results}
+    left_out = [case for case in opened.cases if case.key not in ran]
+    if opened.rules.membership and (
+        outside := [case.key for case in left_out if opened.rules.holds_fixed(case)]
+    ):
+        raise TraceevalError(
+            "under a scope every case outside it must run, as must one that it holds to an edit, "
+            f"but {count(len(outside), 'such case')} did not "
+            f"({', '.join(outside[:3])}{', ...' if len(outside) > 3 else ''}). Update the whole suite."
+        )
+    accepted = [result for result in results if result.proposal and is_wanted(result.proposal, options)]
+    removing = options.update == "all" and not (options.keep_unused or options.root or left_out)
+    weakened = [*(result.weakened for result in results if result.weakened), *audit.weakened]
+    plan = Plan(
+        sorted(accepted, key=lambda result: result.key),
+        audit.unused if removing else (),
+        sorted(_unchecked(ran, left_out)),
+        audit.forgotten if removing and options.reason.strip() else (),
+        list(as_merged(opened, ran, audit.unsettled))
+        if options.update == "all" and options.reason.strip()
+        else (),
+        weakened if options.update == "all" else (),
+    )
+    if plan.weakened and not options.reason.strip():
+        raise TraceevalError('approving checks-weakened needs --traceeval-reason "why".')
+    changed = sum(not result.proposal.first for result in accepted if result.proposal) + len(plan.removed)
+    if changed and not options.reason.strip():
+        raise TraceevalError(
+            f'changing or removing {count(changed, "approved output")} needs --traceeval-reason "why".'
+        )
+    return plan
+
+
+def commit(opened: OpenSuite, plan: Plan) -> None:
+    """Write a plan and its ledger entry, whole or not at all.
+
+    Raises TraceevalError, and writes nothing, if the store is no longer as the cases saw it.
+    """
+    store = opened.store
+    files: dict[str, bytes] = {}
+    changes: dict[str, dict[str, Json]] = {}
+    try:
+        with store.writing():
+            for stored in plan.removed:
+                _expect(opened, stored.key, stored.output_hash, stored.input_hash)
+                changes[stored.key] = removal(stored.key, stored.output_hash, stored.input_hash)
+            for key in plan.forgotten:
+                _expect(opened, key, None, None)
+                if known := store.ledger.approved.get(key):
+                    changes[key] = removal(key, known["after"], known.get("input_after"))
+            for result in plan.accepted:
+                entry = _replace(opened, result, changes)
+                files |= store.approved.files_for(entry)
+            removals = {name for key in changes for name in store.approved.files_of(key)} - files.keys()
+            if opened.options.reason.strip():
+                record_merges(opened, changes, plan.merged)
+            entry_file = store.ledger.new_entry(
+                "approve",
+                opened.suite.project.rootdir,
+                reason=opened.options.reason.strip() or None,
+                scope=_scope(opened),
+                changes=[changes[key] for key in sorted(changes)],
+                unchecked=list(plan.unchecked),
+                **({"weakened": list(plan.weakened)} if plan.weakened else {}),
+            )
+            store.write(files | entry_file, removals)
+    except Rejected as rejected:
+        raise TraceevalError(rejected.finding.message) from None
+
+
+def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
+    """The entry to write for a result. What that changes is added to `changes`."""
+    entry, proposal = result.entry, result.proposal
+    assert entry and proposal
+    old = _expect(opened, proposal.moved_from or entry.key, proposal.before, proposal.input_before)
+    if old and proposal.first:
+        # Its output stands as it was approved: noise rewrites nothing.
+        entry = replace(entry, input_hash=old.input_hash, output=old.output, failure=old.failure)
+        entry = opened.store.approved.as_held(entry)
+    change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
+    if old and proposal.moved_from:
+        _expect(opened, entry.key, None, None)
+        changes[old.key] = removal(old.key, old.output_hash, old.input_hash)
+        change = {"before": None, "input_before": None, "moved_from": old.key}
+    elif old is None and (known := opened.store.ledger.approved.get(entry.key)):
+        # Its file was deleted by hand, and the ledger goes on from what it last recorded.
+        change = {"before": known["after"], "input_before": known.get("input_after")}
+    after: dict[str, Json] = {"case": entry.key, "after": entry.output_hash, "input_after": entry.input_hash}
+    after |= {"known_faults": list(proposal.faults)} if proposal.faults else {}
+    changes[entry.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
+    return entry
+
+
+def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:
+    """The cases that were not compared with anything."""
+    yield from (case.key for case in left_out)
+    for key, result in ran.items():
+        if result.outcome == "skipped" or any(f.traits.skips_comparison for f in result.findings):
+            yield key
+
+
+def _expect(opened: OpenSuite, key: str, output: str | None, input_hash: str | None) -> Stored | None:
+    stored = opened.store.approved.get(key)
+    if (stored and stored.output_hash, stored and stored.input_hash) != (output, input_hash):
+        raise TraceevalError(f"the approved output of {key} has changed since the case ran. Run it again.")
+    return stored
+
+
+def _scope(opened: OpenSuite) -> Json:
+    scope = opened.rules.scope
+    return scope and {key: value for key, value in asdict(scope).items() if value and key != "from_flags"}

@@ -1,0 +1,73 @@
+"""From a name, as `against` and `preserve` give it, to its baseline."""
+
+from contextlib import suppress
+
+from ...errors import TraceevalError
+from ...findings import Rejected
+from ...runs.base import is_git
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...suites.case import Case
+from ...suites.cases import Cases
+from ...suites.tables import APPROVED, is_live
+from ..options import Options
+from .baseline import Baseline
+from .git import GitBase
+from .live import LiveBaseline, has_version
+from .scope import scope_in_force
+from .stored import StoredRun
+
+
+class Baselines:
+    """The baselines of one suite in one session. `baselines[name]` gives any of them."""
+
+    def __init__(self, cases: Cases, store: Store, options: Options) -> None:
+        """Raises TraceevalError where the baseline that `against` names cannot be opened."""
+        self.cases = cases
+        self.store = store
+        self._options = options
+        self.approved = StoredRun(store.approved, cases, store)
+        self._opened: dict[str, Baseline] = {APPROVED: self.approved}
+        name = self._name_of_against(options)
+        if is_live(name):
+            self._opened[name] = LiveBaseline(name, cases.suite, options)
+        self.against = self[name]
+        """What everything outside the scope must equal."""
+
+    def __getitem__(self, name: str) -> Baseline:
+        if name not in self._opened:
+            if is_git(name):
+                self._opened[name] = GitBase(self.store.base(name), self.cases, self.store, self._options)
+            else:
+                self._opened[name] = StoredRun(self.store.frozen(name), self.cases, self.store)
+        return self._opened[name]
+
+    def of(self, case: Case) -> tuple[str, Stored | None]:
+        """Return the name of a case's baseline, and its entry: `against`'s, or else the approved one."""
+        if self.against.is_live:
+            # `check_live` reports a version that cannot answer.
+            with suppress(Rejected):
+                return self.against.name, self.against.find(case)
+            return self.against.name, None
+        if self.against is not self.approved and (stored := self.against.find(case)):
+            return self.against.name, stored
+        return APPROVED, self.approved.find(case)
+
+    def _name_of_against(self, options: Options) -> str:
+        scope = scope_in_force(self.cases.suite, options)
+        name = scope.against if scope else APPROVED
+        if is_live(name):
+            if has_version(self.cases.suite, name):
+                return name
+            if options.against is None:
+                raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")
+            # The flag holds for every suite. One that has no such version answers to its approved run.
+            return APPROVED
+        if options.against in (None, APPROVED) or is_git(name) or self.store.has_run(name):
+            return name
+        # The flag holds for every suite, and all of this one's cases are newer than that run.
+        # A run that its ledger knows has been deleted, which each case goes on to report.
+        with suppress(Rejected):
+            if not self.store.ledger.sealed(name):
+                return APPROVED
+        return name

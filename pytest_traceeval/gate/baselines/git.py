@@ -1,0 +1,265 @@
+"""The merge base as a baseline. What a branch did to the store since must be in its own ledger entries."""
+
+import glob
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+from ...checks.leakage import NEVER
+from ...errors import TraceevalError
+from ...findings import LEAK, Finding, Rejected
+from ...runs import ledger
+from ...runs.base import Base
+from ...runs.conflicts import CONFLICT
+from ...runs.names import TESTS_SUITE, file_name, real_folder
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...runs.text_store import name_beside
+from ...suites.case import Case
+from ...suites.cases import Cases
+from ...suites.globs import matches
+from ...suites.settings import parse_preserve, parse_scope
+from ...suites.tables import APPROVED, Scope
+from ...values.canonical import canonical
+from ...values.convert import has_tags
+from ...values.text import command_line, count
+from ..options import Options
+from .history import History, LedgerEntry
+from .since_base import notes_on_branch, restore_command, rewritten_files
+from .stored import StoredRun
+
+_UNREADABLE = "invalid-snapshot"
+_MOST_FILES = 20
+
+
+class GitBase(StoredRun):
+    """The approved run as it was at the merge base with a git ref."""
+
+    is_earlier_approval = True
+
+    def __init__(self, base: Base, cases: Cases, store: Store, options: Options) -> None:
+        super().__init__(store.run(base.name), cases, store)
+        self.base = base
+        self.history = History(base, store)
+        self._options = options
+        self.commit = base.tree.commit
+        self._suite = suite = cases.suite
+        try:
+            self._preserve = parse_preserve(base.settings.get("preserve", {}))
+        except ValueError as error:
+            raise TraceevalError(f"{suite.shown} at {base.name}: preserve: {error}") from None
+
+    @property
+    def preserve(self) -> dict[str, tuple[str, ...]]:
+        """The `preserve` table at the base, which a branch cannot lift for itself."""
+        return self._preserve
+
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """The tags that each case had when it was last approved before the branch."""
+        return ledger.last_tags(self.history.kept)
+
+    @property
+    def renames(self) -> Mapping[str, set[str]]:
+        """The new keys that the branch's approvals have given to cases, by their keys at the base."""
+        with suppress(Rejected):
+            return self.history.renames
+        return {}
+
+    @property
+    def is_reverted(self) -> bool:
+        """Whether the branch undoes an approval, and records nothing but how git merged that."""
+        with suppress(Rejected):
+            changes = ledger.changes_of(self.history.added)
+            return bool(self.history.undone) and all("merges" in change for change in changes)
+        return False
+
+    @property
+    def update_command(self) -> str:
+        """The command that approves, with a reason, what only this baseline can show."""
+        suite, scope = self._suite, self._options.scope
+        # A selector that fits only another suite's cases would be refused if this one ran alone.
+        paths = [] if scope or suite.name == TESTS_SUITE else [suite.project.show(suite.folder)]
+        flags = [f"--traceeval-against={self.name}", *(f"--traceeval-scope={one}" for one in scope)]
+        return f'pytest {command_line([*paths, *flags])} --snapshot-update --traceeval-reason "why"'
+
+    def as_stored(self, case: Case) -> Stored | None:
+        """Return the base's entry for the case, following the moves that the branch has recorded."""
+        if case.key in self._recorded_moves:
+            return self._recorded_moves[case.key]
+        if case.key in self._moved_away:
+            return None
+        try:
+            return super().as_stored(case)
+        except Rejected:
+            # No branch could mend the base, so this is only an output that differs from any other.
+            return Stored(case.key, case.input_hash, None, _UNREADABLE)
+
+    @cached_property
+    def moves(self) -> dict[str, Stored]:
+        """The old entry of each case that has moved. The ledger knows one whose input has changed since."""
+        return super().moves | self._recorded_moves
+
+    def scopes(self) -> list[tuple[Scope, str]]:
+        """Return each scope that an approval on the branch was made under, with its reason."""
+        try:
+            approvals = [one for one in self.history.added if one["action"] == "approve" and one.get("scope")]
+            given = {canonical(entry["scope"]): entry for entry in approvals}
+            scopes = [(parse_scope(one["scope"]), one.get("reason") or "") for one in given.values()]
+            if scopes:
+                scopes += _scopes_of(self.history.undone.values(), "reverted")
+            if scopes and len(approvals) < len(self.history.added):
+                free = (group for group in self.history.landed if not any(one.get("scope") for one in group))
+                scopes += _scopes_of(chain.from_iterable(free), "landed with no scope")
+        except Rejected as rejected:
+            raise TraceevalError(rejected.finding.message) from None
+        except ValueError as error:
+            raise TraceevalError(
+                f"{self._store.shown}/{ledger.FOLDER}: the scope of an entry: {error}"
+            ) from None
+        return [(replace(scope, against=self.name), reason) for scope, reason in scopes]
+
+    def check_case(self, key: str) -> Iterator[Finding]:
+        """Report an approved output that changed on the branch with no ledger entry."""
+        now = self._store.approved.get(key)
+        # A conflict is named where the output is compared with it.
+        if (now is None or now.failure != CONFLICT) and (how := self._unrecorded(key, self._then(key), now)):
+            message = (
+                f"Its approved output was {how} since {self.name}, and no ledger entry records that change."
+            )
+            yield self._with_remedy(Finding("unapproved-change", message), [key])
+
+    @cached_property
+    def unsettled(self) -> dict[str, str | None]:
+        """The base's hash of each output whose change an update with a reason may record as it stands."""
+        held = {key: self._then(key) for key in self._edits if self._can_record(key)}
+        return {key: stored.output_hash if stored else None for key, stored in held.items()}
+
+    def audit(self) -> Iterator[Finding]:
+        """Report every unrecorded change to the store, since a skip or an xfail would hide a case's own."""
+        by_hand = [key for key in self._edits if key not in self.unsettled]
+        for keys in filter(None, (by_hand, list(self.unsettled))):
+            outputs = count(len(keys), "approved output")
+            message = f"Since {self.name}, no ledger entry records the change of {outputs}:"
+            details = tuple(f"{key}: {self._edits[key]}" for key in keys)
+            yield self._with_remedy(Finding("unapproved-change", message, details), keys)
+        old, new = self._both_runs
+        for key in sorted(old.keys() - new.keys()):
+            if matches(self._suite.name, key, self.preserve.get(APPROVED, ())):
+                yield Finding(
+                    LEAK,
+                    f"{key} is preserved at {self.name}, but its approved output is gone.",
+                    remedy=f"Restore it, or lift `preserve` in a pull request of its own. {NEVER}",
+                )
+        yield from rewritten_files(self._suite, self.base, self._store, self.history)
+        yield from notes_on_branch(self._suite, self.base, self.history)
+
+    @cached_property
+    def _both_runs(self) -> list[dict[str, Stored]]:
+        runs = (self.run, self._store.approved)
+        return [{one.key: one for one in run.others(()) if isinstance(one, Stored)} for run in runs]
+
+    @cached_property
+    def _edits(self) -> dict[str, str]:
+        """How each approved output has changed that the branch's entries do not account for."""
+        old, new = self._both_runs
+        edits = {}
+        # Git may have deleted a case that the branch changed. Its entries would then end on a lost output.
+        lost = set(filter(self.history.mentions, self._store.ledger.required - old.keys() - new.keys()))
+        for key in sorted(old.keys() | new.keys() | self.history.left_standing | lost):
+            if how := self._unrecorded(key, old.get(key) or self._then(key), new.get(key)):
+                edits[key] = how
+            elif key in self.history.left_standing and (key in old or key in new):
+                edits[key] = "as a reverted approval left it"
+            elif key in lost and self._cases.is_gone(key):
+                edits[key] = "deleted"
+        return edits
+
+    def _then(self, key: str) -> Stored | None:
+        try:
+            return self.run.get(key)
+        except Rejected:
+            return Stored(key, "", None, _UNREADABLE)
+
+    def _unrecorded(self, key: str, old: Stored | None, new: Stored | None) -> str | None:
+        """How the entry changed, unless the ledger accounts for that."""
+        last = self._store.ledger.last_hashes.get(key, ())
+        # A first output needs no reason, so a renamed case must not pass for a new one.
+        held = self.moves.get(key) if old is None and self.history.has_no_reason(key) else None
+        if held and new and held.output_hash != new.output_hash and held.key not in self.history.origins:
+            return f"moved from {held.key} and changed"
+        if self.history.leads(key, old, new):
+            # A ledger that ends on another output would make later sessions take this one for a hand edit.
+            astray = new and last and new.output_hash not in last and self.history.mentions(key)
+            # The format, which no hash covers, says whether `{"<set>": []}` is a set or a test's own data.
+            reread = old and new and old.format_1 != new.format_1 and has_tags(new.output)
+            return "put back" if astray else "changed" if reread and not self.history.mentions(key) else None
+        mended = old and old.failure in (_UNREADABLE, CONFLICT)
+        if mended and (new and new.output_hash) in last:
+            return None
+        return "deleted" if new is None else "added" if old is None else "changed"
+
+    def _can_record(self, key: str) -> bool:
+        """Whether git may have made this output out of approved ones. Otherwise it was edited by hand."""
+        # A project's other tools may write its golden files, so those may be recorded in any case.
+        if not (self.run.keeps_inputs and self._store.approved.keeps_inputs):
+            return True
+        if self.history.mentions(key) or key in self._store.ledger.forks:
+            return True
+        # Git carries a change along a rename, and a conflict may be settled for an earlier output.
+        now = self._both_runs[1].get(key)
+        return now is not None and (now.output_hash, now.input_hash) in self.history.approved
+
+    def _with_remedy(self, finding: Finding, keys: list[str]) -> Finding:
+        if not all(map(self._can_record, keys)):
+            return replace(finding, remedy=self._how_to_undo)
+        if self._options.update == "all" and self._options.reason.strip():
+            return finding.as_note()
+        return replace(
+            finding,
+            remedy=f"If that is meant, as after a merge or a rebase, record it: {self.update_command}",
+        )
+
+    @cached_property
+    def _how_to_undo(self) -> str:
+        """The remedy for edits by hand. It names their files, so that the branch's approvals stay."""
+        keys = [key for key in self._edits if not self._can_record(key)]
+        names = map(file_name, keys[: _MOST_FILES + 1])
+        starts = tuple(
+            start for name in names for start in (name, name_beside(name), f"{real_folder(name)}/")
+        )
+        old = [f"{APPROVED}/{name}" for name in self.base.names(APPROVED) if name.startswith(starts)]
+        added = [self._store.approved.shown_file(key) for key in keys if self._edits[key] == "added"]
+        if len(keys) > _MOST_FILES:
+            old, added = [APPROVED], ["what was added"]
+        steps = [restore_command(self.base, self._store, *old)] if old else []
+        steps += [f"delete {', '.join(added)}"] if added else []
+        return f"Undo the edit ({', and '.join(steps)}), then approve with --snapshot-update and a reason."
+
+    @cached_property
+    def _recorded_moves(self) -> dict[str, Stored]:
+        origins = self.history.origins
+        moves: dict[str, Stored] = {}
+        vacated = set(origins.values())
+        for key, origin in origins.items():
+            # The base may have gained a case of the new key, or made the same move.
+            is_free = key in vacated or self._then(key) is None
+            if origin not in (None, key) and is_free and key in self._cases.by_key:
+                held = self._then(str(origin))
+                moves |= {key: held} if held else {}
+        return moves
+
+    @cached_property
+    def _moved_away(self) -> set[str]:
+        """The base's keys whose cases live on under others, so that a case with one of them now is new."""
+        return {held.key for held in self._recorded_moves.values()} & self.history.origins.keys()
+
+
+def _scopes_of(entries: Iterable[LedgerEntry], reason: str) -> Iterator[tuple[Scope, str]]:
+    """For each entry, a scope of just the cases that it names."""
+    for entry in entries:
+        named = (one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ())))
+        if keys := tuple(map(glob.escape, filter(None, dict.fromkeys(named)))):
+            yield Scope(cases=keys), reason

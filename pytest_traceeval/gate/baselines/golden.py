@@ -1,0 +1,147 @@
+"""Opening a suite's golden files as its approved run: as they are now, and as they were at a git base."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+
+from ...errors import TraceevalError
+from ...findings import Rejected
+from ...runs import git
+from ...runs.base import Base
+from ...runs.golden import GoldenFiles, GoldenRun
+from ...runs.run import Run
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...suites.catalog import Catalog
+from ...suites.listing import golden_folder, golden_of_key, goldens_of_files, stray_goldens
+from ...suites.neighbours import unneeded
+from ...suites.settings import with_files_of
+from ...suites.sources import Commit
+from ...values.canonical import Json
+
+_UNKNOWN = "unknown"
+"""Stands for the hash of an input that is gone."""
+
+
+def use_golden_files(store: Store, catalog: Catalog) -> None:
+    """Make golden files the store's approved run, where today's settings or a git base's name them."""
+    suite, now, folder = catalog.suite, store.approved, None
+    if suite.golden:
+        folder = golden_folder(suite)
+        now = GoldenRun(
+            _Listed(catalog, lambda: store.ledger.approved), now, suite.project.show(folder), suite.io
+        )
+    store.use_golden_files(now, partial(_approved_at, catalog), folder)
+
+
+def _approved_at(catalog: Catalog, base: Base) -> Run:
+    """Return the approved run at a git base, which is its golden files if its own settings name any.
+
+    A suite that is new on the branch is held to the files that today's settings find at the base.
+    """
+    suite = catalog.suite
+    if base.settings and "golden" not in base.settings:
+        return base.approved
+    try:
+        then = with_files_of(suite, base.settings, base.folder) if base.settings else suite
+    except ValueError as error:
+        raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
+    if not then.golden:
+        return base.approved
+    files = _AtBase(Catalog(then, Commit(base.tree)), catalog, base.name)
+    return GoldenRun(files, base.approved, base.approved.shown, suite.io)
+
+
+def _strays_of(catalog: Catalog) -> dict[str, Path]:
+    suite, source = catalog.suite, catalog.source
+    return unneeded(stray_goldens(suite, catalog.listing, source), suite, source)
+
+
+class _Listed(GoldenFiles):
+    def __init__(self, catalog: Catalog, recorded: Callable[[], Mapping[str, Json]] = dict) -> None:
+        """`recorded` gives the ledger's last change of each case that has an approved output."""
+        self._catalog = catalog
+        self._recorded = recorded
+
+    @cached_property
+    def of_cases(self) -> Mapping[str, Path]:
+        listing = self._catalog.listing
+        return {listing.keys[path]: golden for path, golden in listing.goldens.items()}
+
+    @cached_property
+    def strays(self) -> Mapping[str, Path]:
+        catalog = self._catalog
+        found = _strays_of(catalog)
+        # A golden file's name may not tell its case's whole key, which the ledger may know.
+        known = {}
+        with suppress(Rejected):
+            gone = (key for key in self._recorded() if key not in self.of_cases) if found else ()
+            known = {golden_of_key(catalog.suite, key): key for key in gone}
+        return {known.get(path, key): path for key, path in found.items() if key not in self.of_cases}
+
+    def had_a_case(self, stray: Stored) -> bool:
+        approved = self._recorded().get(stray.key, {}).get("after")
+        return approved == stray.output_hash or self.strays[stray.key] in self._known_to_git
+
+    @cached_property
+    def _known_to_git(self) -> set[Path]:
+        """The files that git tracks, and that are the golden files of inputs which it has or once had."""
+        suite = self._catalog.suite
+
+        def names(folder: Path, *command: str) -> set[str]:
+            return set((git.ask(folder, *command, "-z", "--", ".") or "").split("\0")) - {""}
+
+        deleted = ("log", "--format=", "--name-only", "--relative", "--no-renames", "--diff-filter=D")
+        inputs = names(suite.root, "ls-files", "--with-tree=HEAD") | names(suite.root, *deleted)
+        folder = golden_folder(suite)
+        return goldens_of_files(suite, inputs) & {folder / name for name in names(folder, "ls-files")}
+
+    def input_hash(self, key: str) -> str:
+        return self._catalog.find(key).input_hash if key in self.of_cases else _UNKNOWN
+
+    def read(self, path: Path) -> bytes | None:
+        return self._catalog.source.read(path, self._catalog.suite.limits.output_bytes)
+
+    def show(self, path: Path) -> str:
+        return self._catalog.suite.project.show(path)
+
+
+class _AtBase(_Listed):
+    def __init__(self, catalog: Catalog, today: Catalog, name: str) -> None:
+        super().__init__(catalog)
+        self._today = today
+        self._name = name
+
+    @cached_property
+    def of_cases(self) -> Mapping[str, Path]:
+        listing, source = self._catalog.listing, self._catalog.source
+        assert isinstance(source, Commit)
+        goldens = {listing.keys[path]: golden for path, golden in listing.goldens.items()}
+        goldens |= self._without_inputs
+        source.fetch([*listing.goldens, *goldens.values()])
+        return goldens
+
+    @cached_property
+    def strays(self) -> Mapping[str, Path]:
+        used = set(self.of_cases.values())
+        # The suite that owns a file may be new on the branch.
+        found = unneeded(_strays_of(self._catalog), self._today.suite, self._today.source)
+        return {key: path for key, path in found.items() if key not in self.of_cases and path not in used}
+
+    @cached_property
+    def _without_inputs(self) -> dict[str, Path]:
+        """Today's cases whose inputs the base lacks, as when a submodule or a script provides them."""
+        then, now = self._catalog, self._today.listing
+        keys = set(then.listing.keys.values())
+        return {
+            now.keys[path]: golden
+            for path, golden in now.goldens.items()
+            if now.keys[path] not in keys and golden not in then.by_golden
+        }
+
+    def input_hash(self, key: str) -> str:
+        return self._today.find(key).input_hash if key in self._without_inputs else super().input_hash(key)
+
+    def show(self, path: Path) -> str:
+        return f"{self._name}:{super().show(path)}"

@@ -1,0 +1,230 @@
+"""What a branch's ledger entries account for: its approvals, merges, renames and reverts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeAlias
+
+from ...findings import Rejected
+from ...runs import ledger
+from ...runs.base import Base
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...values.canonical import Json
+
+LedgerEntry: TypeAlias = dict[str, Json]
+_State: TypeAlias = tuple[str | None, str | None]
+"""The hashes of an approved output and of its input."""
+_ABSENT: _State = (None, None)
+
+
+class History:
+    """The difference between a suite's ledger at the base and now."""
+
+    def __init__(self, base: Base, store: Store) -> None:
+        self._base = base
+        self._store = store
+        self._then = store.run(base.name)
+
+    @cached_property
+    def added(self) -> list[LedgerEntry]:
+        """The entries that the branch has added, oldest first."""
+        files = self._store.ledger.files
+        return ledger.in_order(files[name] for name in files.keys() - self._inherited)
+
+    @cached_property
+    def kept(self) -> list[LedgerEntry]:
+        """The entries that the base has too, oldest first."""
+        files = self._store.ledger.files
+        return ledger.in_order(files[name] for name in files.keys() & self._inherited)
+
+    @cached_property
+    def undone(self) -> dict[str, LedgerEntry]:
+        """The base's entries that the branch has deleted along with what they did, as `git revert` does."""
+        deleted = self._inherited - self._store.ledger.files.keys()
+        entries = self._base.entries if deleted else {}
+        return {
+            name: entries[name] for name in sorted(deleted & entries.keys()) if self._undoes(entries[name])
+        }
+
+    @cached_property
+    def approved(self) -> set[_State]:
+        """Each output that the ledger has ever approved, with its input, under whichever key."""
+        return {self._side(change, "after") for change in ledger.changes_of(self._store.ledger.entries)}
+
+    @cached_property
+    def left_standing(self) -> set[str]:
+        """The cases that an undone entry changed, and that the branch has neither put back nor recorded."""
+        keys = {change["case"] for change in ledger.changes_of(self.undone.values())}
+        keys -= {one["case"] for one in ledger.changes_of(self.undone.values()) if self._is_put_back(one)}
+        return {key for key in keys if not any("merges" in step for step in self._steps.get(key, ()))}
+
+    @cached_property
+    def landed(self) -> list[list[LedgerEntry]]:
+        """The added entries, by the pull request that each came in. One push may land several."""
+        files, groups = self._store.ledger.files, list[list[LedgerEntry]]([[]])
+        waiting = {name: files[name] for name in files.keys() - self._inherited}
+        for is_merge, names in self._base.pushed():
+            entries = [waiting.pop(name) for name in names if name in waiting]
+            # Along one branch the numbers rise, whatever a rebase or a squash makes of its commits.
+            if is_merge or any(new["sequence"] <= old["sequence"] for new in entries for old in groups[-1]):
+                groups.append([])
+            groups[-1] += entries
+            groups += [[]] if is_merge else []
+        # What is not committed goes with the work that it follows.
+        groups = [group for group in groups if group] or [[]]
+        return [*groups[:-1], [*groups[-1], *waiting.values()]]
+
+    def retired(self, run: str | None = None) -> bool:
+        """Whether the branch has retired the suite, or the given frozen run."""
+        return any(ledger.retires(entry, run) for entry in self.added)
+
+    def mentions(self, key: str) -> bool:
+        """Whether an entry that the branch has added or undone changes the case."""
+        return key in self._steps or key in self._steps_back
+
+    def has_no_reason(self, key: str) -> bool:
+        """Whether the branch has approved an output for the case, but never with a reason."""
+        return key in self._steps and not any(step["reason"] for step in self._steps[key])
+
+    def leads(self, key: str, old: Stored | None, new: Stored | None) -> bool:
+        """Whether the branch's reverts, and then its approvals, lead from the one output to the other."""
+        start, end = (self._state(one.output_hash, one.input_hash) if one else _ABSENT for one in (old, new))
+        reached = {start}
+        for step in self._steps_back.get(key, ()):
+            if self._side(step, "after") in reached:
+                reached.add(self._side(step, "before"))
+                reached.update(self._merged_by(step))
+        # To delete a case's first approval and then approve it as new would need no reason.
+        onward = reached if start == _ABSENT else reached - {_ABSENT}
+        for step in self._steps.get(key, ()):
+            # So it is with a case that is removed or retired, and then comes back with another output.
+            is_first = step["before"] is None and not step.get("moved_from") and not step["reason"]
+            if is_first and start != _ABSENT and self._side(step, "after")[1] == start[1]:
+                continue
+            merges = step.get("merges", ())
+            if self._side(step, "before") in onward or any(output in merges for output, _ in reached):
+                onward.add(self._side(step, "after"))
+                reached.add(self._side(step, "after"))
+        return end in reached
+
+    @cached_property
+    def origins(self) -> dict[str, str | None]:
+        """The base's key for each key that a recorded move has filled, or None where one has emptied it."""
+        origins: dict[str, str | None] = {}
+        for entry in self.added:
+            moves = {change["case"]: change["moved_from"] for change in _moves(entry)}
+            filled = {new: origins.get(old, old) for new, old in moves.items()}
+            origins |= dict.fromkeys(moves.values()) | filled
+        return origins
+
+    @cached_property
+    def renames(self) -> dict[str, set[str]]:
+        """For each of the base's keys, the other keys under which the branch may have approved its case.
+
+        They are those that the branch gave it by a move that changed nothing else, and those that it had
+        before the base moved it, if the branch began earlier.
+        """
+        first: dict[str, Json] = {}
+        renames: dict[str, set[str]] = defaultdict(set)
+        for entry in self.added:
+            replaced = {change["case"]: self._side(change, "before") for change in entry.get("changes", ())}
+            for change in _moves(entry):
+                old, new = change["moved_from"], change["case"]
+                first[new] = first.get(old, old)
+                if replaced.get(old) == self._side(change, "after"):
+                    renames[first[new]].add(new)
+        for change in (change for entry in self.kept for change in _moves(entry)):
+            old, new = change["moved_from"], change["case"]
+            renames[new] |= renames.get(old, set())
+            if old in self._steps and self._then.get(old) is None:
+                renames[new].add(old)
+        # A move that the base has reverted has left no entry. The case is known by where the branch found it.
+        found = {self._side(steps[0], "before"): key for key, steps in self._steps.items()}
+        for key, steps in self._steps_kept.items():
+            other = found.get(self._side(steps[-1], "after"))
+            if other and steps[-1]["after"] and other not in self._steps_kept and not self._then.get(other):
+                renames[key].add(other)
+        return dict(renames)
+
+    @cached_property
+    def _inherited(self) -> set[str]:
+        return set(self._base.names(ledger.FOLDER))
+
+    @cached_property
+    def _steps(self) -> dict[str, list[LedgerEntry]]:
+        return _by_case(self.added)
+
+    @cached_property
+    def _steps_back(self) -> dict[str, list[LedgerEntry]]:
+        return _by_case(ledger.in_order(self.undone.values())[::-1])
+
+    @cached_property
+    def _steps_kept(self) -> dict[str, list[LedgerEntry]]:
+        return _by_case(self.kept)
+
+    def _merged_by(self, step: LedgerEntry) -> Iterator[_State]:
+        """A merge names only the outputs of its sides. Each had its input, or the one it was approved for."""
+        for merged in step.get("merges", ()):
+            yield self._state(merged, step.get("input_after"))
+            approvals = self._steps_kept.get(step["case"], ())
+            yield from (self._side(one, "after") for one in approvals if one["after"] == merged)
+
+    def _undoes(self, entry: LedgerEntry) -> bool:
+        if entry["action"] == "retire" and entry.get("run"):
+            return self._store.has_run(entry["run"])
+        if entry["action"] not in ("approve", "retire"):
+            return False
+        # An entry that changed no output only allowed something, so the checks are stricter without it.
+        changes = entry.get("changes", ())
+        return any(map(self._is_put_back, changes)) or all(map(self._was_replaced, changes))
+
+    def _was_replaced(self, change: LedgerEntry) -> bool:
+        """Whether the base has a later approval, which a revert's conflict may have been settled for."""
+        if (kept := self._steps_kept.get(change["case"])) and kept[-1]["after"] == change["after"]:
+            return True
+        with suppress(Rejected):
+            held = self._then.get(change["case"])
+            return bool((held.output_hash if held else None) != change["after"])
+        return False
+
+    def _is_put_back(self, change: LedgerEntry) -> bool:
+        """Whether the output is as it was before the change, or has gone on from there."""
+        key = change["case"]
+        with suppress(Rejected):
+            was, now = (
+                one.output_hash if one else None
+                for one in (self._then.get(key), self._store.approved.get(key))
+            )
+            if now in (change["before"], *change.get("merges", ())):
+                return True
+            steps = self._steps.get(key, ())
+            if change["before"] is None:
+                # A merge that ended in the case's removal is undone once the case is back.
+                return change["after"] is None and was is None and now is not None
+            if any(step["before"] == change["before"] or "merges" in step for step in steps):
+                return True
+            # Git has taken the change out of a file that later approvals had changed too.
+            return now != was and all(step["after"] != now for step in steps)
+        return False
+
+    def _side(self, change: LedgerEntry, side: str) -> _State:
+        return self._state(change[side], change.get(f"input_{side}"))
+
+    def _state(self, output_hash: str | None, input_hash: str | None) -> _State:
+        """Golden files do not say which input they were made from."""
+        keeps_inputs = self._then.keeps_inputs and self._store.approved.keeps_inputs
+        return output_hash, input_hash if keeps_inputs else None
+
+
+def _moves(entry: LedgerEntry) -> Iterator[LedgerEntry]:
+    return (change for change in entry.get("changes", ()) if change.get("moved_from"))
+
+
+def _by_case(entries: list[LedgerEntry]) -> dict[str, list[LedgerEntry]]:
+    changes = defaultdict(list)
+    for entry in entries:
+        for change in entry.get("changes", ()):
+            changes[change["case"]].append(change | {"reason": entry.get("reason")})
+    return dict(changes)

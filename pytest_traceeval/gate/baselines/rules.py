@@ -1,0 +1,144 @@
+"""How far each case may differ from its baselines: the scope and `preserve` that are in force."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...checks.leakage import Bound
+from ...errors import TraceevalError
+from ...findings import Rejected
+from ...runs.base import is_git
+from ...runs.stored import Stored
+from ...suites.case import Case
+from ...suites.globs import matches
+from ...suites.tables import APPROVED, is_live
+from ..options import Options
+from .choice import Baselines
+from .scope import ANYWHERE, Allowance, Membership, as_flags, scope_in_force
+
+
+class Rules:
+    """What the settings, the flags and the baseline together allow to change in one suite."""
+
+    def __init__(self, baselines: Baselines, options: Options) -> None:
+        """Raises TraceevalError for a scope that cannot be used."""
+        self._baselines = baselines
+        self._suite = suite = baselines.cases.suite
+        self.preserve = self._preserve_in_force(options)
+        """For each run, the globs of the cases that must stay exactly as it has them."""
+        self.scope = scope_in_force(suite, options)
+        """The scope that the settings or the flags declare."""
+        self.inherited: list[str] = []
+        """The scopes of the branch's ledger entries, in words, where they stand in for a declared one."""
+        against = baselines.against
+        # A revert brings back the [scope] of the change before, along with the outputs.
+        if against.is_earlier_approval and not options.scope and (suite.scope is None or against.is_reverted):
+            self.scope = None
+        if against.is_live and not options.scope and suite.scope is None:
+            self.scope = None
+        self.binds_approved = against.is_earlier_approval
+        """Whether the approved outputs are held to the scope, as well as the subject's."""
+        self.membership = self._declared() if self.scope else self._from_the_ledger()
+        """Which cases are in scope. None where there is no scope, so that any may change."""
+
+    @property
+    def frozen_runs(self) -> set[str]:
+        """The frozen runs that the scope and `preserve` name."""
+        named = (*self.preserve, self._baselines.against.name)
+        return {run for run in named if run != APPROVED and not is_git(run) and not is_live(run)}
+
+    def needs_approval(self, case: Case) -> bool:
+        """Whether the case must have an approved output."""
+        if self._baselines.against.is_live:
+            return False
+        return case.expectation is None if self._suite.snapshot is None else self._suite.snapshot
+
+    def preserving(self, case: Case) -> Iterator[tuple[Bound, Stored]]:
+        """Give the bound of each run that preserves the case, with the case's entry in that run."""
+        against = self._baselines.against
+        for run, globs in self.preserve.items():
+            # On a branch, the approved run that binds is the base's.
+            source = against if against.is_earlier_approval and run == APPROVED else self._baselines[run]
+            if (held := source.find(case)) and matches(self._suite.name, held.key, globs):
+                yield self.preserved(run), held
+
+    def preserved(self, run: str) -> Bound:
+        """Return the bound on the cases that a run preserves."""
+        against = self._baselines.against
+        lift = f"lift `preserve` in {self._suite.shown}"
+        if run in against.preserve:
+            lift += f" in a pull request of its own, since that of {against.name} binds too"
+        return Bound(
+            run, f"preserved from {run}", lift, (), self.membership.new_fields if self.membership else ()
+        )
+
+    def in_scope(self, case: Case, held: Stored | None) -> bool:
+        """Whether any part of the case's output may differ from `held`, its entry in the baseline."""
+        return bool(self._allowance(case, held))
+
+    def holds_fixed(self, case: Case) -> bool:
+        """Whether the case is preserved, outside the scope or held to an edit. True if that is unknown."""
+        if not self.preserve and self.membership is None:
+            return False
+        try:
+            # An edit promises that nothing else has changed, which only running the case can show.
+            bound = self.bound(case, *self._baselines.of(case))
+            return any(self.preserving(case)) or (bound is not None and not bound.paths)
+        except Rejected:
+            return True
+
+    def is_retagged(self, case: Case, held: Stored) -> bool:
+        """Whether the case is in scope, but would not be with the tags that it had when it was stored."""
+        if not case.tags or not self.in_scope(case, held):
+            return False
+        tags = held.raw.tags if held.raw else self._baselines.against.tags.get(held.key)
+        return tags is not None and not self.in_scope(replace(case, tags=tuple(tags)), held)
+
+    def bound(self, case: Case, run: str, held: Stored | None = None) -> Bound | None:
+        """Return what the scope forbids the case, given its entry in `run`. None if it forbids nothing."""
+        if self.membership is None:
+            return None
+        bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
+        old_input_is_lost = held and (case.on_disk or not held.raw) and held.input_hash != case.input_hash
+        by_input = self.scope and (self.scope.when or self.scope.inputs)
+        if bound and not bound.in_scope and old_input_is_lost and by_input:
+            return replace(
+                bound, why=f"{bound.why}, since {run} does not keep the old input for the scope to test"
+            )
+        return bound
+
+    def _allowance(self, case: Case, held: Stored | None) -> Allowance:
+        if self.membership is None:
+            return ANYWHERE
+        inputs, file = [case.input], case.file if case.on_disk else None
+        if held and held.input_hash != case.input_hash:
+            # A frozen run keeps only the path of a `$file`, which now leads to the new input.
+            inputs, file = [held.raw.input, case.input] if held.raw and not case.on_disk else [], None
+        return self.membership.allowance(held.key if held else case.key, case.tags, inputs, file)
+
+    def _preserve_in_force(self, options: Options) -> dict[str, tuple[str, ...]]:
+        # The settings may already name the run that this session freezes.
+        preserve = {run: globs for run, globs in self._suite.preserve.items() if run != options.freeze}
+        for run, globs in self._baselines.against.preserve.items():
+            preserve[run] = tuple(dict.fromkeys((*preserve.get(run, ()), *globs)))
+        return preserve
+
+    def _declared(self) -> Membership:
+        suite, scope, renames = self._suite, self.scope, self._baselines.against.renames
+        assert scope
+        if scope.from_flags:
+            return Membership(suite, [scope], "--traceeval-scope", renames)
+        membership = Membership(suite, [scope], f"[scope] in {suite.shown}", renames)
+        for name, cause in membership.unknown.items():
+            raise TraceevalError(f"{suite.shown}: scope.when: {name!r} cannot be used: {cause}")
+        return membership
+
+    def _from_the_ledger(self) -> Membership | None:
+        scopes = []
+        for scope, reason in self._baselines.against.scopes():
+            words = ", ".join(as_flags(scope)) or "no case"
+            self.inherited.append(
+                f"scope declared in the ledger: {words}" + (f" ({reason})" if reason else "")
+            )
+            scopes.append(replace(scope, explained=(*scope.explained, *self._suite.explained)))
+        place, renames = "the scope that it is approved under", self._baselines.against.renames
+        return Membership(self._suite, scopes, place, renames) if scopes else None

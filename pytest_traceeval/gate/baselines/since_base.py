@@ -1,0 +1,117 @@
+"""What a branch has done to a suite besides changing approved outputs."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator
+
+from ...checks.leakage import NEVER
+from ...findings import LEAK, Finding, Rejected, note
+from ...runs import git, ledger
+from ...runs.base import Base
+from ...runs.run import MANIFEST
+from ...runs.store import Store
+from ...suites.settings import as_json
+from ...suites.suite import Suite
+from ...values.text import count
+from .history import History, LedgerEntry
+
+# Any other key, a kind's own too, may loosen what is checked.
+_HARMLESS = frozenset({"name", "scope", "store", "timeout", "start_timeout", "limits", "declaration"})
+
+
+def rewritten_files(suite: Suite, base: Base, store: Store, history: History) -> Iterator[Finding]:
+    """Report the base's frozen runs and ledger entries that are not here as they were."""
+    lost = [run for run in sorted(base.frozen_names()) if _differs(run, base, store)]
+    for run in lost:
+        if not history.retired(run) or (store.has_run(run) and not store.ledger.sealed(run)):
+            retire = f"traceeval retire {shlex.quote(suite.name)} {run}"
+            remedy = (
+                f'Restore it ({restore_command(base, store, run)}), or retire it: {retire} --reason "why"'
+            )
+            yield Finding("invalid-snapshot", _written_once(base, store, run), remedy=remedy)
+        elif run in base.settings.get("preserve", {}):
+            yield preserved_at_base(f"{store.shown}/{run}", base.name)
+    for name, entry in base.entries.items():
+        now = store.ledger.files.get(name)
+        # Reverting a freeze takes its entry away too, and the run has been reported.
+        went_with_run = now is None and entry["action"] == "freeze" and entry.get("run") in lost
+        if now != entry and name not in history.undone and not went_with_run:
+            path = f"{ledger.FOLDER}/{name}"
+            remedy = f"Restore it: {restore_command(base, store, path)}"
+            yield Finding("invalid-snapshot", _written_once(base, store, path), remedy=remedy)
+
+
+def preserved_at_base(what: str, against: str) -> Finding:
+    """Return the finding for a retired suite or run that the base's `preserve` depends on."""
+    return Finding(
+        LEAK,
+        f"{what} has been retired, but {against} preserves cases by it.",
+        remedy=f"Restore it, and lift `preserve` in a pull request of its own first. {NEVER}",
+    )
+
+
+def restore_command(base: Base, store: Store, *names: str) -> str:
+    """Return the git command that brings back parts of the store as the base has them."""
+    files = base.tree.blobs(base.store)
+    tree = next(iter(files.values())).tree if files else base.tree
+    start, inside = (None, []) if tree == base.tree else (tree.top, ["-C", os.path.relpath(tree.top)])
+    paths = [os.path.relpath(base.store / name, start) for name in names]
+    command = shlex.join(["git", *inside, "checkout", tree.commit[:12], "--", *paths])
+    moved = base.store != store.folder.resolve()
+    return f"`{command}`, and move that to {store.shown}" if moved else f"`{command}`"
+
+
+def notes_on_branch(suite: Suite, base: Base, history: History) -> Iterator[Finding]:
+    """Give the notes on what a reviewer of the branch should know."""
+    if base.tree.commit == git.head(base.tree.top):
+        yield note(
+            "base-is-head",
+            f"The merge base with {base.name} is HEAD itself, so only uncommitted changes are held to it. "
+            "On a push, name the commit that came before the push.",
+        )
+    for entry in history.undone.values():
+        keys = [one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ()))]
+        message = f"This branch undoes {_described(entry)}"
+        details = tuple(dict.fromkeys(keys))
+        yield note(
+            "approval-undone", f"{message}, of {count(len(details), 'case')}:" if keys else message, details
+        )
+    for entry in history.added:
+        if entry["action"] == "retire":
+            yield retired_note(entry)
+    then, now = as_json(base.settings), suite.written
+    if "scope" in now and then.get("scope") == now["scope"]:
+        message = f"[scope] is as it was at {base.name}, so it may have been written for an earlier change."
+        yield note("stale-scope", message)
+    keys = sorted(key for key in {*then, *now} if key not in _HARMLESS and then.get(key) != now.get(key))
+    if then and keys:
+        details = tuple(f"{key}   {json.dumps(then.get(key))} -> {json.dumps(now.get(key))}" for key in keys)
+        yield note(
+            "settings-changed", f"Settings that decide what is checked differ from {base.name}:", details
+        )
+
+
+def retired_note(entry: LedgerEntry) -> Finding:
+    """Return the note that says what a ledger entry retires, and why."""
+    what = f"the frozen run {entry['run']}" if entry.get("run") else "the suite"
+    return note("retired", f"This branch retires {what}: {entry.get('reason')}")
+
+
+def _described(entry: LedgerEntry) -> str:
+    what = "approval" if entry["action"] == "approve" else "retirement"
+    reason = f' "{entry["reason"]}"' if entry.get("reason") else ""
+    author = f" by {entry['author']}" if entry.get("author") else ""
+    return f"the {what}{reason}, made on {entry['when'][:10]}{author}"
+
+
+def _differs(run: str, base: Base, store: Store) -> bool:
+    manifest = base.document(f"{run}/{MANIFEST}")
+    try:
+        return manifest is not None and manifest.get("cases") != store.frozen(run).hashes
+    except Rejected:
+        return True
+
+
+def _written_once(base: Base, store: Store, name: str) -> str:
+    return f"{store.shown}/{name} is written once, but differs from {base.name} or is gone."

@@ -1,0 +1,107 @@
+"""A stored run as a baseline. It finds a case's output though the case may have moved."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from ...findings import Finding, Rejected
+from ...runs.run import Run
+from ...runs.store import Store
+from ...runs.stored import Stored
+from ...suites.case import Case
+from ...suites.cases import Cases
+from ..cleaning import clean_stored
+from .baseline import Baseline
+
+
+class StoredRun(Baseline):
+    """The approved run, or a frozen one."""
+
+    def __init__(self, run: Run, cases: Cases, store: Store) -> None:
+        super().__init__(run.name)
+        self.run = run
+        self._cases = cases
+        self._store = store
+        self._read: dict[str, Stored | None] = {}
+        """The entries of the cases that are running or about to."""
+
+    def find(self, case: Case) -> Stored | None:
+        """Return the case's entry under today's `ignore`."""
+        stored = self.as_stored(case)
+        return stored and clean_stored(self._cases.suite, stored)
+
+    def as_stored(self, case: Case) -> Stored | None:
+        """Return the case's entry exactly as its file holds it."""
+        return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
+
+    def read_ahead(self, case: Case) -> None:
+        """Read the case's entry now, and keep it until `forget`. A fault is left for the case to meet."""
+        if case.key not in self._read:
+            with suppress(Rejected):
+                self._read[case.key] = self.run.get(case.key)
+
+    def forget(self, case: Case) -> None:
+        """Let go of what `read_ahead` kept."""
+        self._read.pop(case.key, None)
+
+    @property
+    def tags(self) -> Mapping[str, Sequence[str]]:
+        """The tags that the ledger last recorded for each case."""
+        return self._store.ledger.tags
+
+    @cached_property
+    def strays(self) -> list[Stored | Finding]:
+        """What the run holds under no case's key, and the faults of such files."""
+        return [] if self.run.is_empty() else list(self.run.others(self._cases.by_key))
+
+    @cached_property
+    def moves(self) -> dict[str, Stored]:
+        """A case has moved if it has no entry of its own, and has the input of a stray one."""
+        if not self._orphans:
+            return {}
+        olds, news = defaultdict(list), defaultdict(list)
+        for stored in self._orphans:
+            olds[stored.input_hash].append(stored)
+        for case in self._cases:
+            if not case.problem and case.input_hash in olds and not self._holds(case.key):
+                news[case.input_hash].append(case.key)
+        return {
+            new: old
+            for input_hash, keys in news.items()
+            for new, old in _match(keys, olds[input_hash]).items()
+        }
+
+    @cached_property
+    def removed(self) -> list[Stored]:
+        """The entries whose cases are gone, and have not just moved."""
+        moved = {stored.key for stored in self.moves.values()}
+        return [one for one in self._orphans if one.key not in moved and self._cases.is_gone(one.key)]
+
+    @cached_property
+    def _orphans(self) -> list[Stored]:
+        return [one for one in self.strays if isinstance(one, Stored)]
+
+    def _holds(self, key: str) -> bool:
+        try:
+            return self.run.get(key) is not None
+        except Rejected:
+            return True
+
+
+def _match(keys: list[str], olds: list[Stored]) -> dict[str, Stored]:
+    """Among cases with one input, those that kept their last name pair first, then the rest in order."""
+    in_order = sorted(olds, key=lambda old: old.key)
+    by_last_name: dict[str, deque[Stored]] = defaultdict(deque)
+    for old in in_order:
+        by_last_name[old.key.rpartition("/")[2]].append(old)
+    pairs = {}
+    for key in sorted(keys):
+        if namesakes := by_last_name.get(key.rpartition("/")[2]):
+            pairs[key] = namesakes.popleft()
+    taken = {old.key for old in pairs.values()}
+    left = (old for old in in_order if old.key not in taken)
+    for key in sorted(set(keys) - pairs.keys()):
+        # With more cases than entries, each is held to one: a copy must not be a way round the scope.
+        pairs[key] = next(left, olds[0])
+    return pairs

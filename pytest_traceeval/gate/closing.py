@@ -1,0 +1,66 @@
+"""The end of a session for one suite: its own findings, then the update and the freeze."""
+
+from ..errors import TraceevalError
+from ..findings import UNUSED
+from ..runs.store import Unfinished
+from .approve.freeze import freeze
+from .approve.update import commit, decide
+from .finish.audit import Audit, audit
+from .finish.dropped import judge_dropped
+from .finish.ignored import ignored_by_git
+from .finish.marked import judge_marked
+from .judge.advice import advises
+from .results import SuiteOutcome, SuiteResults, Write
+from .state import OpenSuite
+
+
+def close_suite(opened: OpenSuite, done: SuiteResults, *, whole: bool) -> SuiteOutcome:
+    """Audit the suite, then carry out the session's update and freeze.
+
+    `whole` says that the suite's folder was asked for, and not only some files or cases in it.
+    """
+    options = opened.options
+    found = Audit()
+    weakened = judge_marked(opened, done.results)
+    if whole or options.update or options.freeze:
+        found = audit(opened)
+        weakened += judge_dropped(opened)
+    for finding, record in weakened:
+        found.findings.append(finding)
+        found.weakened += [record] if record else []
+    found.findings += done.faults
+    outcome = SuiteOutcome(
+        opened.suite.name, list(found.findings), found.summary, opened.rules.inherited, unused=found.unused
+    )
+    if options.update:
+        _update(opened, done, found, outcome)
+    if options.freeze is not None:
+        try:
+            message = f"froze {opened.store.shown}/{options.freeze}: {freeze(opened, done, options.freeze)}"
+            outcome.writes.append(Write("freeze", False, message))
+        except TraceevalError as error:
+            outcome.writes.append(Write("freeze", True, refusal(error, "frozen")))
+    outcome.findings += ignored_by_git(opened, done.results, wrote=bool(outcome.writes))
+    return outcome
+
+
+def refusal(error: TraceevalError, done: str) -> str:
+    """Say why a write did not happen, as in "nothing was frozen: ..."."""
+    return str(error) if isinstance(error, Unfinished) else f"nothing was {done}: {error}"
+
+
+def _update(opened: OpenSuite, done: SuiteResults, found: Audit, outcome: SuiteOutcome) -> None:
+    try:
+        plan = decide(opened, done, found)
+        if plan:
+            commit(opened, plan)
+    except TraceevalError as error:
+        outcome.writes.append(Write("update", True, refusal(error, "written")))
+        return
+    message = (
+        f"approved in {opened.store.approved.shown}: {plan.describe()}" if plan else "nothing to approve"
+    )
+    outcome.writes.append(Write("update", False, message))
+    if plan.removed:
+        outcome.unused = []
+        outcome.findings = [f.as_note() if f.name == UNUSED and advises(f) else f for f in outcome.findings]

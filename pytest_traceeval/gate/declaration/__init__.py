@@ -1,0 +1,1 @@
+"""The terms of a comparison, and whether they were met."""

@@ -1,0 +1,35 @@
+"""How a comparison stands against a declaration, as plain data for the reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...values.canonical import Json
+
+
+@dataclass(frozen=True)
+class CheckedCondition:
+    """One condition of a declaration, whether it holds, and how that is known."""
+
+    condition: str
+    holds: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Viability:
+    """How a session's comparison stands against the suite's declaration."""
+
+    declaration: dict[str, Json]
+    """Its entry in the ledger."""
+    declarations: int
+    compared: Sequence[dict[str, Json]]
+    """The runs frozen under this declaration."""
+    compared_earlier: int
+    conditions: Sequence[CheckedCondition]
+    frozen: bool
+    """Whether this session is one of the compared runs."""
+
+    @property
+    def viable(self) -> bool:
+        """Whether every condition holds."""
+        return all(condition.holds for condition in self.conditions)

@@ -1,0 +1,169 @@
+"""The findings of a suite as a whole, worked out from its files alone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ...checks.approved import APPROVE
+from ...checks.leakage import NEVER
+from ...findings import LEAK, UNUSED, Finding, Rejected
+from ...runs.golden import GoldenRun
+from ...runs.stored import Stored
+from ...suites.globs import matches
+from ...suites.guard import guarded
+from ...suites.tables import APPROVED, is_live
+from ...values.canonical import Json
+from ...values.text import count
+from ..declaration.terms import check_declaration
+from ..judge.evidence import findings_of
+from ..state import OpenSuite
+from .orphans import under_another_name
+
+
+@dataclass
+class Audit:
+    """What is wrong with a suite as a whole, and what an update could tidy away."""
+
+    findings: list[Finding] = field(default_factory=list)
+    unused: list[Stored] = field(default_factory=list)
+    """The approved outputs that an update may remove."""
+    forgotten: list[str] = field(default_factory=list)
+    """The keys that the ledger knows, whose cases and files have both been deleted by hand."""
+    unsettled: set[str] = field(default_factory=set)
+    """The keys whose approved outputs two branches changed, and that no approval has joined since."""
+    weakened: list[Json] = field(default_factory=list)
+    """The ledger's records of the dropped checks that this session's update approves."""
+    summary: list[str] = field(default_factory=list)
+
+
+def audit(opened: OpenSuite) -> Audit:
+    """Check a suite's store, ledger, declaration and lost cases. No subject is called."""
+    found = Audit(list(opened.cases.faults()))
+    suite, baselines = opened.suite, opened.baselines
+    found.findings += under_another_name(opened)
+    if is_live(opened.options.against) and not baselines.against.is_live:
+        found.summary.append(
+            f"no subject for {opened.options.against}, so it is held to its approved outputs"
+        )
+    try:
+        opened.store.ledger.entries  # noqa: B018 - a ledger that cannot be read vouches for nothing
+        for run in sorted({*opened.store.frozen_names, *opened.rules.frozen_runs}):
+            found.findings += opened.store.frozen(run).verify()
+        found.findings += [one for one in baselines.approved.strays if isinstance(one, Finding)]
+        found.findings += check_declaration(opened)
+        found.findings += baselines.against.audit()
+        if opened.options.update:
+            forks = opened.store.ledger.forks
+            found.unsettled = {*forks, *baselines.against.unsettled, *_edited_goldens(opened)}
+        leaks = dict(_lost_from_scope(opened)) | dict(_lost_from_preserve(opened))
+        found.findings += leaks.values()
+        found.unused = [stored for stored in baselines.approved.removed if stored.key not in leaks]
+        _spare_unknown_files(opened, found)
+        found.forgotten = [key for key in _forgotten(opened) if key not in leaks]
+    except Rejected as rejected:
+        if rejected.finding not in found.findings:
+            found.findings.append(rejected.finding)
+    if found.unused:
+        message = (
+            f"{opened.store.approved.shown} holds {count(len(found.unused), 'output')} whose case is gone:"
+        )
+        remedy = f"Restore the cases, or remove their outputs by updating the whole suite: {APPROVE}"
+        details = [one.key for one in found.unused]
+        if suite.golden:
+            details = [f"{key}   {opened.store.approved.shown_file(key)}" for key in details]
+        found.findings.append(Finding(UNUSED, message, tuple(details), remedy))
+    for check in suite.kind.suite_checks:
+        found.findings += findings_of("suite check", check, suite, list(opened.cases))
+    if suite.kind.summary:
+        try:
+            with guarded("summary"):
+                found.summary += suite.kind.summary(suite, list(opened.cases))
+        except Rejected as rejected:
+            found.findings.append(rejected.finding)
+    return found
+
+
+def _spare_unknown_files(opened: OpenSuite, found: Audit) -> None:
+    """Report what is only named like a golden file, and keep it from an update, which would delete it."""
+    approved = opened.store.approved
+    if not isinstance(approved, GoldenRun):
+        return
+    unknown = {stored.key for stored in found.unused if not approved.may_remove(stored)}
+    if not unknown:
+        return
+    found.unused = [stored for stored in found.unused if stored.key not in unknown]
+    message = (
+        f"`golden` fits {count(len(unknown), 'file')} with no case. "
+        "No update deletes a file that neither the ledger nor git knows as a case's:"
+    )
+    details = tuple(f"{key}   {approved.shown_file(key)}" for key in sorted(unknown))
+    remedy = (
+        "If it is a golden file, restore its case or delete it yourself. If it is not, "
+        f'add "!" and its path from the root to `files` in {opened.suite.shown}.'
+    )
+    found.findings.append(Finding(UNUSED, message, details, remedy))
+
+
+def _edited_goldens(opened: OpenSuite) -> Iterator[str]:
+    """A project's own tools may rewrite a golden file. An update with a reason tells the ledger so."""
+    approved = opened.store.approved
+    if opened.options.update and not approved.keeps_inputs:
+        for key, recorded in opened.store.ledger.last_hashes.items():
+            with suppress(Rejected):
+                if (stored := approved.get(key)) and stored.output_hash not in recorded:
+                    yield key
+
+
+def _forgotten(opened: OpenSuite) -> list[str]:
+    on_disk = {one.key for one in opened.baselines.approved.strays if isinstance(one, Stored)}
+    return [key for key in opened.store.ledger.approved if key not in on_disk and opened.cases.is_gone(key)]
+
+
+def _lost_from_preserve(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
+    rules, name = opened.rules, opened.suite.name
+    for run, globs in rules.preserve.items():
+        bound = rules.preserved(run)
+        if run == APPROVED:
+            keys = {one.key for one in opened.store.approved.others(()) if isinstance(one, Stored)}
+            missing = opened.store.ledger.required - keys
+        else:
+            keys, missing = set(opened.store.frozen(run).hashes if opened.store.has_run(run) else ()), set()
+        for glob in globs:
+            if not any(matches(name, key, [glob]) for key in keys):
+                message = f"`preserve` names {glob!r}, which matches no case in {run}."
+                yield (
+                    f"{run}\0{glob}",
+                    Finding(LEAK, message, remedy=f"Correct it in {opened.suite.shown}. {NEVER}"),
+                )
+        for key in sorted(keys | missing):
+            if matches(name, key, globs) and (key in missing or opened.cases.is_gone(key)):
+                yield key, _gone(key, bound.why, bound.widen, "approved output" if key in missing else "case")
+
+
+def _lost_from_scope(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
+    rules, ledger = opened.rules, opened.store.ledger
+    if rules.membership is None:
+        return
+    approved, against = opened.baselines.approved, opened.baselines.against
+    lost: dict[str, Stored | None] = dict.fromkeys(ledger.required.intersection(_forgotten(opened)))
+    lost |= {stored.key: stored for stored in approved.removed}
+    if against is not approved and (against.is_earlier_approval or opened.store.has_run(against.name)):
+        # That run knows which cases have only moved, and a frozen one knows their inputs too.
+        for moved in against.moves.values():
+            lost.pop(moved.key, None)
+        lost |= {stored.key: stored for stored in against.removed}
+    for key, stored in sorted(lost.items()):
+        raw = stored.raw if stored else None
+        tags = raw.tags if raw else ledger.tags.get(key, ())
+        allowance = rules.membership.allowance(key, tags, [raw.input] if raw else [])
+        # To remove a case is not to replace a text in it.
+        if all(scope.edits for scope in allowance):
+            bound = rules.membership.bound(against.name, key, allowance)
+            assert bound
+            yield key, _gone(key, bound.why, bound.widen, "case")
+
+
+def _gone(key: str, why: str, widen: str, what: str) -> Finding:
+    return Finding(
+        LEAK, f"{key} is {why}, but its {what} is gone.", remedy=f"Restore it, or {widen}. {NEVER}"
+    )

@@ -1,0 +1,54 @@
+"""Checks that the base ran and the branch has taken away. They are run once more, to see what that hides."""
+
+from collections.abc import Iterator
+
+from ...errors import TraceevalError
+from ...findings import Finding, Rejected
+from ...values.canonical import Json, digest
+from ..baselines.earlier import Changes
+from ..judge.evidence import findings_of
+from ..judge.runner import Runner
+from ..judge.weakened import SecondOpinion, second_opinion, unusable
+from ..state import OpenSuite
+
+_SUITE = ""
+"""The key under which the ledger records a check of the whole suite."""
+
+
+def judge_dropped(opened: OpenSuite) -> list[tuple[Finding, Json]]:
+    """Return each `checks-weakened` of the suite, with its ledger record unless it is approved already."""
+    opinion = second_opinion(opened)
+    if opinion is None:
+        return []
+    try:
+        return [opinion.report(*failure) for failure in _failures(opened, opinion) if failure[-1]]
+    except Rejected:
+        # The ledger cannot be read, which the audit reports.
+        return []
+
+
+def _failures(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[str, str, Changes, list[Finding]]]:
+    dropped, changes = opinion.earlier.dropped, opinion.earlier.settings_changes
+    if not (dropped or changes):
+        return
+    try:
+        then = opinion.then
+    except TraceevalError as error:
+        yield _SUITE, "The suite", changes, [unusable(error)]
+        return
+    runner = Runner(then)
+    try:
+        for case in dropped.values():
+            result = runner.run_once(then, case, runner.subject)
+            failing = [f for f in result.findings if f.fails and not f.traits.approvable]
+            if result.outcome == "failed":
+                removal: Changes = {"case.input": [digest(case.input), None]}
+                yield case.key, f"The case {case.key}, which is gone or has another input,", removal, failing
+        hidden: list[Finding] = []
+        if then.suite.order_check and not opened.suite.order_check:
+            hidden += runner.run_order_check(_SUITE).findings
+        for check in then.suite.kind.suite_checks if changes else ():
+            hidden += findings_of("suite check", check, then.suite, list(opened.cases))
+        yield _SUITE, "The suite", changes, [finding for finding in hidden if finding.fails]
+    finally:
+        runner.close()

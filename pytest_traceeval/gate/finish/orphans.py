@@ -1,0 +1,45 @@
+"""Stores that no suite answers for any more, because it was deleted or given another name."""
+
+import shlex
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from ...checks.leakage import NEVER
+from ...findings import LEAK, Finding
+from ...runs.git import left_out
+from ...runs.names import SUITE_FILE, TESTS_SUITE
+from ...suites.project import Project
+from ..state import OpenSuite
+
+
+def under_another_name(opened: OpenSuite) -> Iterator[Finding]:
+    """Report a store that this suite had under an old name, since a new name would escape the scope."""
+    suite, project = opened.suite, opened.suite.project
+    for name in project.stores.get(project.show(suite.folder), ()):
+        if suite.name not in (name, TESTS_SUITE):
+            message = f"{project.show(project.snapshots / name)} holds this suite's runs under its old name."
+            remedy = f"Move that folder to {opened.store.shown}, or delete it."
+            if opened.rules.membership:
+                yield Finding(LEAK, message, remedy=f"{remedy} {NEVER}")
+            else:
+                yield Finding("unused-snapshot", message, remedy=remedy)
+
+
+def without_a_suite(
+    project: Project, asked: Collection[str], present: Collection[str]
+) -> Iterator[tuple[str, Finding]]:
+    """Report each store whose suite would have been in the session, had its settings not gone."""
+    for name, folder in _owners(project):
+        within = any(Path(folder).is_relative_to(path) for path in asked)
+        if within and name not in present and not (project.rootdir / folder / SUITE_FILE).exists():
+            message = (
+                f"{project.show(project.snapshots / name)} belongs to a suite in {folder}, which has no "
+                f"{SUITE_FILE}."
+            )
+            retire = f'traceeval retire {shlex.quote(name)} --reason "why"'
+            if not left_out(project.rootdir / folder / SUITE_FILE):
+                yield name, Finding("unused-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
+
+
+def _owners(project: Project) -> list[tuple[str, str]]:
+    return sorted((name, folder) for folder, names in project.stores.items() for name in names)

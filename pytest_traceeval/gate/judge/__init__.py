@@ -1,0 +1,1 @@
+"""Calling a case, running its checks and giving its result."""

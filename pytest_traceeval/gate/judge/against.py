@@ -1,0 +1,218 @@
+"""A case against its baselines: `preserve`, the scope, and the approved output."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from ...checks.approved import APPROVE, check_approved
+from ...checks.leakage import check_leakage
+from ...checks.portability import cause_in_key, cause_in_output, check_portable
+from ...findings import LEAK, Finding, Rejected, note
+from ...runs.conflicts import CONFLICT
+from ...runs.stored import Stored
+from ...suites.case import Case, Raises
+from ...suites.tables import APPROVED
+from ..cleaning import clean_stored
+from ..results import Proposal
+from ..state import OpenSuite
+from .altered import is_conflicted, with_cause
+from .live import check_live
+from .outcome import as_withheld
+
+
+@dataclass
+class BaselineCheck:
+    """What the baselines say of one output: its findings, and what approving it would change."""
+
+    findings: list[Finding] = field(default_factory=list)
+    proposal: Proposal | None = None
+
+    @property
+    def leaks(self) -> bool:
+        """Whether something has changed that may not."""
+        return any(finding.name == LEAK and finding.fails for finding in self.findings)
+
+
+def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck:
+    """Hold `now`, the case's output or failure, to each of its baselines. The first leak ends that."""
+    found, rules = BaselineCheck(), opened.rules
+    try:
+        if opened.baselines.against.is_live:
+            found.findings += _preserve(opened, case, now)
+            found.findings += () if found.leaks else check_live(opened, case, now)
+            return found
+        if rules.preserve or rules.membership or opened.baselines.against.is_earlier_approval:
+            for check in (_preserve, _scope, _stored_since, _recorded_since):
+                if not found.leaks:
+                    found.findings.extend(check(opened, case, now))
+        answered = not now.failure or (
+            now.failure == "subject-error" and isinstance(case.expectation, Raises)
+        )
+        if not found.leaks and answered and opened.suite.snapshot is not False:
+            _approval(opened, case, now, found)
+    except Rejected as rejected:
+        found.findings.append(rejected.finding)
+    return found
+
+
+def check_skipped(opened: OpenSuite, case: Case) -> list[Finding]:
+    """Return why the case may not be skipped, if it may not."""
+    try:
+        skipped = [bound.leak("it is skipped.", "Run it") for bound, _ in opened.rules.preserving(case)]
+        return skipped or [*_stored_since(opened, case), *_unsettled_by_skipping(opened, case)]
+    except Rejected as rejected:
+        return [rejected.finding]
+
+
+def _unsettled_by_skipping(opened: OpenSuite, case: Case) -> Iterator[Finding]:
+    """An update settles a conflict with the subject's output, and a skipped case gives none."""
+    with suppress(Rejected):
+        approved = opened.baselines.approved.as_stored(case)
+        if approved and is_conflicted(approved, opened.store.ledger):
+            message = "Its approved output has a merge conflict, which no update settles while it is skipped."
+            remedy = "Keep one side of the conflict in its snapshot, or take `skip` away."
+            yield Finding(CONFLICT, message, remedy=remedy)
+
+
+def _preserve(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
+    for bound, kept in opened.rules.preserving(case):
+        if kept.key != case.key:
+            yield bound.leak(f"it has been renamed from {kept.key}.", "Restore its name")
+        yield from _with_hint(opened, check_leakage(bound, kept, now, opened.suite.noise), kept, now)
+
+
+def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
+    rules, against = opened.rules, opened.baselines.against
+    if rules.membership is None:
+        return
+    run, held = opened.baselines.of(case)
+    # A case with an expectation is in no approved run, however old it is.
+    if run != against.name and (rules.needs_approval(case) or not against.is_earlier_approval):
+        yield note("new-case", f"{against.name} does not hold this case, so its approved output stands in.")
+    if held and held.key != case.key:
+        yield _moved(held.key, run)
+    if case.tags and held and held.output_hash != now.output_hash and rules.is_retagged(case, held):
+        message = f"It has changed, and is in scope only by a tag that it did not have in {run}."
+        yield note("case-retagged", message)
+    if (bound := rules.bound(case, run, held)) is None:
+        return
+    approved = opened.baselines.approved.as_stored(case)
+    if run == APPROVED and bound.in_scope and approved and _is_merged(opened, approved):
+        # No one approved output says what its other parts were. The git gate holds them to the base's.
+        return
+    if held:
+        yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
+    if approved and run == APPROVED and _was_edited_to_match(opened, approved, now):
+        undo = "Restore the file from version control"
+        if opened.suite.golden:
+            undo += ", record it by an update with a reason and no scope"
+        yield bound.leak("its approved output is not the one that the ledger recorded.", undo)
+    deleted = approved is None and case.key in opened.store.ledger.approved
+    if deleted and (not held or (not bound.in_scope and rules.needs_approval(case))):
+        yield bound.leak(
+            "its approved output, which the ledger knows, has been deleted.",
+            "Restore the file from version control",
+        )
+
+
+def _is_merged(opened: OpenSuite, approved: Stored) -> bool:
+    """Whether git has made the stored output out of two branches' approvals, or has failed to."""
+    ledger = opened.store.ledger
+    if approved.key not in ledger.forks:
+        return False
+    return approved.output_hash not in ledger.last_hashes[approved.key]
+
+
+def _was_edited_to_match(opened: OpenSuite, approved: Stored, now: Stored) -> bool:
+    """Whether neither the stored output nor the subject's is one that the ledger last approved."""
+    recorded = opened.store.ledger.last_hashes.get(approved.key, set()) - {None}
+    if not recorded:
+        return False
+    return approved.output_hash not in recorded and now.output_hash not in recorded
+
+
+def _stored_since(opened: OpenSuite, case: Case, _: Stored | None = None) -> Iterator[Finding]:
+    """A snapshot that changed outside the scope is a leak, approved or not, whatever the subject gives."""
+    against = opened.baselines.against
+    if not opened.rules.binds_approved or not (held := against.find(case)):
+        return
+    if bound := opened.rules.bound(case, against.name, held):
+        if (approved := opened.baselines.approved.find(case)) is None:
+            yield bound.leak("its approved output has been deleted.", "Restore the file from version control")
+        else:
+            stored = replace(bound, why=f"{bound.why}, and has a new approved output")
+            leaks = [f for f in check_leakage(stored, held, approved, opened.suite.noise) if f.fails]
+            # A conflict is no output, and is named where the subject's is compared with it.
+            yield from leaks if leaks and not is_conflicted(approved, opened.store.ledger) else ()
+
+
+def _recorded_since(opened: OpenSuite, case: Case, _: Stored) -> Iterator[Finding]:
+    return opened.baselines.against.check_case(case.key)
+
+
+def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck) -> None:
+    suite, needed = opened.suite, opened.rules.needs_approval(case)
+    as_stored = opened.baselines.approved.as_stored(case)
+    if as_stored is None and (now.failure or not needed):
+        return
+    approved = as_stored and clean_stored(suite, as_stored)
+    findings = list(_with_hint(opened, check_approved(approved, now, suite.noise), approved, now))
+    changed = any(finding.fails for finding in findings)
+    if as_stored and changed:
+        findings = [with_cause(finding, as_stored, now, opened.store.ledger) for finding in findings]
+    if as_stored is None:
+        known = opened.store.ledger.approved.get(case.key)
+        first = known is None or known["after"] == now.output_hash
+        found.proposal = Proposal(None, None, first, None, case.tags)
+        findings = findings if first else [_deleted(finding) for finding in findings]
+        if suite.golden:
+            absent = f"There is no {opened.store.approved.shown_file(case.key)}."
+            findings = [replace(finding, message=f"{absent} {finding.message}") for finding in findings]
+    else:
+        moved_from = as_stored.key if as_stored.key != case.key else None
+        findings += [_moved(moved_from, APPROVED)] if moved_from else []
+        # Its old file stays while a case that cannot be read may still own it.
+        movable = moved_from is None or opened.cases.is_gone(moved_from)
+        if movable and (changed or moved_from or as_stored.as_text != now.as_text):
+            found.proposal = Proposal(
+                as_stored.output_hash, as_stored.input_hash, not changed, moved_from, case.tags
+            )
+    if found.proposal and (refusal := opened.store.approved.refusal(now)):
+        findings, found.proposal = [*as_withheld(findings), refusal], None
+    if found.proposal and changed:
+        findings += check_portable(case.key, now.output, suite.project.rootdir, suite.shown)
+    told = {finding.name for finding in found.findings if not finding.fails}
+    # A case that has gained an expectation answers to that. An update still keeps its old entry current.
+    found.findings += [f if needed else f.as_note() for f in findings if f.name not in told]
+
+
+def _with_hint(
+    opened: OpenSuite, findings: Iterable[Finding], held: Stored | None, now: Stored
+) -> Iterator[Finding]:
+    """Say so where a failure comes only of another machine's paths, or of the numbering of placeholders."""
+    suite = opened.suite
+    for finding in findings:
+        if not finding.fails:
+            cause = ""
+        elif held:
+            cause = cause_in_output(held.output, now.output, suite.project.rootdir, suite.shown)
+        else:
+            cause = cause_in_key(now.key, _approved_keys(opened), suite.project.rootdir)
+        then = (
+            f"Then approve it for the last time: {APPROVE}" if finding.traits.approvable else finding.remedy
+        )
+        yield replace(finding, remedy=f"{cause}\n{then}") if cause else finding
+
+
+def _approved_keys(opened: OpenSuite) -> Iterator[str]:
+    # A generator, so that the ledger is read only for a key that holds a path.
+    yield from opened.store.ledger.approved
+
+
+def _moved(old_key: str, run: str) -> Finding:
+    return note("case-moved", f"It has the input of {old_key} in {run}, and is judged as that case.")
+
+
+def _deleted(missing: Finding) -> Finding:
+    message = "Its approved output has been deleted, and the ledger shows that it was not this one."
+    return replace(missing, message=message, remedy=f"Restore the file, or approve the change: {APPROVE}")

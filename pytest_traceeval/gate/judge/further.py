@@ -1,0 +1,53 @@
+"""Holding a case's further outputs to its kind's checks: those of later calls, `settle` and variants."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...findings import Finding, Rejected
+from ...suites.suite import Evidence
+from ...values.canonical import Json, same
+from .evidence import findings_of, observe
+
+FURTHER = "in a further output: "
+"""Starts each name in the `known_as` of such an output's findings."""
+
+
+class FurtherOutputs:
+    """Judges the further outputs of one case, and gathers their failing findings. Each is kept once."""
+
+    def __init__(self, own: Evidence | None, told: list[Finding]) -> None:
+        """`own` is the evidence of the case's own output, and `told` what was found in that."""
+        self._own = own
+        self._told = {(finding.name, finding.details or finding.message) for finding in told}
+        self.findings: list[Finding] = []
+
+    def judge(self, source: str, given: Json, output: Json, label: str) -> Evidence | None:
+        """Run the kind's checks on the output for the input `given`, and return its evidence if it has any.
+
+        `label` says which output it is, as "the output of a later call" does.
+        """
+        if self._own is None:
+            return None
+        suite = self._own.suite
+        try:
+            evidence, _ = observe(suite, replace(self._own.case, input=given), output)
+        except Rejected as rejected:
+            self.findings += self._new([rejected.finding, *rejected.also], label)
+            return None
+        evidence = replace(evidence, source=source, own=self._own)
+        for check in suite.kind.checks:
+            self.findings += self._new(findings_of("check", check, evidence), label)
+        return evidence
+
+    def judge_if_other(self, source: str, given: Json, output: Json, label: str) -> None:
+        """Judge an output, unless it is the case's own once more."""
+        if self._own and self._own.suite.kind.checks and not same(output, self._own.output):
+            self.judge(source, given, output, label)
+
+    def _new(self, findings: list[Finding], label: str) -> Iterator[Finding]:
+        for finding in findings:
+            what = finding.name, finding.details or finding.message
+            if finding.fails and what not in self._told:
+                self._told.add(what)
+                known_as = tuple(FURTHER + name for name in finding.known_as)
+                yield replace(finding, message=f"In {label}: {finding.message}", known_as=known_as)

@@ -1,0 +1,178 @@
+"""The one judge. Case files, the fixture and `explore` all have their cases checked here."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ...checks.determinism import ONE_CALL, ONE_PROCESS
+from ...findings import Finding, Rejected
+from ...runs.stored import Stored
+from ...subjects import cli_input
+from ...subjects.surroundings import cannot_vary
+from ...suites.case import Case
+from ...suites.suite import Evidence
+from ...values.canonical import Json, same
+from ..results import Result
+from ..state import OpenSuite
+from .against import check_baselines, check_skipped
+from .evidence import findings_of, observe, picture_text, with_runs
+from .further import FurtherOutputs
+from .known_faults import with_known_faults
+from .next_step import with_next_step
+from .outcome import result_of
+from .trial import Trial, request_of
+
+_NOT_VARIED = ", so `vary` went unchecked too"
+
+
+@dataclass
+class Checked:
+    """What the checks that need no baseline found in one trial."""
+
+    findings: list[Finding]
+    evidence: Evidence | None = None
+    """None where there is no output that the kind can read."""
+    places: dict[str, Json] = field(default_factory=dict)
+    """What each metric counted."""
+
+
+def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
+    """Check a case before any call. After a failing finding, the subject is not called."""
+    suite = opened.suite
+    if opened.spec and opened.spec.io == "text" and not isinstance(case.input, str):
+        message = f'{suite.project.show(case.file)}:{case.line}: with io = "text" the input must be a string'
+        return [Finding("invalid-case", message, remedy='Make it one, or set input = "$text" in [fields].')]
+    if opened.spec and opened.spec.io == "cli":
+        try:
+            cli_input.read_input(request_of(case), opened.spec, suite.limits)
+        except ValueError as error:
+            message = f'{suite.project.show(case.file)}:{case.line}: with io = "cli", {error}'
+            remedy = f'Write it as {cli_input.FORM}, or set input = "$file" or "$dir" in [fields].'
+            return [Finding("invalid-case", message, remedy=remedy)]
+    check = suite.kind.check_input
+    return findings_of("check_input", check, suite, case) if check else []
+
+
+def check_trial(trial: Trial, views: Callable[[Evidence], Sequence[Evidence]]) -> Checked:
+    """Run every check that needs only the subject: its answers, the kind's checks, `settle` and variants.
+
+    `views` sets the output beside the other outputs that a kind may compare it with, in one way or several.
+    """
+    opened, case = trial.opened, trial.case
+    kind, checked = opened.suite.kind, Checked(list(trial.findings))
+    if trial.answer.status == "output":
+        try:
+            checked.evidence, checked.places = observe(opened.suite, case, trial.answer.output)
+            if kind.checks or kind.metrics:
+                seen = views(checked.evidence)
+                checked.evidence = seen[0]
+                checked.findings += _check_by_kind(seen)
+        except Rejected as rejected:
+            checked.findings += [rejected.finding, *rejected.also]
+    if opened.can_call and (case.settle or case.variants or (kind.checks and trial.findings)):
+        further = FurtherOutputs(checked.evidence, checked.findings)
+        checked.findings += [*trial.check_further_calls(checked.evidence, further), *further.findings]
+    return checked
+
+
+def judge_trial(trial: Trial, earlier: Sequence[Finding] = ()) -> Result:
+    """Give the result of a case whose calls are made. `earlier` are the findings that it has already."""
+    opened, case = trial.opened, trial.case
+    options, kind = opened.options, opened.suite.kind
+    entry = trial.entry(raw=options.freeze is not None)
+    checked = check_trial(trial, partial(_beside_runs, opened))
+    findings, evidence = [*earlier, *checked.findings], checked.evidence
+    against = check_baselines(opened, case, entry)
+    findings += [finding for finding in against.findings if finding not in findings]
+    proposal = against.proposal
+    if evidence and any(finding.known_as for finding in findings):
+        findings, proposal = with_known_faults(opened, evidence, findings, proposal)
+    result = result_of(
+        opened,
+        case,
+        with_next_step(opened, findings) if findings else findings,
+        proposal,
+        calls=sum(map(len, trial.calls.processes)) if opened.can_call else 0,
+        unchecked=_unchecked(trial),
+        metrics=evidence.metrics if evidence else {},
+        places=checked.places,
+        controls=_controls(evidence) if evidence else {},
+        printed=trial.calls.printed,
+    )
+    if not (result.findings or result.proposal or options.freeze):
+        return result
+    failed = result.outcome == "failed"
+    shows_other = findings and options.keep_outputs and opened.baselines.against.is_live
+    entry_is_needed = failed or result.proposal or options.freeze or (findings and options.keep_outputs)
+    if (
+        evidence
+        and failed
+        and not (kind.checks or kind.metrics)
+        and (kind.picture or opened.store.frozen_names)
+    ):
+        # The frozen runs are only shown here. A fault in them is reported by whoever depends on them.
+        with suppress(Rejected):
+            (evidence,) = _beside_runs(opened, evidence)
+    return replace(
+        result,
+        controls=_controls(evidence) if evidence else {},
+        picture=picture_text(evidence) if evidence and failed else "",
+        entry=entry if entry_is_needed else None,
+        other=opened.baselines.of(case)[1] if shows_other else None,
+    )
+
+
+def judge_uncalled(opened: OpenSuite, case: Case, findings: Sequence[Finding]) -> Result:
+    """Give the result of a case that failed before the subject answered, which may be a leak too."""
+    failure = next(finding for finding in findings if finding.fails)
+    if failure.traits.stops_suite:
+        return Result(opened.suite.name, case.key, "failed", tuple(findings))
+    against = check_baselines(opened, case, Stored(case.key, case.input_hash, None, failure.name))
+    return result_of(opened, case, [*findings, *against.findings])
+
+
+def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
+    """Give the result of a skipped case. It fails where a baseline forbids the skip."""
+    if not case.problem and (findings := check_skipped(opened, case)):
+        return Result(opened.suite.name, case.key, "failed", tuple(findings))
+    return Result(opened.suite.name, case.key, "skipped", reason=reason)
+
+
+def _check_by_kind(views: Sequence[Evidence]) -> list[Finding]:
+    """A later view adds only the names that the earlier ones did not fail by."""
+    found: list[Finding] = []
+    for view in views:
+        known = {finding.name for finding in found if finding.fails}
+        for check in view.suite.kind.checks:
+            found += [finding for finding in findings_of("check", check, view) if finding.name not in known]
+    return found
+
+
+def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
+    case = evidence.case
+    frozen = {run: opened.baselines[run].find(case) for run in opened.store.frozen_names}
+    return [with_runs(evidence, opened.baselines.of(case), frozen)]
+
+
+def _unchecked(trial: Trial) -> str:
+    spec, case = trial.opened.spec, trial.case
+    if spec is None:
+        return ""
+    if spec.outputs:
+        further = ", nor were settle and variants" if case.settle or case.variants else ""
+        return f"determinism not checked{further}: the outputs are recorded"
+    options = trial.opened.options
+    alone = (trial.repeat == 2 or spec.processes == 1) and not spec.command
+    if trial.repeat == 1:
+        return ONE_CALL + _NOT_VARIED * bool(spec.varied)
+    if alone or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
+        return ONE_PROCESS + _NOT_VARIED * bool(spec.varied)
+    return cannot_vary(spec.varied)
+
+
+def _controls(evidence: Evidence) -> dict[str, Json]:
+    return {
+        control.run: {"same": same(control.output, evidence.output), "metrics": dict(control.metrics)}
+        for control in evidence.controls
+    }

@@ -1,0 +1,199 @@
+"""Running a suite's cases: the subject's processes live here."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from ...checks.answers import check_answer
+from ...checks.attempts import check_attempts
+from ...checks.order import check_order
+from ...findings import Finding, Rejected
+from ...runs.stored import Stored
+from ...subjects.answer import Answer, Subject
+from ...subjects.opening import open_subject
+from ...subjects.pool import Pool
+from ...subjects.spec import Launch
+from ...suites.case import Case
+from ...values.text import printable
+from ..baselines.live import LiveBaseline
+from ..cleaning import clean_answer
+from ..results import Result
+from ..state import OpenSuite
+from .experiments import Experiments
+from .judge import check_input, judge_skipped, judge_trial, judge_uncalled
+from .live import OtherVersion
+from .polluters import find_polluters
+from .trial import FindCauses, Trial, repeat_of, request_of
+from .weakened import second_opinion
+
+_READ_AHEAD_SECONDS = 0.02
+_UNKNOWN_KEY = Finding(
+    "invalid-case",
+    "A key given to --traceeval-order-of is no case that this suite runs.",
+    remedy="Correct the key.",
+)
+
+
+class Runner:
+    """Runs a suite's cases and returns a Result for each. No process starts before the first case."""
+
+    def __init__(self, opened: OpenSuite) -> None:
+        self.opened = opened
+        suite, options = opened.suite, opened.options
+        self._launch: Launch | None = None
+        self.subject: Subject | None = None
+        if opened.spec:
+            self._launch = Launch(opened.spec, suite.imports, suite.timeout, suite.limits, options.at_once)
+            self.subject = open_subject(
+                self._launch,
+                in_process=options.in_process,
+                timed=not options.debugging,
+                session=options.session,
+            )
+        self._second_opinion = second_opinion(opened)
+        self._former: Runner | None = None
+        against = opened.baselines.against
+        self.other = OtherVersion(opened, against) if isinstance(against, LiveBaseline) else None
+        """What calls a live baseline."""
+        self._find_causes: FindCauses | None = None
+        if self._launch and opened.can_call and not options.debugging:
+            self._find_causes = Experiments(suite, self._launch, self.close).causes
+        self.faults: list[Finding] = []
+        """What the subject did wrong that is no one case's finding. It is complete after `close`."""
+        self.exception: BaseException | None = None
+        """What an in-process subject raised in the last case."""
+
+    def run(self, case: Case, subject: Subject | None = None, attempts: Sequence[Result] = ()) -> Result:
+        """Call the subject and judge the case.
+
+        `subject` is for a test's check, which brings its own. `attempts` are the case's earlier results in
+        this session, where a plugin runs it again.
+        """
+        self.exception, subject = None, subject or self.subject
+        try:
+            if self._second_opinion and self._second_opinion.changes(case):
+                return self._second_opinion.run(
+                    self.opened, case, subject, attempts, self.run_once, self._run_former
+                )
+            return self.run_once(self.opened, case, subject, attempts)
+        finally:
+            self.opened.baselines.approved.forget(case)
+
+    def run_once(
+        self, opened: OpenSuite, case: Case, subject: Subject | None, attempts: Sequence[Result] = ()
+    ) -> Result:
+        """Call the subject and judge the case by the settings of `opened` alone."""
+        if case.problem:
+            return Result(opened.suite.name, case.key, "failed", (case.problem,))
+        if case.skip:
+            return judge_skipped(opened, case, case.skip)
+        findings = check_input(opened, case)
+        if any(finding.fails for finding in findings):
+            return judge_uncalled(opened, case, findings)
+        try:
+            trial = Trial(opened, case, subject, opened.repeat, self._find_causes)
+            self.exception = trial.calls.exception
+            if attempts and not any(finding.name == "nondeterminism" for finding in trial.findings):
+                findings += _against_attempts(attempts, trial.entry(raw=False))
+            return judge_trial(trial, findings)
+        except Rejected as rejected:
+            return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
+
+    def warm_up(self, case: Case) -> None:
+        """Start the subject's processes for a case that is about to run, where they are long-lived."""
+        if isinstance(self.subject, Pool) and self._is_sure_to_be_called(case):
+            self.subject.warm_up(repeat_of(case, self.opened.repeat))
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the subject has been sent a case that `run` has not been given yet."""
+        return isinstance(self.subject, Pool) and self.subject.is_ahead
+
+    def begin(self, case: Case) -> None:
+        """Let the subject begin on the case that `run` is given next, and read its baseline meanwhile."""
+        if isinstance(self.subject, Pool) and self._is_sure_to_be_called(case) and self._is_called_once(case):
+            self.subject.begin(request_of(case), self.opened.repeat)
+            self._read_ahead([case])
+
+    def call_ahead(self, cases: Sequence[Case]) -> int:
+        """Let the subject begin on the cases that `run` will be given next. Returns how many it took.
+
+        It stops at a case with further calls or its own `repeat`, since those would come out of order.
+        """
+        if not isinstance(self.subject, Pool) or self.opened.suite.kind.check_input:
+            return 0
+        taken = list(takewhile(self._is_called_once, cases))
+        requests = [request_of(case) for case in taken if self._is_sure_to_be_called(case)]
+        if not self.subject.call_ahead(requests, self.opened.repeat):
+            return 0
+        self._read_ahead(taken)
+        return len(taken)
+
+    def run_order_check(self, key: str) -> Result:
+        """Run the suite forwards and then backwards, each time in a new process, and compare the answers."""
+        name = self.opened.suite.name
+        if not self.opened.can_call:
+            return Result(name, key, "skipped", reason="there is no subject to call")
+        cases = [case for case in self.opened.cases if not case.problem and not case.skip]
+        if asked := self.opened.options.order_of:
+            cases = [case for case in cases if printable(case.key) in asked]
+            if len(cases) < len(set(asked)):
+                return Result(name, key, "failed", (_UNKNOWN_KEY,))
+        by_key = {case.key: case for case in cases}
+        # With `processes`, there may be room for only one copy of the subject.
+        self.close()
+        try:
+            passes = self._one_pass(cases), self._one_pass(cases[::-1])
+            found = find_polluters(*passes, lambda keys: self._one_pass([by_key[one] for one in keys]))
+            findings = tuple(check_order(*passes, found, f"{self.opened.suite.shown}::{key}"))
+        except Rejected as rejected:
+            return Result(name, key, "failed", (rejected.finding,))
+        return Result(name, key, "failed" if findings else "passed", findings, 2 * len(cases))
+
+    def close(self) -> None:
+        """End the subject's processes. A later case starts them again."""
+        suite = self.opened.suite
+        if self._former:
+            self._former.close()
+        faults = [one.close() for one in (self.subject, self.other) if one]
+        if (fault := next(filter(None, faults), None)) and not self.faults:
+            finding = check_answer(fault, suite.shown, suite.project.rootdir)
+            self.faults.append(
+                replace(finding, remedy="An answer may have gone to the wrong case. Fix the server.")
+            )
+
+    def _run_former(self, case: Case) -> Result:
+        """Judge the case by calling the subject as the git base's settings describe it."""
+        assert self._second_opinion
+        former = self._former = self._former or Runner(self._second_opinion.former)
+        return former.run_once(former.opened, case, former.subject)
+
+    def _read_ahead(self, cases: Sequence[Case]) -> None:
+        """Small files are read far more quickly together. Large ones are left to their own cases."""
+        if self.opened.suite.snapshot is False or self.other:
+            return
+        deadline = time.monotonic() + _READ_AHEAD_SECONDS
+        for case in takewhile(lambda _: time.monotonic() < deadline, cases):
+            self.opened.baselines.approved.read_ahead(case)
+            _ = case.input_hash
+
+    def _is_called_once(self, case: Case) -> bool:
+        judged_twice = self._second_opinion and self._second_opinion.changes(case)
+        return not (case.settle or case.variants or case.repeat or judged_twice)
+
+    def _is_sure_to_be_called(self, case: Case) -> bool:
+        return not (case.problem or case.skip or self.opened.suite.kind.check_input)
+
+    def _one_pass(self, cases: Sequence[Case]) -> dict[str, Answer]:
+        assert self._launch
+        suite = self.opened.suite
+        subject = open_subject(self._launch, session=self.opened.options.session)
+        try:
+            return {case.key: clean_answer(suite, subject.call(request_of(case), 1).first) for case in cases}
+        finally:
+            subject.close()
+
+
+def _against_attempts(attempts: Sequence[Result], now: Stored) -> list[Finding]:
+    return [finding for one in attempts for finding in check_attempts(one.findings, one.entry, now)][:1]

@@ -1,0 +1,143 @@
+"""The gate's results as plain data. A case's result crosses from a worker to the controller as JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal, TypeAlias
+
+from ..findings import Finding
+from ..runs.stored import Raw, Stored
+from ..values.canonical import Json
+from ..values.wire import pack, unpack
+
+Outcome: TypeAlias = Literal["passed", "failed", "skipped", "xfailed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """What approving a case's output would do to the approved run."""
+
+    before: str | None
+    """The hash of the approved output that it replaces."""
+    input_before: str | None
+    first: bool
+    """Whether it changes no output that was ever approved, and so needs no reason."""
+    moved_from: str | None = None
+    tags: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
+    """The known faults that the ledger is to record with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """All that is known of one case once it has run."""
+
+    suite: str
+    key: str
+    outcome: Outcome
+    findings: tuple[Finding, ...] = ()
+    calls: int = 0
+    unchecked: str = ""
+    """What the calls could not show of determinism, and why."""
+    reason: str = ""
+    """Why the case was skipped or expected to fail."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    places: Mapping[str, Json] = field(default_factory=dict)
+    controls: Mapping[str, Json] = field(default_factory=dict)
+    """For each frozen run: {"same": whether its output is this one, "metrics": {...}}."""
+    input: str = ""
+    """A short form of the input of a case that failed."""
+    printed: str = ""
+    picture: str = ""
+    entry: Stored | None = None
+    """What a run would hold. It is left out where nothing can come of it."""
+    other: Stored | None = None
+    """What a live baseline gave, where a page will show it."""
+    proposal: Proposal | None = None
+    weakened: Json = None
+    """The ledger's record of a `checks-weakened` that this session's update approves."""
+
+    def encode(self) -> str:
+        """Return it as one line of ASCII, since a lone surrogate would crash xdist's channel."""
+        kept = {name: member for name in Result.__slots__ if (member := getattr(self, name))}
+        kept["key"] = self.key
+        # Most results are of cases that simply passed, and hold nothing but text and numbers.
+        return pack(kept if kept.keys() <= _SCALARS else {name: _plain(one) for name, one in kept.items()})
+
+    @classmethod
+    def decode(cls, text: str) -> "Result":
+        """Read what `encode` wrote."""
+        return cls.from_json(unpack(text))
+
+    @classmethod
+    def from_json(cls, data: dict[str, Json]) -> "Result":
+        """Build it from the parsed form of what `encode` wrote."""
+        if "findings" in data:
+            data["findings"] = tuple(
+                Finding(**_tupled(f, "details", "paths", "known_as")) for f in data["findings"]
+            )
+        if entry := data.get("entry"):
+            raw = entry.pop("raw", None)
+            data["entry"] = Stored(**entry, raw=raw and Raw(**_tupled(raw, "tags")))
+        if other := data.get("other"):
+            data["other"] = Stored(**other)
+        if proposal := data.get("proposal"):
+            data["proposal"] = Proposal(**_tupled(proposal, "tags", "faults"))
+        return cls(**data)
+
+
+@dataclass(frozen=True)
+class SuiteResults:
+    """The results that a session gave for one suite's cases."""
+
+    results: Sequence[Result]
+    incomplete: str = ""
+    """Why the results cannot be trusted to be exactly one for each selected case."""
+    faults: Sequence[Finding] = ()
+    """What the subject did wrong that is no one case's finding."""
+
+
+@dataclass(frozen=True)
+class Write:
+    """What came of an update or a freeze."""
+
+    action: str
+    refused: bool
+    message: str
+
+
+@dataclass
+class SuiteOutcome:
+    """How a session ended for one suite: the suite's own findings, and what was written."""
+
+    name: str
+    findings: list[Finding] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)
+    scopes: list[str] = field(default_factory=list)
+    """The scopes that the branch's ledger entries declare, where they stand in for a committed one."""
+    writes: list[Write] = field(default_factory=list)
+    unused: list[Stored] = field(default_factory=list)
+    """The approved outputs whose cases are gone, and which are still there."""
+    unchecked: int = 0
+    """How many approved outputs no call was compared with."""
+
+    @property
+    def fails(self) -> bool:
+        """Whether the suite fails the session, whatever its cases did."""
+        return any(finding.fails for finding in self.findings) or any(write.refused for write in self.writes)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    if is_dataclass(value):
+        return {part.name: _plain(getattr(value, part.name)) for part in fields(value)}
+    return value
+
+
+def _tupled(data: dict[str, Any], *names: str) -> dict[str, Any]:
+    return data | {name: tuple(data[name]) for name in names if name in data}
+
+
+_SCALARS = frozenset({"suite", "key", "outcome", "calls", "unchecked", "reason"})

@@ -1,0 +1,25 @@
+"""Opening a suite that another process, or an earlier one, has named."""
+
+import os
+from pathlib import Path
+
+from ...suites.project import Project
+from ...suites.settings import read_suite, read_tests_suite
+from ...values.canonical import Json
+from ..fixture_suite import FixtureSuite, Known
+from ..options import Options
+from ..state import OpenSuite
+
+
+def reopen(
+    settings: str, project: Project, options: Options, remembered: dict[str, Json] | None = None
+) -> OpenSuite:
+    """Open the suite whose settings are at this path from the rootdir.
+
+    `remembered` is what `Cases.to_remember` gave, which is something only for the fixture's suite.
+    """
+    if remembered is not None:
+        return FixtureSuite(read_tests_suite(project), options, Known(**remembered))
+    return OpenSuite(
+        read_suite(Path(os.path.normpath(project.rootdir / settings)), project, options.root), options
+    )

@@ -1,0 +1,35 @@
+"""The suites that have approved outputs, found without pytest, which may never come to them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from os.path import normpath
+from pathlib import Path
+
+from ...errors import TraceevalError
+from ...runs import git
+from ...runs.names import SUITE_FILE
+from ...suites.ini import options_in
+from ...suites.project import Project
+from ...values.reading import Unreadable, parse_toml, read_text
+from ..options import Options
+
+
+def stored_suites(project: Project, options: Options) -> list[Path]:
+    """Return the settings of each suite that has a store.
+
+    Under a scope or a baseline, add those whose golden files are all that they have stored. git knows them.
+    """
+    found = {Path(normpath(project.rootdir / folder / SUITE_FILE)) for folder in project.stores}
+    if options.against or options.scope:
+        found.update(_with_golden_files(project.rootdir))
+    return sorted(settings for settings in found if settings.is_file())
+
+
+def _with_golden_files(rootdir: Path) -> Iterator[Path]:
+    for name in (git.ask(rootdir, "ls-files", "-z") or "").split("\0"):
+        if name.rpartition("/")[2] == SUITE_FILE:
+            with suppress(Unreadable, TraceevalError):
+                # A folder with a pytest configuration of its own is another project.
+                is_ours = all(options_in(rootdir / above) is None for above in Path(name).parents[:-1])
+                if is_ours and "golden" in parse_toml(read_text(rootdir / name)):
+                    yield rootdir / name

@@ -1,0 +1,54 @@
+"""One suite, opened: its settings, cases, store and baselines. Nothing here starts a process."""
+
+from dataclasses import replace
+
+from ..runs.real_files import Texts
+from ..runs.store import Store
+from ..suites.cases import Cases
+from ..suites.catalog import Catalog
+from ..suites.suite import Suite
+from .baselines.choice import Baselines
+from .baselines.golden import use_golden_files
+from .baselines.rules import Rules
+from .options import Options
+
+
+def open_store(suite: Suite) -> Store:
+    """Return the suite's folder of snapshots, which need not exist yet."""
+    texts: Texts = "cli" if suite.io == "cli" else "lines" if suite.store == "text" else "none"
+    return Store(suite.project.snapshots / suite.name, suite.path, suite.project.rootdir, suite.limits, texts)
+
+
+class OpenSuite:
+    """A suite with all that a session's options make of it. A `Runner` runs its cases."""
+
+    def __init__(
+        self, suite: Suite, options: Options, cases: Cases | None = None, store: Store | None = None
+    ) -> None:
+        """Raises TraceevalError where the suite cannot be run with these options."""
+        if options.subject != suite.subject and options.subject in suite.subjects:
+            suite = replace(suite, called=options.subject)
+        self.suite = suite
+        self.options = options
+        self.cases = cases or Catalog(suite)
+        self.store = store or open_store(suite)
+        self.store.approved.is_gone = self.cases.is_gone
+        if store is None and isinstance(self.cases, Catalog):
+            use_golden_files(self.store, self.cases)
+        self.recovered = self.store.recover()
+        """What became of a write that was interrupted, if there was one."""
+        self.baselines = Baselines(self.cases, self.store, options)
+        self.rules = Rules(self.baselines, options)
+        self.repeat = options.repeat or suite.repeat
+        self.spec = suite.subjects.get(options.subject or suite.subject or "")
+        """The subject of this session. None where the kind or the test gives the output."""
+
+    @property
+    def is_chosen(self) -> bool:
+        """False where the session asks for a subject that this suite does not have."""
+        return self.options.subject is None or self.options.subject in self.suite.subjects
+
+    @property
+    def can_call(self) -> bool:
+        """Whether there is a program to give new inputs to."""
+        return self.spec is not None and not self.spec.outputs

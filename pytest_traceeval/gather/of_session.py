@@ -1,0 +1,175 @@
+"""The page of a pytest session."""
+
+import os
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..checks.leakage import forbidden
+from ..findings import LEAK, Rejected
+from ..gate.baselines.scope import as_flags
+from ..gate.cleaning import clean
+from ..gate.judge.outcome import is_wanted
+from ..gate.results import Result, SuiteOutcome
+from ..gate.state import OpenSuite
+from ..report.commands import approval_argument
+from ..report.groups import group_results
+from ..report.html.page import Entry, Outputs, Page, ShownCondition, SuiteAccount
+from ..report.session import Row, Session
+from ..runs.stored import Stored
+from ..suites.case import Case, OneOf
+from ..suites.tables import APPROVED
+from ..values.diff import Difference, diff
+from ..values.text import command_line, count
+from .overview import heading, next_steps, notes
+from .sides import ShownOutput, outputs_of, place_of, stored_source
+
+_NOW = "this run"
+
+
+def page_of_session(
+    session: Session, suites: Mapping[str, OpenSuite], here: Path, pending: str | None
+) -> Page:
+    """Return the page of a session. `suites` are by name; their stores are read as each case is written.
+
+    The page's commands are to be run in `here`, where pytest was. `pending` is --traceeval-pending's folder.
+    """
+    entries = [
+        Entry(suite.name, None, "failed" if suite.fails else "passed", suite.findings)
+        for suite in session.suites
+        if suite.findings
+    ]
+    results = defaultdict(list)
+    for row in session.rows:
+        entries.append(_entry(row, session, suites.get(row.result.suite), here))
+        results[row.result.suite].append(row.result)
+    scope = next((opened.options.scope for opened in suites.values()), ())
+    return Page(
+        *heading(session),
+        entries,
+        group_results(row.result for row in session.rows),
+        suites=[_account(one, results[one.name], session, suites.get(one.name)) for one in session.suites],
+        notes=list(notes(session)),
+        next_steps=list(next_steps(session, entries, scope)),
+        review_command=shlex.join(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
+    )
+
+
+def _account(
+    suite: SuiteOutcome, results: Sequence[Result], session: Session, opened: OpenSuite | None
+) -> SuiteAccount:
+    unchecked = Counter(result.unchecked for result in results if result.unchecked)
+    declared = session.declared.get(suite.name)
+    obstacle = session.obstacles.get(suite.name)
+    return SuiteAccount(
+        suite.name,
+        [*(_scopes(opened) if opened else ()), *suite.scopes],
+        [(write.refused, write.message) for write in suite.writes],
+        [*suite.summary, *(f"{text} ({count(cases, 'case')})" for text, cases in unchecked.items())],
+        declared.viable if declared else None,
+        [ShownCondition(one.condition, one.holds, one.evidence) for one in declared.conditions]
+        if declared
+        else (),
+        f"The command will be refused for now, since in {suite.name}, {obstacle}" if obstacle else "",
+    )
+
+
+def _scopes(opened: OpenSuite) -> Iterator[str]:
+    if scope := opened.rules.scope:
+        source = "the command line" if scope.from_flags else opened.suite.shown
+        may_change = ", ".join(f"`{one}`" for one in as_flags(scope)) or "no case"
+        run = opened.baselines.against.name
+        yield f"The scope, from {source}, is {may_change}. Everything else must stay as it is in `{run}`."
+    for run, globs in opened.rules.preserve.items():
+        yield f"These cases must stay as they are in `{run}`: {', '.join(f'`{glob}`' for glob in globs)}."
+
+
+def _entry(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> Entry:
+    result = row.result
+    case = opened.cases.by_key.get(result.key) if opened else None
+    differing = [run for run, one in result.controls.items() if not one["same"]]
+    metrics = {run: one["metrics"] for run, one in result.controls.items()} | {_NOW: result.metrics}
+    approval = approval_argument(result) if _awaits_approval(result, session, opened) else None
+    is_shown = bool(result.findings or differing)
+    return Entry(
+        result.suite,
+        result.key,
+        result.outcome,
+        result.findings,
+        tags=case.tags if case else (),
+        place=place_of(opened.suite, case) if opened else "",
+        gist=f"differs from {', '.join(differing)}" if differing else result.reason,
+        reason=result.reason,
+        printed=result.printed,
+        metrics=metrics if result.metrics else {},
+        command=command_line(["pytest", *session.flags, _from(here, session.rootdir, row.nodeid)]),
+        approval=approval and shlex.quote(approval),
+        needs_reason=not (result.proposal and result.proposal.first),
+        outputs=partial(_outputs, opened, case, result) if opened and case and is_shown else None,
+    )
+
+
+def _from(here: Path, rootdir: Path, nodeid: str) -> str:
+    """A node id counts from the rootdir, and pytest's command line from the working folder."""
+    if here == rootdir:
+        return nodeid
+    file, colons, name = nodeid.partition("::")
+    return f"{os.path.relpath(rootdir / file, here)}{colons}{name}"
+
+
+def _awaits_approval(result: Result, session: Session, opened: OpenSuite | None) -> bool:
+    # A leak stands in the way only until it is fixed, and the same command then approves the same outputs.
+    if not (opened and result.proposal and LEAK in session.obstacles.get(result.suite, LEAK)):
+        return False
+    writes = (write for suite in session.suites if suite.name == result.suite for write in suite.writes)
+    updated = any(write.action == "update" and not write.refused for write in writes)
+    return not (updated and is_wanted(result.proposal, opened.options))
+
+
+def _outputs(opened: OpenSuite, case: Case, result: Result) -> Outputs:
+    suite, runs = opened.suite, dict(_runs(opened, case, result))
+    now = result.entry
+    if now is None and not result.findings and suite.snapshot is not False:
+        # A case that passes with no note has given its approved output.
+        now = runs.get(APPROVED)
+    if now is None or now.failure:
+        return outputs_of(suite, case, ())
+    sources = [stored_source(run, stored.facing(now), suite, case) for run, stored in runs.items()]
+    mismatched = any(finding.name == "expected-mismatch" for finding in result.findings)
+    if mismatched and isinstance(case.expectation, OneOf):
+        allowed = (clean(suite, value) for value in case.expectation.values)
+        nearest = min(allowed, key=lambda value: len(diff(value, now.output)))
+        sources.insert(0, ShownOutput("expected", nearest, case))
+    outputs = outputs_of(suite, case, [*sources, ShownOutput(_NOW, now.output, case)])
+    if any(finding.name == LEAK for finding in result.findings):
+        return replace(outputs, beyond_edits=dict(_beyond_edits(opened, case, runs, now)))
+    return outputs
+
+
+def _beyond_edits(
+    opened: OpenSuite, case: Case, runs: Mapping[str, Stored], now: Stored
+) -> Iterator[tuple[str, list[Difference]]]:
+    with suppress(Rejected):
+        for run, held in runs.items():
+            if (bound := opened.rules.bound(case, run, held)) and bound.edits:
+                yield run, forbidden(held.facing(now).output, now.output, bound)
+
+
+def _runs(opened: OpenSuite, case: Case, result: Result) -> Iterator[tuple[str, Stored]]:
+    """The baseline first. A run that cannot be read has its finding already, if anything depends on it."""
+    baselines, names = opened.baselines, [APPROVED, *opened.store.frozen_names]
+    if baselines.against.is_live:
+        names.remove(APPROVED)
+        if result.other and not result.other.failure:
+            yield baselines.against.name, result.other
+    else:
+        with suppress(Rejected):
+            names.insert(0, baselines.of(case)[0])
+    for name in dict.fromkeys(names):
+        with suppress(Rejected):
+            if (stored := baselines[name].find(case)) and not stored.failure:
+                yield name, stored

@@ -1,0 +1,120 @@
+"""What the edges across boundaries ask of the order of blocks, and which of these demands are opposed.
+
+Two edges into two blocks of one rank make a demand: that the blocks stand in the order of the sources.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from .geometry import hull
+from .graph import Edge, Graph, Node
+from .libraries import components
+from .observing import Observed
+from .topology import Block, flow_in, parting
+
+Pair = tuple[Block, Block]
+
+
+class EnteredBlock(NamedTuple):
+    """An edge across a boundary, with one of the blocks that it enters on the way to its target."""
+
+    edge: str
+    source: Node
+    block: Block
+    on_a_cycle: bool
+    """Whether its ends lie in one block, so that neither is upstream of the other."""
+
+
+@dataclass
+class Contest:
+    """All that is asked of the order of two blocks of one rank."""
+
+    demands: dict[int, set[tuple[str, str]]] = field(default_factory=lambda: defaultdict(set))
+    """Pairs of edges. Those under 1 want the first block first, and those under -1 want it second.
+    Those under 0 have sources that cannot be compared, so a subject may read them either way."""
+    circular: bool = False
+    """Whether following the demands round a cycle of parents leads from one order to its reverse."""
+    drawn: int = 0
+    """1 or -1 for the order in the output, or 0 if the blocks are level."""
+
+    @property
+    def opposed(self) -> bool:
+        """Whether the demands cannot all be met, on some reading of them."""
+        ways = [way for way, demands in self.demands.items() if demands]
+        return self.circular or len(ways) > 1 or len(self.demands.get(0, ())) > 1
+
+    @property
+    def unmet(self) -> list[tuple[str, str]]:
+        """The demands that the output goes against."""
+        return sorted(d for way in (1, -1) if way != self.drawn for d in self.demands.get(way, ()))
+
+
+def crossings(graph: Graph, edge: Edge) -> list[tuple[Node, Node, int]]:
+    """Returns each source and target that a hint may be about, and the depth where their lineages part."""
+    return [
+        (source, target, depth)
+        for source, target in graph.links(edge)
+        if edge.directed and source.parent != target.parent and (depth := parting(source, target))
+    ]
+
+
+def entries_of(seen: Observed) -> Iterator[EnteredBlock]:
+    """Yields each block that an edge enters from outside the block's siblings."""
+    for edge in seen.given.visible_edges:
+        for source, target, depth in crossings(seen.given, edge):
+            cyclic = seen.blocks[source.lineage[depth]] == seen.blocks[target.lineage[depth]]
+            first = depth + 1 if cyclic or source.id == source.lineage[depth] else depth
+            for node in target.lineage[first:]:
+                yield EnteredBlock(edge.id, source, seen.blocks[node], cyclic)
+
+
+def contests_of(seen: Observed, entries: Sequence[EnteredBlock]) -> Mapping[Pair, Contest]:
+    """Returns a contest for each sorted pair of blocks of one rank that edges enter."""
+    ranks = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: (entry.block, entry.edge)):
+        ranks[_parent(seen, entry.block).id, entry.block.rank].append(entry)
+    contests: dict[Pair, Contest] = {}
+    follows: set[tuple[Pair, Pair]] = set()
+    for one, other in (two for rank in ranks.values() for two in combinations(rank, 2)):
+        pair = one.block, other.block
+        if one.block == other.block:
+            continue
+        if pair not in contests:
+            contests[pair] = Contest(drawn=_order(seen, pair))
+        if one.source.id != other.source.id:
+            upstream = _like_for_like(seen, one.source, other.source, pair)
+            contests[pair].demands[_order(seen, upstream) if upstream else 0].add((one.edge, other.edge))
+            if upstream:
+                follows |= {(upstream, pair), (upstream[::-1], pair[::-1])}
+    orders = {order: number for number, order in enumerate(sorted({o for arc in follows for o in arc}))}
+    loops = components(len(orders), [(orders[a], orders[b]) for a, b in follows], strong=True)
+    loop_of = {order: number for number, loop in enumerate(loops) for order in loop}
+    for pair in contests.keys() & orders.keys():
+        contests[pair].circular = loop_of[orders[pair]] == loop_of[orders[pair[::-1]]]
+    return contests
+
+
+def _parent(seen: Observed, block: Block) -> Node:
+    return seen.given.nodes[seen.given.nodes[block.members[0]].ancestors[-1]]
+
+
+def _like_for_like(seen: Observed, one: Node, other: Node, targets: Pair) -> Pair | None:
+    """The two blocks of one rank that hold these sources. Otherwise their order is a matter of policy."""
+    if (depth := parting(one, other)) is None:
+        return None
+    a, b = seen.blocks[one.lineage[depth]], seen.blocks[other.lineage[depth]]
+    if a == b or a.rank != b.rank or any(map(seen.is_pinned, (a, b, *targets))):
+        return None
+    return (a, b) if flow_in(_parent(seen, a))[0] == flow_in(_parent(seen, targets[0]))[0] else None
+
+
+def _order(seen: Observed, pair: Pair) -> int:
+    """1 if the first block is drawn before the second across the flow, -1 if after it, and otherwise 0."""
+    nodes, across = seen.drawn.nodes, 1 - flow_in(_parent(seen, pair[0]))[0]
+    if not all(member in nodes for block in pair for member in block.members):
+        return 0
+    first, second = (hull(nodes[member].box for member in block.members).centre[across] for block in pair)
+    return (second - first > seen.table.tolerance) - (first - second > seen.table.tolerance)

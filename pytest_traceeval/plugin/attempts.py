@@ -1,0 +1,48 @@
+"""What the reports of a session say, kept as they come in."""
+
+from collections import defaultdict
+
+import pytest
+
+
+class Reports:
+    """The results on pytest's reports. Where a plugin runs an item again, only its last attempt is kept."""
+
+    def __init__(self) -> None:
+        self.results: dict[str, list[str | None]] = defaultdict(list)
+        """For each node id, a case's result each time that it ran, or None where its worker died."""
+        self.checks: dict[str, list[str]] = defaultdict(list)
+        """For each node id, what a test's `traceeval` fixture checked."""
+        self.outcomes: dict[str, str] = {}
+        """For each node id, how an ordinary test ended: "passed" only if each phase did."""
+        self.failed: dict[str, None] = {}
+        """The node ids of the items that failed, in order."""
+        self._given_up: set[str] = set()
+
+    def add(self, report: pytest.TestReport) -> None:
+        """Take in one report, and take our part off it."""
+        nodeid, parts = report.nodeid, report.__dict__
+        result, checks = parts.pop("traceeval", None), parts.pop("traceeval_checks", None)
+        if self._is_given_up(report):
+            return
+        if result is not None:
+            self.results[nodeid].append(result)
+        elif report.failed and report.when not in ("setup", "call", "teardown"):
+            # xdist's report for the item that a worker died in.
+            self.results[nodeid].append(None)
+        elif (report.when == "call" or not report.passed) and self.outcomes.get(nodeid, "passed") == "passed":
+            self.outcomes[nodeid] = "xfailed" if hasattr(report, "wasxfail") else report.outcome
+        if checks is not None:
+            self.checks[nodeid].append(checks)
+        if report.failed:
+            self.failed[nodeid] = None
+
+    def _is_given_up(self, report: pytest.TestReport) -> bool:
+        """Whether the report is of an attempt that pytest-rerunfailures will make again."""
+        if str(report.outcome) == "rerun":
+            self._given_up.add(report.nodeid)
+            for kept in (self.results, self.checks, self.outcomes, self.failed):
+                kept.pop(report.nodeid, None)
+        elif self._given_up and report.when not in ("call", "teardown"):
+            self._given_up.discard(report.nodeid)
+        return report.nodeid in self._given_up

@@ -1,0 +1,1 @@
+"""After the last item: the suites' own findings, writes and reports."""

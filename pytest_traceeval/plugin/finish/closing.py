@@ -1,0 +1,181 @@
+"""The controller's work after the last case."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from ...errors import TraceevalError
+from ...findings import Finding
+from ...gate.approve import pending
+from ...gate.closing import close_suite
+from ...gate.finish.count import check_unrun, count_unchecked
+from ...gate.finish.deleted import deleted_suites
+from ...gate.finish.orphans import without_a_suite
+from ...gate.fixture_suite import FixtureSuite
+from ...gate.results import Result, SuiteOutcome, SuiteResults
+from ...gate.start.reopening import reopen
+from ...gate.state import OpenSuite
+from ...report.session import Row, Session
+from ...runs.base import is_git
+from ...suites.settings import read_tests_suite
+from ...values.limits import DEEPEST, make_room
+from ...values.text import printable
+from .. import flags
+from ..attempts import Reports
+from ..collect.asked import Asked
+from ..collected import Collected
+from ..fixture.results import results_of_tests
+from .facts import with_facts
+from .suite_reports import report_errors, report_suite
+from .unrun import judged, outside_testpaths, wanted
+
+_WORKER_DIED = Finding(
+    "subject-crash",
+    "The pytest worker that ran this case died.",
+    remedy="Run it without -n, and without --traceeval-in-process, to see why.",
+)
+
+
+def close_session(
+    config: pytest.Config,
+    collected: Collected,
+    suites: Sequence[OpenSuite] | None,
+    tests_suite: FixtureSuite | None,
+    reports: Reports,
+    finished: bool,
+) -> tuple[Session, dict[str, OpenSuite], list[str]]:
+    """Close each suite. Returns the session, its suites by name, and what went wrong in closing it.
+
+    `suites` is None where only xdist's workers collected.
+    """
+    errors: list[str] = []
+    if suites is None:
+        # Results are decoded before this process has read any suite's limits.
+        make_room(DEEPEST)
+    rows = _rows(collected, reports.results)
+    if rows and not collected.whole:
+        errors.append(
+            "No worker lived to say which suites it ran, so nothing was checked of them or written."
+        )
+    by_suite = defaultdict(list)
+    for row in rows:
+        by_suite[row.result.suite].append(row.result)
+    ran: list[tuple[OpenSuite, SuiteResults]] = [
+        (opened, _results_of(opened.suite.name, collected, reports, by_suite[opened.suite.name]))
+        for opened in (_reopen(config, collected, errors) if suites is None else suites)
+    ]
+    if (collected.checking is not None or reports.checks) and not collected.refusal:
+        try:
+            tests_suite = tests_suite or FixtureSuite(
+                read_tests_suite(flags.project(config)), flags.options(config)
+            )
+            known, done, checks = results_of_tests(tests_suite, collected, reports)
+            ran.append((known, done))
+            rows += checks
+        except TraceevalError as error:
+            errors.append(printable(str(error)))
+    if not finished:
+        ran = [(opened, replace(one, incomplete="the session was interrupted")) for opened, one in ran]
+    rows.sort(key=lambda row: (row.result.suite, row.result.key, row.nodeid))
+    by_name = {opened.suite.name: opened for opened, _ in ran}
+    outcomes = {name: SuiteOutcome(name) for name in by_suite}
+    for opened, done in ran:
+        outcomes[opened.suite.name] = close_suite(
+            opened, done, whole=collected.whole.get(opened.suite.shown, True)
+        )
+    asked = Asked(config)
+    for opened, done in ran:
+        outcome = outcomes[opened.suite.name]
+        outcome.unchecked = count_unchecked(
+            opened, done.results, whole=collected.whole.get(opened.suite.shown, False)
+        )
+        if finished:
+            outcome.findings += check_unrun(
+                opened, wanted(opened, asked, collected), judged(opened, done.results, collected)
+            )
+    if finished:
+        absent = outside_testpaths(flags.project(config), flags.options(config), asked, collected.whole)
+        outcomes |= {outcome.name: outcome for outcome in absent}
+        outcomes |= _deleted(config, collected, outcomes)
+    if ran:
+        errors += _keep_pending(config, ran, outcomes)
+    shard = config.getoption("traceeval_shard")
+    session = Session(
+        [outcomes[name] for name in sorted(outcomes)],
+        rows,
+        not finished or bool(errors),
+        shard and (*shard, collected.sharded),
+    )
+    session = with_facts(session, ran, config.rootpath)
+    for name, outcome in outcomes.items():
+        if outcome.fails and not collected.refusal:
+            report_suite(config, by_name[name].suite.shown if name in by_name else name, outcome)
+    if errors and not collected.refusal:
+        report_errors(config, errors)
+    return session, by_name, errors
+
+
+def _rows(collected: Collected, reported: Mapping[str, Sequence[str | None]]) -> list[Row]:
+    rows = []
+    for nodeid, texts in reported.items():
+        results = [Result.decode(text) for text in texts if text]
+        if None in texts:
+            for suite, keys in collected.selected.items():
+                results += [Result(suite, keys[nodeid], "failed", (_WORKER_DIED,))] if nodeid in keys else []
+        if results:
+            # Where several workers ran one item, a pass does not undo a failure.
+            rows.append(Row(next((one for one in results if one.outcome == "failed"), results[0]), nodeid))
+    return rows
+
+
+def _results_of(name: str, collected: Collected, reports: Reports, results: Sequence[Result]) -> SuiteResults:
+    faults = Result.decode(collected.faults[name]).findings if name in collected.faults else ()
+    for nodeid, key in collected.selected.get(name, {}).items():
+        if len(texts := reports.results.get(nodeid, ())) != 1 or None in texts:
+            return SuiteResults(results, f"there is not exactly one result for {key}", faults)
+    return SuiteResults(results, "", faults)
+
+
+def _reopen(config: pytest.Config, collected: Collected, errors: list[str]) -> Iterator[OpenSuite]:
+    project, options = flags.project(config), flags.options(config)
+    for shown in collected.whole:
+        try:
+            yield reopen(shown, project, options)
+        except TraceevalError as error:
+            errors.append(printable(str(error)))
+
+
+def _deleted(
+    config: pytest.Config, collected: Collected, present: Mapping[str, SuiteOutcome]
+) -> dict[str, SuiteOutcome]:
+    """A suite that has been deleted whole is not collected, so only its store or the base can tell of it."""
+    project, against = flags.project(config), config.getoption("traceeval_against")
+    found = dict(without_a_suite(project, collected.asked, present))
+    try:
+        found |= deleted_suites(project, against, present) if is_git(against) else ()
+    except TraceevalError as error:
+        found[against] = Finding("invalid-snapshot", str(error))
+    return {name: SuiteOutcome(name, [finding]) for name, finding in found.items()}
+
+
+def _keep_pending(
+    config: pytest.Config,
+    ran: Sequence[tuple[OpenSuite, SuiteResults]],
+    outcomes: Mapping[str, SuiteOutcome],
+) -> list[str]:
+    """For `traceeval review`: in pytest's cache, and wherever else it is asked for."""
+    suites = [pending.record(opened, done, outcomes[opened.suite.name]) for opened, done in ran]
+    shard = ran[0][0].options.shard
+    if (cache := getattr(config, "cache", None)) is not None:
+        # The cache is a convenience, and a read-only checkout is no reason to fail.
+        with suppress(OSError):
+            pending.write(cache.mkdir(pending.CACHED), suites, shard)
+    try:
+        if folder := flags.path(config, "traceeval_pending"):
+            pending.write(folder, suites, shard)
+    except OSError as error:
+        return [printable(f"--traceeval-pending: {error.filename} cannot be written: {error.strerror}.")]
+    return []

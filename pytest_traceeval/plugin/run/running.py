@@ -1,0 +1,145 @@
+"""From a case's result to pytest's report of it, and the life of the subjects' processes."""
+
+from collections.abc import Generator
+
+import pytest
+
+from ...findings import Finding
+from ...gate.judge.judge import judge_skipped
+from ...gate.judge.outcome import under_mark
+from ...gate.judge.runner import Runner
+from ...gate.results import Result
+from ...report.terminal import failure
+from ...subjects import reaper
+from ...values.text import printable
+from ..collect.items import CaseItem
+from ..collected import Collected
+from .ahead import Ahead
+from .autouse import unused_autouse
+
+# Shuffled items pass from suite to suite; a few then stay warm, so that each does not start five processes.
+_WARM_SUITES = 3
+
+
+class Running:
+    """The hooks of a process that runs items. What the controller must know of it goes into `collected`."""
+
+    def __init__(self, config: pytest.Config, collected: Collected) -> None:
+        self._collected = collected
+        self._ahead = Ahead(config)
+        self._warm: list[Runner] = []
+        self._met: set[Runner] = set()
+        self._most_warm = 1
+        self._is_new_suite = False
+        self._searched: set[object] = set()
+
+    def pytest_plugin_registered(self) -> None:
+        """A new plugin may act between two items."""
+        self._ahead.forget_plugins()
+
+    # The outermost wrapper, so that pytest-timeout does not charge this item with ending another suite.
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_protocol")
+    def pytest_runtest_protocol_first(self, item: pytest.Item) -> Generator[None, object, object]:
+        """Change over to the item's suite."""
+        self._is_new_suite = isinstance(item, CaseItem) and self._keep_warm(item.runner)
+        return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        """Let the subject begin. pytest's own protocol follows, since this returns nothing."""
+        if isinstance(item, CaseItem):
+            if self._is_new_suite:
+                self._ahead.start_suite(item)
+            self._ahead.before(item, nextitem)
+
+    # The outermost wrapper, so that it has the last word after skip and xfail marks.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Put the case's result on the report of the phase that ended it."""
+        report = yield
+        if call.when == "teardown" or not isinstance(item, CaseItem):
+            return report
+        if call.when == "setup" and report.passed:
+            self._ahead.after_setup(item)
+            return report
+        self._ahead.note(item, call.duration)
+        result, item.result = item.result or _cut_short(item, report, call), None
+        if result.outcome != "passed":
+            result = _reconcile(item, result, report)
+        if result.outcome == "failed" and item.path.parent not in self._searched:
+            self._searched.add(item.path.parent)
+            self._collected.autouse += unused_autouse(item)
+        if result.findings or item.user_properties:
+            # JUnit reads these from the item as it ends. An earlier attempt's no longer count.
+            others = [one for one in item.user_properties if one[0] not in ("finding", "note")]
+            ours = [("finding" if finding.fails else "note", finding.name) for finding in result.findings]
+            item.user_properties[:] = [*others, *ours]
+        report.__dict__["traceeval"] = result.encode()
+        return report
+
+    # The innermost wrapper: pytest-cov gathers what the helpers measured as this loop ends.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        """End the subjects' processes after the last item. That can still bring a fault to light."""
+        try:
+            return (yield)
+        finally:
+            while self._warm:
+                self._close(self._warm.pop())
+
+    def pytest_unconfigure(self) -> None:
+        """Kill whatever a subject has left running."""
+        reaper.stop()
+
+    def _keep_warm(self, runner: Runner) -> bool:
+        """Note that the suite is in use, and close the one longest out of use. True if it is a change."""
+        if self._warm and self._warm[-1] is runner:
+            return False
+        self._most_warm = _WARM_SUITES if runner in self._met else self._most_warm
+        self._met.add(runner)
+        self._warm = [*(other for other in self._warm if other is not runner), runner]
+        if len(self._warm) > self._most_warm:
+            self._close(self._warm.pop(0))
+        return True
+
+    def _close(self, runner: Runner) -> None:
+        runner.close()
+        if runner.faults:
+            name = runner.opened.suite.name
+            self._collected.faults[name] = Result(name, "", "failed", tuple(runner.faults)).encode()
+
+
+def _reconcile(item: CaseItem, result: Result, report: pytest.TestReport) -> Result:
+    """Make the report and the result agree, after pytest has applied its marks."""
+    if hasattr(report, "wasxfail") and result.outcome == "failed":
+        result = under_mark(result, report.wasxfail)
+        if result.outcome == "failed":
+            del report.wasxfail
+    if result.outcome == "failed" and not report.failed:
+        report.outcome, report.longrepr = "failed", failure(result, item.config.get_verbosity())
+    elif result.outcome == "skipped" and isinstance(report.longrepr, tuple):
+        # pytest would point at the line of ours that raised the skip.
+        path, line, _ = item.reportinfo()
+        report.longrepr = (str(path), line + 1, report.longrepr[2])
+    elif result.outcome == "xfailed":
+        report.outcome, report.wasxfail = "skipped", printable(result.reason)
+        report.longrepr = failure(result, item.config.get_verbosity())
+    return result
+
+
+def _cut_short(item: CaseItem, report: pytest.TestReport, call: pytest.CallInfo[None]) -> Result:
+    """The result of a case that a mark or another plugin ended before the gate could."""
+    cause = str(call.excinfo.value) if call.excinfo else ""
+    if (
+        report.skipped
+        and call.excinfo
+        and call.excinfo.errisinstance((pytest.skip.Exception, pytest.xfail.Exception))
+    ):
+        if item.case:
+            return judge_skipped(item.runner.opened, item.case, cause)
+        return Result(item.runner.opened.suite.name, item.key, "skipped", reason=cause)
+    what = call.excinfo.typename if call.excinfo else "another plugin"
+    finding = Finding("case-aborted", f"The case was ended by {what} before it was judged: {cause}")
+    return Result(item.runner.opened.suite.name, item.key, "failed", (finding,))

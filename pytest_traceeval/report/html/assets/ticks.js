@@ -1,0 +1,68 @@
+// The cases that the reader has ticked, and the command that approves exactly those.
+
+/** One word of a POSIX shell's command line. */
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+class Ticks {
+  /** `command` starts the command line, and `blocked` says which suites cannot be approved yet, and why. */
+  constructor({ command, blocked }) {
+    Object.assign(this, { command, blocked, ticked: new Set(), boxes: new WeakMap() });
+    byId("reason").addEventListener("input", () => this.draw());
+    byId("copy").addEventListener("click", () => this.copy());
+    byId("untick").addEventListener("click", () => this.set([...this.ticked], false));
+  }
+
+  /** A checkbox for those of the cases that can be approved. Nothing, if none can. */
+  box(cases, label) {
+    const own = cases.filter((entry) => entry.approve);
+    if (!own.length) return null;
+    const box = html("input", { type: "checkbox", class: "tick", "aria-label": label, onchange: () => this.set(own, box.checked) });
+    this.boxes.set(box, own);
+    this.show(box);
+    return box;
+  }
+
+  toggle(entry) {
+    if (entry?.approve) this.set([entry], !this.ticked.has(entry));
+  }
+
+  set(cases, on) {
+    for (const entry of cases) this.ticked[on ? "add" : "delete"](entry);
+    for (const box of document.querySelectorAll(".tick")) this.show(box);
+    this.draw();
+  }
+
+  show(box) {
+    const own = this.boxes.get(box), ticked = own.filter((entry) => this.ticked.has(entry)).length;
+    box.checked = ticked === own.length;
+    box.indeterminate = ticked > 0 && !box.checked;
+  }
+
+  draw() {
+    const cases = data.cases.filter((entry) => this.ticked.has(entry)), reason = byId("reason").value.trim();
+    const ready = Boolean(reason) || cases.every((entry) => entry.first);
+    const words = [this.command, ...(reason ? [`--reason=${quoted(reason)}`] : []), ...cases.map((entry) => entry.approve)];
+    const suites = new Set(cases.map((entry) => entry.suite));
+    byId("approval").hidden = !cases.length;
+    byId("ticked").textContent = `${counted(cases.length, "case")} ticked`;
+    byId("command").value = ready && cases.length ? words.join(" ") : "";
+    byId("copy").disabled = !ready;
+    byId("copy").textContent = "Copy the command";
+    refill(byId("blocked"), this.blocked.filter(([suite]) => suites.has(suite)).map(([, why]) => html("p", { class: "trouble" }, why)));
+  }
+
+  copy() {
+    return copyFrom(byId("command"), byId("copy"));
+  }
+}
+
+/** Copies a field's text. Where the browser forbids that, the text is left selected for the reader to copy. */
+async function copyFrom(field, trigger) {
+  try {
+    await navigator.clipboard.writeText(field.value);
+    trigger.textContent = "Copied";
+  } catch {
+    field.select();
+    trigger.textContent = "Now press Ctrl+C";
+  }
+}

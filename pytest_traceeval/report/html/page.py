@@ -1,0 +1,126 @@
+"""What a page shows, as plain data. The package `gather` fills it in, and `render` writes it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...findings import Finding
+from ...suites.picture import Shape
+from ...values.canonical import Json
+from ...values.diff import Difference
+from ..groups import Group
+
+
+@dataclass(frozen=True)
+class Side:
+    """One output of a case, with what the suite's kind measured and drew of it."""
+
+    name: str
+    output: Json
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    text: str = ""
+    """The picture as text."""
+    shapes: Sequence[Shape] | None = None
+    trouble: str = ""
+    """Why it is not drawn."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The large parts of a case."""
+
+    sides: Sequence[Side]
+    """The outputs to compare, with the one under review last."""
+    input: Json = None
+    input_title: str = ""
+    """Empty where the input is not known."""
+    noise: float = 0
+    """How far a pixel's channel may move without being marked as changed."""
+    beyond_edits: Mapping[str, Sequence[Difference]] = field(default_factory=dict)
+    """Under an `edit:` scope, what still differs from the side of this name once its edits are made."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of the page's list: a case, or a suite's own findings."""
+
+    suite: str
+    key: str | None
+    """None for the suite's own findings."""
+    outcome: str
+    findings: Sequence[Finding] = ()
+    tags: Sequence[str] = ()
+    place: str = ""
+    """The case's file and line."""
+    gist: str = ""
+    """What the list says of a case that has no finding."""
+    reason: str = ""
+    """Why the case was skipped, or is expected to fail."""
+    printed: str = ""
+    metrics: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """By run, with the one under review last."""
+    command: str = ""
+    """The command line that runs the case again."""
+    approval: str | None = None
+    """The argument of `traceeval review` that approves this output. None where it cannot be approved."""
+    needs_reason: bool = True
+    outputs: Callable[[], Outputs] | None = None
+    """Called once, and only if the page has room, so that one case's outputs are in memory at a time."""
+
+
+@dataclass(frozen=True)
+class ShownCause:
+    """Lines of the subject that were shown, by undoing them, to change some cases."""
+
+    place: str
+    """Such as "prices.py:14"."""
+    summary: str
+    """Such as "leaks into 212 cases"."""
+    patch: str
+    """The hunks, as a unified diff."""
+    cases: Sequence[tuple[str, str]]
+    """The suite and key of each case that it changes."""
+    leaks: bool
+
+
+@dataclass(frozen=True)
+class ShownCondition:
+    """One condition of a suite's declaration, and whether it holds."""
+
+    text: str
+    holds: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class SuiteAccount:
+    """What the overview says of one suite."""
+
+    name: str
+    scopes: Sequence[str] = ()
+    writes: Sequence[tuple[bool, str]] = ()
+    """Whether an update or a freeze was refused, and what came of it."""
+    lines: Sequence[str] = ()
+    viable: bool | None = None
+    """None where the suite has no declaration."""
+    conditions: Sequence[ShownCondition] = ()
+    obstacle: str = ""
+    """Why none of its cases can be approved yet."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Everything on one page."""
+
+    standing: Literal["passes", "fails", "unproven"]
+    verdict: str
+    tally: str
+    entries: Sequence[Entry]
+    groups: Sequence[Group] = ()
+    causes: Sequence[ShownCause] = ()
+    suites: Sequence[SuiteAccount] = ()
+    notes: Sequence[str] = ()
+    """What the reader must know first, such as why no case ran."""
+    next_steps: Sequence[str] = ()
+    review_command: str = "traceeval review"
+    """The start of the command that approves the ticked cases."""

@@ -1,0 +1,46 @@
+"""Why a program that is there will not start. The system blames the program for its interpreter's absence."""
+
+import errno
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+_BOM = b"\xef\xbb\xbf"
+
+
+def why_unstarted(error: OSError, program: str, folder: Path, env: Mapping[str, str]) -> str:
+    """Return the cause of the error that starting a program in `folder` raised."""
+    line = _first_line(program, folder, env) if folder.is_dir() else None
+    if line is None or error.errno not in (errno.ENOENT, errno.ENOEXEC, errno.EACCES):
+        return str(error.strerror)
+    if line.startswith(_BOM + b"#!"):
+        return "a byte order mark stands before its #! line; save it without one"
+    if fault := line_end_fault(program, folder, env):
+        return fault
+    if line.startswith(b"#!") and (words := line[2:].split()):
+        state = "cannot be run" if os.path.exists(folder / os.fsdecode(words[0])) else "does not exist"
+        return f"the interpreter in its #! line, {os.fsdecode(words[0])}, {state}"
+    if error.errno == errno.EACCES:
+        return str(error.strerror)
+    return "it has no #! line, and is no program that this machine can load"
+
+
+def line_end_fault(program: str, folder: Path, env: Mapping[str, str]) -> str:
+    """Say so if the program is a script whose #! line ends in CR, which is then a part of its last word."""
+    line = _first_line(program, folder, env) or b""
+    if line.startswith(b"#!") and line.endswith(b"\r\n"):
+        return "its #! line ends in a carriage return; save it with LF line ends"
+    return ""
+
+
+def _first_line(program: str, folder: Path, env: Mapping[str, str]) -> bytes | None:
+    """None unless the program is a file that may be run and read."""
+    search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
+    if not (path := shutil.which(str(folder / program) if "/" in program else program, path=search)):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.readline(1024)
+    except OSError:
+        return None

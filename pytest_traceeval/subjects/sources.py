@@ -1,0 +1,79 @@
+"""Telling whether a module's code is that of its source file as it is now.
+
+Python trusts bytecode whose source has the same size and the same whole second, so it misses a quick edit.
+Here it is trusted only if it was written after the source last changed in any way, and the source's time has
+not been set by hand.
+"""
+
+import os
+from contextlib import suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_UNCHECKED = b"\1\0\0\0"
+"""The flags of bytecode that Python never compares with its source (PEP 552)."""
+
+
+class _FromSource(SourceFileLoader):
+    def path_stats(self, path: str) -> Any:
+        # A loader that cannot give these neither reads bytecode nor writes it.
+        raise OSError("bytecode is not used")
+
+
+def distrust_old_bytecode(spec: ModuleSpec) -> bool:
+    """Have a module that is being imported compiled afresh, if need be. False for installed code."""
+    if not _is_the_users(spec):
+        return False
+    spec.loader_state = _changed_at(spec)
+    if _bytecode_is_doubtful(spec):
+        spec.loader = _FromSource(spec.name, str(spec.origin))
+    return True
+
+
+def is_outdated(module: object) -> bool:
+    """Whether a module came from stale bytecode, or its file has changed since it was first seen."""
+    # Any other sort of module may be a lazy one, which a look would wake.
+    spec = vars(module).get("__spec__") if type(module) is ModuleType else None
+    if not isinstance(spec, ModuleSpec) or not _is_the_users(spec):
+        return False
+    if spec.loader_state is None:
+        spec.loader_state = -1 if _came_from_stale_bytecode(spec) else _changed_at(spec)
+    return bool(spec.loader_state != _changed_at(spec))
+
+
+def _is_the_users(spec: ModuleSpec) -> bool:
+    origin = spec.origin or ""
+    installed = (
+        origin.startswith(_STANDARD_LIBRARY) or "/site-packages/" in origin or "/dist-packages/" in origin
+    )
+    return not installed and type(spec.loader) in (SourceFileLoader, _FromSource)
+
+
+def _changed_at(spec: ModuleSpec) -> int:
+    try:
+        # Unlike the time of modification, this one cannot be set back, as `cp -p` and `rsync` do.
+        return os.stat(str(spec.origin)).st_ctime_ns
+    except OSError:
+        return 0
+
+
+def _bytecode_is_doubtful(spec: ModuleSpec) -> bool:
+    try:
+        with open(spec.cached or "", "rb") as file:
+            is_unchecked, written = file.read(8)[4:] == _UNCHECKED, os.fstat(file.fileno()).st_mtime_ns
+        source = os.stat(str(spec.origin))
+    except OSError:
+        return False
+    # A later time may be only that of a copy, so Python's own check must mean something too.
+    return written <= source.st_ctime_ns or is_unchecked or source.st_mtime_ns != source.st_ctime_ns
+
+
+def _came_from_stale_bytecode(spec: ModuleSpec) -> bool:
+    if not _bytecode_is_doubtful(spec):
+        return False
+    with suppress(OSError, SyntaxError, ImportError, ValueError):
+        cached, fresh = (sort(spec.name, str(spec.origin)) for sort in (SourceFileLoader, _FromSource))
+        return cached.get_code(spec.name) != fresh.get_code(spec.name)
+    return True

@@ -1,0 +1,44 @@
+"""The environment variables that a subject inherits from pytest."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+CURRENT_TEST = "PYTEST_CURRENT_TEST"
+"""pytest's variable, which no subject is given: a process would keep the name of its first case."""
+
+
+def inherited() -> dict[str, str]:
+    """Return the variables that a process started now is given."""
+    return {name: value for name, value in os.environ.items() if name != CURRENT_TEST}
+
+
+def set_variables(values: Mapping[str, str | None]) -> None:
+    """Set these variables in this process, and unset those whose value is None."""
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+
+
+class VariableWatch:
+    """Notices what hooks and tests do to the environment while a subject's processes live."""
+
+    def __init__(self) -> None:
+        self._values, self._encoded = inherited(), _encoded()
+
+    def changes(self) -> dict[str, str | None]:
+        """Return each variable that has changed since this was last asked, with None for one now unset."""
+        if (encoded := _encoded()) == self._encoded:
+            return {}
+        before, now = self._values, inherited()
+        self._values, self._encoded = now, encoded
+        return {name: now.get(name) for name in before | now if before.get(name) != now.get(name)}
+
+
+def _encoded() -> dict[Any, Any]:
+    # Decoding every variable for every case would take a tenth of a small case's time.
+    encoded: dict[Any, Any] = dict(getattr(os.environ, "_data", os.environ))
+    encoded.pop(CURRENT_TEST.encode(), None)
+    return encoded

@@ -1,0 +1,41 @@
+"""The project that a suite lies in."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from ..runs import extension
+from ..runs.names import OWNER, TESTS_SUITE
+from ..values.reading import Unreadable
+
+
+@dataclass(frozen=True)
+class Project:
+    """What a suite takes from pytest's own configuration."""
+
+    rootdir: Path
+    snapshots: Path
+    pythonpath: tuple[Path, ...] = ()
+    cache: Path | None = None
+
+    def show(self, path: Path) -> str:
+        """Return `path` as messages and stored files give it: from the rootdir, with forward slashes."""
+        return _relative(path, self.rootdir)
+
+    @cached_property
+    def stores(self) -> dict[str, list[str]]:
+        """The names of the stores of case files, by the folder of the suite that each belongs to."""
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.snapshots.glob(f"*/{OWNER}")):
+            # Whoever writes to a store reports an owner that cannot be read.
+            with suppress(Unreadable):
+                if path.parent.name != TESTS_SUITE and (owner := extension.read(path, path=str)):
+                    found.setdefault(owner["path"], []).append(path.parent.name)
+        return found
+
+
+@lru_cache(maxsize=256)
+def _relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path, start)).as_posix()

@@ -1,0 +1,58 @@
+"""Finding this machine's own folders in text."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+CHECKOUT, HOME = "the checkout's path", "the home folder"
+_WORDS = {"checkout": CHECKOUT, "home": HOME}
+# A regular expression that is made from longer text takes too long to compile.
+_LONGEST = 200_000
+
+
+def folder_pattern(folder: Path | str) -> str:
+    """Return a regular expression for a folder's path, links resolved or not. `/app` is not in `/apple`."""
+    # A long path is itself whatever stands before it, as in -I/home/me/project. `/app` may end another path.
+    starts = [("" if one.count("/") > 1 else r"(?<![\w.-])") + re.escape(one) for one in _spellings(folder)]
+    return rf"(?:{'|'.join(starts) or '(?!)'})(?![\w-]|\.\w)"
+
+
+@lru_cache
+def _spellings(folder: Path | str) -> list[str]:
+    return sorted({str(folder), os.path.realpath(folder)} - {"/"}, key=len, reverse=True)
+
+
+def _own_folders(rootdir: Path) -> re.Pattern[str]:
+    return _either(rootdir, os.path.expanduser("~"))
+
+
+@lru_cache
+def _either(rootdir: Path, home: str) -> re.Pattern[str]:
+    checkout, home = folder_pattern(rootdir), folder_pattern(home if os.path.isabs(home) else "/")
+    return re.compile(f"(?P<checkout>{checkout})|(?P<home>{home})")
+
+
+def folders_in(text: str, rootdir: Path) -> list[str]:
+    """Return which of CHECKOUT and HOME the text holds."""
+    # A regular expression is slow to find nothing in a long text.
+    if not any(spelling in text for spelling in (*_spellings(rootdir), *_spellings(os.path.expanduser("~")))):
+        return []
+    return sorted({_WORDS[str(match.lastgroup)] for match in _own_folders(rootdir).finditer(text)})
+
+
+def other_folders(theirs: str, ours: str, rootdir: Path) -> Mapping[str, str]:
+    """Return what `theirs` has in place of CHECKOUT and HOME, if it differs from `ours` in nothing else."""
+    pattern, end, own = "", 0, {}
+    for match in _own_folders(rootdir).finditer(ours) if len(ours) <= _LONGEST else ():
+        name = str(match.lastgroup)
+        pattern += re.escape(ours[end : match.start()])
+        pattern += f"(?P={name})" if name in own else rf'(?P<{name}>/[^"\n]{{1,1000}}?)'
+        own[name], end = match[0], match.end()
+    if not own or not (found := re.fullmatch(pattern + re.escape(ours[end:]), theirs)):
+        return {}
+    # A folder within our own is this machine's, so then the rest of the path has changed.
+    if any(found[name].startswith(f"{path}/") for name, path in own.items()):
+        return {}
+    return {_WORDS[name]: found[name] for name, path in own.items() if found[name] != path}

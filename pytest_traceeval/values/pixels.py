@@ -1,0 +1,122 @@
+"""Reading the pixels of a raster image, with Pillow if the extra `images` is installed."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+MAX_PIXELS = 50_000_000
+INSTALL = "pip install 'pytest-traceeval[images]'"
+
+# Formats of which Pillow shows everything. It would leave out all but one size of an icon, for example.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "QOI")
+_FITS_RGBA = ("1", "L", "LA", "P", "PA", "RGB", "RGBA")
+_most_pixels = MAX_PIXELS
+
+
+class Raster(NamedTuple):
+    """A decoded image."""
+
+    frames: tuple[Any, ...]
+    """Pillow images: RGBA, unless that would lose something."""
+    shape: tuple[Any, ...]
+    """All that counts besides the pixels: each frame's size, mode and time, and how often they loop."""
+
+
+def has_pillow() -> bool:
+    """Whether images can be read."""
+    try:
+        import PIL.Image  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def allow(pixels: int) -> None:
+    """Let images of this many pixels be decoded in this process."""
+    global _most_pixels
+    _most_pixels = max(_most_pixels, pixels)
+
+
+def count_pixels(data: bytes, limit: int) -> int:
+    """Count an image's pixels from its headers, stopping once past `limit`. Zero for anything else."""
+    try:
+        with _opened(data) as image:
+            total = int(image.width * image.height)
+            return total if total > limit else total * getattr(image, "n_frames", 1)
+    except Exception:
+        return 0
+
+
+def read_raster(data: bytes) -> Raster | None:
+    """Decode an image. None for one that cannot be read whole, which is then compared by its bytes."""
+    try:
+        with _opened(data) as image:
+            # Decoding a PNG passes over a wrong checksum or a missing end, which other readers refuse.
+            image.verify()
+        with _opened(data) as image:
+            return _decoded(image)
+    except Exception:
+        # Pillow may be missing, and meets a damaged file with any sort of error.
+        return None
+
+
+def hash_pixels(raster: Raster) -> str:
+    """Return a hash that is the same for every encoding of one picture."""
+    import hashlib
+
+    hashed = hashlib.sha256(repr(raster.shape).encode())
+    for frame in raster.frames:
+        hashed.update(frame.tobytes())
+    return hashed.hexdigest()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    from PIL import Image
+
+    Image.init()
+    # Our own limit stands in for Pillow's.
+    theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            formats = [name for name in _FORMATS if name in Image.OPEN]
+            with Image.open(io.BytesIO(data), formats=formats) as image:
+                yield image
+    finally:
+        Image.MAX_IMAGE_PIXELS = theirs
+
+
+def _decoded(image: Any) -> Raster | None:
+    from PIL import ImageOps, ImageSequence
+
+    frames, times, total = [], [], 0
+    loops = image.info.get("loop")
+    for frame in ImageSequence.Iterator(image):
+        total += frame.width * frame.height
+        if total > _most_pixels or _loses_bits(frame):
+            return None
+        upright: Any = ImageOps.exif_transpose(frame)
+        if upright.mode in _FITS_RGBA:
+            upright = upright.convert("RGBA")
+        elif upright.mode.startswith("I"):
+            upright = upright.convert("I")
+        frames.append(upright)
+        times.append(float(frame.info.get("duration", 0)))
+    timing = (tuple(times), loops) if len(frames) > 1 else ()
+    return Raster(tuple(frames), (tuple((*frame.size, frame.mode) for frame in frames), *timing))
+
+
+def _loses_bits(frame: Any) -> bool:
+    """Pillow reads 16-bit colour as 8-bit, and 16-bit grey and 32-bit BMP as opaque. That hides changes."""
+    if frame.mode.startswith(("I", "F")):
+        return "transparency" in frame.info
+    for decoder, _, _, arguments in frame.tile or ():
+        if ";16" in str(arguments) and frame.format != "BMP":
+            return True
+        if frame.format == "BMP" and "X" in str(arguments):
+            return True
+        if decoder.startswith("ppm") and isinstance(arguments, tuple) and (arguments[-1] or 0) > 255:
+            return True
+    return False

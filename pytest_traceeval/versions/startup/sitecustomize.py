@@ -1,0 +1,214 @@
+"""Makes Python import a copy's modules wherever it would import the checkout's, and notes what else it uses.
+
+Its folder is first on PYTHONPATH for a subject that runs in a copy, so every Python that the subject starts
+runs it. That Python may be old, and may have nothing of ours installed.
+"""
+
+from __future__ import annotations
+
+import json
+import marshal
+import os
+import sys
+from contextlib import suppress
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, source_hash, spec_from_file_location
+from typing import Any
+
+_GATE = "pytest_traceeval."
+_STARTS = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system")
+_EVENTS = {"open", "exec", "ctypes.dlopen", "sqlite3.connect", *_STARTS}
+
+
+class Redirect:
+    """The first finder of modules. It asks the others, and corrects an answer that is today's code."""
+
+    def __init__(self, checkout: str, copy: str, packages: dict[str, str], compiled: str) -> None:
+        """`packages` has the copy's folder of each top-level module. `compiled` is for bytecode, or empty."""
+        self._compiled = compiled
+        self._checkout, self._copy, self._packages = checkout, copy, packages
+        prefixes = {os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)}
+        self._environments = [one for one in prefixes if _is_in(one, checkout) and one != checkout]
+        self._known: dict[str, str] = {}
+        self._copied: dict[str, set[str]] = {}
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Return where the copy has the module. Raises ModuleNotFoundError if only the checkout has it."""
+        spec = self._find(name, path, target)
+        loader = spec.loader if spec and self._compiled else None
+        if type(loader) is SourceFileLoader and _is_in(loader.path, self._copy):
+            loader.source_to_code = self._code_of  # type: ignore[method-assign, assignment]
+        return spec
+
+    def _code_of(self, data: bytes, path: str, *_: object) -> Any:
+        """Python's own bytecode goes by size and time, which undoing a hunk may leave as they were."""
+        facts = f"{sys.version} {sys.flags.optimize} {path!a}".encode()
+        file = os.path.join(self._compiled, source_hash(facts + data).hex())
+        try:
+            with open(file, "rb") as kept:
+                return marshal.loads(kept.read())
+        except (OSError, EOFError, ValueError):
+            code = compile(data, path, "exec", dont_inherit=True)
+        with suppress(OSError):
+            os.makedirs(self._compiled, exist_ok=True)
+            with open(f"{file}.{os.getpid()}", "wb") as ready:
+                ready.write(marshal.dumps(code))
+            os.replace(ready.name, file)
+        return code
+
+    def _find(self, name: str, path: Any, target: Any) -> ModuleSpec | None:
+        if name.startswith(_GATE) and not name.startswith(f"{_GATE}reference"):
+            # Where the gate tests its own example subjects, the code that calls them is still today's.
+            return None
+        # An editable install, pytest's `pythonpath` or the program itself may add a folder at any time.
+        sys.path[:] = [self._moved(entry) if isinstance(entry, str) else entry for entry in sys.path]
+        moved = path and [self._moved(entry) for entry in path]
+        # Python asks the other finders again after a None, so whatever they would find must be seen here.
+        spec = self._ask_others(name, moved, target) or self._ask_others(name, path, target)
+        origin = spec.origin if spec and spec.has_location else None
+        is_todays = origin and self._moved(origin) != origin
+        if origin and is_todays and os.path.isfile(self._moved(origin)):
+            return spec_from_file_location(name, self._moved(origin))
+        is_installed = origin and _is_installed(origin) and not _is_in(origin, self._copy)
+        if is_todays or (name in self._packages and (is_installed or spec is None)):
+            folders = [os.path.normpath(os.path.join(self._copy, self._packages.get(name, ".")))]
+            own = PathFinder.find_spec(name, folders) if name in self._packages else None
+            if origin and not own:
+                raise ModuleNotFoundError(f"No module named {name!r}: {origin} is today's", name=name)
+            return own
+        if origin and is_installed and (file := self._copied_by_pip(origin)):
+            return spec_from_file_location(name, self._source_of(file, name))
+        return spec
+
+    def _copied_by_pip(self, origin: str) -> str | None:
+        """The path within site-packages of a file that was installed from the checkout."""
+        site, found, file = origin.rpartition(f"-packages{os.sep}")
+        if site not in self._copied:
+            self._copied[site] = set()
+            for folder in os.listdir(site + found) if os.path.isdir(site + found) else ():
+                info = os.path.join(site + found, folder)
+                if folder.endswith(".dist-info") and self._is_from_checkout(info):
+                    self._copied[site].update(row.split(",")[0] for row in _read(info, "RECORD").splitlines())
+        return file if file in self._copied[site] else None
+
+    def _is_from_checkout(self, info: str) -> bool:
+        source = json.loads(_read(info, "direct_url.json") or "{}")
+        if not source.get("url", "").startswith("file://") or source.get("dir_info", {}).get("editable"):
+            return False
+        from urllib.parse import unquote
+
+        path = os.path.realpath(unquote(source["url"][len("file://") :]))
+        # A wheel that is kept in the repository may be another project's.
+        return _is_in(path, self._checkout) and os.path.isdir(path)
+
+    def _source_of(self, file: str, name: str) -> str:
+        """The copy's file whose path ends as an installed file's does. There must be just one."""
+        paths = (os.path.join(folder, file) for folder, _, _ in os.walk(self._copy))
+        found = [path for path in paths if os.path.isfile(path)]
+        if len(found) != 1:
+            raise ModuleNotFoundError(f"No module named {name!r}: the installed {file} is today's", name=name)
+        return found[0]
+
+    def _ask_others(self, name: str, path: Any, target: Any) -> ModuleSpec | None:
+        others = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
+        return next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
+
+    def _moved(self, path: str) -> str:
+        if path not in self._known:
+            real = os.path.realpath(path)
+            installed = _is_installed(real) or any(_is_in(real, one) for one in self._environments)
+            # setuptools' strict editable install is an ignored folder of links, and each link is moved.
+            is_todays = _is_in(real, self._checkout) and not installed and "__editable__." not in real
+            self._known[path] = self._copy + real[len(self._checkout) :] if is_todays else path
+        return self._known[path]
+
+
+class Witness:
+    """An audit hook that notes what this Python starts, reads of the checkout, and runs from elsewhere."""
+
+    def __init__(self, checkout: str, copy: str, log: str) -> None:
+        self._checkout, self._log = checkout, log
+        self._seen: set[tuple[str, str]] = set()
+        self._gate = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+        known = (checkout, copy, self._gate, os.path.dirname(os.__file__))
+        self._known = tuple(os.path.join(folder, "") for folder in known)
+
+    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Take one of Python's audit events."""
+        if event not in _EVENTS or (event == "open" and arguments[2] & os.O_WRONLY):
+            return
+        # A path that is none, such as a descriptor, is the subject's own affair.
+        try:
+            if event in _STARTS:
+                self._start(event, arguments)
+            elif event == "exec":
+                self._run(getattr(arguments[0], "co_filename", ""))
+            else:
+                self._read(os.fsdecode(arguments[0]))
+        except (OSError, TypeError, ValueError):
+            return
+
+    def _start(self, event: str, arguments: tuple[Any, ...]) -> None:
+        argv = ["sh", "-c", arguments[0]] if event == "os.system" else [arguments[0], *arguments[1][1:]]
+        words = list(map(os.fsdecode, argv))
+        if words[1:2] == ["-c"] and words[0].endswith("sh"):
+            words = programs = [word.strip("'\";()") for word in words[2].split()]
+        else:
+            programs = words[:1]
+        folder = os.fsdecode(arguments[2] or ".") if event == "subprocess.Popen" else "."
+        for word in [".", *words]:
+            self._read(os.path.join(folder, word))
+        for program in programs:
+            self._note("start", program)
+
+    def _read(self, path: str) -> None:
+        path = os.path.abspath(path)
+        if ("", path) not in self._seen:
+            self._seen.add(("", path))
+            real = os.path.realpath(path)
+            # Where the gate tests its own example subjects, the code that calls them is still today's.
+            is_gate = _is_in(real, self._gate) and not _is_in(real, os.path.join(self._gate, "reference"))
+            if _is_in(real, self._checkout) and not is_gate and not _is_installed(real):
+                self._note("read", real)
+
+    def _run(self, path: str) -> None:
+        if os.path.isabs(path) and not _is_installed(path) and not path.startswith(self._known):
+            self._note("read", path)
+
+    def _note(self, verb: str, name: str) -> None:
+        if (verb, name) not in self._seen:
+            self._seen.add((verb, name))
+            with open(self._log, "ab") as log:
+                log.write(os.fsencode(f"{verb} {name}\0"))
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder + os.sep)
+
+
+def _read(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), encoding="utf-8") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def _is_installed(path: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
+
+
+def _start() -> None:
+    places = json.loads(os.environ["TRACEEVAL_COPY"])
+    sys.meta_path.insert(0, Redirect(**places))
+    if "TRACEEVAL_SEEN" in os.environ and hasattr(sys, "addaudithook"):
+        sys.addaudithook(Witness(places["checkout"], places["copy"], os.environ["TRACEEVAL_SEEN"]).notice)
+    # This file hides the interpreter's own of the same name.
+    rest = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
+    hidden = PathFinder.find_spec("sitecustomize", rest)
+    if hidden and hidden.loader:
+        hidden.loader.exec_module(module_from_spec(hidden))
+
+
+if __name__ == "sitecustomize":
+    _start()

@@ -1,0 +1,144 @@
+"""Which cases changed, which of those leak, and what a mixture of the two versions does to one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..checks.leakage import Bound, check_leakage, forbidden
+from ..findings import Rejected
+from ..gate.judge.live import changes
+from ..gate.judge.trial import Trial
+from ..gate.state import OpenSuite
+from ..runs.stored import Stored
+from ..subjects.answer import Subject
+from ..suites.case import Case
+from ..values.canonical import Json, same
+from ..values.diff import diff
+from .search import Effect
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What one version gave for one case."""
+
+    entry: Stored
+    ending: tuple[object, ...] = ()
+    """How the call ended: enough to tell one failure from another. It is empty for plain success."""
+    is_stable: bool = True
+
+
+def reply_of(trial: Trial) -> Reply:
+    """Return what a trial's calls gave."""
+    answer, entry = trial.answer, trial.entry(raw=False)
+    ending: tuple[object, ...] = ()
+    if answer.status != "output":
+        ending = (answer.status, answer.classes, *answer.stderr.strip().splitlines()[-1:])
+    elif isinstance(answer.output, dict) and answer.output.get("exit"):
+        ending = ("exit", answer.output["exit"])
+    return Reply(entry, ending, all(finding.name != "nondeterminism" for finding in trial.findings))
+
+
+def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int = 1) -> Reply:
+    """Call a subject with a case. `subject` is the refusal instead, for one that could not be built."""
+    if isinstance(subject, Rejected):
+        name = subject.finding.name
+        return Reply(Stored(case.key, case.input_hash, None, name), (name,))
+    return reply_of(Trial(opened, case, subject, repeat))
+
+
+def differ(opened: OpenSuite, one: Stored, other: Stored) -> bool:
+    """Whether two entries differ by more than the suite's `noise`."""
+    return any(finding.fails for finding in changes("", one, other, opened.suite.noise))
+
+
+def is_repeated(opened: OpenSuite, one: Reply, other: Reply) -> bool:
+    """Whether two replies are the same, down to the sort of a failure."""
+    return one.ending == other.ending and not differ(opened, one.entry, other.entry)
+
+
+@dataclass(eq=False)
+class DifferingCase:
+    """A case whose output differs between the commit and the working tree, or may."""
+
+    opened: OpenSuite
+    case: Case
+    old: Reply
+    today: Reply
+    unexplained: str = ""
+    """Why it has no cause, if it has none."""
+    causes: dict[bool, frozenset[int]] = field(default_factory=dict)
+    """The hunks behind its leak, under True, and those behind its change in scope, under False."""
+
+    @cached_property
+    def leaks(self) -> bool:
+        """Whether the scope or `preserve` forbids some of the change."""
+        return self.is_leak(self.today.entry) and not self.is_leak(self.old.entry)
+
+    @cached_property
+    def is_mixed(self) -> bool:
+        """Whether it leaks, and also changes in a part that the scope allows."""
+        return self.leaks and bool(self._allowed(self.today.entry))
+
+    def is_leak(self, entry: Stored) -> bool:
+        """Whether the gate would call this output of the case a leak."""
+        rules, noise = self.opened.rules, self.opened.suite.noise
+        held = list(rules.preserving(self.case))
+        if self._bound:
+            held.append((self._bound, self.old.entry))
+        return any(found.fails for bound, kept in held for found in check_leakage(bound, kept, entry, noise))
+
+    def is_mended(self, reply: Reply) -> bool:
+        """Whether a reply has no leak, and all of today's change that is in scope."""
+        if not self.leaks:
+            return is_repeated(self.opened, self.today, reply)
+        kept = same(self._allowed(reply.entry), self._allowed(self.today.entry))
+        return kept and not self.is_leak(reply.entry)
+
+    def paths(self, leaks: bool) -> Sequence[str]:
+        """Return the paths that leak, or else those that change in scope."""
+        if self.old.entry.failure or self.today.entry.failure:
+            return ()
+        before, after = self.old.entry.output, self.today.entry.output
+        if not self.is_mixed or self._bound is None:
+            return [difference.path for difference in diff(before, after)]
+        if leaks:
+            return [difference.path for difference in forbidden(before, after, self._bound)]
+        return [path for path, _ in self._allowed(self.today.entry)]
+
+    @cached_property
+    def _bound(self) -> Bound | None:
+        return self.opened.rules.bound(self.case, "")
+
+    def _allowed(self, entry: Stored) -> list[Json]:
+        """The path and new value of each difference that the scope allows, in whole or in part."""
+        bound, before = self._bound, self.old.entry.output
+        if (
+            bound is None
+            or not (bound.in_scope or bound.new_fields)
+            or entry.failure
+            or self.old.entry.failure
+        ):
+            return []
+        refused = [(one.path, one.before, one.after) for one in forbidden(before, entry.output, bound)]
+        allowed = [
+            one for one in diff(before, entry.output) if (one.path, one.before, one.after) not in refused
+        ]
+        # A text may hold both an allowed edit and a leak, so its value says nothing of the edit.
+        return [[one.path, None if bound.edits else one.after] for one in allowed]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What undoing hunks should do to a changed case: give its old output back, or only end its leak."""
+
+    change: DifferingCase
+    only_the_leak: bool = False
+
+    def effect(self, reply: Reply) -> Effect:
+        """Say what a mixture's reply means for this goal."""
+        change = self.change
+        if reply.ending and reply.ending not in (change.old.ending, change.today.ending):
+            return Effect.BROKEN
+        if self.only_the_leak:
+            return Effect.MISSED if change.is_leak(reply.entry) else Effect.REACHED
+        return Effect.REACHED if is_repeated(change.opened, change.old, reply) else Effect.MISSED

@@ -1,0 +1,213 @@
+"""The diff from a commit to the working tree, as hunks that can be undone one by one."""
+
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..runs import git
+
+_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_MODE, _ENDS = "new mode", "new line ends"
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+
+
+@dataclass(frozen=True)
+class File:
+    """What git keeps of a file: its bytes and whether it can be run, or where a link leads."""
+
+    data: bytes
+    is_link: bool = False
+    is_program: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Hunk:
+    """Neighbouring lines that changed. A file that is new, gone or binary is one hunk.
+
+    So is a change of mode or of line ends. A file that was renamed has hunks for its changed lines too.
+    """
+
+    file: str
+    """From the repository's root."""
+    index: int
+    """How many lines of the working tree's file come before it."""
+    removed: tuple[bytes, ...]
+    added: tuple[bytes, ...]
+    whole: str = ""
+    """What happened to the file, where the hunk is about all of it."""
+
+    @property
+    def start(self) -> int:
+        """Its first line in the working tree. For lines that were only removed, the line above."""
+        return self.index + 1 if self.added else max(self.index, 1)
+
+    @property
+    def place(self) -> str:
+        """Its file and line, as an editor takes them."""
+        return f"{self.file}:{self.start}"
+
+    @property
+    def gist(self) -> str:
+        """Its first line that says something, and if possible is no comment."""
+        if self.whole:
+            return f"({self.whole})"
+        lines = [line.decode("utf-8", "replace").strip() for line in self.added or self.removed]
+        telling = sorted(filter(None, lines), key=lambda line: line.startswith(("# ", "//", "/*", "* ")))
+        return "(removed) " * (not self.added) + (telling[0] if telling else "(blank lines)")
+
+    @property
+    def text(self) -> str:
+        """The hunk as a unified diff shows it."""
+        lines = [*(b"-" + line for line in self.removed), *(b"+" + line for line in self.added)]
+        body = b"".join(line.rstrip(b"\r\n") + b"\n" for line in lines).decode("utf-8", "replace")
+        return f"@@ {self.place}{self.whole and f' ({self.whole})'} @@\n{body}"
+
+
+class Diff:
+    """The hunks between two folders, in the order of their files and lines."""
+
+    def __init__(self, old: Path, new: Path, names: Iterable[str]) -> None:
+        self.files: dict[str, tuple[File | None, File | None]] = {}
+        """The old and the new form of each file that differs."""
+        self.hunks: list[Hunk] = []
+        for name in names:
+            before, after = read_file(old / name), read_file(new / name)
+            if before != after:
+                self.files[name] = before, after
+        self._renamed = _renames(self.files)
+        for name, (before, after) in self.files.items():
+            self.hunks += _hunks(name, before, after)
+            if name in self._renamed and (earlier := self.files[self._renamed[name]][0]):
+                self.hunks += [hunk for hunk in _hunks(name, earlier, after) if not hunk.whole]
+
+    def renaming(self) -> set[Hunk]:
+        """Return the hunks that rename files, or that seem to follow them with a new name in an import."""
+        files = {*self._renamed, *self._renamed.values()}
+        pairs = (map(os.fsencode, pair) for pair in self._renamed.items())
+        words = {word for pair in pairs for word in _other_words(*pair)}
+        return {
+            hunk
+            for hunk in (self.hunks if files else ())
+            if (
+                hunk.file in files
+                if hunk.whole
+                else words & _other_words(*map(b"".join, (hunk.removed, hunk.added)))
+            )
+        }
+
+    def undone(self, hunks: Collection[Hunk]) -> dict[str, File | None]:
+        """Return each file that these hunks are in, as it is once they are undone. None for no file."""
+        by_file: dict[str, list[Hunk]] = {}
+        for hunk in sorted(hunks, key=lambda hunk: -hunk.index):
+            by_file.setdefault(hunk.file, []).append(hunk)
+        files: dict[str, File | None] = {}
+        for name, own in by_file.items():
+            before, after = self.files[name]
+            wholes = {hunk.whole for hunk in own}
+            if wholes - {"", _MODE, _ENDS} or after is None:
+                files[name] = before
+                continue
+            lines = _LINE.findall(after.data)
+            for hunk in own:
+                lines[hunk.index : hunk.index + len(hunk.added)] = hunk.removed
+            data = b"".join(lines)
+            if before and _ENDS in wholes:
+                data = data.replace(_line_end(after.data), _line_end(before.data))
+            files[name] = File(data, is_program=after.is_program != (_MODE in wholes))
+        return files
+
+    def patch(self, hunks: Collection[Hunk]) -> bytes:
+        """Return the patch with which `git apply` undoes these hunks in the working tree."""
+        files = {name: (self.files[name][1], file) for name, file in self.undone(hunks).items()}
+        return _git_diff(files, "--binary", "--no-prefix", "--no-renames")
+
+
+def read_file(path: Path) -> File | None:
+    """Return the file or link at a path, or None if there is none."""
+    if path.is_symlink():
+        return File(os.fsencode(path.readlink()), is_link=True)
+    if not path.is_file():
+        return None
+    return File(path.read_bytes(), is_program=bool(path.stat().st_mode & stat.S_IXUSR))
+
+
+def write_file(path: Path, file: File | None) -> None:
+    """Make a path hold the file, or nothing."""
+    if path.is_symlink() or path.is_file():
+        path.unlink()
+        # Python would import an empty folder as a package.
+        with suppress(OSError):
+            os.removedirs(path.parent)
+    if file is None:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if file.is_link:
+        path.symlink_to(os.fsdecode(file.data))
+    else:
+        path.write_bytes(file.data)
+        path.chmod(0o755 if file.is_program else 0o644)
+
+
+def _hunks(name: str, before: File | None, after: File | None) -> Iterator[Hunk]:
+    is_binary = any(b"\0" in file.data for file in (before, after) if file)
+    old, new = (tuple(_LINE.findall(file.data)) if file and not is_binary else () for file in (before, after))
+    if before is None or after is None:
+        yield Hunk(name, 0, old, new, "new file" if after else "deleted file")
+        return
+    if is_binary or before.is_link or after.is_link:
+        yield Hunk(name, 0, old, new, "binary file" if is_binary else "link")
+        return
+    if before.is_program != after.is_program:
+        yield Hunk(name, 0, (), (), _MODE)
+    then, now = _line_end(before.data), _line_end(after.data)
+    if then and now and then != now:
+        yield Hunk(name, 0, (), (), _ENDS)
+        old = tuple(line.replace(then, now) for line in old)
+    texts = {"text": (File(b"".join(old)), File(after.data))}
+    for header in _HEADER.findall(_git_diff(texts, "--text", "--unified=0")) if old != new else ():
+        old_start, old_count, new_start, new_count = (int(number or 1) for number in header)
+        # An empty side is numbered by the line above it.
+        old_index, index = old_start - bool(old_count), new_start - bool(new_count)
+        yield Hunk(name, index, old[old_index : old_index + old_count], new[index : index + new_count])
+
+
+def _line_end(data: bytes) -> bytes:
+    """How every line ends. It is empty for a mixture, and where no line has an end."""
+    ends = set(re.findall(rb"\r?\n", data))
+    return ends.pop() if len(ends) == 1 else b""
+
+
+def _other_words(one: bytes, other: bytes) -> set[bytes]:
+    return set(re.findall(rb"\w+", one)) ^ set(re.findall(rb"\w+", other))
+
+
+def _renames(files: Mapping[str, tuple[File | None, File | None]]) -> dict[str, str]:
+    """For each new file that git takes for a renamed one, its old name."""
+    if all(before for before, _ in files.values()) or all(after for _, after in files.values()):
+        return {}
+    single = {name: pair for name, pair in files.items() if None in pair}
+    fields = os.fsdecode(_git_diff(single, "-M", "--diff-filter=R", "--name-status", "-z")).split("\0")
+    return {new[2:]: old[2:] for old, new in zip(fields[1::3], fields[2::3], strict=True)}
+
+
+def _git_diff(files: Mapping[str, tuple[File | None, File | None]], *arguments: str) -> bytes:
+    """Compare a folder `a`, of the first form of each file, with a folder `b`, of the second."""
+    # The user's settings may colour a diff, join its hunks or give it to another program.
+    plain = {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_DIR": os.devnull,
+        "GIT_DIFF_OPTS": "",
+    }
+    flags = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color", *arguments)
+    with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
+        for place, side in enumerate("ab"):
+            Path(folder, side).mkdir()
+            for name, pair in files.items():
+                write_file(Path(folder, side, name), pair[place])
+        return git.run(Path(folder), "diff", *flags, "a", "b", env=plain)

@@ -1,0 +1,230 @@
+"""One run of `traceeval why`: find the changed cases, then the hunks behind each, then check a patch."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..findings import Rejected
+from ..gate.judge.judge import check_input
+from ..gate.judge.runner import Runner
+from ..gate.state import OpenSuite
+from ..runs.stored import Stored
+from ..subjects.answer import Subject
+from ..suites.case import Case
+from ..values.text import count
+from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
+from .hunks import Hunk
+from .scratch import Scratch
+from .search import Effect, Hunks, HunkSearch
+
+STOPPED = "the search was stopped first"
+_NOT_IN_THE_COPY = (
+    "a copy of the working tree gives another output: the case is unstable, or the cause lies outside the "
+    "repository, as an ignored file does"
+)
+_NOT_RESTORED = (
+    "undoing every hunk does not give the old output back: the case is unstable, or the cause lies outside "
+    "the repository"
+)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Hunks that must all be undone to give some cases their old outputs back."""
+
+    hunks: Sequence[Hunk]
+    leaking: Sequence[DifferingCase]
+    in_scope: Sequence[DifferingCase]
+    """The cases that it changes without leaking."""
+
+
+class Investigation:
+    """Runs the trials, and holds all that is known so far, so that it can be stopped at any time."""
+
+    def __init__(
+        self,
+        cases: Mapping[OpenSuite, Sequence[Case]],
+        scratch: Scratch,
+        since: str,
+        progress: Callable[[str], None],
+    ) -> None:
+        """Each suite is opened against the commit that `since` names."""
+        self.cases = cases
+        self.since = since
+        self.diff = scratch.diff
+        self.top = scratch.top
+        self._scratch = scratch
+        self._progress = progress
+        self._search = HunkSearch([hunk.file for hunk in self.diff.hunks], self._trial)
+        self._all = frozenset(range(len(self.diff.hunks)))
+        renaming = self.diff.renaming()
+        self._edits = frozenset(place for place in self._all if self.diff.hunks[place] not in renaming)
+        self._unchanged: dict[Case, str] = {}
+        self.changes: list[DifferingCase] = []
+        self.trials = 0
+        self.is_finished = False
+
+    def run(self) -> None:
+        """Find the changed cases, and the cause of each."""
+        for opened, cases in self.cases.items():
+            self._compare(opened, cases)
+        waiting = [change for change in self.changes if change.unexplained == STOPPED]
+        for change, reply in self._replies(frozenset(), waiting):
+            if not is_repeated(change.opened, change.today, reply):
+                change.unexplained = _NOT_IN_THE_COPY
+        waiting = [change for change in waiting if change.unexplained == STOPPED]
+        goals = [Goal(change) for change in waiting] + [Goal(one, True) for one in waiting if one.is_mixed]
+        found: dict[Goal, Hunks] = {}
+        # Undoing a rename undoes every edit of that file, and names no line. So it is tried last.
+        for pool in dict.fromkeys([self._edits, self._all]):
+            for goal, hunks in self._search.causes([goal for goal in goals if goal not in found], pool):
+                if hunks or pool == self._all:
+                    found[goal] = hunks
+                    _settle(goal.change, found)
+        self._clear_the_change_in_scope()
+        self.is_finished = True
+
+    @property
+    def causes(self) -> list[Cause]:
+        """The causes that are confirmed: those that leak first, and then by their number of cases."""
+        cases: dict[Hunks, dict[bool, list[DifferingCase]]] = {}
+        for change in self.changes:
+            for leaks, hunks in change.causes.items():
+                cases.setdefault(hunks, {True: [], False: []})[leaks].append(change)
+        order = sorted(cases, key=lambda one: (-len(cases[one][True]), -len(cases[one][False]), sorted(one)))
+        return [Cause(self._hunks(hunks), cases[hunks][True], cases[hunks][False]) for hunks in order]
+
+    @property
+    def leaking_hunks(self) -> list[Hunk]:
+        """The hunks of every cause that leaks."""
+        return self._hunks(self._behind(leaks=True))
+
+    def spoiled_by_undoing_leaks(self) -> list[str]:
+        """Undo the leaks and run every case. Return those that still leak, or lose a change in scope."""
+        self.trials += 1
+        changes = {change.case: change for change in self.changes}
+        spoiled = []
+        for opened, cases in self.cases.items():
+            with self._subject(opened, self._behind(leaks=True)) as subject:
+                for number, case in enumerate(cases):
+                    self._progress(f"checking the patch: {number:,} of {count(len(cases), 'case')}")
+                    if change := changes.get(case):
+                        is_sound = bool(change.unexplained) or change.is_mended(call(opened, case, subject))
+                    else:
+                        is_sound = case not in self._unchanged or self._is_unchanged(opened, case, subject)
+                    spoiled += [] if is_sound else [f"{opened.suite.name}/{case.key}"]
+        return spoiled
+
+    def _is_unchanged(self, opened: OpenSuite, case: Case, subject: Subject | Rejected) -> bool:
+        entry = call(opened, case, subject).entry
+        if entry.output_hash == self._unchanged[case]:
+            return True
+        with closing(Runner(opened)) as runner:
+            assert runner.other
+            return not differ(opened, runner.other.trial(case, 1).entry(raw=False), entry)
+
+    def _compare(self, opened: OpenSuite, cases: Sequence[Case]) -> None:
+        with ExitStack() as stack:
+            runner = stack.enter_context(closing(Runner(opened)))
+            assert opened.spec and runner.subject
+            today: Subject | Rejected = runner.subject
+            if opened.spec.build:
+                # A build writes files, and the working tree must stay as it is.
+                today = stack.enter_context(self._subject(opened, frozenset()))
+            for number, case in enumerate(cases):
+                self._progress(f"comparing {opened.suite.name}: {number:,} of {count(len(cases), 'case')}")
+                if change := self._change(runner, case, today):
+                    self.changes.append(change)
+
+    def _change(self, runner: Runner, case: Case, subject: Subject | Rejected) -> DifferingCase | None:
+        opened = runner.opened
+        assert runner.other
+        faults = [case.problem] if case.problem else [one for one in check_input(opened, case) if one.fails]
+        old = today = Reply(Stored(case.key, case.input_hash, None, "invalid-case"))
+        if faults:
+            return DifferingCase(opened, case, old, today, faults[0].message)
+        # Most cases are the same after one call, and only the others are worth the suite's repeats.
+        for repeat in sorted({1, opened.repeat}):
+            today = call(opened, case, subject, repeat)
+            try:
+                old = reply_of(runner.other.trial(case, repeat))
+            except Rejected as rejected:
+                return DifferingCase(opened, case, today, today, rejected.finding.message.rstrip(".:"))
+            if not today.is_stable:
+                return DifferingCase(opened, case, old, today, "it is unstable: today's calls disagree")
+            if not differ(opened, old.entry, today.entry):
+                self._unchanged[case] = today.entry.output_hash
+                return self._older_change(opened, case, today)
+        return DifferingCase(opened, case, old, today, STOPPED)
+
+    def _older_change(self, opened: OpenSuite, case: Case, today: Reply) -> DifferingCase | None:
+        """The gate may fail a case that the diff does not touch, and then the user is owed the reason."""
+        try:
+            approved = opened.baselines.approved.find(case)
+        except Rejected:
+            return None
+        if (
+            not approved
+            or approved.input_hash != case.input_hash
+            or not differ(opened, approved, today.entry)
+        ):
+            return None
+        reason = (
+            f"it differs from its approved output, and does so at {self.since} too: the cause is older (see "
+            "--since), or lies outside the repository"
+        )
+        return DifferingCase(opened, case, Reply(approved), today, reason)
+
+    def _clear_the_change_in_scope(self) -> None:
+        """A leak may take two hunks, of which either can be undone. Blame the one that is not meant."""
+        meant = self._behind(leaks=False)
+        blamed = [change for change in self.changes if change.causes.get(True, frozenset()) & meant]
+        for goal, hunks in self._search.causes(
+            [Goal(one, one.is_mixed) for one in blamed], self._edits - meant
+        ):
+            if hunks:
+                goal.change.causes[True] = hunks
+
+    def _trial(self, undone: Hunks, goals: Sequence[Goal]) -> dict[Goal, Effect]:
+        replies = dict(self._replies(undone, list(dict.fromkeys(goal.change for goal in goals))))
+        return {goal: goal.effect(replies[goal.change]) for goal in goals}
+
+    def _replies(
+        self, undone: Hunks, changes: Sequence[DifferingCase]
+    ) -> Iterator[tuple[DifferingCase, Reply]]:
+        self.trials += bool(changes)
+        explained = sum(bool(change.causes) for change in self.changes)
+        self._progress(f"trial {self.trials}: {explained:,} of {count(len(self.changes), 'case')} explained")
+        for opened, own in groupby(changes, lambda change: change.opened):
+            with self._subject(opened, undone) as subject:
+                yield from [(change, call(opened, change.case, subject)) for change in own]
+
+    @contextmanager
+    def _subject(self, opened: OpenSuite, undone: Hunks) -> Iterator[Subject | Rejected]:
+        with ExitStack() as stack:
+            subject: Subject | Rejected
+            try:
+                subject = stack.enter_context(self._scratch.subject(opened.suite, self._hunks(undone)))
+            except Rejected as rejected:
+                subject = rejected
+            yield subject
+
+    def _behind(self, *, leaks: bool) -> Hunks:
+        return frozenset(hunk for change in self.changes for hunk in change.causes.get(leaks, ()))
+
+    def _hunks(self, places: Hunks) -> list[Hunk]:
+        return [self.diff.hunks[place] for place in sorted(places)]
+
+
+def _settle(change: DifferingCase, found: Mapping[Goal, Hunks]) -> None:
+    """Give a case its causes, once each of its goals has its hunks."""
+    whole, leak = found.get(Goal(change)), found.get(Goal(change, change.is_mixed))
+    if whole is None or leak is None:
+        return
+    if not whole or not leak:
+        change.unexplained = _NOT_RESTORED
+        return
+    causes = {True: leak, False: whole - leak} if change.leaks else {False: whole}
+    change.causes = {leaks: hunks for leaks, hunks in causes.items() if hunks}
+    change.unexplained = ""

@@ -1,0 +1,170 @@
+"""What `traceeval why` prints, and its JSON."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..values.canonical import Json
+from ..values.text import count
+from .changes import DifferingCase
+from .hunks import Hunk
+from .investigation import STOPPED, Cause, Investigation
+
+_GIST = 44
+_SHOWN = 3
+
+
+def cause_lines(found: Investigation, *, verbose: bool) -> Iterator[str]:
+    """Give a row for each hunk of each cause, and below them the cause's cases."""
+    causes = found.causes
+    hunks = [hunk for cause in causes for hunk in cause.hunks]
+    place = max((len(hunk.place) for hunk in hunks), default=0)
+    gist = max((len(_gist(hunk)) for hunk in hunks), default=0)
+    effect = max((len(summary(cause)) for cause in causes), default=0)
+    for cause in causes:
+        rows = [f"{hunk.place:{place}}   {_gist(hunk):{gist}}" for hunk in cause.hunks]
+        rows[0] += f"   {summary(cause):{effect}}   {_paths(cause)}"
+        rows[1:] = [f"{row}   (part of the same cause)" for row in rows[1:]]
+        yield from (row.rstrip() + _extent(hunk) for row, hunk in zip(rows, cause.hunks, strict=True))
+        yield f"    {case_names([*cause.leaking, *cause.in_scope], verbose)}"
+    reasons: dict[str, list[DifferingCase]] = {}
+    for change in unexplained(found):
+        reasons.setdefault(change.unexplained, []).append(change)
+    for reason, changes in reasons.items():
+        yield f"{count(len(changes), 'case')} unexplained: {reason}"
+        yield f"    {case_names(changes, verbose)}"
+
+
+def summary(cause: Cause) -> str:
+    """Say what a cause does, as in "leaks into 2 cases"."""
+    parts = [f"leaks into {count(len(cause.leaking), 'case')}"] if cause.leaking else []
+    if cause.in_scope:
+        scoped = all(change.opened.rules.membership for change in cause.in_scope)
+        parts.append(f"changes {count(len(cause.in_scope), 'case')}{' in scope' * scoped}")
+    return " and ".join(parts)
+
+
+def tally(found: Investigation) -> str:
+    """Say how much was compared, how much differs, and what the search cost."""
+    cases = count(sum(map(len, found.cases.values())), "case")
+    explained = count(len(found.changes) - len(unexplained(found)), "change")
+    hunks = count(len(counted_hunks(found)), "hunk")
+    return f"{hunks} since {found.since}, {cases}, {explained} explained in {count(found.trials, 'trial')}"
+
+
+def notes(found: Investigation) -> Iterator[str]:
+    """Give the lines on the hunks that are in no cause."""
+    if not found.is_finished:
+        yield "Stopped early, so other cases may differ too, and nothing is known of the other hunks."
+    elif rest := unnoticed(found):
+        hunks = count(len(rest), "more hunk" if found.causes else "hunk")
+        if unexplained(found):
+            yield f"{hunks} {'is' if len(rest) == 1 else 'are'} in no cause that was found."
+            return
+        # `explore` makes no files.
+        suites = [one.suite.name for one, cases in found.cases.items() if not any(c.on_disk for c in cases)]
+        words = ["traceeval", "explore", suites[0] if len(suites) == 1 else "SUITE"]
+        command = shlex.join([*words, "--against-subject", f"code:{found.since}"])
+        verb, they = ("changes", "it does") if len(rest) == 1 else ("change", "they do")
+        is_whole = all(len(cases) == len(opened.cases.by_key) for opened, cases in found.cases.items())
+        what = "no case's output" if is_whole else "none of these cases"
+        advice = f": `{command}` looks for an input that {they} change" if suites else "."
+        yield f"{hunks} {verb} {what}{advice}"
+    elif not found.diff.hunks:
+        yield f"No file differs from {found.since}. To start from an earlier commit, give --since REF."
+
+
+def why_no_patch(found: Investigation, spoiled: Sequence[str], verbose: bool) -> str:
+    """Say why the leaks cannot be undone alone, if they cannot. `spoiled` are the cases that showed it."""
+    if not found.is_finished:
+        return STOPPED
+    if any(change.leaks for change in unexplained(found)):
+        return "a leak is unexplained"
+    if not spoiled:
+        return ""
+    meant = {hunk for cause in found.causes if cause.in_scope for hunk in cause.hunks}
+    if both := [hunk.place for hunk in found.leaking_hunks if hunk in meant]:
+        return f"one hunk both leaks and makes the change in scope, at {some(both, verbose)}"
+    return f"undoing the hunks that leak would break or change {some(spoiled, verbose)}"
+
+
+def as_json(found: Investigation) -> dict[str, Json]:
+    """Return the report that --json writes."""
+    causes = [
+        {
+            "hunks": [_hunk(hunk) for hunk in cause.hunks],
+            "cases": [_case(one, True) for one in cause.leaking]
+            + [_case(one, False) for one in cause.in_scope],
+        }
+        for cause in found.causes
+    ]
+    return {
+        "format": 1,
+        "hunks": len(counted_hunks(found)),
+        "trials": found.trials,
+        "causes": causes,
+        "unnoticed": [_hunk(hunk) for hunk in unnoticed(found)],
+        "unexplained": [_case(one, one.leaks) | {"reason": one.unexplained} for one in unexplained(found)],
+        "finished": found.is_finished,
+    }
+
+
+def unexplained(found: Investigation) -> list[DifferingCase]:
+    """Return the cases that have no cause."""
+    return [change for change in found.changes if change.unexplained]
+
+
+def counted_hunks(found: Investigation) -> list[Hunk]:
+    """Return the hunks, less those of case files and snapshots that are in no cause."""
+    blamed = {hunk for cause in found.causes for hunk in cause.hunks}
+    data = {case.file for opened in found.cases for case in opened.cases}
+    data = {path.resolve() for path in data | {opened.suite.project.snapshots for opened in found.cases}}
+
+    def is_data(path: Path) -> bool:
+        return not data.isdisjoint((path, *path.parents))
+
+    return [hunk for hunk in found.diff.hunks if hunk in blamed or not is_data(found.top / hunk.file)]
+
+
+def unnoticed(found: Investigation) -> list[Hunk]:
+    """Return the hunks that are in no cause, once the search has finished."""
+    blamed = {hunk for cause in found.causes for hunk in cause.hunks}
+    return [hunk for hunk in counted_hunks(found) if found.is_finished and hunk not in blamed]
+
+
+def case_names(changes: Sequence[DifferingCase], verbose: bool) -> str:
+    """Name the first few cases, or with `verbose` all."""
+    return some([f"{change.opened.suite.name}/{change.case.key}" for change in changes], verbose)
+
+
+def some(names: Sequence[str], verbose: bool) -> str:
+    """List the first few names and count the rest, or with `verbose` list all."""
+    if verbose or len(names) <= _SHOWN + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:_SHOWN])} and {len(names) - _SHOWN:,} more; -v shows all"
+
+
+def _gist(hunk: Hunk) -> str:
+    gist = " ".join(hunk.gist.split())
+    return gist if len(gist) <= _GIST else f"{gist[: _GIST - 3]}..."
+
+
+def _extent(hunk: Hunk) -> str:
+    """A row shows one line of its hunk, and the fault may be in another."""
+    is_long = len(hunk.added) > 1 and not hunk.whole
+    return f"   (lines {hunk.start}-{hunk.start + len(hunk.added) - 1})" if is_long else ""
+
+
+def _paths(cause: Cause) -> str:
+    sample = (cause.leaking or cause.in_scope)[:100]
+    paths = Counter(path for change in sample for path in change.paths(bool(cause.leaking)) if path != "$")
+    return ", ".join([*(path for path, _ in paths.most_common(2)), *(["..."] if len(paths) > 2 else [])])
+
+
+def _hunk(hunk: Hunk) -> dict[str, Json]:
+    return {"file": hunk.file, "start": hunk.start, "lines": len(hunk.added)}
+
+
+def _case(change: DifferingCase, leaks: bool) -> dict[str, Json]:
+    return {"suite": change.opened.suite.name, "key": change.case.key, "leaks": leaks}

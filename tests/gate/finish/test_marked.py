@@ -1,0 +1,129 @@
+"""A new skip or xfail in Python code, under the git gate."""
+
+import pytest
+
+from tests.gate.checkout import GATE, follow
+
+pytestmark = pytest.mark.usefixtures("quick")
+
+WEAKENED = "checks-weakened"
+TEST = "import pytest\n{above}\ndef test_it(traceeval):\n    {first}\n    traceeval.check({value})\n"
+XFAIL_ALL = """
+    import pytest
+    def pytest_collection_modifyitems(items):
+        for item in items:
+            item.add_marker(pytest.mark.xfail)
+"""
+
+
+def write_test(project, value, above="", first="pass"):
+    project.write("test_it.py", TEST.format(value=value, above=above, first=first))
+
+
+@pytest.fixture
+def approved(project, repo):
+    write_test(project, 1)
+    project.approve()
+    repo.branch()
+    return project
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"above": "@pytest.mark.skip"},
+        {"above": "@pytest.mark.xfail"},
+        {"above": "pytestmark = pytest.mark.skipif(True, reason='later')"},
+        {"above": "def needs_more(): pytest.importorskip('absent')", "first": "needs_more()"},
+    ],
+)
+def test_a_new_mark_on_a_test_fails_until_it_is_approved(approved, how):
+    write_test(approved, 22, **how)
+    run = approved.run(GATE)
+    assert (run.ret, run.of_suites) == (1, [WEAKENED]), run.out
+    follow(approved, run)
+    assert approved.stored(name="pytest") == {"test_it.py::test_it": 1}
+    assert approved.run(GATE).ret == 0
+
+
+def test_a_new_xfail_passes_if_it_hides_nothing_and_is_approved_for_one_output(approved):
+    write_test(approved, 1, "@pytest.mark.xfail")
+    assert approved.run(GATE).ret == 0
+    write_test(approved, 22, "@pytest.mark.xfail")
+    approved.approve(GATE)
+    write_test(approved, 333, "@pytest.mark.xfail")
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+def test_a_skip_that_the_base_has_passes_though_its_file_changes(approved, repo):
+    write_test(approved, 1, "@pytest.mark.skip")
+    repo.land()
+    write_test(approved, 22, "@pytest.mark.skip\ndef test_other(): pass\n@pytest.mark.skip")
+    assert approved.run(GATE).ret == 0
+
+
+def test_a_conftest_that_xfails_a_case_hides_its_missed_expectation(project, repo):
+    project.suite(files={"a.json": {"input": 1, "expected": 1}})
+    repo.branch()
+    project.subject("return 22")
+    project.write("conftest.py", XFAIL_ALL)
+    assert project.run(GATE, "--traceeval-in-process").of_suites == [WEAKENED]
+    repo.land()
+    assert project.run(GATE, "--traceeval-in-process").ret == 0
+
+
+def test_a_skip_whose_condition_is_switched_on_is_new(approved, repo):
+    mark = "OFF = {}\n@pytest.mark.skipif(OFF, reason='off')"
+    write_test(approved, 1, mark.format(False))
+    repo.land()
+    write_test(approved, 22, mark.format(True))
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+def test_a_skip_that_a_revert_brings_back_or_that_moves_with_its_project_passes(approved, repo, monkeypatch):
+    write_test(approved, 1, "@pytest.mark.skip")
+    repo.land()
+    write_test(approved, 22)
+    approved.approve()
+    repo.land().git("revert", "HEAD")
+    assert approved.run(GATE).ret == 0
+    (approved.path / "package").mkdir()
+    repo.land().git("mv", "pytest.ini", "test_it.py", "snapshots", "package")
+    monkeypatch.chdir("package")
+    assert approved.run(GATE).ret == 0
+
+
+HOOK = """
+def pytest_collection_modifyitems(items):
+    if not {}:
+        return
+    for item in items:
+        item.add_marker(pytest.mark.skip)
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"conftest.py": "import pytest, flags" + HOOK.format("flags.OFF"), "flags.py": "OFF = SWITCH"},
+        {
+            "conftest.py": "import pytest\nfrom kit import is_off as off" + HOOK.format("off()"),
+            "kit/__init__.py": "from .flags import is_off",
+            "kit/flags.py": "OFF = SWITCH\ndef is_off(): return OFF",
+        },
+        {"conftest.py": "pytest_plugins = ['hooks']", "hooks.py": "import pytest" + HOOK.format("SWITCH")},
+    ],
+    ids=["a constant", "a function in a package", "a plugin"],
+)
+def test_a_skip_that_an_imported_module_switches_on_is_new(approved, repo, files):
+    def switch(on, more=""):
+        for name, text in files.items():
+            approved.write(name, text.replace("SWITCH", str(on)) + more)
+
+    switch(False)
+    repo.land()
+    switch(True)
+    assert approved.run(GATE).of_suites == [WEAKENED]
+    repo.land()
+    switch(True, "\ndef unrelated(text): return text.skip_spaces()")
+    assert approved.run(GATE).ret == 0

@@ -1,0 +1,44 @@
+"""Stores with real files, as 0.2 wrote them. Never regenerate format_2/: later releases must read it.
+
+`values` has bytes, a picture and a string of several lines. `tool` has a command's streams and files.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.gate.scene import LEAK, UPDATE
+
+IN_PROCESS = "--traceeval-in-process"
+
+
+@pytest.fixture
+def project(project):
+    shutil.copytree(Path(__file__).with_name("format_2"), project.path, dirs_exist_ok=True)
+    # Under their real name, the checkout's own pytest would collect them as suites.
+    for settings in project.path.glob("cases/*/settings.toml"):
+        settings.rename(settings.with_name("traceeval.toml"))
+    return project
+
+
+@pytest.mark.parametrize("against", ["approved", "run01"])
+def test_each_run_passes_and_is_not_rewritten(project, against):
+    before = project.tree()
+    run = project.run(IN_PROCESS, *UPDATE, f"--traceeval-against={against}")
+    assert (run.ret, run.notes, project.tree()) == (0, {}, before)
+    assert run.outcomes == dict.fromkeys(["c/bytes", "c/picture", "c/lines", "c/plain", "in/p"], "passed")
+
+
+def test_the_ledger_knows_each_output_by_the_same_hash(project):
+    for approved in project.path.glob("snapshots/*/approved"):
+        shutil.rmtree(approved)
+    # Only an output that the ledger already knows is stored again without a reason.
+    assert project.run(IN_PROCESS, "--snapshot-update").ret == 0
+
+
+def test_a_change_to_what_the_files_hold_is_seen(project):
+    subject = project.path / "cases/values/subject.py"
+    subject.write_text(subject.read_text().replace(r"\xff", r"\xfe").replace(r"\r\n", r"\n"))
+    run = project.run(IN_PROCESS, "--traceeval-against=run01")
+    assert run.failing == {"c/bytes": [LEAK], "c/lines": [LEAK]}
