@@ -1,6 +1,6 @@
 """A finding, and the one table of what each name means to the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 LEAK = "scope-leakage"
@@ -135,6 +135,11 @@ class Finding:
 def note(name: str, message: str, details: tuple[str, ...] = (), paths: tuple[str, ...] = ()) -> Finding:
     """Make a finding of a name that the table lists as a note."""
     return Finding(name, message, details, paths=paths, fails=TRAITS[name].fails)
+
+
+def has_leak(findings: Iterable[Finding]) -> bool:
+    """Whether one of these is a leak that fails, and not only a note."""
+    return any(finding.name == LEAK and finding.fails for finding in findings)
 
 
 class Rejected(Exception):

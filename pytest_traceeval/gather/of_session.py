@@ -18,7 +18,7 @@ from ..gate.results import Result, SuiteOutcome
 from ..gate.state import OpenSuite
 from ..report.commands import approval_argument
 from ..report.groups import group_results
-from ..report.html.page import Entry, Outputs, Page, ShownCondition, SuiteAccount
+from ..report.html.page import Entry, Outputs, Page, SuiteAccount
 from ..report.session import Row, Session
 from ..runs.stored import Stored
 from ..suites.case import Case, OneOf
@@ -63,17 +63,13 @@ def _account(
     suite: SuiteOutcome, results: Sequence[Result], session: Session, opened: OpenSuite | None
 ) -> SuiteAccount:
     unchecked = Counter(result.unchecked for result in results if result.unchecked)
-    declared = session.declared.get(suite.name)
     obstacle = session.obstacles.get(suite.name)
     return SuiteAccount(
         suite.name,
         [*(_scopes(opened) if opened else ()), *suite.scopes],
         [(write.refused, write.message) for write in suite.writes],
         [*suite.summary, *(f"{text} ({count(cases, 'case')})" for text, cases in unchecked.items())],
-        declared.viable if declared else None,
-        [ShownCondition(one.condition, one.holds, one.evidence) for one in declared.conditions]
-        if declared
-        else (),
+        session.declared.get(suite.name),
         f"The command will be refused for now, since in {suite.name}, {obstacle}" if obstacle else "",
     )
 

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ..findings import LEAK
-from ..gate.results import Result
+from ..findings import has_leak
 from ..report.html.page import Entry
 from ..report.session import Session
 from ..values.text import command_line, count, printable
@@ -54,8 +53,8 @@ def notes(session: Session) -> Iterator[str]:
 def next_steps(session: Session, entries: Sequence[Entry], scope: Sequence[str]) -> Iterator[str]:
     """List what leads to a passing session, in the order in which to do it. `scope` is from the flags."""
     failed = [row.result for row in session.rows if row.result.outcome == "failed"]
-    leaks = sum(map(_leaks, failed))
-    broken = sum(not (result.proposal or _leaks(result)) for result in failed)
+    leaks = sum(has_leak(result.findings) for result in failed)
+    broken = sum(not (result.proposal or has_leak(result.findings)) for result in failed)
     waiting = sum(bool(entry.approval) and entry.suite not in session.obstacles for entry in entries)
     if leaks:
         why = command_line(["traceeval", "why", *(f"--scope={one}" for one in scope)])
@@ -104,7 +103,3 @@ def _listed(lead: str, lines: Sequence[str]) -> str:
 
 def _any_ran(session: Session) -> bool:
     return any(row.result.outcome != "skipped" for row in session.rows)
-
-
-def _leaks(result: Result) -> bool:
-    return any(finding.name == LEAK and finding.fails for finding in result.findings)

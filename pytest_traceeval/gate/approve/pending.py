@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...findings import LEAK
+from ...findings import has_leak
 from ...runs.ledger import is_weakening
 from ...suites.case import Case
 from ...suites.suite import Suite
@@ -64,7 +64,7 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     written = any(write.action == "update" and not write.refused for write in outcome.writes)
     waiting = {r.key for r in done.results if r.proposal and not (written and is_wanted(r.proposal, options))}
     findings = [*outcome.findings, *(finding for result in done.results for finding in result.findings)]
-    leaks = any(finding.name == LEAK and finding.fails for finding in findings)
+    leaks = has_leak(findings)
     weakened = []
     if (opinion := second_opinion(opened)) and not (written and options.update == "all"):
         weakened = [*(result.weakened for result in done.results if result.weakened), *opinion.unapproved]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ...checks.approved import APPROVE, check_approved
 from ...checks.leakage import check_leakage
 from ...checks.portability import cause_in_key, cause_in_output, check_portable
-from ...findings import LEAK, Finding, Rejected, note
+from ...findings import Finding, Rejected, has_leak, note
 from ...runs.conflicts import CONFLICT
 from ...runs.stored import Stored
 from ...suites.case import Case, Raises
@@ -30,7 +30,7 @@ class BaselineCheck:
     @property
     def leaks(self) -> bool:
         """Whether something has changed that may not."""
-        return any(finding.name == LEAK and finding.fails for finding in self.findings)
+        return has_leak(self.findings)
 
 
 def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from importlib import resources
 from string import Template
 
+from ...gate.declaration.verdict import Viability
 from ...values.canonical import Json, compact
 from ...values.text import printable
 from ..commands import scope_flags
@@ -113,14 +114,18 @@ def _overview(page: Page, entries: Sequence[Entry]) -> dict[str, Json]:
 
 
 def _suite(suite: SuiteAccount) -> Json:
-    conditions = [[printable(one.text), one.holds, printable(one.evidence)] for one in suite.conditions]
     return {
         "name": printable(suite.name),
         "scopes": list(map(printable, suite.scopes)),
         "writes": [[refused, printable(message)] for refused, message in suite.writes],
         "lines": list(map(printable, suite.lines)),
-        "declared": None if suite.viable is None else {"viable": suite.viable, "conditions": conditions},
+        "declared": _declared(suite.declared) if suite.declared else None,
     }
+
+
+def _declared(declared: Viability) -> Json:
+    rows = [[printable(one.condition), one.holds, printable(one.evidence)] for one in declared.conditions]
+    return {"viable": declared.viable, "conditions": rows}
 
 
 def _asset(name: str) -> str:

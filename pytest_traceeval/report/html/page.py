@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...findings import Finding
+from ...gate.declaration.verdict import Viability
 from ...suites.picture import Shape
 from ...values.canonical import Json
 from ...values.diff import Difference
@@ -84,15 +85,6 @@ class ShownCause:
 
 
 @dataclass(frozen=True)
-class ShownCondition:
-    """One condition of a suite's declaration, and whether it holds."""
-
-    text: str
-    holds: bool
-    evidence: str
-
-
-@dataclass(frozen=True)
 class SuiteAccount:
     """What the overview says of one suite."""
 
@@ -101,9 +93,8 @@ class SuiteAccount:
     writes: Sequence[tuple[bool, str]] = ()
     """Whether an update or a freeze was refused, and what came of it."""
     lines: Sequence[str] = ()
-    viable: bool | None = None
+    declared: Viability | None = None
     """None where the suite has no declaration."""
-    conditions: Sequence[ShownCondition] = ()
     obstacle: str = ""
     """Why none of its cases can be approved yet."""
 

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_traceeval import Shape
 from pytest_traceeval.report.html import document, sheet
+from tests.cli.calling import traceeval
 from tests.project import CHECKOUT
 from tests.report.html.pages import overview, read
 
@@ -233,3 +234,14 @@ def test_a_file_that_a_command_now_deletes_is_said_to_be_deleted(project):
     project.subject(output % "{'a.txt': None}")
     [row] = page_of(project)[1]["c/a"]["findings"][0]["table"]["rows"]
     assert (row["path"], row["remark"]) == ("$.files['a.txt']", "the call now deletes this file")
+
+
+@pytest.mark.parametrize(("expected", "holds"), [(1, True), (2, False)])
+def test_the_page_says_whether_each_declared_condition_holds(project, expected, holds):
+    declaration = "[declaration]\npolicy = 'p'\nconditions = [{ name = 'It echoes', cases = '*' }]"
+    project.suite("return x", {"c.json": [{"id": "a", "input": 1, "expected": expected}]}, declaration)
+    assert traceeval("declare", "cases/s").ret == 0
+    page_of(project)
+    (suite,) = overview(project.path / "page.html")["suites"]
+    assert suite["declared"]["viable"] is holds
+    assert suite["declared"]["conditions"][-1] == ["It echoes", holds, "c/a" if holds else "c/a (failed)"]
