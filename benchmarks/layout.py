@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from pytest_traceeval.layout.drawing import read_drawing
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.drawing.metrics import read_drawing
 from pytest_traceeval.layout.engines import engine_subject
+from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.judging import judge
 from pytest_traceeval.layout.observing import Observed
 from pytest_traceeval.layout.table import Table

@@ -79,8 +79,8 @@ def memory_for_records(root, step):
     """How far the resident size rises above what the index of the rows takes."""
     import psutil
 
-    from pytest_traceeval.trace.dataset import Dataset
-    from pytest_traceeval.trace.rows import index
+    from pytest_traceeval.trace.dataset.folder import Dataset
+    from pytest_traceeval.trace.dataset.rows import index
 
     dataset, process = Dataset(root), psutil.Process()
     entries = list(index(dataset.rows))[::step]

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from .suites.suite import Metric as Metric
     from .suites.suite import Suite as Suite
     from .suites.suite import Variant as Variant
-    from .values.diff import Difference as Difference
+    from .values.diff.differences import Difference as Difference
 
 _HOMES = {
     "Case": "suites.case",
     "Checker": "plugin.fixture.checker",
     "Control": "suites.suite",
-    "Difference": "values.diff",
+    "Difference": "values.diff.differences",
     "Evidence": "suites.suite",
     "Finding": "findings",
     "Kind": "suites.suite",

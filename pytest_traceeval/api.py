@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .errors import TraceevalError
-from .values import diff as differences
 from .values.canonical import Json
 from .values.convert import NotJson, to_json
+from .values.diff import differences as differences
 from .values.paths import locate, step, without
 from .values.reading import MAX_NESTING
 
@@ -31,8 +31,8 @@ def diff(before: object, after: object, *, ignore: Iterable[str] = ()) -> list[d
 
 def measure(graph: object, *, tolerance: float = 1e-6) -> "dict[str, Metric]":
     """The metrics of a laid-out graph in ELK JSON, by name. It needs the `layout` extra."""
-    from .layout import drawing
-    from .layout.malformed import Malformed
+    from .layout.drawing import metrics as drawing
+    from .layout.graph.malformed import Malformed
     from .layout.table import parse_table
 
     if isinstance(tolerance, bool) or not isinstance(tolerance, int | float) or not 0 <= tolerance <= 1e6:

@@ -20,11 +20,11 @@ from .errors import TraceevalError
 from .values.amber import read_amber
 from .values.canonical import Json, dumps
 from .values.convert import NotJson, members_of
-from .values.diff import diff
-from .values.explain import explain
+from .values.diff.differences import diff
+from .values.diff.explain import explain
 from .values.numbers import read_number
 from .values.paths import step
-from .values.text import printable
+from .values.text.one_line import printable
 
 __all__ = ["AmberExtension", "JsonExtension"]
 

@@ -13,8 +13,9 @@ from pytest_traceeval import Kind
 from pytest_traceeval.checks.answers import NAMES
 from pytest_traceeval.cli import commands
 from pytest_traceeval.findings import TRAITS
-from pytest_traceeval.suites import settings, subject_tables, tables
-from pytest_traceeval.suites.entries import FIELDS
+from pytest_traceeval.suites.reading.case_fields import FIELDS
+from pytest_traceeval.suites.settings import loading as settings
+from pytest_traceeval.suites.settings import subject_tables, tables
 from pytest_traceeval.values.limits import Limits
 from tests.doc_blocks import DOCS, follow, text_of
 from tests.gate.checkout import Checkout

@@ -11,9 +11,9 @@ import tomllib
 import pytest
 from jsonschema import Draft7Validator
 
-from pytest_traceeval.suites import settings
-from pytest_traceeval.suites.case_file import read_case_file
 from pytest_traceeval.suites.project import Project
+from pytest_traceeval.suites.reading.case_file import read_case_file
+from pytest_traceeval.suites.settings import loading as settings
 from tests.cli.calling import traceeval
 from tests.doc_blocks import BLOCK, DOCS
 from tests.project import CHECKOUT

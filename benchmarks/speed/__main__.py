@@ -157,7 +157,7 @@ def output(folder: Path, rounds: int) -> None:
     from pytest_traceeval.report.terminal import failure
     from pytest_traceeval.subjects.answer import Answer, Calls, Request
     from pytest_traceeval.suites.project import Project
-    from pytest_traceeval.suites.settings import read_suite
+    from pytest_traceeval.suites.settings.loading import read_suite
 
     class Replay:
         """Stands where the calls would, since they are not what is timed."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ..findings import Finding
 from ..runs.stored import Stored
-from ..values.diff import diff
-from ..values.edits import Edit
-from ..values.explain import explain
-from ..values.text import brief
+from ..values.diff.differences import diff
+from ..values.diff.edits import Edit
+from ..values.diff.explain import explain
+from ..values.text.one_line import brief
 from .noise import sift
 
 APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import Finding
 from ..runs.stored import Stored
-from ..values.diff import diff
-from ..values.explain import explain
+from ..values.diff.differences import diff
+from ..values.diff.explain import explain
 
 
 def check_attempts(findings: Sequence[Finding], before: Stored | None, now: Stored) -> Iterator[Finding]:

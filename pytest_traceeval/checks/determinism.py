@@ -6,8 +6,8 @@ from ..findings import Finding, note
 from ..subjects.answer import Answer
 from ..subjects.surroundings import VARIATIONS
 from ..values.canonical import same
-from ..values.diff import diff
-from ..values.explain import Explanation, explain
+from ..values.diff.differences import diff
+from ..values.diff.explain import Explanation, explain
 from .answers import describe
 from .portability import numbering_hint, order_hint
 

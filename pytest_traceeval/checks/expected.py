@@ -8,9 +8,9 @@ from ..findings import Finding
 from ..subjects.answer import Answer
 from ..suites.case import Raises
 from ..values.canonical import Json
-from ..values.diff import diff
-from ..values.explain import explain
-from ..values.text import brief
+from ..values.diff.differences import diff
+from ..values.diff.explain import explain
+from ..values.text.one_line import brief
 from .answers import describe
 
 

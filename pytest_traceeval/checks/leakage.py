@@ -9,11 +9,11 @@ from functools import reduce
 from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..runs.stored import Stored
 from ..values.canonical import Json, canonical, digest
-from ..values.diff import Difference, diff
-from ..values.explain import explain
+from ..values.cleaning.unordered import Unordered, at
+from ..values.diff.differences import Difference, diff
+from ..values.diff.explain import explain
+from ..values.diff.replacing import Replacement, in_turn, leads_to, partly_replaced
 from ..values.paths import Location, locate, step, step_by_id
-from ..values.replacing import Replacement, in_turn, leads_to, partly_replaced
-from ..values.unordered import Unordered, at
 from .noise import sift
 
 NEVER = "--snapshot-update will not accept this."

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..findings import Finding, note
 from ..values.canonical import Json
-from ..values.diff import Difference
-from ..values.explain import explain
+from ..values.diff.differences import Difference
+from ..values.diff.explain import explain
 
 
 def sift(

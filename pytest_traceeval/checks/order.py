@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..findings import Finding
 from ..subjects.answer import Answer
-from ..values.text import count, printable
+from ..values.text.one_line import count, printable
 from .determinism import agree, contrast
 
 

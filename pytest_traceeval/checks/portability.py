@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..findings import Finding, note
 from ..values.canonical import Json, dumps, same
-from ..values.machine_paths import CHECKOUT, HOME, folders_in, other_folders
-from ..values.scrub import without_numbers
-from ..values.text import printable
-from ..values.unordered import shuffled_lists
+from ..values.cleaning.machine_paths import CHECKOUT, HOME, folders_in, other_folders
+from ..values.cleaning.scrub import without_numbers
+from ..values.cleaning.unordered import shuffled_lists
+from ..values.text.one_line import printable
 
 _CURES = {
     CHECKOUT: 'add `scrub = [{{ match = "project-path" }}]` to {settings}',

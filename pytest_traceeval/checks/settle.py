@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..findings import Finding
 from ..subjects.answer import Answer
 from ..values.canonical import canonical
-from ..values.text import count
+from ..values.text.one_line import count
 from .answers import describe
 from .determinism import contrast
 

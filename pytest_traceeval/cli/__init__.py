@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module, metadata
 
 from ..errors import TraceevalError
-from ..values.text import printable
+from ..values.text.one_line import printable
 from . import commands
 from .interrupts import no_interrupt_lost
 

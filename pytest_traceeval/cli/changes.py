@@ -13,10 +13,10 @@ from ..report.groups import Group, Member, group
 from ..report.terminal import inert, shortened
 from ..runs.stored import Stored
 from ..values.canonical import dumps
-from ..values.diff import diff
-from ..values.explain import explain
-from ..values.text import brief, count, cut
-from ..values.text_diff import line_diff
+from ..values.diff.differences import diff
+from ..values.diff.explain import explain
+from ..values.text.line_diff import line_diff
+from ..values.text.one_line import brief, count, cut
 
 _LINES = 20
 _WIDTH = 240

@@ -9,13 +9,13 @@ from ..findings import Finding, Rejected
 from ..gate.cleaning import clean_stored
 from ..gate.state import OpenSuite
 from ..report.run_diff import Pair, RunDiff
-from ..runs.base import is_git
+from ..runs.git.base import is_git
 from ..runs.run import FrozenRun
 from ..runs.stored import Stored
-from ..suites.tables import APPROVED
-from ..values.diff import diff
-from ..values.explain import explain
-from ..values.text import brief
+from ..suites.settings.tables import APPROVED
+from ..values.diff.differences import diff
+from ..values.diff.explain import explain
+from ..values.text.one_line import brief
 
 
 def compare_runs(opened: OpenSuite, before: str, after: str) -> RunDiff:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import TraceevalError, suggest
 from ..runs.names import SUITE_FILE, TESTS_SUITE
-from ..suites.ini import options_in, pythonpath_of
+from ..suites.settings.ini import options_in, pythonpath_of
 
 if TYPE_CHECKING:
     from ..suites.project import Project
@@ -37,7 +37,7 @@ def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Pro
 
 def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
     """The suite with this folder, settings file or name."""
-    from ..suites.settings import read_suite, read_tests_suite
+    from ..suites.settings.loading import read_suite, read_tests_suite
 
     path = Path(os.path.abspath(given))
     settings = path if path.name == SUITE_FILE else path / SUITE_FILE
@@ -62,7 +62,7 @@ def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
 
 def all_suites(rootdir: Path | None = None) -> list["Suite"]:
     """Return every suite of case files in the project."""
-    from ..suites.settings import read_suite
+    from ..suites.settings.loading import read_suite
 
     project = find_project(rootdir)
     return [read_suite(path, project) for path in settings_files(project)]

@@ -14,7 +14,7 @@ from ..report.commands import case_name, pin
 from ..runs.ledger import describe_weakening
 from ..suites.globs import matches
 from ..suites.project import Project
-from ..values.text import count
+from ..values.text.one_line import count
 from .changes import Batch, batches, other_failures, say, show_batch, show_change
 from .project import find_project
 

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterable
 
-from ..values.text import printable
+from ..values.text.one_line import printable
 
 
 def print_lines(lines: Iterable[str]) -> None:

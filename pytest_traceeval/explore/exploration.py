@@ -10,9 +10,9 @@ from ..gate.baselines.live import LiveBaseline
 from ..gate.judge.live import OtherVersion
 from ..gate.judge.runner import Runner
 from ..gate.state import OpenSuite
-from ..suites.tables import APPROVED, CODE, SUBJECT
+from ..suites.settings.tables import APPROVED, CODE, SUBJECT
 from .inputs.isolation import isolated
-from .inputs.sources import source_of
+from .inputs.origins import source_of
 from .report import gap_lines
 from .search.examiner import name_of
 from .search.generate import Budget, Search

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..checks.determinism import ONE_CALL
 from ..findings import Finding
 from ..values.canonical import Json, dumps
-from ..values.text import count
+from ..values.text.one_line import count
 from .search.examiner import Examiner, name_of
 from .search.generate import Budget
 from .search.state import Counts, Find, SearchState
@@ -30,7 +30,7 @@ def input_lines(find: Find) -> Iterator[str]:
     origin = f", from {candidate.origin.key}" if candidate.origin else ""
     yield f"Smallest input{origin}{'' if find.shrunk else ' (shrinking was cut short)'}:"
     yield from (f"  {line}" for line in json_lines(candidate.input))
-    for name, value in candidate.terms.items():
+    for name, value in candidate.fields.items():
         yield f"With {name}: {_json(value)}"
 
 

@@ -14,11 +14,11 @@ from ..errors import TraceevalError
 from ..gate.cleaning import clean
 from ..gate.judge.runner import Runner
 from ..gate.state import OpenSuite
-from ..suites.catalog import Catalog
-from ..suites.listing import FOUND
+from ..suites.reading.catalog import Catalog
+from ..suites.reading.listing import FOUND
 from ..values.canonical import Json, digest
 from ..values.convert import to_json
-from ..values.diff import diff
+from ..values.diff.differences import diff
 from .inputs.places import replaced
 from .report import json_lines
 from .search.examination import Examination
@@ -52,7 +52,7 @@ def _path(examiner: Examiner, find: Find) -> Path:
 
 
 def _write(examiner: Examiner, find: Find, path: Path) -> bool:
-    text = "".join(f"{line}\n" for line in json_lines(_entry(examiner, find)))
+    text = "".join(f"{line}\n" for line in json_lines(_record(examiner, find)))
     try:
         path.parent.mkdir(exist_ok=True)
         if os.path.lexists(path):
@@ -66,7 +66,7 @@ def _write(examiner: Examiner, find: Find, path: Path) -> bool:
     return True
 
 
-def _entry(examiner: Examiner, find: Find) -> dict[str, Json]:
+def _record(examiner: Examiner, find: Find) -> dict[str, Json]:
     candidate = find.examined.candidate
     expectation = _expectation(examiner, find.examined)
     origin = f" from {candidate.origin.key}" if candidate.origin else ""
@@ -74,16 +74,16 @@ def _entry(examiner: Examiner, find: Find) -> dict[str, Json]:
     if expectation and examiner.other:
         description += f" The expectation is the answer of {examiner.other.name}."
     tags = {"tags": list(candidate.origin.tags)} if candidate.origin and candidate.origin.tags else {}
-    return {"description": description, **tags, **candidate.terms, "input": candidate.input, **expectation}
+    return {"description": description, **tags, **candidate.fields, "input": candidate.input, **expectation}
 
 
 def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
     """Nothing where the scope lets the output change, since a right one need not be the other subject's."""
     suite, bound = examiner.suite, examined.bound
-    if examined.trial is None or examined.reference is None or bound is None:
+    if examined.called is None or examined.reference is None or bound is None:
         return {}
     # As the subjects gave them, since `ignore` and `scrub` are applied to an expectation too.
-    answer, reference = examined.trial.calls.first, examined.reference.calls.first
+    answer, reference = examined.called.calls.first, examined.reference.calls.first
     if answer.status == reference.status == "error":
         sort = {"type": reference.classes[0].rpartition(".")[2]} if reference.classes else {}
         return {"error": {**sort, "match": rf"\A{re.escape(reference.message)}\Z"}}

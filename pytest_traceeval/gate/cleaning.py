@@ -8,11 +8,11 @@ from ..runs.stored import Stored
 from ..subjects.answer import Answer
 from ..suites.suite import Suite
 from ..values.canonical import Json
+from ..values.cleaning.ignoring import repeatable
+from ..values.cleaning.scrub import scrub
+from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
-from ..values.ignoring import repeatable
 from ..values.paths import without
-from ..values.scrub import scrub
-from ..values.unordered import in_fixed_order
 
 
 def cleans(suite: Suite) -> bool:

@@ -12,8 +12,8 @@ from ..runs.store import Store
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.cases import Cases
+from ..suites.settings.tables import APPROVED
 from ..suites.suite import Suite
-from ..suites.tables import APPROVED
 from ..values.canonical import Json
 from .options import Options
 from .state import OpenSuite
@@ -71,7 +71,7 @@ class FixtureCases(Cases):
         """Make the case of one check."""
         # The key is the input too, so that no two checks pair as one that has moved.
         path = self.suite.root / file_of(key)
-        return Case(key, key, path, 1, key, tuple(tags), terms={"source": self.source(file_of(key))})
+        return Case(key, key, path, 1, key, tuple(tags), written_fields={"source": self.source(file_of(key))})
 
     def source(self, file: str) -> str:
         """Return a hash of a test file, whatever its line ends."""

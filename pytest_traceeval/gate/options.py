@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..runs.tree import Tree
+from ..runs.git.tree import Tree
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..runs.real_files import Texts
 from ..runs.store import Store
 from ..suites.cases import Cases
-from ..suites.catalog import Catalog
+from ..suites.reading.catalog import Catalog
 from ..suites.suite import Suite
 from .baselines.choice import Baselines
 from .baselines.golden import use_golden_files

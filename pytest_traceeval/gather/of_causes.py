@@ -6,13 +6,13 @@ from functools import partial
 
 from ..findings import LEAK, Finding
 from ..report.groups import group_findings
-from ..report.html.page import Entry, Page, ShownCause
+from ..report.html.page import Card, Page, ShownCause
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.suite import Suite
-from ..values.diff import diff
-from ..values.explain import explain
-from ..values.text import brief
+from ..values.diff.differences import diff
+from ..values.diff.explain import explain
+from ..values.text.one_line import brief
 from .sides import outputs_of, place_of, sources_of
 
 
@@ -38,18 +38,18 @@ def page_of_causes(
     notes: Sequence[str] = (),
 ) -> Page:
     """Return the page on which each cause lists its cases, and each case shows its causes."""
-    entries = list(map(_entry, cases))
+    cards = list(map(_card, cases))
     groups = group_findings(
-        (entry.suite, case.key, entry.findings) for entry, case in zip(entries, cases, strict=True)
+        (card.suite, case.key, card.findings) for card, case in zip(cards, cases, strict=True)
     )
     fails = any(case.leaks or case.unexplained for case in cases)
-    return Page("fails" if fails else "passes", verdict, tally, entries, groups, causes, notes=notes)
+    return Page("fails" if fails else "passes", verdict, tally, cards, groups, causes, notes=notes)
 
 
-def _entry(changed: ChangedCase) -> Entry:
+def _card(changed: ChangedCase) -> Card:
     suite, case = changed.suite, changed.case
     sources = sources_of(suite, case, ("the old version", changed.before), ("the new version", changed.after))
-    return Entry(
+    return Card(
         suite.name,
         changed.key,
         "differs",

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..gate.state import OpenSuite
 from ..report.groups import group_findings
-from ..report.html.page import Entry, Page
+from ..report.html.page import Card, Page
 from ..report.run_diff import Pair, RunDiff
 from .sides import outputs_of, place_of, sources_of
 
@@ -16,15 +16,15 @@ def page_of_runs(runs: RunDiff, opened: OpenSuite) -> Page:
         "fails" if runs.differs else "passes",
         f"{runs.after} {relation} {runs.before}",
         f"{name}, {runs.tally}",
-        [_entry(runs, pair, opened) for pair in runs.pairs],
+        [_card(runs, pair, opened) for pair in runs.pairs],
         group_findings((name, pair.key, pair.findings) for pair in runs.pairs if pair.differs),
     )
 
 
-def _entry(runs: RunDiff, pair: Pair, opened: OpenSuite) -> Entry:
+def _card(runs: RunDiff, pair: Pair, opened: OpenSuite) -> Card:
     suite, case = opened.suite, opened.cases.by_key.get(pair.key)
     sources = sources_of(suite, case, (runs.before, pair.before), (runs.after, pair.after))
-    return Entry(
+    return Card(
         suite.name,
         pair.key,
         "differs" if pair.differs else "same",

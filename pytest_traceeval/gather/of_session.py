@@ -18,13 +18,13 @@ from ..gate.results import Result, SuiteOutcome
 from ..gate.state import OpenSuite
 from ..report.commands import approval_argument
 from ..report.groups import group_results
-from ..report.html.page import Entry, Outputs, Page, SuiteAccount
+from ..report.html.page import Card, Outputs, Page, SuiteAccount
 from ..report.session import Row, Session
 from ..runs.stored import Stored
 from ..suites.case import Case, OneOf
-from ..suites.tables import APPROVED
-from ..values.diff import Difference, diff
-from ..values.text import command_line, count
+from ..suites.settings.tables import APPROVED
+from ..values.diff.differences import Difference, diff
+from ..values.text.one_line import command_line, count
 from .overview import heading, next_steps, notes
 from .sides import ShownOutput, outputs_of, place_of, stored_source
 
@@ -38,23 +38,23 @@ def page_of_session(
 
     The page's commands are to be run in `here`, where pytest was. `pending` is --traceeval-pending's folder.
     """
-    entries = [
-        Entry(suite.name, None, "failed" if suite.fails else "passed", suite.findings)
+    cards = [
+        Card(suite.name, None, "failed" if suite.fails else "passed", suite.findings)
         for suite in session.suites
         if suite.findings
     ]
     results = defaultdict(list)
     for row in session.rows:
-        entries.append(_entry(row, session, suites.get(row.result.suite), here))
+        cards.append(_card(row, session, suites.get(row.result.suite), here))
         results[row.result.suite].append(row.result)
     scope = next((opened.options.scope for opened in suites.values()), ())
     return Page(
         *heading(session),
-        entries,
+        cards,
         group_results(row.result for row in session.rows),
         suites=[_account(one, results[one.name], session, suites.get(one.name)) for one in session.suites],
         notes=list(notes(session)),
-        next_steps=list(next_steps(session, entries, scope)),
+        next_steps=list(next_steps(session, cards, scope)),
         review_command=shlex.join(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
     )
 
@@ -84,14 +84,14 @@ def _scopes(opened: OpenSuite) -> Iterator[str]:
         yield f"These cases must stay as they are in `{run}`: {', '.join(f'`{glob}`' for glob in globs)}."
 
 
-def _entry(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> Entry:
+def _card(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> Card:
     result = row.result
     case = opened.cases.by_key.get(result.key) if opened else None
     differing = [run for run, one in result.controls.items() if not one["same"]]
     metrics = {run: one["metrics"] for run, one in result.controls.items()} | {_NOW: result.metrics}
     approval = approval_argument(result) if _awaits_approval(result, session, opened) else None
     is_shown = bool(result.findings or differing)
-    return Entry(
+    return Card(
         result.suite,
         result.key,
         result.outcome,

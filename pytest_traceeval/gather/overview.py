@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ..findings import has_leak
-from ..report.html.page import Entry
+from ..report.html.page import Card
 from ..report.session import Session
-from ..values.text import command_line, count, printable
+from ..values.text.one_line import command_line, count, printable
 
 _OUTCOMES = ("failed", "xfailed", "skipped", "passed")
 _NOTHING_COLLECTED = 5
@@ -50,12 +50,12 @@ def notes(session: Session) -> Iterator[str]:
         yield f"No case failed, but pytest exited with code {session.exit_code}. Its own output says why."
 
 
-def next_steps(session: Session, entries: Sequence[Entry], scope: Sequence[str]) -> Iterator[str]:
+def next_steps(session: Session, cards: Sequence[Card], scope: Sequence[str]) -> Iterator[str]:
     """List what leads to a passing session, in the order in which to do it. `scope` is from the flags."""
     failed = [row.result for row in session.rows if row.result.outcome == "failed"]
     leaks = sum(has_leak(result.findings) for result in failed)
     broken = sum(not (result.proposal or has_leak(result.findings)) for result in failed)
-    waiting = sum(bool(entry.approval) and entry.suite not in session.obstacles for entry in entries)
+    waiting = sum(bool(card.approval) and card.suite not in session.obstacles for card in cards)
     if leaks:
         why = command_line(["traceeval", "why", *(f"--scope={one}" for one in scope)])
         yield (

@@ -13,9 +13,9 @@ from ..suites.case import Case
 from ..suites.guard import guarded
 from ..suites.picture import Shape
 from ..suites.suite import Control, Evidence, Suite
-from ..values.blobs import Blob, text_or_blob
+from ..values.binary.blobs import Blob, text_or_blob
 from ..values.canonical import Json
-from ..values.text import printable
+from ..values.text.one_line import printable
 
 _MOST_SHAPES = 50_000
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")

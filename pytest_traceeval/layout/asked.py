@@ -4,11 +4,11 @@ import re
 from math import dist
 
 from ..values.canonical import Json
-from .graph import Edge, Graph
+from .drawing.violations import Violation
+from .graph.model import Edge, Graph
+from .graph.options import algorithm_of
+from .graph.routes import points_of
 from .observing import Observed
-from .options import algorithm_of
-from .routes import points_of
-from .violations import Violation
 
 _ROUTING_NOTHING = ("RECTPACKING", "BOX", "FIXED")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:E[-+]?\d+)?"

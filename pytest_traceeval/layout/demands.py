@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from .geometry import hull
-from .graph import Edge, Graph, Node
-from .libraries import components
+from .graph.geometry import hull
+from .graph.libraries import components
+from .graph.model import Edge, Graph, Node
+from .graph.topology import Block, flow_in, parting
 from .observing import Observed
-from .topology import Block, flow_in, parting
 
 Pair = tuple[Block, Block]
 

@@ -15,9 +15,9 @@ from .checks.hints import check_hints
 from .checks.limits import COSTS, check_limits, worsened
 from .checks.order import check_order
 from .checks.ports import check_anchors, check_leads
-from .graph import Graph
+from .drawing.violations import Violation
+from .graph.model import Graph
 from .observing import Observed
-from .violations import Violation
 
 
 def judge(

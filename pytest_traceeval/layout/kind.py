@@ -6,13 +6,13 @@ from ..findings import Finding
 from ..suites.case import Case
 from ..suites.suite import Evidence, Metric, Suite
 from ..values.canonical import Json
+from .drawing.picture import picture
 from .engines import engine_subject
-from .graphviz import read_dot
+from .graph.graphviz import read_dot
+from .graph.topology import crosses_a_boundary
 from .judging import judge
 from .observing import Observed, observe, parse_view, read_fixture, read_input
-from .picture import picture
 from .table import misfits, parse_allow, parse_table
-from .topology import crosses_a_boundary
 from .variants import VARIANTS, judge_further
 
 __all__ = ["observe", "picture"]

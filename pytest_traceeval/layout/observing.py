@@ -11,14 +11,14 @@ from ..suites.suite import Metric, Suite
 from ..values.canonical import Json
 from ..values.wire import copied
 from .checks.faults import Fault, gathered
-from .drawing import Drawing, Strictness, measure, read_drawing
-from .elk import read_graph
+from .drawing.metrics import Drawing, Strictness, measure, read_drawing
 from .engines import engine_of
-from .graph import Graph
-from .malformed import Malformed
-from .options import Dialect
+from .graph.elk import read_graph
+from .graph.malformed import Malformed
+from .graph.model import Graph
+from .graph.options import Dialect
+from .graph.topology import Block, blocks_of
 from .table import Table, combined, parse_table
-from .topology import Block, blocks_of
 
 _ROUNDING_OF_DOT = 0.2
 _SIDES = ("input", "output")

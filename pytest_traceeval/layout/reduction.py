@@ -6,9 +6,9 @@ from itertools import permutations
 
 from ..values.canonical import Json
 from ..values.spans import spans
-from .elk import read_graph
-from .graph import Edge, Graph, Node
-from .malformed import Malformed
+from .graph.elk import read_graph
+from .graph.malformed import Malformed
+from .graph.model import Edge, Graph, Node
 
 _ENDS = ("sources", "targets", "source", "target", "sourcePort", "targetPort")
 _LISTS = ("children", "ports", "edges")

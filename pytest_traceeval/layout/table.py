@@ -6,12 +6,12 @@ from typing import Any, TypeAlias
 
 from ..errors import suggest
 from ..values.canonical import Json
-from ..values.text import brief
+from ..values.text.one_line import brief
 from .checks.faults import NAMES
-from .drawing import METRICS
-from .geometry import TOLERANCE
-from .graph import Graph
-from .marks import is_length
+from .drawing.metrics import METRICS
+from .graph.geometry import TOLERANCE
+from .graph.marks import is_length
+from .graph.model import Graph
 
 Group: TypeAlias = tuple[str, ...]
 Chain: TypeAlias = tuple[Group, ...]

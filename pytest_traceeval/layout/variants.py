@@ -11,9 +11,9 @@ from ..values.canonical import Json
 from ..values.wire import copied
 from .checks.faults import Fault, gathered
 from .checks.limits import worsened
-from .elk import read_graph
-from .geometry import hull
-from .graph import Graph, Node
+from .graph.elk import read_graph
+from .graph.geometry import hull
+from .graph.model import Graph, Node
 from .judging import allowing, faults_of
 from .observing import Observed, read_fixture
 from .table import Table

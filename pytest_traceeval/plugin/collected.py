@@ -40,7 +40,7 @@ class Collected:
 
     def usage_error(self) -> pytest.UsageError:
         """Return the refusal as the error that pytest shows."""
-        from ..values.text import printable
+        from ..values.text.one_line import printable
 
         # pytest prints no summary after a usage error.
         return pytest.UsageError(printable(" ".join([*self.recovered, self.refusal])))

@@ -123,7 +123,7 @@ def project(config: pytest.Config) -> "Project":
 def options(config: pytest.Config) -> "Options":
     """Return the session's flags in the form that the gate takes."""
     from ..gate.options import Options
-    from ..subjects.native import from_native
+    from ..subjects.process.native import from_native
 
     def given(name: str) -> bool:
         return bool(config.getoption(name, False))

@@ -3,7 +3,7 @@
 from ..gate.results import Result
 from ..runs.stored import Stored
 from ..values.canonical import digest
-from ..values.text import command_line, printable
+from ..values.text.one_line import command_line, printable
 from .groups import Group
 
 _PIN = 12

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..findings import LEAK, Finding
-from ..values.text import count, printable
+from ..values.text.one_line import count, printable
 from . import markdown
 from .groups import group_results
 from .session import Session, full_message

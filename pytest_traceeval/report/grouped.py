@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..gate.results import Result
-from ..values.text import count
+from ..values.text.one_line import count
 from .commands import case_name, scope_flags
 from .groups import Group, group_results
 from .run_diff import RunDiff

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from ..findings import LEAK, Finding
 from ..gate.results import Result
 from ..runs.stored import Stored
-from ..values.alike import NAMED, alike, each_in_words, in_words
 from ..values.canonical import Json, same
-from ..values.edits import Edit, outline
-from ..values.replacing import covering
-from ..values.text import count, printable
+from ..values.diff.alike import NAMED, alike, each_in_words, in_words
+from ..values.diff.edits import Edit, outline
+from ..values.diff.replacing import covering
+from ..values.text.one_line import count, printable
 
 # What differs between like messages: quoted text, paths and numbers.
 _PARTICULAR = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\S*/\S*|\d+(?:[.,]\d+)*""")

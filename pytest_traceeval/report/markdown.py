@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..findings import LEAK, Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
-from ..values.text import count, printable
+from ..values.text.one_line import count, printable
 from .commands import scope_flags
 from .groups import Group, group_results
 from .session import Session, full_message

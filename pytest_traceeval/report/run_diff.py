@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..findings import Finding
 from ..runs.stored import Stored
-from ..values.text import count
+from ..values.text.one_line import count
 
 
 @dataclass(frozen=True)

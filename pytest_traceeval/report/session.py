@@ -7,7 +7,7 @@ from pathlib import Path
 from ..findings import Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
-from ..values.text import cut
+from ..values.text.one_line import cut
 from .terminal import shortened
 
 _MESSAGE_LINES = 50

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import LEAK
 from ..gate.results import Result
-from ..values.text import count, printable
+from ..values.text.one_line import count, printable
 from .grouped import Line, approved_lines
 from .session import Session
 from .terminal import beside_controls, finding_lines

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..findings import LEAK, Finding
 from ..gate.results import Result
-from ..values.text import cut, printable
+from ..values.text.one_line import cut, printable
 from .commands import case_name
 
 _DETAILS = 12

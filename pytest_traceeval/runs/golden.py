@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..findings import UNUSED, Finding, Rejected
-from ..values.blobs import Blob, blobs_in, text_or_blob
+from ..values.binary.blobs import Blob, blobs_in, text_or_blob
 from ..values.canonical import Json, digest, indented, same
 from ..values.reading import Unreadable, decode, parse
 from .real_files import exact_bytes

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..values.canonical import Json, digest
 from ..values.reading import MAX_NESTING, Unreadable
-from . import extension, git
+from . import extension
+from .git import commands as git
 from .stored import invalid_snapshot
 
 FOLDER = ".ledger"

@@ -8,8 +8,8 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeAlias
 
-from ..values import blobs
-from ..values.blobs import Blob, Place
+from ..values.binary import blobs
+from ..values.binary.blobs import Blob, Place
 from ..values.canonical import Json
 from ..values.reading import Unreadable
 from . import extension

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..findings import Finding, Rejected
-from ..values.blobs import blobs_in, join
+from ..values.binary.blobs import blobs_in, join
 from ..values.canonical import Json, canonical, digest
 from ..values.convert import has_tags
 from ..values.limits import DEFAULTS

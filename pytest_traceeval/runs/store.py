@@ -10,7 +10,7 @@ from ..errors import TraceevalError
 from ..values.limits import DEFAULTS, Limits
 from ..values.reading import Unreadable
 from . import extension, journal
-from .base import Base, is_git
+from .git.base import Base, is_git
 from .ledger import Ledger
 from .names import OWNER, REAL_FILES
 from .real_files import Texts

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..findings import Finding, Rejected
-from ..values.blobs import Blob
+from ..values.binary.blobs import Blob
 from ..values.canonical import Json, digest
 from ..values.reading import Unreadable
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from ..findings import Finding, Rejected
 from .answer import Answer, Calls, Request, Subject, ending
-from .child import Child, exchange
+from .process.child import Child, exchange
 from .spec import Launch
 
 

@@ -9,15 +9,15 @@ from dataclasses import replace
 
 from ..values.canonical import compact
 from .answer import Answer, ending, timed_out, too_large
-from .child import Child, exchange
-from .helper import END, LATE, MUTATED, READY
-from .measuring import coverage_settings
-from .native import native
+from .process.child import Child, exchange
+from .process.native import native
+from .python.helper import END, LATE, MUTATED, READY
+from .python.measuring import coverage_settings
+from .python.turns import GO, WAITING
 from .replies import from_helper, from_server
 from .spec import Launch
-from .turns import GO, WAITING
 
-_START = os.path.join(os.path.dirname(__file__), "start.py")
+_START = os.path.join(os.path.dirname(__file__), "python", "start.py")
 TWICE = Answer("invalid", message="the server gave more answers than it was asked for", path="$")
 
 
@@ -134,7 +134,7 @@ class Helper(Lane):
             "timeout": launch.timeout,
             "recursion": sys.getrecursionlimit(),
             # The first process is given every input, so the others would add no line.
-            "coverage": coverage_settings() if seed == 1 and not launch.control else "",
+            "coverage": coverage_settings() if seed == 1 and not launch.only else "",
         }
         self.child.send(compact(launch.python_settings() | own).encode() + b"\n")
 

@@ -29,15 +29,15 @@ def _of_its_sort(launch: Launch, in_process: bool, timed: bool) -> Subject:
     if os.name != "posix":
         raise TraceevalError("Calling a subject needs Linux or macOS. On Windows, run pytest under WSL.")
     if launch.spec.io == "cli":
-        from .cli import Cli
+        from .commands.cli import Cli
 
         return Cli(launch)
     if launch.spec.command:
-        from .command import Command
+        from .commands.command import Command
 
         return Command(launch)
     if launch.spec.runs_in_process(asked=in_process, debugging=not timed):
-        from .local import Local
+        from .python.local import Local
 
         return Local(launch, timed=timed)
     return Pool(launch)

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from ..values.canonical import compact
 from .answer import Answer, Calls, Request
-from .child import Child, exchange, stop
 from .lanes import TWICE, Helper, Lane, Server
+from .process.child import Child, exchange, stop
 from .replies import from_helper
 from .spec import Launch
 from .variables import VariableWatch

@@ -4,7 +4,7 @@ import os
 
 from ..values.reading import Unreadable, parse, read_text
 from .answer import Answer, Calls, Request
-from .native import native
+from .process.native import native
 from .spec import Launch
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..values.limits import Limits
-from .importing import ImportPath
+from .python.importing import ImportPath
 from .surroundings import Surroundings, free_to_vary
 
 
@@ -64,7 +64,7 @@ class Launch:
     limits: Limits = field(default_factory=Limits)
     at_once: int | None = None
     """How many of its processes may work at a time, where it has only a share of the machine."""
-    control: Surroundings | None = None
+    only: Surroundings | None = None
     """What every process gets in an experiment, in place of each having its own."""
 
     @property
@@ -82,9 +82,7 @@ class Launch:
 
     def surroundings(self, number: int) -> Surroundings:
         """Return what process `number` gets. The first, which gives the output, gets this machine's own."""
-        return self.control or Surroundings(
-            number, self.spec.varied if number > 1 else frozenset(), number % 2
-        )
+        return self.only or Surroundings(number, self.spec.varied if number > 1 else frozenset(), number % 2)
 
     def env(self, number: int) -> dict[str, str]:
         """Return the variables that are set for process `number`, counted from 1."""

@@ -82,7 +82,7 @@ class Case:
     variants: tuple[str | OtherInput, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The kind's own fields, as its `case_fields` parsed them, or whatever its `read_cases` put here."""
-    terms: Mapping[str, Json] = field(default_factory=dict)
+    written_fields: Mapping[str, Json] = field(default_factory=dict)
     """Its fields as they were written, under our names, less its id and input."""
     problem: Finding | None = None
     """Why it cannot be run. While a case has one, nothing stored for its file counts as gone."""

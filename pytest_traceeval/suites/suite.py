@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ..findings import Finding
-from ..subjects.importing import ImportPath
+from ..subjects.python.importing import ImportPath
 from ..subjects.spec import SubjectSpec
 from ..values.canonical import Json
+from ..values.cleaning.scrub import Rule
 from ..values.limits import Limits
-from ..values.scrub import Rule
 from .case import Case, Settle
 from .picture import Picture
 from .project import Project
-from .tables import Declaration, Explained, Exploration, Scope
+from .settings.tables import Declaration, Explained, Exploration, Scope
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..errors import suggest
 from ..findings import Finding
-from ..values.text import brief, printable
+from ..values.text.one_line import brief, printable
 from .hashing import instance_id
 from .observation import Observation
 from .shapes import ANNOTATION_TYPES, ANSWER_TYPES, alike, annotation_faults

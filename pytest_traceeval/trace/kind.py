@@ -10,18 +10,18 @@ from ..suites.case import Case
 from ..suites.suite import Evidence, Suite
 from ..values.canonical import Json
 from ..values.reading import Unreadable
-from ..values.text import printable
+from ..values.text.one_line import printable
 from . import integrity, tasks, verify
 from .contract import Contract, Instance
-from .dataset import Dataset, Loaded
-from .files import read_image
+from .dataset.files import read_image
+from .dataset.folder import Dataset, Loaded
+from .dataset.rows import ROWS, RowPlace, index
+from .dataset.totals import against_build_report
 from .hashing import PER_BUILD
 from .observation import Observation
 from .picture import picture
 from .prompts import Bundle, read_bundle
-from .rows import ROWS, RowPlace, index
 from .settings import SETTINGS, load_contracts
-from .totals import against_build_report
 
 __all__ = ["picture"]
 

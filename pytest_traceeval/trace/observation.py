@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..findings import Finding
 from .contract import Contract, Instance, Solution
-from .files import Image
+from .dataset.files import Image
 from .prompts import Bundle
 
 

@@ -9,7 +9,7 @@ from ..suites.picture import Picture, Shape, Style
 from ..suites.suite import Evidence
 from ..values.canonical import Json
 from ..values.paths import step
-from ..values.text import brief
+from ..values.text.one_line import brief
 from .observation import Observation
 from .shapes import ANNOTATION_TYPES, annotation_faults
 

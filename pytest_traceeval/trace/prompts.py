@@ -11,7 +11,7 @@ from ..findings import Finding
 from ..values.canonical import Json
 from ..values.limits import DEFAULTS, Limits, read_within
 from ..values.reading import Unreadable
-from ..values.text import brief, printable
+from ..values.text.one_line import brief, printable
 from .contract import Instance
 
 # Each part of a prompt, and where a bundle of schema v0 keeps its templates.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..findings import Finding, Rejected
 from ..suites.suite import Suite
-from ..values.text import printable
+from ..values.text.one_line import printable
 from .contract import Contract
 from .contracts import boat_side_count, terrain_elevation
 

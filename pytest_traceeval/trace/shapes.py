@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ..values.canonical import Json
 from ..values.paths import step
-from ..values.text import brief
+from ..values.text.one_line import brief
 
 Size = tuple[int, int]
 _NUMBERS = frozenset({int, float})

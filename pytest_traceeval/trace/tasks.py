@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from ..findings import Finding
-from ..values.text import count, printable
+from ..values.text.one_line import count, printable
 from .contract import Contract
-from .rows import RowPlace
+from .dataset.rows import RowPlace
 
 Spreads = Mapping[str, Counter[str]]
 

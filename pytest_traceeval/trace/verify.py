@@ -7,7 +7,7 @@ from functools import partial
 
 from ..findings import Finding, Rejected
 from ..values.canonical import Json
-from ..values.text import brief
+from ..values.text.one_line import brief
 from .contract import Contract, Instance, Solution
 from .observation import Observation
 from .prompts import from_bundle

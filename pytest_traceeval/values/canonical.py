@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from .blobs import Blob, join, split
+from .binary.blobs import Blob, join, split
 from .numbers import LongNumber, is_number
 
 Json: TypeAlias = Any

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .blobs import Blob
+from .binary.blobs import Blob
 from .canonical import Json, dumps, rank
 from .numbers import LongNumber
 

@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import pixels
+from .binary import pixels
 from .canonical import Json
 from .reading import MAX_BYTES, MAX_NESTING, parse, read_text
 

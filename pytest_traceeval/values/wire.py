@@ -3,7 +3,7 @@
 import json
 from binascii import a2b_base64, b2a_base64
 
-from .blobs import Blob, join, split
+from .binary.blobs import Blob, join, split
 from .canonical import Json, compact
 from .numbers import read_number
 

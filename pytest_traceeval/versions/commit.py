@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path, PurePath
 
 from ..errors import TraceevalError
-from ..runs import git
-from ..runs.tree import Tree
+from ..runs.git import commands as git
+from ..runs.git.tree import Tree
 from ..subjects.spec import SubjectSpec
-from ..suites.settings import read_suite
+from ..suites.settings.loading import read_suite
 from ..suites.suite import Suite
 from .files import committed_files, copy_file, export, working_files
 

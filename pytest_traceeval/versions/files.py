@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ..runs import git
+from ..runs.git import commands as git
 
 _SUBMODULE = b"160000"
 _LONGEST_TEXT = 1_000_000

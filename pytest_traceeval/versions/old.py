@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected
-from ..runs.tree import Tree
+from ..runs.git.tree import Tree
 from ..subjects.answer import Answer, Calls, Request
 from ..suites.suite import Suite
 from ..values.wire import pack

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from ..subjects.command import SCRIPTS
+from ..subjects.commands.command import SCRIPTS
 from ..suites.suite import Suite
 from .commit import CommittedSubject
 from .copy import Copy

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..subjects.answer import Answer, Calls, Request
 from ..subjects.build import Built
-from ..subjects.importing import ImportPath
 from ..subjects.opening import open_subject
+from ..subjects.python.importing import ImportPath
 from ..subjects.spec import Launch, SubjectSpec
-from ..suites.ini import options_in, pythonpath_of
+from ..suites.settings.ini import options_in, pythonpath_of
 from ..suites.suite import Suite
 from ..values.canonical import compact
 from ..values.wire import pack, unpack

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from ..subjects.command import INTERPRETER, SCRIPTS
+from ..subjects.commands.command import INTERPRETER, SCRIPTS
 from .commit import CommittedSubject
 from .copy import NODE_MODULES, Copy, expanded, is_shell_script
 from .files import read_text

@@ -6,14 +6,14 @@ from functools import cached_property
 
 from ..checks.leakage import Bound, check_leakage, forbidden
 from ..findings import Rejected
+from ..gate.judge.called_case import CalledCase
 from ..gate.judge.live import changes
-from ..gate.judge.trial import Trial
 from ..gate.state import OpenSuite
 from ..runs.stored import Stored
 from ..subjects.answer import Subject
 from ..suites.case import Case
 from ..values.canonical import Json, same
-from ..values.diff import diff
+from ..values.diff.differences import diff
 from .search import Effect
 
 
@@ -27,15 +27,15 @@ class Reply:
     is_stable: bool = True
 
 
-def reply_of(trial: Trial) -> Reply:
-    """Return what a trial's calls gave."""
-    answer, entry = trial.answer, trial.entry(raw=False)
+def reply_of(called: CalledCase) -> Reply:
+    """Return what the calls of one case gave."""
+    answer, entry = called.answer, called.entry(raw=False)
     ending: tuple[object, ...] = ()
     if answer.status != "output":
         ending = (answer.status, answer.classes, *answer.stderr.strip().splitlines()[-1:])
     elif isinstance(answer.output, dict) and answer.output.get("exit"):
         ending = ("exit", answer.output["exit"])
-    return Reply(entry, ending, all(finding.name != "nondeterminism" for finding in trial.findings))
+    return Reply(entry, ending, all(finding.name != "nondeterminism" for finding in called.findings))
 
 
 def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int = 1) -> Reply:
@@ -43,7 +43,7 @@ def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int
     if isinstance(subject, Rejected):
         name = subject.finding.name
         return Reply(Stored(case.key, case.input_hash, None, name), (name,))
-    return reply_of(Trial(opened, case, subject, repeat))
+    return reply_of(CalledCase(opened, case, subject, repeat))
 
 
 def differ(opened: OpenSuite, one: Stored, other: Stored) -> bool:

@@ -12,7 +12,7 @@ from ..gate.state import OpenSuite
 from ..runs.stored import Stored
 from ..subjects.answer import Subject
 from ..suites.case import Case
-from ..values.text import count
+from ..values.text.one_line import count
 from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
 from .hunks import Hunk
 from .scratch import Scratch
@@ -122,7 +122,7 @@ class Investigation:
             return True
         with closing(Runner(opened)) as runner:
             assert runner.other
-            return not differ(opened, runner.other.trial(case, 1).entry(raw=False), entry)
+            return not differ(opened, runner.other.call(case, 1).entry(raw=False), entry)
 
     def _compare(self, opened: OpenSuite, cases: Sequence[Case]) -> None:
         with ExitStack() as stack:
@@ -148,7 +148,7 @@ class Investigation:
         for repeat in sorted({1, opened.repeat}):
             today = call(opened, case, subject, repeat)
             try:
-                old = reply_of(runner.other.trial(case, repeat))
+                old = reply_of(runner.other.call(case, repeat))
             except Rejected as rejected:
                 return DifferingCase(opened, case, today, today, rejected.finding.message.rstrip(".:"))
             if not today.is_stable:

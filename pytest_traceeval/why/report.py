@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..values.canonical import Json
-from ..values.text import count
+from ..values.text.one_line import count
 from .changes import DifferingCase
 from .hunks import Hunk
 from .investigation import STOPPED, Cause, Investigation

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected
-from ..runs import git
-from ..runs.tree import Tree
+from ..runs.git import commands as git
+from ..runs.git.tree import Tree
 from ..suites.suite import Suite
 from ..versions.commit import CommittedSubject, subject_in
 from ..versions.copy import Copy

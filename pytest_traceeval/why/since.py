@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..errors import TraceevalError
-from ..runs import git
-from ..runs.tree import Tree, merge_base
+from ..runs.git import commands as git
+from ..runs.git.tree import Tree, merge_base
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 

@@ -18,9 +18,9 @@ from pytest_traceeval.findings import Rejected
 from pytest_traceeval.layout.judging import faults_of, judge
 from pytest_traceeval.layout.observing import observe
 from pytest_traceeval.reference.layouts import boundary_order
-from pytest_traceeval.suites.catalog import Catalog
 from pytest_traceeval.suites.project import Project
-from pytest_traceeval.suites.settings import read_suite
+from pytest_traceeval.suites.reading.catalog import Catalog
+from pytest_traceeval.suites.settings.loading import read_suite
 from pytest_traceeval.suites.suite import Control
 from tests.project import CHECKOUT
 

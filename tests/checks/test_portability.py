@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pytest_traceeval.checks.portability import cause_in_key, cause_in_output, check_portable
-from pytest_traceeval.values.scrub import rule, scrub
+from pytest_traceeval.values.cleaning.scrub import rule, scrub
 from tests.cli.calling import traceeval
 
 FAST = "--traceeval-in-process"

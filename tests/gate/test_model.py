@@ -17,7 +17,7 @@ from pytest_traceeval.gate.results import SuiteResults
 from pytest_traceeval.gate.start.admission import admit
 from pytest_traceeval.gate.state import OpenSuite
 from pytest_traceeval.suites.project import Project
-from pytest_traceeval.suites.settings import read_suite
+from pytest_traceeval.suites.settings.loading import read_suite
 
 LEAK = "scope-leakage"
 # No rule touches this case, so the suite is never empty and the scope's glob always selects one.

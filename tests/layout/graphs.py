@@ -3,8 +3,8 @@
 from copy import deepcopy
 
 from pytest_traceeval.layout import observing
-from pytest_traceeval.layout.drawing import measure, read_drawing
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.drawing.metrics import measure, read_drawing
+from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.judging import judge
 from pytest_traceeval.layout.table import combined, parse_table
 from pytest_traceeval.suites.suite import Control

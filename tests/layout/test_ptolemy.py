@@ -6,9 +6,9 @@ from itertools import combinations
 import pytest
 
 from pytest_traceeval.layout import observing
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.graph.elk import read_graph
+from pytest_traceeval.layout.graph.options import Dialect
 from pytest_traceeval.layout.judging import judge
-from pytest_traceeval.layout.options import Dialect
 from pytest_traceeval.layout.table import Table
 from tests.layout.graphs import control, edge, elements, label, observed, section
 

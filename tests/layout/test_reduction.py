@@ -3,7 +3,7 @@ from copy import deepcopy
 from hypothesis import example, given, settings
 
 from pytest_traceeval.explore.strategies import graphs
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.reduction import smaller_graphs
 
 # What the strategy never makes: no root id, integer ids, legacy ends, a hyperedge and foreign containers.

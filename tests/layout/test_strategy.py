@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 
 from pytest_traceeval.explore.strategies import graphs
-from pytest_traceeval.layout.drawing import read_drawing
-from pytest_traceeval.layout.elk import read_graph
-from pytest_traceeval.layout.topology import blocks_of
+from pytest_traceeval.layout.drawing.metrics import read_drawing
+from pytest_traceeval.layout.graph.elk import read_graph
+from pytest_traceeval.layout.graph.topology import blocks_of
 
 FEATURES = ["nesting", "cycles", "ports", "anchors", "parallel", "undirected", "folding", "labels"]
 

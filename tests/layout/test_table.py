@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.table import combined, misfits, parse_table
 from tests.layout.graphs import node, root
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_traceeval.layout import variants
-from pytest_traceeval.layout.elk import read_graph
+from pytest_traceeval.layout.graph.elk import read_graph
 from tests.layout.graphs import changed, edge, find, node, root
 
 GRAPH = root(

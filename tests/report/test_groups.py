@@ -9,8 +9,8 @@ from pytest_traceeval.gate.results import Result
 from pytest_traceeval.report.github import annotations
 from pytest_traceeval.report.groups import group_results
 from pytest_traceeval.report.session import Row, Session
-from pytest_traceeval.values.diff import diff
-from pytest_traceeval.values.edits import edits_of
+from pytest_traceeval.values.diff.differences import diff
+from pytest_traceeval.values.diff.edits import edits_of
 from tests.cli.calling import traceeval
 
 HERE = "--traceeval-in-process"

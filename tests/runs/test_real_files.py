@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pytest_traceeval.runs.run import Run, approved_files
 from pytest_traceeval.runs.stored import Stored
-from pytest_traceeval.values.blobs import Blob
+from pytest_traceeval.values.binary.blobs import Blob
 from pytest_traceeval.values.canonical import canonical
 from tests.gate.scene import UPDATE, Scene
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_traceeval.subjects.invocation import Invocation
+from pytest_traceeval.subjects.python.invocation import Invocation
 
 numpy = pytest.importorskip("numpy")
 

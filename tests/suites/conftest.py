@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pytest_traceeval.suites.catalog import Catalog
 from pytest_traceeval.suites.project import Project
-from pytest_traceeval.suites.settings import read_suite
+from pytest_traceeval.suites.reading.catalog import Catalog
+from pytest_traceeval.suites.settings.loading import read_suite
 
 
 @pytest.fixture

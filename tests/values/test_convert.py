@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from pytest_traceeval.values.blobs import Blob
+from pytest_traceeval.values.binary.blobs import Blob
 from pytest_traceeval.values.canonical import canonical
 from pytest_traceeval.values.convert import NotJson, to_json
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_traceeval.values.canonical import canonical, digest, indented, same
-from pytest_traceeval.values.diff import diff
+from pytest_traceeval.values.diff.differences import diff
 from pytest_traceeval.values.paths import select
 from pytest_traceeval.values.reading import parse
 from pytest_traceeval.values.wire import copied

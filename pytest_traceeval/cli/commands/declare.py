@@ -7,7 +7,7 @@ candidate's name and policy. Any later edit of them is declaration-changed until
 import argparse
 import shlex
 
-from ...values.text import count, printable
+from ...values.text.one_line import count, printable
 from ..project import add_rootdir, find_suite
 
 

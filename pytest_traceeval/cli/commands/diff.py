@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...values.text import printable
+from ...values.text.one_line import printable
 from ..project import add_rootdir, find_suite
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
-from ...values.text import count
+from ...values.text.one_line import count
 from ..project import add_rootdir, find_suite
 from ..searching import Progress, print_lines, seconds
 

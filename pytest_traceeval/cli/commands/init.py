@@ -10,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...values.text import printable
+from ...values.text.one_line import printable
 from ..project import configuration, find_project, settings_files
 
 _WORKFLOW = ".github/workflows/traceeval.yml"

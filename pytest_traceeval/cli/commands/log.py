@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...errors import TraceevalError
-from ...values.text import count
+from ...values.text.one_line import count
 from ..project import add_rootdir, find_project
 
 _CHANGES = 10

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
 from ...values.canonical import Json
-from ...values.text import printable
+from ...values.text.one_line import printable
 
 if TYPE_CHECKING:
-    from ...layout.drawing import Drawing
+    from ...layout.drawing.metrics import Drawing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Measure each file, and return the exit code."""
-    from ...layout.drawing import read_drawing
-    from ...layout.malformed import Malformed
+    from ...layout.drawing.metrics import read_drawing
+    from ...layout.graph.malformed import Malformed
     from ...layout.table import parse_table
     from ...values.reading import Unreadable, read_json
 
@@ -63,14 +63,14 @@ def _graph_in(document: Json) -> Json:
 
 
 def _as_json(drawing: "Drawing") -> Json:
-    from ...layout.drawing import measure, place_of
+    from ...layout.drawing.metrics import measure, place_of
 
     violations = [{"name": found.finding, **place_of(found)} for found in drawing.violations]
     return {name: metric.value for name, metric in measure(drawing).items()} | {"violations": violations}
 
 
 def _as_lines(drawing: "Drawing") -> list[str]:
-    from ...layout.drawing import measure
+    from ...layout.drawing.metrics import measure
 
     figures = {name: f"{metric.value:,.2f}".removesuffix(".00") for name, metric in measure(drawing).items()}
     width = max(map(len, figures.values()))

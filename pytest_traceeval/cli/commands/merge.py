@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...values.text import printable
+from ...values.text.one_line import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

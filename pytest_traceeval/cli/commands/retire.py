@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...values.text import printable
+from ...values.text.one_line import printable
 from ..project import add_rootdir, find_project, find_suite
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...values.canonical import Json
-from ...values.text import printable
+from ...values.text.one_line import printable
 
 _COUNTS = ("instances", "missing")
 _MEANS = ("answer", "annotation", "format", "total")

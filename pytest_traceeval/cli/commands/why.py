@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError, suggest
-from ...values.text import count
+from ...values.text.one_line import count
 from ..project import add_rootdir, all_suites, find_suite
 from ..searching import Progress, print_lines, seconds
 

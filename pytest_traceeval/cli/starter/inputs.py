@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import TraceevalError
-from ...suites.golden import Template, parse_golden
+from ...suites.settings.golden import Template, parse_golden
 
 
 @dataclass(frozen=True)

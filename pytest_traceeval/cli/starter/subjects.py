@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import TraceevalError
-from ...subjects.cli import OUTPUT_OPTION, split_option
-from ...subjects.importing import ImportPath
-from ...suites import shapes
+from ...subjects.commands.cli import OUTPUT_OPTION, split_option
+from ...subjects.python.importing import ImportPath
+from ...suites.settings import shapes
 from ...values.canonical import Json
 from .inputs import Inputs
 

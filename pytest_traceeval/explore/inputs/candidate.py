@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ...suites.case import Case
-from ...suites.entries import Vocabulary
-from ...suites.listing import FOUND
+from ...suites.reading.case_fields import Vocabulary
+from ...suites.reading.listing import FOUND
 from ...suites.suite import Suite
 from ...values.canonical import Json, compact, digest
 
@@ -19,14 +19,14 @@ class Candidate:
     input: Json
     origin: Case | None = None
     """The case that it was made from. A scope places it by that one's key and tags."""
-    terms: Mapping[str, Json] = field(default_factory=dict)
+    fields: Mapping[str, Json] = field(default_factory=dict)
     """Further fields of a case, as a file would give them."""
 
     @cached_property
     def text(self) -> str:
-        """The input and its terms as one line of JSON."""
+        """The input and its fields as one line of JSON."""
         # Not the canonical text, since a subject sees the order of keys.
-        return compact([self.input, self.terms])
+        return compact([self.input, self.fields])
 
     @property
     def identity(self) -> str:
@@ -39,10 +39,10 @@ class Candidate:
         return len(self.text), self.text
 
     def as_case(self, suite: Suite) -> Case:
-        """Return it as a case of the suite. Raises ValueError where the terms are not those of a case."""
+        """Return it as a case of the suite. Raises ValueError where the fields are not those of a case."""
         parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants}
-        if self.terms:
-            parts = Vocabulary(replace(suite, fields=None)).parts_of(self.terms)
+        if self.fields:
+            parts = Vocabulary(replace(suite, fields=None)).parts_of(self.fields)
         origin = self.origin or Case(f"{FOUND}/input", None, suite.folder / FOUND / "input.json")
         return replace(
             Case(origin.key, self.input, origin.file, origin.line, tags=origin.tags, repeat=origin.repeat),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...checks.leakage import Bound
 from ...findings import Finding
-from ...gate.judge.trial import Trial
+from ...gate.judge.called_case import CalledCase
 from ..inputs.candidate import Candidate
 
 
@@ -31,8 +31,8 @@ class Examination:
     outside: bool = False
     """Whether it lies outside the scope."""
     gap: Gap | None = None
-    trial: Trial | None = None
-    reference: Trial | None = None
-    """The other subject's trial, where it gave a steady output or refusal."""
+    called: CalledCase | None = None
+    reference: CalledCase | None = None
+    """The other subject's calls, where they gave a steady output or refusal."""
     bound: Bound | None = None
     """How far the two may differ. None if they may differ in any way."""

@@ -10,17 +10,17 @@ from ...checks.leakage import Bound, check_leakage, forbidden
 from ...errors import TraceevalError
 from ...findings import LEAK, Finding, Rejected
 from ...gate.cleaning import has_output
+from ...gate.judge.called_case import CalledCase
 from ...gate.judge.evidence import with_runs
-from ...gate.judge.judge import check_input, check_trial
+from ...gate.judge.judge import check_called, check_input
 from ...gate.judge.live import UNSTABLE, OtherVersion
 from ...gate.judge.runner import Runner
-from ...gate.judge.trial import Trial
 from ...subjects.answer import Answer
 from ...suites.case import Case, Raises
-from ...suites.listing import FOUND
+from ...suites.reading.listing import FOUND
 from ...suites.suite import Evidence
 from ...values.canonical import same
-from ...values.explain import TINY
+from ...values.diff.explain import TINY
 from ..inputs.candidate import Candidate
 from .examination import Examination, Gap
 
@@ -55,9 +55,9 @@ class Examiner:
             faults = [str(error)]
         if faults:
             return Examination(candidate, gap=Gap("not valid for the suite", faults[0]))
-        trial = self._call(case, repeat)
-        answer = trial.answer
-        examined = Examination(candidate, trial=trial)
+        called = self._call(case, repeat)
+        answer = called.answer
+        examined = Examination(candidate, called=called)
         refusal = (
             check_answer(answer, self.suite.shown, self.suite.project.rootdir)
             if answer.status in _REFUSALS
@@ -65,19 +65,19 @@ class Examiner:
         )
         found: list[Finding] = []
         # What a subject that crashes or varies differs in says nothing more.
-        steady = not any(finding.fails and finding != refusal for finding in trial.findings)
+        steady = not any(finding.fails and finding != refusal for finding in called.findings)
         theirs = None
         try:
             examined = replace(examined, outside=not self._in_scope(case), bound=self._bound(case))
             if self.other:
-                theirs, examined = self._consult(self.other, case, trial, examined, trial.repeat)
+                theirs, examined = self._consult(self.other, case, called, examined, called.repeat)
         except Rejected as rejected:
             examined = replace(examined, gap=Gap("not placed by the scope", rejected.finding.message))
         if theirs and steady and examined.bound:
-            found += self._leaks(examined.bound, theirs, trial)
+            found += self._leaks(examined.bound, theirs, called)
         if refusal and not has_output(self.suite, answer) and self._counts_as_fault(examined, theirs):
             found.append(refusal)
-        checked = check_trial(trial, partial(self._views, theirs if steady else None))
+        checked = check_called(called, partial(self._views, theirs if steady else None))
         found += [finding for finding in checked.findings if finding.fails and finding != refusal]
         if refusal and not found:
             both = theirs and theirs.answer.status != "output"
@@ -85,20 +85,20 @@ class Examiner:
             return replace(examined, gap=Gap(f"refused by {who}", f"it {describe(answer)}"))
         return self._concluded(examined, found)
 
-    def _call(self, case: Case, repeat: int) -> Trial:
+    def _call(self, case: Case, repeat: int) -> CalledCase:
         try:
-            trial = Trial(self.runner.opened, case, self.runner.subject, repeat)
+            called = CalledCase(self.runner.opened, case, self.runner.subject, repeat)
         except Rejected as rejected:
             raise self._cannot_call(rejected.finding) from None
-        if trial.answer.status == "unstarted":
-            message = f"{self.suite.shown}: the subject {name_of(self.runner)} {describe(trial.answer)}"
-            raise TraceevalError("\n".join([message, *trial.answer.trace.splitlines()[-10:]]))
-        return trial
+        if called.answer.status == "unstarted":
+            message = f"{self.suite.shown}: the subject {name_of(self.runner)} {describe(called.answer)}"
+            raise TraceevalError("\n".join([message, *called.answer.trace.splitlines()[-10:]]))
+        return called
 
-    def _call_other(self, case: Case, repeat: int) -> Trial | Gap:
+    def _call_other(self, case: Case, repeat: int) -> CalledCase | Gap:
         assert self.other
         try:
-            return self.other.trial(case, repeat)
+            return self.other.call(case, repeat)
         except Rejected as rejected:
             if rejected.finding.name != UNSTABLE:
                 raise self._cannot_call(rejected.finding) from None
@@ -124,41 +124,41 @@ class Examiner:
         return bound and replace(bound, explained=None)
 
     def _consult(
-        self, other: OtherVersion, case: Case, trial: Trial, examined: Examination, repeat: int
-    ) -> tuple[Trial | None, Examination]:
-        """The other subject's trial, if its answer is one to go by."""
+        self, other: OtherVersion, case: Case, called: CalledCase, examined: Examination, repeat: int
+    ) -> tuple[CalledCase | None, Examination]:
+        """The other subject's calls, if their answer is one to go by."""
         theirs, name = self._call_other(case, 1), other.name
         if isinstance(theirs, Gap):
             return None, replace(examined, gap=theirs)
-        answer, refused = theirs.answer, trial.answer.status in _REFUSALS
+        answer, refused = theirs.answer, called.answer.status in _REFUSALS
         if answer.status == "unsupported" and refused:
             return theirs, examined
         if answer.status not in ("output", "error"):
             return None, replace(examined, gap=Gap(f"not answered by {name}", f"it {describe(answer)}"))
-        differs = answer.status != trial.answer.status or not same(answer.output, trial.answer.output)
-        if differs and repeat > 1 and examined.bound and self._leaks(examined.bound, theirs, trial):
+        differs = answer.status != called.answer.status or not same(answer.output, called.answer.output)
+        if differs and repeat > 1 and examined.bound and self._leaks(examined.bound, theirs, called):
             theirs = self._call_other(case, repeat)
             if isinstance(theirs, Gap):
                 return None, replace(examined, gap=theirs)
         return theirs, replace(examined, reference=theirs)
 
-    def _leaks(self, bound: Bound, theirs: Trial, trial: Trial) -> list[Finding]:
+    def _leaks(self, bound: Bound, theirs: CalledCase, called: CalledCase) -> list[Finding]:
         # That both refuse is no difference, unless the suite holds errors to their words.
-        pair = theirs.answer, trial.answer
+        pair = theirs.answer, called.answer
         if all(one.status in _REFUSALS for one in pair) and not all(
             has_output(self.suite, one) for one in pair
         ):
             return []
-        leaks = check_leakage(bound, theirs.entry(raw=False), trial.entry(raw=False), self.suite.noise)
+        leaks = check_leakage(bound, theirs.entry(raw=False), called.entry(raw=False), self.suite.noise)
         refusals = tuple(
             f"{name} {describe(one.answer)}".partition("\n")[0]
-            for name, one in ((name_of(self.runner), trial), (bound.run, theirs))
+            for name, one in ((name_of(self.runner), called), (bound.run, theirs))
             if one.answer.status != "output"
         )
         remedy = f"Fix the change, or {bound.widen}."
         return [replace(leak, details=leak.details + refusals, remedy=remedy) for leak in leaks if leak.fails]
 
-    def _counts_as_fault(self, examined: Examination, theirs: Trial | None) -> bool:
+    def _counts_as_fault(self, examined: Examination, theirs: CalledCase | None) -> bool:
         """Whether the subject's refusal is a find of its own. Outside the scope it is a leak."""
         if self._reducing:
             return not isinstance(self._reducing.expectation, Raises)
@@ -179,9 +179,9 @@ class Examiner:
 
     def _is_answered(self, case: Case) -> bool:
         theirs = self.other and self._call_other(case, 1)
-        return isinstance(theirs, Trial) and theirs.answer.status == "output"
+        return isinstance(theirs, CalledCase) and theirs.answer.status == "output"
 
-    def _views(self, theirs: Trial | None, evidence: Evidence) -> list[Evidence]:
+    def _views(self, theirs: CalledCase | None, evidence: Evidence) -> list[Evidence]:
         """Alone, as a new case is judged; then beside the other subject's output, which some checks need."""
         if self.other and theirs and self.suite.kind.checks:
             beside = with_runs(evidence, (self.other.name, theirs.entry(raw=False)), {})
@@ -200,8 +200,8 @@ class Examiner:
 
 def _mark(name: str, examined: Examination) -> Hashable:
     """Keeps shrinking from sliding off to another error, or from a real difference to rounding."""
-    assert examined.trial
-    answer, reference = examined.trial.answer, examined.reference and examined.reference.answer
+    assert examined.called
+    answer, reference = examined.called.answer, examined.reference and examined.reference.answer
     if name == LEAK and reference and examined.bound:
         if answer.status == reference.status == "output":
             differences = forbidden(reference.output, answer.output, examined.bound)

@@ -11,7 +11,7 @@ from hypothesis.errors import Unsatisfiable
 
 from ...errors import TraceevalError
 from ..inputs.candidate import Candidate
-from ..inputs.sources import Source
+from ..inputs.origins import Source
 from .state import Find, SearchState
 
 EXAMPLES = 1000

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ...values.text import count
+from ...values.text.one_line import count
 from ..inputs.candidate import Candidate, Reductions
 from .examination import Examination
 from .examiner import Examiner
@@ -133,5 +133,5 @@ class SearchState:
 
     def _examine(self, candidate: Candidate, repeat: int) -> Examination:
         examined = self.examiner.examine(candidate, repeat)
-        self.calls += sum(map(len, examined.trial.calls.processes)) if examined.trial else 0
+        self.calls += sum(map(len, examined.called.calls.processes)) if examined.called else 0
         return examined

@@ -12,8 +12,8 @@ from ...suites.case import Case
 from ...values.canonical import Json
 from ..inputs.candidate import Candidate
 from ..inputs.isolation import isolated
+from ..inputs.origins import reductions_of
 from ..inputs.places import places, replaced
-from ..inputs.sources import reductions_of
 from ..search.examiner import Examiner
 from ..search.state import SearchState
 from .reductions import removals
@@ -41,7 +41,7 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
     """
     deadline = time.monotonic() + (seconds or math.inf)
     examiner = state.examiner
-    whole = Candidate(case.input, case, _terms(examiner, case))
+    whole = Candidate(case.input, case, _fields(examiner, case))
     names = list(state.names_of(whole))
     if not names:
         raise TraceevalError(f"--from: {_why_not(state, case)}")
@@ -49,7 +49,7 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
         of_input = reductions_of(examiner.suite)
 
     def reductions(candidate: Candidate) -> Iterator[Candidate]:
-        yield from _fewer_terms(candidate)
+        yield from _fewer_fields(candidate)
         yield from of_input(candidate)
 
     try:
@@ -60,29 +60,31 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
             del state.finds[name]
 
 
-def _terms(examiner: Examiner, case: Case) -> dict[str, Json]:
+def _fields(examiner: Examiner, case: Case) -> dict[str, Json]:
     """The fields that can hold of another input too. An expectation, or a variant written out, cannot."""
-    terms = {
-        key: value for key, value in case.terms.items() if key in ("settle", *examiner.suite.kind.case_fields)
+    fields = {
+        key: value
+        for key, value in case.written_fields.items()
+        if key in ("settle", *examiner.suite.kind.case_fields)
     }
-    if "variants" in case.terms:
-        terms["variants"] = [variant for variant in case.variants if isinstance(variant, str)]
-    return terms
+    if "variants" in case.written_fields:
+        fields["variants"] = [variant for variant in case.variants if isinstance(variant, str)]
+    return fields
 
 
-def _fewer_terms(candidate: Candidate) -> Iterator[Candidate]:
-    for location, part in places(candidate.terms):
+def _fewer_fields(candidate: Candidate) -> Iterator[Candidate]:
+    for location, part in places(candidate.fields):
         if len(location) <= _TERM_DEPTH:
             for less in removals(part):
-                yield replace(candidate, terms=replaced(candidate.terms, location, less))
+                yield replace(candidate, fields=replaced(candidate.fields, location, less))
 
 
 def _fairness(examiner: Examiner, whole: Candidate, name: str) -> Callable[[Candidate], bool]:
     """Less of an input can make what its case asks for untrue of any subject.
 
-    So where the other subject meets the terms of the whole case, it must meet those of a smaller one too.
+    So where the other subject meets the fields of the whole case, it must meet those of a smaller one too.
     """
-    if examiner.other is None or not whole.terms or name == LEAK:
+    if examiner.other is None or not whole.fields or name == LEAK:
         return lambda _: True
     other = Runner(examiner.other.opened)
     other.subject = examiner.other.subject

@@ -7,7 +7,7 @@ from ...findings import Rejected
 from ...runs import extension
 from ...runs.run import MANIFEST, frozen_files
 from ...values.canonical import digest
-from ...values.text import count
+from ...values.text.one_line import count
 from ..declaration.terms import declaration_in_force
 from ..results import SuiteResults
 from ..start.admission import check_freeze

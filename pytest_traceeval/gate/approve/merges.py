@@ -6,7 +6,7 @@ from ...errors import TraceevalError
 from ...runs.conflicts import CONFLICT
 from ...runs.ledger import removal
 from ...values.canonical import Json
-from ..judge.altered import is_conflicted
+from ..judge.tampered_files import is_conflicted
 from ..results import Result
 from ..state import OpenSuite
 

@@ -50,7 +50,7 @@ class Pending:
 
 def case_hash(case: Case) -> str:
     """Hash a case, so that review can tell if it has changed since it ran."""
-    return digest([case.input_hash, case.terms])
+    return digest([case.input_hash, case.written_fields])
 
 
 def settings_hash(suite: Suite) -> str:

@@ -4,16 +4,17 @@ from pathlib import Path
 
 from ...errors import TraceevalError, suggest
 from ...findings import Rejected
-from ...runs import git, ledger
+from ...runs import ledger
+from ...runs.git import commands as git
+from ...runs.git.past import gone_settings, name_in
+from ...runs.git.tree import Tree
 from ...runs.names import OWNER, SUITE_FILE
-from ...runs.past import gone_settings, name_in
 from ...runs.store import Store
 from ...runs.stored import Stored
-from ...runs.tree import Tree
 from ...suites.project import Project
+from ...suites.settings.tables import APPROVED
 from ...suites.suite import Suite
-from ...suites.tables import APPROVED
-from ...values.text import count
+from ...values.text.one_line import count
 
 
 def retire_run(suite: Suite, store: Store, run: str, reason: str) -> str:

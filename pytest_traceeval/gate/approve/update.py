@@ -9,7 +9,7 @@ from ...runs.ledger import removal
 from ...runs.stored import Stored
 from ...suites.case import Case
 from ...values.canonical import Json
-from ...values.text import count
+from ...values.text.one_line import count
 from ..finish.audit import Audit
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...findings import Finding
 from ...runs.stored import Stored
 from ...suites.case import Case
-from ...suites.tables import Scope
+from ...suites.settings.tables import Scope
 
 
 class Baseline(ABC):

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from ...errors import TraceevalError
 from ...findings import Rejected
-from ...runs.base import is_git
+from ...runs.git.base import is_git
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
-from ...suites.tables import APPROVED, is_live
+from ...suites.settings.tables import APPROVED, is_live
 from ..options import Options
 from .baseline import Baseline
 from .git import GitBase

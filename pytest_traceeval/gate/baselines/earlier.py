@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...errors import TraceevalError
-from ...runs.base import Base
+from ...runs.git.base import Base
+from ...runs.git.tree import GitFile
 from ...runs.names import TESTS_SUITE
-from ...runs.tree import GitFile
 from ...subjects.spec import SubjectSpec
 from ...suites.case import Case
 from ...suites.cases import Cases
-from ...suites.catalog import Catalog
-from ...suites.listing import FOUND
-from ...suites.settings import as_json, suite_with
-from ...suites.sources import Commit
-from ...suites.subject_tables import OPTIONS
+from ...suites.reading.catalog import Catalog
+from ...suites.reading.file_trees import Commit
+from ...suites.reading.listing import FOUND
+from ...suites.settings.loading import as_json, suite_with
+from ...suites.settings.subject_tables import OPTIONS
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest
 
@@ -100,7 +100,7 @@ class Earlier:
             gained = set(case.tags).difference(self._tags.get(case.key, case.tags))
             return self.settings_changes | ({"tags": [None, digest(sorted(gained))]} if gained else {})
         old = self._old(case)
-        own = _changes(old.terms, case.terms) if old else {}
+        own = _changes(old.written_fields, case.written_fields) if old else {}
         return self.settings_changes | {f"case.{name}": hashes for name, hashes in own.items()}
 
     def had(self, case: Case) -> bool:

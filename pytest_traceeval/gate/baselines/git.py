@@ -11,8 +11,8 @@ from ...checks.leakage import NEVER
 from ...errors import TraceevalError
 from ...findings import LEAK, Finding, Rejected
 from ...runs import ledger
-from ...runs.base import Base
 from ...runs.conflicts import CONFLICT
+from ...runs.git.base import Base
 from ...runs.names import TESTS_SUITE, file_name, real_folder
 from ...runs.store import Store
 from ...runs.stored import Stored
@@ -20,11 +20,11 @@ from ...runs.text_store import name_beside
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.globs import matches
-from ...suites.settings import parse_preserve, parse_scope
-from ...suites.tables import APPROVED, Scope
+from ...suites.settings.loading import parse_preserve, parse_scope
+from ...suites.settings.tables import APPROVED, Scope
 from ...values.canonical import canonical
 from ...values.convert import has_tags
-from ...values.text import command_line, count
+from ...values.text.one_line import command_line, count
 from ..options import Options
 from .history import History, LedgerEntry
 from .since_base import notes_on_branch, restore_command, rewritten_files

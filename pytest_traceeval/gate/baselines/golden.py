@@ -7,17 +7,17 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import Rejected
-from ...runs import git
-from ...runs.base import Base
+from ...runs.git import commands as git
+from ...runs.git.base import Base
 from ...runs.golden import GoldenFiles, GoldenRun
 from ...runs.run import Run
 from ...runs.store import Store
 from ...runs.stored import Stored
-from ...suites.catalog import Catalog
-from ...suites.listing import golden_folder, golden_of_key, goldens_of_files, stray_goldens
-from ...suites.neighbours import unneeded
-from ...suites.settings import with_files_of
-from ...suites.sources import Commit
+from ...suites.reading.catalog import Catalog
+from ...suites.reading.file_trees import Commit
+from ...suites.reading.listing import golden_folder, golden_of_key, goldens_of_files, stray_goldens
+from ...suites.reading.neighbours import unneeded
+from ...suites.settings.loading import with_files_of
 from ...values.canonical import Json
 
 _UNKNOWN = "unknown"

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ...findings import Rejected
 from ...runs import ledger
-from ...runs.base import Base
+from ...runs.git.base import Base
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...values.canonical import Json

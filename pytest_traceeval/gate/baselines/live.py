@@ -5,14 +5,14 @@ from functools import partial
 
 from ...checks.determinism import agree
 from ...errors import TraceevalError
+from ...runs.git.tree import Tree, merge_base
 from ...runs.stored import Stored
-from ...runs.tree import Tree, merge_base
 from ...subjects.answer import Answer, Subject
 from ...subjects.opening import open_subject
 from ...subjects.spec import Launch
 from ...suites.case import Case
+from ...suites.settings.tables import CODE, SUBJECT
 from ...suites.suite import Suite
-from ...suites.tables import CODE, SUBJECT
 from ..cleaning import clean_answer
 from ..options import Options
 from .baseline import Baseline

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from ...runs.base import Base
+from ...runs.git.base import Base
 from .imported import statements, with_imports
 
 _EXCUSES = re.compile(r"skip|xfail", re.IGNORECASE)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from ...checks.leakage import Bound
 from ...errors import TraceevalError
 from ...findings import Rejected
-from ...runs.base import is_git
+from ...runs.git.base import is_git
 from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.globs import matches
-from ...suites.tables import APPROVED, is_live
+from ...suites.settings.tables import APPROVED, is_live
 from ..options import Options
 from .choice import Baselines
 from .scope import ANYWHERE, Allowance, Membership, as_flags, scope_in_force

@@ -11,12 +11,12 @@ from ...checks.leakage import AllowedEdits, Bound
 from ...errors import TraceevalError, suggest
 from ...findings import Finding, Rejected
 from ...suites.globs import matches
-from ...suites.settings import parse_scope
-from ...suites.shapes import Misread
+from ...suites.settings.loading import parse_scope
+from ...suites.settings.shapes import Misread
+from ...suites.settings.tables import Scope
 from ...suites.suite import Suite
-from ...suites.tables import Scope
 from ...values.canonical import Json, dumps
-from ...values.replacing import Replacement
+from ...values.diff.replacing import Replacement
 from ...values.wire import copied
 from ..options import Options
 

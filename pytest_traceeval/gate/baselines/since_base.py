@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from ...checks.leakage import NEVER
 from ...findings import LEAK, Finding, Rejected, note
-from ...runs import git, ledger
-from ...runs.base import Base
+from ...runs import ledger
+from ...runs.git import commands as git
+from ...runs.git.base import Base
 from ...runs.run import MANIFEST
 from ...runs.store import Store
-from ...suites.settings import as_json
+from ...suites.settings.loading import as_json
 from ...suites.suite import Suite
-from ...values.text import count
+from ...values.text.one_line import count
 from .history import History, LedgerEntry
 
 # Any other key, a kind's own too, may loosen what is checked.

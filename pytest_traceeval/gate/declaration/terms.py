@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
 from ...suites.globs import matches
-from ...suites.subject_tables import OPTIONS
+from ...suites.settings.subject_tables import OPTIONS
 from ...values.canonical import Json, digest
-from ...values.text import count
+from ...values.text.one_line import count
 from ..baselines.scope import Membership
 from ..state import OpenSuite
 
@@ -109,7 +109,7 @@ def _terms(opened: OpenSuite, controls: list[str]) -> dict[str, dict[str, str]]:
     cases = opened.cases.by_key
     return {
         "fixtures": {key: case.input_hash for key, case in cases.items()},
-        "expectations": {key: digest(case.terms) for key, case in cases.items()},
+        "expectations": {key: digest(case.written_fields) for key, case in cases.items()},
         "settings": {
             key: digest(value) for key, value in opened.suite.written.items() if key not in _NOT_TERMS
         }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...findings import Rejected
 from ...suites.globs import matches
-from ...values.text import count
+from ...values.text.one_line import count
 from ..results import Result, SuiteOutcome
 from ..state import OpenSuite
 from .terms import candidate, check_declaration, declaration_in_force, declarations_alike

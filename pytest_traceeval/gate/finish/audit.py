@@ -11,9 +11,9 @@ from ...runs.golden import GoldenRun
 from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.guard import guarded
-from ...suites.tables import APPROVED, is_live
+from ...suites.settings.tables import APPROVED, is_live
 from ...values.canonical import Json
-from ...values.text import count
+from ...values.text.one_line import count
 from ..declaration.terms import check_declaration
 from ..judge.evidence import findings_of
 from ..state import OpenSuite

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...findings import LEAK, Finding, Rejected
 from ...suites.case import Case
-from ...values.text import count
+from ...values.text.one_line import count
 from ..results import Result
 from ..state import OpenSuite
 

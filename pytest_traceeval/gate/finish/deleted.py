@@ -6,11 +6,12 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
-from ...runs import git, ledger
-from ...runs.base import PREFIX
+from ...runs import ledger
+from ...runs.git import commands as git
+from ...runs.git.base import PREFIX
+from ...runs.git.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
+from ...runs.git.tree import Tree, merge_base
 from ...runs.names import OWNER, SUITE_FILE, TESTS_SUITE
-from ...runs.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
-from ...runs.tree import Tree, merge_base
 from ...suites.project import Project
 from ..baselines.since_base import preserved_at_base, retired_note
 

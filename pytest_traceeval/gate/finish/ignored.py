@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...findings import Finding, Rejected
-from ...runs import git
+from ...runs.git import commands as git
 from ...runs.text_store import name_beside
-from ...values.text import count
+from ...values.text.one_line import count
 from ..results import Result
 from ..state import OpenSuite
 

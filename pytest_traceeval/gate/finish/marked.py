@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...findings import Finding, Rejected
-from ...runs.base import Base
+from ...runs.git.base import Base
 from ...runs.names import TESTS_SUITE
 from ...values.canonical import Json, digest
 from ..baselines.earlier import Changes

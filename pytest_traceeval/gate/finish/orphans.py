@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...checks.leakage import NEVER
 from ...findings import LEAK, Finding
-from ...runs.git import left_out
+from ...runs.git.commands import left_out
 from ...runs.names import SUITE_FILE, TESTS_SUITE
 from ...suites.project import Project
 from ..state import OpenSuite

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...findings import UNUSED, Finding
-from ...values.text import command_line
+from ...values.text.one_line import command_line
 from ..state import OpenSuite
 
 _UPDATE = "pytest --snapshot-update"

@@ -11,13 +11,13 @@ from ...findings import Finding, Rejected, has_leak, note
 from ...runs.conflicts import CONFLICT
 from ...runs.stored import Stored
 from ...suites.case import Case, Raises
-from ...suites.tables import APPROVED
+from ...suites.settings.tables import APPROVED
 from ..cleaning import clean_stored
 from ..results import Proposal
 from ..state import OpenSuite
-from .altered import is_conflicted, with_cause
 from .live import check_live
 from .outcome import as_withheld
+from .tampered_files import is_conflicted, with_cause
 
 
 @dataclass

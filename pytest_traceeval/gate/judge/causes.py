@@ -12,15 +12,15 @@ from ...checks.determinism import CHANCE, COUNTER, HASH_ORDER, STATE, agree
 from ...subjects.answer import Answer
 from ...subjects.surroundings import VARIATIONS, Surroundings
 from ...values.canonical import canonical
-from ...values.diff import diff
+from ...values.diff.differences import diff
 from ...values.paths import Location
 
 Answers = Sequence[Answer]
 """What one process answered, call by call."""
 
-CONTROL = Surroundings(1)
+USUAL = Surroundings(1)
 # A coin that is tossed in the subject passes for a cause only if all of these calls fall its way.
-CONTROLS = 8
+USUAL_CALLS = 8
 _CONFIRMATIONS = 3
 CLOCK_TICK = 1.1
 _WORDS = re.compile(r"([\s,;|]+)")
@@ -41,7 +41,7 @@ def find_causes(
     """
     first, started = seen[0][1][0], time.monotonic()
     tried = _Experiments(call)
-    tried.repeat(CONTROL, 2)
+    tried.repeat(USUAL, 2)
     varying = {place for _, answers in seen for answer in answers for place in _places(first, answer)}
     if not tried.beyond_chance(varying):
         return [CHANCE]
@@ -54,9 +54,9 @@ def find_causes(
     suspects: dict[str, tuple[Surroundings, Surroundings]] = {}
     for surroundings, _ in odd:
         for name, alone, _ in _parts(surroundings):
-            if name not in suspects and tried.differ(CONTROL, alone):
-                suspects[name] = CONTROL, alone
-    if odd and not suspects and tried.differ(CONTROL, whole := odd[0][0]):
+            if name not in suspects and tried.differ(USUAL, alone):
+                suspects[name] = USUAL, alone
+    if odd and not suspects and tried.differ(USUAL, whole := odd[0][0]):
         # Things that matter only together: leaving any one of them out changes the answer back.
         suspects = {name: (rest, whole) for name, _, rest in _parts(whole) if tried.differ(rest, whole)}
 
@@ -65,8 +65,8 @@ def find_causes(
             tried.repeat(surroundings, _CONFIRMATIONS)
     if not suspects and not tried.chance() and not tried.keeps_state():
         time.sleep(max(started + CLOCK_TICK - time.monotonic(), 0))
-    # The last calls are controls, so that a clock which ticked during the others shows as a clock.
-    tried.repeat(CONTROL, CONTROLS)
+    # The last calls change nothing, so that a clock which ticked during the others shows as a clock.
+    tried.repeat(USUAL, USUAL_CALLS)
     found = [name for name, pair in suspects.items() if tried.differ(*pair)]
     return found + [STATE] * tried.keeps_state() + [CHANCE] * bool(tried.chance())
 
@@ -78,8 +78,8 @@ def counter_or_chance(call: Callable[[], Answer], pause: Callable[[], object]) -
     A clock, a process's id and a random number do not.
     """
     outputs: list[list[str]] = []
-    for number in range(1, CONTROLS + 1):
-        if number == CONTROLS:
+    for number in range(1, USUAL_CALLS + 1):
+        if number == USUAL_CALLS:
             pause()
         outputs.append(_TOKENS.findall(canonical(call().output).replace("\\n", " ")))
         if len(set(map(len, outputs))) > 1:
@@ -130,7 +130,7 @@ class _Experiments:
 
 
 def _parts(whole: Surroundings) -> Iterator[tuple[str, Surroundings, Surroundings]]:
-    """Each way in which `whole` departs from the control: its name, that alone, and all but that."""
+    """Yield each way in which `whole` is unusual: its name, that change alone, and all changes but that."""
     for name in VARIATIONS:
         if name in whole.changed:
             yield (

@@ -13,15 +13,15 @@ from pathlib import Path
 
 from ...checks.determinism import CHANCE, FILES, agree
 from ...subjects.answer import Answer
-from ...subjects.importing import ImportPath
 from ...subjects.opening import open_subject
+from ...subjects.python.importing import ImportPath
 from ...subjects.spec import Launch
 from ...subjects.surroundings import Surroundings
 from ...suites.case import Case
 from ...suites.suite import Suite
 from ..cleaning import clean_answer
-from .causes import CLOCK_TICK, CONTROL, CONTROLS, Answers, Unrepeatable, counter_or_chance, find_causes
-from .trial import request_of
+from .called_case import request_of
+from .causes import CLOCK_TICK, USUAL, USUAL_CALLS, Answers, Unrepeatable, counter_or_chance, find_causes
 
 # A suite in which every case is unstable must not take an hour to say so.
 _CASES = 20
@@ -60,7 +60,7 @@ class Experiments:
             causes.remove(CHANCE)
             if _files(launch.folder) != before and self._keeps_state_in_files(case):
                 return [*causes, FILES]
-            return causes + counter_or_chance(lambda: self._call(case, CONTROL, 1)[0], _pause)
+            return causes + counter_or_chance(lambda: self._call(case, USUAL, 1)[0], _pause)
         except Unrepeatable:
             return None
         finally:
@@ -71,13 +71,13 @@ class Experiments:
         with tempfile.TemporaryDirectory(prefix="traceeval-") as scratch:
             copy, firsts = Path(scratch, self._launch.folder.name), []
             try:
-                for _ in range(CONTROLS):
+                for _ in range(USUAL_CALLS):
                     shutil.rmtree(copy, ignore_errors=True)
                     shutil.copytree(self._launch.folder, copy, symlinks=True)
-                    firsts.append(self._call(case, CONTROL, 1, copy)[0])
+                    firsts.append(self._call(case, USUAL, 1, copy)[0])
                     if not agree(firsts[0], firsts[-1]):
                         return False
-                return not agree(firsts[0], self._call(case, CONTROL, 1, copy)[0])
+                return not agree(firsts[0], self._call(case, USUAL, 1, copy)[0])
             except (OSError, Unrepeatable):
                 return False
 
@@ -85,7 +85,7 @@ class Experiments:
         # The subject has been built already.
         spec = replace(self._launch.spec, build=(), processes=1)
         imports = ImportPath(copy, self._launch.imports.pythonpath) if copy else self._launch.imports
-        subject = open_subject(replace(self._launch, spec=spec, imports=imports, control=surroundings))
+        subject = open_subject(replace(self._launch, spec=spec, imports=imports, only=surroundings))
         try:
             (answers,) = subject.call(request_of(case), calls).processes
         finally:

@@ -8,7 +8,7 @@ from functools import partial
 from ...checks.determinism import ONE_CALL, ONE_PROCESS
 from ...findings import Finding, Rejected
 from ...runs.stored import Stored
-from ...subjects import cli_input
+from ...subjects.commands import cli_input
 from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
 from ...suites.suite import Evidence
@@ -16,19 +16,19 @@ from ...values.canonical import Json, same
 from ..results import Result
 from ..state import OpenSuite
 from .against import check_baselines, check_skipped
+from .called_case import CalledCase, request_of
 from .evidence import findings_of, observe, picture_text, with_runs
-from .further import FurtherOutputs
+from .further_outputs import FurtherOutputs
 from .known_faults import with_known_faults
 from .next_step import with_next_step
 from .outcome import result_of
-from .trial import Trial, request_of
 
 _NOT_VARIED = ", so `vary` went unchecked too"
 
 
 @dataclass
 class Checked:
-    """What the checks that need no baseline found in one trial."""
+    """What the checks that need no baseline found in the calls of one case."""
 
     findings: list[Finding]
     evidence: Evidence | None = None
@@ -54,34 +54,34 @@ def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
     return findings_of("check_input", check, suite, case) if check else []
 
 
-def check_trial(trial: Trial, views: Callable[[Evidence], Sequence[Evidence]]) -> Checked:
+def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Evidence]]) -> Checked:
     """Run every check that needs only the subject: its answers, the kind's checks, `settle` and variants.
 
     `views` sets the output beside the other outputs that a kind may compare it with, in one way or several.
     """
-    opened, case = trial.opened, trial.case
-    kind, checked = opened.suite.kind, Checked(list(trial.findings))
-    if trial.answer.status == "output":
+    opened, case = called.opened, called.case
+    kind, checked = opened.suite.kind, Checked(list(called.findings))
+    if called.answer.status == "output":
         try:
-            checked.evidence, checked.places = observe(opened.suite, case, trial.answer.output)
+            checked.evidence, checked.places = observe(opened.suite, case, called.answer.output)
             if kind.checks or kind.metrics:
                 seen = views(checked.evidence)
                 checked.evidence = seen[0]
                 checked.findings += _check_by_kind(seen)
         except Rejected as rejected:
             checked.findings += [rejected.finding, *rejected.also]
-    if opened.can_call and (case.settle or case.variants or (kind.checks and trial.findings)):
+    if opened.can_call and (case.settle or case.variants or (kind.checks and called.findings)):
         further = FurtherOutputs(checked.evidence, checked.findings)
-        checked.findings += [*trial.check_further_calls(checked.evidence, further), *further.findings]
+        checked.findings += [*called.check_further_calls(checked.evidence, further), *further.findings]
     return checked
 
 
-def judge_trial(trial: Trial, earlier: Sequence[Finding] = ()) -> Result:
+def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
     """Give the result of a case whose calls are made. `earlier` are the findings that it has already."""
-    opened, case = trial.opened, trial.case
+    opened, case = called.opened, called.case
     options, kind = opened.options, opened.suite.kind
-    entry = trial.entry(raw=options.freeze is not None)
-    checked = check_trial(trial, partial(_beside_runs, opened))
+    entry = called.entry(raw=options.freeze is not None)
+    checked = check_called(called, partial(_beside_runs, opened))
     findings, evidence = [*earlier, *checked.findings], checked.evidence
     against = check_baselines(opened, case, entry)
     findings += [finding for finding in against.findings if finding not in findings]
@@ -93,12 +93,12 @@ def judge_trial(trial: Trial, earlier: Sequence[Finding] = ()) -> Result:
         case,
         with_next_step(opened, findings) if findings else findings,
         proposal,
-        calls=sum(map(len, trial.calls.processes)) if opened.can_call else 0,
-        unchecked=_unchecked(trial),
+        calls=sum(map(len, called.calls.processes)) if opened.can_call else 0,
+        unchecked=_unchecked(called),
         metrics=evidence.metrics if evidence else {},
         places=checked.places,
         controls=_controls(evidence) if evidence else {},
-        printed=trial.calls.printed,
+        printed=called.calls.printed,
     )
     if not (result.findings or result.proposal or options.freeze):
         return result
@@ -155,16 +155,16 @@ def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
     return [with_runs(evidence, opened.baselines.of(case), frozen)]
 
 
-def _unchecked(trial: Trial) -> str:
-    spec, case = trial.opened.spec, trial.case
+def _unchecked(called: CalledCase) -> str:
+    spec, case = called.opened.spec, called.case
     if spec is None:
         return ""
     if spec.outputs:
         further = ", nor were settle and variants" if case.settle or case.variants else ""
         return f"determinism not checked{further}: the outputs are recorded"
-    options = trial.opened.options
-    alone = (trial.repeat == 2 or spec.processes == 1) and not spec.command
-    if trial.repeat == 1:
+    options = called.opened.options
+    alone = (called.repeat == 2 or spec.processes == 1) and not spec.command
+    if called.repeat == 1:
         return ONE_CALL + _NOT_VARIED * bool(spec.varied)
     if alone or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
         return ONE_PROCESS + _NOT_VARIED * bool(spec.varied)

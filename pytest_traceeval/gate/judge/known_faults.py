@@ -8,7 +8,7 @@ from ...findings import Finding
 from ...suites.suite import Evidence
 from ..results import Proposal
 from ..state import OpenSuite
-from .further import FURTHER
+from .further_outputs import FURTHER
 
 
 def with_known_faults(

@@ -11,7 +11,7 @@ from ...subjects.answer import Answer
 from ...suites.case import Case
 from ..baselines.live import LiveBaseline
 from ..state import OpenSuite
-from .trial import Trial
+from .called_case import CalledCase
 
 UNSTABLE = "baseline-unstable"
 FAILED = "baseline-failed"
@@ -27,31 +27,31 @@ class OtherVersion:
         self._last: tuple[Case, Stored | Finding] | None = None
         baseline.ask = self.entry
 
-    def trial(self, case: Case, repeat: int) -> Trial:
+    def call(self, case: Case, repeat: int) -> CalledCase:
         """Make the calls. Raises Rejected if the version cannot be started, or its answers disagree."""
         name = self.name
-        trial = Trial(self.opened, case, self.subject, repeat)
-        if trial.answer.status == "unstarted":
-            message = f"The subject {name} {describe(trial.answer)}"
+        called = CalledCase(self.opened, case, self.subject, repeat)
+        if called.answer.status == "unstarted":
+            message = f"The subject {name} {describe(called.answer)}"
             remedy = (
                 "Name a version that runs. A commit's copy has no ignored files but what `build` makes, so "
                 "you may have to add one, and commit that first."
             )
-            details = tuple(trial.answer.trace.splitlines()[-10:])
+            details = tuple(called.answer.trace.splitlines()[-10:])
             raise Rejected(Finding("baseline-refused", message, details, remedy))
-        for varied in (finding for finding in trial.findings if finding.name == "nondeterminism"):
+        for varied in (finding for finding in called.findings if finding.name == "nondeterminism"):
             message = f"{name} is unstable on this case, so nothing can be held to it. {varied.message}"
             remedy = (
                 "If that is what the change mends, put the case in the scope. If not, `scrub` or `ignore` it."
             )
             raise Rejected(Finding(UNSTABLE, message, varied.details, remedy, varied.paths))
-        return trial
+        return called
 
     def entry(self, case: Case) -> Stored:
-        """Return the version's output or failure for a case. Raises Rejected as `trial` does."""
+        """Return the version's output or failure for a case. Raises Rejected as `call` does."""
         if self._last is None or self._last[0] is not case:
             try:
-                self._last = case, self.trial(case, self.opened.repeat).entry(raw=False)
+                self._last = case, self.call(case, self.opened.repeat).entry(raw=False)
             except Rejected as rejected:
                 self._last = case, rejected.finding
         if isinstance(self._last[1], Finding):

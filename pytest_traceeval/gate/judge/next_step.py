@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...findings import LEAK, Finding
-from ...values.text import command_line
+from ...values.text.one_line import command_line
 from ..state import OpenSuite
 
 _CHANGES = ("unapproved-change", "changed")

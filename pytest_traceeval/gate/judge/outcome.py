@@ -6,7 +6,7 @@ from typing import Any
 
 from ...findings import Finding
 from ...suites.case import Case, Xfail
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..options import Options
 from ..results import Outcome, Proposal, Result
 from ..state import OpenSuite

@@ -15,16 +15,16 @@ from ...subjects.opening import open_subject
 from ...subjects.pool import Pool
 from ...subjects.spec import Launch
 from ...suites.case import Case
-from ...values.text import printable
+from ...values.text.one_line import printable
 from ..baselines.live import LiveBaseline
 from ..cleaning import clean_answer
 from ..results import Result
 from ..state import OpenSuite
+from .called_case import CalledCase, FindCauses, repeat_of, request_of
 from .experiments import Experiments
-from .judge import check_input, judge_skipped, judge_trial, judge_uncalled
+from .judge import check_input, judge_called, judge_skipped, judge_uncalled
 from .live import OtherVersion
 from .polluters import find_polluters
-from .trial import FindCauses, Trial, repeat_of, request_of
 from .weakened import second_opinion
 
 _READ_AHEAD_SECONDS = 0.02
@@ -92,11 +92,11 @@ class Runner:
         if any(finding.fails for finding in findings):
             return judge_uncalled(opened, case, findings)
         try:
-            trial = Trial(opened, case, subject, opened.repeat, self._find_causes)
-            self.exception = trial.calls.exception
-            if attempts and not any(finding.name == "nondeterminism" for finding in trial.findings):
-                findings += _against_attempts(attempts, trial.entry(raw=False))
-            return judge_trial(trial, findings)
+            called = CalledCase(opened, case, subject, opened.repeat, self._find_causes)
+            self.exception = called.calls.exception
+            if attempts and not any(finding.name == "nondeterminism" for finding in called.findings):
+                findings += _against_attempts(attempts, called.entry(raw=False))
+            return judge_called(called, findings)
         except Rejected as rejected:
             return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
 

@@ -19,8 +19,8 @@ from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest, same
-from ...values.diff import Difference, diff
-from ...values.explain import explain
+from ...values.diff.differences import Difference, diff
+from ...values.diff.explain import explain
 from ...values.paths import Location
 from ..baselines.earlier import Changes, Earlier
 from ..baselines.git import GitBase

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...errors import TraceevalError, suggest
 from ...findings import Rejected
-from ...runs.base import is_git
+from ...runs.git.base import is_git
 from ...runs.names import TESTS_SUITE, check_run_name
 from ...runs.stored import Stored
 from ...suites.globs import matches
-from ...suites.tables import APPROVED, Scope, is_live
+from ...suites.settings.tables import APPROVED, Scope, is_live
 from ..baselines.scope import input_matches, scope_of_flags
 from ..options import Options
 from ..state import OpenSuite

@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...runs import extension, git
+from ...runs import extension
+from ...runs.git import commands as git
 from ...runs.names import OWNER, TESTS_SUITE
-from ...suites.ini import options_in
+from ...suites.settings.ini import options_in
 from ...values.reading import Unreadable
-from ...values.text import count
+from ...values.text.one_line import count
 from ..state import OpenSuite
 
 

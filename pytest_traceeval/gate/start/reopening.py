@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ...suites.project import Project
-from ...suites.settings import read_suite, read_tests_suite
+from ...suites.settings.loading import read_suite, read_tests_suite
 from ...values.canonical import Json
 from ..fixture_suite import FixtureSuite, Known
 from ..options import Options

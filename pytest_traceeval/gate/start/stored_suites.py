@@ -6,10 +6,10 @@ from os.path import normpath
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...runs import git
+from ...runs.git import commands as git
 from ...runs.names import SUITE_FILE
-from ...suites.ini import options_in
 from ...suites.project import Project
+from ...suites.settings.ini import options_in
 from ...values.reading import Unreadable, parse_toml, read_text
 from ..options import Options
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import atan2, dist
 
-from ..geometry import Box, Point, distance_to, shown
-from ..graph import Graph, Node
-from ..libraries import Index
+from ..graph.geometry import Box, Point, distance_to, shown
+from ..graph.libraries import Index
+from ..graph.model import Graph, Node
+from ..graph.topology import Block, columns, flow_in, named, parting
 from ..observing import Observed
 from ..table import Group
-from ..topology import Block, columns, flow_in, named, parting
 from .faults import Fault
 from .order import extent, paths_of
 

@@ -6,11 +6,11 @@ from math import dist
 from typing import TypeVar
 
 from ...values.canonical import Json
-from ...values.text import brief
-from ..geometry import shown
-from ..graph import Edge, End, Graph, Node, Port
+from ...values.text.one_line import brief
+from ..graph.geometry import shown
+from ..graph.model import Edge, End, Graph, Node, Port
+from ..graph.options import OPTION_TABLES
 from ..observing import Observed
-from ..options import OPTION_TABLES
 from .faults import Fault
 
 NAME = "layout-conservation"

@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from ...values.canonical import Json
 from ...values.paths import without
-from ...values.text import brief
-from .. import fields
-from ..geometry import Point, distance_to, shown
-from ..graph import Edge, Graph
-from ..malformed import Malformed
+from ...values.text.one_line import brief
+from ..graph import fields
+from ..graph.geometry import Point, distance_to, shown
+from ..graph.malformed import Malformed
+from ..graph.model import Edge, Graph
+from ..graph.options import OF_COORDINATES, OPTION_TABLES
+from ..graph.routes import points_of
 from ..observing import Observed
-from ..options import OF_COORDINATES, OPTION_TABLES
-from ..routes import points_of
 from .conservation import NAME, equal
 from .faults import Fault
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...findings import Finding
-from ...values.text import count
+from ...values.text.one_line import count
 
 _WORDS = {
     "layout-anchor": ("Ports have left their authored anchors", "Move the nodes, not their anchors."),

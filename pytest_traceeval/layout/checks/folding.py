@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...values.text import brief
-from ..geometry import Box, shown
-from ..graph import Node, Port
+from ...values.text.one_line import brief
+from ..graph.geometry import Box, shown
+from ..graph.model import Node, Port
 from ..observing import Observed
 from .conservation import equal
 from .faults import Fault

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from ...values.canonical import Json
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, entries_of
+from ..graph.topology import Block, named
 from ..observing import Observed
-from ..topology import Block, named
 from .faults import Fault
 from .order import paths_of
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..drawing import LENGTHS, METRICS
-from ..geometry import shown
+from ..drawing.metrics import LENGTHS, METRICS
+from ..graph.geometry import shown
 from ..observing import Observed
 from .faults import Fault
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..geometry import Box, hull, shown
-from ..graph import Graph
+from ..graph.geometry import Box, hull, shown
+from ..graph.model import Graph
+from ..graph.topology import named
 from ..observing import Observed
-from ..topology import named
 from .faults import Fault
 
 

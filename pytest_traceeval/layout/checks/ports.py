@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from math import dist
 
 from ..asked import has_stayed
-from ..geometry import Box, Point, shown
-from ..graph import Edge, End, Graph, Port, Route
+from ..graph.geometry import Box, Point, shown
+from ..graph.model import Edge, End, Graph, Port, Route
+from ..graph.topology import flow_in
 from ..observing import Observed
-from ..topology import flow_in
 from .faults import Fault
 
 # Each side's place in a `Box`. Its remainder by two is the axis that crosses it.

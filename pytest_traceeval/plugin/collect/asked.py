@@ -12,9 +12,9 @@ from types import FrameType
 import pytest
 
 from ...errors import TraceevalError
-from ...runs.base import PREFIX
-from ...runs.tree import merge_base
-from ...suites.tables import CODE
+from ...runs.git.base import PREFIX
+from ...runs.git.tree import merge_base
+from ...suites.settings.tables import CODE
 
 # Whose deselection is the user's own choice: -k and -m, --deselect, --lf, --stepwise, --group, and ours.
 _CHOOSERS = ("_pytest", "pytest_split", "pytest_traceeval")

@@ -16,8 +16,8 @@ from ...gate.start.shards import in_shard
 from ...gate.start.stored_suites import stored_suites
 from ...gate.state import OpenSuite
 from ...runs.names import OWNER, TESTS_SUITE
-from ...suites.catalog import Catalog
-from ...suites.settings import read_suite, read_tests_suite
+from ...suites.reading.catalog import Catalog
+from ...suites.settings.loading import read_suite, read_tests_suite
 from ...values.canonical import digest
 from .. import flags
 from ..collected import Collected

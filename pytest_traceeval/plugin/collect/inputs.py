@@ -7,8 +7,8 @@ from types import ModuleType
 import pytest
 
 from ...errors import TraceevalError
-from ...suites.catalog import Catalog
-from ...suites.settings import read_suite
+from ...suites.reading.catalog import Catalog
+from ...suites.settings.loading import read_suite
 from .. import flags
 
 _DATA = pytest.StashKey[dict[Path, set[Path]]]()

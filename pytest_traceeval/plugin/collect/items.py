@@ -12,8 +12,8 @@ from ...gate.results import Result
 from ...report.terminal import failure, inert
 from ...runs.names import SUITE_FILE
 from ...suites.case import Case
-from ...suites.catalog import Catalog
-from ...values.text import printable
+from ...suites.reading.catalog import Catalog
+from ...values.text.one_line import printable
 from .naming import item_names
 
 ORDER_CHECK = "order-check"

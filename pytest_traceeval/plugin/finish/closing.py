@@ -19,10 +19,10 @@ from ...gate.results import Result, SuiteOutcome, SuiteResults
 from ...gate.start.reopening import reopen
 from ...gate.state import OpenSuite
 from ...report.session import Row, Session
-from ...runs.base import is_git
-from ...suites.settings import read_tests_suite
+from ...runs.git.base import is_git
+from ...suites.settings.loading import read_tests_suite
 from ...values.limits import DEEPEST, make_room
-from ...values.text import printable
+from ...values.text.one_line import printable
 from .. import flags
 from ..attempts import Reports
 from ..collect.asked import Asked

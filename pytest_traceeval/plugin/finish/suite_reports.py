@@ -9,7 +9,7 @@ import pytest
 
 from ...gate.results import SuiteOutcome
 from ...report.terminal import finding_lines
-from ...values.text import printable
+from ...values.text.one_line import printable
 
 # Our summary shows it in the terminal, and --lf and --stepwise could never select it.
 _NOT_TOLD = ("terminalreporter", "lfplugin", "stepwiseplugin", "traceeval-controller")

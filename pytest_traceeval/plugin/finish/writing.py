@@ -9,7 +9,7 @@ import pytest
 
 from ...gate.state import OpenSuite
 from ...report.session import Session
-from ...values.text import printable
+from ...values.text.one_line import printable
 from .. import flags
 
 _REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown"}

@@ -10,8 +10,8 @@ from ...gate.judge.outcome import under_mark
 from ...gate.judge.runner import Runner
 from ...gate.results import Result
 from ...report.terminal import failure
-from ...subjects import reaper
-from ...values.text import printable
+from ...subjects.process import reaper
+from ...values.text.one_line import printable
 from ..collect.items import CaseItem
 from ..collected import Collected
 from .ahead import Ahead

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...findings import Finding
-from ...values.blobs import svg_as_text
+from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, dumps
-from ...values.diff import COMMAND_PARTS, Difference, diff, is_of_a_command
-from ...values.explain import TINY, explain
+from ...values.diff.differences import COMMAND_PARTS, Difference, diff, is_of_a_command
+from ...values.diff.explain import TINY, explain
 from ...values.paths import Location
-from ...values.text import brief, printable
+from ...values.text.one_line import brief, printable
 from .images import image_change, is_image
 from .page import Outputs
 from .texts import MOST_CHARACTERS, Texts, look_alike, readable, text_diff

@@ -11,10 +11,10 @@ from string import Template
 
 from ...gate.declaration.verdict import Viability
 from ...values.canonical import Json, compact
-from ...values.text import printable
+from ...values.text.one_line import printable
 from ..commands import scope_flags
 from .listing import in_order, line
-from .page import Entry, Page, SuiteAccount
+from .page import Card, Page, SuiteAccount
 from .sheet import sheet
 
 _SCRIPTS = (
@@ -55,14 +55,14 @@ class _Blocks:
 
 def render(page: Page) -> str:
     """Return the page as one HTML document, which holds its own scripts, styles and images."""
-    entries = in_order(page.entries, page.groups)
+    cards = in_order(page.cards, page.groups)
     blocks, lines, in_full = _Blocks(), [], 0
     rarest = {(group.suite, key): group.rarest for group in page.groups for key in group.cases}
-    for entry in entries:
+    for card in cards:
         room = in_full < _MOST_IN_FULL and blocks.size < _MOST_BYTES
-        in_full += entry.outputs is not None
-        listed = line(entry, rarest.get((entry.suite, entry.key or "")))
-        lines.append(listed | {"sheet": blocks.add(sheet(entry, room=room))})
+        in_full += card.outputs is not None
+        listed = line(card, rarest.get((card.suite, card.key or "")))
+        lines.append(listed | {"sheet": blocks.add(sheet(card, room=room))})
     blocks.close()
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
@@ -71,7 +71,7 @@ def render(page: Page) -> str:
         verdict=html.escape(printable(page.verdict)),
         tally=html.escape(printable(page.tally)),
         # With no "<" in it, no text can end the element or open a comment.
-        data=compact(_overview(page, entries) | {"cases": lines}).replace("<", "\\u003c"),
+        data=compact(_overview(page, cards) | {"cases": lines}).replace("<", "\\u003c"),
         blocks="\n".join(blocks.packed),
         script=script,
         script_hash=_hash(script),
@@ -80,9 +80,9 @@ def render(page: Page) -> str:
     )
 
 
-def _overview(page: Page, entries: Sequence[Entry]) -> dict[str, Json]:
+def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
     """Groups and causes name their cases by their positions in the list."""
-    at = {(entry.suite, entry.key): position for position, entry in enumerate(entries)}
+    at = {(card.suite, card.key): position for position, card in enumerate(cards)}
     groups = [
         {
             "title": printable(group.title),

@@ -4,12 +4,12 @@ import base64
 import math
 
 from ...suites.picture import Shape
-from ...values import images
-from ...values.blobs import Blob
+from ...values.binary import images
+from ...values.binary.blobs import Blob
+from ...values.binary.pixels import read_raster
+from ...values.binary.svg import is_svg
 from ...values.canonical import Json
-from ...values.pixels import read_raster
-from ...values.svg import is_svg
-from ...values.text import printable
+from ...values.text.one_line import printable
 
 MOST_IMAGE_BYTES = 5_000_000
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...findings import LEAK, Finding
-from ...values.alike import in_words
 from ...values.canonical import Json
-from ...values.edits import Edit
-from ...values.text import printable
+from ...values.diff.alike import in_words
+from ...values.diff.edits import Edit
+from ...values.text.one_line import printable
 from ..groups import Group
-from .page import Entry
+from .page import Card
 
 _STANDINGS = ("fails", "xfail", "note")
 _WORD = re.compile(r"\w+")
@@ -20,47 +20,47 @@ _MOST_SEARCHED = 50_000
 _GIST_WIDTH = 160
 
 
-def standing(entry: Entry, finding: Finding) -> str:
+def standing(card: Card, finding: Finding) -> str:
     """Say whether the finding fails the case, is covered by its xfail, or is a note."""
-    return "note" if not finding.fails else "xfail" if entry.outcome == "xfailed" else "fails"
+    return "note" if not finding.fails else "xfail" if card.outcome == "xfailed" else "fails"
 
 
-def ranked(entry: Entry) -> list[Finding]:
+def ranked(card: Card) -> list[Finding]:
     """Return the case's findings with the gravest first."""
-    return sorted(entry.findings, key=partial(_rank, entry))
+    return sorted(card.findings, key=partial(_rank, card))
 
 
-def in_order(entries: Sequence[Entry], groups: Sequence[Group]) -> list[Entry]:
+def in_order(cards: Sequence[Card], groups: Sequence[Group]) -> list[Card]:
     """Sort the cases by their gravest findings, with leaks on top, and then the rarest changes first."""
     rarity = {(group.suite, key): len(group.cases) for group in groups for key in group.cases}
 
-    def place(entry: Entry) -> tuple[tuple[int, bool, str], int]:
-        ranks = (_rank(entry, finding) for finding in entry.findings)
-        gravest = min(ranks, default=(len(_STANDINGS), False, entry.outcome))
-        return gravest, rarity.get((entry.suite, entry.key or ""), 0)
+    def place(card: Card) -> tuple[tuple[int, bool, str], int]:
+        ranks = (_rank(card, finding) for finding in card.findings)
+        gravest = min(ranks, default=(len(_STANDINGS), False, card.outcome))
+        return gravest, rarity.get((card.suite, card.key or ""), 0)
 
-    return sorted(entries, key=place)
+    return sorted(cards, key=place)
 
 
-def line(entry: Entry, rarest: Edit | None) -> dict[str, Json]:
+def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
     """Return the case's line of the list, `rarest` first. What is empty is left out, to keep a list small."""
     gists: dict[tuple[str, str], str] = {}
-    for finding in ranked(entry):
-        gists.setdefault((printable(finding.name), standing(entry, finding)), _gist(finding, rarest))
+    for finding in ranked(card):
+        gists.setdefault((printable(finding.name), standing(card, finding)), _gist(finding, rarest))
     found = {
         "findings": [[*named, printable(gist[:_GIST_WIDTH])] for named, gist in gists.items()],
-        "gist": printable(entry.gist[:_GIST_WIDTH]),
-        "words": _words(entry),
-        "approve": entry.approval,
-        "first": not entry.needs_reason,
+        "gist": printable(card.gist[:_GIST_WIDTH]),
+        "words": _words(card),
+        "approve": card.approval,
+        "first": not card.needs_reason,
     }
-    key = entry.key if entry.key is None else printable(entry.key)
+    key = card.key if card.key is None else printable(card.key)
     kept = {name: value for name, value in found.items() if value}
-    return {"suite": printable(entry.suite), "key": key, "outcome": entry.outcome, **kept}
+    return {"suite": printable(card.suite), "key": key, "outcome": card.outcome, **kept}
 
 
-def _rank(entry: Entry, finding: Finding) -> tuple[int, bool, str]:
-    return _STANDINGS.index(standing(entry, finding)), finding.name != LEAK, finding.name
+def _rank(card: Card, finding: Finding) -> tuple[int, bool, str]:
+    return _STANDINGS.index(standing(card, finding)), finding.name != LEAK, finding.name
 
 
 def _gist(finding: Finding, rarest: Edit | None) -> str:
@@ -78,7 +78,7 @@ def _gist(finding: Finding, rarest: Edit | None) -> str:
     return f"{extent[1]}: {first}" if extent else first
 
 
-def _words(entry: Entry) -> str:
-    texts = [*entry.tags, *(text for one in entry.findings for text in (one.message, *one.details))]
+def _words(card: Card) -> str:
+    texts = [*card.tags, *(text for one in card.findings for text in (one.message, *one.details))]
     words = _WORD.findall(" ".join(texts)[:_MOST_SEARCHED].lower())
     return " ".join(list(dict.fromkeys(words))[:_MOST_WORDS])

@@ -8,7 +8,7 @@ from ...findings import Finding
 from ...gate.declaration.verdict import Viability
 from ...suites.picture import Shape
 from ...values.canonical import Json
-from ...values.diff import Difference
+from ...values.diff.differences import Difference
 from ..groups import Group
 
 
@@ -42,7 +42,7 @@ class Outputs:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Card:
     """One line of the page's list: a case, or a suite's own findings."""
 
     suite: str
@@ -106,7 +106,7 @@ class Page:
     standing: Literal["passes", "fails", "unproven"]
     verdict: str
     tally: str
-    entries: Sequence[Entry]
+    cards: Sequence[Card]
     groups: Sequence[Group] = ()
     causes: Sequence[ShownCause] = ()
     suites: Sequence[SuiteAccount] = ()

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from ...findings import Finding
-from ...values.blobs import svg_as_text
+from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, same
-from ...values.explain import TINY
+from ...values.diff.explain import TINY
 from ...values.paths import Location
-from ...values.text import count, printable
+from ...values.text.one_line import count, printable
 from ..terminal import number
 from .differences import tables, title_of
 from .images import image_change, is_image, shape_data
 from .listing import ranked, standing
-from .page import Entry, Outputs, Side
+from .page import Card, Outputs, Side
 from .texts import MOST_CHARACTERS, Texts, readable
 
 _MOST_LINES = 10_000
@@ -26,32 +26,30 @@ _LAST_ID = re.compile(r"\[\?@\.id=='?((?:[^'\\\]]|\\.)*)'?\]$")
 _BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
 
 
-def sheet(entry: Entry, *, room: bool) -> dict[str, Json]:
+def sheet(card: Card, *, room: bool) -> dict[str, Json]:
     """Return what the open case shows. Without `room` that is the start of each finding, and no output."""
-    outputs = entry.outputs() if entry.outputs and room else Outputs(())
-    findings, sides, texts = ranked(entry), outputs.sides, Texts()
+    outputs = card.outputs() if card.outputs and room else Outputs(())
+    findings, sides, texts = ranked(card), outputs.sides, Texts()
     found = tables(findings, outputs, texts)
     portraits = [_portrait(side, sides[-1]) for side in sides]
     for portrait, table in zip(portraits, found.of_sides, strict=False):
         portrait["table"] = table
     measured = any(side.metrics for side in sides)
-    metrics = {side.name: side.metrics for side in sides} if measured else entry.metrics
+    metrics = {side.name: side.metrics for side in sides} if measured else card.metrics
     facts = {
-        "place": printable(entry.place),
-        "reason": printable(entry.reason),
-        "command": entry.command,
-        "printed": entry.printed,
+        "place": printable(card.place),
+        "reason": printable(card.reason),
+        "command": card.command,
+        "printed": card.printed,
         "metrics": metrics and _metrics_table(metrics),
     }
     return {
         **{name: fact for name, fact in facts.items() if fact},
-        "findings": [
-            _finding(entry, one, found.of_findings.get(at), room) for at, one in enumerate(findings)
-        ],
+        "findings": [_finding(card, one, found.of_findings.get(at), room) for at, one in enumerate(findings)],
         "sides": portraits,
         "values": _values(outputs, texts),
         "texts": texts.all(),
-        "crowded": entry.outputs is not None and not room,
+        "crowded": card.outputs is not None and not room,
     }
 
 
@@ -85,7 +83,7 @@ def _metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json
     }
 
 
-def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
+def _finding(card: Card, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
     """A `table` stands in for its details."""
     details = () if table else finding.details
     most, width = (_MOST_LINES, MOST_CHARACTERS) if room else (_LINES_WITHOUT_ROOM, _WIDTH_WITHOUT_ROOM)
@@ -96,7 +94,7 @@ def _finding(entry: Entry, finding: Finding, table: Json, room: bool) -> dict[st
         lines.append([f"{count(len(details) - len(shown), 'more line')}; pytest -vv shows all", []])
     return {
         "name": printable(finding.name),
-        "standing": standing(entry, finding),
+        "standing": standing(card, finding),
         "message": printable(finding.message),
         "lines": lines,
         "whole": finding.traits.shown_whole,

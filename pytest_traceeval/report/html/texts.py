@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from itertools import accumulate
 
-from ...values.alignment import Stretch, align, changed_words, split_lines
 from ...values.canonical import Json, dumps
-from ...values.text_diff import code_points
+from ...values.text.alignment import Stretch, align, changed_words, split_lines
+from ...values.text.line_diff import code_points
 
 MOST_CHARACTERS = 5_000_000
 """Of one input or output."""

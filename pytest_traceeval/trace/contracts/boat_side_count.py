@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ...findings import Finding
 from ...values.canonical import Json
-from ...values.text import brief, printable
+from ...values.text.one_line import brief, printable
 from ..contract import Contract, Instance, Solution
 from .projection import PROJECTION, drawn_in_place
 from .repeats import AnyOrder, facts_of_any_scene, repeats, tally

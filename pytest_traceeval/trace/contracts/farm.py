@@ -5,7 +5,7 @@ from math import dist
 
 from ...findings import Finding
 from ...values.canonical import Json
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..contract import Instance
 from ..shapes import alike, is_numbers
 from .projection import ROUNDING

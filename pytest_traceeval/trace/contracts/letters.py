@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...findings import Finding
 from ...suites.picture import Shape, Style
 from ...values.canonical import Json
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..contract import Instance
 from ..shapes import is_numbers
 from .scene import Part, covers, holds, malformed, middle, name_of, numbers

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import dist
 
 from ...findings import Finding
-from ...values.text import brief, count
+from ...values.text.one_line import brief, count
 from ..contract import Instance
 from ..shapes import is_numbers
 from .scene import Part, malformed, name_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ...findings import Finding
 from ...values.canonical import Json, compact
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..contract import Instance
 from ..shapes import alike
 from .scene import Part

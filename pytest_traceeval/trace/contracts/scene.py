@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from ...findings import Finding, Rejected
 from ...values.canonical import Json
-from ...values.text import brief
+from ...values.text.one_line import brief
 from ..contract import Instance
 from ..shapes import is_numbers
 

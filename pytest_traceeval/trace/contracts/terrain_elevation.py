@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ...findings import Finding, Rejected
 from ...suites.picture import Shape
 from ...values.canonical import Json
-from ...values.text import brief, printable
+from ...values.text.one_line import brief, printable
 from ..contract import Contract, Instance, Solution
 from .farm import objects_on_their_tiles, patches_on_their_tiles
 from .letters import badges_on_their_tiles, hidden_tiles, outlines

@@ -9,11 +9,11 @@ from statistics import fmean
 from ...errors import TraceevalError
 from ...values.canonical import Json
 from ...values.reading import Unreadable
-from ...values.text import brief
-from ..dataset import Dataset
-from ..files import read_image
-from ..lines import JsonLines, parse_object
-from ..rows import ROWS, RowPlace, index
+from ...values.text.one_line import brief
+from ..dataset.files import read_image
+from ..dataset.folder import Dataset
+from ..dataset.lines import JsonLines, parse_object
+from ..dataset.rows import ROWS, RowPlace, index
 from ..shapes import ANNOTATION_TYPES, annotation_faults
 from .responses import Prediction, read_response
 from .rewards import Formula, Scores, score

@@ -13,10 +13,10 @@ import pytest
 
 from pytest_traceeval.trace import Instance, integrity, verify
 from pytest_traceeval.trace.contracts import boat_side_count, terrain_elevation
-from pytest_traceeval.trace.files import Image
+from pytest_traceeval.trace.dataset.files import Image
+from pytest_traceeval.trace.dataset.rows import row_fault
 from pytest_traceeval.trace.observation import Observation
 from pytest_traceeval.trace.prompts import read_bundle
-from pytest_traceeval.trace.rows import row_fault
 from tests.project import CHECKOUT
 from tests.trace import datasets, samples
 

@@ -1,0 +1,208 @@
+"""Calling the subject with one case, and what its answers alone can show."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ...checks.answers import NAMES, check_answer, check_stderr, rewritten_input
+from ...checks.determinism import MUTATION, check_determinism
+from ...checks.expected import check_error, check_expected, check_raised
+from ...checks.settle import check_settle
+from ...checks.variants import check_variant
+from ...findings import Finding, Rejected
+from ...runs.stored import Raw, Stored
+from ...subjects.answer import Answer, Calls, Request, Subject
+from ...suites.case import Case, OneOf, OtherInput, Raises, Settle
+from ...suites.guard import guarded
+from ...suites.reading.on_disk import is_intact
+from ...suites.suite import Evidence
+from ...values.binary.blobs import Blob, blobs_in
+from ...values.binary.images import oversized
+from ...values.canonical import Json
+from ...values.convert import to_json
+from ...values.paths import select
+from ...values.text.one_line import printable
+from ..cleaning import as_returned, clean, clean_answer, cleans, has_output, raw_output
+from ..state import OpenSuite
+from .evidence import findings_of
+from .further_outputs import FurtherOutputs
+
+FindCauses = Callable[[Case, Sequence[Sequence[Answer]]], list[str] | None]
+"""Given a case and the answers of each process, says by further calls what they depend on."""
+
+
+def request_of(case: Case) -> Request:
+    """Return what the subject is sent for a case."""
+    members = case.on_disk.members if case.on_disk else None
+    return Request(case.input, case.key, case.file, case.whole_file, case.on_disk is not None, members)
+
+
+def _within_limits(calls: Calls, pixels: int) -> Calls:
+    """Refuse an image by its header, before anything decodes it."""
+    for answer in {id(one): one for answers in calls.processes for one in answers}.values():
+        if found := oversized(answer.output, pixels):
+            return replace(calls, processes=((Answer("invalid", message=found[1], path=found[0]),),))
+    return calls
+
+
+def repeat_of(case: Case, repeat: int) -> int:
+    """Return how often a case is called: `repeat` times, unless it asks for fewer."""
+    return min(repeat, case.repeat or repeat)
+
+
+class CalledCase:
+    """The calls of one case. Making one calls the subject."""
+
+    def __init__(
+        self,
+        opened: OpenSuite,
+        case: Case,
+        subject: Subject | None,
+        repeat: int,
+        find_causes: FindCauses | None = None,
+    ) -> None:
+        """Makes the calls. Raises Rejected where a kind with no subject cannot give the output."""
+        self.opened = opened
+        self._suite = suite = opened.suite
+        self.case = case
+        self._subject = subject
+        self._find_causes = find_causes
+        self.repeat = repeat_of(case, repeat)
+        self.calls = subject.call(request_of(case), self.repeat) if subject else self._own_output()
+        if Blob.ever_made:
+            self.calls = _within_limits(self.calls, suite.limits.image_pixels)
+        self._answers = self.calls.processes
+        if cleans(suite):
+            distinct = {id(answer): answer for answers in self._answers for answer in answers}
+            cleaned = {key: clean_answer(suite, answer) for key, answer in distinct.items()}
+            self._answers = tuple(
+                tuple(cleaned[id(answer)] for answer in answers) for answers in self._answers
+            )
+        self.answer = self._answers[0][0]
+
+    def entry(self, *, raw: bool) -> Stored:
+        """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
+        suite, case, answer = self._suite, self.case, self.answer
+        kept = Raw(case.input, raw_output(suite, self.calls.first), case.tags) if raw else None
+        failure = None if has_output(suite, answer) else NAMES[answer.status]
+        return self.opened.store.approved.as_held(
+            Stored(case.key, case.input_hash, answer.output, failure, kept)
+        )
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What is wrong with the answers: a missed expectation, a failed call, or calls that disagree."""
+        return list(self._check_calls())
+
+    def _check_calls(self) -> Iterator[Finding]:
+        suite, case, answer = self._suite, self.case, self.answer
+        expectation = case.expectation
+        if answer.status == "error" and isinstance(expectation, Raises):
+            yield from check_error(answer, expectation, self._place())
+        elif answer.status != "output":
+            # A stored error needs a snapshot to be held to, or any exception would pass.
+            if expectation or suite.snapshot is False or not has_output(suite, answer):
+                yield check_answer(answer, suite.shown, suite.project.rootdir)
+        elif isinstance(expectation, Raises):
+            yield check_raised(answer.output, self._place())
+        elif isinstance(expectation, OneOf):
+            values = [clean(suite, as_returned(suite, value)) for value in expectation.values]
+            tolerance = suite.noise if case.exact else suite.tolerance
+            yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
+        broken = ("crash", "timeout", "invalid", "unstarted")
+        # Equal replies are one object, so this is the usual end.
+        varied = any(one is not answer for answers in self._answers for one in answers)
+        if varied and answer.status not in broken:
+            later = next((one for answers in self._answers for one in answers if one.status in broken), None)
+            if later:
+                yield check_answer(later, suite.shown, suite.project.rootdir)
+            yield from check_determinism(self._answers, suite.shown, self._causes)
+        if self.calls.mutated:
+            yield MUTATION
+        spec, first = self.opened.spec, self.calls.first
+        if case.on_disk and spec and spec.io != "cli" and not is_intact(suite, case.file, case.on_disk):
+            yield rewritten_input(suite.project.show(case.file))
+        if spec and spec.io == "text" and first.status == "output" and first.output["exit"]:
+            yield from check_stderr(first.output["exit"], self.calls.printed)
+
+    def _causes(self) -> list[str] | None:
+        # A failure that is expected is not worth twenty more processes in every session.
+        expected = self.case.xfail and not self.opened.options.ignore_xfail
+        return self._find_causes(self.case, self._answers) if self._find_causes and not expected else None
+
+    def check_further_calls(self, evidence: Evidence | None, further: FurtherOutputs) -> Iterator[Finding]:
+        """Make and check the calls that `settle` and the variants ask for. `further` judges their outputs."""
+        case, spec = self.case, self.opened.spec
+        for later in {id(one): one for answers in self._answers for one in answers}.values():
+            if later.status == "output":
+                further.judge_if_other("repeat", case.input, later.output, "the output of a later call")
+        text = spec is not None and spec.io == "text"
+        if case.settle and self.answer.status == "output":
+            settle = (
+                replace(case.settle, source="$.stdout") if text and not case.settle.source else case.settle
+            )
+            try:
+                yield from check_settle(self.answer, self._fed_back(settle, further))
+            except Rejected as rejected:
+                yield rejected.finding
+        if self.answer.status not in ("output", "error"):
+            return
+        for number, variant in enumerate(case.variants, 1):
+            if isinstance(variant, OtherInput):
+                answer = clean_answer(self._suite, self._ask(variant.input))
+                yield from check_variant(variant.label or str(number), self.answer, answer)
+                if answer.status == "output":
+                    label = f"the output for the variant {variant.label or number}"
+                    further.judge_if_other("variant", variant.input, answer.output, label)
+            elif evidence or self.answer.status == "error":
+                yield from findings_of(f"variant {variant}", self._vary, variant, evidence, further)
+
+    def _vary(self, name: str, evidence: Evidence | None, further: FurtherOutputs) -> Iterator[Finding]:
+        variant = self._suite.kind.variants[name]
+        for label, changed in variant.inputs(self._suite, self.case):
+            answer = clean_answer(self._suite, self._ask(changed))
+            if variant.compare is None or evidence is None or answer.status != "output":
+                yield from check_variant(label, self.answer, answer)
+                if answer.status == "output":
+                    further.judge_if_other(name, changed, answer.output, f"the output with {label}")
+            elif other := further.judge(name, changed, answer.output, f"the output with {label}"):
+                yield from variant.compare(evidence, other, label)
+
+    def _fed_back(self, settle: Settle, further: FurtherOutputs) -> Iterator[Answer]:
+        output = self.calls.first.output
+        for _ in range(settle.within):
+            if settle.source:
+                chosen = select(settle.source, output)
+                if len(chosen) != 1:
+                    message = (
+                        f"{settle.source} selects {len(chosen)} parts of the output, and not one to feed "
+                        "back."
+                    )
+                    raise Rejected(Finding("unsettled", message, remedy="Correct `from` in `settle`."))
+                output = chosen[0]
+            if blobs_in(output):
+                message = "The output holds bytes, which cannot be fed back as an input."
+                raise Rejected(
+                    Finding("unsettled", message, remedy="Name another part with `from` in `settle`.")
+                )
+            answer = self._ask(output)
+            cleaned = clean_answer(self._suite, answer)
+            if answer.status == "output":
+                further.judge_if_other("settle", output, cleaned.output, "the answer to its own output")
+            yield cleaned
+            output = answer.output
+
+    def _ask(self, value: Json) -> Answer:
+        assert self._subject
+        return self._subject.call(Request(value, self.case.key, self.case.file), 1).first
+
+    def _own_output(self) -> Calls:
+        assert self._suite.kind.output
+        with guarded("output"):
+            output = to_json(
+                self._suite.kind.output(self._suite, self.case), self._suite.limits.nesting, blobs=True
+            )
+        return Calls(((Answer("output", output),),))
+
+    def _place(self) -> str:
+        return printable(f"{self._suite.project.show(self.case.file)}:{self.case.line}")

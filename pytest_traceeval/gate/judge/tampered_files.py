@@ -1,0 +1,72 @@
+"""Naming what has happened to an approved output's file, where it is no longer what was approved."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...checks.approved import APPROVE
+from ...findings import Finding
+from ...runs.conflicts import CONFLICT, our_side
+from ...runs.ledger import Ledger
+from ...runs.stored import Stored
+from ...values.canonical import Json
+from ...values.diff.edits import TEXT, Edit
+
+_POINTER = "version https://git-lfs"
+
+
+def is_conflicted(stored: Stored, ledger: Ledger) -> bool:
+    """Whether git has left conflict markers in it. An output that was approved with them is no conflict."""
+    if stored.failure == CONFLICT:
+        return True
+    return _has_markers(stored.output) and stored.output_hash not in ledger.last_hashes.get(stored.key, ())
+
+
+def with_cause(finding: Finding, approved: Stored, now: Stored, ledger: Ledger) -> Finding:
+    """Return the finding of a differing output, reworded if the fault lies with the stored file."""
+
+    def may_hold(sign: str) -> bool:
+        # The details have all that differs, and are far quicker to search than a large output.
+        return not finding.details or any(sign in line for line in finding.details)
+
+    has_markers = may_hold("<<<<<<<") and is_conflicted(approved, ledger) and not _has_markers(now.output)
+    if approved.failure == CONFLICT or has_markers:
+        message = "Its approved output has a merge conflict: two branches approved different outputs."
+        remedy = f"Settle any conflict in the subject, then approve the output that it gives: {APPROVE}"
+        return Finding(CONFLICT, message, remedy=remedy)
+    if may_hold(_POINTER) and any(text.startswith(_POINTER) for text in _texts(approved.output)):
+        message = "Its approved output is a Git LFS pointer, and not the contents."
+        return Finding(
+            finding.name, message, remedy="Fetch them: `git lfs pull`, or in CI `lfs: true` (GitHub)."
+        )
+    only_text = all(Edit(*edit).sort == TEXT for edit in finding.edits)
+    was_approved = only_text and ledger.last_hashes.get(approved.key) == {now.output_hash}
+    if was_approved and _differ_in_whitespace(approved.output, now.output):
+        message = (
+            "This output was approved, but the whitespace in its file has been rewritten since, as an editor "
+            "or a hook such as trailing-whitespace or end-of-file-fixer does:"
+        )
+        remedy = f"Exclude the snapshots from that tool, then write it again: {APPROVE}"
+        return replace(finding, message=message, remedy=remedy)
+    return finding
+
+
+def _has_markers(value: Json) -> bool:
+    return any(our_side(text.encode("utf-8", "replace")) is not None for text in _texts(value))
+
+
+def _differ_in_whitespace(one: Json, other: Json) -> bool:
+    texts = [list(_texts(value)) for value in (one, other)]
+    squeezed = [["".join(text.split()) for text in side] for side in texts]
+    return texts[0] != texts[1] and squeezed[0] == squeezed[1]
+
+
+def _texts(value: Json) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            waiting += [value[key] for key in sorted(value)]
+        elif isinstance(value, list):
+            waiting += value

@@ -1,0 +1,103 @@
+"""Running git, and what it knows of the checkout. Nothing here changes the index or the working tree."""
+
+import os
+import subprocess
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from ...errors import TraceevalError
+
+FETCH_ALL = (
+    "Fetch the whole history: `git fetch --unshallow`, or in CI `fetch-depth: 0` (GitHub) or `GIT_DEPTH: "
+    "0` (GitLab)."
+)
+
+
+def run(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    """Run git in a folder, with `env` added, and return its output. Raises TraceevalError if it fails."""
+    variables = {**_environment(), **(env or {})}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, env=variables, input=stdin, capture_output=True, check=False
+        )
+    except OSError as error:
+        raise TraceevalError(
+            f"Reading a commit needs git, which cannot be started: {error.strerror}"
+        ) from None
+    found_differences = arguments[0] == "diff" and done.returncode == 1 and done.stdout
+    if done.returncode and not found_differences:
+        said = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise TraceevalError(f"Reading a commit needs a git checkout, but git says: {said}")
+    return done.stdout
+
+
+def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:
+    """Run git and return its output as text, or None where it fails or is not installed."""
+    try:
+        return run(folder, *arguments, stdin=stdin).decode("utf-8", "replace").strip()
+    except TraceevalError:
+        return None
+
+
+def top(inside: Path) -> Path:
+    """Return the top folder of the checkout that holds, or would hold, a path."""
+    said = run(_nearest(inside), "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(said).removesuffix("\n")).resolve()
+
+
+def author(folder: Path) -> str | None:
+    """Return the name and address that git would give the author of a commit."""
+    identity = ask(folder, "var", "GIT_AUTHOR_IDENT")
+    return identity.rpartition(">")[0] + ">" if identity else None
+
+
+def head(folder: Path) -> str | None:
+    """Return the commit that is checked out, if there is one."""
+    return ask(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def left_out(folder: Path) -> list[Path]:
+    """Return the files under a folder that git tracks, but that a sparse checkout has not written."""
+    start = _nearest(folder)
+    rows = _fields(start, "--literal-pathspecs", "ls-files", "-z", "-t", "--", os.path.relpath(folder, start))
+    skipped = (start / row[2:] for row in rows if row.startswith("S "))
+    return [path for path in skipped if not os.path.lexists(path)]
+
+
+def untracked_and_ignored(folder: Path) -> list[Path]:
+    """Return the files under a folder that `git add` passes over."""
+    names = _fields(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return [folder / name for name in names]
+
+
+def ignored(paths: Collection[Path]) -> dict[Path, str]:
+    """Return those of the files, which need not exist, that `git add` would pass over, each with the rule."""
+    if not paths:
+        return {}
+    start = _nearest(Path(os.path.commonpath(list(paths))))
+    stdin = b"".join(os.fsencode(f"./{path.relative_to(start)}\0") for path in paths)
+    fields = _fields(start, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
+    rows = zip(*[iter(fields)] * 4, strict=True)
+    return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}
+
+
+def _nearest(path: Path) -> Path:
+    return next(one for one in (path, *path.parents) if one.is_dir())
+
+
+def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
+    """The fields of an output that ends each in NUL. There are none outside a checkout."""
+    try:
+        return os.fsdecode(run(folder, *arguments, stdin=stdin)).split("\0")[:-1]
+    except TraceevalError:
+        return []
+
+
+def _environment() -> dict[str, str]:
+    """A hook is given GIT_DIR, with which git takes any folder that it starts in for the checkout's top."""
+    env = dict(os.environ)
+    # A hook's index belongs to one repository, and git would use it in a submodule too.
+    env.pop("GIT_INDEX_FILE", None)
+    if "GIT_WORK_TREE" not in env:
+        env.pop("GIT_DIR", None)
+    return env | {name: os.path.abspath(env[name]) for name in ("GIT_DIR", "GIT_WORK_TREE") if name in env}

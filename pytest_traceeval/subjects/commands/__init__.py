@@ -1,0 +1,1 @@
+"""Subjects that are a new process for each call."""

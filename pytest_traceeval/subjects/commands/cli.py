@@ -1,0 +1,183 @@
+"""A command-line tool as a subject. Each call runs in a fresh folder, and all that it does is its output."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from ...values.binary.blobs import text_or_blob
+from ...values.canonical import same
+from ..answer import Answer, Calls, Request, too_large
+from ..process.child import Child, stop
+from ..spec import Launch
+from .cli_input import CliInput, read_input
+from .command import INTERPRETER, SCRIPTS, End, failure, in_batches, wait
+from .fresh_folder import FreshFolder, TooMuch
+
+OUTPUT_OPTION = re.compile(r"-o|--?(out|dest|target|write)[\w-]*")
+_MORE_SCRIPTS = (".awk", ".sed", ".jq", ".go", ".java", ".tcl", ".mk", ".wasm", ".dll", ".exs", ".jl")
+_IMPORTS = re.compile(r"-[A-Za-z]*[mc]")
+_LOOK_SECONDS = 0.5
+
+
+class Cli:
+    """Gives `{"exit", "stdout", "stderr", "files"}` for each call."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Run the tool `repeat` times, each time in a folder of its own."""
+        try:
+            given = read_input(request, self._launch.spec, self._launch.limits)
+        except ValueError as error:
+            return Calls(((Answer("unstarted", message=str(error)),),))
+        command = anchored(self._launch.spec.command, self._launch.folder, given.files)
+        return in_batches(self._launch, repeat, partial(self._run, command, given, []))
+
+    def close(self) -> None:
+        """No process outlives its call."""
+
+    def _run(self, command: Sequence[str], given: CliInput, seen: list[Answer], seeds: range) -> list[End]:
+        launch = self._launch
+        words = zip(command, launch.spec.command, strict=True)
+        argv = [word.replace("{file}", given.file) if "{file}" in was else word for word, was in words]
+        with ExitStack() as stack:
+            children = []
+            for seed in seeds:
+                folder = FreshFolder(launch.limits)
+                stack.callback(folder.remove)
+                try:
+                    folder.fill(given.files)
+                    child = _Call(
+                        [*argv, *given.args], folder, {**self._env(seed), **given.env}, launch.umask(seed)
+                    )
+                except OSError as error:
+                    cause = os.fsdecode(
+                        self._scrubber(folder, command)(os.fsencode(error.filename or argv[0]))
+                    )
+                    return [(Answer("unstarted", message=f"{cause}: {error.strerror}"), "")]
+                stack.callback(stop, [child], 0)
+                child.send(given.stdin, last=True)
+                children.append(child)
+            cut = wait(children, launch, lambda child: child.excess(launch.limits.output_bytes))
+            return [self._end(child, cut.get(child), command, given, seen) for child in children]
+
+    def _end(
+        self, child: "_Call", cut: Answer | None, command: Sequence[str], given: CliInput, seen: list[Answer]
+    ) -> End:
+        scrub, code = self._scrubber(child.folder, command), child.code or 0
+        stdout, stderr = scrub(bytes(child.stdout)), scrub(bytes(child.stderr))
+        # A script that the case supplies is input, and it is no fault of the tool's if that cannot be loaded.
+        own = [word for word in command if word not in given.files and "{file}" not in word] or command
+        said = child.stderr[-(2**15) :].decode("utf-8", "replace")
+        if ended := cut or failure(self._launch.folder, own, code, stdout, said):
+            return ended, (stderr[-(2**15) :] + stdout[: 2**12]).decode("utf-8", "replace")
+        try:
+            files = child.folder.changes(scrub)
+        except TooMuch as error:
+            return Answer("invalid", message=str(error), path="$.files"), ""
+        except OSError as error:
+            name = os.path.relpath(error.filename or child.folder.path, child.folder.path)
+            return Answer("invalid", message=f"{name} cannot be read: {error.strerror}", path="$.files"), ""
+        output = {
+            "exit": code,
+            "stdout": text_or_blob(stdout),
+            "stderr": text_or_blob(stderr),
+            "files": files,
+        }
+        # Equal answers are one object, so ten calls take the memory of one.
+        if not seen or not same(seen[-1].output, output):
+            seen.append(Answer("output", output))
+        return seen[-1], ""
+
+    def _env(self, seed: int) -> dict[str, str]:
+        """Search paths mean what they would in the suite's folder, where `python -m` finds modules too."""
+        launch, env = self._launch, self._launch.env(seed)
+        command = launch.spec.command
+        if os.path.basename(command[0]).startswith(("python", "pypy")) and any(
+            map(_IMPORTS.fullmatch, command)
+        ):
+            paths = env.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
+            env["PYTHONPATH"] = f".{os.pathsep}{paths}" if paths else "."
+        for name in ("PATH", "PYTHONPATH", "NODE_PATH"):
+            if paths := env.get(name, os.environ.get(name)):
+                env[name] = os.pathsep.join(str(launch.folder / one) for one in paths.split(os.pathsep))
+        return env
+
+    def _scrubber(self, fresh: FreshFolder, command: Sequence[str]) -> Callable[[bytes], bytes]:
+        """Takes out the paths that differ from call to call, or from checkout to checkout."""
+        suite = self._launch.folder
+        names = {str(fresh.path): "<cwd>", str(fresh.path.parent): "<cwd>/.."}
+        names |= {str(suite): "<suite>", str(suite.resolve()): "<suite>"}
+        for word, was in zip(command, self._launch.spec.command, strict=True):
+            if word != was:
+                path, shown = split_option(word)[1], f"<suite>/{os.path.normpath(split_option(was)[1])}"
+                names |= {os.path.normpath(path): shown, os.path.realpath(path): shown}
+        names.pop(os.sep, None)
+        table = {os.fsencode(path): os.fsencode(name) for path, name in names.items()}
+        either = b"|".join(map(re.escape, sorted(table, key=len, reverse=True)))
+        pattern = re.compile(rb"(?:%b)(?![\w-])" % either)
+        return lambda data: pattern.sub(lambda found: table[found[0]], data)
+
+
+def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) -> list[str]:
+    """Return the command with a whole path for each program or script that it names in `folder`.
+
+    Any other word is left to mean a file in the fresh folder, so that the tool does not write to the project.
+    """
+    words, awaits_script = [], False
+    for index, given in enumerate(command):
+        option, word = split_option(given)
+        path, before = folder / word, option[:-1] or (command[index - 1] if index else "")
+        if index == 0:
+            named = "/" in word and "{file}" not in word
+        elif word.startswith("-") or OUTPUT_OPTION.fullmatch(before) or not os.path.exists(path):
+            named = False
+        elif option:
+            named = word.startswith("../")
+        elif (awaits_script and before != "-m") or word.startswith("../"):
+            named = word != "."
+        else:
+            runs = before == "-f" or word.endswith(SCRIPTS + _MORE_SCRIPTS) or os.access(path, os.X_OK)
+            named = runs and path.is_file() and os.path.normpath(word) not in supplied
+        words.append(f"{option}{path}" if named and not os.path.isabs(word) else given)
+        if not given.startswith("-"):
+            awaits_script = bool(INTERPRETER.fullmatch(os.path.basename(word)))
+    return words
+
+
+def split_option(word: str) -> tuple[str, str]:
+    """Return "--config=" and "a.toml" for "--config=a.toml". Any other word has no first part."""
+    option, equals, value = word.partition("=")
+    return (option + equals, value) if equals and word.startswith("-") else ("", word)
+
+
+class _Call(Child):
+    """A child in a fresh folder, all of whose stderr is kept."""
+
+    def __init__(self, argv: Sequence[str], folder: FreshFolder, env: dict[str, str], umask: int) -> None:
+        self.folder = folder
+        self.stderr = bytearray()
+        self._next_count = time.monotonic() + _LOOK_SECONDS
+        super().__init__(argv, folder.path, env, umask=umask)
+
+    def keep_printed(self, data: bytes) -> None:
+        self.stderr += data
+
+    def excess(self, limit: int) -> Answer | None:
+        """The answer that ends a call which has written too much, so that it does not fill the disk."""
+        if len(self.stdout) + len(self.stderr) > limit:
+            return too_large(limit)
+        if time.monotonic() > self._next_count:
+            try:
+                # Files may come and go while it runs.
+                with suppress(OSError):
+                    self.folder.listing()
+            except TooMuch as error:
+                return Answer("invalid", message=str(error), path="$.files")
+            self._next_count = time.monotonic() + _LOOK_SECONDS
+        return None

@@ -1,0 +1,179 @@
+"""A subject that is a process a call."""
+
+import os
+import re
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from ...values.canonical import compact
+from ...values.reading import Unreadable, decode, parse
+from ..answer import Answer, Calls, Request, ending, path_from, timed_out, too_large
+from ..process.child import Child, exchange, stop
+from ..spec import Launch
+
+End: TypeAlias = tuple[Answer, str]
+"""The answer of one call, and what to show of what it printed."""
+_Child = TypeVar("_Child", bound=Child)
+
+_SIDE_BY_SIDE = 5
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
+INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*")
+_UNLOADED = re.compile(
+    r"^(\S*python\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
+    r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
+    r"|SyntaxError: (?=.*\n +at (wrapSafe|\S*[cC]ompile(Function|SourceTextModule)"
+    r"|ModuleJob|(Module|ESM)Loader))"
+    r"|npm (error|ERR!) Missing script).*",
+    re.MULTILINE,
+)
+# A shell reports a child's death by a signal as 128 plus its number.
+_FATAL = {
+    128 + each for each in signal.Signals if each.name[3:] in ("ILL", "ABRT", "BUS", "FPE", "KILL", "SEGV")
+}
+
+
+class Command:
+    """Sends the input on stdin and reads the output from stdout, as JSON or as text."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._text = launch.spec.io == "text"
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Run the command `repeat` times, in the suite's folder."""
+        try:
+            data = self._stdin(request)
+        except ValueError as error:
+            return Calls(((Answer("unstarted", message=str(error)),),))
+        with self._argv(request, data) as (argv, hidden):
+            return in_batches(self._launch, repeat, partial(self._run, argv, data, hidden))
+
+    def close(self) -> None:
+        """No process outlives its call."""
+
+    def _stdin(self, request: Request) -> bytes:
+        if not self._text:
+            return compact(request.input).encode() + b"\n"
+        if not isinstance(request.input, str):
+            raise ValueError('io = "text" needs an input that is a string')
+        return request.input.encode("utf-8", "surrogateescape")
+
+    @contextmanager
+    def _argv(self, request: Request, data: bytes) -> Iterator[tuple[Sequence[str], bytes]]:
+        """The command, and the temporary folder to leave out of what it prints."""
+        command = self._launch.spec.command
+        if not any("{file}" in word for word in command):
+            yield command, b""
+        elif request.file and request.whole_file:
+            path = path_from(self._launch.folder, request.file)
+            yield [word.replace("{file}", path) for word in command], b""
+        else:
+            with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
+                file = Path(folder, request.file.name if request.file else "input")
+                file.write_bytes(data)
+                yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)
+
+    def _run(self, argv: Sequence[str], data: bytes, hidden: bytes, seeds: range) -> list[End]:
+        launch, limit = self._launch, self._launch.limits.output_bytes
+        children: list[Child] = []
+        try:
+            for seed in seeds:
+                try:
+                    children.append(Child(argv, launch.folder, launch.env(seed), umask=launch.umask(seed)))
+                except OSError as error:
+                    return [(Answer("unstarted", message=f"{argv[0]}: {error.strerror}"), "")]
+                children[-1].send(data, last=True)
+            cut = wait(
+                children, launch, lambda child: too_large(limit) if len(child.stdout) > limit else None
+            )
+        finally:
+            stop(children, 0)
+        ends = []
+        for child in children:
+            stdout = bytes(child.stdout).replace(hidden, b"") if hidden else bytes(child.stdout)
+            stderr = child.take_printed().replace(os.fsdecode(hidden), "")
+            answer = cut.get(child) or self._answer(argv, child.code or 0, stdout, stderr)
+            shown = "" if answer.status == "output" else stdout[: 2**12].decode("utf-8", "replace")
+            ends.append((answer, stderr + shown))
+        return ends
+
+    def _answer(self, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer:
+        if failed := failure(self._launch.folder, argv, code, stdout, stderr):
+            return failed
+        if self._text:
+            return Answer("output", {"exit": code, "stdout": stdout.decode("utf-8", "surrogateescape")})
+        if code:
+            return Answer("error", message=f"it {ending(code)}", stderr=stderr)
+        try:
+            return Answer("output", parse(decode(stdout), max_nesting=self._launch.limits.nesting))
+        except Unreadable as error:
+            cause = f"stdout must be one JSON value, with any logging on stderr ({error})"
+            return Answer("invalid", message=cause, path="$")
+
+
+def in_batches(launch: Launch, repeat: int, run: Callable[[range], list[End]]) -> Calls:
+    """Make `repeat` calls, a few at a time. `run` makes one for each hash seed that it is given."""
+    at_once = min(launch.spec.processes or _SIDE_BY_SIDE, launch.at_once or _SIDE_BY_SIDE)
+    ends: list[End] = []
+    for first in range(0, repeat, at_once):
+        ends += run(range(first + 1, min(first + at_once, repeat) + 1))
+        if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
+            break
+    printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
+    return Calls(tuple((answer,) for answer, _ in ends), printed)
+
+
+def wait(
+    children: Sequence[_Child], launch: Launch, excess: Callable[[_Child], Answer | None]
+) -> dict[_Child, Answer]:
+    """Wait for the children to end. Returns the answer of each that was killed, for time or by `excess`."""
+    cut = {}
+    deadline = time.monotonic() + launch.timeout
+    while busy := [child for child in children if child.code is None]:
+        exchange(busy)
+        for child in busy:
+            late = child.code is None and time.monotonic() > deadline
+            if answer := excess(child) or (timed_out(launch.timeout) if late else None):
+                cut[child] = answer
+                child.kill()
+    return cut
+
+
+def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer | None:
+    """Return the answer of a command that crashed or never ran. None where the exit code is its own."""
+    if code < 0 or code in _FATAL:
+        return Answer("crash", message=ending(code if code < 0 else 128 - code))
+    if code and (cause := _never_ran(folder, argv, code, stdout, stderr)):
+        return Answer("unstarted", message=cause)
+    return None
+
+
+def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
+    """An interpreter that cannot load its program exits as a subject does that refuses its input."""
+    if code in (126, 127):
+        return f"it {ending(code)}, which means that a program was not run"
+    script = next((word for word in argv[1:] if not word.startswith("-")), "")
+    runs_script = INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(SCRIPTS)
+    if runs_script and " " not in script and not os.path.exists(folder / script):
+        return f"{script}: No such file"
+    if stdout:
+        return None
+    if unloaded := _UNLOADED.search(stderr):
+        return unloaded[0].strip()
+    named = re.escape(script)
+    if script and (
+        bad := re.search(
+            rf"^({named}: (line )?\d+: syntax error|syntax error at {named} line ).*", stderr, re.I | re.M
+        )
+    ):
+        return bad[0]
+    # Python's report of a script that it cannot compile names the script first, and has no traceback.
+    if runs_script and re.match(rf'  File "[^"]*{re.escape(os.path.basename(script))}", line \d+\n', stderr):
+        return stderr.strip().rpartition("\n")[2]
+    return None

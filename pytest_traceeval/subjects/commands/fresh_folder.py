@@ -1,0 +1,100 @@
+"""The folder that one call of a command-line tool runs in, and what the call did to it."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from ...values.binary.blobs import text_or_blob
+from ...values.canonical import Json
+from ...values.limits import Limits
+
+
+class TooMuch(Exception):
+    """A call has written past a limit. The message says which."""
+
+
+class FreshFolder:
+    """A temporary folder that starts with the given files. `remove` deletes it."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._temporary = tempfile.TemporaryDirectory(prefix="traceeval-", ignore_cleanup_errors=True)
+        # Its own name is always the same, since tools such as `cargo init` write that down.
+        self.path = Path(self._temporary.name).resolve() / "work"
+        self._given: Mapping[str, bytes | Path] = {}
+        self._given_bytes = 0
+
+    def fill(self, files: Mapping[str, bytes | Path]) -> None:
+        """Make the folder with these files: contents, or files to copy. Raises OSError."""
+        self._given = files
+        self.path.mkdir()
+        for name, content in files.items():
+            path = self.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, bytes):
+                path.write_bytes(content)
+            else:
+                shutil.copyfile(content, path)
+                # Only what git keeps of a mode, so that a read-only checkout behaves like any other.
+                path.chmod(0o755 if content.stat().st_mode & stat.S_IXUSR else 0o644)
+            self._given_bytes += path.stat().st_size
+
+    def listing(self) -> dict[str, os.stat_result]:
+        """Return what is there now, less folders. Raises TooMuch past a limit, before any file is read."""
+        found, size = {}, 0
+        for name, facts in _walk(self.path):
+            found[name] = facts
+            size += facts.st_size
+            self._check(len(found) - len(self._given), size - self._given_bytes)
+        return found
+
+    def changes(self, scrub: Callable[[bytes], bytes]) -> dict[str, Json]:
+        """Return each file that was made, changed or deleted (None). Raises TooMuch or OSError."""
+        listing = self.listing()
+        changed: dict[str, Json] = dict.fromkeys(self._given.keys() - listing.keys())
+        size = 0
+        for name, facts in listing.items():
+            path, shown = self.path / name, os.fsdecode(scrub(os.fsencode(name)))
+            if stat.S_ISLNK(facts.st_mode):
+                changed[shown] = {"link": os.fsdecode(scrub(os.fsencode(os.readlink(path))))}
+            elif not stat.S_ISREG(facts.st_mode):
+                changed[shown] = {"special": stat.filemode(facts.st_mode)[0]}
+            elif (data := path.read_bytes()) != self._as_given(name):
+                size += len(data)
+                # A path of another length would damage a binary file.
+                changed[shown] = text_or_blob(data if b"\0" in data else scrub(data), name)
+            self._check(len(changed), size)
+        return dict(sorted(changed.items()))
+
+    def remove(self) -> None:
+        """Delete the folder, and whatever the call left in it or beside it."""
+        self._temporary.cleanup()
+
+    def _as_given(self, name: str) -> bytes | None:
+        content = self._given.get(name)
+        return content.read_bytes() if isinstance(content, Path) else content
+
+    def _check(self, files: int, size: int) -> None:
+        limits = self._limits
+        if files > limits.files:
+            raise TooMuch(f"it wrote more than the limit of {limits.files:,} files; see [limits]")
+        if size > limits.output_bytes:
+            raise TooMuch(
+                f"its files are larger than the limit of {limits.output_bytes:,} bytes; see [limits]"
+            )
+
+
+def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """A link is never followed, so nothing outside the folder is read."""
+    waiting = [""] if top.is_dir() and not top.is_symlink() else []
+    while waiting:
+        start = waiting.pop()
+        with os.scandir(top / start) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(f"{start}{entry.name}/")
+                else:
+                    yield start + entry.name, entry.stat(follow_symlinks=False)

@@ -1,0 +1,1 @@
+"""Starting, talking to and ending programs. Only this folder knows the operating system."""

@@ -1,0 +1,209 @@
+"""Importing a suite's code, so that each name is the file that the user means, as that file is now.
+
+Helper processes and pytest's own process both import through this.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from importlib import invalidate_caches
+from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, all_suffixes
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from .freshness import distrust_old_bytecode, is_outdated
+from .resolving import resolve
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_OURS = __name__.partition(".")[0]
+# Other code in the process needs its own modules of these names, so a suite's is only lent the name.
+_RESERVED = sys.stdlib_module_names | {"conftest"}
+_IMPORT = r"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))"
+
+
+class ImportPath:
+    """Inside `with`, imports look in `first`, pytest's `pythonpath` and the suite's folder, then as usual.
+
+    A module from elsewhere that is already imported under one of their names is hidden meanwhile.
+    """
+
+    def __init__(self, folder: "Path", pythonpath: "Sequence[Path]" = (), first: Sequence[str] = ()) -> None:
+        """`first` is a subject's own PYTHONPATH."""
+        self.folder = folder
+        self.pythonpath = pythonpath
+        self.first = first
+        self.entries = [*first, *map(str, pythonpath), str(folder)]
+        self._start = os.path.join(folder, "")
+        self._own: dict[str, ModuleType] = {}
+        """The modules that are in `sys.modules` only inside `with`."""
+        self._hidden: dict[str, ModuleType] = {}
+        self._private: set[str] = set()
+        """The top-level names under which nothing that was imported outside `with` will do."""
+        self._checked: dict[str, ModuleType] = {}
+        self._finder = _Finder(self.entries)
+        self._depth = 0
+
+    def load(self, reference: str) -> Any:
+        """Return the object that "module:name" stands for."""
+        if self.first and not any(map(os.path.exists, self.first)):
+            # Python would go on to another copy, and an old and a new library would be one and the same.
+            raise ImportError(
+                f"`env.PYTHONPATH` leads nowhere: there is no {' or '.join(self.first)}. "
+                "A relative path starts from the suite's folder."
+            )
+        with self:
+            invalidate_caches()
+            self._finder.begin(reference.partition(":")[0].partition(".")[0], self._names & _RESERVED)
+            try:
+                return resolve(reference)
+            finally:
+                self._finder.end()
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth > 1:
+            return
+        # A folder that the whole project imports from keeps its modules in common.
+        self._shared = str(self.folder) in sys.path
+        self._path, sys.path = sys.path, [*self.entries, *sys.path]
+        self._bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        for name in self._watched:
+            loaded = sys.modules.get(name)
+            if loaded and loaded is not self._checked.get(name):
+                self._checked[name] = loaded
+                if self.first or _stands_in(name, sys.path):
+                    self._private.add(name)
+        self._hidden = _take_out(self._private)
+        self._hidden.update({name: sys.modules[name] for name in self._own if name in sys.modules})
+        sys.modules.update(self._own)
+        sys.meta_path.insert(0, self._finder)
+        self._count = len(sys.modules)
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if self._depth:
+            return
+        sys.meta_path.remove(self._finder)
+        if len(sys.modules) != self._count and (self._hidden or self.first or not self._shared):
+            self._own.update({name: m for name, m in list(sys.modules.items()) if self._holds(name, m)})
+        for name in self._own:
+            sys.modules.pop(name, None)
+        sys.modules.update(self._hidden)
+        sys.path = self._path
+        sys.dont_write_bytecode = self._bytecode
+
+    def _holds(self, name: str, module: ModuleType) -> bool:
+        top = name.partition(".")[0]
+        if top in self._private or (self.first and top in self._watched):
+            return True
+        stem = self._start + top
+        origin = getattr(getattr(module, "__spec__", None), "origin", None)
+        if origin is None:
+            return os.path.isdir(stem)
+        return isinstance(origin, str) and origin.startswith((stem + ".", stem + os.sep))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The top-level modules and packages that the entries may provide."""
+        names = set()
+        for entry in filter(os.path.isdir, self.entries):
+            for name in os.listdir(entry):
+                stem, dot, _ = name.partition(".")
+                if (not dot or name.endswith(tuple(all_suffixes()))) and not stem.startswith("__"):
+                    names.add(stem)
+        return names - {_OURS}
+
+    @cached_property
+    def _watched(self) -> set[str]:
+        """The names to look at on entering. Those whose code in memory is out of date are private at once."""
+        names = self._names - _RESERVED
+        loaded = ((name.partition(".")[0], module) for name, module in list(sys.modules.items()))
+        if outdated := {top for top, module in loaded if top != _OURS and is_outdated(module)} - _RESERVED:
+            # Any of the project's other modules may hold on to the old code.
+            self._private |= outdated | names
+        return names
+
+
+class _Finder:
+    """Has the usual finders find a module, and then sees to it that its source is what runs."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._entries = entries
+        self._finding: set[str] = set()
+        self._wanted = ""
+        self._reserved: set[str] = set()
+        self._lent: dict[str, ModuleType] = {}
+        self._borrowed: set[str] = set()
+        self._namesakes: dict[str, ModuleType] = {}
+
+    def begin(self, wanted: str, reserved: set[str]) -> None:
+        """Start to import `wanted`. A `reserved` name is the entries' own if their code asks for it."""
+        self._wanted, self._reserved = wanted, reserved
+        self._borrow([wanted])
+
+    def end(self) -> None:
+        """Give the borrowed names back."""
+        self._namesakes.update(_take_out(self._borrowed))
+        sys.modules.update(self._lent)
+        self._reserved, self._borrowed, self._lent = set(), set(), {}
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in self._finding:
+            return None
+        self._finding.add(name)
+        try:
+            if name in self._borrowed:
+                spec = PathFinder.find_spec(name, self._entries)
+            else:
+                finders = [one for one in sys.meta_path if hasattr(one, "find_spec")]
+                spec = next(filter(None, (one.find_spec(name, path, target) for one in finders)), None)
+        finally:
+            self._finding.discard(name)
+        if spec and name.partition(".")[0] != _OURS and distrust_old_bytecode(spec) and self._reserved:
+            self._borrow(_imported_by(str(spec.origin)))
+        return spec
+
+    def _borrow(self, names: Iterable[str]) -> None:
+        for name in self._reserved.intersection(names) - self._borrowed:
+            built_in = name in sys.builtin_module_names or FrozenImporter.find_spec(name)
+            if (built_in and name != self._wanted) or not getattr(
+                PathFinder.find_spec(name, self._entries), "origin", None
+            ):
+                continue
+            if built_in or _stands_in(name, self._entries):
+                self._borrowed.add(name)
+                self._lent.update(_take_out([name]))
+                sys.modules.update({n: m for n, m in self._namesakes.items() if n.partition(".")[0] == name})
+
+
+def _stands_in(name: str, path: Sequence[str]) -> bool:
+    """Whether the module that is imported under this name is not the one that `path` leads to."""
+    loaded, spec = sys.modules.get(name), PathFinder.find_spec(name, path)
+    if loaded is None or spec is None:
+        return False
+    if spec.origin:
+        file = getattr(loaded, "__file__", None)
+        return not isinstance(file, str) or os.path.realpath(file) != os.path.realpath(spec.origin)
+    # A folder with no __init__.py has no file of its own, but its modules do.
+    folders = list(spec.submodule_search_locations or ())
+    return any(_stands_in(child, folders) for child in list(sys.modules) if child.rpartition(".")[0] == name)
+
+
+def _take_out(tops: Collection[str]) -> dict[str, ModuleType]:
+    """Remove these packages from `sys.modules` with all their modules, and return what was removed."""
+    if not tops:
+        return {}
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in tops}
+
+
+def _imported_by(file: str) -> list[str]:
+    with open(file, encoding="utf-8", errors="replace") as source:
+        return [
+            name
+            for found in re.findall(_IMPORT, source.read())
+            for name in re.findall(r"\w+", " ".join(found))
+        ]

@@ -1,0 +1,123 @@
+"""A Python subject called in this very process, for a debugger or for speed."""
+
+import io
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...values.canonical import compact
+from ..answer import Answer, Calls, Request, timed_out, too_large
+from ..process.native import native
+from ..replies import from_helper
+from ..spec import Launch
+from ..variables import CURRENT_TEST, set_variables
+from .invocation import Invocation, unstarted
+
+
+class _Overdue(BaseException):
+    """Not an Exception, so that a subject's own `except Exception` lets it through."""
+
+
+class Local:
+    """Calls a Python function in this process, with the folder, `env` and imports that a helper has."""
+
+    def __init__(self, launch: Launch, *, timed: bool) -> None:
+        self._launch = launch
+        self._timed = timed
+        self._invocation: Invocation | None = None
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Call the function `repeat` times."""
+        home, env = os.getcwd(), {native(name): native(one) for name, one in self._launch.spec.env.items()}
+        before = {name: os.environ.get(name) for name in (CURRENT_TEST, *env)}
+        os.chdir(self._launch.folder)
+        set_variables({CURRENT_TEST: None, **env})
+        stdin = sys.stdin
+        if self._timed:
+            # pytest's stand-in for stdin raises, which would pass for the subject's own error.
+            sys.stdin = io.TextIOWrapper(io.BytesIO())
+        try:
+            with self._launch.own_imports:
+                return self._call(compact(request.input), repeat)
+        finally:
+            sys.stdin = stdin
+            os.chdir(home)
+            set_variables(before)
+
+    def close(self) -> None:
+        """Forget its state, so that a later call runs `setup` again."""
+        if self._invocation:
+            self._invocation.awaiter.close()
+        self._invocation = None
+
+    def _call(self, text: str, repeat: int) -> Calls:
+        launch = self._launch
+        if self._invocation is None:
+            try:
+                self._invocation = Invocation(launch.python_settings(), launch.own_imports.load)
+            except BaseException as error:
+                if not _is_the_subjects(error):
+                    raise
+                return Calls(((from_helper(unstarted(error)),),), exception=error)
+        answers: list[Answer] = []
+        known: dict[str, Answer] = {}
+        try:
+            with self._alarm() as armed:
+                for call in range(repeat):
+                    if armed:
+                        signal.setitimer(signal.ITIMER_REAL, launch.timeout)
+                    line = self._invocation.reply(text, call == 0)
+                    if line not in known:
+                        known[line] = (
+                            too_large(launch.limits.output_bytes)
+                            if len(line) > launch.limits.output_bytes
+                            else from_helper(line)
+                        )
+                    answers.append(known[line])
+        except _Overdue:
+            answers.append(timed_out(launch.timeout))
+        except BaseException as error:
+            if not _is_the_subjects(error):
+                raise
+            how = (
+                f"exited with code {error.code}"
+                if isinstance(error, SystemExit)
+                else f"raised {type(error).__name__}"
+            )
+            answers.append(Answer("crash", message=f"{how} before it answered"))
+        return Calls((tuple(answers),), "", self._invocation.mutated, self._invocation.exception)
+
+    @contextmanager
+    def _alarm(self) -> Iterator[bool]:
+        """Borrow SIGALRM, and give it back with the time that its owner (pytest-timeout) had left."""
+        due_first = 0 < signal.getitimer(signal.ITIMER_REAL)[0] <= self._launch.timeout
+        if due_first or not self._timed or threading.current_thread() is not threading.main_thread():
+            yield False
+            return
+        started = time.monotonic()
+        left, interval = signal.setitimer(signal.ITIMER_REAL, 0)
+        handler = signal.signal(signal.SIGALRM, _interrupt)
+        try:
+            yield True
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, handler)
+            if left:
+                signal.setitimer(signal.ITIMER_REAL, max(left - (time.monotonic() - started), 1e-6), interval)
+
+
+def _is_the_subjects(error: BaseException) -> bool:
+    """What would end a helper process. A subject must not be able to skip its own case."""
+    return isinstance(error, Exception | SystemExit) or type(error).__name__ in (
+        "Skipped",
+        "XFailed",
+        "CancelledError",
+    )
+
+
+def _interrupt(*_: object) -> None:
+    raise _Overdue

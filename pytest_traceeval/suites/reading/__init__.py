@@ -1,0 +1,1 @@
+"""Finding a suite's case files and reading cases from them."""

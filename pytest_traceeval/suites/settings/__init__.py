@@ -1,0 +1,1 @@
+"""Reading a suite's settings and pytest's."""

@@ -1,0 +1,323 @@
+"""Reading a `traceeval.toml`."""
+
+import json
+import re
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import fields, replace
+from functools import partial
+from os.path import normpath
+from pathlib import Path
+from typing import Any
+
+from ...errors import TraceevalError, suggest
+from ...runs.git.base import PREFIX, is_git
+from ...runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
+from ...subjects.python.importing import ImportPath
+from ...values.binary import pixels
+from ...values.cleaning.scrub import Rule, rule
+from ...values.diff.replacing import Replacement
+from ...values.limits import DEEPEST, Limits, make_room
+from ...values.reading import Unreadable, decode, parse_toml, read_text
+from ..project import Project
+from ..reading.case_fields import FIELDS
+from ..suite import Kind, Suite
+from . import shapes
+from .golden import parse_golden
+from .kinds import load_kind
+from .shapes import Misread, Parser, several, table, text, within
+from .subject_tables import OPTIONS, default_subject, read_subjects
+from .tables import APPROVED, CODE, SUBJECT, Condition, Declaration, Explained, Exploration, Scope, is_live
+
+
+def read_suite(path: Path, project: Project, root: Path | None = None, source: bytes | None = None) -> Suite:
+    """Return the suite that `path` describes. `root` stands in for its own, and `source` for the file."""
+    return _read(path, project, lambda data: _suite(data, path, project, root), source)
+
+
+def read_tests_suite(project: Project) -> Suite:
+    """Return the suite of the `traceeval` fixture's checks. Its settings file is optional."""
+    path = project.rootdir / TESTS_FILE
+    make = partial(_tests_suite, path=path, project=project)
+    return _read(path, project, make) if path.exists() else make({})
+
+
+def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
+    """Return the suite as other settings would make it. Raises TraceevalError where they are not valid."""
+    make = _tests_suite if suite.name == TESTS_SUITE else partial(_suite, root=None)
+    try:
+        return make(deepcopy(data), suite.path, suite.project)
+    except Misread as error:
+        raise TraceevalError(f"{suite.shown}: {error}") from None
+
+
+def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
+    given = table(data, _comparing(project) | {"encode": shapes.reference})
+    imports = ImportPath(project.rootdir, project.pythonpath)
+    settings = {"encode": given.pop("encode", None)}
+    _set_explained_apart(given, data)
+    return Suite(
+        TESTS_SUITE,
+        path,
+        project,
+        Kind(),
+        project.rootdir,
+        imports,
+        settings,
+        written=as_json(data),
+        **given,
+    )
+
+
+def _read(
+    path: Path, project: Project, make: Callable[[dict[str, Any]], Suite], given: bytes | None = None
+) -> Suite:
+    shown = project.show(path)
+    try:
+        source = read_text(path) if given is None else decode(given)
+        data = parse_toml(source)
+    except Unreadable as error:
+        raise TraceevalError(error.at(shown)) from None
+    try:
+        suite = make(data)
+    except Misread as error:
+        place = f"{shown}{_line_of(error.keys, source)}"
+        if error.cause.startswith("unknown key") and error.keys[1:] and error.keys[-1] in _SUITE_KEYS:
+            hint = "it is a key of the suite, so move it above the first [table]"
+            raise TraceevalError(f"{place}: {'.'.join(error.keys)}: unknown key here; {hint}") from None
+        raise TraceevalError(f"{place}: {error}") from None
+    make_room(suite.limits.nesting)
+    pixels.allow(suite.limits.image_pixels)
+    return suite
+
+
+def as_json(data: dict[str, Any]) -> dict[str, Any]:
+    """Return TOML's values as JSON's. Dates, and numbers that are not finite, become text."""
+    return dict(json.loads(json.dumps(data, default=str), parse_constant=str))
+
+
+def parse_scope(value: Any) -> Scope:
+    """Return the scope that a `[scope]` table describes. Raises ValueError for a bad one."""
+    parsers: dict[str, Parser] = {
+        "against": parse_against,
+        "cases": several(text),
+        "tags": several(text),
+        "when": several(text),
+        "inputs": several(_input_pattern),
+        "edits": several(_edit),
+        "paths": several(shapes.path),
+        "new_fields": several(shapes.inner_path),
+        "explained": several(_explained),
+    }
+    return Scope(**table(value, parsers))
+
+
+def _input_pattern(value: Any) -> str:
+    try:
+        return re.compile(text(value)).pattern
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+
+
+def _edit(value: Any) -> str:
+    return str(Replacement.parse(text(value)))
+
+
+def parse_against(value: Any) -> str:
+    """Check and return the name of a baseline: a stored run, a git ref, or a version to call."""
+    if text(value) == PREFIX:
+        raise ValueError('needs a ref, as in "git:origin/main"')
+    if value in (CODE, SUBJECT):
+        raise ValueError('needs a ref or a name, as in "code:main" or "subject:old"')
+    if is_live(value):
+        return str(value)
+    if "/" in value and not is_git(value):
+        raise ValueError(f"{value!r} cannot name a frozen run. For a git ref, write {PREFIX}{value}")
+    return str(value) if is_git(value) else _stored_run(value)
+
+
+def _stored_run(name: str) -> str:
+    return APPROVED if name == APPROVED else check_run_name(name)
+
+
+def parse_preserve(value: Any) -> dict[str, tuple[str, ...]]:
+    """Return the globs of the cases that `preserve` holds to each run, by the run's name."""
+    return {
+        within(run, _stored_run, run): within(run, several(text), globs)
+        for run, globs in shapes.mapping(value).items()
+    }
+
+
+def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None) -> Suite:
+    written = as_json(data)
+    imports = ImportPath(path.parent, project.pythonpath)
+    kind = within("kind", lambda name: load_kind(text(name), imports), data.pop("kind", "plain"))
+    # A kind's own sort of subject may stand at the top, as the suite's one line.
+    for sort in kind.subjects.keys() & data.keys():
+        within("subjects", shapes.mapping, data.setdefault("subjects", {}))
+        data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
+    parsers: dict[str, Parser] = (
+        _comparing(project)
+        | _OF_CASES
+        | OPTIONS
+        | {
+            "fields": partial(_fields, kind),
+            "variants": several(partial(_variant, kind)),
+        }
+    )
+    if taken := sorted(parsers.keys() & kind.settings.keys()):
+        raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
+    given = table(data, parsers | {key: shapes.foreign(parse) for key, parse in kind.settings.items()})
+    settings = {key: given.pop(key) for key in kind.settings if key in given}
+    defaults = {key: given.pop(key) for key in OPTIONS if key in given}
+    given["subjects"] = read_subjects(kind, given.get("subjects", {}), defaults)
+    given["subject"] = default_subject(given.get("subject"), given["subjects"], kind)
+    given["name"] = within("name", check_suite_name, given.get("name", path.parent.name))
+    if given["name"].casefold() == TESTS_SUITE:
+        raise Misread(
+            ("name",),
+            f"{TESTS_SUITE!r} is the suite of the `traceeval` fixture. Give this one another `name`.",
+        )
+    given["root"] = root or _joined(path.parent, given.get("root", "."))
+    given.setdefault("snapshot", kind.snapshot)
+    given["written"] = written
+    if "golden" in given and (given["snapshot"] is False or kind.read_cases):
+        raise Misread(("golden",), "needs case files whose outputs are compared, so not snapshot = false")
+    if given.get("settle") and given.get("fields", {}).get("input") in ("$file", "$dir"):
+        raise Misread(("settle",), 'cannot feed an output back as a path. Use input = "$text".')
+    _set_explained_apart(given, data)
+    for keys in (("declaration", "candidate"), ("explore", "against_subject")):
+        name = getattr(given.get(keys[0]), keys[1], None)
+        is_commit = "explore" in keys and str(name).startswith(CODE)
+        if name is not None and not is_commit and name not in (subjects := given.get("subjects", {})):
+            raise Misread(keys, f"there is no [subjects.{name}]. {suggest(name, subjects)}")
+    return Suite(path=path, project=project, kind=kind, imports=imports, settings=settings, **given)
+
+
+def with_files_of(suite: Suite, data: dict[str, Any], folder: Path) -> Suite:
+    """Return the suite with the case files and golden files that other settings, in `folder`, select.
+
+    Raises ValueError where those cannot be read.
+    """
+    parsers = _OF_CASES | {"fields": partial(_fields, suite.kind)}
+    given: dict[str, Any] = {
+        key: within(key, parsers[key], data[key]) if key in data else None
+        for key in ("files", "fields", "golden")
+    }
+    return replace(suite, root=_joined(folder, within("root", text, data.get("root", "."))), **given)
+
+
+def _joined(folder: Path, relative: str) -> Path:
+    """Without `..` in it, unless that would name another place because the folder is a link."""
+    plain, real = Path(normpath(folder / relative)), (folder / relative).resolve()
+    return plain if plain.resolve() == real else real
+
+
+def _set_explained_apart(given: dict[str, Any], data: dict[str, Any]) -> None:
+    """Explanations hold under any scope. Pasted alone, they do not make a scope that holds no case."""
+    if "scope" in given:
+        given["explained"] = given["scope"].explained
+        if list(data["scope"]) == ["explained"]:
+            del given["scope"]
+
+
+def _fields(kind: Kind, value: Any) -> dict[str, str | tuple[str, ...]]:
+    parsers: dict[str, Parser] = dict.fromkeys((*FIELDS, *kind.case_fields), text)
+    parsers["input"] = lambda names: several(text)(names) if isinstance(names, list) else text(names)
+    return table(value, parsers)
+
+
+def _file_glob(value: Any) -> str:
+    glob = text(value).replace("\\", "/")
+    if glob.lstrip("!").startswith("/") or ".." in glob.split("/"):
+        raise ValueError(f"{value!r} leads out of the root. Point `root` at the folder instead.")
+    return glob
+
+
+def _variant(kind: Kind, value: Any) -> str:
+    if text(value) not in kind.variants:
+        raise ValueError(f"the kind has no variant {value!r}. {suggest(value, kind.variants)}")
+    return str(value)
+
+
+def _explained(value: Any) -> Explained:
+    keys = ("case", "output", "cause")
+    return Explained(**table(value, dict.fromkeys(keys, text), required=keys))
+
+
+def _declaration(value: Any) -> Declaration:
+    def condition(one: Any) -> Condition:
+        return Condition(**table(one, {"name": text, "cases": several(text)}, required=("name", "cases")))
+
+    parsers: dict[str, Parser] = {"candidate": text, "policy": text, "conditions": several(condition)}
+    return Declaration(**table(value, parsers | {"comparisons": shapes.positive_integer}))
+
+
+def _exploration(value: Any) -> Exploration:
+    parsers: dict[str, Parser] = {
+        "seed": shapes.integer,
+        "examples": shapes.positive_integer,
+        "seconds": shapes.seconds,
+        "against_subject": text,
+    }
+    return Exploration(**table(value, parsers))
+
+
+def _scrub(rootdir: Path, value: Any) -> Rule:
+    given = table(value, {"path": shapes.path, "match": text, "numbered": shapes.flag}, required=("match",))
+    return within("match", lambda match: rule(match, rootdir=rootdir, **given), given.pop("match"))
+
+
+def _comparing(project: Project) -> dict[str, Parser]:
+    return _COMPARING | {"scrub": several(partial(_scrub, project.rootdir))}
+
+
+def _limits(value: Any) -> Limits:
+    limits = Limits(**table(value, {limit.name: shapes.positive_integer for limit in fields(Limits)}))
+    if limits.nesting > DEEPEST:
+        raise Misread(("nesting",), f"can be at most {DEEPEST}")
+    return limits
+
+
+_COMPARING: dict[str, Parser] = {
+    "repeat": shapes.positive_integer,
+    "ignore": several(shapes.inner_path),
+    "unordered": several(shapes.path),
+    "noise": shapes.distance,
+    "errors": shapes.one_of("fail", "snapshot"),
+    "store": shapes.one_of("json", "text"),
+    "preserve": parse_preserve,
+    "scope": parse_scope,
+    "limits": _limits,
+}
+_OF_CASES: dict[str, Parser] = {
+    "kind": text,
+    "name": text,
+    "root": text,
+    "files": several(_file_glob),
+    "golden": lambda value: parse_golden(text(value)),
+    "subject": text,
+    "subjects": shapes.mapping,
+    "timeout": shapes.seconds,
+    "tolerance": shapes.distance,
+    "snapshot": shapes.flag,
+    "settle": shapes.settle,
+    "order_check": shapes.flag,
+    "declaration": _declaration,
+    "strategy": shapes.reference,
+    "schema": lambda value: value if isinstance(value, dict) else text(value),
+    "explore": _exploration,
+}
+_SUITE_KEYS = {"scrub", *_COMPARING, *_OF_CASES}
+
+
+def _line_of(keys: tuple[str, ...], source: str) -> str:
+    """ ":12" for the line that sets the key. tomllib keeps no positions, so this searches the text."""
+    offset = None
+    for key in keys:
+        pattern = re.compile(
+            rf"""^(?:[^#\n]*?[\s\[.{{,])??["']?({re.escape(key)})["']?\s*[=.\]]""", re.MULTILINE
+        )
+        if match := pattern.search(source, source.rfind("\n", 0, offset or 0) + 1):
+            offset = match.start(1)
+    return "" if offset is None else f":{source.count(chr(10), 0, offset) + 1}"

@@ -1,0 +1,1 @@
+"""Reading a dataset's folder: its rows, shards and images."""

@@ -1,0 +1,67 @@
+"""The files that a row names: kept inside the dataset's folder, and for an image, hashed and measured."""
+
+import io
+import os
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...values.reading import MAX_BYTES, Unreadable
+from ..hashing import hash_bytes
+from ..shapes import Size
+
+
+@dataclass(frozen=True)
+class Image:
+    """What was read of an image file, or why it cannot be used."""
+
+    path: Path | None = None
+    """None where there is no such file inside the dataset."""
+    hash: str | None = None
+    format: str | None = None
+    size: Size | None = None
+    fault: str | None = None
+
+
+def locate(root: Path, relative: str) -> Path:
+    """The regular file at `relative` under `root`, which is resolved already. Raises Unreadable."""
+    try:
+        path = os.path.realpath(os.path.join(root, relative))
+    except ValueError:
+        raise Unreadable("it is not a file name") from None
+    if os.path.isabs(relative) or not path.startswith(os.path.join(root, "")):
+        raise Unreadable("it leaves the dataset's folder")
+    if not os.path.isfile(path):
+        raise Unreadable("it is not a regular file" if os.path.exists(path) else "it is missing")
+    return Path(path)
+
+
+def read_image(root: Path, relative: str, max_bytes: int = MAX_BYTES) -> Image:
+    """Hash and measure an image inside the dataset. A fault is returned, and not raised."""
+    try:
+        path = locate(root, relative)
+        if (length := path.stat().st_size) > max_bytes:
+            return Image(fault=f"its {length:,} bytes are over the limit of {max_bytes:,}; see [limits]")
+        data = path.read_bytes()
+    except Unreadable as error:
+        return Image(fault=error.cause)
+    except OSError as error:
+        return Image(fault=f"it cannot be read: {error.strerror}")
+    if data.startswith(b"version https://git-lfs"):
+        return Image(path, fault="it is a Git LFS pointer and not the content; run `git lfs pull`")
+    if header := _header(data):
+        return Image(path, hash_bytes(data), *header)
+    return Image(path, hash_bytes(data), fault="it is not a whole PNG, JPEG or WebP image")
+
+
+def _header(data: bytes) -> tuple[str, Size] | None:
+    from PIL import Image as pillow
+
+    try:
+        # No pixel is decoded, so Pillow's warning about large images does not apply.
+        with warnings.catch_warnings(action="ignore"):
+            image = pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
+            image.verify()
+    except (OSError, SyntaxError, ValueError, IndexError, pillow.DecompressionBombError):
+        return None
+    return str(image.format).lower(), image.size

@@ -1,0 +1,130 @@
+"""Lines of zstd shards, in any order, with one line in memory at a time."""
+
+import io
+import tempfile
+import weakref
+from array import array
+from collections.abc import Generator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from ...values.limits import DEFAULTS
+from ...values.reading import Unreadable
+from ...values.text.one_line import count
+from .files import locate
+from .lines import check_length, read_line
+
+# A few megabytes of zstd can hold a line that takes minutes to pass over.
+_MOST_SKIPPED = 2**30
+
+
+class _Decoded(io.RawIOBase):
+    """Hands on each piece as it is decoded. A read that meets damage loses all that it had gathered."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._reader.readinto1(buffer)
+
+
+def stream(root: Path, shard: str, limit: int) -> Generator[bytes, None, None]:
+    """Each line of a shard. Raises Unreadable at the point where it can be read no further."""
+    path = locate(root, f"traces/{shard}")
+    try:
+        with path.open("rb") as file:
+            reader = io.BufferedReader(_Decoded(file), 2**14)
+            while line := read_line(reader, limit, _MOST_SKIPPED):
+                yield line
+    except OSError as error:
+        raise Unreadable(f"it cannot be read: {error.strerror}") from None
+    except zstandard.ZstdError as error:
+        raise Unreadable(f"it is damaged ({error})") from None
+
+
+@dataclass
+class _Pass:
+    """One reading of a shard from its start."""
+
+    shard: str
+    lines: Generator[bytes, None, None]
+    position: int = 0
+    ended: str | None = None
+
+    def next(self) -> bytes | None:
+        if self.ended is None:
+            try:
+                line = next(self.lines)
+            except StopIteration:
+                self.ended = f"the shard ends after {count(self.position, 'line')}; it may be truncated"
+            except Unreadable as error:
+                self.ended = error.cause
+            else:
+                self.position += 1
+                return line
+        return None
+
+
+class Shards:
+    """A zstd frame can only be read forwards, which suits the order of the rows.
+
+    Starting again for each step back would make a shuffled run quadratic. So the first step back copies
+    the shard to a temporary file, compressed line by line, and later reads go there.
+    """
+
+    def __init__(self, root: Path, line_bytes: int = DEFAULTS.line_bytes) -> None:
+        self._root = root
+        self._limit = line_bytes
+        self._pass: _Pass | None = None
+        self._begun: set[str] = set()
+        self._copies: dict[str, tuple[array[int], str]] = {}
+        self._spool: IO[bytes] | None = None
+        self._open = ExitStack()
+        weakref.finalize(self, self._open.close)
+
+    def line(self, shard: str, index: int) -> bytes:
+        """Raises Unreadable."""
+        if index < 0:
+            raise Unreadable("line_index is negative")
+        line = self._find(shard, index)
+        check_length(line, self._limit)
+        return line
+
+    def _find(self, shard: str, index: int) -> bytes:
+        if shard not in self._begun:
+            self._begun.add(shard)
+            if self._pass:
+                self._pass.lines.close()
+            self._pass = _Pass(shard, stream(self._root, shard, self._limit))
+            self._open.callback(self._pass.lines.close)
+        reading = self._pass
+        if shard in self._copies or not reading or reading.shard != shard or index < reading.position:
+            return self._from_copy(shard, index)
+        while (line := reading.next()) is not None:
+            if reading.position > index:
+                return line
+        raise Unreadable(str(reading.ended))
+
+    def _from_copy(self, shard: str, index: int) -> bytes:
+        spool = self._spool = self._spool or self._open.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        if shard not in self._copies:
+            reading, compress = (
+                _Pass(shard, stream(self._root, shard, self._limit)),
+                zstandard.ZstdCompressor(level=1).compress,
+            )
+            offsets = array("q", [spool.seek(0, io.SEEK_END)])
+            while (line := reading.next()) is not None:
+                offsets.append(offsets[-1] + spool.write(compress(line)))
+            self._copies[shard] = offsets, str(reading.ended)
+        offsets, ended = self._copies[shard]
+        if index + 1 >= len(offsets):
+            raise Unreadable(ended)
+        spool.seek(offsets[index])
+        return zstandard.decompress(spool.read(offsets[index + 1] - offsets[index]))

@@ -1,0 +1,141 @@
+"""Bytes inside an output.
+
+A Blob is a leaf of a value, like a string. It is a Python type and not a marker in JSON, so no data of a
+user's can be taken for one. Where a value is written down, its blobs are listed beside it: see `split`.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ..unreadable import Unreadable
+from .pixels import INSTALL, has_pillow, hash_pixels, read_raster
+from .svg import is_svg
+
+Place = tuple[str | int, ...]
+
+
+class Blob:
+    """Bytes that are stored as a file. Two are equal if their bytes are, or if they are the same picture."""
+
+    ever_made: ClassVar[bool] = False
+    """Until the first one is made, no value has to be searched for one."""
+
+    def __init__(self, data: bytes, extension: str = "", hashed_by: str = "") -> None:
+        """`extension` comes from a file's name. `hashed_by` is what the store recorded for it."""
+        if hashed_by == "pixels" and not has_pillow():
+            raise Unreadable(
+                f"its image was approved by its pixels, and reading those needs Pillow: {INSTALL}"
+            )
+        Blob.ever_made = True
+        self.data = data
+        self.given = extension, hashed_by
+
+    @cached_property
+    def extension(self) -> str:
+        """Such as "png", safe in a file's name: the one given, else what the content shows, else "bin"."""
+        import filetype
+
+        given = self.given[0]
+        if given.isascii() and given.isalnum() and len(given) <= 16:
+            return given.lower()
+        return str(filetype.guess_extension(self.data) or ("svg" if svg_as_text(self) is not self else "bin"))
+
+    @cached_property
+    def media_type(self) -> str:
+        """Such as "image/png", by the content alone."""
+        import filetype
+
+        return str(filetype.guess_mime(self.data) or "application/octet-stream")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """What it is compared by: the hash of its pixels if it is a readable image, else of its bytes."""
+        raster = read_raster(self.data)
+        return f"pixels:{hash_pixels(raster)}" if raster else self._bytes_hash
+
+    @property
+    def hashed_by(self) -> str:
+        """Either "pixels" or "bytes". Stored with the blob, it keeps `hash` the same on every machine."""
+        return self.given[1] or self.fingerprint.partition(":")[0]
+
+    @property
+    def hash(self) -> str:
+        """What stands for it in the hash of an output."""
+        return self._bytes_hash if self.hashed_by == "bytes" else self.fingerprint
+
+    @property
+    def _bytes_hash(self) -> str:
+        import hashlib
+
+        return "bytes:" + hashlib.sha256(self.data).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Blob) and (self.data == other.data or self.fingerprint == other.fingerprint)
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __repr__(self) -> str:
+        size = "1 byte" if len(self.data) == 1 else f"{len(self.data):,} bytes"
+        return f"<{self.extension}, {size}, {self._bytes_hash[6:14]}>"
+
+
+def text_or_blob(data: bytes, name: str = "") -> str | Blob:
+    """The content of a file or a stream: a string if it is UTF-8 with no zero byte, else a Blob."""
+    try:
+        if b"\0" not in data:
+            return data.decode("utf-8")
+    except UnicodeDecodeError:
+        pass
+    return Blob(data, name.rpartition(".")[2] if "." in name else "")
+
+
+def svg_as_text(value: Any) -> Any:
+    """Return the text of a blob that holds an SVG file, which is read as a diff. Any other value is kept."""
+    text = text_or_blob(value.data) if isinstance(value, Blob) else None
+    return text if isinstance(text, str) and is_svg(text) else value
+
+
+def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
+    """Each blob in `value` with its keys and indexes from the root, in the order of those."""
+    found: list[tuple[Place, Blob]] = []
+    waiting: list[tuple[Place, Any]] = [((), value)] if Blob.ever_made else []
+    while waiting:
+        place, part = waiting.pop()
+        if isinstance(part, Blob):
+            found.append((place, part))
+        elif isinstance(part, dict | list | tuple):
+            members = part.items() if isinstance(part, dict) else enumerate(part)
+            waiting += (
+                ((*place, key), one) for key, one in members if isinstance(one, Blob | dict | list | tuple)
+            )
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def split(value: Any) -> tuple[Any, list[tuple[Place, Blob]]]:
+    """`value` with null in place of each blob, and the blobs with their places. `join` undoes it."""
+    found = blobs_in(value)
+    return join(value, [(place, None) for place, _ in found]), found
+
+
+def join(value: Any, parts: Iterable[tuple[Iterable[str | int], Any]]) -> Any:
+    """A copy of `value` with each part put in its place. Raises LookupError for a place that it lacks."""
+    holder = [value]
+    copied: set[int] = set()
+    for place, part in parts:
+        parent: Any = holder
+        *way, last = (0, *place)
+        try:
+            for key in way:
+                if not isinstance(parent[key], dict | list | tuple):
+                    raise LookupError(key)
+                if id(parent[key]) not in copied:
+                    parent[key] = (dict if isinstance(parent[key], dict) else list)(parent[key])
+                    copied.add(id(parent[key]))
+                parent = parent[key]
+            parent[last]
+        except TypeError:
+            raise LookupError(last) from None
+        parent[last] = part
+    return holder[0]

@@ -1,0 +1,1 @@
+"""What a suite leaves out of a comparison: ignored paths, volatile values and the order of lists."""

@@ -1,0 +1,144 @@
+"""Lists whose order means nothing: putting them in a fixed order, and pairing the members that changed."""
+
+import json
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..binary.blobs import join
+from ..canonical import Json, canonical, dumps, rank, same
+from ..paths import Location, locate, step
+
+# DeepDiff takes about a millisecond for a pair of small members, and seconds a megabyte.
+_DEEPDIFF_PAIRS = 400
+_DEEPDIFF_CHARACTERS = 40_000
+_UNRELATED = 0.6
+
+
+class Unordered(list[Json]):
+    """A list in the fixed order. `diff` compares it as a multiset."""
+
+
+def lists_at(paths: Iterable[str], value: Json) -> list[Location]:
+    """Return where the paths select a list, the deepest first."""
+    found = (place for place in locate(paths, value) if isinstance(at(value, place), list))
+    return sorted(found, key=len, reverse=True)
+
+
+def at(value: Json, place: Location) -> Json:
+    """Return the part of `value` that these keys and indexes lead to."""
+    for key in place:
+        value = value[key]
+    return value
+
+
+def in_fixed_order(paths: Iterable[str], value: Json) -> Json:
+    """Return `value` with each list that the paths select sorted, as an Unordered. It is not changed."""
+    places = lists_at(paths, value)
+    # Putting each list back in its own place copies the containers on the way to it.
+    holder = [join(value, [(place, list(at(value, place))) for place in reversed(places)])]
+    for place in places:
+        *way, last = (0, *place)
+        parent = at(holder, tuple(way))
+        parent[last] = Unordered(sorted(parent[last], key=rank))
+    return holder[0]
+
+
+def pair_members(old: Sequence[Json], new: Sequence[Json]) -> list[tuple[int | None, int | None]]:
+    """Return the old and new index of each member that changed, with None for one that came or went."""
+    unmatched: dict[str, deque[int]] = defaultdict(deque)
+    for index, member in enumerate(new):
+        unmatched[canonical(member)].append(index)
+    gone = {}
+    for index, member in enumerate(old):
+        if twins := unmatched.get(canonical(member)):
+            twins.popleft()
+        else:
+            gone[index] = member
+    come = {index: new[index] for index in sorted(index for left in unmatched.values() for index in left)}
+    pairs: list[tuple[int | None, int | None]] = []
+    for pairing in (_by_id, _by_likeness, _by_field, _in_order):
+        for i, j in list(pairing(gone, come)) if gone and come else ():
+            del gone[i], come[j]
+            pairs.append((i, j))
+    return sorted([*pairs, *((i, None) for i in gone)]) + [(None, j) for j in come]
+
+
+def _by_id(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
+    return _sharing("id", gone, come)
+
+
+def _by_likeness(gone: dict[int, Json], come: dict[int, Json]) -> Iterator[tuple[int, int]]:
+    """The most alike first, by DeepDiff's distance."""
+    old, new = (
+        {i: dumps(one) for i, one in side.items() if isinstance(one, dict | list)} for side in (gone, come)
+    )
+    size = sum(map(len, old.values())) * len(new) + sum(map(len, new.values())) * len(old)
+    deep = any(text.count("[") + text.count("{") > 100 for side in (old, new) for text in side.values())
+    if not 1 < len(old) * len(new) <= _DEEPDIFF_PAIRS or size > _DEEPDIFF_CHARACTERS or deep:
+        return
+    from deepdiff import DeepDiff
+
+    def distance(i: int, j: int) -> float:
+        # Left to itself, DeepDiff gives up on two objects that share few keys, and skips keys like `__a`.
+        found = DeepDiff(
+            json.loads(old[i]),
+            json.loads(new[j]),
+            get_deep_distance=True,
+            ignore_private_variables=False,
+            threshold_to_diff_deeper=0,
+        )
+        return float(found.get("deep_distance", 0))
+
+    for far, i, j in sorted((distance(i, j), i, j) for i in old for j in new):
+        if far < _UNRELATED and i in old and j in new:
+            del old[i], new[j]
+            yield i, j
+
+
+def _by_field(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
+    """Too many for DeepDiff: by the field that serves best as an id."""
+    first = next(iter(gone.values()))
+    names = sorted(first) if isinstance(first, dict) else []
+    return max((_sharing(name, gone, come) for name in names), key=len, default=[])
+
+
+def _in_order(gone: dict[int, Json], come: dict[int, Json]) -> Iterable[tuple[int, int]]:
+    """So that `noise` and `tolerance` reach numbers. Strings only come and go."""
+    old, new = ([i for i, one in side.items() if not isinstance(one, str)] for side in (gone, come))
+    return zip(old, new, strict=True) if len(old) == len(new) else ()
+
+
+def _sharing(name: str, gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
+    """The pairs that have a value of this field to themselves."""
+
+    def unique(side: dict[int, Json]) -> dict[str, int]:
+        texts = {i: canonical(one[name]) for i, one in side.items() if isinstance(one, dict) and name in one}
+        counts = Counter(texts.values())
+        return {text: i for i, text in texts.items() if counts[text] == 1}
+
+    old, new = unique(gone), unique(come)
+    return [(i, new[text]) for text, i in old.items() if text in new]
+
+
+def shuffled_lists(left: Json, right: Json) -> list[str]:
+    """Return the paths for `unordered` that would make two values the same. Empty if no paths would."""
+    everywhere = ("$", "$..*")
+    if not same(in_fixed_order(everywhere, left), in_fixed_order(everywhere, right)):
+        return []
+
+    def content(member: Json) -> tuple[object, ...]:
+        return rank(in_fixed_order(everywhere, member))
+
+    paths, waiting = set(), [("$", left, right)]
+    while waiting:
+        path, one, other = waiting.pop()
+        if same(one, other):
+            continue
+        if isinstance(one, dict):
+            waiting += ((path + step(key), one[key], other[key]) for key in one)
+            continue
+        if list(map(content, one)) != list(map(content, other)):
+            paths.add(path)
+            one, other = sorted(one, key=content), sorted(other, key=content)
+        waiting += ((f"{path}[*]", *pair) for pair in zip(one, other, strict=True))
+    return sorted(paths)

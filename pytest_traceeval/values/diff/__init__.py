@@ -1,0 +1,1 @@
+"""Where two values differ, and the edits that those differences amount to."""

@@ -1,0 +1,148 @@
+"""Sorting cases by their edits, so that those which changed alike are read once and the odd one alone."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from ..text.line_diff import code_points
+from ..text.one_line import brief, printable
+from .edits import TEXT, Edit
+from .oddities import factor_of, is_number, oddities, step_of
+
+_Slot: TypeAlias = tuple[str, str]
+"""A path and a sort of change. Its values may vary within a group."""
+_Times: TypeAlias = Mapping[tuple[str, ...], int]
+NAMED = 3
+"""How many edits a title names."""
+_WIDTH = 40
+
+
+def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
+    """Parts `cases` into groups. Two cases share one only if all their edits are alike.
+
+    Edits of text must be the same, and so must pictures, of which no title can give a range. Other edits
+    must have the same path and sort, and their values may vary, unless most cases agree on them.
+    Each case's edits come back with the rarest first, so that a title starts with what sets its group apart.
+    """
+    times = Counter(like for edits in cases.values() for like in set(map(_like, edits)))
+    shapes: dict[frozenset[Hashable], list[str]] = defaultdict(list)
+    slots: dict[str, dict[_Slot, list[Edit]]] = {}
+    for key, edits in cases.items():
+        slots[key] = _by_slot(edits)
+        exact = (edit for edit in edits if edit.sort == TEXT or edit.brings_bytes)
+        shapes[frozenset([*slots[key], *exact])].append(key)
+    groups: list[dict[str, list[Edit]]] = []
+    for keys in shapes.values():
+        marks: dict[str, list[Hashable]] = {key: [] for key in keys}
+        fewer: dict[str, dict[tuple[str, ...], int]] = {key: {} for key in keys}
+        for slot in slots[keys[0]] if len(keys) > 1 else ():
+            found = oddities([slots[key][slot] for key in keys])
+            sharing = Counter(found)
+            for key, mark in zip(keys, found, strict=True):
+                marks[key].append(mark)
+                if len(sharing) > 1:
+                    fewer[key][slot] = sharing[mark]
+        parts: dict[tuple[Hashable, ...], dict[str, list[Edit]]] = defaultdict(dict)
+        for key in keys:
+            parts[tuple(marks[key])][key] = _rarest_first(cases[key], fewer[key], times)
+        groups += parts.values()
+    return groups
+
+
+def _rarest_first(edits: Sequence[Edit], fewer: _Times, times: _Times) -> list[Edit]:
+    """By how many cases have each edit's like, or where `fewer` has it, a value like its own."""
+    return sorted(edits, key=lambda edit: fewer.get(like := _like(edit)) or times[like])
+
+
+def each_in_words(cases: Sequence[Sequence[Edit]]) -> list[tuple[str, str]]:
+    """Says each edit that the cases of one group have in common, and for an edit of text, where it stands."""
+    slots = _by_slot([edit for edits in cases for edit in edits])
+    likes: dict[tuple[str, ...], list[Edit]] = defaultdict(list)
+    for edit in cases[0]:
+        likes[_like(edit)].append(edit)
+    return [
+        (_of_text(first.before, first.after), _where([edit.path for edit in (first, *rest)]))
+        if first.sort == TEXT
+        else (_of_values(first.path, first.sort, slots[first.path, first.sort]), "")
+        for first, *rest in likes.values()
+    ]
+
+
+def in_words(cases: Sequence[Sequence[Edit]]) -> str:
+    """Names the first few edits of one group, such as "changed `$.unit` from 5 to 7", and counts the rest."""
+    told = each_in_words(cases)
+    named, more = told[:NAMED], len(told) - NAMED
+    # Neighbours that stand in the same places name them once, after the last.
+    following = [*(where for _, where in named[1:]), ""]
+    words = [
+        what + (where if where != after else "")
+        for (what, where), after in zip(named, following, strict=False)
+    ]
+    return ", ".join(words) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _like(edit: Edit) -> tuple[str, ...]:
+    return (TEXT, edit.before, edit.after) if edit.sort == TEXT else (edit.path, edit.sort)
+
+
+def _by_slot(edits: Sequence[Edit]) -> dict[_Slot, list[Edit]]:
+    slots = defaultdict(list)
+    for edit in edits:
+        if edit.sort != TEXT:
+            slots[edit.path, edit.sort].append(edit)
+    return slots
+
+
+def _of_text(before: str, after: str) -> str:
+    old, new = _told_apart(before, after)
+    return f"replaced {old} with {new}" if before and after else f"lost {old}" if before else f"gained {new}"
+
+
+def _where(paths: Sequence[str]) -> str:
+    named = ", ".join(f"`{printable(path)}`" for path in paths[:NAMED] if path != "$")
+    return (f" in {named}" if named else "") + (" and elsewhere" if len(paths) > NAMED else "")
+
+
+def _told_apart(before: str, after: str) -> tuple[str, str]:
+    """The two as JSON, in ASCII if they may look alike."""
+    if code_points(before, after):
+        return printable(json.dumps(before[:_WIDTH])), printable(json.dumps(after[:_WIDTH]))
+    return brief(before, _WIDTH), brief(after, _WIDTH)
+
+
+def _of_values(path: str, sort: str, edits: Sequence[Edit]) -> str:
+    befores, afters = ({getattr(edit, side) for edit in edits} for side in ("before", "after"))
+    if not path:
+        return edits[0].after if len(afters) == 1 else sort
+    verb, _, how = sort.partition("{}")
+    start = f"{verb}`{printable(path)}`"
+    before, after = (_short(side) for side in (edits[0].before, edits[0].after))
+    is_bytes = (after or before or "<").startswith("<")
+    if verb == "reordered " or "tiny" in how or is_bytes:
+        return start + how
+    if not after:
+        return f"{start}, which was {before}" if len(befores) == 1 else start
+    if len(afters) == 1:
+        was = f" from {before}" if before and len(befores) == 1 else ""
+        return f"{start}{was} {'to' if before else 'as'} {after}"
+    if all(one.startswith('"') for one in afters):
+        return f"{start} {'to' if before else 'as'} text from {_short(min(afters))} to {_short(max(afters))}"
+    if not all(map(is_number, afters)):
+        return start + how
+    return f"{start} {next(_rules(edits))}"
+
+
+def _rules(edits: Sequence[Edit]) -> Iterator[str]:
+    """Ways to say how numbers changed, the most exact first."""
+    if all(is_number(edit.before) for edit in edits):
+        if len(set(map(step_of, edits))) == 1:
+            yield f"by {step_of(edits[0]):+.9g}"
+        if len(set(map(factor_of, edits))) == 1 and factor_of(edits[0]) is not None:
+            yield f"by a factor of {factor_of(edits[0]):.9g}"
+    afters = sorted((edit.after for edit in edits), key=float)
+    yield f"{'to' if edits[0].before else 'as'} values from {_short(afters[0])} to {_short(afters[-1])}"
+
+
+def _short(side: str) -> str:
+    return printable(side if len(side) <= _WIDTH else f"{side[:_WIDTH]}...")

@@ -1,0 +1,140 @@
+"""Edits: differences without their places, so that cases which changed alike can be told."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..binary.blobs import Blob, blobs_in
+from ..binary.images import describe_change, hash_change
+from ..canonical import Json, canonical, digest
+from ..numbers import is_number
+from ..paths import Location, step
+from ..text.alignment import changed_blocks, changed_words
+from .differences import Difference, opened
+
+TINY = 1e-6
+"""Numbers closer than this differ by a tiny amount."""
+TEXT = "text"
+"""The sort of an edit that takes tokens out of a text and puts others in."""
+_LONGEST = 200
+_FIELDS = 20
+# An id, a date or a hash is a value that may vary from case to case. Any other string is text.
+_VALUE = re.compile(r"(?=.*\d)[\w.:+-]+")
+_ID = re.compile(r"-?\d+|(?=.*\d)[0-9a-fA-F-]{8,}")
+_NUMBERED = re.compile(r"[A-Za-z_-]+\d+")
+
+
+class Edit(NamedTuple):
+    """What was taken out and what was put in. It is all text, so it crosses between processes as it is."""
+
+    path: str
+    """Where, with ids and indexes left open, such as `$.items[*].total`. Empty for a message."""
+    sort: str
+    """TEXT, or words for the change with `{}` for the path, such as "changed {} to null"."""
+    before: str
+    """The tokens of a text, or else a value as JSON. A long one is its start and its hash."""
+    after: str
+
+    @property
+    def brings_bytes(self) -> bool:
+        """Whether a picture or other bytes came in. `after` is then a hash between `<` and `>`."""
+        return bool(self.path) and self.sort != TEXT and self.after.startswith("<")
+
+
+def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
+    """Returns each edit that the differences hold, once, however many places it was made in."""
+    return tuple(dict.fromkeys(edit for difference in opened(differences) for edit in _edits(difference)))
+
+
+def outline(output: Json) -> Edit:
+    """Stands for an output that has none before it: its sort, or the sorts of its fields, as a message."""
+    words = _outline_of(output)
+    if isinstance(output, dict) and 0 < len(output) <= _FIELDS:
+        # The number that a command exits with says whether it worked.
+        fields = (
+            f"{key}: {value if key == 'exit' and is_number(value) else _outline_of(value)}"
+            for key, value in sorted(output.items())
+        )
+        words = f"{{{', '.join(fields)}}}"
+    return Edit("", "of several forms", "", _kept(words))
+
+
+def _outline_of(value: Json) -> str:
+    return canonical(value) if value in ([], {}) else _sort(value)
+
+
+def is_cut(side: str) -> bool:
+    """Whether the `before` or `after` of an edit was too long to be kept whole."""
+    return len(side) > _LONGEST
+
+
+def _edits(difference: Difference) -> Iterator[Edit]:
+    before, after = difference.before, difference.after
+    location = difference.before_at or difference.after_at or ()
+    if difference.change == "added":
+        yield from _gains(location, after)
+    elif difference.change == "removed":
+        yield Edit(_open_path(location), "lost {}", _kept(canonical(before)), "")
+    elif difference.change == "reordered":
+        old, new = (_kept(canonical([member["id"] for member in side])) for side in (before, after))
+        yield Edit(_open_path(location), "reordered {}", old, new)
+    elif isinstance(before, Blob) and isinstance(after, Blob):
+        how = describe_change(before, after, difference.noise)
+        change = hash_change(before, after, difference.noise)
+        yield Edit(_open_path(location, of_text=True), f"changed {{}}: {how}", "", f"<{change}>")
+    elif _is_text(before, after, location):
+        path = _open_path(location, of_text=True)
+        for old, new in dict.fromkeys(changed_blocks(before, after)):
+            for stretch in changed_words(old, new):
+                yield Edit(path, TEXT, _kept(old[stretch.old]), _kept(new[stretch.new]))
+    else:
+        how = ""
+        if difference.gap < TINY:
+            how = " by a tiny amount"
+        elif _sort(before) != _sort(after):
+            how = f" to {_sort(after)}"
+        new = f"<{digest(after)}>" if blobs_in(after) else _kept(canonical(after))
+        yield Edit(_open_path(location), "changed {}" + how, _kept(canonical(before)), new)
+
+
+def _is_text(before: Json, after: Json, location: Location) -> bool:
+    if not (isinstance(before, str) and isinstance(after, str)):
+        return False
+    return not (location and all(len(one) <= _LONGEST and _VALUE.fullmatch(one) for one in (before, after)))
+
+
+def _gains(location: Location, value: Json) -> Iterator[Edit]:
+    """One edit for each leaf of what was added, so that an odd value deep within it is seen."""
+    waiting = [(location, value)]
+    while waiting:
+        location, value = waiting.pop()
+        if value and isinstance(value, dict | list):
+            members = sorted(value.items()) if isinstance(value, dict) else list(enumerate(value))
+            waiting += (((*location, key), member) for key, member in reversed(members))
+        else:
+            yield Edit(_open_path(location), f"gained {{}} as {_sort(value)}", "", _kept(canonical(value)))
+
+
+def _sort(value: Json) -> str:
+    if is_number(value):
+        return "a negative number" if value < 0 else "a number"
+    if value == "":
+        return "empty text"
+    names = {bool: "a boolean", str: "text", list: "a list", dict: "an object", Blob: "bytes"}
+    return names.get(type(value), "null")
+
+
+def _open_path(location: Location, *, of_text: bool = False) -> str:
+    path = "$"
+    for depth, key in enumerate(location, 1):
+        is_id = (
+            isinstance(key, int) or _ID.fullmatch(key) or (depth < len(location) and _NUMBERED.fullmatch(key))
+        )
+        # An edit of a text is the same edit in whichever of a command's files it stands.
+        is_file = of_text and depth == 2 and location[0] == "files"
+        path += "[*]" if is_id or is_file else step(key)
+    return path
+
+
+def _kept(text: str) -> str:
+    return f"{text[:_LONGEST]}... {digest(text)}" if is_cut(text) else text

@@ -1,0 +1,149 @@
+"""Replacements, as `edit:OLD=>NEW` gives them: whether they alone lead from one text to another."""
+
+import heapq
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from ..text.alignment import align, split_lines
+from .edits import TEXT, Edit, is_cut
+
+_ARROW = re.compile(r"(?<!\\)=>")
+_MOST_OFFERED = 3
+_MOST_TRIED = 2000
+_MOST_STEPS = 200_000
+"""How many steps the search gets beyond a few a character. Then the answer is no, which fails the case."""
+
+
+class Replacement(NamedTuple):
+    """Text that may be taken out, and what is then put in. Either may be empty."""
+
+    old: str
+    new: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Replacement":
+        r"""Reads `OLD=>NEW`, where `\=>` is an arrow within either. Raises ValueError for anything else."""
+        # The only arrow parts the two even after a backslash, so that a backslash can be replaced.
+        parts = text.split("=>") if text.count("=>") == 1 else _ARROW.split(text)
+        sides = [side.replace("\\=>", "=>") for side in parts]
+        if len(sides) != 2:
+            raise ValueError(f"{text!r} must be OLD=>NEW, with one =>. Write \\=> for one within either.")
+        if sides[0] == sides[1]:
+            raise ValueError(f"{text!r} replaces a text with itself, and so allows no change.")
+        return cls(*sides)
+
+    def __str__(self) -> str:
+        return "=>".join(side.replace("=>", "\\=>") for side in self)
+
+
+def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bool:
+    """Whether replacing in some places of `before`, none of which overlap, gives exactly `after`."""
+    if before == after:
+        return True
+    # A state says that before[:i] can become after[:j]. The flag stops two insertions at one place.
+    waiting = [(0, 0, False)]
+    seen = set(waiting)
+    olds = _places([old for old, _ in replacements if old], before)
+    insertions = _places([new for old, new in replacements if not old], after)
+    for _ in range(4 * (len(before) + len(after)) + _MOST_STEPS):
+        if not waiting:
+            break
+        i, j, inserted = heapq.heappop(waiting)
+        if i == len(before) and j == len(after):
+            return True
+        moves = [
+            (i + len(old), j + len(new), not old)
+            for old, new in replacements
+            if (old or not inserted) and before.startswith(old, i) and after.startswith(new, j)
+        ]
+        # Up to the next place where a replacement could start, the two must be the same.
+        rest = len(before) - i
+        same = min(rest, _to_next(olds, i, rest), _to_next(insertions, j, rest))
+        if same and after.startswith(before[i : i + same], j):
+            moves.append((i + same, j + same, False))
+        for move in moves:
+            if move not in seen:
+                seen.add(move)
+                heapq.heappush(waiting, move)
+    return False
+
+
+def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]) -> str:
+    """Returns `before` with those replacements made that `after` seems to have. What still differs leaks."""
+    old, new = split_lines(before), split_lines(after)
+    for stretch in reversed(align(old, new)):
+        was, now = old[stretch.old], new[stretch.new]
+        pairs = zip(was, now, strict=True) if stretch.even else [("".join(was), "".join(now))]
+        old[stretch.old] = [_nearer(*pair, replacements) for pair in pairs]
+    return "".join(old)
+
+
+def in_turn(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
+    """Returns both, and what comes of making a later one in the place of an earlier: a=>b, b=>c give a=>c."""
+    joined = [*earlier, *later]
+    for first, second in product(earlier, later):
+        if second.old and second.old in first.new:
+            joined.append(Replacement(first.old, first.new.replace(*second)))
+        elif first.new and first.new in second.old:
+            joined.append(Replacement(second.old.replace(first.new, first.old), second.new))
+    return list(dict.fromkeys(one for one in joined if one.old != one.new))
+
+
+def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str:
+    from rapidfuzz.distance import Levenshtein
+
+    if leads_to(before, after, replacements):
+        return after
+    if len(before) > _MOST_TRIED:
+        return before
+    done, rest = "", len(before)
+    for start in reversed(_places([old for old, _ in replacements if old], before)):
+        for old, new in replacements:
+            if old and before.startswith(old, start, rest):
+                tried = new + before[start + len(old) : rest] + done
+                kept = before[:rest] + done
+                if Levenshtein.distance(before[:start] + tried, after) < Levenshtein.distance(kept, after):
+                    done, rest = tried, start
+    return before[:rest] + done
+
+
+def covering(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
+    """Returns the `edit:` scopes that allow all the edits of these cases, or none if a few cannot."""
+    needed: dict[Replacement, None] = {}
+    for edit in (edit for edits in cases for edit in edits):
+        if is_cut(edit.before) or is_cut(edit.after):
+            return ()
+        if edit.sort == TEXT:
+            needed[Replacement(edit.before, edit.after)] = None
+        elif edit.before.startswith('"') and edit.after.startswith('"'):
+            needed[Replacement(json.loads(edit.before), json.loads(edit.after))] = None
+        else:
+            return ()
+    if len(needed) > _MOST_OFFERED or not all(map(_can_be_written, needed)):
+        return ()
+    return tuple(f"edit:{one}" for one in needed)
+
+
+def _can_be_written(replacement: Replacement) -> bool:
+    text = str(replacement)
+    try:
+        # No argument of a command can hold a zero byte or a lone surrogate.
+        return b"\0" not in text.encode() and Replacement.parse(text) == replacement
+    except ValueError:
+        return False
+
+
+def _places(texts: Sequence[str], within: str) -> list[int]:
+    """Where any of the texts starts, overlaps included."""
+    pattern = f"(?={'|'.join(map(re.escape, texts))})"
+    return [match.start() for match in re.finditer(pattern, within)] if texts else []
+
+
+def _to_next(places: Sequence[int], index: int, otherwise: int) -> int:
+    """How far it is from `index` to the next of the places."""
+    found = bisect_right(places, index)
+    return places[found] - index if found < len(places) else otherwise

@@ -1,0 +1,1 @@
+"""Comparing texts, and showing them in messages."""
