@@ -64,8 +64,8 @@ RELEASED_FIELDS = {
     "Evidence": "suite case output observed metrics baseline controls",
     "Kind": "settings case_fields is_input read_cases subjects output check_input observe metrics checks "
     "suite_checks summary snapshot scope_tests variants picture strategy reductions",
-    "Case": "key input file line id tags skip xfail expectation repeat exact settle variants extra terms "
-    "problem whole_file",
+    "Case": "key input file line id tags skip xfail expectation repeat exact settle variants extra "
+    "written_fields problem whole_file",
 }
 
 
