@@ -18,7 +18,14 @@ class Run:
     ret: int
     out: str
     """stdout, then stderr."""
-    report: dict
+    written: dict | None
+    """The JSON report, or None if pytest wrote none."""
+
+    @property
+    def report(self):
+        """A run that crashed has no findings either, so a missing report must not read as an empty one."""
+        assert self.written is not None, f"pytest wrote no report, and exited with {self.ret}:\n{self.out}"
+        return self.written
 
     @property
     def cases(self):
@@ -97,7 +104,7 @@ class Project:
                 done = self.pytester.runpytest_subprocess(*args, timeout=300)
             else:
                 done = self.pytester.runpytest_inprocess(*args)
-            data = json.loads(report.read_text()) if report.exists() else {"suites": [], "cases": []}
+            data = json.loads(report.read_text(encoding="utf-8")) if report.exists() else None
         return Run(int(done.ret), f"{done.stdout}\n{done.stderr}", data)
 
     def approve(self, *args):
