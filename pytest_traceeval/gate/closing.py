@@ -5,10 +5,10 @@ from ..findings import UNUSED
 from ..runs.store import Unfinished
 from .approve.freeze import freeze
 from .approve.update import commit, decide
+from .branch.dropped_checks import judge_dropped
+from .branch.ignored_files import ignored_by_git
+from .branch.new_skips import judge_marked
 from .finish.audit import Audit, audit
-from .finish.dropped import judge_dropped
-from .finish.ignored import ignored_by_git
-from .finish.marked import judge_marked
 from .judge.advice import advises
 from .results import SuiteOutcome, SuiteResults, Write
 from .state import OpenSuite

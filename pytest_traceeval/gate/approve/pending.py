@@ -14,8 +14,8 @@ from ...suites.case import Case
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest
 from ...values.reading import Unreadable, decode
+from ..branch.second_opinion import second_opinion
 from ..judge.outcome import is_wanted
-from ..judge.weakened import second_opinion
 from ..results import Result, SuiteOutcome, SuiteResults
 from ..state import OpenSuite
 

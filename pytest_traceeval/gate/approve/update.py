@@ -10,12 +10,12 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...values.canonical import Json
 from ...values.text.one_line import count
+from ..branch.merges import as_merged, record_merges
 from ..finish.audit import Audit
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults
 from ..start.admission import check_update
 from ..state import OpenSuite
-from .merges import as_merged, record_merges
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.settings.tables import APPROVED, is_live
+from ..branch.git_base import GitBase
 from ..options import Options
 from .baseline import Baseline
-from .git import GitBase
 from .live import LiveBaseline, has_version
 from .scope import scope_in_force
 from .stored import StoredRun

@@ -17,6 +17,7 @@ from ...subjects.spec import Launch
 from ...suites.case import Case
 from ...values.text.one_line import printable
 from ..baselines.live import LiveBaseline
+from ..branch.second_opinion import second_opinion
 from ..cleaning import clean_answer
 from ..results import Result
 from ..state import OpenSuite
@@ -25,7 +26,6 @@ from .experiments import Experiments
 from .judge import check_input, judge_called, judge_skipped, judge_uncalled
 from .live import OtherVersion
 from .polluters import find_polluters
-from .weakened import second_opinion
 
 _READ_AHEAD_SECONDS = 0.02
 _UNKNOWN_KEY = Finding(

@@ -10,9 +10,9 @@ import pytest
 from ...errors import TraceevalError
 from ...findings import Finding
 from ...gate.approve import pending
+from ...gate.branch.deleted_suites import deleted_suites
 from ...gate.closing import close_suite
 from ...gate.finish.count import check_unrun, count_unchecked
-from ...gate.finish.deleted import deleted_suites
 from ...gate.finish.orphans import without_a_suite
 from ...gate.fixture_suite import FixtureSuite
 from ...gate.results import Result, SuiteOutcome, SuiteResults

@@ -6,15 +6,15 @@ from ...findings import Finding, Rejected
 from ...runs.git.base import Base
 from ...runs.names import TESTS_SUITE
 from ...values.canonical import Json, digest
-from ..baselines.earlier import Changes
-from ..baselines.git import GitBase
 from ..baselines.marks import new_marks
+from ..finish.count import case_of
 from ..fixture_suite import function_of, test_of
 from ..judge.outcome import is_excused
-from ..judge.weakened import second_opinion
 from ..results import Result
 from ..state import OpenSuite
-from .count import case_of
+from .base_settings import Changes
+from .git_base import GitBase
+from .second_opinion import second_opinion
 
 _NOT_REACHED = Finding("case-aborted", "Its test did not come to this check, so the output may have changed.")
 

@@ -13,7 +13,7 @@ from ...runs.git.past import Past, find_past, gone_settings, name_in, read_setti
 from ...runs.git.tree import Tree, merge_base
 from ...runs.names import OWNER, SUITE_FILE, TESTS_SUITE
 from ...suites.project import Project
-from ..baselines.since_base import preserved_at_base, retired_note
+from .branch_findings import preserved_at_base, retired_note
 
 
 def deleted_suites(project: Project, against: str, present: Collection[str]) -> Iterator[tuple[str, Finding]]:

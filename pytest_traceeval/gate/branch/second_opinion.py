@@ -22,12 +22,12 @@ from ...values.canonical import Json, digest, same
 from ...values.diff.differences import Difference, diff
 from ...values.diff.explain import explain
 from ...values.paths import Location
-from ..baselines.earlier import Changes, Earlier
-from ..baselines.git import GitBase
 from ..cleaning import clean, clean_stored
+from ..judge.outcome import is_excused, is_wanted
 from ..results import Result
 from ..state import OpenSuite
-from .outcome import is_excused, is_wanted
+from .base_settings import Changes, Earlier
+from .git_base import GitBase
 
 Judge = Callable[[OpenSuite, Case, Subject | None, Sequence[Result]], Result]
 JudgeFormer = Callable[[Case], Result]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
 from ...values.canonical import Json, digest
-from ..baselines.earlier import Changes
 from ..judge.evidence import findings_of
 from ..judge.runner import Runner
-from ..judge.weakened import SecondOpinion, second_opinion, unusable
 from ..state import OpenSuite
+from .base_settings import Changes
+from .second_opinion import SecondOpinion, second_opinion, unusable
 
 _SUITE = ""
 """The key under which the ledger records a check of the whole suite."""

@@ -25,10 +25,10 @@ from ...suites.settings.tables import APPROVED, Scope
 from ...values.canonical import canonical
 from ...values.convert import has_tags
 from ...values.text.one_line import command_line, count
+from ..baselines.stored import StoredRun
 from ..options import Options
+from .branch_findings import notes_on_branch, restore_command, rewritten_files
 from .history import History, LedgerEntry
-from .since_base import notes_on_branch, restore_command, rewritten_files
-from .stored import StoredRun
 
 _UNREADABLE = "invalid-snapshot"
 _MOST_FILES = 20
