@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from ..runs.names import TESTS_SUITE
 from ..runs.stored import Stored
 from ..subjects.answer import Answer
 from ..suites.suite import Suite
@@ -51,7 +50,7 @@ def clean(suite: Suite, output: Json) -> Json:
     unordered = suite.unordered
     if suite.scrub:
         # A test's sets were sorted by the very values that are scrubbed.
-        unordered += (f"$..['{SET}']",) if suite.name == TESTS_SUITE else ()
+        unordered += (f"$..['{SET}']",) if suite.marks_sets else ()
         output = scrub(suite.scrub, output, unordered)
     return in_fixed_order(unordered, output) if unordered else output
 
@@ -63,7 +62,7 @@ def clean_answer(suite: Suite, answer: Answer) -> Answer:
 
 def clean_stored(suite: Suite, stored: Stored) -> Stored:
     """Return a stored output under today's `ignore` and `unordered`, which may have grown since."""
-    predates_sets = stored.format_1 and suite.name == TESTS_SUITE
+    predates_sets = stored.format_1 and suite.marks_sets
     if stored.raw:
         raw = as_plain_data(stored.raw.output) if predates_sets else stored.raw.output
         return replace(stored, output=clean(suite, raw))

@@ -51,6 +51,8 @@ class Known:
 class FixtureCases(Cases):
     """The checks that a session knows of, each as a case."""
 
+    knows_inputs = False
+
     def __init__(self, suite: Suite, known: Known) -> None:
         super().__init__(suite)
         self._known = known

@@ -14,6 +14,9 @@ from .suite import Suite
 class Cases(ABC):
     """The cases of one suite."""
 
+    knows_inputs = True
+    """Whether each case's input is known before it runs, so that an `input:` selector can be checked."""
+
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
 

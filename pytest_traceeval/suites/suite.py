@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ..findings import Finding
 from ..subjects.python.importing import ImportPath
@@ -27,7 +27,7 @@ class Suite:
 
     name: str
     path: Path
-    """Of its `traceeval.toml`."""
+    """Its settings file."""
     project: Project
     kind: "Kind"
     root: Path
@@ -67,6 +67,13 @@ class Suite:
     called: str | None = None
     """The subject that this session calls in place of `subject`, if any."""
     unordered: tuple[str, ...] = ()
+    marks_sets: ClassVar[bool] = False
+    """Whether outputs are made from any Python value, so that a set is written with a mark."""
+
+    @property
+    def own_folder(self) -> Path | None:
+        """The folder that its settings file makes a suite. None if it needs neither folder nor file."""
+        return self.folder
 
     @cached_property
     def folder(self) -> Path:
@@ -89,6 +96,16 @@ class Suite:
     def shown(self) -> str:
         """The path of its settings, as messages give it."""
         return self.project.show(self.path)
+
+
+class PytestSuite(Suite):
+    """The suite of a project's ordinary tests. They lie anywhere in the rootdir, and need no settings."""
+
+    marks_sets = True
+
+    @property
+    def own_folder(self) -> None:
+        """It has none."""
 
 
 @dataclass(frozen=True)

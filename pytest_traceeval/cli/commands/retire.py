@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     """Retire what the arguments name, and return the exit code."""
     from ...gate.approve.retire import retire_run, retire_suite
     from ...gate.state import open_store
-    from ...runs.names import TESTS_SUITE, check_run_name
+    from ...runs.names import check_run_name
 
     if not (reason := args.reason.strip()):
         raise TraceevalError("--reason must say why.")
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             f"{suite.shown} preserves cases. Lift `preserve` first, in a pull request of its own."
         )
     message = retire_suite(suite.project, open_store(suite), reason)
-    rest = "the tests' checks" if suite.name == TESTS_SUITE else suite.project.show(suite.folder)
+    rest = suite.project.show(suite.own_folder) if suite.own_folder else "the tests' checks"
     print(printable(f"{message} Now delete {rest}."))
     return 0
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...checks.leakage import NEVER
 from ...findings import LEAK, Finding
 from ...runs.git.commands import left_out
-from ...runs.names import SUITE_FILE, TESTS_SUITE
+from ...runs.names import SUITE_FILE
 from ...suites.project import Project
 from ..state import OpenSuite
 
@@ -16,7 +16,7 @@ def under_another_name(opened: OpenSuite) -> Iterator[Finding]:
     """Report a store that this suite had under an old name, since a new name would escape the scope."""
     suite, project = opened.suite, opened.suite.project
     for name in project.stores.get(project.show(suite.folder), ()):
-        if suite.name not in (name, TESTS_SUITE):
+        if suite.own_folder and name != suite.name:
             message = f"{project.show(project.snapshots / name)} holds this suite's runs under its old name."
             remedy = f"Move that folder to {opened.store.shown}, or delete it."
             if opened.rules.membership:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ...errors import TraceevalError, suggest
 from ...findings import Rejected
 from ...runs.git.base import is_git
-from ...runs.names import TESTS_SUITE, check_run_name
+from ...runs.names import check_run_name
 from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.settings.tables import APPROVED, Scope, is_live
@@ -30,7 +30,7 @@ def admit(suites: Sequence[OpenSuite], options: Options) -> None:
             f"--traceeval-subject: no suite has the subject {options.subject!r}. "
             f"{suggest(options.subject, known)}"
         )
-    rooted = [opened for opened in suites if opened.suite.name != TESTS_SUITE]
+    rooted = [opened for opened in suites if opened.suite.own_folder]
     if options.root is not None and len(rooted) != 1:
         raise TraceevalError(
             f"--traceeval-root stands in for one suite's root, but {len(rooted)} are selected. Name one."
@@ -119,7 +119,7 @@ def _check_names(suites: Sequence[OpenSuite]) -> None:
 
 
 def _check_selectors(suites: Sequence[OpenSuite], scope: Scope, place: str) -> None:
-    """A misspelt selector would look like a scope, and hold nothing."""
+    """Raise TraceevalError for a selector that matches no case, since it is probably misspelt."""
 
     def selects(test: Callable[[OpenSuite, str, Sequence[str]], bool]) -> bool:
         return any(test(opened, key, tags) for opened in suites for key, tags in _known_cases(opened))
@@ -133,8 +133,7 @@ def _check_selectors(suites: Sequence[OpenSuite], scope: Scope, place: str) -> N
         if not selects(lambda _, __, tags: tag in tags):  # noqa: B023
             known = {tag for opened in suites for case in opened.cases for tag in case.tags}
             raise TraceevalError(f"{place}: the tag {tag!r} selects no case. {suggest(tag, known)}")
-    # The fixture's inputs are not known until its tests run.
-    for pattern in scope.inputs if all(opened.suite.name != TESTS_SUITE for opened in suites) else ():
+    for pattern in scope.inputs if all(opened.cases.knows_inputs for opened in suites) else ():
         cases = (case for opened in suites for case in opened.cases)
         if not any(input_matches(pattern, one.input, one.file if one.on_disk else None) for one in cases):
             raise TraceevalError(f"{place}: input:{pattern} selects no case, since no input has a match.")

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...errors import TraceevalError
 from ...runs import extension
 from ...runs.git import commands as git
-from ...runs.names import OWNER, TESTS_SUITE
+from ...runs.names import OWNER
 from ...suites.settings.ini import options_in
 from ...values.reading import Unreadable
 from ...values.text.one_line import count
@@ -25,16 +25,15 @@ def check_one_store(opened: OpenSuite) -> None:
     exists = opened.store.folder.exists()
     if exists and not (opened.options.update or opened.options.freeze):
         return
-    tests = suite.name == TESTS_SUITE
-    folders = {case.file.parent for case in opened.cases} if tests else {suite.folder}
+    folders = {suite.own_folder} if suite.own_folder else {case.file.parent for case in opened.cases}
     for rootdir in sorted(_with_parents({project.rootdir, *folders}) - {project.rootdir}):
         if exists and rootdir in project.rootdir.parents:
             continue
         for store in _possible_stores(opened, rootdir):
             with suppress(Unreadable):
                 owner = extension.read(store / OWNER, path=str)
-                # The fixture's store belongs to whatever tests lie under its rootdir.
-                below = tests and rootdir not in project.rootdir.parents
+                # Without a folder of its own, a suite's store is for every case under that rootdir.
+                below = not suite.own_folder and rootdir not in project.rootdir.parents
                 if owner and (below or rootdir / owner["path"] == suite.folder):
                     raise TraceevalError(
                         f"The snapshots of {suite.name} are in {store}, but pytest's rootdir is "
@@ -47,7 +46,7 @@ def check_not_sparse(opened: OpenSuite) -> None:
     """Raise TraceevalError if a sparse checkout leaves out files of the suite, which would seem deleted."""
     suite = opened.suite
     folders = {opened.store.folder}
-    if suite.name != TESTS_SUITE:
+    if suite.own_folder:
         folders |= {suite.folder} if suite.root in suite.folder.parents else {suite.folder, suite.root}
     for folder in sorted(folders):
         if absent := git.left_out(folder):

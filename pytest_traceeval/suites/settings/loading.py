@@ -21,7 +21,7 @@ from ...values.limits import DEEPEST, Limits, make_room
 from ...values.reading import Unreadable, decode, parse_toml, read_text
 from ..project import Project
 from ..reading.case_fields import FIELDS
-from ..suite import Kind, Suite
+from ..suite import Kind, PytestSuite, Suite
 from . import shapes
 from .golden import parse_golden
 from .kinds import load_kind
@@ -44,7 +44,7 @@ def read_tests_suite(project: Project) -> Suite:
 
 def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
     """Return the suite as other settings would make it. Raises TraceevalError where they are not valid."""
-    make = _tests_suite if suite.name == TESTS_SUITE else partial(_suite, root=None)
+    make = _tests_suite if isinstance(suite, PytestSuite) else partial(_suite, root=None)
     try:
         return make(deepcopy(data), suite.path, suite.project)
     except Misread as error:
@@ -56,7 +56,7 @@ def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
     imports = ImportPath(project.rootdir, project.pythonpath)
     settings = {"encode": given.pop("encode", None)}
     _set_explained_apart(given, data)
-    return Suite(
+    return PytestSuite(
         TESTS_SUITE,
         path,
         project,
