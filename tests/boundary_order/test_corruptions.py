@@ -1,10 +1,10 @@
 import pytest
 
 from tests.boundary_order.corruptions import KEYS, MISSED, is_sound, outcomes
-from tests.layout.graphs import changed, edge, node, root
+from tests.layout.graphs import changed, edge, node, root, sampled
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", sampled(KEYS, "two-container-anchored", "opposing-parents"))
 def test_each_corruption_is_caught_by_a_layout_finding_or_leaves_a_valid_layout(key):
     tried = list(outcomes(key, per_shape=1))
     assert [(corruption.verb, corruption.path) for corruption, outcome in tried if outcome == MISSED] == []

@@ -39,9 +39,11 @@ def test_elkjs_mirrors_the_witness(orders):
     assert "00c is not above 00a" in run.out
 
 
+@pytest.mark.slow
 def test_dagre_gets_all_three_orders(orders):
     assert misordered(orders("dagre")) == []
 
 
+@pytest.mark.slow
 def test_dot_fails_multi_scc(orders):
     assert misordered(orders("dot")) == ["multi-scc"]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pytest_traceeval.reference.layouts import boundary_order, old_layered, reset, scc
+from tests.layout.graphs import sampled
 from tests.project import CHECKOUT
 
 FIXTURES = {
@@ -17,7 +18,7 @@ def frozen(run, key):
     return json.loads((CHECKOUT / "snapshots/boundary-order" / run / f"{key}.json").read_text())["output"]
 
 
-@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("run", sampled(RUNS, "run02"))
 def test_each_frozen_run_is_what_its_engine_gives_today(run):
     # The controls were frozen before the two newest fixtures were written.
     newer = () if run == "candidate2" else ("folded-retrace", "free-ports")

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.boundary_order import wrong_candidates
+from tests.layout.graphs import sampled
 from tests.project import CHECKOUT
 
 # What each gets is what the contract asks for. Any change also needs approval, which is left out here.
@@ -57,12 +58,12 @@ REJECTIONS = [
     ("strands_ports", "free-ports", {"layout-port"}, set()),
     ("stacks_ports", "free-ports", {"layout-port"}, set()),
 ]
+SAMPLE = ("mirrors_the_layout", "oscillates", "depends_on_absolute_y", "relapses_when_fed_back")
 
 
-@pytest.mark.parametrize(
-    ("candidate", "key", "named", "spared"), REJECTIONS, ids=[row[0] for row in REJECTIONS]
-)
-def test_a_wrong_candidate_is_rejected_by_the_right_name(trial, candidate, key, named, spared):
+@pytest.mark.parametrize("candidate", sampled([row[0] for row in REJECTIONS], *SAMPLE))
+def test_a_wrong_candidate_is_rejected_by_the_right_name(trial, candidate):
+    [(key, named, spared)] = (row[1:] for row in REJECTIONS if row[0] == candidate)
     run = trial(candidate, key)
     assert run.ret == 1, run.out
     found = set(run.failing[key])
@@ -92,6 +93,7 @@ def test_a_worse_realistic_view_is_noted_and_waits_for_approval(trial):
     assert "layout-regression" in run.notes["deep"]
 
 
+@pytest.mark.slow
 def test_answers_that_vary_between_processes_or_from_the_third_call_in_a_row_fail(trial):
     by_hash, mirrored, widened = keys = "parallel-edges", "two-container", "two-container-anchored"
     run = trial("_unsteady_in_three_ways", *keys, flags=())

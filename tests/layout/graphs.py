@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+import pytest
+
 from pytest_traceeval.layout import observing
 from pytest_traceeval.layout.drawing.metrics import measure, read_drawing
 from pytest_traceeval.layout.graph.elk import read_graph
@@ -77,3 +79,9 @@ def findings(given, drawn=None, baseline=None, controls=(), **table):
 def failures(*args, **keywords):
     """The lines of each failing finding, by its name."""
     return {found.name: list(found.details) for found in findings(*args, **keywords) if found.fails}
+
+
+def sampled(values, *sample):
+    """Parameters for a test, all marked slow but those in `sample`."""
+    assert set(sample) <= set(values)
+    return [pytest.param(value, marks=() if value in sample else pytest.mark.slow) for value in values]

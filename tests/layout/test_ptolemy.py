@@ -10,17 +10,19 @@ from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.graph.options import Dialect
 from pytest_traceeval.layout.judging import judge
 from pytest_traceeval.layout.table import Table
-from tests.layout.graphs import control, edge, elements, label, observed, section
+from tests.layout.graphs import control, edge, elements, label, observed, sampled, section
 
 
-def test_every_metric_equals_the_reference_with_no_false_alarm(ptolemy):
+@pytest.mark.parametrize("every", sampled([1, 10], 10))
+def test_every_metric_equals_the_reference_with_no_false_alarm(ptolemy, every):
     assert len(ptolemy) == 123
-    for key, (given, drawn, expected) in ptolemy.items():
+    for key, (given, drawn, expected) in list(ptolemy.items())[::every]:
         seen = observed(given, drawn)
         assert {name: seen.metrics[name].value for name in expected} == pytest.approx(expected, abs=1e-6), key
         assert list(judge(seen)) == [], key
 
 
+@pytest.mark.slow
 def test_read_as_elkjs_reads_them_the_diagrams_are_conserved_exactly(ptolemy):
     for key, (given, drawn, _) in list(ptolemy.items())[::3]:
         seen = observing.observed(Table(exact=True), read_graph(given, dialect=Dialect("elkjs")), drawn)
@@ -115,6 +117,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("third", range(3))
 def test_a_planted_fault_is_caught_by_name(ptolemy, third):
     planted = dict.fromkeys(list(FAULTS)[third::3], 0)
@@ -134,6 +137,7 @@ def test_a_planted_fault_is_caught_by_name(ptolemy, third):
     assert min(planted.values()) >= 30
 
 
+@pytest.mark.slow
 def test_live_elkjs_reproduces_the_stored_layouts(ptolemy, ask):
     # benchmarks/layout.py lays out all of them.
     sample = list(ptolemy.values())[::12]

@@ -7,6 +7,7 @@ from pytest_traceeval.explore.strategies import graphs
 from pytest_traceeval.layout.drawing.metrics import read_drawing
 from pytest_traceeval.layout.graph.elk import read_graph
 from pytest_traceeval.layout.graph.topology import blocks_of
+from tests.layout.graphs import sampled
 
 FEATURES = ["nesting", "cycles", "ports", "anchors", "parallel", "undirected", "folding", "labels"]
 
@@ -44,7 +45,7 @@ def test_graphs_are_soundly_drawn_and_have_each_feature_and_lack_it():
     assert all(0 < seen[name] < 150 for name in FEATURES), seen
 
 
-@pytest.mark.parametrize("feature", FEATURES)
+@pytest.mark.parametrize("feature", sampled(FEATURES, "cycles", "nesting"))
 def test_a_feature_that_is_turned_off_never_appears(feature):
     @settings(max_examples=60)
     @given(graphs(**{feature: False}))

@@ -18,7 +18,7 @@ class DrawnLabel(NamedTuple):
     owner: str
     name: str
     place: int
-    """In its owner's list."""
+    """Its index in its owner's list of labels."""
     box: Box
     nodes: tuple[str, ...]
     """The node that has the label or its port, if any."""
@@ -33,12 +33,12 @@ class DrawnLabel(NamedTuple):
 
     @property
     def part(self) -> str:
-        """What tells it from the other labels of its edge or node."""
+        """Its name in a violation's `parts`, unique among the labels of its edge or node."""
         return str(self) if self.nodes else self.name
 
     @property
     def key(self) -> tuple[str, str, int]:
-        """What finds it in another drawing of the graph."""
+        """Identifies the same label in another drawing of the graph."""
         return self.sort, self.owner, self.place
 
     def violation(self, finding: str, what: str, part: str) -> Violation:

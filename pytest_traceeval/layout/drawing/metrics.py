@@ -33,7 +33,7 @@ METRICS = ("nodes", "edges", "area", "route_length", "bends", *MEETINGS, *LENGTH
 
 @dataclass(frozen=True)
 class Strictness:
-    """What a suite asks of a drawing beyond the checks of every layout."""
+    """The optional checks of a drawing that a suite has turned on."""
 
     clearance: float = 0
     traceable: bool = False

@@ -15,7 +15,7 @@ from .violations import Violation
 def untraceable(
     graph: Graph, labels: Sequence[DrawnLabel], lines: Lines, anchors: Collection[str], tolerance: float
 ) -> Iterator[Violation]:
-    """Yields what leaves the canvas, routes whose course or ends are unclear, and misplaced or covered ports.
+    """Yields a violation for anything off the canvas, each unclear route, and each misplaced or covered port.
 
     `anchors` names the ports that the author has placed. They are not the subject's to correct.
     """
@@ -73,7 +73,7 @@ def _of_route(graph: Graph, edge: Edge, route: Route, canvas: Box, tolerance: fl
 
 
 def _loose_tips(graph: Graph, edge: Edge, route: Route, tolerance: float) -> Iterator[Point]:
-    """Where a branch of a route stops, neither at an end of its edge nor on another branch."""
+    """Yields each point where a branch stops without reaching an end of its edge or another branch."""
     for index, line in enumerate(route.lines if len(route.lines) > 1 else ()):
         others = [
             piece for other in route.lines[:index] + route.lines[index + 1 :] for piece in pairwise(other)
@@ -85,7 +85,7 @@ def _loose_tips(graph: Graph, edge: Edge, route: Route, tolerance: float) -> Ite
 
 
 def _along_borders(graph: Graph, lines: Lines, tolerance: float) -> Iterator[Violation]:
-    """Each route that a node's outline hides for some stretch."""
+    """Yields a violation for each route that runs along a node's border, where it cannot be seen."""
     nodes = graph.visible_nodes
     for i, j in lines.index.near(Index([node.box for node in nodes], tolerance)):
         edge, node = lines.edges[i], nodes[j]
@@ -101,7 +101,7 @@ def _along_borders(graph: Graph, lines: Lines, tolerance: float) -> Iterator[Vio
 def _over_ports(
     graph: Graph, labels: Sequence[DrawnLabel], lines: Lines, tolerance: float
 ) -> Iterator[Violation]:
-    """Each label that covers a port, and each route that crosses a port and so seems to end there."""
+    """Yields a violation for each label on a port, and each route through a port that is not its own."""
     ports = graph.visible_ports
     index = Index([port.box for port in ports], tolerance)
     for i, j in Index([label.box for label in labels], tolerance).near(index):

@@ -43,7 +43,7 @@ class Sharing(NamedTuple):
 
 @dataclass(frozen=True)
 class Lines:
-    """Every visible segment, with its edge at the same position."""
+    """The segments of all visible routes. `edges[i]` is the id of the edge that `segments[i]` belongs to."""
 
     edges: Sequence[str]
     segments: Sequence[Segment]
@@ -108,7 +108,7 @@ def trace(
 
 
 def _nets(graph: Graph) -> dict[str, int]:
-    """A number for each edge, the same for those that shared ports join."""
+    """Returns each edge's net: a number shared by the edges that are connected through common ports."""
     edges = graph.visible_edges
     first: dict[str, int] = {}
     joins = [
@@ -140,7 +140,7 @@ def _meetings(
 
 
 def _is_interior(point: Point, runs: Sequence[Segment], tolerance: float) -> bool:
-    """Whether shared line leaves `point` in more than one direction."""
+    """Returns whether `point` lies in the middle of a shared run, and not at one of its tips."""
     rays = [
         (point, tip)
         for run in runs

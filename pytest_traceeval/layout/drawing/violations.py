@@ -1,4 +1,4 @@
-"""What no drawing should have, each told apart by the ids involved."""
+"""The faults that every drawing is checked for: overlaps, escapes, loose routes and penetrations."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,12 +25,12 @@ class Violation(NamedTuple):
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """What tells it from other violations, wherever on the canvas it lies."""
+        """Its finding, metric and elements. Violations with one identity are the same, even if moved."""
         return self[:5]
 
     @property
     def known_as(self) -> str:
-        """Its identity as the ledger records it. Empty for the two sorts that no baseline may keep."""
+        """Its identity as text for the ledger. Empty for the findings that a baseline never excuses."""
         if self.finding in ("layout-fold", "layout-unrouted"):
             return ""
         involved = {"nodes": self.nodes, "edges": self.edges, "parts": self.parts}

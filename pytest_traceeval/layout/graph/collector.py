@@ -1,4 +1,4 @@
-"""Keeping Python's cycle collector out of the reading of a graph."""
+"""Pausing Python's garbage collector while a graph is read."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Graphs hold no cycles, yet scanning them again and again as they grow costs more than linear time."""
+    """Pauses the collector, which would rescan a growing graph many times and find no garbage in it."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -16,7 +16,7 @@ from .routes import read_route
 
 _WORLD = (0, 0)
 _new = tuple.__new__
-"""Makes a named tuple without a call in Python. Reading is most of the time that judging takes."""
+"""Builds a named tuple without its Python-level constructor, since reading dominates the time to judge."""
 _Ends: TypeAlias = Mapping[str, tuple[End, ...]]
 
 
@@ -71,7 +71,7 @@ def _placed(error: Malformed, sort: str, raw: Json, holder: Node | None) -> Malf
 
 
 def _origin(box: Box, options: Mapping[str, str]) -> Point:
-    """What the shapes that an element holds are relative to."""
+    """Returns the point from which an element's children, ports and labels are measured."""
     return _WORLD if options.get("shapeCoords") == "ROOT" else box[:2]
 
 
@@ -156,7 +156,7 @@ def _end(value: Json, role: str, field: str, ends: _Ends) -> End:
 
 
 def _proper_container(ends: Sequence[Node]) -> str:
-    """The lowest node that is or holds every end, except that a self-loop lies in its node's parent."""
+    """Returns the id of the lowest node that is or holds every end. For a self-loop, that is the parent."""
     if len({node.ancestors[-1:] for node in ends}) == 1:
         return ends[0].lineage[-2:][0]
     levels: Iterable[tuple[str, ...]] = zip(*(node.lineage for node in ends), strict=False)

@@ -1,4 +1,4 @@
-"""Points, segments and boxes. Whatever is within `tolerance` of something is on it."""
+"""Points, segments and boxes. Two things that are at most `tolerance` apart count as touching."""
 
 from collections.abc import Iterable, Sequence
 from math import dist, hypot
@@ -55,7 +55,7 @@ class Box(NamedTuple):
         )
 
     def overlap(self, other: "Box", tolerance: float) -> "Box | None":
-        """What the interiors have in common."""
+        """Returns the intersection of two boxes, or None if they only touch or lie apart."""
         left, right = max(self.left, other.left), min(self.right, other.right)
         top, bottom = max(self.top, other.top), min(self.bottom, other.bottom)
         return Box(left, top, right, bottom) if right - left > tolerance < bottom - top else None
@@ -78,7 +78,7 @@ class Box(NamedTuple):
         return part and _between(segment, sum(part) / 2)
 
     def part_inside(self, segment: Segment, tolerance: float) -> tuple[float, float] | None:
-        """Returns the shares of its length between which `segment` is more than `tolerance` inside."""
+        """Returns where `segment` enters and leaves the box, as fractions of its length, or None."""
         first, last = 0.0, 1.0
         for axis in (0, 1):
             low, high = self[axis] + tolerance, self[axis + 2] - tolerance
@@ -111,7 +111,7 @@ def distance_to(point: Point, segment: Segment) -> float:
 
 
 def simplified(points: Iterable[Point], tolerance: float) -> tuple[Point, ...]:
-    """Without repeated and straight-through points. A turn of 180 degrees stays."""
+    """Returns a polyline without repeated and straight-through points. A turn of 180 degrees stays."""
     kept: list[Point] = []
     for point in points:
         if kept and dist(kept[-1], point) <= tolerance:
@@ -123,7 +123,7 @@ def simplified(points: Iterable[Point], tolerance: float) -> tuple[Point, ...]:
 
 
 def common_stretch(one: Segment, other: Segment, tolerance: float) -> Segment | None:
-    """The stretch of positive length that lies on both."""
+    """Returns the part that two collinear segments share, or None if that is at most a point."""
     (ax, ay), (bx, by) = one
     (px, py), (qx, qy) = other
     if (bx - ax) * (qx - px) + (by - ay) * (qy - py) == 0:
@@ -160,7 +160,7 @@ def stretch_beside(one: Segment, other: Segment, clearance: float, tolerance: fl
 
 
 def meeting(one: Segment, other: Segment, tolerance: float) -> Point | None:
-    """Where two segments with no common stretch touch or cross."""
+    """Returns the point where two segments touch or cross, or None. They must share no stretch."""
     for ends, segment in ((one, other), (other, one)):
         for end in ends:
             if distance_to(end, segment) <= tolerance:
@@ -176,7 +176,7 @@ def meeting(one: Segment, other: Segment, tolerance: float) -> Point | None:
 
 
 def united(segments: Sequence[Segment], tolerance: float) -> list[Segment]:
-    """The same line, with each stretch of it once."""
+    """Returns the segments with those that overlap merged, so that no stretch counts twice."""
     kept: list[Segment] = []
     for segment in segments:
         apart = []
@@ -196,7 +196,7 @@ def length_of(segments: Iterable[Segment]) -> float:
 
 
 def shown(*numbers: float) -> str:
-    """A number or a point, for a message."""
+    """Formats a number or a point for a message."""
     text = ", ".join(f"{round(number, 6) + 0.0:.12g}" for number in numbers)
     return text if len(numbers) == 1 else f"({text})"
 

@@ -72,7 +72,7 @@ def _as_elk(drawn: Json) -> Json:
 
 
 class _Names:
-    """Graphviz lets things share a name, and ELK JSON does not."""
+    """Hands out unique ids: Graphviz lets a node and a cluster share a name, and ELK JSON does not."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
@@ -97,7 +97,7 @@ def _title(cluster: Json) -> Json:
 
 
 def _label(element: Json) -> Json:
-    """Its text and size, from the operations that would draw it. None if there is no text."""
+    """Returns a label's text and size, read from dot's drawing operations, or None if it has no text."""
     lines, height, size = [], 0, 14
     for operation in element.get("_ldraw_", ()):
         if operation["op"] == "F":

@@ -40,7 +40,10 @@ class Index:
         return _library("shapely").STRtree(self._shapes)
 
     def near(self, other: "Index") -> Iterable[tuple[int, int]]:
-        """Sorted positions, here and in `other`, of rectangles that may touch. Within one, each pair once."""
+        """Returns the sorted index pairs (here, in `other`) of rectangles that may touch.
+
+        If `other` is this index, each pair comes once.
+        """
         if not (self._corners and other._corners):
             return ()
         numpy = _library("numpy")
@@ -59,14 +62,14 @@ class Index:
 
 
 def components(count: int, arcs: Iterable[tuple[int, int]], *, strong: bool) -> list[list[int]]:
-    """Of the digraph on `range(count)`, sorted."""
+    """Returns the sorted strong or weak components of the digraph on `range(count)`."""
     rustworkx = _library("rustworkx")
     find = rustworkx.strongly_connected_components if strong else rustworkx.weakly_connected_components
     return sorted(map(sorted, find(_digraph(count, arcs))))
 
 
 def generations(count: int, arcs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The nodes of an acyclic digraph on `range(count)`, by their longest path from a source."""
+    """Groups the nodes of an acyclic digraph on `range(count)` by their longest path from a source."""
     rustworkx = _library("rustworkx")
     return list(map(list, rustworkx.topological_generations(_digraph(count, arcs))))
 

@@ -1,5 +1,5 @@
-"""The error for a value that is no ELK graph."""
+"""The error for a value that is not an ELK graph."""
 
 
 class Malformed(ValueError):
-    """What keeps a value from being judged as an ELK graph. The message names the element."""
+    """A value cannot be read as an ELK graph. The message names the element at fault."""

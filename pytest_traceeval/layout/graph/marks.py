@@ -1,4 +1,4 @@
-"""The `traceeval` object of an element, which says what ELK JSON cannot."""
+"""An element's `traceeval` object: folds, pins, headers, leads and undirected edges, which ELK lacks."""
 
 from collections.abc import Callable, Mapping
 

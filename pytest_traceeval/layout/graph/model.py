@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
     id: str
     ancestors: tuple[str, ...]
-    """From the root down to its parent."""
+    """The ids of the nodes that hold it, from the root down to its parent."""
     box: Box
     shown_as: str
     """Its own id, or that of the outermost folded node that hides it."""
@@ -34,7 +34,7 @@ class Node(NamedTuple):
     header: float
     labels: tuple[Label, ...]
     options: Mapping[str, str]
-    """Those that the judge reads, by the names in `options.py`, with what it inherits."""
+    """The layout options that checks read, inherited ones included, by their names in `options.py`."""
     raw: Json
 
     @property
@@ -104,7 +104,7 @@ class Route(NamedTuple):
     starts: tuple[Point, ...]
     ends: tuple[Point, ...]
     gaps: tuple[Point, ...]
-    """Where a section does not join the others."""
+    """The points at which a section fails to join the others."""
 
 
 class Edge(NamedTuple):
@@ -132,14 +132,14 @@ class Graph:
 
     root: Node
     nodes: Mapping[str, Node]
-    """With the root; a parent comes before its children."""
+    """Every node, the root included. A parent comes before its children."""
     ports: Mapping[str, Port]
     edges: Mapping[str, Edge]
     dialect: Dialect
 
     @cached_property
     def visible_nodes(self) -> list[Node]:
-        """Without the root."""
+        """The nodes that no folded node hides, except the root."""
         return [node for node in self.nodes.values() if node.ancestors and not node.hidden]
 
     @cached_property
@@ -149,7 +149,7 @@ class Graph:
 
     @cached_property
     def children(self) -> Mapping[str, list[str]]:
-        """Of each node that shows any."""
+        """The ids of the visible children, for each node that has some."""
         found: dict[str, list[str]] = {}
         for node in self.visible_nodes:
             found.setdefault(node.ancestors[-1], []).append(node.id)
@@ -206,12 +206,12 @@ class Graph:
         return self.nodes[self.nodes[end.node].shown_as]
 
     def end_box(self, end: End) -> Box:
-        """Where a route must reach."""
+        """Returns the box that a route must touch at this end: the port's, or else the shown node's."""
         shown = self.nodes[end.node].shown_as
         return self.nodes[shown].box if end.port is None or shown != end.node else self.ports[end.port].box
 
     def links(self, edge: Edge) -> Iterator[tuple[Node, Node]]:
-        """Each source with each target, as they are shown."""
+        """Yields each (source, target) pair of an edge. A folded node stands in for what it hides."""
         for source in edge.sources:
             for target in edge.targets:
                 yield self.shown(source), self.shown(target)

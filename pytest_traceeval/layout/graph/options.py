@@ -43,9 +43,9 @@ _KEYS = {
     for parts in [f"org.eclipse.elk.{spelling}".split(".")]
     for start in range(len(parts))
 }
-# Several of ELK's options end in each of these, so ELK takes them for none.
+# Several of ELK's options end in each of these words, so ELK ignores the bare word as a key.
 _AMBIGUOUS = frozenset({"direction", "constraints", "activate", "scaleFactor"})
-# These excuse what would otherwise be a fault, and dagre and dot are never told of them.
+# These options excuse some faults. dagre and dot never receive them, so there they excuse nothing.
 _REQUESTS = frozenset({"algorithm", "activate", "anchor", "constraints", "noLayout", "scaleFactor"})
 _UNSET = ("INHERIT", "UNDEFINED")
 _RANKDIRS = {"LR": "RIGHT", "RL": "LEFT", "TB": "DOWN", "BT": "UP"}
@@ -63,7 +63,7 @@ class Dialect:
 
     @cached_property
     def for_outputs(self) -> "Dialect":
-        """The dialect for outputs, some of which another subject has made with other coordinates."""
+        """This dialect without its coordinate options, since a baseline's subject may have used others."""
         kept = {key: one for key, one in self.options.items() if key.split(".")[-1] not in OF_COORDINATES}
         return Dialect(self.engine, kept)
 
@@ -77,7 +77,7 @@ class Dialect:
         return found
 
     def asked_by(self, raw: Json) -> dict[str, str]:
-        """Returns the options of an edge or a label. Those that cannot be read ask nothing."""
+        """Returns the options of an edge or a label. A malformed table counts as empty."""
         try:
             return self.of(raw)
         except Malformed:
@@ -111,7 +111,7 @@ class Dialect:
         return found
 
     def _read(self, given: Json, table: str, found: dict[str, str]) -> None:
-        """Puts the options of one table over those in `found`."""
+        """Reads one table of options into `found`, overriding what is there."""
         if given and not isinstance(given, dict):
             raise Malformed(f"`{table}` is {brief(given)}, not an object")
         for key in given or ():
@@ -130,7 +130,7 @@ class Dialect:
 
 
 def _as_elk(name: str, values: tuple[str, ...] | None, text: str) -> str | None:
-    """The value that ELK makes of `text`, or None where ELK ignores it."""
+    """Returns an option's value as ELK parses `text`, or None if ELK would ignore it."""
     if name == "constraints":
         words = set(re.findall(r"[^][\s,]+", text))
         known = {"PORTS", "PORT_LABELS", "NODE_LABELS", "MINIMUM_SIZE", *"0123"}
@@ -143,7 +143,7 @@ def _as_elk(name: str, values: tuple[str, ...] | None, text: str) -> str | None:
 
 
 def _inherit_as_elk(found: dict[str, str], outer: Mapping[str, str]) -> None:
-    """Adds a parent's direction. One that is laid out in one go with its own parent shares that one's."""
+    """Sets a parent's direction as ELK does: inherited under INCLUDE_CHILDREN, else its own or a default."""
     if "hierarchyHandling" in outer:
         found.setdefault("hierarchyHandling", outer["hierarchyHandling"])
     handling = {outer.get("hierarchyHandling"), found.get("hierarchyHandling")}

@@ -52,7 +52,7 @@ def _segments(line: Sequence[Point]) -> tuple[Segment, ...]:
 
 
 def _flattened(controls: Sequence[Point]) -> list[Point]:
-    """Cubic Bezier pieces end to end. The last has a lower degree if too few points are left."""
+    """Returns a polyline along a chain of cubic Bezier curves. The last may have fewer control points."""
     points = [controls[0]]
     for start in range(0, len(controls) - 1, 3):
         for step in range(1, CURVE_STEPS):
@@ -65,7 +65,7 @@ def _flattened(controls: Sequence[Point]) -> list[Point]:
 
 
 def _tree(pieces: list[list[Point]], curved: bool, tolerance: float) -> Route:
-    """Sections that branch, or are listed in another order than they run in."""
+    """Returns the route of sections that branch, or that are not listed in the order in which they run."""
     lines = [simplified(piece, tolerance) for piece in _chained(pieces, tolerance)]
     segments = [_segments(line) for line in lines]
 
@@ -89,7 +89,7 @@ def _tree(pieces: list[list[Point]], curved: bool, tolerance: float) -> Route:
 
 
 def _chained(pieces: list[list[Point]], tolerance: float) -> list[list[Point]]:
-    """Joins two pieces wherever one goes on from the other and no third one meets them."""
+    """Joins two pieces wherever one starts at the end of the other and no third piece meets them."""
     tips = [piece[tip] for piece in pieces for tip in (0, -1)]
     for joint in [piece[-1] for piece in pieces]:
         if sum(dist(joint, tip) <= tolerance for tip in tips) == 2:

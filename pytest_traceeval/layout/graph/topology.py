@@ -16,7 +16,7 @@ class Block(NamedTuple):
     members: tuple[str, ...]
     rank: int
     component: int
-    """The same for the blocks of one parent that arcs join, in either direction."""
+    """A number shared by the sibling blocks that are connected, whichever way their edges point."""
 
     def __str__(self) -> str:
         return named(self.members)
@@ -33,7 +33,7 @@ def flow_in(parent: Node) -> tuple[int, int]:
 
 
 def parting(one: Node, other: Node) -> int | None:
-    """The depth at which their lineages part. None if one of them is, or holds, the other."""
+    """Returns the depth at which two nodes' ancestors first differ, or None if one is or holds the other."""
     pairs = enumerate(zip(one.lineage, other.lineage, strict=False))
     return next((depth for depth, (a, b) in pairs if a != b), None)
 
@@ -44,7 +44,7 @@ def crosses_a_boundary(graph: Graph) -> bool:
 
 
 def blocks_of(graph: Graph) -> Mapping[str, Block]:
-    """The block of each visible node."""
+    """Returns the block of each visible node, by the node's id."""
     names = sorted(node.id for node in graph.visible_nodes)
     position = {name: index for index, name in enumerate(names)}
     arcs = {(position[a], position[b]) for a, b in _arcs(graph)}
@@ -59,7 +59,7 @@ def blocks_of(graph: Graph) -> Mapping[str, Block]:
 
 
 def columns(blocks: Iterable[Block], *, together: bool) -> list[list[list[Block]]]:
-    """For each component, or for all of them `together`, the blocks by rank."""
+    """Groups blocks by component and then by rank. With `together`, all count as one component."""
     found: dict[int, dict[int, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for block in blocks:
         found[0 if together else block.component][block.rank].append(block)
