@@ -35,7 +35,7 @@ results = st.builds(
     calls=st.integers(0, 10),
     printed=texts,
     metrics=st.dictionaries(texts, st.sampled_from([0, -0.0, 1.0]), max_size=2),
-    entry=st.none()
+    stored=st.none()
     | st.builds(
         Stored, keys, texts, outputs, st.none() | keys, st.none() | st.builds(Raw, outputs, outputs, several)
     ),
@@ -43,8 +43,8 @@ results = st.builds(
 )
 
 
-def stored_in(folder, entry):
-    files = approved_files(entry)
+def stored_in(folder, stored):
+    files = approved_files(stored)
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
@@ -53,24 +53,24 @@ def stored_in(folder, entry):
 
 @quick
 @given(entries)
-def test_an_entry_comes_back_from_the_store_by_its_key_and_by_listing(entry):
+def test_an_entry_comes_back_from_the_store_by_its_key_and_by_listing(stored):
     with tempfile.TemporaryDirectory() as folder:
-        stored_in(Path(folder), entry)
+        stored_in(Path(folder), stored)
         run = Run(Path(folder), "approved")
         (listed,) = run.others([])
-        for read in (run.get(entry.key), listed):
-            assert (read.key, exact(read.output)) == (entry.key, exact(entry.output))
+        for read in (run.get(stored.key), listed):
+            assert (read.key, exact(read.output)) == (stored.key, exact(stored.output))
 
 
 @quick
 @given(entries, st.floats(0, 1))
-def test_an_entry_that_is_cut_short_is_never_taken_for_an_output_or_for_none(entry, share):
+def test_an_entry_that_is_cut_short_is_never_taken_for_an_output_or_for_none(stored, share):
     with tempfile.TemporaryDirectory() as folder:
-        path = stored_in(Path(folder), entry)
+        path = stored_in(Path(folder), stored)
         data = path.read_bytes().rstrip()
         path.write_bytes(data[: int(share * (len(data) - 1))])
         try:
-            found = Run(Path(folder), "approved").get(entry.key)
+            found = Run(Path(folder), "approved").get(stored.key)
         except Rejected as rejected:
             found = rejected.finding.name
         assert found == "invalid-snapshot"

@@ -20,7 +20,7 @@ from ..values.text.one_line import brief
 
 def compare_runs(opened: OpenSuite, before: str, after: str) -> RunDiff:
     """Compares two runs under today's `ignore` and `noise`. Raises TraceevalError for a damaged run."""
-    olds, news = _entries(opened, before), _entries(opened, after)
+    olds, news = _outputs(opened, before), _outputs(opened, after)
     if not olds and not news:
         raise TraceevalError(f"Neither {before} nor {after} holds a case of {opened.suite.name}.")
     for new_key, old_key in _moves(olds, news).items():
@@ -32,7 +32,7 @@ def compare_runs(opened: OpenSuite, before: str, after: str) -> RunDiff:
     return RunDiff(opened.suite.name, before, after, pairs)
 
 
-def _entries(opened: OpenSuite, name: str) -> dict[str, Stored]:
+def _outputs(opened: OpenSuite, name: str) -> dict[str, Stored]:
     known = [APPROVED, *opened.store.frozen_names]
     if name not in known and not is_git(name):
         raise TraceevalError(

@@ -48,7 +48,7 @@ class Result:
     """A short form of the input of a case that failed."""
     printed: str = ""
     picture: str = ""
-    entry: Stored | None = None
+    stored: Stored | None = None
     """What a run would hold. It is left out where nothing can come of it."""
     other: Stored | None = None
     """What a live baseline gave, where a page will show it."""
@@ -66,18 +66,14 @@ class Result:
     @classmethod
     def decode(cls, text: str) -> "Result":
         """Read what `encode` wrote."""
-        return cls.from_json(unpack(text))
-
-    @classmethod
-    def from_json(cls, data: dict[str, Json]) -> "Result":
-        """Build it from the parsed form of what `encode` wrote."""
+        data = unpack(text)
         if "findings" in data:
             data["findings"] = tuple(
                 Finding(**_tupled(f, "details", "paths", "known_as")) for f in data["findings"]
             )
-        if entry := data.get("entry"):
-            raw = entry.pop("raw", None)
-            data["entry"] = Stored(**entry, raw=raw and Raw(**_tupled(raw, "tags")))
+        if stored := data.get("stored"):
+            raw = stored.pop("raw", None)
+            data["stored"] = Stored(**stored, raw=raw and Raw(**_tupled(raw, "tags")))
         if other := data.get("other"):
             data["other"] = Stored(**other)
         if proposal := data.get("proposal"):

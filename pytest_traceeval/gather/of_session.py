@@ -128,7 +128,7 @@ def _awaits_approval(result: Result, session: Session, opened: OpenSuite | None)
 
 def _outputs(opened: OpenSuite, case: Case, result: Result) -> Outputs:
     suite, runs = opened.suite, dict(_runs(opened, case, result))
-    now = result.entry
+    now = result.stored
     if now is None and not result.findings and suite.snapshot is not False:
         # A case that passes with no note has given its approved output.
         now = runs.get(APPROVED)

@@ -43,7 +43,7 @@ def stored_source(name: str, stored: Stored, suite: Suite, case: Case | None) ->
 def sources_of(
     suite: Suite, case: Case | None, before: tuple[str, Stored | None], after: tuple[str, Stored | None]
 ) -> list[ShownOutput]:
-    """Return two named entries as they are compared, less any that is absent or holds a failure."""
+    """Return two named outputs as they are compared, less any that is absent or holds a failure."""
     (_, old), (_, new) = before, after
     if old and new:
         before, after = (before[0], old.facing(new)), (after[0], new.facing(old))

@@ -11,9 +11,9 @@ _PIN = 12
 
 def approval_argument(result: Result) -> str | None:
     """Returns the argument of `traceeval review` that approves just this output. None if it cannot be."""
-    if not (result.proposal and result.entry):
+    if not (result.proposal and result.stored):
         return None
-    return f"--case={case_name(result.suite, result.key)}@{pin(result.entry)}"
+    return f"--case={case_name(result.suite, result.key)}@{pin(result.stored)}"
 
 
 def case_name(suite: str, key: str) -> str:

@@ -77,7 +77,7 @@ def member_of(result: Result) -> Member:
     elif not findings:
         says = "with the same output under a new key or in a new form"
     is_whole = any(finding.name == "missing-snapshot" for finding in result.findings)
-    return Member(result.suite, result.key, findings, says, result.entry if is_whole else None)
+    return Member(result.suite, result.key, findings, says, result.stored if is_whole else None)
 
 
 def group_findings(cases: Iterable[tuple[str, str, Sequence[Finding]]]) -> list[Group]:

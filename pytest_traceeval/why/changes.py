@@ -21,7 +21,7 @@ from .search import Effect
 class Reply:
     """What one version gave for one case."""
 
-    entry: Stored
+    stored: Stored
     ending: tuple[object, ...] = ()
     """How the call ended: enough to tell one failure from another. It is empty for plain success."""
     is_stable: bool = True
@@ -29,13 +29,13 @@ class Reply:
 
 def reply_of(called: CalledCase) -> Reply:
     """Return what the calls of one case gave."""
-    answer, entry = called.answer, called.entry(raw=False)
+    answer, stored = called.answer, called.stored(raw=False)
     ending: tuple[object, ...] = ()
     if answer.status != "output":
         ending = (answer.status, answer.classes, *answer.stderr.strip().splitlines()[-1:])
     elif isinstance(answer.output, dict) and answer.output.get("exit"):
         ending = ("exit", answer.output["exit"])
-    return Reply(entry, ending, all(finding.name != "nondeterminism" for finding in called.findings))
+    return Reply(stored, ending, all(finding.name != "nondeterminism" for finding in called.findings))
 
 
 def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int = 1) -> Reply:
@@ -47,13 +47,13 @@ def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int
 
 
 def differ(opened: OpenSuite, one: Stored, other: Stored) -> bool:
-    """Whether two entries differ by more than the suite's `noise`."""
+    """Whether two outputs differ by more than the suite's `noise`."""
     return any(finding.fails for finding in changes("", one, other, opened.suite.noise))
 
 
 def is_repeated(opened: OpenSuite, one: Reply, other: Reply) -> bool:
     """Whether two replies are the same, down to the sort of a failure."""
-    return one.ending == other.ending and not differ(opened, one.entry, other.entry)
+    return one.ending == other.ending and not differ(opened, one.stored, other.stored)
 
 
 @dataclass(eq=False)
@@ -72,56 +72,56 @@ class DifferingCase:
     @cached_property
     def leaks(self) -> bool:
         """Whether the scope or `preserve` forbids some of the change."""
-        return self.is_leak(self.today.entry) and not self.is_leak(self.old.entry)
+        return self.is_leak(self.today.stored) and not self.is_leak(self.old.stored)
 
     @cached_property
     def is_mixed(self) -> bool:
         """Whether it leaks, and also changes in a part that the scope allows."""
-        return self.leaks and bool(self._allowed(self.today.entry))
+        return self.leaks and bool(self._allowed(self.today.stored))
 
-    def is_leak(self, entry: Stored) -> bool:
+    def is_leak(self, stored: Stored) -> bool:
         """Whether the gate would call this output of the case a leak."""
         rules, noise = self.opened.rules, self.opened.suite.noise
         held = list(rules.preserving(self.case))
         if self._bound:
-            held.append((self._bound, self.old.entry))
-        return any(found.fails for bound, kept in held for found in check_leakage(bound, kept, entry, noise))
+            held.append((self._bound, self.old.stored))
+        return any(found.fails for bound, kept in held for found in check_leakage(bound, kept, stored, noise))
 
     def is_mended(self, reply: Reply) -> bool:
         """Whether a reply has no leak, and all of today's change that is in scope."""
         if not self.leaks:
             return is_repeated(self.opened, self.today, reply)
-        kept = same(self._allowed(reply.entry), self._allowed(self.today.entry))
-        return kept and not self.is_leak(reply.entry)
+        kept = same(self._allowed(reply.stored), self._allowed(self.today.stored))
+        return kept and not self.is_leak(reply.stored)
 
     def paths(self, leaks: bool) -> Sequence[str]:
         """Return the paths that leak, or else those that change in scope."""
-        if self.old.entry.failure or self.today.entry.failure:
+        if self.old.stored.failure or self.today.stored.failure:
             return ()
-        before, after = self.old.entry.output, self.today.entry.output
+        before, after = self.old.stored.output, self.today.stored.output
         if not self.is_mixed or self._bound is None:
             return [difference.path for difference in diff(before, after)]
         if leaks:
             return [difference.path for difference in forbidden(before, after, self._bound)]
-        return [path for path, _ in self._allowed(self.today.entry)]
+        return [path for path, _ in self._allowed(self.today.stored)]
 
     @cached_property
     def _bound(self) -> Bound | None:
         return self.opened.rules.bound(self.case, "")
 
-    def _allowed(self, entry: Stored) -> list[Json]:
+    def _allowed(self, stored: Stored) -> list[Json]:
         """The path and new value of each difference that the scope allows, in whole or in part."""
-        bound, before = self._bound, self.old.entry.output
+        bound, before = self._bound, self.old.stored.output
         if (
             bound is None
             or not (bound.in_scope or bound.new_fields)
-            or entry.failure
-            or self.old.entry.failure
+            or stored.failure
+            or self.old.stored.failure
         ):
             return []
-        refused = [(one.path, one.before, one.after) for one in forbidden(before, entry.output, bound)]
+        refused = [(one.path, one.before, one.after) for one in forbidden(before, stored.output, bound)]
         allowed = [
-            one for one in diff(before, entry.output) if (one.path, one.before, one.after) not in refused
+            one for one in diff(before, stored.output) if (one.path, one.before, one.after) not in refused
         ]
         # A text may hold both an allowed edit and a leak, so its value says nothing of the edit.
         return [[one.path, None if bound.edits else one.after] for one in allowed]
@@ -140,5 +140,5 @@ class Goal:
         if reply.ending and reply.ending not in (change.old.ending, change.today.ending):
             return Effect.BROKEN
         if self.only_the_leak:
-            return Effect.MISSED if change.is_leak(reply.entry) else Effect.REACHED
+            return Effect.MISSED if change.is_leak(reply.stored) else Effect.REACHED
         return Effect.REACHED if is_repeated(change.opened, change.old, reply) else Effect.MISSED

@@ -117,12 +117,12 @@ class Investigation:
         return spoiled
 
     def _is_unchanged(self, opened: OpenSuite, case: Case, subject: Subject | Rejected) -> bool:
-        entry = call(opened, case, subject).entry
-        if entry.output_hash == self._unchanged[case]:
+        stored = call(opened, case, subject).stored
+        if stored.output_hash == self._unchanged[case]:
             return True
         with closing(Runner(opened)) as runner:
             assert runner.other
-            return not differ(opened, runner.other.call(case, 1).entry(raw=False), entry)
+            return not differ(opened, runner.other.call(case, 1).stored(raw=False), stored)
 
     def _compare(self, opened: OpenSuite, cases: Sequence[Case]) -> None:
         with ExitStack() as stack:
@@ -153,8 +153,8 @@ class Investigation:
                 return DifferingCase(opened, case, today, today, rejected.finding.message.rstrip(".:"))
             if not today.is_stable:
                 return DifferingCase(opened, case, old, today, "it is unstable: today's calls disagree")
-            if not differ(opened, old.entry, today.entry):
-                self._unchanged[case] = today.entry.output_hash
+            if not differ(opened, old.stored, today.stored):
+                self._unchanged[case] = today.stored.output_hash
                 return self._older_change(opened, case, today)
         return DifferingCase(opened, case, old, today, STOPPED)
 
@@ -167,7 +167,7 @@ class Investigation:
         if (
             not approved
             or approved.input_hash != case.input_hash
-            or not differ(opened, approved, today.entry)
+            or not differ(opened, approved, today.stored)
         ):
             return None
         reason = (

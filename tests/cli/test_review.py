@@ -200,7 +200,7 @@ def test_the_files_word_that_nothing_leaks_is_not_taken(scene, project):
     assert "scope-leakage" in refused(project, *ALL, "--from=ci")
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"format": 2}', '{"format": 1, "suites": [{"options": 1}]}'])
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 2, "suites": [{"options": 1}]}'])
 def test_a_damaged_or_absent_file_is_named(project, text):
     assert "--traceeval-pending" in refused(project, "review", "--from=ci", ret=4)
     project.write("ci/pending.json", text)

@@ -29,16 +29,16 @@ members = st.dictionaries(names.map("".join), leaves | st.lists(leaves, max_size
     st.fixed_dictionaries({"stdout": leaves, "files": members}) | leaves, st.sampled_from(["cli", "lines"])
 )
 def test_any_output_comes_back_whole_from_files_whose_names_are_safe_on_every_disk(output, texts):
-    entry = Stored("k", "hash", output)
+    stored = Stored("k", "hash", output)
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(folder), "approved", texts=texts)
-        files = approved_files(run.as_held(entry), texts)
+        files = approved_files(run.as_held(stored), texts)
         for name, data in files.items():
             assert not any(part[0] == "." or len(part) > 100 for part in name.split("/"))
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(data)
         (read,) = run.others([])
-    assert (canonical(read.output), read.output_hash) == (canonical(output), entry.output_hash)
+    assert (canonical(read.output), read.output_hash) == (canonical(output), stored.output_hash)
     paths = {str(path) for name in files for path in (name, *Path(name).parents)}
     assert len({path.lower() for path in paths}) == len(paths)
 

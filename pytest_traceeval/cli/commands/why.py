@@ -150,8 +150,8 @@ def _page(found: "Investigation") -> str:
         ChangedCase(
             one.opened.suite,
             one.case.key,
-            one.old.entry,
-            one.today.entry,
+            one.old.stored,
+            one.today.stored,
             one.leaks,
             one.case,
             one.unexplained,

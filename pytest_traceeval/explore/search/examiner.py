@@ -149,7 +149,7 @@ class Examiner:
             has_output(self.suite, one) for one in pair
         ):
             return []
-        leaks = check_leakage(bound, theirs.entry(raw=False), called.entry(raw=False), self.suite.noise)
+        leaks = check_leakage(bound, theirs.stored(raw=False), called.stored(raw=False), self.suite.noise)
         refusals = tuple(
             f"{name} {describe(one.answer)}".partition("\n")[0]
             for name, one in ((name_of(self.runner), called), (bound.run, theirs))
@@ -184,7 +184,7 @@ class Examiner:
     def _views(self, theirs: CalledCase | None, evidence: Evidence) -> list[Evidence]:
         """Alone, as a new case is judged; then beside the other subject's output, which some checks need."""
         if self.other and theirs and self.suite.kind.checks:
-            beside = with_runs(evidence, (self.other.name, theirs.entry(raw=False)), {})
+            beside = with_runs(evidence, (self.other.name, theirs.stored(raw=False)), {})
             if beside.baseline and not same(beside.baseline.output, evidence.output):
                 return [evidence, beside]
         return [evidence]

@@ -23,10 +23,10 @@ def freeze(opened: OpenSuite, done: SuiteResults, name: str) -> str:
         raise TraceevalError(f"{fault.name} must be put right first.")
     documents = {
         result.key: frozen_files(
-            result.entry, {f.name for f in result.findings if f.fails}, opened.store.texts
+            result.stored, {f.name for f in result.findings if f.fails}, opened.store.texts
         )
         for result in done.results
-        if result.entry
+        if result.stored
     }
     if not documents:
         raise TraceevalError("no case was run.")

@@ -21,7 +21,7 @@ from ..state import OpenSuite
 
 CACHED = "traceeval"
 """Our folder in pytest's cache."""
-_FORMAT = 1
+_FORMAT = 2
 _PARTS = {"settings": str, "options": dict, "passed": list, "cases": dict, "unused": dict}
 _NAME = re.compile(r"pending(?:-\d+-of-(\d+))?\.json")
 
@@ -90,7 +90,7 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
         elif result.outcome == "passed":
             pending.passed.append(result.key)
         else:
-            pending.results.append(replace(result, entry=None, proposal=None, places={}))
+            pending.results.append(replace(result, stored=None, proposal=None, places={}))
     return pending
 
 
@@ -156,7 +156,8 @@ def _read_file(path: Path) -> list[Pending]:
         if not all(map(_has_its_parts, document["suites"])):
             raise Unreadable("a part of it has the wrong type")
         return [
-            Pending(**one | {"results": list(map(_result, one["results"]))}) for one in document["suites"]
+            Pending(**one | {"results": list(map(Result.decode, one["results"]))})
+            for one in document["suites"]
         ]
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise TraceevalError(
@@ -167,8 +168,3 @@ def _read_file(path: Path) -> list[Pending]:
 def _has_its_parts(suite: dict[str, Json]) -> bool:
     typed = all(isinstance(suite[part], sort) for part, sort in _PARTS.items())
     return typed and all(map(is_weakening, suite.get("weakened", ())))
-
-
-def _result(written: str | dict[str, Json]) -> Result:
-    """A line that `encode` wrote, or the object that version 0.1 wrote in its place."""
-    return Result.decode(written) if isinstance(written, str) else Result.from_json(written)

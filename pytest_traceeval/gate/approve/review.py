@@ -96,7 +96,7 @@ class Review:
         """Take what was approved or rejected off the list."""
         pending = self.pending
         pending.results = [
-            replace(r, proposal=None, entry=None) if r.key in keys else r for r in pending.results
+            replace(r, proposal=None, stored=None) if r.key in keys else r for r in pending.results
         ]
         pending.unused = {key: held for key, held in pending.unused.items() if key not in keys}
 
@@ -139,7 +139,7 @@ class Review:
 
     def _change(self, result: Result) -> Change | None:
         """None for an output that has been approved meanwhile."""
-        opened, entry, proposal = self.opened, result.entry, result.proposal
+        opened, stored, proposal = self.opened, result.stored, result.proposal
         assert proposal
 
         def refused(why: str) -> Change:
@@ -148,10 +148,10 @@ class Review:
         case = opened.cases.by_key.get(result.key)
         if not case or case.problem or case_hash(case) != self.pending.cases.get(result.key):
             return refused("its case has changed since this output was made. Run pytest again.")
-        if not entry or (entry.key, entry.input_hash) != (case.key, case.input_hash):
+        if not stored or (stored.key, stored.input_hash) != (case.key, case.input_hash):
             return refused("the pending output is not this case's. Run pytest again.")
         # The file may come from another machine, so its word on the scope is not taken.
-        now = check_baselines(opened, case, entry)
+        now = check_baselines(opened, case, stored)
         if leak := _leak(now.findings):
             return replace(refused(leak), findings=_failing(now.findings))
         if fault := next((f for f in now.findings if f.fails and not f.traits.approvable), None):
@@ -167,16 +167,16 @@ class Review:
         warnings = [finding for finding in now.findings if finding.name == "machine-specific"]
         if before is None:
             how: Literal["new", "replaced"] = "new" if proposal.first else "replaced"
-            return Change(opened.suite.name, result.key, how, None, entry, warnings=warnings)
-        before = before.facing(entry)
+            return Change(opened.suite.name, result.key, how, None, stored, warnings=warnings)
+        before = before.facing(stored)
         if proposal.first:
-            return Change(opened.suite.name, result.key, "moved", before, entry)
+            return Change(opened.suite.name, result.key, "moved", before, stored)
         return Change(
             opened.suite.name,
             result.key,
-            "changed" if before.input_hash == entry.input_hash else "input-changed",
+            "changed" if before.input_hash == stored.input_hash else "input-changed",
             before,
-            entry,
+            stored,
             findings=[finding for finding in now.findings if finding.traits.approvable],
             warnings=warnings,
         )

@@ -134,26 +134,30 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
 
 
 def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
-    """The entry to write for a result. What that changes is added to `changes`."""
-    entry, proposal = result.entry, result.proposal
-    assert entry and proposal
-    old = _expect(opened, proposal.moved_from or entry.key, proposal.before, proposal.input_before)
+    """The output to write for a result. What that changes is added to `changes`."""
+    stored, proposal = result.stored, result.proposal
+    assert stored and proposal
+    old = _expect(opened, proposal.moved_from or stored.key, proposal.before, proposal.input_before)
     if old and proposal.first:
         # Its output stands as it was approved: noise rewrites nothing.
-        entry = replace(entry, input_hash=old.input_hash, output=old.output, failure=old.failure)
-        entry = opened.store.approved.as_held(entry)
+        stored = replace(stored, input_hash=old.input_hash, output=old.output, failure=old.failure)
+        stored = opened.store.approved.as_held(stored)
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
     if old and proposal.moved_from:
-        _expect(opened, entry.key, None, None)
+        _expect(opened, stored.key, None, None)
         changes[old.key] = removal(old.key, old.output_hash, old.input_hash)
         change = {"before": None, "input_before": None, "moved_from": old.key}
-    elif old is None and (known := opened.store.ledger.approved.get(entry.key)):
+    elif old is None and (known := opened.store.ledger.approved.get(stored.key)):
         # Its file was deleted by hand, and the ledger goes on from what it last recorded.
         change = {"before": known["after"], "input_before": known.get("input_after")}
-    after: dict[str, Json] = {"case": entry.key, "after": entry.output_hash, "input_after": entry.input_hash}
+    after: dict[str, Json] = {
+        "case": stored.key,
+        "after": stored.output_hash,
+        "input_after": stored.input_hash,
+    }
     after |= {"known_faults": list(proposal.faults)} if proposal.faults else {}
-    changes[entry.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
-    return entry
+    changes[stored.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
+    return stored
 
 
 def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:

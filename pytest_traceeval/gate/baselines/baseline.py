@@ -27,7 +27,7 @@ class Baseline(ABC):
     def find(self, case: Case) -> Stored | None:
         """Return its output for the case, cleaned as today's is. Raises Rejected if that cannot be trusted.
 
-        The entry has another key than the case where the case has moved.
+        The output has another key than the case where the case has moved.
         """
 
     @property
@@ -37,12 +37,12 @@ class Baseline(ABC):
 
     @property
     def moves(self) -> Mapping[str, Stored]:
-        """The old entry of each case that has moved, by the case's new key."""
+        """The old output of each case that has moved, by the case's new key."""
         return {}
 
     @property
     def removed(self) -> Sequence[Stored]:
-        """The entries whose cases are gone, and have not just moved."""
+        """The outputs whose cases are gone, and have not just moved."""
         return ()
 
     @property

@@ -43,7 +43,7 @@ class Baselines:
         return self._opened[name]
 
     def of(self, case: Case) -> tuple[str, Stored | None]:
-        """Return the name of a case's baseline, and its entry: `against`'s, or else the approved one."""
+        """Return the name of a case's baseline, and its output: `against`'s, or else the approved one."""
         if self.against.is_live:
             # `check_live` reports a version that cannot answer.
             with suppress(Rejected):

@@ -53,7 +53,7 @@ class Rules:
         return case.expectation is None if self._suite.snapshot is None else self._suite.snapshot
 
     def preserving(self, case: Case) -> Iterator[tuple[Bound, Stored]]:
-        """Give the bound of each run that preserves the case, with the case's entry in that run."""
+        """Give the bound of each run that preserves the case, with the case's output in that run."""
         against = self._baselines.against
         for run, globs in self.preserve.items():
             # On a branch, the approved run that binds is the base's.
@@ -72,7 +72,7 @@ class Rules:
         )
 
     def in_scope(self, case: Case, held: Stored | None) -> bool:
-        """Whether any part of the case's output may differ from `held`, its entry in the baseline."""
+        """Whether any part of the case's output may differ from `held`, its output in the baseline."""
         return bool(self._allowance(case, held))
 
     def holds_fixed(self, case: Case) -> bool:
@@ -94,7 +94,7 @@ class Rules:
         return tags is not None and not self.in_scope(replace(case, tags=tuple(tags)), held)
 
     def bound(self, case: Case, run: str, held: Stored | None = None) -> Bound | None:
-        """Return what the scope forbids the case, given its entry in `run`. None if it forbids nothing."""
+        """Return what the scope forbids the case, given its output in `run`. None if it forbids nothing."""
         if self.membership is None:
             return None
         bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)

@@ -24,19 +24,19 @@ class StoredRun(Baseline):
         self._cases = cases
         self._store = store
         self._read: dict[str, Stored | None] = {}
-        """The entries of the cases that are running or about to."""
+        """The outputs of the cases that are running or about to."""
 
     def find(self, case: Case) -> Stored | None:
-        """Return the case's entry under today's `ignore`."""
+        """Return the case's output under today's `ignore`."""
         stored = self.as_stored(case)
         return stored and clean_stored(self._cases.suite, stored)
 
     def as_stored(self, case: Case) -> Stored | None:
-        """Return the case's entry exactly as its file holds it."""
+        """Return the case's output exactly as its file holds it."""
         return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
 
     def read_ahead(self, case: Case) -> None:
-        """Read the case's entry now, and keep it until `forget`. A fault is left for the case to meet."""
+        """Read the case's output now, and keep it until `forget`. A fault is left for the case to meet."""
         if case.key not in self._read:
             with suppress(Rejected):
                 self._read[case.key] = self.run.get(case.key)
@@ -57,7 +57,7 @@ class StoredRun(Baseline):
 
     @cached_property
     def moves(self) -> dict[str, Stored]:
-        """A case has moved if it has no entry of its own, and has the input of a stray one."""
+        """A case has moved if it has no output of its own, and has the input of a stray one."""
         if not self._orphans:
             return {}
         olds, news = defaultdict(list), defaultdict(list)
@@ -74,7 +74,7 @@ class StoredRun(Baseline):
 
     @cached_property
     def removed(self) -> list[Stored]:
-        """The entries whose cases are gone, and have not just moved."""
+        """The outputs whose cases are gone, and have not just moved."""
         moved = {stored.key for stored in self.moves.values()}
         return [one for one in self._orphans if one.key not in moved and self._cases.is_gone(one.key)]
 
@@ -102,6 +102,6 @@ def _match(keys: list[str], olds: list[Stored]) -> dict[str, Stored]:
     taken = {old.key for old in pairs.values()}
     left = (old for old in in_order if old.key not in taken)
     for key in sorted(set(keys) - pairs.keys()):
-        # With more cases than entries, each is held to one: a copy must not be a way round the scope.
+        # With more cases than outputs, each is held to one: a copy must not be a way round the scope.
         pairs[key] = next(left, olds[0])
     return pairs

@@ -86,7 +86,7 @@ class GitBase(StoredRun):
         return f'pytest {command_line([*paths, *flags])} --snapshot-update --traceeval-reason "why"'
 
     def as_stored(self, case: Case) -> Stored | None:
-        """Return the base's entry for the case, following the moves that the branch has recorded."""
+        """Return the base's output for the case, following the moves that the branch has recorded."""
         if case.key in self._recorded_moves:
             return self._recorded_moves[case.key]
         if case.key in self._moved_away:
@@ -99,7 +99,7 @@ class GitBase(StoredRun):
 
     @cached_property
     def moves(self) -> dict[str, Stored]:
-        """The old entry of each case that has moved. The ledger knows one whose input has changed since."""
+        """The old output of each case that has moved. The ledger knows one whose input has changed too."""
         return super().moves | self._recorded_moves
 
     def scopes(self) -> list[tuple[Scope, str]]:
@@ -184,7 +184,7 @@ class GitBase(StoredRun):
             return Stored(key, "", None, _UNREADABLE)
 
     def _unrecorded(self, key: str, old: Stored | None, new: Stored | None) -> str | None:
-        """How the entry changed, unless the ledger accounts for that."""
+        """How the output changed, unless the ledger accounts for that."""
         last = self._store.ledger.last_hashes.get(key, ())
         # A first output needs no reason, so a renamed case must not pass for a new one.
         held = self.moves.get(key) if old is None and self.history.has_no_reason(key) else None

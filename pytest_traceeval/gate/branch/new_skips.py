@@ -51,7 +51,7 @@ def _reports(opened: OpenSuite, results: Sequence[Result]) -> Iterator[tuple[Fin
             # An update has made notes of the findings that it would approve.
             hidden = [one for one in result.findings if one.fails or one.traits.approvable] or [_NOT_REACHED]
             changes: Changes = {"skip" if result.outcome == "skipped" else "xfail": [None, digest(marks)]}
-            yield opinion.report(case.key, f"The case {case.key}", changes, hidden, unchecked=result.entry)
+            yield opinion.report(case.key, f"The case {case.key}", changes, hidden, unchecked=result.stored)
 
 
 def _before_reverted(against: GitBase, key: str) -> Iterator[Base]:

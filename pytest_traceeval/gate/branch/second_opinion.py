@@ -113,7 +113,7 @@ class SecondOpinion:
             hidden = self._hidden(old, result, then)
             is_compared = case.expectation or opened.rules.needs_approval(case)
             if case.skip or case.xfail or not is_compared:
-                unchecked = then.entry
+                unchecked = then.stored
             if more := self._hidden_by_subject(case, old, result, judge_former, hidden):
                 changes, hidden = changes | self.earlier.subject_changes(case), hidden + more
             preserved = any(self.then.rules.preserving(old))
@@ -189,8 +189,8 @@ class SecondOpinion:
             return []
         failing = [finding for finding in then.findings if finding.fails]
         hidden = [one for one in failing if not one.traits.approvable and one.name != "unexpected-pass"]
-        if then.entry and any(finding.traits.approvable for finding in failing):
-            hidden += self._unapproved(old, today, then.entry)
+        if then.stored and any(finding.traits.approvable for finding in failing):
+            hidden += self._unapproved(old, today, then.stored)
         if today.outcome == "failed" and not today.proposal:
             told = {finding.name for finding in today.findings if finding.fails}
             hidden = [finding for finding in hidden if finding.name not in told]
@@ -205,8 +205,8 @@ class SecondOpinion:
         # Today's output stands in only if it is being approved, or the case fails until it is.
         if proposal and (today.outcome == "failed" or is_wanted(proposal, self._options)):
             keeps_old_output = proposal.first and proposal.before is not None
-            if today.entry and not keeps_old_output:
-                approved = replace(today.entry, raw=None)
+            if today.stored and not keeps_old_output:
+                approved = replace(today.stored, raw=None)
         if approved is None or not self.then.rules.needs_approval(old):
             return []
         approved = clean_stored(suite, approved).facing(output)

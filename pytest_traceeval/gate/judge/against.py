@@ -182,7 +182,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck) 
     if found.proposal and changed:
         findings += check_portable(case.key, now.output, suite.project.rootdir, suite.shown)
     told = {finding.name for finding in found.findings if not finding.fails}
-    # A case that has gained an expectation answers to that. An update still keeps its old entry current.
+    # A case that has gained an expectation answers to that. An update still keeps its old output current.
     found.findings += [f if needed else f.as_note() for f in findings if f.name not in told]
 
 

@@ -80,7 +80,7 @@ class CalledCase:
             )
         self.answer = self._answers[0][0]
 
-    def entry(self, *, raw: bool) -> Stored:
+    def stored(self, *, raw: bool) -> Stored:
         """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
         suite, case, answer = self._suite, self.case, self.answer
         kept = Raw(case.input, raw_output(suite, self.calls.first), case.tags) if raw else None

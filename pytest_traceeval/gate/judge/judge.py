@@ -80,10 +80,10 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
     """Give the result of a case whose calls are made. `earlier` are the findings that it has already."""
     opened, case = called.opened, called.case
     options, kind = opened.options, opened.suite.kind
-    entry = called.entry(raw=options.freeze is not None)
+    stored = called.stored(raw=options.freeze is not None)
     checked = check_called(called, partial(_beside_runs, opened))
     findings, evidence = [*earlier, *checked.findings], checked.evidence
-    against = check_baselines(opened, case, entry)
+    against = check_baselines(opened, case, stored)
     findings += [finding for finding in against.findings if finding not in findings]
     proposal = against.proposal
     if evidence and any(finding.known_as for finding in findings):
@@ -104,7 +104,7 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         return result
     failed = result.outcome == "failed"
     shows_other = findings and options.keep_outputs and opened.baselines.against.is_live
-    entry_is_needed = failed or result.proposal or options.freeze or (findings and options.keep_outputs)
+    keeps_output = failed or result.proposal or options.freeze or (findings and options.keep_outputs)
     if (
         evidence
         and failed
@@ -118,7 +118,7 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         result,
         controls=_controls(evidence) if evidence else {},
         picture=picture_text(evidence) if evidence and failed else "",
-        entry=entry if entry_is_needed else None,
+        stored=stored if keeps_output else None,
         other=opened.baselines.of(case)[1] if shows_other else None,
     )
 

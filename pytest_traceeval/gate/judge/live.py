@@ -25,7 +25,7 @@ class OtherVersion:
         self.name = baseline.name
         self.subject = baseline.subject
         self._last: tuple[Case, Stored | Finding] | None = None
-        baseline.ask = self.entry
+        baseline.ask = self.stored
 
     def call(self, case: Case, repeat: int) -> CalledCase:
         """Make the calls. Raises Rejected if the version cannot be started, or its answers disagree."""
@@ -47,11 +47,11 @@ class OtherVersion:
             raise Rejected(Finding(UNSTABLE, message, varied.details, remedy, varied.paths))
         return called
 
-    def entry(self, case: Case) -> Stored:
+    def stored(self, case: Case) -> Stored:
         """Return the version's output or failure for a case. Raises Rejected as `call` does."""
         if self._last is None or self._last[0] is not case:
             try:
-                self._last = case, self.call(case, self.opened.repeat).entry(raw=False)
+                self._last = case, self.call(case, self.opened.repeat).stored(raw=False)
             except Rejected as rejected:
                 self._last = case, rejected.finding
         if isinstance(self._last[1], Finding):
@@ -93,7 +93,7 @@ def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
 
 
 def changes(name: str, held: Stored, now: Stored, noise: float) -> Iterator[Finding]:
-    """Give `changed` if two entries differ in any way, or else a note on any noise between them."""
+    """Give `changed` if two outputs differ in any way, or else a note on any noise between them."""
     for found in check_leakage(Bound(name, "", ""), held, now, noise):
         if found.fails:
             message = f"This case {found.message.partition(', but ')[2]}"

@@ -95,7 +95,7 @@ class Runner:
             called = CalledCase(opened, case, subject, opened.repeat, self._find_causes)
             self.exception = called.calls.exception
             if attempts and not any(finding.name == "nondeterminism" for finding in called.findings):
-                findings += _against_attempts(attempts, called.entry(raw=False))
+                findings += _against_attempts(attempts, called.stored(raw=False))
             return judge_called(called, findings)
         except Rejected as rejected:
             return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
@@ -196,4 +196,4 @@ class Runner:
 
 
 def _against_attempts(attempts: Sequence[Result], now: Stored) -> list[Finding]:
-    return [finding for one in attempts for finding in check_attempts(one.findings, one.entry, now)][:1]
+    return [finding for one in attempts for finding in check_attempts(one.findings, one.stored, now)][:1]
