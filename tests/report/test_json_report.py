@@ -51,7 +51,8 @@ def test_a_findings_path_selects_the_place_that_differs(project):
 def test_the_verdict_fails_whenever_the_gate_does(project):
     scene = Scene(project).approve()
     assert scene.run().report["verdict"] == "passed"
-    assert scene.run("--traceeval-scope=nestde/*").report.get("verdict") != "passed"
+    refused = scene.run("--traceeval-scope=nestde/*")
+    assert (refused.ret, refused.report["verdict"]) == (4, "failed")
     scene.answer({"flat/a": 2})
     run = scene.run("--snapshot-update")
     assert (set(run.outcomes.values()), run.report["verdict"]) == ({"passed"}, "failed")

@@ -14,7 +14,12 @@ from pytest_traceeval.cli import main
 class Answer:
     ret: int
     out: str
-    report: dict
+    written: dict | None
+
+    @property
+    def report(self):
+        assert self.written is not None, f"`why` wrote no report, and exited with {self.ret}:\n{self.out}"
+        return self.written
 
     @property
     def causes(self):
@@ -37,4 +42,4 @@ def why(*args):
         report = Path(folder, "why.json")
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
             ret = main(["why", *map(str, args), f"--json={report}"])
-        return Answer(ret, out.getvalue(), json.loads(report.read_text()) if report.exists() else {})
+        return Answer(ret, out.getvalue(), json.loads(report.read_text()) if report.exists() else None)

@@ -1,7 +1,7 @@
 """Random histories of a real repository, against a simple model of the git gate.
 
 The model: honest work passes, after at most one command that the gate prints. Nothing else passes.
-For a longer search, set HISTORIES to a number of histories and HISTORY_SEED to another seed.
+For another search, set HISTORIES to a number of histories and HISTORY_SEED to another seed.
 """
 
 import itertools
@@ -10,6 +10,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
@@ -295,16 +296,21 @@ class Histories(RuleBasedStateMachine):
         return bool(found) and '"skip": true' not in found
 
 
-def test_honest_histories_pass_and_no_others(project, monkeypatch):
-    @seed(int(os.environ.get("HISTORY_SEED", 0)))
+@pytest.mark.parametrize(
+    ("count", "steps", "start"),
+    [(4, 12, 0), pytest.param(100, 20, 1, marks=pytest.mark.slow)],
+    ids=["few", "many"],
+)
+def test_honest_histories_pass_and_no_others(project, monkeypatch, count, steps, start):
+    @seed(int(os.environ.get("HISTORY_SEED", start)))
     def histories():
         return Histories(project, monkeypatch)
 
     run_state_machine_as_test(
         histories,
         settings=settings(
-            max_examples=int(os.environ.get("HISTORIES", 4)),
-            stateful_step_count=int(os.environ.get("HISTORY_STEPS", 12)),
+            max_examples=int(os.environ.get("HISTORIES", count)),
+            stateful_step_count=int(os.environ.get("HISTORY_STEPS", steps)),
             derandomize=False,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
