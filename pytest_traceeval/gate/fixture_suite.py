@@ -1,7 +1,6 @@
 """The suite that ordinary tests' checks make up. Its cases are known only once the tests have run."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,30 +11,13 @@ from ..runs.store import Store
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..suites.cases import Cases
+from ..suites.check_keys import file_of, test_of
 from ..suites.settings.tables import APPROVED
 from ..suites.suite import Suite
 from ..values.canonical import Json
 from .options import Options
+from .outputs import SessionVersions
 from .state import OpenSuite
-
-NAME = r"[\w.-]+"
-_SUFFIX = re.compile(rf"#{NAME}$")
-
-
-def test_of(key: str) -> str:
-    """Return the node id in a key. A key is the node id, then `#name` for any but a test's first check."""
-    return _SUFFIX.sub("", key)
-
-
-def function_of(test: str) -> str:
-    """Return a test's node id without its parameters."""
-    file, _, name = test.partition("::")
-    return f"{file}::{name.partition('[')[0]}"
-
-
-def file_of(key: str) -> str:
-    """Return the test file in a key or a node id."""
-    return key.partition("::")[0]
 
 
 @dataclass(frozen=True)
@@ -43,7 +25,7 @@ class Known:
     """What a session learnt of the checks."""
 
     alive: dict[str, list[str]] = field(default_factory=dict)
-    """The tags of each check that ran, or may well exist."""
+    """The tags of each check that ran, or that is stored and not proven gone."""
     gone: dict[str, str] = field(default_factory=dict)
     """Each stored key whose check is proven gone, with the hash that its test's file had then."""
 
@@ -90,6 +72,7 @@ class FixtureSuite(OpenSuite):
     """The fixture's suite, opened. It knows of no check until `knowing` tells it."""
 
     cases: FixtureCases
+    versions: SessionVersions
 
     def __init__(
         self, suite: Suite, options: Options, known: Known | None = None, store: Store | None = None
@@ -97,7 +80,7 @@ class FixtureSuite(OpenSuite):
         super().__init__(suite, options, FixtureCases(suite, known or Known()), store)
 
     def knowing(self, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str], bool]) -> "FixtureSuite":
-        """Return the suite with the checks that ran, by their tags. Any other lives unless it is gone."""
+        """Return the suite with the checks that `ran`, each with its tags, and the stored ones not gone."""
         alive = {key: list(tags) for key, tags in ran.items()}
         gone = {}
         for key in self.stored_keys() - ran.keys():
@@ -106,6 +89,15 @@ class FixtureSuite(OpenSuite):
             else:
                 alive[key] = []
         return FixtureSuite(self.suite, self.options, Known(alive, gone), self.store)
+
+    def with_all_cases(self) -> "FixtureSuite":
+        """Run today's tests to learn their checks. A test that fails before any stands for its first."""
+        self.versions.today.run(None)
+        seen = self.versions.today.recorded
+        keys = {*seen.checks, *(seen.tags.keys() & seen.errors.keys())}
+        known = self.knowing({key: seen.tags[test_of(key)] for key in keys}, lambda _: False)
+        known.versions = self.versions
+        return known
 
     def stored_keys(self) -> set[str]:
         """Return every key that a baseline or the ledger holds."""

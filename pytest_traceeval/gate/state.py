@@ -11,6 +11,7 @@ from .baselines.choice import Baselines
 from .baselines.golden import use_golden_files
 from .baselines.rules import Rules
 from .options import Options
+from .outputs import versions_of
 
 
 def open_store(suite: Suite) -> Store:
@@ -20,7 +21,7 @@ def open_store(suite: Suite) -> Store:
 
 
 class OpenSuite:
-    """A suite with all that a session's options make of it. A `Runner` runs its cases."""
+    """A suite's cases, store and baselines under one session's options. A `Runner` runs its cases."""
 
     def __init__(
         self, suite: Suite, options: Options, cases: Cases | None = None, store: Store | None = None
@@ -37,11 +38,16 @@ class OpenSuite:
             use_golden_files(self.store, self.cases)
         self.recovered = self.store.recover()
         """What became of a write that was interrupted, if there was one."""
+        self.versions = versions_of(suite, options)
         self.baselines = Baselines(self.cases, self.store, options)
         self.rules = Rules(self.baselines, options)
         self.repeat = options.repeat or suite.repeat
         self.spec = suite.subjects.get(options.subject or suite.subject or "")
         """The subject of this session. None where the kind or the test gives the output."""
+
+    def with_all_cases(self) -> "OpenSuite":
+        """Return the suite once it knows every case, which may take running its tests."""
+        return self
 
     @property
     def is_chosen(self) -> bool:

@@ -29,14 +29,14 @@ def judge(
     known = {violation.identity for violation in stored if violation.known_as}
     gated = seen.table.no_worse
     regressions = worsened(seen, baseline.run, baseline.metrics, gated) if baseline else ()
-    yield from allowing(seen, gathered(chain(faults_of(seen, before, known), regressions)))
+    asked = asked_for(seen)
+    yield from allowing(seen, gathered(chain(faults_of(seen, before, known, asked), regressions)))
 
     notes: list[Finding] = []
     if baseline:
         old = (as_fault(seen.drawn, found) for found in seen.drawing.violations if found.identity in known)
         notes += gathered(old, f", as in {baseline.run}")
-    asked = (as_fault(seen.drawn, found) for found in asked_for(seen))
-    notes += gathered(asked, ", as the input's options ask")
+    notes += gathered((as_fault(seen.drawn, found) for found in asked), ", as the input's options ask")
     others = {control.run: control for control in (*controls, baseline) if control}
     notes += gathered(
         (
@@ -51,7 +51,12 @@ def judge(
     yield from map(Finding.as_note, notes)
 
 
-def faults_of(seen: Observed, before: Observed | None, known: Container[object]) -> Iterator[Fault]:
+def faults_of(
+    seen: Observed,
+    before: Observed | None,
+    known: Container[object],
+    asked: Sequence[Violation] | None = None,
+) -> Iterator[Fault]:
     """Yields what is wrong with an output, less the `known` violations. Blocks keep the order in `before`."""
     yield from check_conservation(seen)
     yield from check_exactness(seen)
@@ -61,9 +66,9 @@ def faults_of(seen: Observed, before: Observed | None, known: Container[object])
     yield from check_anchors(seen)
     yield from check_leads(seen)
     yield from check_hints(seen)
-    asked = set(asked_for(seen))
+    excused = set(asked_for(seen) if asked is None else asked)
     for violation in seen.drawing.violations:
-        if violation.identity not in known and violation not in asked:
+        if violation.identity not in known and violation not in excused:
             yield as_fault(seen.drawn, violation)
     yield from check_limits(seen)
 

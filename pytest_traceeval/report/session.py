@@ -20,6 +20,8 @@ class Row:
 
     result: Result
     nodeid: str
+    in_test: bool = False
+    """Whether the item is an ordinary test, which may have several checks and a traceback of its own."""
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
                 yield line, None if index else "red" if finding.fails else "yellow"
         yield from ((f"{printable(suite.name)}: {printable(line)}", None) for line in suite.summary)
     yield from _tally(session, results)
-    unchecked = sum(suite.unchecked for suite in session.suites)
-    yield f"{count(unchecked, 'stored case')} went unchecked.", "yellow" if unchecked else None
+    if unchecked := sum(suite.unchecked for suite in session.suites):
+        yield f"{count(unchecked, 'stored case')} went unchecked.", "yellow"
     for (name, text), cases in Counter((r.suite, r.unchecked) for r in results if r.unchecked).items():
         yield f"{printable(name)}: {text} ({count(cases, 'case')})", "yellow"
     for suite in session.suites:

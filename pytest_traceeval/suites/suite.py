@@ -75,6 +75,11 @@ class Suite:
         """The folder that its settings file makes a suite. None if it needs neither folder nor file."""
         return self.folder
 
+    @property
+    def runs_code(self) -> bool:
+        """Whether its outputs come from running the project, and are neither recorded nor its kind's."""
+        return bool(self.subject and not self.subjects[self.subject].outputs)
+
     @cached_property
     def folder(self) -> Path:
         """The folder that holds its settings."""
@@ -102,6 +107,7 @@ class PytestSuite(Suite):
     """The suite of a project's ordinary tests. They lie anywhere in the rootdir, and need no settings."""
 
     marks_sets = True
+    runs_code = True
 
     @property
     def own_folder(self) -> None:

@@ -53,7 +53,7 @@ class CopiedSubject:
             request = replace(request, file=placed, input=here if request.is_path else request.input)
         calls = self._subject.call(request, repeat)
         distinct = {id(answer): answer for answers in calls.processes for answer in answers}
-        mended = {key: _with_paths(answer, paths) for key, answer in distinct.items()}
+        mended = {key: with_paths(answer, paths) for key, answer in distinct.items()}
         processes = tuple(tuple(mended[id(answer)] for answer in answers) for answers in calls.processes)
         return replace(calls, processes=processes)
 
@@ -71,7 +71,8 @@ def _pythonpath(suite: Suite, copy: Copy) -> tuple[Path, ...]:
     return tuple(map(copy.moved, entries))
 
 
-def _with_paths(answer: Answer, paths: Mapping[str, str]) -> Answer:
+def with_paths(answer: Answer, paths: Mapping[str, str]) -> Answer:
+    """Return the answer with each old path in it written as its new one."""
     packed = output = pack(answer.output)
     message, trace, stderr = answer.message, answer.trace, answer.stderr
     for old, new in paths.items():

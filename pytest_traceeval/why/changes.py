@@ -10,10 +10,10 @@ from ..gate.judge.called_case import CalledCase
 from ..gate.judge.live import changes
 from ..gate.state import OpenSuite
 from ..runs.stored import Stored
-from ..subjects.answer import Subject
 from ..suites.case import Case
 from ..values.canonical import Json, same
 from ..values.diff.differences import diff
+from ..versions.outputs import Outputs
 from .search import Effect
 
 
@@ -38,12 +38,15 @@ def reply_of(called: CalledCase) -> Reply:
     return Reply(stored, ending, all(finding.name != "nondeterminism" for finding in called.findings))
 
 
-def call(opened: OpenSuite, case: Case, subject: Subject | Rejected, repeat: int = 1) -> Reply:
-    """Call a subject with a case. `subject` is the refusal instead, for one that could not be built."""
-    if isinstance(subject, Rejected):
-        name = subject.finding.name
-        return Reply(Stored(case.key, case.input_hash, None, name), (name,))
-    return reply_of(CalledCase(opened, case, subject, repeat))
+def call(opened: OpenSuite, case: Case, outputs: Outputs | Rejected, repeat: int = 1) -> Reply:
+    """Return a version's reply to a case. `outputs` is the refusal instead, if it could not be built."""
+    if isinstance(outputs, Outputs):
+        try:
+            return reply_of(CalledCase(opened, case, outputs, repeat))
+        except Rejected as rejected:
+            outputs = rejected
+    name = outputs.finding.name
+    return Reply(Stored(case.key, case.input_hash, None, name), (name,))
 
 
 def differ(opened: OpenSuite, one: Stored, other: Stored) -> bool:

@@ -10,9 +10,9 @@ from ..gate.judge.judge import check_input
 from ..gate.judge.runner import Runner
 from ..gate.state import OpenSuite
 from ..runs.stored import Stored
-from ..subjects.answer import Subject
 from ..suites.case import Case
 from ..values.text.one_line import count
+from ..versions.outputs import NEW_CASE, Outputs
 from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
 from .hunks import Hunk
 from .scratch import Scratch
@@ -106,18 +106,18 @@ class Investigation:
         changes = {change.case: change for change in self.changes}
         spoiled = []
         for opened, cases in self.cases.items():
-            with self._subject(opened, self._behind(leaks=True)) as subject:
+            with self._outputs(opened, self._behind(leaks=True), cases) as outputs:
                 for number, case in enumerate(cases):
                     self._progress(f"checking the patch: {number:,} of {count(len(cases), 'case')}")
                     if change := changes.get(case):
-                        is_sound = bool(change.unexplained) or change.is_mended(call(opened, case, subject))
+                        is_sound = bool(change.unexplained) or change.is_mended(call(opened, case, outputs))
                     else:
-                        is_sound = case not in self._unchanged or self._is_unchanged(opened, case, subject)
+                        is_sound = case not in self._unchanged or self._is_unchanged(opened, case, outputs)
                     spoiled += [] if is_sound else [f"{opened.suite.name}/{case.key}"]
         return spoiled
 
-    def _is_unchanged(self, opened: OpenSuite, case: Case, subject: Subject | Rejected) -> bool:
-        stored = call(opened, case, subject).stored
+    def _is_unchanged(self, opened: OpenSuite, case: Case, outputs: Outputs | Rejected) -> bool:
+        stored = call(opened, case, outputs).stored
         if stored.output_hash == self._unchanged[case]:
             return True
         with closing(Runner(opened)) as runner:
@@ -127,17 +127,20 @@ class Investigation:
     def _compare(self, opened: OpenSuite, cases: Sequence[Case]) -> None:
         with ExitStack() as stack:
             runner = stack.enter_context(closing(Runner(opened)))
-            assert opened.spec and runner.subject
-            today: Subject | Rejected = runner.subject
-            if opened.spec.build:
-                # A build writes files, and the working tree must stay as it is.
-                today = stack.enter_context(self._subject(opened, frozenset()))
+            assert runner.other
+            today: Outputs | Rejected
+            if in_place := opened.versions.today:
+                today = stack.enter_context(closing(in_place))
+                today.prepare([case.key for case in cases])
+            else:
+                today = stack.enter_context(self._outputs(opened, frozenset(), cases))
+            runner.other.outputs.prepare([case.key for case in cases])
             for number, case in enumerate(cases):
                 self._progress(f"comparing {opened.suite.name}: {number:,} of {count(len(cases), 'case')}")
                 if change := self._change(runner, case, today):
                     self.changes.append(change)
 
-    def _change(self, runner: Runner, case: Case, subject: Subject | Rejected) -> DifferingCase | None:
+    def _change(self, runner: Runner, case: Case, outputs: Outputs | Rejected) -> DifferingCase | None:
         opened = runner.opened
         assert runner.other
         faults = [case.problem] if case.problem else [one for one in check_input(opened, case) if one.fails]
@@ -146,20 +149,29 @@ class Investigation:
             return DifferingCase(opened, case, old, today, faults[0].message)
         # Most cases are the same after one call, and only the others are worth the suite's repeats.
         for repeat in sorted({1, opened.repeat}):
-            today = call(opened, case, subject, repeat)
+            today = call(opened, case, outputs, repeat)
             try:
                 old = reply_of(runner.other.call(case, repeat))
             except Rejected as rejected:
-                return DifferingCase(opened, case, today, today, rejected.finding.message.rstrip(".:"))
+                reason = rejected.finding.message.rstrip(".:")
+                if rejected.finding.name == NEW_CASE:
+                    return None if today.stored.failure else self._from_approved(opened, case, today, reason)
+                return DifferingCase(opened, case, today, today, reason)
             if not today.is_stable:
                 return DifferingCase(opened, case, old, today, "it is unstable: today's calls disagree")
             if not differ(opened, old.stored, today.stored):
                 self._unchanged[case] = today.stored.output_hash
-                return self._older_change(opened, case, today)
+                reason = (
+                    f"it differs from its approved output, and does so at {self.since} too: the cause is "
+                    "older (see --since), or lies outside the repository"
+                )
+                return self._from_approved(opened, case, today, reason)
         return DifferingCase(opened, case, old, today, STOPPED)
 
-    def _older_change(self, opened: OpenSuite, case: Case, today: Reply) -> DifferingCase | None:
-        """The gate may fail a case that the diff does not touch, and then the user is owed the reason."""
+    def _from_approved(
+        self, opened: OpenSuite, case: Case, today: Reply, reason: str
+    ) -> DifferingCase | None:
+        """Return the case as unexplained if it differs from its approved output, as the gate would say."""
         try:
             approved = opened.baselines.approved.find(case)
         except Rejected:
@@ -170,10 +182,6 @@ class Investigation:
             or not differ(opened, approved, today.stored)
         ):
             return None
-        reason = (
-            f"it differs from its approved output, and does so at {self.since} too: the cause is older (see "
-            "--since), or lies outside the repository"
-        )
         return DifferingCase(opened, case, Reply(approved), today, reason)
 
     def _clear_the_change_in_scope(self) -> None:
@@ -196,19 +204,19 @@ class Investigation:
         self.trials += bool(changes)
         explained = sum(bool(change.causes) for change in self.changes)
         self._progress(f"trial {self.trials}: {explained:,} of {count(len(self.changes), 'case')} explained")
-        for opened, own in groupby(changes, lambda change: change.opened):
-            with self._subject(opened, undone) as subject:
-                yield from [(change, call(opened, change.case, subject)) for change in own]
+        for opened, group in groupby(changes, lambda change: change.opened):
+            own = list(group)
+            with self._outputs(opened, undone, [change.case for change in own]) as outputs:
+                yield from [(change, call(opened, change.case, outputs)) for change in own]
 
     @contextmanager
-    def _subject(self, opened: OpenSuite, undone: Hunks) -> Iterator[Subject | Rejected]:
-        with ExitStack() as stack:
-            subject: Subject | Rejected
-            try:
-                subject = stack.enter_context(self._scratch.subject(opened.suite, self._hunks(undone)))
-            except Rejected as rejected:
-                subject = rejected
-            yield subject
+    def _outputs(
+        self, opened: OpenSuite, undone: Hunks, cases: Sequence[Case]
+    ) -> Iterator[Outputs | Rejected]:
+        with self._scratch.outputs(opened.versions, self._hunks(undone)) as outputs:
+            if isinstance(outputs, Outputs):
+                outputs.prepare([case.key for case in cases])
+            yield outputs
 
     def _behind(self, *, leaks: bool) -> Hunks:
         return frozenset(hunk for change in self.changes for hunk in change.causes.get(leaks, ()))

@@ -63,7 +63,11 @@ def notes(found: Investigation) -> Iterator[str]:
             yield f"{hunks} {'is' if len(rest) == 1 else 'are'} in no cause that was found."
             return
         # `explore` makes no files.
-        suites = [one.suite.name for one, cases in found.cases.items() if not any(c.on_disk for c in cases)]
+        suites = [
+            one.suite.name
+            for one, cases in found.cases.items()
+            if one.can_call and not any(c.on_disk for c in cases)
+        ]
         words = ["traceeval", "explore", suites[0] if len(suites) == 1 else "SUITE"]
         command = shlex.join([*words, "--against-subject", f"code:{found.since}"])
         verb, they = ("changes", "it does") if len(rest) == 1 else ("change", "they do")

@@ -1,4 +1,4 @@
-"""A copy of the working tree in which hunks are undone, and subjects are built and called."""
+"""A copy of the working tree in which hunks are undone, and each mixture's outputs are got."""
 
 import os
 import shutil
@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected
+from ..gate.outputs import Versions
 from ..runs.git import commands as git
 from ..runs.git.tree import Tree
 from ..suites.suite import Suite
-from ..versions.commit import CommittedSubject, subject_in
+from ..versions.commit import CommittedSubject
 from ..versions.copy import Copy
 from ..versions.files import copy_file, export, files_in, working_files
-from ..versions.subject import CopiedSubject
+from ..versions.outputs import Outputs
 from .hunks import Diff, File, Hunk, write_file
 
 
@@ -28,7 +29,7 @@ class Scratch:
         self.top = tree.top
         old = home / "old"
         export(tree.top, tree.commit, old)
-        for suite in suites:
+        for suite in (one for one in suites if one.subjects):
             # The suite's cases report old settings that cannot be read.
             with suppress(TraceevalError):
                 CommittedSubject(tree, suite, None).complete(old)
@@ -44,21 +45,18 @@ class Scratch:
         self._undone: dict[str, File | None] = {}
 
     @contextmanager
-    def subject(self, suite: Suite, undone: Collection[Hunk]) -> Iterator[CopiedSubject]:
-        """Give the suite's subject, built with these hunks undone. Raises Rejected if it cannot be."""
+    def outputs(self, versions: Versions, undone: Collection[Hunk]) -> Iterator[Outputs | Rejected]:
+        """Give a suite's outputs with these hunks undone, or else the reason that they cannot be built."""
         try:
             self._undo(undone)
-            settings = self._copy.moved(suite.path)
-            spec = subject_in(settings.read_bytes() if settings.exists() else None, suite, None)
-            if spec.build or not spec.python:
-                # Some builds see only whole seconds.
-                self._touch(2 if spec.build else 0)
-            subject = CopiedSubject(suite, spec, self._copy, self._names)
+            outputs = versions.in_copy(self._copy, self._names, self._touch)
         except (TraceevalError, OSError) as error:
-            raise Rejected(Finding("build-failed", str(error))) from None
-        with closing(subject):
-            subject.build()
-            yield subject
+            yield Rejected(Finding("build-failed", str(error)))
+        except Rejected as rejected:
+            yield rejected
+        else:
+            with closing(outputs):
+                yield outputs
 
     def _undo(self, hunks: Collection[Hunk]) -> None:
         wanted = {name: self.diff.files[name][1] for name in self._undone} | self.diff.undone(hunks)

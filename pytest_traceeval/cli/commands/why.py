@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError, suggest
 from ...values.text.one_line import count
-from ..project import add_rootdir, all_suites, find_suite
+from ..project import add_rootdir, all_suites, find_project, find_suite
 from ..searching import Progress, print_lines, seconds
 
 if TYPE_CHECKING:
@@ -83,8 +83,17 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _suites(args: argparse.Namespace) -> list["Suite"]:
-    given = [find_suite(args.suite, args.rootdir)] if args.suite else all_suites(args.rootdir)
-    suites = [suite for suite in given if suite.subject and not suite.subjects[suite.subject].outputs]
+    from ...gate.state import open_store
+    from ...suites.settings.loading import read_tests_suite
+
+    if args.suite:
+        given = [find_suite(args.suite, args.rootdir)]
+    else:
+        tests = read_tests_suite(find_project(args.rootdir))
+        given = all_suites(args.rootdir) + [tests] * (
+            tests.path.exists() or open_store(tests).folder.exists()
+        )
+    suites = [suite for suite in given if suite.runs_code]
     if not suites:
         raise TraceevalError(f"There is no subject to call in {args.suite or 'any suite here'}.")
     # Today's subject is called in the working tree, which must stay as it is.
@@ -99,11 +108,11 @@ def _suites(args: argparse.Namespace) -> list["Suite"]:
 
 def _cases(suites: list["Suite"], options: "Options", keys: list[str]) -> dict["OpenSuite", list["Case"]]:
     from ...gate.start.admission import admit
-    from ...gate.state import OpenSuite
+    from ...gate.start.reopening import open_suite
     from ...suites.globs import matches
 
     try:
-        opened = [OpenSuite(suite, options) for suite in suites]
+        opened = [open_suite(suite, options).with_all_cases() for suite in suites]
         admit(opened, options)
     except TraceevalError as error:
         raise TraceevalError(str(error).replace("--traceeval-scope", "--scope")) from None

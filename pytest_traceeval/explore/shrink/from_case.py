@@ -87,7 +87,7 @@ def _fairness(examiner: Examiner, whole: Candidate, name: str) -> Callable[[Cand
     if examiner.other is None or not whole.fields or name == LEAK:
         return lambda _: True
     other = Runner(examiner.other.opened)
-    other.subject = examiner.other.subject
+    other.subject = examiner.other.outputs
     witness = Examiner(other, None)
 
     def is_met(candidate: Candidate) -> bool:

@@ -10,6 +10,7 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.settings.tables import APPROVED, is_live
+from ...versions.outputs import NEW_CASE
 from ..branch.git_base import GitBase
 from ..options import Options
 from .baseline import Baseline
@@ -45,11 +46,13 @@ class Baselines:
     def of(self, case: Case) -> tuple[str, Stored | None]:
         """Return the name of a case's baseline, and its output: `against`'s, or else the approved one."""
         if self.against.is_live:
-            # `check_live` reports a version that cannot answer.
-            with suppress(Rejected):
+            try:
                 return self.against.name, self.against.find(case)
-            return self.against.name, None
-        if self.against is not self.approved and (stored := self.against.find(case)):
+            except Rejected as rejected:
+                # `check_live` reports a version that cannot answer.
+                if rejected.finding.name != NEW_CASE:
+                    return self.against.name, None
+        elif self.against is not self.approved and (stored := self.against.find(case)):
             return self.against.name, stored
         return APPROVED, self.approved.find(case)
 
@@ -57,7 +60,7 @@ class Baselines:
         scope = scope_in_force(self.cases.suite, options)
         name = scope.against if scope else APPROVED
         if is_live(name):
-            if has_version(self.cases.suite, name):
+            if has_version(self.cases.suite, name, options):
                 return name
             if options.against is None:
                 raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")

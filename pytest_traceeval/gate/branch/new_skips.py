@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from ...findings import Finding, Rejected
 from ...runs.git.base import Base
 from ...runs.names import TESTS_SUITE
+from ...suites.check_keys import function_of, test_of
 from ...values.canonical import Json, digest
 from ..baselines.marks import new_marks
 from ..finish.count import case_of
-from ..fixture_suite import function_of, test_of
 from ..judge.outcome import is_excused
 from ..results import Result
 from ..state import OpenSuite

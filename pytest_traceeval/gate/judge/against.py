@@ -12,6 +12,8 @@ from ...runs.conflicts import CONFLICT
 from ...runs.stored import Stored
 from ...suites.case import Case, Raises
 from ...suites.settings.tables import APPROVED
+from ...versions.outputs import NEW_CASE
+from ..baselines.live import LiveBaseline
 from ..cleaning import clean_stored
 from ..results import Proposal
 from ..state import OpenSuite
@@ -37,9 +39,10 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
     """Hold `now`, the case's output or failure, to each of its baselines. The first leak ends that."""
     found, rules = BaselineCheck(), opened.rules
     try:
-        if opened.baselines.against.is_live:
+        if isinstance(against := opened.baselines.against, LiveBaseline):
             found.findings += _preserve(opened, case, now)
-            found.findings += () if found.leaks else check_live(opened, case, now)
+            if not found.leaks:
+                _live(opened, against, case, now, found)
             return found
         if rules.preserve or rules.membership or opened.baselines.against.is_earlier_approval:
             for check in (_preserve, _scope, _stored_since, _recorded_since):
@@ -49,10 +52,26 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
             now.failure == "subject-error" and isinstance(case.expectation, Raises)
         )
         if not found.leaks and answered and opened.suite.snapshot is not False:
-            _approval(opened, case, now, found)
+            _approval(opened, case, now, found, needed=rules.needs_approval(case))
     except Rejected as rejected:
         found.findings.append(rejected.finding)
     return found
+
+
+def _live(opened: OpenSuite, against: LiveBaseline, case: Case, now: Stored, found: BaselineCheck) -> None:
+    """Compare with another version. The approved output decides what that version cannot."""
+    try:
+        changes = list(check_live(opened, case, now))
+        found.findings += changes
+        is_settled = against.outputs.is_conclusive or any(f.fails or f.name == "changed" for f in changes)
+        needs_approved = not is_settled and opened.baselines.approved.find(case) is not None
+    except Rejected as rejected:
+        if rejected.finding.name != NEW_CASE:
+            raise
+        found.findings += [rejected.finding, *(f for f in _scope(opened, case, now) if f.name != NEW_CASE)]
+        needs_approved = not found.leaks
+    if needs_approved and not now.failure:
+        _approval(opened, case, now, found, needed=True)
 
 
 def check_skipped(opened: OpenSuite, case: Case) -> list[Finding]:
@@ -88,7 +107,7 @@ def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     run, held = opened.baselines.of(case)
     # A case with an expectation is in no approved run, however old it is.
     if run != against.name and (rules.needs_approval(case) or not against.is_earlier_approval):
-        yield note("new-case", f"{against.name} does not hold this case, so its approved output stands in.")
+        yield note(NEW_CASE, f"{against.name} does not hold this case, so its approved output stands in.")
     if held and held.key != case.key:
         yield _moved(held.key, run)
     if case.tags and held and held.output_hash != now.output_hash and rules.is_retagged(case, held):
@@ -150,8 +169,8 @@ def _recorded_since(opened: OpenSuite, case: Case, _: Stored) -> Iterator[Findin
     return opened.baselines.against.check_case(case.key)
 
 
-def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck) -> None:
-    suite, needed = opened.suite, opened.rules.needs_approval(case)
+def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, *, needed: bool) -> None:
+    suite = opened.suite
     as_stored = opened.baselines.approved.as_stored(case)
     if as_stored is None and (now.failure or not needed):
         return

@@ -23,14 +23,14 @@ class OtherVersion:
     def __init__(self, opened: OpenSuite, baseline: LiveBaseline) -> None:
         self.opened = opened
         self.name = baseline.name
-        self.subject = baseline.subject
+        self.outputs = baseline.outputs
         self._last: tuple[Case, Stored | Finding] | None = None
         baseline.ask = self.stored
 
     def call(self, case: Case, repeat: int) -> CalledCase:
         """Make the calls. Raises Rejected if the version cannot be started, or its answers disagree."""
         name = self.name
-        called = CalledCase(self.opened, case, self.subject, repeat)
+        called = CalledCase(self.opened, case, self.outputs, repeat)
         if called.answer.status == "unstarted":
             message = f"The subject {name} {describe(called.answer)}"
             remedy = (
@@ -60,7 +60,7 @@ class OtherVersion:
 
     def close(self) -> Answer | None:
         """End the version's processes, and return any fault that is no one case's."""
-        return self.subject.close()
+        return self.outputs.close()
 
 
 def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:

@@ -7,6 +7,13 @@ from ..results import Result
 from ..state import OpenSuite
 from .against import check_baselines
 from .judge import judge_skipped
+from .outcome import result_of
+
+
+def lost(opened: OpenSuite, case: Case) -> Result:
+    """Judge a check that a test makes on the live baseline, and no longer makes today."""
+    findings = check_baselines(opened, case, Stored(case.key, case.input_hash, None, "case-aborted")).findings
+    return result_of(opened, case, findings)
 
 
 def unreached(opened: OpenSuite, case: Case, ended: str) -> Result:

@@ -5,10 +5,16 @@ from pathlib import Path
 
 from ...suites.project import Project
 from ...suites.settings.loading import read_suite, read_tests_suite
+from ...suites.suite import PytestSuite, Suite
 from ...values.canonical import Json
 from ..fixture_suite import FixtureSuite, Known
 from ..options import Options
 from ..state import OpenSuite
+
+
+def open_suite(suite: Suite, options: Options) -> OpenSuite:
+    """Open a suite of either sort."""
+    return (FixtureSuite if isinstance(suite, PytestSuite) else OpenSuite)(suite, options)
 
 
 def reopen(

@@ -9,18 +9,21 @@ from pathlib import Path
 import pytest
 
 from ...errors import TraceevalError
-from ...gate.fixture_suite import FixtureSuite, file_of
+from ...gate.baselines.live import LiveBaseline
+from ...gate.fixture_suite import FixtureSuite
 from ...gate.judge.runner import Runner
 from ...gate.start.admission import admit
 from ...gate.start.shards import in_shard
 from ...gate.start.stored_suites import stored_suites
 from ...gate.state import OpenSuite
 from ...runs.names import OWNER, TESTS_SUITE
+from ...suites.check_keys import file_of
 from ...suites.reading.catalog import Catalog
 from ...suites.settings.loading import read_suite, read_tests_suite
 from ...values.canonical import digest
 from .. import flags
 from ..collected import Collected
+from ..fixture.baseline_sessions import BaselineSessions
 from ..fixture.checker import FixtureHooks, plain_id
 from .asked import Asked, is_deselected_by_flag, refuse_committed_dry_run, reruns_last_failures
 from .inputs import is_data
@@ -152,6 +155,9 @@ class Collection:
                 collected.selected.setdefault(item.runner.opened.suite.name, {})[item.nodeid] = item.key
             elif collected.checking is not None and _checks(item):
                 collected.checking.append(item.nodeid)
+        if self.tests_suite and isinstance(against := self.tests_suite.baselines.against, LiveBaseline):
+            tests, is_worker = list(filter(_checks, session.items)), hasattr(self._config, "workerinput")
+            self._config.pluginmanager.register(BaselineSessions(against.outputs, tests, by_file=is_worker))
         for item in set(self._items).difference(session.items):
             left_out = collected.deselected if item in self._deselected else collected.dropped
             if isinstance(item, CaseItem):

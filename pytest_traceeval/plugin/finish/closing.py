@@ -12,7 +12,7 @@ from ...findings import Finding
 from ...gate.approve import pending
 from ...gate.branch.deleted_suites import deleted_suites
 from ...gate.closing import close_suite
-from ...gate.finish.count import check_unrun, count_unchecked
+from ...gate.finish.count import count_unchecked
 from ...gate.finish.orphans import without_a_suite
 from ...gate.fixture_suite import FixtureSuite
 from ...gate.results import Result, SuiteOutcome, SuiteResults
@@ -30,7 +30,7 @@ from ..collected import Collected
 from ..fixture.results import results_of_tests
 from .facts import with_facts
 from .suite_reports import report_errors, report_suite
-from .unrun import judged, outside_testpaths, wanted
+from .unrun import outside_testpaths, unrun_cases, unrun_checks
 
 _WORKER_DIED = Finding(
     "subject-crash",
@@ -67,6 +67,7 @@ def close_session(
         (opened, _results_of(opened.suite.name, collected, reports, by_suite[opened.suite.name]))
         for opened in (_reopen(config, collected, errors) if suites is None else suites)
     ]
+    unrun = {opened: unrun_cases for opened, _ in ran}
     if (collected.checking is not None or reports.checks) and not collected.refusal:
         try:
             tests_suite = tests_suite or FixtureSuite(
@@ -74,6 +75,7 @@ def close_session(
             )
             known, done, checks = results_of_tests(tests_suite, collected, reports)
             ran.append((known, done))
+            unrun[known] = unrun_checks
             rows += checks
         except TraceevalError as error:
             errors.append(printable(str(error)))
@@ -93,9 +95,7 @@ def close_session(
             opened, done.results, whole=collected.whole.get(opened.suite.shown, False)
         )
         if finished:
-            outcome.findings += check_unrun(
-                opened, wanted(opened, asked, collected), judged(opened, done.results, collected)
-            )
+            outcome.findings += unrun[opened](opened, done.results, asked, collected)
     if finished:
         absent = outside_testpaths(flags.project(config), flags.options(config), asked, collected.whole)
         outcomes |= {outcome.name: outcome for outcome in absent}

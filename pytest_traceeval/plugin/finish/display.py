@@ -1,4 +1,4 @@
-"""Takes pytest's display of failed cases in hand. Its reports and ordinary tests stay as they are."""
+"""Groups failed cases in pytest's terminal output. Its reports and ordinary tests stay as they are."""
 
 import os
 from collections.abc import Generator
@@ -10,7 +10,6 @@ import pytest
 from ...report.grouped import are_many, failure_lines, without_blocks
 from ...report.session import Session
 from ...report.terminal import with_remedies
-from ...runs.names import TESTS_SUITE
 
 _ALL_LINES = 120
 """What the progress and the groups share, so that a whole run fits in 150 lines."""
@@ -27,8 +26,7 @@ class Display:
     def __init__(self, config: pytest.Config, session: Session) -> None:
         self._config = config
         self._session = session
-        # A test that takes the fixture is an ordinary test, with a traceback of its own.
-        rows = (row for row in session.rows if row.result.suite != TESTS_SUITE)
+        rows = (row for row in session.rows if not row.in_test)
         self._failed = {row.nodeid: row.result for row in rows if row.result.outcome == "failed"}
         self._grouped: list[pytest.TestReport] = []
         self._kept: dict[str, list[Any]] = {}

@@ -1,28 +1,51 @@
 """Which cases a session should have run, so that the gate can count those that it did not."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import Finding
-from ...gate.finish.count import case_of, count_unchecked
-from ...gate.fixture_suite import function_of, test_of
+from ...gate.finish.count import case_of, check_unrun, count_unchecked
 from ...gate.options import Options
 from ...gate.results import Result, SuiteOutcome
 from ...gate.start.reopening import reopen
 from ...gate.start.stored_suites import stored_suites
 from ...gate.state import OpenSuite
-from ...runs.names import TESTS_SUITE
+from ...suites.check_keys import function_of, test_of
 from ...suites.project import Project
 from ..collect.asked import Asked
 from ..collected import Collected
 
 
-def wanted(opened: OpenSuite, asked: Asked, collected: Collected) -> set[str]:
+def unrun_cases(
+    opened: OpenSuite, results: Sequence[Result], asked: Asked, collected: Collected
+) -> Iterator[Finding]:
+    """Report the cases of a suite of files that were asked for and not judged."""
+
+    def is_judged(result: Result) -> bool:
+        """A skip or xfail that a conftest.py adds could hide a change. The case's own is a result."""
+        if result.outcome not in ("skipped", "xfailed") or (case := case_of(opened, result.key)) is None:
+            return True
+        if result.outcome == "skipped":
+            return bool(case.skip)
+        return case.xfail is not None or all(f.name != "unapproved-change" for f in result.findings)
+
+    return check_unrun(opened, _wanted_cases(opened, asked, collected), _judged(opened, results, is_judged))
+
+
+def unrun_checks(
+    opened: OpenSuite, results: Sequence[Result], asked: Asked, collected: Collected
+) -> Iterator[Finding]:
+    """Report the checks of ordinary tests that were asked for and not judged."""
+    tests = set(collected.tests)
+    # A test's own skip is a result, but that of its whole module or folder is not.
+    judged = _judged(opened, results, lambda one: one.outcome != "skipped" or test_of(one.key) in tests)
+    return check_unrun(opened, _wanted_checks(opened, asked, collected), judged)
+
+
+def _wanted_cases(opened: OpenSuite, asked: Asked, collected: Collected) -> set[str]:
     """Return the keys of the cases that were asked for, and that none of the user's flags deselected."""
-    if opened.suite.name == TESTS_SUITE:
-        return _wanted_checks(opened, asked, collected)
     suite = opened.suite
     keys = {*collected.selected.get(suite.name, {}).values(), *collected.dropped.get(suite.name, ())}
     if collected.last_failed:
@@ -36,30 +59,9 @@ def wanted(opened: OpenSuite, asked: Asked, collected: Collected) -> set[str]:
     return keys.difference(collected.deselected.get(suite.name, ()))
 
 
-def judged(opened: OpenSuite, results: Sequence[Result], collected: Collected) -> set[str]:
-    """Return the keys that have a result. A skip is one only if the case, or the test, declares it itself.
-
-    In an update any skip is one, because the ledger then records the case as unchecked.
-    """
-    if opened.options.update:
-        return {result.key for result in results}
-    tests = set(collected.tests)
-
-    def is_own_skip(key: str) -> bool:
-        if opened.suite.name == TESTS_SUITE:
-            return test_of(key) in tests
-        case = case_of(opened, key)
-        return case is None or bool(case.skip)
-
-    def is_judged(result: Result) -> bool:
-        if result.outcome == "xfailed" and opened.suite.name != TESTS_SUITE:
-            # A mark that a conftest.py adds would hide a changed output as well as a skip does.
-            case = case_of(opened, result.key)
-            changed = any(f.name == "unapproved-change" for f in result.findings)
-            return case is None or case.xfail is not None or not changed
-        return result.outcome != "skipped" or is_own_skip(result.key)
-
-    return {result.key for result in filter(is_judged, results)}
+def _judged(opened: OpenSuite, results: Sequence[Result], is_judged: Callable[[Result], bool]) -> set[str]:
+    """In an update any skip counts as judged, because the ledger then records the case as unchecked."""
+    return {result.key for result in results if opened.options.update or is_judged(result)}
 
 
 def _means_everything(asked: Asked, options: Options) -> bool:

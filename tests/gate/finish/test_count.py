@@ -100,7 +100,7 @@ def test_addopts_cannot_make_the_gate_a_dry_run(scene, flag):
 
 
 def test_a_whole_run_leaves_nothing_unchecked(scene):
-    assert "0 stored cases went unchecked." in scene.run().out
+    assert "went unchecked" not in scene.run().out
 
 
 def test_a_flag_excuses_only_the_cases_that_it_deselects(scene):

@@ -1,0 +1,127 @@
+"""Opens a suite's `Outputs` in any version. Only `versions_of` asks which sort of suite it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from ..checks.determinism import agree
+from ..runs.git.tree import Tree
+from ..subjects.answer import Answer
+from ..subjects.opening import open_subject
+from ..subjects.spec import Launch
+from ..suites.suite import PytestSuite, Suite
+from ..versions.outputs import Outputs, SubjectOutputs
+from .cleaning import clean_answer
+from .options import Options
+
+# Most sessions open no other version, so `versions/` is imported where it is used.
+if TYPE_CHECKING:
+    from ..versions.copy import Copy
+    from ..versions.sessions import SessionOutputs
+
+
+class Versions(ABC):
+    """The versions of whatever gives one suite's outputs. Nothing runs until an `Outputs` is asked."""
+
+    def __init__(self, suite: Suite, options: Options) -> None:
+        self._suite, self._options = suite, options
+
+    @property
+    @abstractmethod
+    def has_code(self) -> bool:
+        """Whether there is anything to run at another commit."""
+
+    @property
+    @abstractmethod
+    def today(self) -> Outputs | None:
+        """The working tree's outputs. None if getting them takes a build, which would write to it."""
+
+    @abstractmethod
+    def at(self, name: str, tree: Tree) -> Outputs:
+        """Return a commit's outputs. `name` is what messages call it."""
+
+    @abstractmethod
+    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
+        """Return the outputs of a copy as it is now. Raises Rejected or TraceevalError if it cannot be built.
+
+        `names` are the files of both versions, and `touch` dates them so many seconds ahead, for a build.
+        """
+
+
+def versions_of(suite: Suite, options: Options) -> Versions:
+    """Return the versions of a suite's subject, or of its tests."""
+    return (SessionVersions if isinstance(suite, PytestSuite) else SubjectVersions)(suite, options)
+
+
+class SubjectVersions(Versions):
+    """The versions of a suite's subject."""
+
+    @property
+    def has_code(self) -> bool:
+        """Whether the suite has a subject."""
+        return bool(self._suite.subjects)
+
+    @property
+    def today(self) -> Outputs | None:
+        """The outputs of the session's subject."""
+        name = self._options.subject or str(self._suite.subject)
+        return None if self._suite.subjects[name].build else self.named(name)
+
+    def named(self, name: str) -> Outputs:
+        """Return the outputs of one of today's subjects. It never shares modules with this process."""
+        suite, options = self._suite, self._options
+        launch = Launch(suite.subjects[name], suite.imports, suite.timeout, suite.limits, options.at_once)
+        return SubjectOutputs(open_subject(launch, session=options.session))
+
+    def at(self, name: str, tree: Tree) -> Outputs:
+        """Return the outputs of the subject as the commit has it."""
+        from ..versions.old import OldVersion
+
+        suite, options = self._suite, self._options
+        chosen = options.subject if options.subject in suite.subjects else None
+        return SubjectOutputs(OldVersion(name, tree, suite, chosen, self._agree, options.at_once))
+
+    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
+        """Build the subject as the copy's own settings describe it."""
+        from ..versions.commit import subject_in
+        from ..versions.subject import CopiedSubject
+
+        settings = copy.moved(self._suite.path)
+        spec = subject_in(settings.read_bytes() if settings.exists() else None, self._suite, None)
+        if spec.build or not spec.python:
+            # Some builds see only whole seconds.
+            touch(2 if spec.build else 0)
+        subject = CopiedSubject(self._suite, spec, copy, names)
+        subject.build()
+        return SubjectOutputs(subject)
+
+    def _agree(self, one: Answer, other: Answer) -> bool:
+        return agree(clean_answer(self._suite, one), clean_answer(self._suite, other))
+
+
+class SessionVersions(Versions):
+    """Today's tests, run on each version's code."""
+
+    has_code = True
+
+    @cached_property
+    def today(self) -> "SessionOutputs":
+        """The outputs of a session in the working tree."""
+        return self._open()
+
+    def at(self, name: str, tree: Tree) -> Outputs:
+        """Return the outputs of sessions in a copy of the commit."""
+        from ..versions.sessions import checkout_of
+
+        return self._open(checkout=partial(checkout_of, tree), name=name)
+
+    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
+        """Return the outputs of sessions in the copy."""
+        return self._open(checkout=partial(nullcontext, (copy, names)))
+
+    def _open(self, **version: Any) -> "SessionOutputs":
+        from ..versions.sessions import SessionOutputs
+
+        return SessionOutputs(self._suite, self._options.repeat or self._suite.repeat, **version)

@@ -1,0 +1,22 @@
+"""The keys of the checks that ordinary tests make."""
+
+import re
+
+NAME = r"[\w.-]+"
+_SUFFIX = re.compile(rf"#{NAME}$")
+
+
+def test_of(key: str) -> str:
+    """Return the node id in a key. A key is the node id, then `#name` for any but a test's first check."""
+    return _SUFFIX.sub("", key)
+
+
+def function_of(test: str) -> str:
+    """Return a test's node id without its parameters."""
+    file, _, name = test.partition("::")
+    return f"{file}::{name.partition('[')[0]}"
+
+
+def file_of(key: str) -> str:
+    """Return the test file in a key or a node id."""
+    return key.partition("::")[0]

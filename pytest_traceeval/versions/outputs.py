@@ -1,0 +1,45 @@
+"""The Outputs seam: what one version of the project gives for a suite's keys."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+from ..subjects.answer import Answer, Calls, Request, Subject
+
+NEW_CASE = "new-case"
+
+
+class Outputs(ABC):
+    """Give `prepare` a batch of keys, then `call` each. It is a `Subject`, so one judge serves every sort."""
+
+    is_conclusive = True
+    """Whether it answers every key, and is proven to run that version. If not, approved outputs bind too."""
+
+    def prepare(self, keys: Collection[str]) -> Collection[str]:
+        """Do the work that these keys share. Return the keys that came of it, which may be more or fewer."""
+        return keys
+
+    @abstractmethod
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Return the answers for one key.
+
+        Raises Rejected if the version cannot be run, or with the note `new-case` if it lacks only this key.
+        """
+
+    @abstractmethod
+    def close(self) -> Answer | None:
+        """End its processes, and return any fault that is no one call's."""
+
+
+class SubjectOutputs(Outputs):
+    """The outputs of a suite's subject, which is called with one case at a time."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Call the subject."""
+        return self.subject.call(request, repeat)
+
+    def close(self) -> Answer | None:
+        """End the subject's processes."""
+        return self.subject.close()
