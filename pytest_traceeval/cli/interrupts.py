@@ -1,11 +1,11 @@
 """Keeps a long command from missing Ctrl-C."""
 
-import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from ..subjects.process.system import system
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def no_interrupt_lost() -> Iterator[None]:
 
     def send_again(dropped: "sys.UnraisableHookArgs") -> None:
         if dropped.exc_type is KeyboardInterrupt:
-            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            threading.Timer(0.05, system.interrupt).start()
         else:
             report(dropped)
 

@@ -158,11 +158,13 @@ def _register(config: pytest.Config) -> "Collection":
     from .collect.by_name import ByName
     from .collect.collection import Collection
     from .finish.controller import Controller
+    from .run.ahead import Ahead
     from .run.running import Running
 
     collection = Collection(config)
     config.pluginmanager.register(collection, "traceeval-collection")
-    config.pluginmanager.register(Running(config, collection.collected), "traceeval-running")
+    config.pluginmanager.register(Running(collection.collected), "traceeval-running")
+    config.pluginmanager.register(Ahead(config), "traceeval-ahead")
     config.pluginmanager.register(ByName(config), "traceeval-by-name")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Controller(config, collection), "traceeval-controller")

@@ -124,6 +124,7 @@ def options(config: pytest.Config) -> "Options":
     """Return the session's flags in the form that the gate takes."""
     from ..gate.options import Options
     from ..subjects.process.native import from_native
+    from ..subjects.process.system import system
 
     def given(name: str) -> bool:
         return bool(config.getoption(name, False))
@@ -148,7 +149,7 @@ def options(config: pytest.Config) -> "Options":
         shard=option.traceeval_shard and tuple(option.traceeval_shard),
         session=worker.get("traceeval_session"),
         # Never one alone, or its core would stand idle between one process and the next.
-        at_once=max(_cores() // worker["workercount"], 2) if worker.get("workercount", 1) > 1 else None,
+        at_once=max(system.cores() // worker["workercount"], 2) if worker.get("workercount", 1) > 1 else None,
         keep_outputs=given("traceeval_html"),
     )
 
@@ -174,10 +175,6 @@ def overlap_message(config: pytest.Config) -> str:
         f"{config.getini('traceeval_snapshots')}, whose files syrupy would delete. "
         "Change it, or the ini option traceeval_snapshots."
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _positive(text: str) -> int:

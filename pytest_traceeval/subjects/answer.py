@@ -1,7 +1,6 @@
 """What goes to a subject, and what comes back."""
 
 import os
-import signal
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
@@ -86,13 +85,3 @@ def too_large(limit: int) -> Answer:
     return Answer(
         "invalid", message=f"it is larger than the limit of {limit:,} bytes; see [limits]", path="$"
     )
-
-
-def ending(code: int) -> str:
-    """How a process ended, from `Popen.returncode`."""
-    if code >= 0:
-        return f"exited with code {code}"
-    try:
-        return f"was killed by {signal.Signals(-code).name}"
-    except ValueError:
-        return f"was killed by signal {-code}"

@@ -5,21 +5,17 @@ import json
 import shlex
 import tempfile
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from ..findings import Finding, Rejected
-from .answer import Answer, Calls, Request, Subject, ending
+from .answer import Answer, Calls, Request, Subject
 from .process.child import Child, exchange
+from .process.system import system
 from .spec import Launch
 
 
 def stamps(session: str) -> Path:
     """Where the xdist workers of one machine note what they have built."""
     return Path(tempfile.gettempdir(), f"traceeval-build-{session}")
-
-
-# By the identity of the launch, which a gate keeps for as long as it lives.
-_OUTCOMES: WeakKeyDictionary[Launch, list[str]] = WeakKeyDictionary()
 
 
 class Built:
@@ -37,10 +33,11 @@ class Built:
 
     def build(self) -> None:
         """Run the build, unless it has run. Raises Rejected if it failed."""
-        if self._launch not in _OUTCOMES:
-            _OUTCOMES[self._launch] = self._build_once(self._session) if self._session else self._build()
-        if _OUTCOMES[self._launch]:
-            how, *output = _OUTCOMES[self._launch]
+        state = self._launch.build
+        if state.failure is None:
+            state.failure = self._build_once(self._session) if self._session else self._build()
+        if state.failure:
+            how, *output = state.failure
             message = (
                 f"The build `{shlex.join(self._launch.spec.build)}` {how}, so the subject was not called."
             )
@@ -59,8 +56,8 @@ class Built:
         stamp = stamps(session) / name
         with FileLock(stamp.with_suffix(".lock")):
             if not stamp.exists():
-                stamp.write_text(json.dumps(self._build()))
-            return list(json.loads(stamp.read_text()))
+                stamp.write_text(json.dumps(self._build()), "utf-8")
+            return list(json.loads(stamp.read_text("utf-8")))
 
     def _build(self) -> list[str]:
         """Nothing if it succeeds; otherwise how it ended, then what it printed."""
@@ -77,4 +74,4 @@ class Built:
                 child.stdout.clear()
         finally:
             child.kill()
-        return [ending(child.code), *child.take_printed().splitlines()] if child.code else []
+        return [system.ending(child.code), *child.take_printed().splitlines()] if child.code else []

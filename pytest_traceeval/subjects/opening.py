@@ -1,10 +1,9 @@
 """From a subject's settings to something that can be called."""
 
-import os
-
 from ..errors import TraceevalError
 from .answer import Subject
-from .pool import Pool
+from .long_lived.pool import Pool
+from .process.system import CAN_START
 from .spec import Launch
 
 
@@ -26,7 +25,7 @@ def _of_its_sort(launch: Launch, in_process: bool, timed: bool) -> Subject:
         from .recorded import Recorded
 
         return Recorded(launch)
-    if os.name != "posix":
+    if not CAN_START:
         raise TraceevalError("Calling a subject needs Linux or macOS. On Windows, run pytest under WSL.")
     if launch.spec.io == "cli":
         from .commands.cli import Cli

@@ -54,6 +54,14 @@ class SubjectSpec:
         return [repeat, *shares[1:]] if self.in_a_row else shares
 
 
+@dataclass
+class BuildState:
+    """Whether a subject's `build` has run, and how it went."""
+
+    failure: list[str] | None = None
+    """None before the build, and empty after a good one. Otherwise how it ended, then what it printed."""
+
+
 @dataclass(frozen=True, eq=False)
 class Launch:
     """A subject, with what it takes from its suite."""
@@ -66,6 +74,8 @@ class Launch:
     """How many of its processes may work at a time, where it has only a share of the machine."""
     only: Surroundings | None = None
     """What every process gets in an experiment, in place of each having its own."""
+    build: BuildState = field(default_factory=BuildState, init=False)
+    """Shared by all subjects that are opened from this launch, so that they build once."""
 
     @property
     def folder(self) -> Path:

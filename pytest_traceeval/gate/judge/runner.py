@@ -1,9 +1,7 @@
 """Running a suite's cases: the subject's processes live here."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from ...checks.answers import check_answer
 from ...checks.attempts import check_attempts
@@ -12,7 +10,6 @@ from ...findings import Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.answer import Answer, Subject
 from ...subjects.opening import open_subject
-from ...subjects.pool import Pool
 from ...subjects.spec import Launch
 from ...suites.case import Case
 from ...values.text.one_line import printable
@@ -21,13 +18,12 @@ from ..branch.second_opinion import second_opinion
 from ..cleaning import clean_answer
 from ..results import Result
 from ..state import OpenSuite
-from .called_case import CalledCase, FindCauses, repeat_of, request_of
+from .called_case import CalledCase, FindCauses, request_of
 from .experiments import Experiments
 from .judge import check_input, judge_called, judge_skipped, judge_uncalled
 from .live import OtherVersion
 from .polluters import find_polluters
 
-_READ_AHEAD_SECONDS = 0.02
 _UNKNOWN_KEY = Finding(
     "invalid-case",
     "A key given to --traceeval-order-of is no case that this suite runs.",
@@ -100,35 +96,10 @@ class Runner:
         except Rejected as rejected:
             return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
 
-    def warm_up(self, case: Case) -> None:
-        """Start the subject's processes for a case that is about to run, where they are long-lived."""
-        if isinstance(self.subject, Pool) and self._is_sure_to_be_called(case):
-            self.subject.warm_up(repeat_of(case, self.opened.repeat))
-
-    @property
-    def is_ahead(self) -> bool:
-        """Whether the subject has been sent a case that `run` has not been given yet."""
-        return isinstance(self.subject, Pool) and self.subject.is_ahead
-
-    def begin(self, case: Case) -> None:
-        """Let the subject begin on the case that `run` is given next, and read its baseline meanwhile."""
-        if isinstance(self.subject, Pool) and self._is_sure_to_be_called(case) and self._is_called_once(case):
-            self.subject.begin(request_of(case), self.opened.repeat)
-            self._read_ahead([case])
-
-    def call_ahead(self, cases: Sequence[Case]) -> int:
-        """Let the subject begin on the cases that `run` will be given next. Returns how many it took.
-
-        It stops at a case with further calls or its own `repeat`, since those would come out of order.
-        """
-        if not isinstance(self.subject, Pool) or self.opened.suite.kind.check_input:
-            return 0
-        taken = list(takewhile(self._is_called_once, cases))
-        requests = [request_of(case) for case in taken if self._is_sure_to_be_called(case)]
-        if not self.subject.call_ahead(requests, self.opened.repeat):
-            return 0
-        self._read_ahead(taken)
-        return len(taken)
+    def calls_once(self, case: Case) -> bool:
+        """Whether `run` sends the subject at most one request for this case, with the suite's `repeat`."""
+        judged_twice = self._second_opinion and self._second_opinion.changes(case)
+        return not (case.settle or case.variants or case.repeat or judged_twice)
 
     def run_order_check(self, key: str) -> Result:
         """Run the suite forwards and then backwards, each time in a new process, and compare the answers."""
@@ -168,22 +139,6 @@ class Runner:
         assert self._second_opinion
         former = self._former = self._former or Runner(self._second_opinion.former)
         return former.run_once(former.opened, case, former.subject)
-
-    def _read_ahead(self, cases: Sequence[Case]) -> None:
-        """Small files are read far more quickly together. Large ones are left to their own cases."""
-        if self.opened.suite.snapshot is False or self.other:
-            return
-        deadline = time.monotonic() + _READ_AHEAD_SECONDS
-        for case in takewhile(lambda _: time.monotonic() < deadline, cases):
-            self.opened.baselines.approved.read_ahead(case)
-            _ = case.input_hash
-
-    def _is_called_once(self, case: Case) -> bool:
-        judged_twice = self._second_opinion and self._second_opinion.changes(case)
-        return not (case.settle or case.variants or case.repeat or judged_twice)
-
-    def _is_sure_to_be_called(self, case: Case) -> bool:
-        return not (case.problem or case.skip or self.opened.suite.kind.check_input)
 
     def _one_pass(self, cases: Sequence[Case]) -> dict[str, Answer]:
         assert self._launch

@@ -1,17 +1,23 @@
-"""Sending a quick Python subject its cases before their items ask, where nothing can tell the difference.
+"""Calling ahead: when a quick Python subject may be sent cases before their items run.
 
 For a small case, going back and forth between pytest and five processes costs more than the calls do. Each
 process still gets the cases in their order, and each item still goes through every phase and judges its
 own answers. A case is never sent while another plugin could still act before its call.
+`subjects/ahead/` does the sending.
 """
 
-import signal
+import time
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import pytest
 
+from ...gate.judge.called_case import repeat_of, request_of
+from ...gate.judge.runner import Runner
+from ...subjects.ahead.pool import AheadPool
+from ...subjects.long_lived.pool import Pool
+from ...subjects.process.system import system
 from ...suites.case import Case
 from ..collect.items import CaseFile, CaseFolder, CaseItem, SuiteFile
 
@@ -50,59 +56,83 @@ _STEPS = frozenset({"setup", "runtest", "teardown"})
 _QUICK_SECONDS = 0.005
 _QUICK_CASES = 10
 _WINDOW = 64
+_READ_SECONDS = 0.02
 
 
 class Ahead:
-    """Decides whether a subject may be started, or called, before its item's call."""
+    """The hooks that start a subject, or send it cases, before an item's call."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._harmless: dict[Sequence[str], bool] = {}
         # -x asks for no call after a failure.
         self._may_send = not any(config.getoption(name, None) for name in ("maxfail", "stepwise"))
+        self._runner: Runner | None = None
+        self._pool: AheadPool | None = None
+        """The subject of `_runner`, if it is a function in helper processes."""
         self._quick = 0
         """How many cases in a row have been quick."""
         self._position = 0
         self._sent = 0
         """How many of the coming items have been sent ahead."""
 
-    def forget_plugins(self) -> None:
-        """Look at the plugins again before the next item, because there is a new one."""
+    def pytest_plugin_registered(self) -> None:
+        """Look at the plugins again before the next item."""
         self._harmless.clear()
 
-    def start_suite(self, item: CaseItem) -> None:
-        """Start the item's subject, so that the first item's duration is not that of five imports."""
-        self._quick = self._sent = 0
-        # pytest-timeout's alarm must go off inside a phase of the item, or it ends the whole session.
-        is_timed = signal.getitimer(signal.ITIMER_REAL)[0] > 0
-        if item.case and not is_timed and self._may_begin(item, _BETWEEN_ITEMS):
-            item.runner.warm_up(item.case)
-
-    def note(self, item: CaseItem, seconds: float) -> None:
-        """Take note of how long a case took. A single call counts as quick, since it leaves a core idle."""
-        is_quick = seconds < _QUICK_SECONDS or item.runner.opened.repeat == 1
-        self._quick = self._quick + 1 if is_quick else 0
-
-    def before(self, item: CaseItem, next_item: pytest.Item | None) -> None:
-        """Keep the subject supplied with the cases from `item` on, or at least with that one."""
-        # Processes that were ended, as they are to look for the cause of a fault, have lost what they had.
-        self._sent = self._sent if item.runner.is_ahead else 0
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        """Send the cases from `item` on, or at least that one. pytest's own protocol follows."""
+        if not isinstance(item, CaseItem):
+            return
+        if item.runner is not self._runner:
+            self._enter_suite(item)
+        if not (pool := self._pool):
+            return
+        # Processes that were ended, for example to look for the cause of a fault, have lost their requests.
+        self._sent = self._sent if pool.is_ahead else 0
         is_due = self._sent < _WINDOW and self._quick >= _QUICK_CASES
         if is_due and self._may_send and self._is_harmless(_BETWEEN_ITEMS):
-            taken = item.runner.call_ahead(self._coming(item, next_item))
+            taken = _send_many(pool, item.runner, self._coming(item, nextitem))
             self._sent += taken
             self._quick = self._quick if taken else 0
         self._sent = max(self._sent - 1, 0)
-        self._begin(item, _BETWEEN_ITEMS)
+        self._send_own(pool, item, _BETWEEN_ITEMS)
 
-    def after_setup(self, item: CaseItem) -> None:
-        """Send the item's own case, which the subject works on while pytest reports the setup."""
-        self._begin(item, _AFTER_SETUP)
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        """After a good setup, send the item's own case. After its call, note whether it was quick."""
+        if not self._pool or not isinstance(item, CaseItem) or item.runner is not self._runner:
+            return
+        if call.when == "setup" and not call.excinfo:
+            self._send_own(self._pool, item, _AFTER_SETUP)
+        elif call.when != "teardown":
+            # A single call counts as quick, since it leaves a core idle.
+            is_quick = call.duration < _QUICK_SECONDS or item.runner.opened.repeat == 1
+            self._quick = self._quick + 1 if is_quick else 0
 
-    def _begin(self, item: CaseItem, hooks: Sequence[str]) -> None:
-        is_due = self._quick >= _QUICK_CASES and not item.runner.is_ahead
-        if is_due and item.case and self._may_begin(item, hooks):
-            item.runner.begin(item.case)
+    def _enter_suite(self, item: CaseItem) -> None:
+        """Give the suite a pool that can work ahead, and start its processes."""
+        runner = self._runner = item.runner
+        if type(runner.subject) is Pool and runner.subject.launch.spec.python:
+            runner.subject.close()
+            runner.subject = AheadPool(runner.subject.launch)
+        self._pool = runner.subject if isinstance(runner.subject, AheadPool) else None
+        self._quick = self._sent = 0
+        if not (self._pool and item.case and _is_sure_to_be_called(runner, item.case)):
+            return
+        # pytest-timeout's alarm must go off inside a phase of the item, or it ends the whole session.
+        if not system.has_time_limit() and self._may_begin(item, _BETWEEN_ITEMS):
+            self._pool.warm_up(repeat_of(item.case, runner.opened.repeat))
+
+    def _send_own(self, pool: AheadPool, item: CaseItem, hooks: Sequence[str]) -> None:
+        """Send the item's case, unless another plugin has one of `hooks`, which run before its call."""
+        runner, case = item.runner, item.case
+        if self._quick < _QUICK_CASES or pool.is_ahead or not case or not self._may_begin(item, hooks):
+            return
+        if _is_sure_to_be_called(runner, case) and runner.calls_once(case):
+            pool.send_next(request_of(case), runner.opened.repeat)
+            _read_stored(runner, [case])
 
     def _coming(self, item: CaseItem, next_item: pytest.Item | None) -> list[Case]:
         end, cases = self._sent + _WINDOW, []
@@ -131,13 +161,37 @@ class Ahead:
         return self._harmless[hooks]
 
 
+def _send_many(pool: AheadPool, runner: Runner, cases: Sequence[Case]) -> int:
+    """Send these cases, up to one whose further calls would come out of order. Return how many were sent."""
+    taken = list(takewhile(runner.calls_once, cases))
+    requests = [request_of(case) for case in taken if _is_sure_to_be_called(runner, case)]
+    if not pool.send_many(requests, runner.opened.repeat):
+        return 0
+    _read_stored(runner, taken)
+    return len(taken)
+
+
+def _is_sure_to_be_called(runner: Runner, case: Case) -> bool:
+    return not (case.problem or case.skip or runner.opened.suite.kind.check_input)
+
+
+def _read_stored(runner: Runner, cases: Sequence[Case]) -> None:
+    """Read the approved outputs while the subject works. Large ones use up the time, and are read later."""
+    if runner.opened.suite.snapshot is False or runner.other:
+        return
+    deadline = time.monotonic() + _READ_SECONDS
+    for case in takewhile(lambda _: time.monotonic() < deadline, cases):
+        runner.opened.baselines.approved.read_ahead(case)
+        _ = case.input_hash
+
+
 def _is_plain(node: Any) -> bool:
-    """A mark may skip an item. A package, or a plugin's own node or method, may prepare for it."""
+    """Whether a node runs no code before a case: it has no mark, and no other plugin's class or method."""
     return type(node) in _PLAIN_NODES and not node.own_markers and _STEPS.isdisjoint(vars(node))
 
 
 def _queued(session: pytest.Session, most: int) -> list[pytest.Item]:
-    """The items that this xdist worker is sure to run after its next one. None where xdist does not show."""
+    """Return the items that this xdist worker is sure to run after its next one, if xdist shows them."""
     config = session.config
     if getattr(config, "workerinput", {}).get("traceeval_dist", "worksteal") == "worksteal":
         return []

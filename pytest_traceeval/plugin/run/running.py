@@ -10,11 +10,10 @@ from ...gate.judge.outcome import under_mark
 from ...gate.judge.runner import Runner
 from ...gate.results import Result
 from ...report.terminal import failure
-from ...subjects.process import reaper
+from ...subjects.process.system import system
 from ...values.text.one_line import printable
 from ..collect.items import CaseItem
 from ..collected import Collected
-from .ahead import Ahead
 from .autouse import unused_autouse
 
 # Shuffled items pass from suite to suite; a few then stay warm, so that each does not start five processes.
@@ -24,33 +23,20 @@ _WARM_SUITES = 3
 class Running:
     """The hooks of a process that runs items. What the controller must know of it goes into `collected`."""
 
-    def __init__(self, config: pytest.Config, collected: Collected) -> None:
+    def __init__(self, collected: Collected) -> None:
         self._collected = collected
-        self._ahead = Ahead(config)
         self._warm: list[Runner] = []
         self._met: set[Runner] = set()
         self._most_warm = 1
-        self._is_new_suite = False
         self._searched: set[object] = set()
 
-    def pytest_plugin_registered(self) -> None:
-        """A new plugin may act between two items."""
-        self._ahead.forget_plugins()
-
     # The outermost wrapper, so that pytest-timeout does not charge this item with ending another suite.
-    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_protocol")
-    def pytest_runtest_protocol_first(self, item: pytest.Item) -> Generator[None, object, object]:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         """Change over to the item's suite."""
-        self._is_new_suite = isinstance(item, CaseItem) and self._keep_warm(item.runner)
-        return (yield)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
-        """Let the subject begin. pytest's own protocol follows, since this returns nothing."""
         if isinstance(item, CaseItem):
-            if self._is_new_suite:
-                self._ahead.start_suite(item)
-            self._ahead.before(item, nextitem)
+            self._keep_warm(item.runner)
+        return (yield)
 
     # The outermost wrapper, so that it has the last word after skip and xfail marks.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -59,12 +45,12 @@ class Running:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Put the case's result on the report of the phase that ended it."""
         report = yield
-        if call.when == "teardown" or not isinstance(item, CaseItem):
+        if (
+            call.when == "teardown"
+            or not isinstance(item, CaseItem)
+            or (call.when == "setup" and report.passed)
+        ):
             return report
-        if call.when == "setup" and report.passed:
-            self._ahead.after_setup(item)
-            return report
-        self._ahead.note(item, call.duration)
         result, item.result = item.result or _cut_short(item, report, call), None
         if result.outcome != "passed":
             result = _reconcile(item, result, report)
@@ -91,18 +77,17 @@ class Running:
 
     def pytest_unconfigure(self) -> None:
         """Kill whatever a subject has left running."""
-        reaper.stop()
+        system.kill_all()
 
-    def _keep_warm(self, runner: Runner) -> bool:
-        """Note that the suite is in use, and close the one longest out of use. True if it is a change."""
+    def _keep_warm(self, runner: Runner) -> None:
+        """Note that this suite is in use, and end the processes of the one that has been idle longest."""
         if self._warm and self._warm[-1] is runner:
-            return False
+            return
         self._most_warm = _WARM_SUITES if runner in self._met else self._most_warm
         self._met.add(runner)
         self._warm = [*(other for other in self._warm if other is not runner), runner]
         if len(self._warm) > self._most_warm:
             self._close(self._warm.pop(0))
-        return True
 
     def _close(self, runner: Runner) -> None:
         runner.close()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,8 +12,9 @@ from typing import TypeAlias, TypeVar
 
 from ...values.canonical import compact
 from ...values.reading import Unreadable, decode, parse
-from ..answer import Answer, Calls, Request, ending, path_from, timed_out, too_large
+from ..answer import Answer, Calls, Request, path_from, timed_out, too_large
 from ..process.child import Child, exchange, stop
+from ..process.system import system
 from ..spec import Launch
 
 End: TypeAlias = tuple[Answer, str]
@@ -32,10 +32,6 @@ _UNLOADED = re.compile(
     r"|npm (error|ERR!) Missing script).*",
     re.MULTILINE,
 )
-# A shell reports a child's death by a signal as 128 plus its number.
-_FATAL = {
-    128 + each for each in signal.Signals if each.name[3:] in ("ILL", "ABRT", "BUS", "FPE", "KILL", "SEGV")
-}
 
 
 class Command:
@@ -109,7 +105,7 @@ class Command:
         if self._text:
             return Answer("output", {"exit": code, "stdout": stdout.decode("utf-8", "surrogateescape")})
         if code:
-            return Answer("error", message=f"it {ending(code)}", stderr=stderr)
+            return Answer("error", message=f"it {system.ending(code)}", stderr=stderr)
         try:
             return Answer("output", parse(decode(stdout), max_nesting=self._launch.limits.nesting))
         except Unreadable as error:
@@ -147,8 +143,8 @@ def wait(
 
 def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer | None:
     """Return the answer of a command that crashed or never ran. None where the exit code is its own."""
-    if code < 0 or code in _FATAL:
-        return Answer("crash", message=ending(code if code < 0 else 128 - code))
+    if crash := system.crash(code):
+        return Answer("crash", message=crash)
     if code and (cause := _never_ran(folder, argv, code, stdout, stderr)):
         return Answer("unstarted", message=cause)
     return None
@@ -157,7 +153,7 @@ def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr:
 def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
     """An interpreter that cannot load its program exits as a subject does that refuses its input."""
     if code in (126, 127):
-        return f"it {ending(code)}, which means that a program was not run"
+        return f"it {system.ending(code)}, which means that a program was not run"
     script = next((word for word in argv[1:] if not word.startswith("-")), "")
     runs_script = INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(SCRIPTS)
     if runs_script and " " not in script and not os.path.exists(folder / script):

@@ -1,9 +1,8 @@
-"""The long-lived process that calls a Python subject.
+"""The helper: a long-lived process that calls a Python subject.
 
-Its first line in is its settings, and its first line out is READY or why it cannot start. After that, a
-line in is "CALLS WATCH AHEAD INPUT", and each call gives a line out, after "late SECONDS" if it overran. A
-line in that is a JSON object gives variables to set, or with null to unset. On stderr, END follows what the
-subject printed during a request that was sent ahead.
+The first line in is its settings, and the first line out is READY or why it cannot start. After that, a
+line in is "CALLS WATCH INPUT", and each call gives a line out, after "late SECONDS" if it overran its
+timeout. A line in that is a JSON object gives variables to set, or with null to unset.
 """
 
 import faulthandler
@@ -11,33 +10,79 @@ import json
 import os
 import sys
 import time
+from io import BufferedReader, BufferedWriter
 
 from ..variables import set_variables
 from .importing import ImportPath
 from .invocation import Invocation, unstarted
 from .measuring import start_coverage
-from .turns import Turns
+from .resolving import resolve
 
 READY = b"ready"
 MUTATED = b"mutated"
 LATE = b"late "
-END = b"\0traceeval\0"
+
+
+class Helper:
+    """Answers requests, one after another."""
+
+    def __init__(self, requests: BufferedReader, replies: BufferedWriter, timeout: float) -> None:
+        self._requests = requests
+        self._replies = replies
+        self._timeout = timeout
+        # Taken before the subject's `setup` can freeze the clock.
+        self._now = time.monotonic
+        self._pid = os.getpid()
+
+    def send(self, line: bytes) -> None:
+        """Write a line to pytest's process."""
+        self._replies.write(line + b"\n")
+        self._replies.flush()
+
+    def serve(self, invocation: Invocation) -> None:
+        """Answer requests until stdin ends."""
+        self.send(READY)
+        while request := self._next_request():
+            if request.startswith(b"{"):
+                set_variables(json.loads(request))
+            else:
+                self._answer(invocation, request)
+        invocation.awaiter.close()
+
+    def _next_request(self) -> bytes:
+        return self._requests.readline()
+
+    def _answer(self, invocation: Invocation, request: bytes) -> None:
+        calls, watch, text = request[:-1].decode().split(" ", 2)
+        for call in range(1, int(calls) + 1):
+            watched, started = watch == "1" and call == 1, self._clock()
+            reply = invocation.reply(text, watched).encode()
+            if os.getpid() != self._pid:
+                # A fork of the subject has returned, and must not answer too.
+                os._exit(0)
+            if call == int(calls):
+                self._before_last_reply()
+            # pytest's process may have been too busy to see the time run out.
+            if (overrun := self._clock() - started - self._timeout) > 0:
+                self.send(b"%s%f" % (LATE, overrun))
+            self.send(MUTATED + b"\n" + reply if watched and invocation.mutated else reply)
+
+    def _clock(self) -> float:
+        return self._now()
+
+    def _before_last_reply(self) -> None:
+        """For a subclass: the request's calls are over."""
 
 
 def main() -> None:
-    """Answer requests until stdin ends."""
+    """Import the subject and serve it."""
     # The protocol moves to descriptors of its own, so that even C code in the subject cannot touch it.
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
-        marks = os.dup(2)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         faulthandler.enable()
-
-        def send(line: bytes) -> None:
-            replies.write(line + b"\n")
-            replies.flush()
-
         settings = json.loads(requests.readline())
+        helper_type = resolve(settings["helper"])
         sys.path[:] = settings["path"] or sys.path
         sys.setrecursionlimit(settings["recursion"])
         if settings["coverage"]:
@@ -45,33 +90,10 @@ def main() -> None:
         imports = ImportPath(*settings["imports"])
         # For the life of the process, since the subject's threads and exit handlers import too.
         imports.__enter__()
-        # Taken before the subject's `setup` can freeze the clock.
-        clock, own_pid = time.monotonic, os.getpid()
-        turns = Turns(send)
+        helper = helper_type(requests, replies, settings["timeout"])
         try:
             invocation = Invocation(settings, imports.load)
         except BaseException as error:
-            send(unstarted(error).encode())
+            helper.send(unstarted(error).encode())
             return
-        send(READY)
-        for request in requests:
-            if request.startswith(b"{"):
-                set_variables(json.loads(request))
-                continue
-            calls, watch, ahead, text = request[:-1].decode().split(" ", 3)
-            turns.begin(ahead == "1")
-            for call in range(1, int(calls) + 1):
-                watched, started = watch == "1" and call == 1, clock() - turns.waited
-                reply = invocation.reply(text, watched).encode()
-                if os.getpid() != own_pid:
-                    # A fork of the subject has returned, and must not answer too.
-                    os._exit(0)
-                if call == int(calls):
-                    turns.end()
-                    if ahead == "1":
-                        os.write(marks, END)
-                # A request that was sent ahead has nobody watching the time for it.
-                if (overrun := clock() - turns.waited - started - settings["timeout"]) > 0:
-                    send(b"%s%f" % (LATE, overrun))
-                send(MUTATED + b"\n" + reply if watched and invocation.mutated else reply)
-        invocation.awaiter.close()
+        helper.serve(invocation)

@@ -2,16 +2,13 @@
 
 import io
 import os
-import signal
 import sys
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 
 from ...values.canonical import compact
 from ..answer import Answer, Calls, Request, timed_out, too_large
 from ..process.native import native
+from ..process.system import system
 from ..replies import from_helper
 from ..spec import Launch
 from ..variables import CURRENT_TEST, set_variables
@@ -65,11 +62,11 @@ class Local:
                 return Calls(((from_helper(unstarted(error)),),), exception=error)
         answers: list[Answer] = []
         known: dict[str, Answer] = {}
+        limit = system.time_limit(launch.timeout, _Overdue) if self._timed else nullcontext(lambda: None)
         try:
-            with self._alarm() as armed:
+            with limit as reset_time:
                 for call in range(repeat):
-                    if armed:
-                        signal.setitimer(signal.ITIMER_REAL, launch.timeout)
+                    reset_time()
                     line = self._invocation.reply(text, call == 0)
                     if line not in known:
                         known[line] = (
@@ -91,24 +88,6 @@ class Local:
             answers.append(Answer("crash", message=f"{how} before it answered"))
         return Calls((tuple(answers),), "", self._invocation.mutated, self._invocation.exception)
 
-    @contextmanager
-    def _alarm(self) -> Iterator[bool]:
-        """Borrow SIGALRM, and give it back with the time that its owner (pytest-timeout) had left."""
-        due_first = 0 < signal.getitimer(signal.ITIMER_REAL)[0] <= self._launch.timeout
-        if due_first or not self._timed or threading.current_thread() is not threading.main_thread():
-            yield False
-            return
-        started = time.monotonic()
-        left, interval = signal.setitimer(signal.ITIMER_REAL, 0)
-        handler = signal.signal(signal.SIGALRM, _interrupt)
-        try:
-            yield True
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, handler)
-            if left:
-                signal.setitimer(signal.ITIMER_REAL, max(left - (time.monotonic() - started), 1e-6), interval)
-
 
 def _is_the_subjects(error: BaseException) -> bool:
     """What would end a helper process. A subject must not be able to skip its own case."""
@@ -117,7 +96,3 @@ def _is_the_subjects(error: BaseException) -> bool:
         "XFailed",
         "CancelledError",
     )
-
-
-def _interrupt(*_: object) -> None:
-    raise _Overdue

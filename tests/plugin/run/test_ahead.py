@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pytest_traceeval.gate.judge.experiments import Experiments
-from pytest_traceeval.subjects.pool import Pool
+from pytest_traceeval.subjects.ahead.pool import AheadPool as Pool
 
 NUMBER = 40
 # No case is sent before its call while another plugin has a part in that call.
@@ -54,18 +54,18 @@ def pytest_itemcollected(item):
 LOG_WHAT_IS_SENT = """
 import os
 from pytest_traceeval.plugin.run import ahead
-from pytest_traceeval.subjects.pool import Pool
+from pytest_traceeval.subjects.ahead.pool import AheadPool as Pool
 
-worker, call_ahead = os.environ.get("PYTEST_XDIST_WORKER"), Pool.call_ahead
+worker, send_many = os.environ.get("PYTEST_XDIST_WORKER"), Pool.send_many
 
 def logged(pool, requests, repeat):
-    if taken := call_ahead(pool, requests, repeat):
+    if taken := send_many(pool, requests, repeat):
         with open("sent", "a") as log:
             log.write(" ".join([worker, *(one.key[2:] for one in requests)]) + "\\n")
     return taken
 
 if worker:
-    ahead._QUICK_SECONDS, Pool.call_ahead = 60, logged
+    ahead._QUICK_SECONDS, Pool.send_many = 60, logged
 """
 
 
@@ -74,22 +74,22 @@ def sent(monkeypatch):
     """The keys that helpers were sent ahead."""
     # On a busy machine no call is quick.
     monkeypatch.setattr("pytest_traceeval.plugin.run.ahead._QUICK_SECONDS", 60)
-    keys, call_ahead = [], Pool.call_ahead
+    keys, send_many = [], Pool.send_many
 
     def watched(pool, requests, repeat):
-        taken = call_ahead(pool, requests, repeat)
+        taken = send_many(pool, requests, repeat)
         keys.extend(request.key for request in requests if taken)
         return taken
 
-    monkeypatch.setattr(Pool, "call_ahead", watched)
+    monkeypatch.setattr(Pool, "send_many", watched)
     return keys
 
 
 @pytest.fixture
 def begun(monkeypatch, sent):
     """The keys that helpers were sent one at a time, before their items' calls."""
-    keys, begin = [], Pool.begin
-    monkeypatch.setattr(Pool, "begin", lambda pool, *args: keys.append(args[0].key) or begin(pool, *args))
+    keys, begin = [], Pool.send_next
+    monkeypatch.setattr(Pool, "send_next", lambda pool, *args: keys.append(args[0].key) or begin(pool, *args))
     return keys
 
 

@@ -1,0 +1,59 @@
+"""Killing a session: a program with every process that it started.
+
+This file also runs as a script, the reaper, which kills our sessions if we die without doing so. Each line
+of its stdin is a session to watch, or with a minus sign one to forget. It imports little, to start quickly.
+"""
+
+import os
+import sys
+
+_SIGKILL = 9
+
+
+def kill_session(leader: int) -> None:
+    """Kill every process in the session that `leader` started."""
+    try:  # noqa: SIM105
+        os.killpg(leader, _SIGKILL)
+    except OSError:
+        pass
+    # `timeout` and shells with job control put their children in groups of their own.
+    for process in _process_ids():
+        try:
+            if process and os.getsid(process) == leader:
+                os.killpg(os.getpgid(process), _SIGKILL)
+        except OSError:
+            pass
+
+
+def _process_ids() -> list[int]:
+    if sys.platform == "linux":
+        return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+    import ctypes
+    import subprocess
+
+    # This runs after every call of a command, so on macOS we ask libproc and do not start `ps`.
+    if list_all := getattr(ctypes.CDLL(None), "proc_listallpids", None):
+        ids = (ctypes.c_int * 100_000)()
+        if (found := list_all(ids, ctypes.sizeof(ids))) > 0:
+            return list(ids[:found])
+    try:
+        listing = subprocess.run(["/bin/ps", "-A", "-o", "pid="], capture_output=True).stdout
+    except OSError:
+        return []
+    return list(map(int, listing.split()))
+
+
+def _serve() -> None:
+    leaders = set()
+    # Our stdin ends when the process that started us does, however that happens.
+    for number in map(int, sys.stdin):
+        if number > 0:
+            leaders.add(number)
+        else:
+            leaders.discard(-number)
+    for leader in leaders:
+        kill_session(leader)
+
+
+if __name__ == "__main__":
+    _serve()

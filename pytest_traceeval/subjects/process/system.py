@@ -1,0 +1,81 @@
+"""What an operating system must provide, and `system`, the implementation for this one."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Protocol
+
+from . import posix
+
+
+class Pipe(Protocol):
+    """Our end of a process's stdin, stdout or stderr. No method blocks."""
+
+    def read(self, size: int, /) -> bytes | None:
+        """Return up to `size` bytes: None if there are none yet, and b"" at the end of the stream."""
+
+    def write(self, data: memoryview, /) -> int | None:
+        """Return how many bytes were taken, or None if the pipe is full. Raises BrokenPipeError."""
+
+    def close(self) -> None:
+        """Close our end. Bytes that `write` has taken still reach the process."""
+
+
+class Process(Protocol):
+    """A running program, together with every process that it starts. They all end if we die."""
+
+    @property
+    def pipes(self) -> tuple[Pipe, Pipe, Pipe]:
+        """Its stdin, stdout and stderr."""
+
+    def has_ended(self) -> bool:
+        """Whether the program itself has exited. Its children may live on."""
+
+    def kill(self) -> int:
+        """Kill it and its children, and return its exit code. What it wrote can still be read."""
+
+    def hint(self) -> str:
+        """After `kill`, return a line that explains an exit code which the system caused, or ""."""
+
+
+class System(Protocol):
+    """The functions that a system's module has."""
+
+    def start(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> Process:
+        """Start a program. A `umask` of -1 keeps ours. Raises OSError, with the cause in `strerror`."""
+
+    def wait(self, reading: Sequence[Any], writing: Sequence[Any], seconds: float) -> list[Any]:
+        """Wait up to `seconds` until one of these pipes can be read or written, and return those that can."""
+
+    def kill_all(self) -> None:
+        """Kill every process that `start` has started and that is still running."""
+
+    def ending(self, code: int) -> str:
+        """Describe an exit code: "exited with code 3", or "was killed by SIGSEGV"."""
+
+    def crash(self, code: int) -> str | None:
+        """Describe the crash that a command's exit code stands for. None if the program chose the code."""
+
+    def time_limit(
+        self, seconds: float, error: type[BaseException]
+    ) -> AbstractContextManager[Callable[[], object]]:
+        """Raise `error` in a `with` block that lasts over `seconds`.
+
+        The block is given a function that restarts the timer.
+        There is no limit outside the main thread, or where an outer limit will run out first.
+        """
+
+    def has_time_limit(self) -> bool:
+        """Whether a timer, such as pytest-timeout's, is set to raise an exception in the main thread."""
+
+    def interrupt(self) -> None:
+        """Act as if the user had pressed Ctrl-C. Any thread may call this."""
+
+    def cores(self) -> int:
+        """Return how many cores this process may use."""
+
+
+system: System = posix
+CAN_START = os.name == "posix"
+"""False on a system that has no implementation yet."""
