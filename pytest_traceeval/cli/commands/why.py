@@ -5,14 +5,13 @@ a scratch copy until each has its old output back. Exits 0 when every change is 
 """
 
 import argparse
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError, suggest
+from ...subjects.process.system import system
 from ...values.text.one_line import count
 from ..project import add_rootdir, all_suites, find_project, find_suite
 from ..searching import Progress, print_lines, seconds
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     with scratch_folder(tree.top) as home:
         found = Investigation(cases, Scratch(tree, suites, home), since, progress.show)
         try:
-            with _time_limit(args.seconds):
+            with nullcontext() if args.seconds is None else system.time_limit(args.seconds, _OutOfTime):
                 found.run()
                 spoiled = found.spoiled_by_undoing_leaks() if args.patch and found.leaking_hunks else []
         except (KeyboardInterrupt, _OutOfTime) as stop:
@@ -187,22 +186,3 @@ def _write(path: Path, data: bytes) -> None:
         path.write_bytes(data)
     except OSError as error:
         raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
-
-
-@contextmanager
-def _time_limit(limit: float | None) -> Iterator[None]:
-    """An alarm, so that a slow build or call is cut short too."""
-    if limit is None:
-        yield
-        return
-
-    def stop(*_: object) -> None:
-        raise _OutOfTime
-
-    handler = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, limit)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
