@@ -25,7 +25,7 @@ _LARGEST = 3
 _REMEDIES = 20
 _ROOM = 60
 _NO_BLOCK = "For a leak with a known cause, -v prints the block that explains it."
-_HEADING = re.compile(r"(\S.*?) +lines differ \(- before, \+ after\).*")
+_HEADING = re.compile(r"(\S.*?)(?<! ) ++lines differ \(- before, \+ after\).*")
 _UNCHANGED = re.compile(r"  @@ line \d+|   .*")
 
 

@@ -17,8 +17,10 @@ from ..values.diff.edits import Edit, outline
 from ..values.diff.replacing import covering
 from ..values.text.one_line import count, printable
 
+# A path is tried only at the start of a word or after a quote. Trying it everywhere is quadratic.
+_PATH = r"""(?:(?<!\S)[^\s/]*+|(?<=['"])[^\s/'"]*+)/\S*"""
 # What differs between like messages: quoted text, paths and numbers.
-_PARTICULAR = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\S*/\S*|\d+(?:[.,]\d+)*""")
+_PARTICULAR = re.compile(rf"""(?<!\w)'[^']*'|"[^"]*"|{_PATH}|\d+(?:[.,]\d+)*""")
 _MESSAGE = 160
 _WORDS = {
     LEAK: "leaked",

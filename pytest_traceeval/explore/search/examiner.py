@@ -25,7 +25,7 @@ from ..inputs.candidate import Candidate
 from .examination import Examination, Gap
 
 _REFUSALS = ("error", "unsupported")
-_FRAME = re.compile(r'File ".*", line \d+')
+_FRAME = re.compile(r'File "[^"\n]*", line \d+')
 _PARTICULARS = re.compile(r"""\d+|"[^"]*"|'[^']*'""")
 
 

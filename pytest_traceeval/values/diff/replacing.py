@@ -75,11 +75,13 @@ def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bo
 def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]) -> str:
     """Returns `before` with those replacements made that `after` seems to have. What still differs leaks."""
     old, new = split_lines(before), split_lines(after)
-    for stretch in reversed(align(old, new)):
+    parts, reached = [], 0
+    for stretch in align(old, new):
         was, now = old[stretch.old], new[stretch.new]
         pairs = zip(was, now, strict=True) if stretch.even else [("".join(was), "".join(now))]
-        old[stretch.old] = [_nearer(*pair, replacements) for pair in pairs]
-    return "".join(old)
+        parts += old[reached : stretch.old_start] + [_nearer(*pair, replacements) for pair in pairs]
+        reached = stretch.old_end
+    return "".join(parts + old[reached:])
 
 
 def in_turn(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:

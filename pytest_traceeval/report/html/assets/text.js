@@ -20,7 +20,7 @@ const visible = (text) => text.split(UNSEEN).map((part, index) => (index % 2 ? e
 
 /** A changed stretch. Its tabs, and spaces that stand alone, get a sign that is not copied with them. */
 function marked(text) {
-  const parts = text.split(/(\t|^ +| +$)/).map((part, index) =>
+  const parts = text.split(/(\t|^ +|(?<! ) +$)/).map((part, index) =>
     index % 2 ? html("span", { class: part === "\t" ? "tab" : "spaces" }, part) : visible(part));
   return html("mark", {}, parts);
 }
