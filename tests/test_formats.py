@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest_traceeval.findings import Finding, Rejected
 from pytest_traceeval.gate.approve import pending
 from pytest_traceeval.gate.results import Proposal, Result
-from pytest_traceeval.runs.run import Run, approved_files
+from pytest_traceeval.runs.folder_run import FolderRun, approved_files
 from pytest_traceeval.runs.stored import Raw, Stored
 from tests.suites.conftest import cases_of, suite_of  # noqa: F401
 from tests.values.strategies import AWKWARD, exact, scalars
@@ -56,7 +56,7 @@ def stored_in(folder, stored):
 def test_an_entry_comes_back_from_the_store_by_its_key_and_by_listing(stored):
     with tempfile.TemporaryDirectory() as folder:
         stored_in(Path(folder), stored)
-        run = Run(Path(folder), "approved")
+        run = FolderRun(Path(folder), "approved")
         (listed,) = run.others([])
         for read in (run.get(stored.key), listed):
             assert (read.key, exact(read.output)) == (stored.key, exact(stored.output))
@@ -70,7 +70,7 @@ def test_an_entry_that_is_cut_short_is_never_taken_for_an_output_or_for_none(sto
         data = path.read_bytes().rstrip()
         path.write_bytes(data[: int(share * (len(data) - 1))])
         try:
-            found = Run(Path(folder), "approved").get(stored.key)
+            found = FolderRun(Path(folder), "approved").get(stored.key)
         except Rejected as rejected:
             found = rejected.finding.name
         assert found == "invalid-snapshot"

@@ -10,7 +10,6 @@ from ..gate.cleaning import clean_stored
 from ..gate.state import OpenSuite
 from ..report.run_diff import Pair, RunDiff
 from ..runs.git.base import is_git
-from ..runs.run import FrozenRun
 from ..runs.stored import Stored
 from ..suites.settings.tables import APPROVED
 from ..values.diff.differences import diff
@@ -40,7 +39,7 @@ def _outputs(opened: OpenSuite, name: str) -> dict[str, Stored]:
         )
     try:
         run = opened.store.run(name)
-        found = [*(run.verify() if isinstance(run, FrozenRun) else ()), *run.others(())]
+        found = [*run.verify(), *run.others(())]
     except Rejected as rejected:
         found = [rejected.finding]
     for fault in found:

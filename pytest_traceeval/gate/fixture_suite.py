@@ -77,7 +77,8 @@ class FixtureSuite(OpenSuite):
     def __init__(
         self, suite: Suite, options: Options, known: Known | None = None, store: Store | None = None
     ) -> None:
-        super().__init__(suite, options, FixtureCases(suite, known or Known()), store)
+        cases = FixtureCases(suite, known or Known())
+        super().__init__(suite, options, cases, store and store.knowing(cases.is_gone))
 
     def knowing(self, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str], bool]) -> "FixtureSuite":
         """Return the suite with the checks that `ran`, each with its tags, and the stored ones not gone."""

@@ -1,6 +1,7 @@
 """One suite, opened: its settings, cases, store and baselines. Nothing here starts a process."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..runs.real_files import Texts
 from ..runs.store import Store
@@ -8,16 +9,24 @@ from ..suites.cases import Cases
 from ..suites.reading.catalog import Catalog
 from ..suites.suite import Suite
 from .baselines.choice import Baselines
-from .baselines.golden import use_golden_files
+from .baselines.golden import golden_run
 from .baselines.rules import Rules
 from .options import Options
 from .outputs import versions_of
 
 
-def open_store(suite: Suite) -> Store:
-    """Return the suite's folder of snapshots, which need not exist yet."""
+def open_store(suite: Suite, cases: Cases | None = None) -> Store:
+    """Return the suite's store, which need not exist. Without cases, it leaves out the project's files."""
     texts: Texts = "cli" if suite.io == "cli" else "lines" if suite.store == "text" else "none"
-    return Store(suite.project.snapshots / suite.name, suite.path, suite.project.rootdir, suite.limits, texts)
+    return Store(
+        suite.project.snapshots / suite.name,
+        suite.path,
+        suite.project.rootdir,
+        suite.limits,
+        texts,
+        is_gone=lambda key: cases is not None and cases.is_gone(key),
+        project_run=partial(golden_run, cases) if isinstance(cases, Catalog) else lambda store, base: None,
+    )
 
 
 class OpenSuite:
@@ -32,10 +41,7 @@ class OpenSuite:
         self.suite = suite
         self.options = options
         self.cases = cases or Catalog(suite)
-        self.store = store or open_store(suite)
-        self.store.approved.is_gone = self.cases.is_gone
-        if store is None and isinstance(self.cases, Catalog):
-            use_golden_files(self.store, self.cases)
+        self.store = store or open_store(suite, self.cases)
         self.recovered = self.store.recover()
         """What became of a write that was interrupted, if there was one."""
         self.versions = versions_of(suite, options)

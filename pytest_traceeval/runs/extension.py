@@ -15,7 +15,7 @@ from ..values.reading import MAX_NESTING, Unreadable, decode, parse
 
 FORMAT = 1
 WITH_FILES = 2
-"""The format of an entry with real files or with a test's sets, and of a journal that writes golden files."""
+"""The format of an output with real files or with a test's sets, and of a journal that leaves the store."""
 
 
 class StoreExtension(SingleFileSnapshotExtension):
@@ -65,7 +65,7 @@ def read_bytes(path: Path | str) -> bytes | None:
 
 
 def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> dict[str, Json]:
-    """The document in `data`, which must have these keys with these types."""
+    """Return the document in `data`, which must have these keys with these types."""
     # An output at the limit lies two levels further down in its file.
     document = parse(decode(data), max_nesting=max_nesting + 2)
     if not isinstance(document, dict) or type(document.get("format")) is not int:

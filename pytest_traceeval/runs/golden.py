@@ -2,16 +2,19 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..findings import UNUSED, Finding, Rejected
 from ..values.binary.blobs import Blob, blobs_in, text_or_blob
 from ..values.canonical import Json, digest, indented, same
+from ..values.pointers import POINTER_CAUSE, is_pointer
 from ..values.reading import Unreadable, decode, parse
+from ..values.text.one_line import count
+from .journal import holds
 from .real_files import exact_bytes
-from .run import Run
+from .run import Batch, ProjectRun
 from .stored import Stored, invalid_snapshot
 
 # The rest of a command's output, where its golden file holds only stdout.
@@ -23,6 +26,9 @@ _BESIDE_STDOUT: dict[str, dict[str, Json]] = {
 
 class GoldenFiles(ABC):
     """Says which golden file belongs to each key, and reads it."""
+
+    settings: str
+    """The suite's settings file, as messages give it."""
 
     @property
     @abstractmethod
@@ -51,27 +57,27 @@ class GoldenFiles(ABC):
         """Return the path as messages give it."""
 
 
-class GoldenRun(Run):
-    """Holds each case's output in its golden file. A case with none, as `explore` saves, is in `rest`."""
+class GoldenRun(ProjectRun):
+    """Holds each case's output in its golden file."""
 
-    keeps_inputs = False
+    kept_in = "golden files"
 
-    def __init__(self, files: GoldenFiles, rest: Run, shown: str, io: str = "") -> None:
+    def __init__(self, files: GoldenFiles, folder: Path, shown: str, max_nesting: int, io: str) -> None:
         """`io` is that of a command subject, whose stdout is what a golden file holds."""
-        super().__init__(rest.folder, shown, rest.max_nesting)
-        self.name = rest.name
+        self.folder, self.shown = folder, shown
         self._golden = files
-        self._rest = rest
+        self._max_nesting = max_nesting
         self._beside_stdout = _BESIDE_STDOUT.get(io)
 
+    def project_file(self, key: str) -> Path | None:
+        return self._golden.of_cases.get(key) or self._golden.strays.get(key)
+
     def get(self, key: str) -> Stored | None:
-        """Return what the key's golden file holds. Raises Rejected if it cannot be read."""
-        if (path := self._path(key)) is None:
-            return self._rest.get(key)
+        path = self._path(key)
         try:
             data = self._golden.read(path)
-            if data and data.startswith(b"version https://git-lfs"):
-                raise Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`")
+            if data and is_pointer(data):
+                raise Unreadable(f"it {POINTER_CAUSE}")
         except Unreadable as error:
             raise invalid_snapshot(self._golden.show(path), error) from None
         if data is None:
@@ -79,47 +85,39 @@ class GoldenRun(Run):
         output, verbatim = self._read(data, path)
         return Stored(key, self._golden.input_hash(key), output, verbatim=verbatim)
 
-    def is_empty(self) -> bool:
-        """False, since only a search for stray golden files could tell."""
-        return False
-
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
-        """Give what it holds under any key but these, and what is wrong with the files that do not read."""
-        golden = {*self._golden.of_cases, *self._golden.strays}
-        for key in sorted(golden.difference(keys)):
+        for key in sorted({*self._golden.of_cases, *self._golden.strays}.difference(keys)):
             try:
                 if stored := self.get(key):
                     yield stored
             except Rejected as rejected:
                 yield rejected.finding
-        replaced = []
-        for one in self._rest.others(set(keys) - golden):
-            if isinstance(one, Stored) and one.key in golden:
-                replaced += [self._rest.shown_file(one.key)] if self.get(one.key) else []
-            else:
-                yield one
-        if replaced:
-            message = "These stored outputs are not used, since their cases have golden files:"
-            yield Finding(UNUSED, message, tuple(replaced), "Delete them.")
 
-    def may_remove(self, stored: Stored) -> bool:
-        """Whether an entry whose case is gone is ours to delete. A file may only look like a golden file."""
-        return stored.key not in self._golden.strays or self._golden.had_a_case(stored)
+    def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
+        """Spare each file that is only named like a golden file."""
+        strays = (one for one in unused if one.key in self._golden.strays)
+        if not (unknown := {one.key for one in strays if not self._golden.had_a_case(one)}):
+            return (), []
+        message = (
+            f"`golden` fits {count(len(unknown), 'file')} with no case. "
+            "No update deletes a file that neither the ledger nor git knows as a case's:"
+        )
+        details = tuple(f"{key}   {self.shown_file(key)}" for key in sorted(unknown))
+        remedy = (
+            "If it is a golden file, restore its case or delete it yourself. If it is not, "
+            f'add "!" and its path from the root to `files` in {self._golden.settings}.'
+        )
+        return unknown, [Finding(UNUSED, message, details, remedy)]
 
     def count_others(self, keys: Collection[str]) -> int:
-        """Return how many golden files and entries it holds under any key but these."""
-        golden = (path for key, path in self._golden.of_cases.items() if key not in keys)
-        return sum(path.exists() for path in golden) + self._rest.count_others(keys)
+        return sum(path.exists() for key, path in self._golden.of_cases.items() if key not in keys)
 
     def shown_file(self, key: str) -> str:
-        """Return the path of the key's golden file, as messages give it."""
-        path = self._path(key)
-        return self._golden.show(path) if path else self._rest.shown_file(key)
+        return self._golden.show(self._path(key))
 
     def as_held(self, stored: Stored) -> Stored:
-        """Return a new entry as its golden file would hold it: bytes that are UTF-8 are text there."""
-        if (path := self._path(stored.key)) is None:
-            return self._rest.as_held(stored)
+        """Bytes that are valid UTF-8 are read back from a golden file as text."""
+        path = self._path(stored.key)
         raw = stored.raw and replace(stored.raw, output=self._as_read(stored.raw.output, path))
         stored = replace(
             stored, output=self._as_read(stored.output, path), raw=raw, as_text=False, hashed_as=""
@@ -131,54 +129,47 @@ class GoldenRun(Run):
         return stored
 
     def refusal(self, stored: Stored) -> Finding | None:
-        """Say why the entry's golden file cannot hold it, if it cannot."""
-        if (path := self._path(stored.key)) is None:
-            return self._rest.refusal(stored)
+        path = self._path(stored.key)
         if self._write(stored, path) is not None:
             return None
         remedy = "Fix the subject, or end `golden` in .json to keep the whole value."
         if stored.failure or _holds_json(path) or blobs_in(stored.output):
             remedy = "Fix the subject, or take `golden` out so that the store keeps the output."
         if self._beside_stdout:
-            holds = "only the stdout of a command that exits with 0"
-            holds += ", prints nothing on stderr and writes no file" if "files" in self._beside_stdout else ""
+            content = "only the stdout of a command that exits with 0"
+            content += (
+                ", prints nothing on stderr and writes no file" if "files" in self._beside_stdout else ""
+            )
         else:
-            holds = "text, bytes or plain JSON" if _holds_json(path) else "only text or bytes"
-        message = f"The output cannot be kept in {self._golden.show(path)}, which holds {holds}."
+            content = "text, bytes or plain JSON" if _holds_json(path) else "only text or bytes"
+        message = f"The output cannot be kept in {self._golden.show(path)}, which holds {content}."
         return Finding("invalid-output", message, remedy=remedy)
 
-    def files_for(self, stored: Stored) -> dict[str, bytes]:
-        """Return the golden file to write for an entry, by its path from the store."""
-        if (path := self._path(stored.key)) is None:
-            return self._rest.files_for(stored)
-        data = self._write(stored, path)
-        assert data is not None
-        return {self._from_store(path): data}
+    def prepare(self, outputs: Sequence[Stored], removed: Collection[str]) -> Batch:
+        writes = {}
+        for stored in outputs:
+            data = self._write(stored, path := self._path(stored.key))
+            assert data is not None
+            writes[path] = data
+        self._check_links({path for path, data in writes.items() if not holds(path, data)})
+        return Batch(writes, set(filter(Path.exists, map(self._path, removed))))
 
-    def check_write(self, names: Collection[str]) -> None:
+    def _check_links(self, changed: Collection[Path]) -> None:
         """Raise Rejected if a golden file that is not among these is a link to one that is."""
-        written = {_entry(self.folder.parent.resolve() / name) for name in names if name.startswith("../")}
-        for path in self._golden.of_cases.values() if written else ():
-            if self._from_store(path) not in names and not written.isdisjoint(_links_from(path)):
+        replaced = set(map(_replaced_by_writing, changed))
+        for path in self._golden.of_cases.values() if replaced else ():
+            if path not in changed and not replaced.isdisjoint(_links_from(path)):
                 message = (
                     f"{self._golden.show(path)} is a link to a golden file that would be rewritten. "
                     "Approve both together, or replace the link with a copy."
                 )
                 raise Rejected(Finding("invalid-snapshot", message))
 
-    def files_of(self, key: str) -> list[str]:
-        """Return the files that hold the key's output now, by their paths from the store."""
-        path = self._path(key)
-        return self._rest.files_of(key) + ([self._from_store(path)] if path and path.exists() else [])
-
-    def _path(self, key: str) -> Path | None:
-        return self._golden.of_cases.get(key) or self._golden.strays.get(key)
-
-    def _from_store(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.folder.parent.resolve())).as_posix()
+    def _path(self, key: str) -> Path:
+        return self._golden.of_cases.get(key) or self._golden.strays[key]
 
     def _read(self, data: bytes, path: Path) -> tuple[Json, str | Blob | None]:
-        """The output that a golden file stands for, and its text if that output was parsed from it."""
+        """Return the output that a golden file stands for, and its text if that output was parsed from it."""
         content = _content(data, path)
         if _holds_json(path) and (parsed := self._parsed(data)):
             if not self._beside_stdout:
@@ -188,7 +179,7 @@ class GoldenRun(Run):
         return (self._beside_stdout | {"stdout": content} if self._beside_stdout else content), None
 
     def _write(self, stored: Stored, path: Path) -> bytes | None:
-        """None for an entry that the file cannot hold."""
+        """Return the bytes of the output's golden file, or None if the file cannot hold it."""
         if stored.failure:
             return None
         output, usual = stored.output, self._beside_stdout
@@ -238,20 +229,20 @@ class GoldenRun(Run):
 
     def _parsed(self, data: bytes) -> tuple[Json] | None:
         try:
-            return (parse(decode(data), max_nesting=self.max_nesting),)
+            return (parse(decode(data), max_nesting=self._max_nesting),)
         except Unreadable:
             return None
 
 
-def _entry(path: Path) -> Path:
-    """What a write to the path replaces: a link to a folder is followed, and a link to a file is not."""
+def _replaced_by_writing(path: Path) -> Path:
+    """Return the file that a write would replace. Only links to folders are followed."""
     return Path(os.path.realpath(path.parent), path.name)
 
 
 def _links_from(path: Path) -> set[Path]:
-    """The path, and each one that reading it passes through."""
+    """Return the path, and each link that reading it follows."""
     passed = set()
-    while (path := _entry(path)) not in passed:
+    while (path := _replaced_by_writing(path)) not in passed:
         passed.add(path)
         if path.is_symlink():
             path = path.parent / path.readlink()

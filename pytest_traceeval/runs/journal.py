@@ -23,7 +23,7 @@ _SYNC_EACH = 200
 def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str]) -> None:
     """Stage a change and commit it. Raises OSError with nothing changed. `complete` must follow.
 
-    The names are from `folder`. Only those of golden files lead out of it.
+    The names are from `folder`. Only those of the project's own files lead out of it.
     """
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
@@ -46,12 +46,15 @@ def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str])
     os.replace(staging / JOURNAL, folder / JOURNAL)
 
 
-def complete(folder: Path, golden_folder: Path | None = None) -> None:
-    """Apply the committed journal, if there is one. It is safe to repeat from any point."""
+def complete(folder: Path, project_folder: Path | None = None) -> None:
+    """Apply the committed journal, if there is one. It is safe to repeat from any point.
+
+    Outside `folder`, the journal may name only files under `project_folder`.
+    """
     journal = extension.read(folder / JOURNAL, writes=list, removals=list)
     if journal is not None:
         for name in (*journal["writes"], *journal["removals"]):
-            if not _is_ours(name, folder, golden_folder):
+            if not _is_ours(name, folder, project_folder):
                 raise Unreadable(f"it names {name!r}, which is not in the store")
         _sync([folder])
         staged = {name: f"{folder}/{STAGING}/{number}" for number, name in enumerate(journal["writes"])}
@@ -75,17 +78,22 @@ def complete(folder: Path, golden_folder: Path | None = None) -> None:
     shutil.rmtree(folder / STAGING, ignore_errors=True)
 
 
+def holds(path: Path, data: bytes) -> bool:
+    """Whether the file already has these bytes."""
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
 def _leads_out(name: str) -> bool:
     return ".." in name.split("/")
 
 
-def _is_ours(name: object, folder: Path, golden_folder: Path | None) -> bool:
+def _is_ours(name: object, folder: Path, project_folder: Path | None) -> bool:
     if not isinstance(name, str) or not name or os.path.isabs(name):
         return False
     if not _leads_out(name):
         return True
     path = Path(os.path.normpath(folder.resolve() / name))
-    return golden_folder is not None and path.is_relative_to(golden_folder)
+    return project_folder is not None and path.is_relative_to(project_folder)
 
 
 def _move(staged: str, path: Path) -> None:
@@ -94,7 +102,7 @@ def _move(staged: str, path: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        # Golden files may be on another disk. The file stays staged until its copy is whole.
+        # The project's files may be on another disk. The file stays staged until its copy is whole.
         path.unlink(missing_ok=True)
         shutil.copy(staged, path)
         _sync([path])
@@ -109,7 +117,7 @@ def _remove(path: Path) -> None:
 
 
 def _check_room(folder: Path, writes: Collection[str], removals: Collection[str]) -> None:
-    """Find out now what would otherwise stop the change halfway."""
+    """Raise OSError now for a folder or a permission that would stop the change halfway."""
     removed = {folder / name for name in removals}
     for parent in {os.path.dirname(name) for name in (*writes, *removals)}:
         path = folder / parent

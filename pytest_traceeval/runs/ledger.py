@@ -1,4 +1,4 @@
-"""The ledger: what was approved, frozen, declared and retired. A file an entry lets branches merge."""
+"""The ledger: what was approved, frozen, declared and retired. Each entry is a file, so branches merge."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -88,7 +88,7 @@ class Ledger:
 
     @cached_property
     def entries(self) -> list[dict[str, Json]]:
-        """Oldest first."""
+        """Every entry, oldest first."""
         return in_order(self.files.values())
 
     @cached_property
@@ -171,12 +171,14 @@ def _is_change(change: Json) -> bool:
 
 
 def is_weakening(record: Json) -> bool:
-    """Whether it has the shape of a member of an entry's `weakened`."""
+    """Whether the record has the shape of one item of an entry's `weakened`."""
     shape = {"case": str, "by": dict, "hides": list}
     return isinstance(record, dict) and all(isinstance(record.get(key), sort) for key, sort in shape.items())
 
 
 def describe_weakening(record: Mapping[str, Json]) -> str:
-    """Say in a line which terms hide which findings of a case."""
-    terms = ", ".join(name.removeprefix("case.") for name in record["by"])
-    return f"weakened {record['case'] or '(the suite)'}  {terms} hides {', '.join(map(str, record['hides']))}"
+    """Say in a line which settings hide which findings of a case."""
+    settings = ", ".join(name.removeprefix("case.") for name in record["by"])
+    return (
+        f"weakened {record['case'] or '(the suite)'}  {settings} hides {', '.join(map(str, record['hides']))}"
+    )

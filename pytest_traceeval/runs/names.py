@@ -9,8 +9,9 @@ TESTS_FILE = "traceeval-tests.toml"
 TESTS_SUITE = "pytest"
 """The suite of the `traceeval` fixture's checks."""
 OWNER = ".suite.json"
+MANIFEST = ".manifest.json"
 REAL_FILES = "~files"
-"""Ends the name of the folder that holds an entry's real files. No key's file or folder ends so."""
+"""Ends the name of the folder that holds an output's real files. No key's file or folder ends so."""
 
 _DEVICE = r"(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$)"
 # Lower case only, since "ab" and "AB" are one file on most Windows and macOS disks.
@@ -22,7 +23,7 @@ _LONGEST_PATH = 140
 
 
 def file_name(key: str) -> str:
-    """The file of a case within a run. It depends on the key alone, so branches agree on it."""
+    """Return a case's file within a run. It depends on the key alone, so branches agree on it."""
     parts = [part if _VERBATIM.fullmatch(part) else _marked(part, "~") for part in key.split("/")]
     name = "/".join(parts)
     if len(name) > _LONGEST_PATH:
@@ -30,9 +31,9 @@ def file_name(key: str) -> str:
     return name + ".json"
 
 
-def real_folder(entry_name: str) -> str:
-    """Return the folder that holds the real files of the entry `entry_name`."""
-    return entry_name.removesuffix(".json") + REAL_FILES
+def real_folder(document: str) -> str:
+    """Return the folder of real files that belongs to the JSON document of this name."""
+    return document.removesuffix(".json") + REAL_FILES
 
 
 def real_name(wanted: str, taken: dict[str, str]) -> str:
@@ -81,6 +82,6 @@ def _marked_file(name: str) -> str:
 
 
 def _marked(text: str, mark: str) -> str:
-    """A readable start, then a hash. No verbatim name holds the mark."""
+    """Return a readable start of the text, the mark and a hash. No unmarked name holds the mark."""
     start = re.sub(r"[^A-Za-z0-9_-]+", "-", text).strip("-")[:48] or "_"
     return start + mark + hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:12]

@@ -1,6 +1,6 @@
-"""Parts of an output that are kept as real files, in a folder beside its entry.
+"""Parts of an output that are kept as real files, in a folder beside its JSON document.
 
-The entry has null in each part's place, and lists the parts under "files".
+The document has null in each part's place, and lists the parts under "files".
 """
 
 import hashlib
@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 from ..values.binary import blobs
 from ..values.binary.blobs import Blob, Place
 from ..values.canonical import Json
+from ..values.pointers import POINTER_CAUSE, is_pointer
 from ..values.reading import Unreadable
 from . import extension
 from .names import real_name
@@ -18,27 +19,26 @@ from .names import real_name
 Texts: TypeAlias = Literal["none", "lines", "cli"]
 """Which strings become files: none, those of several lines, or a command's streams and files."""
 
-_LFS_POINTER = b"version https://git-lfs"
 _OUTPUTS: tuple[Place, ...] = (("output",), ("raw", "output"))
 
 
 class MissingFile(Unreadable):
-    """An entry is there, and a file that holds a part of its output is not."""
+    """A document is there, and a file that holds a part of its output is not."""
 
 
 def take_out(
     document: dict[str, Json], texts: Texts, *, sealed: bool = False
 ) -> tuple[Json, dict[str, bytes]]:
-    """Return the entry as it is written, and its real files by name.
+    """Return the document as it is written, and its real files by name.
 
-    With `sealed`, the entry records each file's hash, so that a frozen run's manifest covers the files too.
+    With `sealed`, it records each file's hash, so that a frozen run's manifest covers the files too.
     """
     listed, files = [], {}
     taken: dict[str, str] = {}
     for place, part in _parts(document, texts):
         data = part.data if isinstance(part, Blob) else exact_bytes(part)
-        # Text that is itself an LFS pointer stays in the entry, or it would look as if it was never fetched.
-        if data is None or (isinstance(part, str) and data.startswith(_LFS_POINTER)):
+        # Text that is itself an LFS pointer stays in the document, or it would look unfetched.
+        if data is None or (isinstance(part, str) and is_pointer(data)):
             continue
         name = real_name(_wanted_name(place, part, texts), taken)
         files[name] = data
@@ -88,8 +88,8 @@ def _read_part(facts: dict[str, Json], read: Callable[[str], bytes | None]) -> s
     data = read(name)
     if data is None:
         raise MissingFile(f"its file {name} is missing")
-    if data.startswith(_LFS_POINTER):
-        raise Unreadable(f"its file {name} is a Git LFS pointer and not the content; run `git lfs pull`")
+    if is_pointer(data):
+        raise Unreadable(f"its file {name} {POINTER_CAUSE}")
     if "hash" in facts and facts["hash"] != _hash(data):
         raise Unreadable(f"its file {name} was edited after the run was frozen")
     if facts["as"] == "text":
@@ -127,7 +127,7 @@ def _leaves(value: Json) -> Iterator[tuple[Place, str | Blob]]:
 
 
 def _wanted_name(place: Place, part: str | Blob, texts: Texts) -> str:
-    """The part's path in the output, with an extension. A file that a command wrote keeps its name."""
+    """Return the part's path in the output, with an extension. A file that a command wrote keeps its name."""
     start = next(start for start in _OUTPUTS if place[: len(start)] == start)
     within = place[len(start) :]
     name = "/".join(map(str, (*start[:-1], *(within or ("output",)))))

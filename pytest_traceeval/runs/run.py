@@ -1,291 +1,93 @@
-"""The approved run and frozen runs: reading them, and the files that an entry is written as."""
+"""The interface of a run. Many keys may share one file, so only a run knows where an output lies."""
 
-import os
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from ..findings import Finding, Rejected
-from ..values.binary.blobs import blobs_in, join
-from ..values.canonical import Json, canonical, digest
-from ..values.convert import has_tags
-from ..values.limits import DEFAULTS
-from ..values.reading import MAX_NESTING, Unreadable
-from . import extension, real_files, text_store
-from .conflicts import CONFLICT, our_side
-from .names import REAL_FILES, file_name, real_folder
-from .real_files import MissingFile, Texts
-from .stored import Raw, Stored, invalid_snapshot
-
-MANIFEST = ".manifest.json"
+from ..findings import Finding
+from .stored import Stored
 
 
-def is_entry(name: str) -> bool:
-    """Whether a file of a run, by its path within the run, is a case's entry."""
-    return (
-        name.endswith(".json")
-        and not name.rpartition("/")[2].startswith(".")
-        and f"{REAL_FILES}/" not in name
-    )
+class Batch(NamedTuple):
+    """The files that one approval changes. A file that is in both parts is written."""
+
+    writes: dict[Path, bytes]
+    removals: set[Path]
 
 
-class Run:
-    """The approved run, and what every run has in common."""
+class Run(ABC):
+    """Stored outputs, by key. A run only reads: `Store` writes what `prepare` returns."""
 
-    _may_conflict = True
-    """Whether a file with git's conflict markers is read as an entry, which an update may replace."""
+    name = "approved"
+    shown: str
+    """Where it lies, as messages give it."""
+    keeps_inputs = False
+    """Whether it records the hash of the input that each output was made from."""
 
-    keeps_inputs = True
-    """Whether it records the input that each output was made from. Golden files do not."""
-
-    def __init__(
-        self,
-        folder: Path,
-        shown: str,
-        max_nesting: int = MAX_NESTING,
-        texts: Texts = "none",
-        max_files: int = DEFAULTS.files,
-    ) -> None:
-        self.name = folder.name
-        self.folder = folder
-        self.shown = shown
-        self.max_nesting = max_nesting
-        self.texts = texts
-        self._max_files = max_files
-        self.is_gone: Callable[[str], bool] = lambda key: False
-        """Whether it is proven that no case has this key."""
-
+    @abstractmethod
     def get(self, key: str) -> Stored | None:
-        """Return the key's entry, if it has one. Raises Rejected for a file that cannot be trusted."""
-        return self._load(file_name(key))
+        """Return the key's output, if it has one. Raises Rejected if that cannot be trusted."""
+
+    @abstractmethod
+    def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
+        """Yield the outputs under any key but these, and a finding for each file that cannot be read."""
+
+    @abstractmethod
+    def shown_file(self, key: str) -> str:
+        """Return where the key's output is or would be, as messages give it."""
+
+    @abstractmethod
+    def prepare(self, outputs: Sequence[Stored], removed: Collection[str]) -> Batch:
+        """Return the files that would store these outputs, drop the `removed` keys and keep all the rest.
+
+        It is called once for an approval. A removed key may be absent already. Raises Rejected to refuse.
+        """
+
+    def refresh(self) -> None:  # noqa: B027 - only a run that keeps what it has read needs it
+        """Forget what was read, since the files may have changed. It is called before and after a write."""
 
     def is_empty(self) -> bool:
-        """Whether it is known to hold nothing."""
-        try:
-            return next(self._files(), None) is None
-        except Rejected:
-            return False
-
-    def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
-        """What it holds under any key but these, and what is wrong with the files that do not read."""
-        known = set(map(file_name, keys))
-        try:
-            names = sorted(set(self._files()) - known)
-        except Rejected as rejected:
-            yield rejected.finding
-            return
-        for name in names:
-            try:
-                if stored := self._load(name):
-                    yield stored
-            except Rejected as rejected:
-                yield rejected.finding
+        """Whether it is known to hold nothing, without a search."""
+        return False
 
     def count_others(self, keys: Collection[str]) -> int:
-        """Return how many entries it holds under any key but these, without reading them."""
-        return len(set(self._files()).difference(map(file_name, keys)))
+        """Return how many outputs it holds under any key but these."""
+        return sum(isinstance(one, Stored) for one in self.others(keys))
 
-    def shown_file(self, key: str) -> str:
-        """Return the path of the key's entry, as messages give it."""
-        return f"{self.shown}/{file_name(key)}"
+    def verify(self) -> Iterable[Finding]:
+        """Return a finding for each change to a run that must never change."""
+        return ()
+
+    def project_file(self, key: str) -> Path | None:
+        """Return the project's own file for the key's output, or None if its place is in our store.
+
+        The file need not exist. The project's other tools may rewrite it, which an update can record.
+        """
+        return None
+
+    def missing_file(self, key: str) -> Path | None:
+        """Return a file that the key's output may need and that does not exist, if there is one."""
+        path = self.project_file(key)
+        return path if path and not path.exists() else None
 
     def as_held(self, stored: Stored) -> Stored:
-        """Return a new entry in the form that this run would hold it in."""
-        as_text = self.texts == "lines" and text_store.split(stored.output) is not None
-        return stored if as_text == stored.as_text else replace(stored, as_text=as_text)
-
-    def refusal(self, stored: Stored) -> Finding | None:
-        """Say why this run cannot hold the entry, if it cannot."""
-        if (needed := real_files.count(stored.output, self._texts_of(stored))) <= self._max_files:
-            return None
-        message = f"The output needs {needed:,} files, which is over the limit of {self._max_files:,}."
-        return Finding("invalid-output", message, remedy="Make it smaller, or raise `files` in [limits].")
-
-    def files_for(self, stored: Stored) -> dict[str, bytes]:
-        """Return the files to write for an entry, by their paths from the store."""
-        if blobs_in(stored.output) and (old := self.get(stored.key)):
-            stored = replace(stored, output=_with_old_pictures(stored.output, old.output))
-        return {
-            f"{self.name}/{name}": data
-            for name, data in approved_files(stored, self._texts_of(stored)).items()
-        }
-
-    def check_write(self, names: Collection[str]) -> None:
-        """Raise Rejected if writing these files would alter an output that is not among them."""
-
-    def files_of(self, key: str) -> list[str]:
-        """Return the files that hold the key's output now, by their paths from the store."""
-        name = file_name(key)
-        paths = [self.folder / name, self.folder / text_store.name_beside(name)]
-        paths += (self.folder / real_folder(name)).rglob("*")
-        return [path.relative_to(self.folder.parent).as_posix() for path in paths if path.is_file()]
-
-    def _texts_of(self, stored: Stored) -> Texts:
-        """Strings that are too many for a file each stay in the entry."""
-        too_many = self.texts == "lines" and real_files.count(stored.output, "lines") > self._max_files
-        return "none" if too_many else self.texts
-
-    def _files(self) -> Iterator[str]:
-        def refuse(error: OSError) -> None:
-            if not isinstance(error, FileNotFoundError):
-                shown = f"{self.shown}/{os.path.relpath(error.filename, self.folder)}"
-                raise invalid_snapshot(
-                    shown, Unreadable(f"cannot be listed: {error.strerror}"), "Make it readable."
-                )
-
-        for folder, _, names in os.walk(self.folder, onerror=refuse):
-            start = (
-                "" if folder == str(self.folder) else Path(folder).relative_to(self.folder).as_posix() + "/"
-            )
-            yield from (start + name for name in names if is_entry(start + name))
-
-    def _bytes(self, name: str) -> bytes | None:
-        return extension.read_bytes(f"{self.folder}/{name}")
-
-    def _load(self, name: str) -> Stored | None:
-        try:
-            if (data := self._bytes(name)) is None:
-                return None
-            if self._may_conflict and (ours := our_side(data)) is not None:
-                names = extension.deserialize(ours, self.max_nesting, case=str, input=str)
-                if file_name(names["case"]) == name:
-                    return Stored(names["case"], names["input"], None, CONFLICT)
-            document = extension.deserialize(data, self.max_nesting, case=str, input=str)
-            if file_name(document["case"]) != name:
-                raise Unreadable(
-                    f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
-                )
-            try:
-                return self._entry(document, document["format"] == extension.FORMAT)
-            except MissingFile:
-                # Where one branch changed a case and another removed it, git keeps only the changed files.
-                if self.is_gone(document["case"]):
-                    return Stored(document["case"], document["input"], None, CONFLICT)
-                raise
-        except Unreadable as error:
-            raise invalid_snapshot(f"{self.shown}/{name}", error) from None
-
-    def _entry(self, document: dict[str, Json], format_1: bool) -> Stored:
-        key, input_hash = document["case"], document["input"]
-        document = self._with_real_files(document)
-        if "output" not in document:
-            if not isinstance(document.get("failure"), str):
-                raise Unreadable('it has no "output"', 1)
-            return Stored(key, input_hash, None, document["failure"], format_1=format_1)
-        if "text" in document:
-            output = text_store.join(document, self._bytes(text_store.name_beside(file_name(key))))
-            return Stored(key, input_hash, output, as_text=True, format_1=format_1)
-        return Stored(key, input_hash, document["output"], format_1=format_1)
-
-    def _with_real_files(self, document: dict[str, Json]) -> dict[str, Json]:
-        return real_files.put_back(
-            document, lambda name: self._bytes(f"{real_folder(file_name(document['case']))}/{name}")
-        )
-
-
-class FrozenRun(Run):
-    """A run that is written once. Each file is held to the manifest, and the manifest to the ledger."""
-
-    _may_conflict = False
-
-    def __init__(
-        self, folder: Path, shown: str, max_nesting: int, sealed: Callable[[str], str | None]
-    ) -> None:
-        super().__init__(folder, shown, max_nesting)
-        self._sealed = sealed
-
-    def get(self, key: str) -> Stored | None:
-        """Return the key's entry. Raises Rejected if it has been edited, added or deleted."""
-        listed = key in self.hashes
-        stored = super().get(key)
-        if stored is None and listed:
-            raise invalid_snapshot(
-                f"{self.shown}/{file_name(key)}", Unreadable("it has been deleted from a frozen run")
-            )
+        """Return a new output in the form in which it would be read back."""
         return stored
 
-    def verify(self) -> Iterator[Finding]:
-        """Give a finding for each file that is not as it was frozen."""
-        try:
-            keys = self.hashes
-        except Rejected as rejected:
-            yield rejected.finding
-            return
-        for key in keys:
-            try:
-                self.get(key)
-            except Rejected as rejected:
-                yield rejected.finding
-        yield from (other for other in self.others(keys) if isinstance(other, Finding))
+    def refusal(self, stored: Stored) -> Finding | None:
+        """Say why this run cannot hold the output, if it cannot."""
+        return None
 
-    @cached_property
-    def hashes(self) -> dict[str, str]:
-        """The manifest's hash of each entry. They are of values, so a checkout with CRLF is intact."""
-        if not self.folder.is_dir():
-            remedy = f"Correct the name, restore the run, or make it with --traceeval-freeze {self.name}."
-            raise invalid_snapshot(self.shown, Unreadable("there is no such run"), remedy)
-        try:
-            manifest = extension.read(self.folder / MANIFEST, cases=dict)
-            if manifest is None:
-                raise Unreadable("a frozen run's manifest is missing")
-            if self._sealed(self.name) not in (None, digest(manifest)):
-                raise Unreadable("it is not the manifest that the ledger recorded when the run was frozen")
-        except Unreadable as error:
-            raise invalid_snapshot(f"{self.shown}/{MANIFEST}", error) from None
-        return dict(manifest["cases"])
-
-    def _entry(self, document: dict[str, Json], format_1: bool) -> Stored:
-        if document["case"] not in self.hashes:
-            raise Unreadable("it was added after the run was frozen")
-        if self.hashes[document["case"]] != digest(document):
-            raise Unreadable("it was edited after the run was frozen")
-        document = self._with_real_files(document)
-        output, raw = document.get("output"), document["raw"]
-        kept = Raw(raw["input"], raw.get("output", output), tuple(raw["tags"]))
-        return Stored(
-            document["case"], document["input"], output, document.get("failure"), kept, format_1=format_1
-        )
+    def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
+        """Of these outputs without a case, return the keys that no update may remove, and why not."""
+        return (), []
 
 
-def approved_files(stored: Stored, texts: Texts = "none") -> dict[str, bytes]:
-    """Return the files of an entry in the approved run, by their names within it."""
-    name = file_name(stored.key)
-    document = {"case": stored.key, "input": stored.input_hash}
-    if stored.as_text and (parts := text_store.split(stored.output)):
-        document, real = real_files.take_out(document | parts[0], texts)
-        return _entry_files(name, document, real) | {text_store.name_beside(name): parts[1]}
-    return _entry_files(name, *real_files.take_out(document | _result(stored), texts))
+class ProjectRun(Run):
+    """Approved outputs in a project's own files. It is asked only about keys that have a `project_file`."""
 
-
-def frozen_files(stored: Stored, findings: Collection[str], texts: Texts) -> tuple[str, dict[str, bytes]]:
-    """Return an entry's hash for a frozen run's manifest, and its files by their names within the run."""
-    assert stored.raw
-    raw = {"input": stored.raw.input, "tags": list(stored.raw.tags)}
-    if canonical(stored.raw.output) != canonical(stored.output):
-        raw["output"] = stored.raw.output
-    names = {"format": extension.FORMAT, "case": stored.key, "input": stored.input_hash}
-    whole = {**names, **_result(stored), "raw": raw, "findings": sorted(findings)}
-    # `store = "text"` is for reading approvals, and gives a frozen run no reason to need format 2.
-    document, real = real_files.take_out(whole, "none" if texts == "lines" else texts, sealed=True)
-    return digest(document), _entry_files(file_name(stored.key), document, real)
-
-
-def _result(stored: Stored) -> dict[str, Json]:
-    if stored.failure:
-        return {"failure": stored.failure}
-    # In format 1, `{"<set>": []}` is a user's own data.
-    tagged = has_tags([stored.output, stored.raw and stored.raw.output])
-    return {"output": stored.output} | ({"format": extension.WITH_FILES} if tagged else {})
-
-
-def _entry_files(name: str, document: dict[str, Json], real: dict[str, bytes]) -> dict[str, bytes]:
-    beside = {f"{real_folder(name)}/{file}": data for file, data in real.items()}
-    return {name: extension.serialize(document)} | beside
-
-
-def _with_old_pictures(new: Json, old: Json) -> Json:
-    """Where a picture has only been encoded anew, its file stays as it is."""
-    before = dict(blobs_in(old))
-    kept = [(at, before[at]) for at, blob in blobs_in(new) if at in before and before[at].hash == blob.hash]
-    return join(new, kept)
+    folder: Path
+    """Every file that it writes is in or below this folder. The journal refuses any other."""
+    kept_in: str
+    """What messages call its files, such as "golden files"."""

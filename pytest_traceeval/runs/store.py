@@ -1,8 +1,9 @@
 """A suite's folder of snapshots."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -10,11 +11,14 @@ from ..errors import TraceevalError
 from ..values.limits import DEFAULTS, Limits
 from ..values.reading import Unreadable
 from . import extension, journal
+from .folder_run import FolderRun, FrozenRun
 from .git.base import Base, is_git
 from .ledger import Ledger
+from .mixed import MixedRun
 from .names import OWNER, REAL_FILES
 from .real_files import Texts
-from .run import FrozenRun, Run
+from .run import ProjectRun, Run
+from .stored import Stored
 
 _LOCK = ".lock"
 _LOCK_SECONDS = 300
@@ -43,40 +47,54 @@ class Store:
     """A suite's runs and its ledger. Every write to them goes through here."""
 
     def __init__(
-        self, folder: Path, settings: Path, rootdir: Path, limits: Limits = DEFAULTS, texts: Texts = "none"
+        self,
+        folder: Path,
+        settings: Path,
+        rootdir: Path,
+        limits: Limits = DEFAULTS,
+        texts: Texts = "none",
+        is_gone: Callable[[str], bool] = lambda key: False,
+        project_run: "Callable[[Store, Base | None], ProjectRun | None]" = lambda store, base: None,
     ) -> None:
-        """`settings` is the `traceeval.toml` of the suite that opens it."""
+        """`settings` is the `traceeval.toml` of the suite that opens it.
+
+        `project_run` opens the approved outputs that lie in the project's own files, if there are any: as
+        they are now, or as they were at a git base.
+        """
         self.folder = folder
         self.shown = shown = Path(os.path.relpath(folder, rootdir)).as_posix()
         self._suite_folder = Path(os.path.relpath(settings.parent, rootdir)).as_posix()
         self._settings = settings
         self._rootdir = rootdir
-        self._max_nesting = limits.nesting
+        self._limits = limits
         self._bases: dict[str, Base] = {}
         self._frozen: dict[str, FrozenRun] = {}
-        self.approved = Run(folder / "approved", f"{shown}/approved", limits.nesting, texts, limits.files)
-        self.texts = texts
-        self._golden_folder: Path | None = None
-        self._approved_at: Callable[[Base], Run] = lambda base: base.approved
         self._at_bases: dict[str, Run] = {}
+        self.texts = texts
         self.ledger = Ledger(folder, shown)
+        self._project_run = project_run
+        self._project = project_run(self, None)
+        self.approved = self._open_approved(is_gone)
 
-    def use_golden_files(self, now: Run, at_base: Callable[[Base], Run], folder: Path | None) -> None:
-        """Take the approved run from golden files, which lie under `folder`, where the suite has any."""
-        self.approved, self._approved_at, self._golden_folder = now, at_base, folder
+    def knowing(self, is_gone: Callable[[str], bool]) -> "Store":
+        """Return a copy that has this proof of which cases are gone, and shares what was read so far."""
+        store = copy(self)
+        store.approved = self._open_approved(is_gone)
+        return store
 
     def run(self, name: str) -> Run:
         """Return the approved run, a frozen run, or for "git:REF" the approved run at that base."""
         if is_git(name):
             if name not in self._at_bases:
-                self._at_bases[name] = self._approved_at(self.base(name))
+                base = self.base(name)
+                self._at_bases[name] = _mixed(self._project_run(self, base), base.approved)
             return self._at_bases[name]
         return self.approved if name == self.approved.name else self.frozen(name)
 
     def base(self, name: str) -> Base:
         """Return the store as it was at the merge base with "git:REF"."""
         if name not in self._bases:
-            self._bases[name] = Base(name, self.folder, self._settings, self._rootdir, self._max_nesting)
+            self._bases[name] = Base(name, self.folder, self._settings, self._rootdir, self._limits.nesting)
         return self._bases[name]
 
     def frozen(self, name: str) -> FrozenRun:
@@ -85,7 +103,7 @@ class Store:
             self._frozen[name] = FrozenRun(
                 self.folder / name,
                 f"{self.shown}/{name}",
-                self._max_nesting,
+                self._limits.nesting,
                 lambda run: self.ledger.sealed(run),
             )
         return self._frozen[name]
@@ -116,7 +134,7 @@ class Store:
         return f"A write to {self.shown} was interrupted before it was committed. Nothing of it was kept."
 
     def check_owner(self) -> None:
-        """Two suites of one name must not write over each other, even if they never meet in a session."""
+        """Raise TraceevalError if another suite of the same name has written this store."""
         try:
             owner = extension.read(self.folder / OWNER, path=str)
         except Unreadable as error:
@@ -130,18 +148,25 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Hold the lock, with the store as it is now and not as it was when the session began."""
+        """Hold the lock, and read the store again, since another process may have written to it."""
         with self._lock():
             self._complete()
             self.check_owner()
-            self.ledger = Ledger(self.folder, self.shown)
+            self._refresh()
             yield
+
+    def approve(self, outputs: Sequence[Stored], removed: Collection[str], entry: dict[str, bytes]) -> None:
+        """Change the approved run and add its ledger entry, whole or not at all. Use in `writing`."""
+        writes, removals = self.approved.prepare(outputs, removed)
+        files = {self._name_of(path): data for path, data in writes.items()}
+        self.write(files | entry, set(map(self._name_of, removals)) - files.keys())
 
     def write(self, files: Mapping[str, bytes], removals: Collection[str] = ()) -> None:
         """Write and remove files, by their paths from the store, whole or not at all. Use in `writing`."""
         try:
-            changed = {name: data for name, data in files.items() if not _holds(self.folder / name, data)}
-            self.approved.check_write(changed.keys())
+            changed = {
+                name: data for name, data in files.items() if not journal.holds(self.folder / name, data)
+            }
             journal.commit(self.folder, self._own_files(files) | changed, removals)
         except OSError as error:
             place = os.path.normpath(error.filename or self.folder)
@@ -149,10 +174,27 @@ class Store:
             shown = self.shown if inside else Path(os.path.relpath(place, self._rootdir)).as_posix()
             raise TraceevalError(f"{shown} cannot be written: {error.strerror}. It is as it was.") from None
         self._complete()
+        self._refresh()
+
+    def _open_approved(self, is_gone: Callable[[str], bool]) -> Run:
+        folder, shown, limits = self.folder / "approved", f"{self.shown}/approved", self._limits
+        return _mixed(
+            self._project, FolderRun(folder, shown, limits.nesting, self.texts, limits.files, is_gone)
+        )
+
+    def _refresh(self) -> None:
         self.ledger = Ledger(self.folder, self.shown)
+        self.approved.refresh()
+
+    def _name_of(self, path: Path) -> str:
+        """Return a file's path from the store, by which the journal knows it."""
+        name, start = path.as_posix(), f"{self.folder.as_posix()}/"
+        if name.startswith(start):
+            return name.removeprefix(start)
+        return Path(os.path.relpath(path, self.folder.resolve())).as_posix()
 
     def _own_files(self, names: Collection[str]) -> dict[str, bytes]:
-        """The store's owner and its rules for git, where they are missing or too old for these files."""
+        """Return the store's owner file and git rules, where they are missing or do not cover these files."""
         own = {}
         if not (self.folder / OWNER).exists():
             own[OWNER] = extension.serialize({"path": self._suite_folder})
@@ -170,7 +212,7 @@ class Store:
 
     def _complete(self) -> None:
         try:
-            journal.complete(self.folder, self._golden_folder)
+            journal.complete(self.folder, self._project.folder if self._project else None)
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{journal.JOURNAL}")) from None
         except OSError as error:
@@ -198,11 +240,9 @@ class Store:
 
     def _run_names(self) -> list[str]:
         with suppress(OSError):
-            return sorted(
-                entry.name for entry in os.scandir(self.folder) if entry.is_dir() and entry.name[0] != "."
-            )
+            return sorted(one.name for one in os.scandir(self.folder) if one.is_dir() and one.name[0] != ".")
         return []
 
 
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+def _mixed(project: ProjectRun | None, ours: Run) -> Run:
+    return MixedRun(project, ours) if project else ours

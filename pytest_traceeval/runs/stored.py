@@ -1,4 +1,4 @@
-"""One case's entry in a run."""
+"""What a run holds for one case."""
 
 from dataclasses import dataclass, field, replace
 
@@ -25,7 +25,7 @@ class Stored:
     input_hash: str
     output: Json
     failure: str | None = None
-    """The finding that stood where there was no output."""
+    """The name of the finding, if the call gave no output."""
     raw: Raw | None = None
     as_text: bool = False
     """Whether its text lies in a file of its own."""
@@ -42,7 +42,7 @@ class Stored:
         return self.failure or self.hashed_as or digest(self.output)
 
     def facing(self, other: "Stored") -> "Stored":
-        """Return it as it is compared with `other`: a `.json` golden file is text, if that is text."""
+        """Return the form to compare with `other`: a `.json` golden file's text, if `other` is text."""
         if self.verbatim is None or other.verbatim is not None or not isinstance(other.output, str | Blob):
             return self
         # A file that holds a JSON string is that string, unless `other` is JSON text as well.

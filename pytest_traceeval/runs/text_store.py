@@ -1,4 +1,4 @@
-"""A text output kept verbatim in a file beside its entry, so that it reads well in a pull request."""
+"""A text output kept verbatim in a file beside its document, so that it reads well in a pull request."""
 
 from ..values.canonical import Json
 from ..values.reading import Unreadable
@@ -7,13 +7,13 @@ from .real_files import MissingFile, exact_bytes
 _WHOLE, _STDOUT = "$", "$.stdout"
 
 
-def name_beside(entry_name: str) -> str:
-    """Return the name of the text file of the entry `entry_name`."""
-    return entry_name.removesuffix(".json") + ".txt"
+def name_beside(document: str) -> str:
+    """Return the name of the text file that belongs to the JSON document of this name."""
+    return document.removesuffix(".json") + ".txt"
 
 
 def split(output: Json) -> tuple[dict[str, Json], bytes] | None:
-    """The entry's fields and the text's bytes. None for an output that has no text to keep so."""
+    """Return the document's fields and the text's bytes, or None if the output has no such text."""
     fields: dict[str, Json]
     if isinstance(output, str):
         text, fields = output, {"output": None, "text": _WHOLE}
@@ -26,7 +26,7 @@ def split(output: Json) -> tuple[dict[str, Json], bytes] | None:
 
 
 def join(document: dict[str, Json], data: bytes | None) -> Json:
-    """Return the entry's output with its text, which is `data`, put back."""
+    """Return the document's output with its text, which is `data`, put back."""
     if data is None:
         raise MissingFile("the .txt file that holds its text is missing")
     text = data.decode("utf-8", "surrogateescape")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .canonical import Json
 from .numbers import read_number
+from .pointers import POINTER_CAUSE, is_pointer
 from .unreadable import Unreadable as Unreadable
 
 MAX_BYTES = 256 * 2**20
@@ -99,8 +100,8 @@ def odd_character(text: str, offset: int) -> str:
 
 def refuse_pointer(text: str) -> None:
     """Raise Unreadable if the text is the stand-in that Git LFS leaves for a file."""
-    if text.startswith("version https://git-lfs"):
-        raise Unreadable("it is a Git LFS pointer and not the content; run `git lfs pull`", 1)
+    if is_pointer(text):
+        raise Unreadable(f"it {POINTER_CAUSE}", 1)
 
 
 def check_nesting(text: str, limit: int) -> None:

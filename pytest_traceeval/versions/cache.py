@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from ..errors import TraceevalError
 from ..subjects.spec import SubjectSpec
 from .files import read_text
@@ -30,7 +32,7 @@ def name_for(*facts: object) -> str:
 
 def cache_folder(checkout: Path) -> Path:
     """Return the user's cache, or a temporary one where that would lie inside the checkout."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pytest-traceeval").resolve()
+    folder = user_cache_path("pytest-traceeval", appauthor=False).resolve()
     if folder.is_relative_to(checkout):
         folder = Path(tempfile.gettempdir(), f"pytest-traceeval-{os.getuid()}").resolve()
     try:

@@ -5,12 +5,12 @@ import os
 import re
 import shlex
 import shutil
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..whole_files import replacing
 from .cache import name_for
 from .files import copy_file, files_in, read_text
 
@@ -162,14 +162,9 @@ class Copy:
                         (top / step.parent / other).symlink_to(self.top / step.parent / other)
         if not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.home) as scratch:
-                # Another worker may be placing the same file, and must never see half of it.
-                ready = Path(scratch, "ready")
-                shutil.copytree(case_file, ready) if case_file.is_dir() else copy_file(
-                    case_file.resolve(), ready
-                )
-                if not os.path.lexists(target):
-                    ready.rename(target)
+            # Another worker may be placing the same file, and must never see half of it.
+            with replacing(target, scratch=self.home, keep_existing=True) as ready:
+                (shutil.copytree if case_file.is_dir() else copy_file)(case_file.resolve(), ready)
         return top, target
 
     def _lend_version(self, today: Path, here: Path) -> None:

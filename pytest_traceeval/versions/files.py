@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from ..runs.git import commands as git
+from ..whole_files import replacing
 
 _SUBMODULE = b"160000"
 _LONGEST_TEXT = 1_000_000
@@ -63,10 +64,9 @@ def write_program(path: Path, text: str) -> None:
     """Write a script unless it is there already. Another process never sees half of it."""
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        ready = path.with_name(f".{path.name}.{os.getpid()}")
-        ready.write_bytes(os.fsencode(text))
-        ready.chmod(0o755)
-        ready.rename(path)
+        with replacing(path) as ready:
+            ready.write_bytes(os.fsencode(text))
+            ready.chmod(0o755)
 
 
 def files_in(folder: Path) -> list[str]:

@@ -18,6 +18,7 @@ from ..runs.git.tree import Tree
 from ..subjects.answer import Answer, Calls, Request
 from ..suites.suite import Suite
 from ..values.wire import pack
+from ..whole_files import replacing
 from .cache import cache_folder, installed, name_for, remove_expired, stamps
 from .commit import CommittedSubject
 from .copy import Copy, contents_of
@@ -157,8 +158,6 @@ class OldVersion:
     def _write(self, file: Path, repeat: int, calls: Calls, programs: list[str]) -> None:
         libraries = sorted(self._proof.libraries)
         # An answer that cannot be kept is only asked for again.
-        with suppress(OSError, RecursionError):
-            ready = file.with_suffix(f".{os.getpid()}")
+        with suppress(OSError, RecursionError), replacing(file) as ready:
             stamp = self._stamp(*programs, *libraries)
             ready.write_bytes(pickle.dumps((repeat, calls, programs, libraries, stamp)))
-            ready.replace(file)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..findings import Rejected
 from ..subjects.answer import Answer, Calls, Request, Subject
 from ..suites.suite import Suite
+from ..whole_files import replacing
 from .cache import name_for, scratch_folder
 from .commit import CommittedSubject
 from .copy import NODE_MODULES, Copy
@@ -144,9 +145,8 @@ class Proof:
             self._make_room()
             with closing(CopiedSubject(self._suite, spec, self._copy, self._old.names)) as subject:
                 subject.call(request, 1)
-            ready = file.with_suffix(f".{os.getpid()}")
-            ready.write_bytes(b"".join(os.fsencode(f"{path}\0") for path in self._watch.take_traced()))
-            ready.replace(file)
+            with replacing(file) as ready:
+                ready.write_bytes(b"".join(os.fsencode(f"{path}\0") for path in self._watch.take_traced()))
         self._is_traced = True
         return os.fsdecode(file.read_bytes()).split("\0")[:-1]
 

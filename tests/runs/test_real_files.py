@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_traceeval.runs.run import Run, approved_files
+from pytest_traceeval.runs.folder_run import FolderRun, approved_files
 from pytest_traceeval.runs.stored import Stored
 from pytest_traceeval.values.binary.blobs import Blob
 from pytest_traceeval.values.canonical import canonical
@@ -31,7 +31,7 @@ members = st.dictionaries(names.map("".join), leaves | st.lists(leaves, max_size
 def test_any_output_comes_back_whole_from_files_whose_names_are_safe_on_every_disk(output, texts):
     stored = Stored("k", "hash", output)
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(Path(folder), "approved", texts=texts)
+        run = FolderRun(Path(folder), "approved", texts=texts)
         files = approved_files(run.as_held(stored), texts)
         for name, data in files.items():
             assert not any(part[0] == "." or len(part) > 100 for part in name.split("/"))
@@ -111,7 +111,7 @@ def test_an_entry_that_lists_its_files_wrongly_is_refused(tmp_path, edit):
     document = json.loads((tmp_path / "a.json").read_text())
     document["files"][0] |= edit
     (tmp_path / "a.json").write_text(json.dumps(document))
-    (finding,) = Run(tmp_path, "approved").others([])
+    (finding,) = FolderRun(tmp_path, "approved").others([])
     assert 'its "files" do not name files' in finding.message
 
 

@@ -5,7 +5,8 @@ from itertools import chain
 from ...errors import TraceevalError
 from ...findings import Rejected
 from ...runs import extension
-from ...runs.run import MANIFEST, frozen_files
+from ...runs.folder_run import frozen_files
+from ...runs.names import MANIFEST
 from ...values.canonical import digest
 from ...values.text.one_line import count
 from ..declaration.terms import declaration_in_force

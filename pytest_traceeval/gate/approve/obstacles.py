@@ -1,4 +1,4 @@
-"""What would stand in the way of approving a session's outputs, which only its end can show."""
+"""Correcting each failure's advice to approve, once the whole session shows that an update is refused."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -17,7 +17,7 @@ _REVIEW = "`traceeval review`, or "
 def advised_at_the_end(
     opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome
 ) -> tuple[Sequence[Result], str]:
-    """Return the results with the advice that the whole session allows, and why review would refuse them.
+    """Return the results less any advice that would not work, and why review would refuse them.
 
     The reason is empty if it would not. The suite's own findings in `outcome` are reworded too.
     """
@@ -37,7 +37,7 @@ def advised_at_the_end(
 
 
 def _obstacle(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> str:
-    """What an update would say. CI does not count, since the reader of its log approves elsewhere."""
+    """Return why an update would be refused, if it would. CI is no reason: users approve elsewhere."""
     trying = copy(opened)
     trying.options = replace(opened.options, update="all", allow_ci=True, reason="given")
     try:

@@ -1,7 +1,6 @@
 """What a session left unapproved, kept so that it can be reviewed without running the subject again."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from ...suites.case import Case
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest
 from ...values.reading import Unreadable, decode
+from ...whole_files import replacing
 from ..branch.second_opinion import second_opinion
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteOutcome, SuiteResults
@@ -36,14 +36,14 @@ class Pending:
     options: dict[str, Json]
     incomplete: str
     results: list[Result] = field(default_factory=list)
-    """Those that did not simply pass."""
+    """The results that await approval, or that did not pass."""
     passed: list[str] = field(default_factory=list)
     cases: dict[str, str] = field(default_factory=dict)
     """For each output that awaits approval, a hash of its case as it was."""
     unused: dict[str, str] = field(default_factory=dict)
     """The hash of each approved output whose case is gone."""
     checks: dict[str, Json] | None = None
-    """For the fixture's suite, whose cases no file lists."""
+    """What `Cases.to_remember` gave, for a suite whose cases no file lists."""
     weakened: list[Json] = field(default_factory=list)
     """The ledger record that would approve each `checks-weakened`."""
 
@@ -95,15 +95,14 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
 
 
 def write(folder: Path, suites: Iterable[Pending | None], shard: tuple[int, int] | None = None) -> None:
-    """Replace what an earlier session left, though not the other shards of this one."""
+    """Write the pending outputs, and delete an earlier session's. Those of other shards are kept."""
     name = f"pending-{shard[0]}-of-{shard[1]}.json" if shard else "pending.json"
     documents = [
         vars(one) | {"results": [result.encode() for result in one.results]} for one in suites if one
     ]
     folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f".{name}.{os.getpid()}"
-    partial.write_text(json.dumps({"format": _FORMAT, "suites": documents}), encoding="ascii")
-    os.replace(partial, folder / name)
+    with replacing(folder / name) as ready:
+        ready.write_text(json.dumps({"format": _FORMAT, "suites": documents}), encoding="ascii")
     for path, match in _files(folder):
         if match[1] != (str(shard[1]) if shard else None):
             path.unlink(missing_ok=True)

@@ -37,7 +37,7 @@ def retire_run(suite: Suite, store: Store, run: str, reason: str) -> str:
 
 def retire_suite(project: Project, store: Store, reason: str) -> str:
     """Remove every run of a suite, whose folder and store may have been deleted already."""
-    # The ledger outlives the suite, so one that was deleted with the store comes back.
+    # The ledger must outlive the suite, so it is restored from git if the store was deleted.
     past = None if (store.folder / ledger.FOLDER).exists() else _last_tree(project, store.folder / OWNER)
     files = past.read(past.blobs(store.folder / ledger.FOLDER)) if past else {}
     try:
@@ -71,7 +71,7 @@ def once_existed(project: Project, name: str) -> bool:
 
 
 def _last_tree(project: Project, path: Path) -> Tree | None:
-    """The newest commit that has the path, if git knows one."""
+    """Return the newest commit that has the path, if git knows one."""
     last = git.ask(project.rootdir, "--literal-pathspecs", "log", "-1", "--format=%H %P", "--", str(path))
     trees = (Tree(git.top(project.rootdir), commit) for commit in (last or "").split())
     return next((tree for tree in trees if tree.has(path)), None)

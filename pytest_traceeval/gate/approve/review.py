@@ -30,13 +30,13 @@ class Change:
     refusal: str = ""
     """Why it cannot be approved."""
     findings: Sequence[Finding] = ()
-    """Those that say how it differs."""
+    """The findings that say how it differs."""
     warnings: Sequence[Finding] = ()
     """Notes on what approving it would store."""
 
 
 class Review:
-    """One suite's pending outputs, against the suite as it is now."""
+    """One suite's pending outputs, checked against the suite as it is now."""
 
     def __init__(self, pending: Pending, project: Project, *, allow_ci: bool = False) -> None:
         self.pending = pending
@@ -54,7 +54,7 @@ class Review:
         self.read()
 
     def read(self) -> None:
-        """Look at the suite and its store, again after a wait in which they may have changed."""
+        """Read the suite and its store. Call it again after waiting for the user: they may have changed."""
         pending = self.pending
         # A copy of the project, which has read no store yet.
         self.opened = reopen(pending.settings, replace(self._project), self._options, pending.checks)
@@ -138,7 +138,7 @@ class Review:
             yield Change(name, stored.key, "refused" if why else "removed", stored, refusal=why)
 
     def _change(self, result: Result) -> Change | None:
-        """None for an output that has been approved meanwhile."""
+        """Return what approving the result would do, or None if it has been approved meanwhile."""
         opened, stored, proposal = self.opened, result.stored, result.proposal
         assert proposal
 
@@ -150,7 +150,7 @@ class Review:
             return refused("its case has changed since this output was made. Run pytest again.")
         if not stored or (stored.key, stored.input_hash) != (case.key, case.input_hash):
             return refused("the pending output is not this case's. Run pytest again.")
-        # The file may come from another machine, so its word on the scope is not taken.
+        # The file may come from another machine, so the scope is checked again.
         now = check_baselines(opened, case, stored)
         if leak := _leak(now.findings):
             return replace(refused(leak), findings=_failing(now.findings))

@@ -102,7 +102,6 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
     Raises TraceevalError, and writes nothing, if the store is no longer as the cases saw it.
     """
     store = opened.store
-    files: dict[str, bytes] = {}
     changes: dict[str, dict[str, Json]] = {}
     try:
         with store.writing():
@@ -113,13 +112,11 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
                 _expect(opened, key, None, None)
                 if known := store.ledger.approved.get(key):
                     changes[key] = removal(key, known["after"], known.get("input_after"))
-            for result in plan.accepted:
-                entry = _replace(opened, result, changes)
-                files |= store.approved.files_for(entry)
-            removals = {name for key in changes for name in store.approved.files_of(key)} - files.keys()
+            outputs = [_replace(opened, result, changes) for result in plan.accepted]
+            removed = changes.keys() - {stored.key for stored in outputs}
             if opened.options.reason.strip():
                 record_merges(opened, changes, plan.merged)
-            entry_file = store.ledger.new_entry(
+            entry = store.ledger.new_entry(
                 "approve",
                 opened.suite.project.rootdir,
                 reason=opened.options.reason.strip() or None,
@@ -128,18 +125,18 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
                 unchecked=list(plan.unchecked),
                 **({"weakened": list(plan.weakened)} if plan.weakened else {}),
             )
-            store.write(files | entry_file, removals)
+            store.approve(outputs, removed, entry)
     except Rejected as rejected:
         raise TraceevalError(rejected.finding.message) from None
 
 
 def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
-    """The output to write for a result. What that changes is added to `changes`."""
+    """Return the output to write for a result, and add the ledger's record of that to `changes`."""
     stored, proposal = result.stored, result.proposal
     assert stored and proposal
     old = _expect(opened, proposal.moved_from or stored.key, proposal.before, proposal.input_before)
     if old and proposal.first:
-        # Its output stands as it was approved: noise rewrites nothing.
+        # It differs only within `noise`, if at all, so the approved value is kept.
         stored = replace(stored, input_hash=old.input_hash, output=old.output, failure=old.failure)
         stored = opened.store.approved.as_held(stored)
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
@@ -148,7 +145,7 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         changes[old.key] = removal(old.key, old.output_hash, old.input_hash)
         change = {"before": None, "input_before": None, "moved_from": old.key}
     elif old is None and (known := opened.store.ledger.approved.get(stored.key)):
-        # Its file was deleted by hand, and the ledger goes on from what it last recorded.
+        # Its output was deleted by hand, and the ledger goes on from what it last recorded.
         change = {"before": known["after"], "input_before": known.get("input_after")}
     after: dict[str, Json] = {
         "case": stored.key,
@@ -161,7 +158,7 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
 
 
 def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:
-    """The cases that were not compared with anything."""
+    """Yield the cases that were not compared with anything."""
     yield from (case.key for case in left_out)
     for key, result in ran.items():
         if result.outcome == "skipped" or any(f.traits.skips_comparison for f in result.findings):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import TraceevalError
@@ -10,7 +10,6 @@ from ...findings import Rejected
 from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...runs.golden import GoldenFiles, GoldenRun
-from ...runs.run import Run
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.reading.catalog import Catalog
@@ -24,33 +23,28 @@ _UNKNOWN = "unknown"
 """Stands for the hash of an input that is gone."""
 
 
-def use_golden_files(store: Store, catalog: Catalog) -> None:
-    """Make golden files the store's approved run, where today's settings or a git base's name them."""
-    suite, now, folder = catalog.suite, store.approved, None
-    if suite.golden:
-        folder = golden_folder(suite)
-        now = GoldenRun(
-            _Listed(catalog, lambda: store.ledger.approved), now, suite.project.show(folder), suite.io
-        )
-    store.use_golden_files(now, partial(_approved_at, catalog), folder)
+def golden_run(catalog: Catalog, store: Store, base: Base | None) -> GoldenRun | None:
+    """Return the suite's golden files as they are now, or at a git base. None where it has none.
 
-
-def _approved_at(catalog: Catalog, base: Base) -> Run:
-    """Return the approved run at a git base, which is its golden files if its own settings name any.
-
-    A suite that is new on the branch is held to the files that today's settings find at the base.
+    At a base, that commit's settings name them. For a suite that is new on the branch, today's do.
     """
-    suite = catalog.suite
-    if base.settings and "golden" not in base.settings:
-        return base.approved
-    try:
-        then = with_files_of(suite, base.settings, base.folder) if base.settings else suite
-    except ValueError as error:
-        raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
+    then = suite = catalog.suite
+    if base and base.settings:
+        if "golden" not in base.settings:
+            return None
+        try:
+            then = with_files_of(suite, base.settings, base.folder)
+        except ValueError as error:
+            raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
     if not then.golden:
-        return base.approved
-    files = _AtBase(Catalog(then, Commit(base.tree)), catalog, base.name)
-    return GoldenRun(files, base.approved, base.approved.shown, suite.io)
+        return None
+    folder = golden_folder(then)
+    files: GoldenFiles
+    if base:
+        files, shown = _AtBase(Catalog(then, Commit(base.tree)), catalog, base.name), base.approved.shown
+    else:
+        files, shown = _Listed(catalog, lambda: store.ledger.approved), suite.project.show(folder)
+    return GoldenRun(files, folder, shown, suite.limits.nesting, suite.io)
 
 
 def _strays_of(catalog: Catalog) -> dict[str, Path]:
@@ -63,6 +57,7 @@ class _Listed(GoldenFiles):
         """`recorded` gives the ledger's last change of each case that has an approved output."""
         self._catalog = catalog
         self._recorded = recorded
+        self.settings = catalog.suite.shown
 
     @cached_property
     def of_cases(self) -> Mapping[str, Path]:

@@ -32,7 +32,7 @@ class StoredRun(Baseline):
         return stored and clean_stored(self._cases.suite, stored)
 
     def as_stored(self, case: Case) -> Stored | None:
-        """Return the case's output exactly as its file holds it."""
+        """Return the case's output exactly as the run holds it."""
         return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
 
     def read_ahead(self, case: Case) -> None:
@@ -57,7 +57,7 @@ class StoredRun(Baseline):
 
     @cached_property
     def moves(self) -> dict[str, Stored]:
-        """A case has moved if it has no output of its own, and has the input of a stray one."""
+        """The old output of each moved case: one that has no output, and has the input of a stray one."""
         if not self._orphans:
             return {}
         olds, news = defaultdict(list), defaultdict(list)
@@ -90,7 +90,7 @@ class StoredRun(Baseline):
 
 
 def _match(keys: list[str], olds: list[Stored]) -> dict[str, Stored]:
-    """Among cases with one input, those that kept their last name pair first, then the rest in order."""
+    """Pair the keys and old outputs of one input: first by the last part of the key, then in order."""
     in_order = sorted(olds, key=lambda old: old.key)
     by_last_name: dict[str, deque[Stored]] = defaultdict(deque)
     for old in in_order:

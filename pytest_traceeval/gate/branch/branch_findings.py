@@ -10,7 +10,7 @@ from ...findings import LEAK, Finding, Rejected, note
 from ...runs import ledger
 from ...runs.git import commands as git
 from ...runs.git.base import Base
-from ...runs.run import MANIFEST
+from ...runs.names import MANIFEST
 from ...runs.store import Store
 from ...suites.settings.loading import as_json
 from ...suites.suite import Suite

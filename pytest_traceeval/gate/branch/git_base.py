@@ -13,10 +13,9 @@ from ...findings import LEAK, Finding, Rejected
 from ...runs import ledger
 from ...runs.conflicts import CONFLICT
 from ...runs.git.base import Base
-from ...runs.names import TESTS_SUITE, file_name, real_folder
+from ...runs.names import TESTS_SUITE
 from ...runs.store import Store
 from ...runs.stored import Stored
-from ...runs.text_store import name_beside
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.globs import matches
@@ -203,8 +202,8 @@ class GitBase(StoredRun):
 
     def _can_record(self, key: str) -> bool:
         """Whether git may have made this output out of approved ones. Otherwise it was edited by hand."""
-        # A project's other tools may write its golden files, so those may be recorded in any case.
-        if not (self.run.keeps_inputs and self._store.approved.keeps_inputs):
+        # A project's other tools may write its own files, so those may be recorded in any case.
+        if self.run.project_file(key) or self._store.approved.project_file(key):
             return True
         if self.history.mentions(key) or key in self._store.ledger.forks:
             return True
@@ -226,11 +225,7 @@ class GitBase(StoredRun):
     def _how_to_undo(self) -> str:
         """The remedy for edits by hand. It names their files, so that the branch's approvals stay."""
         keys = [key for key in self._edits if not self._can_record(key)]
-        names = map(file_name, keys[: _MOST_FILES + 1])
-        starts = tuple(
-            start for name in names for start in (name, name_beside(name), f"{real_folder(name)}/")
-        )
-        old = [f"{APPROVED}/{name}" for name in self.base.names(APPROVED) if name.startswith(starts)]
+        old = self.base.approved_files(keys[: _MOST_FILES + 1])
         added = [self._store.approved.shown_file(key) for key in keys if self._edits[key] == "added"]
         if len(keys) > _MOST_FILES:
             old, added = [APPROVED], ["what was added"]

@@ -1,6 +1,5 @@
 """Snapshots that git ignores. They are there for whoever approved them, and in no other checkout."""
 
-import os
 import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,6 @@ from pathlib import Path
 
 from ...findings import Finding, Rejected
 from ...runs.git import commands as git
-from ...runs.text_store import name_beside
 from ...values.text.one_line import count
 from ..results import Result
 from ..state import OpenSuite
@@ -38,13 +36,13 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
 
 
 def _written(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
-    """The files that may be ignored: the store's, and golden files, which lie elsewhere."""
+    """The files that may be ignored: the store's, and the project's own that hold outputs."""
     store = opened.store
     for path in git.untracked_and_ignored(store.folder):
         if _WORKING_FILES.isdisjoint(path.relative_to(store.folder).parts):
             yield path
-    if opened.suite.golden:
-        yield from filter(Path.exists, (_file_of(opened, result.key) for result in results))
+    in_project = {store.approved.project_file(result.key) for result in results}
+    yield from (path for path in in_project if path and path.exists())
 
 
 def _lost(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
@@ -52,14 +50,7 @@ def _lost(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
     for result in results:
         names = {finding.name for finding in result.findings if finding.fails}
         if names & {"missing-snapshot", "invalid-snapshot"} and _was_approved(opened, result.key):
-            path = _file_of(opened, result.key)
-            path = path.with_name(name_beside(path.name)) if path.exists() else path
-            if not path.exists():
-                yield path
-
-
-def _file_of(opened: OpenSuite, key: str) -> Path:
-    return Path(os.path.normpath(opened.suite.project.rootdir / opened.store.approved.shown_file(key)))
+            yield from filter(None, [opened.store.approved.missing_file(result.key)])
 
 
 def _was_approved(opened: OpenSuite, key: str) -> bool:

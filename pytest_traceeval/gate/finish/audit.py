@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from ...checks.approved import APPROVE
 from ...checks.leakage import NEVER
 from ...findings import LEAK, UNUSED, Finding, Rejected
-from ...runs.golden import GoldenRun
 from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.guard import guarded
@@ -39,7 +38,7 @@ class Audit:
 def audit(opened: OpenSuite) -> Audit:
     """Check a suite's store, ledger, declaration and lost cases. No subject is called."""
     found = Audit(list(opened.cases.faults()))
-    suite, baselines = opened.suite, opened.baselines
+    suite, baselines, approved = opened.suite, opened.baselines, opened.store.approved
     found.findings += under_another_name(opened)
     if is_live(opened.options.against) and not baselines.against.is_live:
         found.summary.append(
@@ -54,23 +53,24 @@ def audit(opened: OpenSuite) -> Audit:
         found.findings += baselines.against.audit()
         if opened.options.update:
             forks = opened.store.ledger.forks
-            found.unsettled = {*forks, *baselines.against.unsettled, *_edited_goldens(opened)}
+            found.unsettled = {*forks, *baselines.against.unsettled, *_edited_in_project(opened)}
         leaks = dict(_lost_from_scope(opened)) | dict(_lost_from_preserve(opened))
         found.findings += leaks.values()
-        found.unused = [stored for stored in baselines.approved.removed if stored.key not in leaks]
-        _spare_unknown_files(opened, found)
+        unused = [stored for stored in baselines.approved.removed if stored.key not in leaks]
+        spared, reasons = approved.spare(unused)
+        found.unused = [stored for stored in unused if stored.key not in spared]
+        found.findings += reasons
         found.forgotten = [key for key in _forgotten(opened) if key not in leaks]
     except Rejected as rejected:
         if rejected.finding not in found.findings:
             found.findings.append(rejected.finding)
     if found.unused:
-        message = (
-            f"{opened.store.approved.shown} holds {count(len(found.unused), 'output')} whose case is gone:"
-        )
+        message = f"{approved.shown} holds {count(len(found.unused), 'output')} whose case is gone:"
         remedy = f"Restore the cases, or remove their outputs by updating the whole suite: {APPROVE}"
-        details = [one.key for one in found.unused]
-        if suite.golden:
-            details = [f"{key}   {opened.store.approved.shown_file(key)}" for key in details]
+        keys = (one.key for one in found.unused)
+        details = (
+            f"{key}   {approved.shown_file(key)}" if approved.project_file(key) else key for key in keys
+        )
         found.findings.append(Finding(UNUSED, message, tuple(details), remedy))
     for check in suite.kind.suite_checks:
         found.findings += findings_of("suite check", check, suite, list(opened.cases))
@@ -83,35 +83,14 @@ def audit(opened: OpenSuite) -> Audit:
     return found
 
 
-def _spare_unknown_files(opened: OpenSuite, found: Audit) -> None:
-    """Report what is only named like a golden file, and keep it from an update, which would delete it."""
+def _edited_in_project(opened: OpenSuite) -> Iterator[str]:
+    """Yield the keys whose outputs the project's own tools have rewritten. An update can record them."""
     approved = opened.store.approved
-    if not isinstance(approved, GoldenRun):
-        return
-    unknown = {stored.key for stored in found.unused if not approved.may_remove(stored)}
-    if not unknown:
-        return
-    found.unused = [stored for stored in found.unused if stored.key not in unknown]
-    message = (
-        f"`golden` fits {count(len(unknown), 'file')} with no case. "
-        "No update deletes a file that neither the ledger nor git knows as a case's:"
-    )
-    details = tuple(f"{key}   {approved.shown_file(key)}" for key in sorted(unknown))
-    remedy = (
-        "If it is a golden file, restore its case or delete it yourself. If it is not, "
-        f'add "!" and its path from the root to `files` in {opened.suite.shown}.'
-    )
-    found.findings.append(Finding(UNUSED, message, details, remedy))
-
-
-def _edited_goldens(opened: OpenSuite) -> Iterator[str]:
-    """A project's own tools may rewrite a golden file. An update with a reason tells the ledger so."""
-    approved = opened.store.approved
-    if opened.options.update and not approved.keeps_inputs:
-        for key, recorded in opened.store.ledger.last_hashes.items():
-            with suppress(Rejected):
-                if (stored := approved.get(key)) and stored.output_hash not in recorded:
-                    yield key
+    for key, recorded in opened.store.ledger.last_hashes.items():
+        with suppress(Rejected):
+            stored = approved.get(key) if approved.project_file(key) else None
+            if stored and stored.output_hash not in recorded:
+                yield key
 
 
 def _forgotten(opened: OpenSuite) -> list[str]:

@@ -123,7 +123,7 @@ def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
         yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
     if approved and run == APPROVED and _was_edited_to_match(opened, approved, now):
         undo = "Restore the file from version control"
-        if opened.suite.golden:
+        if opened.store.approved.project_file(case.key):
             undo += ", record it by an update with a reason and no scope"
         yield bound.leak("its approved output is not the one that the ledger recorded.", undo)
     deleted = approved is None and case.key in opened.store.ledger.approved
@@ -184,7 +184,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
         first = known is None or known["after"] == now.output_hash
         found.proposal = Proposal(None, None, first, None, case.tags)
         findings = findings if first else [_deleted(finding) for finding in findings]
-        if suite.golden:
+        if (path := opened.store.approved.project_file(case.key)) and not path.exists():
             absent = f"There is no {opened.store.approved.shown_file(case.key)}."
             findings = [replace(finding, message=f"{absent} {finding.message}") for finding in findings]
     else:

@@ -10,8 +10,7 @@ from ...runs.ledger import Ledger
 from ...runs.stored import Stored
 from ...values.canonical import Json
 from ...values.diff.edits import TEXT, Edit
-
-_POINTER = "version https://git-lfs"
+from ...values.pointers import POINTER_START, is_pointer
 
 
 def is_conflicted(stored: Stored, ledger: Ledger) -> bool:
@@ -33,7 +32,7 @@ def with_cause(finding: Finding, approved: Stored, now: Stored, ledger: Ledger) 
         message = "Its approved output has a merge conflict: two branches approved different outputs."
         remedy = f"Settle any conflict in the subject, then approve the output that it gives: {APPROVE}"
         return Finding(CONFLICT, message, remedy=remedy)
-    if may_hold(_POINTER) and any(text.startswith(_POINTER) for text in _texts(approved.output)):
+    if may_hold(POINTER_START) and any(map(is_pointer, _texts(approved.output))):
         message = "Its approved output is a Git LFS pointer, and not the contents."
         return Finding(
             finding.name, message, remedy="Fetch them: `git lfs pull`, or in CI `lfs: true` (GitHub)."

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,10 @@ from ...errors import TraceevalError
 from ...values.canonical import Json
 from ...values.reading import Unreadable
 from .. import extension, ledger
-from ..run import Run, is_entry
+from ..folder_run import FolderRun, is_document
+from ..names import file_name, real_folder
+from ..run import Run
+from ..text_store import name_beside
 from . import commands as git
 from .past import find_past, read_settings
 from .tree import GitFile, Tree, merge_base
@@ -79,6 +82,12 @@ class Base:
         """Return the files under a folder of the store, from that folder."""
         return [name.removeprefix(f"{folder}/") for name in self._blobs if name.startswith(f"{folder}/")]
 
+    def approved_files(self, keys: Iterable[str]) -> list[str]:
+        """Return the files in which the store kept these keys' approved outputs, from the store."""
+        names = map(file_name, keys)
+        starts = tuple(one for name in names for one in (name, name_beside(name), f"{real_folder(name)}/"))
+        return [f"approved/{name}" for name in self.names("approved") if name.startswith(starts)]
+
     def frozen_names(self) -> set[str]:
         """Return the names of its frozen runs."""
         folders = {name.partition("/")[0] for name in self._blobs if "/" in name and name[0] != "."}
@@ -106,7 +115,7 @@ class Base:
         return self.tree.blobs(self.store)
 
 
-class _ApprovedAtBase(Run):
+class _ApprovedAtBase(FolderRun):
     def __init__(self, base: Base, max_nesting: int) -> None:
         super().__init__(Path(os.devnull), f"{base.name}:approved", max_nesting)
         self.name = base.name
@@ -117,7 +126,7 @@ class _ApprovedAtBase(Run):
         return self._base.contents("approved")
 
     def _files(self) -> Iterator[str]:
-        return filter(is_entry, self._base.names("approved"))
+        return filter(is_document, self._base.names("approved"))
 
     def _bytes(self, name: str) -> bytes | None:
         return self._contents.get(name)

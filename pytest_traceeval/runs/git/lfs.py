@@ -7,14 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TraceevalError
+from ...values.pointers import object_id
 from . import commands as git
-
-_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n")
 
 
 def contents(top: Path, commit: str, blobs: Mapping[str, bytes]) -> dict[str, bytes]:
     """Return the real contents of those blobs that are LFS pointers. Both go by their paths from `top`."""
-    wanted = {path: match[1].decode() for path, data in blobs.items() if (match := _POINTER.fullmatch(data))}
+    wanted = {path: oid for path, data in blobs.items() if (oid := object_id(data))}
     if not wanted:
         return {}
     # An unchanged file is in the working tree already, as its contents or as the same pointer.

@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...values.pointers import POINTER_CAUSE, is_pointer
 from ...values.reading import MAX_BYTES, Unreadable
 from ..hashing import hash_bytes
 from ..shapes import Size
@@ -47,8 +48,8 @@ def read_image(root: Path, relative: str, max_bytes: int = MAX_BYTES) -> Image:
         return Image(fault=error.cause)
     except OSError as error:
         return Image(fault=f"it cannot be read: {error.strerror}")
-    if data.startswith(b"version https://git-lfs"):
-        return Image(path, fault="it is a Git LFS pointer and not the content; run `git lfs pull`")
+    if is_pointer(data):
+        return Image(path, fault=f"it {POINTER_CAUSE}")
     if header := _header(data):
         return Image(path, hash_bytes(data), *header)
     return Image(path, hash_bytes(data), fault="it is not a whole PNG, JPEG or WebP image")
