@@ -19,6 +19,7 @@ from ..subjects.spec import Launch, SubjectSpec
 from ..suites.check_keys import file_of, test_of
 from ..suites.suite import Suite
 from ..values.limits import Limits
+from ..values.wire import unpack
 from .cache import scratch_folder
 from .copy import Copy
 from .files import committed_files, copy_file, export, working_files
@@ -44,6 +45,7 @@ class Recording:
     tags: dict[str, list[str]] = field(default_factory=dict)
     """The tags of each test that was collected."""
     checks: dict[str, Calls] = field(default_factory=dict)
+    """In the file, each output is packed as a subject sends it, so that it may hold bytes."""
     errors: dict[str, str] = field(default_factory=dict)
     """The last line of each failure, by the node id of its test or collector."""
 
@@ -157,7 +159,8 @@ def _record(suite: Suite, asked: Recording, checkout: Checkout | None, folder: P
     if done == asked:
         done.errors[""] = f"pytest {calls.first.message or 'collected nothing'}"
     for key, given in done.checks.items():
-        done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in given.processes[0]),))
+        answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
+        done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
     return done
 
 

@@ -185,7 +185,7 @@ class Investigation:
         return DifferingCase(opened, case, Reply(approved), today, reason)
 
     def _clear_the_change_in_scope(self) -> None:
-        """A leak may take two hunks, of which either can be undone. Blame the one that is not meant."""
+        """Where undoing either of two hunks ends a leak, blame the one that makes no change in scope."""
         meant = self._behind(leaks=False)
         blamed = [change for change in self.changes if change.causes.get(True, frozenset()) & meant]
         for goal, hunks in self._search.causes(

@@ -155,7 +155,7 @@ def _gist(hunk: Hunk) -> str:
 
 
 def _extent(hunk: Hunk) -> str:
-    """A row shows one line of its hunk, and the fault may be in another."""
+    """Return the range of a hunk of several lines, since its row shows only one of them."""
     is_long = len(hunk.added) > 1 and not hunk.whole
     return f"   (lines {hunk.start}-{hunk.start + len(hunk.added) - 1})" if is_long else ""
 

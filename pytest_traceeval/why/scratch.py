@@ -1,4 +1,4 @@
-"""A copy of the working tree in which hunks are undone, and each mixture's outputs are got."""
+"""A copy of the working tree in which hunks are undone, for one trial after another."""
 
 import os
 import shutil
@@ -69,7 +69,7 @@ class Scratch:
         self._copy.connect(stale)
 
     def _touch(self, lead: float) -> None:
-        """Every file counts as changed, so that a build which overlooks a dependency is not stale."""
+        """Date every file `lead` seconds ahead, so that a build which overlooks a dependency reruns."""
         now = time.time() + lead
         for name in self._names:
             # A new file may be one that today's build made, so it must look older than its sources.

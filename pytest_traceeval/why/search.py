@@ -85,7 +85,7 @@ class HunkSearch(Generic[Goal]):
         return kept
 
     def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool) -> _Plan:
-        """Drop from `kept` all that can go of `needed`, which cannot go as a whole."""
+        """Remove from `kept` each part of `needed` that can be spared. Not all of it can be."""
         if len(needed) == 1:
             return kept
         halves = self._halves(needed)

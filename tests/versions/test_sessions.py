@@ -17,7 +17,7 @@ def test_quote(traceeval, amount):
     assert traceeval.check_call(prices.quote, amount)
 
 def test_fee(traceeval):
-    traceeval.check([prices.FEE, prices.__file__])
+    traceeval.check([prices.FEE, prices.__file__, b"\\xff", {1}, 10**30])
 
 def test_parts(traceeval):
     for part in range(prices.PARTS):

@@ -1,4 +1,4 @@
-"""Keeping advice true: no finding tells its reader to make an approval that would be refused."""
+"""Corrects each remedy that recommends an approval which would be refused."""
 
 from collections.abc import Sequence
 from dataclasses import replace

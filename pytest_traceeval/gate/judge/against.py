@@ -84,7 +84,7 @@ def check_skipped(opened: OpenSuite, case: Case) -> list[Finding]:
 
 
 def _unsettled_by_skipping(opened: OpenSuite, case: Case) -> Iterator[Finding]:
-    """An update settles a conflict with the subject's output, and a skipped case gives none."""
+    """Report a merge conflict in a skipped case's snapshot. No update mends it without an output."""
     with suppress(Rejected):
         approved = opened.baselines.approved.as_stored(case)
         if approved and is_conflicted(approved, opened.store.ledger):
@@ -208,7 +208,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
 def _with_hint(
     opened: OpenSuite, findings: Iterable[Finding], held: Stored | None, now: Stored
 ) -> Iterator[Finding]:
-    """Say so where a failure comes only of another machine's paths, or of the numbering of placeholders."""
+    """Add a hint to each failure that is due only to a machine's paths or to renumbered placeholders."""
     suite = opened.suite
     for finding in findings:
         if not finding.fails:

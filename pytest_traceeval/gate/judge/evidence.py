@@ -1,4 +1,4 @@
-"""Putting an output before its suite's kind."""
+"""Runs the kind's `observe`, metrics and checks on one output."""
 
 import math
 from collections.abc import Callable, Iterable

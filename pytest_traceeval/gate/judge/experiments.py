@@ -96,7 +96,7 @@ class Experiments:
 
 
 def _pause() -> None:
-    """Let a clock tick, in a process so that an id is used up too."""
+    """Wait in a new process, so that both the time and the next process id change."""
     subprocess.run([sys.executable, "-ISc", f"import time; time.sleep({CLOCK_TICK})"], check=False)
 
 

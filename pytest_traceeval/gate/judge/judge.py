@@ -140,7 +140,7 @@ def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
 
 
 def _check_by_kind(views: Sequence[Evidence]) -> list[Finding]:
-    """A later view adds only the names that the earlier ones did not fail by."""
+    """Run the kind's checks on each view. A finding that failed one view is not repeated for the next."""
     found: list[Finding] = []
     for view in views:
         known = {finding.name for finding in found if finding.fails}

@@ -30,5 +30,5 @@ def with_next_step(opened: OpenSuite, findings: Sequence[Finding]) -> list[Findi
 
 
 def _is_a_change(finding: Finding) -> bool:
-    """One that shows no difference is about a stored file, such as one that was edited by hand."""
+    """Whether the finding is about a changed output, and not about a stored file edited by hand."""
     return finding.fails and (finding.name == LEAK or (finding.name in _CHANGES and bool(finding.details)))

@@ -1,4 +1,4 @@
-"""Checkouts in which a session would read or write the wrong store, or only a part of the right one."""
+"""Refuses a session that would use the wrong store, or that a sparse checkout hides files from."""
 
 import os
 import shlex

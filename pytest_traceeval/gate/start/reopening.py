@@ -1,4 +1,4 @@
-"""Opening a suite that another process, or an earlier one, has named."""
+"""Opens a suite of either sort, from its settings or from the path that another process gave."""
 
 import os
 from pathlib import Path

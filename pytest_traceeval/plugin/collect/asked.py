@@ -67,7 +67,7 @@ class Asked:
         return {name.partition("[")[0] for name in names}
 
     def _typed(self, option: str) -> set[Path]:
-        """Not those of `addopts`, where a branch could put one to keep its own change from the gate."""
+        """Only the command line counts, since a branch could edit `addopts` to hide its own change."""
         committed = [word.rpartition("=")[2] for word in self._config.getini("addopts")]
         given = list(self._config.getoption(option) or ())
         return {self._path(one) for one in given if given.count(one) > committed.count(one)}

@@ -70,7 +70,7 @@ def _means_everything(asked: Asked, options: Options) -> bool:
 
 
 def _wanted_checks(opened: OpenSuite, asked: Asked, collected: Collected) -> set[str]:
-    """The fixture's checks are selected by their tests."""
+    """Return the keys of the checks whose tests were asked for, and not deselected by a flag."""
     name = opened.suite.name
     dropped, deselected = set(collected.dropped.get(name, ())), set(collected.deselected.get(name, ()))
     tests = set(collected.tests)
