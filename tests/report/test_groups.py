@@ -173,3 +173,9 @@ def test_a_title_starts_with_the_edit_that_few_cases_have_and_review_names_the_r
 def test_a_change_that_has_a_message_and_no_edit_is_titled_by_its_name():
     result = Result("s", "a", "failed", (Finding("unapproved-change", "It was edited by hand."),))
     assert titles([result]) == ["1 case with unapproved-change: It was edited by hand"]
+
+
+@pytest.mark.parametrize("message", ["no file {}/x.txt here", "no file at={}/x", "got 'a'{}/x"])
+def test_errors_that_differ_only_in_a_path_are_one_group(message):
+    results = [raised(name, message.format(name)) for name in ("ab", "cd", "ef")]
+    assert [one.cases for one in group_results(results)] == [("ab", "cd", "ef")]

@@ -22,7 +22,7 @@ _MOST_LINES = 10_000
 _LINES_WITHOUT_ROOM = 20
 _WIDTH_WITHOUT_ROOM = 500
 _MOST_IMAGES = 50
-_LAST_ID = re.compile(r"\[\?@\.id=='?((?:[^'\\\]]|\\.)*)'?\]$")
+_LAST_ID = re.compile(r"\[\?@\.id==(?:'((?:[^'\\\]]|\\.)*+)'|(-?\d+))\]$")
 _BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
 
 
@@ -84,7 +84,7 @@ def _metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json
 
 
 def _finding(card: Card, finding: Finding, table: Json, room: bool) -> dict[str, Json]:
-    """A `table` stands in for its details."""
+    """Return a finding's data for the page. A `table`, if given, replaces its lines of details."""
     details = () if table else finding.details
     most, width = (_MOST_LINES, MOST_CHARACTERS) if room else (_LINES_WITHOUT_ROOM, _WIDTH_WITHOUT_ROOM)
     shown = [_cut(line, width) for line in details[:most]]
@@ -109,12 +109,12 @@ def _cut(line: str, width: int) -> str:
 
 
 def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
-    """For each line, the paths that it starts with or whose last id it names, by their positions."""
+    """For each line, return the indexes of the paths that it starts with, or whose last id it names."""
     whole = {path: index for index, path in enumerate(paths)}
     by_id = defaultdict(list)
     for path, index in whole.items():
         if last := _LAST_ID.search(path):
-            by_id[last[1]].append(index)
+            by_id[last[2] or last[1]].append(index)
     places = []
     for line in details:
         if (start := line.partition("   ")[0]) in whole:

@@ -25,7 +25,7 @@ _SIDE_BY_SIDE = 5
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
 INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*")
 _UNLOADED = re.compile(
-    r"^(\S*python\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
+    r"^((?>\S*?python)\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
     r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
     r"|SyntaxError: (?=.*\n +at (wrapSafe|\S*[cC]ompile(Function|SourceTextModule)"
     r"|ModuleJob|(Module|ESM)Loader))"
