@@ -38,10 +38,10 @@ def json_lines(value: Json) -> Iterator[str]:
     """Give a value as lines of JSON, in which whatever fits on one line stands on one."""
     waiting: list[str | tuple[str, str, Json, str]] = [("", "", value, "")]
     while waiting:
-        if isinstance(entry := waiting.pop(), str):
-            yield entry
+        if isinstance(item := waiting.pop(), str):
+            yield item
             continue
-        indent, label, part, comma = entry
+        indent, label, part, comma = item
         text = _json(part)
         if len(indent + label + text) <= _WIDTH or not part or not isinstance(part, dict | list):
             yield indent + label + text + comma

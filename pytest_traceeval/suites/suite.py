@@ -86,6 +86,11 @@ class Suite:
         return self.path.parent
 
     @cached_property
+    def kind_state(self) -> dict[str, Any]:
+        """Where a built-in kind keeps what it has read, for as long as the suite lives."""
+        return {}
+
+    @cached_property
     def input_form(self) -> str:
         """The `$…` word by which `[fields]` makes a whole file or folder the input, if it does."""
         given = (self.fields or {}).get("input")

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from ..findings import Finding, Rejected
 from ..suites.case import Case
@@ -36,22 +35,19 @@ class _Opened:
     bundles: dict[str, Bundle] = field(default_factory=dict)
 
 
-_opened: WeakKeyDictionary[Suite, _Opened] = WeakKeyDictionary()
-
-
 def read_cases(suite: Suite) -> list[Case]:
     """Return a case for each row. No record is read, since every xdist worker does this."""
     path = suite.root / ROWS
     shown, cases = suite.project.show(path), []
     used: Counter[str] = Counter()
-    for entry in index(_open(suite).dataset.rows):
-        key = entry.key or f"{ROWS}/line-{entry.line}"
+    for place in index(_open(suite).dataset.rows):
+        key = place.key or f"{ROWS}/line-{place.line}"
         used[key] += 1
         if used[key] > 1:
             key += f"~{used[key]}"
-        problem = _damage(f"{shown}:{entry.line}: {entry.fault}") if entry.fault else None
-        identity = {"task": entry.task, "instance_seed": entry.seed}
-        cases.append(Case(key, identity, path, entry.line, id=key, extra={"entry": entry}, problem=problem))
+        problem = _damage(f"{shown}:{place.line}: {place.fault}") if place.fault else None
+        identity = {"task": place.task, "instance_seed": place.seed}
+        cases.append(Case(key, identity, path, place.line, id=key, extra={"place": place}, problem=problem))
     return cases
 
 
@@ -86,10 +82,10 @@ def _of_observation(
 
 
 def _of_dataset(suite: Suite, cases: Sequence[Case]) -> Iterator[Finding]:
-    if not (entries := _entries(cases)):
+    if not (places := _places(cases)):
         return
-    opened, spreads = _open(suite), tasks.spreads(entries)
-    yield from against_build_report(opened.dataset.root, entries, suite.limits)
+    opened, spreads = _open(suite), tasks.spreads(places)
+    yield from against_build_report(opened.dataset.root, places, suite.limits)
     yield from tasks.coverage(spreads, opened.contracts, suite.settings.get("require_contracts", ()))
     if "prompts" not in suite.settings:
         yield from tasks.unchecked_prompts(spreads, opened.contracts)
@@ -103,24 +99,26 @@ suite_checks = (_of_dataset,)
 
 def summary(suite: Suite, cases: Sequence[Case]) -> Iterator[str]:
     """Give a line for each task: its size, its spread of answers, and how far it was checked."""
-    if entries := _entries(cases):
-        yield from tasks.describe(tasks.spreads(entries), _open(suite).contracts)
+    if places := _places(cases):
+        yield from tasks.describe(tasks.spreads(places), _open(suite).contracts)
 
 
 def _open(suite: Suite) -> _Opened:
-    if suite not in _opened:
+    opened: _Opened | None = suite.kind_state.get("opened")
+    if opened is None:
         try:
-            _opened[suite] = _Opened(Dataset(suite.root, suite.limits), load_contracts(suite))
+            opened = _Opened(Dataset(suite.root, suite.limits), load_contracts(suite))
         except Unreadable as error:
             message = f"{error.at(suite.project.show(suite.root / ROWS))}."
             remedy = f"Set `root` in {suite.shown}, or --traceeval-root, to the folder that holds {ROWS}."
             raise Rejected(Finding("trace-integrity", message, remedy=remedy)) from None
-    return _opened[suite]
+        suite.kind_state["opened"] = opened
+    return opened
 
 
 def _load(suite: Suite, case: Case) -> Loaded:
     try:
-        return _open(suite).dataset.load(case.extra["entry"])
+        return _open(suite).dataset.load(case.extra["place"])
     except Unreadable as error:
         raise Rejected(_damage(f"The record cannot be read: {error.cause}")) from None
 
@@ -134,8 +132,8 @@ def _bundle(suite: Suite, contract: Contract) -> Bundle | None:
     return bundles[name]
 
 
-def _entries(cases: Sequence[Case]) -> list[RowPlace]:
-    return [case.extra["entry"] for case in cases if "entry" in case.extra]
+def _places(cases: Sequence[Case]) -> list[RowPlace]:
+    return [case.extra["place"] for case in cases if "place" in case.extra]
 
 
 def _damage(message: str) -> Finding:

@@ -14,12 +14,12 @@ Spreads = Mapping[str, Counter[str]]
 _SHOWN_ANSWERS = 6
 
 
-def spreads(entries: Sequence[RowPlace]) -> Spreads:
+def spreads(places: Sequence[RowPlace]) -> Spreads:
     """Count how often each task has each answer."""
     answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for entry in entries:
-        if entry.task is not None and entry.answer is not None:
-            answers[entry.task][entry.answer] += 1
+    for place in places:
+        if place.task is not None and place.answer is not None:
+            answers[place.task][place.answer] += 1
     return dict(sorted(answers.items()))
 
 

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     scored = sheet.scored(formula)
     # Even when it is disabled, an older rich prints a blank line.
     if console.is_terminal:
-        scored = iter(track(scored, "Scoring", len(sheet.entries), console=console, transient=True))
+        scored = iter(track(scored, "Scoring", len(sheet.row_places), console=console, transient=True))
     result = report(list(scored), formula)
     print(json.dumps(result, indent=2) if args.json else "\n".join(_table(result)))
     return 0

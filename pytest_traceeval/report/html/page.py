@@ -23,12 +23,12 @@ class Side:
     """The picture as text."""
     shapes: Sequence[Shape] | None = None
     trouble: str = ""
-    """Why it is not drawn."""
+    """Why the picture could not be drawn."""
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """The large parts of a case."""
+    """A case's input and outputs, which may be large and so are read on demand."""
 
     sides: Sequence[Side]
     """The outputs to compare, with the one under review last."""
@@ -96,7 +96,7 @@ class SuiteAccount:
     declared: Viability | None = None
     """None where the suite has no declaration."""
     obstacle: str = ""
-    """Why none of its cases can be approved yet."""
+    """Why none of the suite's cases can be approved yet."""
 
 
 @dataclass(frozen=True)

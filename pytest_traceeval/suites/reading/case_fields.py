@@ -1,4 +1,4 @@
-"""One record of a case file, as a case."""
+"""Parsing the fields of one record of a case file."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -37,7 +37,7 @@ class Vocabulary:
         taken = {name for names in given.values() for name in ([names] if isinstance(names, str) else names)}
         self._ours = (*FIELDS, *suite.kind.case_fields)
         self.input = given.pop("input", "input")
-        # One of our names that their files use for something else is no longer ours.
+        # A default name that `[fields]` maps to another field loses its default meaning.
         self._names = {ours: ours for ours in self._ours if ours not in taken and ours != "input"}
         self._names.update({ours: str(theirs) for ours, theirs in given.items()})
         self._meanings = {theirs: ours for ours, theirs in self._names.items()}
@@ -45,7 +45,7 @@ class Vocabulary:
         self.id = self._names.get("id")
 
     def inherit(self, group: Mapping[str, Json], record: Mapping[str, Json]) -> dict[str, Json]:
-        """A member's own field wins, and so does its own expectation. Tags add up."""
+        """Merge a group's fields into a record. The record's fields and expectation win; tags add up."""
         merged = {name: value for name, value in group.items() if name not in (self.id, self.cases)}
         if self.expects(record):
             merged = {
@@ -106,7 +106,7 @@ class Vocabulary:
                 )
         parts: dict[str, Any] = {"settle": suite.settle, "variants": suite.variants, "written_fields": fields}
         if isinstance(error := fields.get("error"), dict) and "error" in (suite.fields or ()):
-            # Another project's description of an error may hold what it likes.
+            # In another project's format, an error object may have any keys. It then means "any error".
             fields["error"] = error if error.keys() & {"type", "match"} else True
         if expectation := self._expectation_field(fields):
             parts["expectation"] = within(
@@ -154,7 +154,7 @@ def _xfail(value: Json) -> Xfail | None:
 
 
 def _error(value: Json) -> Raises:
-    """Any value but an object is prose, as other projects' files have it."""
+    """Parse `error`. A value that is not an object, such as a description, accepts any error."""
     if not isinstance(value, dict):
         return Raises()
     return Raises(**shapes.table(value, {"type": text, "match": shapes.pattern}))

@@ -146,7 +146,7 @@ def _twice(key: str | None) -> str | None:
 
 
 def _unique_ids(records: list[_Record]) -> list[str]:
-    """A missing or repeated id takes a hash of the input, so that it does not depend on the order."""
+    """Return each record's id. A missing or repeated one gets the input's hash, which survives reordering."""
     uses = Counter(record.prefix + record.id for record in records if record.id)
     taken = {id for id, times in uses.items() if times == 1}
     twins: Counter[str] = Counter()

@@ -34,7 +34,7 @@ class Catalog(Cases):
         return Listing({}, (), {}) if self.suite.kind.read_cases else list_files(self.suite, self.source)
 
     def in_file(self, path: Path) -> list[Case]:
-        """Return the cases of one file. One whose key another file has too comes with a problem."""
+        """Return the cases of one file. A case whose key is also in another file has `problem` set."""
         if path not in self._checked:
             cases = self._read(path)
             rivals = {case.key: case for other in self._rivals(path) for case in self._read(other)}
@@ -111,7 +111,7 @@ class Catalog(Cases):
 
     @cached_property
     def _doubtful(self) -> set[str] | None:
-        """The keys of the files that were not read in full. None where no file can be vouched for."""
+        """The keys of the files that were not read in full. None if any case at all may be missing."""
         if not self.by_key or self.listing.unmatched or any(case.problem for case in self.fileless):
             return None
         return {key for path, key in self.listing.keys.items() if any(c.problem for c in self.in_file(path))}
@@ -182,6 +182,6 @@ class Catalog(Cases):
 
 
 def _starts(key: str) -> list[str]:
-    """ "a", "a/b" and "a/b/c" for "a/b/c"."""
+    """Return a key's prefixes: "a", "a/b" and "a/b/c" for "a/b/c"."""
     parts = key.split("/")
     return ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]

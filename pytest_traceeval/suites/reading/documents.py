@@ -13,7 +13,7 @@ YAML = (".yaml", ".yml")
 
 
 class _Lines:
-    """Line numbers of offsets that mostly rise."""
+    """Turns offsets into line numbers, quickly if they are asked for in rising order."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -66,7 +66,7 @@ def read_document(text: str, max_nesting: int) -> Placed:
 
 
 def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:
-    """JSON Lines. A bad line spoils no other."""
+    """Read JSON Lines. A bad line yields an Unreadable, and reading continues."""
     if not text.strip():
         raise Unreadable("it is empty", 1)
     lines = re.split(r"\r\n?|\n", text)

@@ -94,7 +94,7 @@ class Commit(Disk):
         return self._contents.get(str(path))
 
     def _place(self, path: Path) -> Path:
-        """Where the commit has what this path names, through its own links."""
+        """Resolve a path by following the commit's links, not those on disk."""
         if path in self._folders or path == path.parent:
             return path
         inside = self._followed(self._place(path.parent) / path.name)
@@ -102,7 +102,7 @@ class Commit(Disk):
         return inside if inside.is_relative_to(self._tree.top) else inside.resolve()
 
     def _followed(self, path: Path) -> Path:
-        """git keeps a link as a file that holds its target."""
+        """Follow the path while it is a link, which git stores as a file that holds the target."""
         for _ in range(_LINKS_IN_A_ROW):
             if path not in self._blobs or self._blobs[path].mode != _LINK:
                 break

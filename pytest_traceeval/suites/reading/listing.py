@@ -17,7 +17,7 @@ from .file_trees import DISK, Disk
 
 DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl", "**/*.yaml", "**/*.yml")
 FOUND = "found"
-"""Where `traceeval explore` saves. Its files are cases in our own shape, whatever the settings say."""
+"""Where `traceeval explore` saves. Its files always use the default field names, whatever `[fields]` says."""
 # Left alone unless a glob names them.
 _TOOL_FOLDERS = ("node_modules", "__pycache__", "__snapshots__")
 _TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", "pnpm-lock.yaml", SUITE_FILE)
@@ -28,7 +28,7 @@ class Listing:
     """What a suite's `files` and `golden` select."""
 
     keys: dict[Path, str]
-    """Each case file, with the key or the start of the keys of its cases."""
+    """Each case file's key. If the file holds several cases, this is the prefix of their keys."""
     unmatched: tuple[str, ...]
     """The globs that match no file."""
     unreadable: dict[Path, str]
@@ -70,7 +70,7 @@ def list_files(suite: Suite, source: Disk = DISK) -> Listing:
 def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[str, Path]:
     """Find the golden files whose case file is gone, each by the key that its case would have.
 
-    One counts only if `files` would select its case and nothing claims it.
+    A file counts only if `files` would select its case, and no existing input or `!` glob names it.
     """
     template, globs = _template(suite), _Globs(suite)
     walk = _Walk(suite, source, globs.named | set(template.text.split("/")))
@@ -92,7 +92,7 @@ def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[s
             strays[re.sub(r"[^/]*[*?][^/]*/|\.[^./]*[*?][^./]*$", "", case)] = path
     if not strays:
         return {}
-    # Beside the cases that are left, since a key keeps its extension if another has the same stem.
+    # The remaining cases are included, since a key keeps its extension if another has the same stem.
     keys = _keys(suite, {*strays, *(os.path.relpath(path, suite.root) for path in listing.goldens)})
     return {keys[case]: path for case, path in strays.items()}
 
@@ -106,7 +106,7 @@ def goldens_of_files(suite: Suite, names: Iterable[str]) -> set[Path]:
 
 
 def could_be_golden(suite: Suite, path: Path) -> bool:
-    """Whether the path is that of the golden file of some case that `files` would select."""
+    """Whether the path could be the golden file of a case that `files` would select."""
     globs = _Globs(suite)
     cases = _template(suite).cases_of(os.path.relpath(path, suite.root), globs.wanted)
     return any(map(globs.matching, cases))
@@ -120,7 +120,7 @@ def suite_files(suite: Suite, source: Disk) -> Iterator[Path]:
 
 
 def golden_of_key(suite: Suite, key: str) -> Path:
-    """Return the golden file that a case whose key is its whole path would have."""
+    """Return a case's golden file, taking its key as the full path of its input."""
     return _from_root(suite, _template(suite).golden_of(key))
 
 
@@ -130,7 +130,7 @@ def golden_folder(suite: Suite) -> Path:
 
 
 def _is_code(suite: Suite, path: Path) -> bool:
-    """Whether the file is a subject or pytest's own, as `subject.py` is beside golden = "{stem}.py"."""
+    """Whether the file is a subject's or pytest's code, which golden = "{stem}.py" would match too."""
     if path.name in ("conftest.py", "__init__.py"):
         return True
     for spec in suite.subjects.values():
@@ -156,7 +156,7 @@ def _from_root(suite: Suite, relative: str) -> Path:
 
 
 def _less_goldens(suite: Suite, matched: list[str]) -> tuple[list[str], dict[Path, Path]]:
-    """The matches that are cases, and their golden files. A case's golden file is no case itself."""
+    """Drop the golden files from the matches. Return the rest, and the golden file of each."""
     if not suite.golden:
         return matched, {}
     template = _template(suite)
@@ -169,7 +169,7 @@ def _less_goldens(suite: Suite, matched: list[str]) -> tuple[list[str], dict[Pat
 
 
 def _less_originals(suite: Suite, paths: list[str]) -> list[str]:
-    """Leave out a file in a kind's format, such as `g.dot`, where its case is written out as `g.json`."""
+    """Leave out a file in a kind's format, such as `g.dot`, if there is also a case file `g.json`."""
     parts = {path: os.path.splitext(path) for path in paths}
     ours = {path for path, (_, extension) in parts.items() if extension.lower() not in suite.kind.readers}
     stems = {parts[path][0] for path in ours}
@@ -177,7 +177,7 @@ def _less_originals(suite: Suite, paths: list[str]) -> list[str]:
 
 
 def _keys(suite: Suite, paths: Collection[str]) -> dict[str, str]:
-    """A key is the path less its extension. A bare input keeps that where two keys would be the same."""
+    """Map each path to its key: the path without its extension, unless two bare inputs would clash."""
     whole = {path: unicodedata.normalize("NFC", path) for path in paths}
     if suite.input_form in ("$file", "$dir"):
         return whole
@@ -220,7 +220,7 @@ class _Globs:
 
 
 class _Walk:
-    """Walks folders, past hidden files, tools' files, environments and other suites."""
+    """Walks folders, skipping hidden files, tools' files, virtual environments and other suites."""
 
     def __init__(self, suite: Suite, source: Disk, named: set[str], *, into_suites: bool = False) -> None:
         self._into_suites = into_suites
@@ -259,7 +259,7 @@ class _Walk:
 
 
 def _pattern(glob: str) -> re.Pattern[str]:
-    """`*` stays within a folder, `**` crosses them, and the extension's case does not matter."""
+    """Compile a glob. `*` stays within a folder, `**` crosses folders, and extensions ignore case."""
     stem, extension = os.path.splitext(unicodedata.normalize("NFC", glob.removeprefix("./")))
     return re.compile(f"{_translate(stem)}(?i:{_translate(extension)})", re.DOTALL)
 

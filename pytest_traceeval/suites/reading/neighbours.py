@@ -1,4 +1,4 @@
-"""Files that look like a suite's unused golden files, but that something else in the project still needs."""
+"""Protecting files that look like unused golden files, but that a suite still needs."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +13,7 @@ from .listing import could_be_golden, list_files, suite_files
 
 
 def unneeded(found: dict[str, Path], suite: Suite, source: Disk) -> dict[str, Path]:
-    """Return those of the files that are no input or golden file of any suite, directly or through a link.
+    """Return the files that no suite uses as an input or golden file, directly or through a link.
 
     With golden = "{stem}.out", another suite's `a.err.out` looks as if the input `a.err` had been deleted.
     """
@@ -23,7 +23,7 @@ def unneeded(found: dict[str, Path], suite: Suite, source: Disk) -> dict[str, Pa
     for one in (suite, *_other_suites(suite, source)):
         listing = list_files(one, source)
         paths = [*listing.keys, *listing.goldens.values()]
-        # If a file fits two patterns, it is left to the suite whose pattern says more of its name.
+        # If a file fits two patterns, it belongs to the suite with the longer, more specific one.
         if len(Path(one.golden or "").name) > len(Path(suite.golden or "").name):
             paths += (path for path in found.values() if could_be_golden(one, path))
         needed.update(map(source.real, paths))
@@ -31,7 +31,7 @@ def unneeded(found: dict[str, Path], suite: Suite, source: Disk) -> dict[str, Pa
 
 
 def _other_suites(suite: Suite, source: Disk) -> Iterator[Suite]:
-    """The project's other suites, with only their choice of files read."""
+    """Yield the project's other suites, reading only the settings that select files."""
     for path in suite_files(suite, source):
         if path != suite.path:
             with suppress(Unreadable, ValueError):

@@ -50,14 +50,14 @@ class _Node:
     value: Json
     line: int
     text: str | None = None
-    """A scalar as it was written, which is what it means as a key."""
+    """A scalar's source text, which is used when the scalar is a key."""
     merges: bool = False
     height: int = 0
     size: int = 1
     """How many values it holds, with itself, once its aliases are written out."""
     characters: int = 0
     members: list["_Node"] | None = None
-    """Until its end is read."""
+    """The members so far, while a list or mapping is still being read."""
 
 
 def read(text: str, limits: Limits) -> Placed:
@@ -75,7 +75,7 @@ def read(text: str, limits: Limits) -> Placed:
 
 
 def _stand_ins(text: str) -> dict[int, str]:
-    """ruamel.yaml folds three characters as line breaks, as YAML 1.1 did. It is shown private ones."""
+    """Map three characters that ruamel.yaml wrongly takes for line breaks to unused private ones."""
     if not any(character in text for character in _OLD_BREAKS):
         return {}
     escaped = {int(code, 16) for code in re.findall(r"\\[uU](?:0000)?([eEfF][0-9a-fA-F]{3})", text)}
@@ -115,7 +115,7 @@ def _explain(text: str, error: Any) -> Unreadable:
 
 
 class _Builder:
-    """An alias shares its anchor's value, so its cost is counted before anything has paid it."""
+    """Builds values from events. Aliases are counted without being copied, so a huge one is refused early."""
 
     def __init__(self, limits: Limits, restored: Mapping[int, str]) -> None:
         self._limits = limits

@@ -1,4 +1,4 @@
-"""ruamel.yaml's scanner, mended: it is quick on deep lines, and takes a tab wherever YAML does."""
+"""ruamel.yaml's scanner with two fixes: speed on deeply nested lines, and tabs wherever YAML allows them."""
 
 import re
 from collections.abc import Callable
@@ -20,9 +20,9 @@ _SEPARATING = (
 
 
 class _Scanner(Scanner):
-    """The library looks at each open bracket for each token, which takes seconds on a deep line.
+    """Checks only the oldest open bracket. The library checks all for each token, which is quadratic.
 
-    Any bracket may start a key. They are kept oldest first, so the first speaks for the rest.
+    Any bracket may start a key. They are kept oldest first, so if the first is not stale, none is.
     """
 
     def next_possible_simple_key(self) -> Any:

@@ -21,7 +21,7 @@ _CONFIGS = (
 
 
 def options_in(folder: Path) -> dict[str, Any] | None:
-    """Return the ini options that a file in this very folder sets, or None if none configures pytest."""
+    """Return the ini options that a file directly in this folder sets, or None if none configures pytest."""
     found = (_options(folder / name) for name in _CONFIGS if os.path.isfile(folder / name))
     return next((options for options in found if options is not None), None)
 
@@ -33,7 +33,7 @@ def pythonpath_of(options: dict[str, Any] | None) -> list[str]:
 
 
 def _options(path: Path) -> dict[str, Any] | None:
-    """None for a file that does not configure pytest."""
+    """Return the file's ini options, or None for a file that does not configure pytest."""
     always: dict[str, Any] | None = {} if "pytest" in path.name else None
     try:
         text = path.read_text(encoding="utf-8-sig")

@@ -13,7 +13,7 @@ _DEFAULT = Kind()
 
 
 def load_kind(name: str, imports: ImportPath) -> Kind:
-    """`name` is an entry point's, or "module:name" in the suite's own code. Raises ValueError."""
+    """Load a kind by its entry point's name, or by "module:name" in the suite's code. Raises ValueError."""
     if name == "plain":
         return _DEFAULT
     from importlib.metadata import entry_points

@@ -31,7 +31,7 @@ from .tables import APPROVED, CODE, SUBJECT, Condition, Declaration, Explained, 
 
 
 def read_suite(path: Path, project: Project, root: Path | None = None, source: bytes | None = None) -> Suite:
-    """Return the suite that `path` describes. `root` stands in for its own, and `source` for the file."""
+    """Read the suite's settings at `path`. `root` overrides its root, and `source` the file's content."""
     return _read(path, project, lambda data: _suite(data, path, project, root), source)
 
 
@@ -43,7 +43,7 @@ def read_tests_suite(project: Project) -> Suite:
 
 
 def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
-    """Return the suite as other settings would make it. Raises TraceevalError where they are not valid."""
+    """Return the suite with `data` as its settings. Raises TraceevalError if they are invalid."""
     make = _tests_suite if isinstance(suite, PytestSuite) else partial(_suite, root=None)
     try:
         return make(deepcopy(data), suite.path, suite.project)
@@ -152,7 +152,7 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     written = as_json(data)
     imports = ImportPath(path.parent, project.pythonpath)
     kind = within("kind", lambda name: load_kind(text(name), imports), data.pop("kind", "plain"))
-    # A kind's own sort of subject may stand at the top, as the suite's one line.
+    # A kind's subject key at the top level is short for a [subjects.NAME] table with that key.
     for sort in kind.subjects.keys() & data.keys():
         within("subjects", shapes.mapping, data.setdefault("subjects", {}))
         data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
@@ -208,13 +208,13 @@ def with_files_of(suite: Suite, data: dict[str, Any], folder: Path) -> Suite:
 
 
 def _joined(folder: Path, relative: str) -> Path:
-    """Without `..` in it, unless that would name another place because the folder is a link."""
+    """Join the paths and remove `..`, resolving links only where they would change the result."""
     plain, real = Path(normpath(folder / relative)), (folder / relative).resolve()
     return plain if plain.resolve() == real else real
 
 
 def _set_explained_apart(given: dict[str, Any], data: dict[str, Any]) -> None:
-    """Explanations hold under any scope. Pasted alone, they do not make a scope that holds no case."""
+    """Move `explained` to the suite. A [scope] with only that key is dropped, as it would allow no change."""
     if "scope" in given:
         given["explained"] = given["scope"].explained
         if list(data["scope"]) == ["explained"]:
@@ -312,7 +312,7 @@ _SUITE_KEYS = {"scrub", *_COMPARING, *_OF_CASES}
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:
-    """ ":12" for the line that sets the key. tomllib keeps no positions, so this searches the text."""
+    """Return the key's line, such as ":12". tomllib keeps no positions, so this searches the text."""
     offset = None
     for key in keys:
         pattern = re.compile(

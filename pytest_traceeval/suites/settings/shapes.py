@@ -25,7 +25,7 @@ class Misread(ValueError):
 
 
 def within(key: str, parse: Callable[[Any], T], value: Any) -> T:
-    """Parse the value of `key`, and add that key to the place that an error names."""
+    """Parse the value of `key`. If that fails, add the key to the path in the error."""
     try:
         return parse(value)
     except Misread as error:

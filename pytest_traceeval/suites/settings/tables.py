@@ -1,4 +1,4 @@
-"""The tables of a suite's settings, once they are read."""
+"""The parsed tables of a suite's settings."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class Explained:
 
 @dataclass(frozen=True)
 class Scope:
-    """The cases, and the parts of their outputs, that the change in hand may alter."""
+    """The cases, and the parts of their outputs, that the current change may alter."""
 
     against: str = APPROVED
     cases: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Exploration:
-    """The `[explore]` table: how far the suite's own search goes."""
+    """The `[explore]` table: the seed and limits of the search for failing inputs."""
 
     seed: int = 0
     examples: int = 100

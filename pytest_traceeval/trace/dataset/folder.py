@@ -30,26 +30,26 @@ class Dataset:
         self._shards = Shards(self.root, limits.line_bytes)
         self._last: tuple[RowPlace, Loaded] | None = None
 
-    def row(self, entry: RowPlace) -> dict[str, Json]:
+    def row(self, place: RowPlace) -> dict[str, Json]:
         """Read an instance's row again from its place in the file."""
         try:
-            row = parse_object(self.rows.at(entry.offset), self._limits)
-            if row.get("instance_id") == entry.instance_id and not row_fault(row):
+            row = parse_object(self.rows.at(place.offset), self._limits)
+            if row.get("instance_id") == place.instance_id and not row_fault(row):
                 return row
         except Unreadable:
             pass
         raise Unreadable(f"{ROWS} changed while it was being read")
 
-    def load(self, entry: RowPlace) -> Loaded:
+    def load(self, place: RowPlace) -> Loaded:
         """Read an instance. The last one is kept, since its output and its checks both need it."""
-        if self._last is None or self._last[0] is not entry:
+        if self._last is None or self._last[0] is not place:
             self._last = None
-            row = self.row(entry)
+            row = self.row(place)
             shard, index = row["trace_ref"]["shard_id"], row["trace_ref"]["line_index"]
             try:
                 line = self._shards.line(shard, index)
                 check_nesting(line.decode("utf-8", "replace"), self._limits.nesting)
-                self._last = entry, Loaded(row, read_record(line))
+                self._last = place, Loaded(row, read_record(line))
             except Unreadable as error:
                 raise Unreadable(f"traces/{shard}, line_index {index}: {error.cause}") from None
         return self._last[1]

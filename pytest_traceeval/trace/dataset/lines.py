@@ -13,7 +13,7 @@ from ...values.reading import Unreadable, parse, read_text
 
 
 def read_line(stream: IO[bytes], limit: int, most_skipped: int = sys.maxsize) -> bytes:
-    """The next line. Of one past the limit, only enough is kept for `check_length` to refuse it."""
+    """Read the next line. A line over the limit is cut to `limit + 1` bytes, which `check_length` refuses."""
     line = rest = stream.readline(min(limit + 1, sys.maxsize))
     skipped = 0
     while len(line) > limit and rest and not rest.endswith(b"\n"):
@@ -30,7 +30,7 @@ def check_length(line: bytes, limit: int) -> None:
 
 
 def parse_object(line: bytes, limits: Limits = DEFAULTS) -> dict[str, Json]:
-    """Raises Unreadable, whose `cause` is about this one line."""
+    """Parse one line as a JSON object. Raises Unreadable."""
     check_length(line, limits.line_bytes)
     line = line.removeprefix(codecs.BOM_UTF8).strip()
     if line.startswith(b"["):
@@ -51,7 +51,7 @@ def parse_object(line: bytes, limits: Limits = DEFAULTS) -> dict[str, Json]:
 
 
 class JsonLines:
-    """Raises Unreadable where the file cannot be read."""
+    """Reads lines in order or by offset. Raises Unreadable where the file cannot be read."""
 
     def __init__(self, path: Path, limits: Limits = DEFAULTS) -> None:
         self.limits = limits
@@ -60,7 +60,7 @@ class JsonLines:
         with self._open() as stream:
             start = stream.read(2)
         if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or 0 in start:
-            # What a PowerShell redirection writes. Its lines do not end at a byte, so it is read whole.
+            # UTF-16, as PowerShell writes it. It cannot be split at newline bytes, so it is read whole.
             self._converted = read_text(path, limits.file_bytes).encode()
 
     def __iter__(self) -> Iterator[tuple[int, int, bytes]]:

@@ -1,4 +1,4 @@
-"""The rows of a dataset: what each must hold, and the little that is kept of it between reads."""
+"""Validating a dataset's rows, and indexing them so that they need not stay in memory."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ _NOUNS = {str: "a string", int: "an integer", dict: "an object", list: "a list"}
 
 @dataclass(frozen=True, slots=True)
 class RowPlace:
-    """A row's place, and what the dataset's totals need of it."""
+    """A row's position in the file, and the fields that checks of the whole dataset need."""
 
     line: int
     offset: int
@@ -40,7 +40,7 @@ class RowPlace:
     instance_id: str = ""
     shard: str | None = None
     answer: str | None = None
-    """As a message shows it."""
+    """The answer, formatted for a message."""
     fault: str | None = None
     """Why the row cannot be used."""
 
@@ -79,7 +79,7 @@ def index(rows: JsonLines) -> Iterator[RowPlace]:
 
 
 def row_fault(row: Mapping[str, Json]) -> str | None:
-    """The first field that is absent or of the wrong type."""
+    """Describe the row's first missing or mistyped field. None if there is none."""
     if fault := _fault(row, _SHAPE, ""):
         return fault
     if not row["images"]:

@@ -23,7 +23,7 @@ _MOST_SKIPPED = 2**30
 
 
 class _Decoded(io.RawIOBase):
-    """Hands on each piece as it is decoded. A read that meets damage loses all that it had gathered."""
+    """Decompresses a piece at a time, because a larger read that hits damage loses the good lines too."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
@@ -73,10 +73,10 @@ class _Pass:
 
 
 class Shards:
-    """A zstd frame can only be read forwards, which suits the order of the rows.
+    """Reads any line of any shard.
 
-    Starting again for each step back would make a shuffled run quadratic. So the first step back copies
-    the shard to a temporary file, compressed line by line, and later reads go there.
+    zstd can only be read forwards, so a shuffled run would be quadratic. The first step back therefore
+    copies the shard to a temporary file, compressed line by line, and later reads go there.
     """
 
     def __init__(self, root: Path, line_bytes: int = DEFAULTS.line_bytes) -> None:
@@ -90,7 +90,7 @@ class Shards:
         weakref.finalize(self, self._open.close)
 
     def line(self, shard: str, index: int) -> bytes:
-        """Raises Unreadable."""
+        """Return a shard's line, counting from 0. Raises Unreadable."""
         if index < 0:
             raise Unreadable("line_index is negative")
         line = self._find(shard, index)

@@ -1,4 +1,4 @@
-"""A dataset's counts, held against its build report."""
+"""Checking a dataset's counts against its build report."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ REPORT = "build_report.json"
 
 
 def against_build_report(
-    root: Path, entries: Sequence[RowPlace], limits: Limits = DEFAULTS
+    root: Path, places: Sequence[RowPlace], limits: Limits = DEFAULTS
 ) -> Iterator[Finding]:
     """Check the numbers of rows against those that the build report states."""
     try:
@@ -27,8 +27,8 @@ def against_build_report(
         yield Finding("trace-integrity", f"The counts cannot be checked: {error.at(REPORT)}.", remedy=RESTORE)
         return
     wrong = [
-        *_differences(by_task, Counter(entry.task for entry in entries if entry.task is not None)),
-        *_differences(by_shard, Counter(entry.shard for entry in entries if entry.shard is not None)),
+        *_differences(by_task, Counter(place.task for place in places if place.task is not None)),
+        *_differences(by_shard, Counter(place.shard for place in places if place.shard is not None)),
     ]
     for shard, stated in by_shard.items():
         try:

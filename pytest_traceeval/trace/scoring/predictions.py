@@ -40,8 +40,8 @@ class Sheet:
             self._dataset = Dataset(root)
         except Unreadable as error:
             raise TraceevalError(error.at(str(self._rows))) from None
-        self.entries = list(index(self._dataset.rows))
-        if bad := next((entry for entry in self.entries if entry.fault), None):
+        self.row_places = list(index(self._dataset.rows))
+        if bad := next((row_place for row_place in self.row_places if row_place.fault), None):
             raise TraceevalError(f"{self._rows}:{bad.line}: {bad.fault}")
         try:
             self._lines = JsonLines(predictions)
@@ -53,15 +53,15 @@ class Sheet:
 
     def scored(self, formula: Formula) -> Iterator[Scored]:
         """Yield each row with its scores, in the dataset's order."""
-        for entry in self.entries:
+        for row_place in self.row_places:
             try:
-                row, scores = self._dataset.row(entry), None
-                if entry in self._places:
-                    prediction = _prediction(parse_object(self._lines.at(self._places[entry][1])))
+                row, scores = self._dataset.row(row_place), None
+                if row_place in self._places:
+                    prediction = _prediction(parse_object(self._lines.at(self._places[row_place][1])))
                     scores = self._score(prediction, row, formula)
             except Unreadable as error:
-                raise TraceevalError(f"{self._rows}:{entry.line}: {error.cause}") from None
-            yield Scored(str(entry.key), entry.instance_id, row["task"], row["query_id"], scores)
+                raise TraceevalError(f"{self._rows}:{row_place.line}: {error.cause}") from None
+            yield Scored(str(row_place.key), row_place.instance_id, row["task"], row["query_id"], scores)
 
     def _score(self, prediction: Prediction, row: Json, formula: Formula) -> Scores:
         gold, size = row["annotation_gt"], None
@@ -78,8 +78,8 @@ class Sheet:
 
     def _pair(self) -> dict[RowPlace, tuple[int, int]]:
         known = {
-            "instance_id": {entry.instance_id: entry for entry in self.entries},
-            "key": {str(entry.key): entry for entry in self.entries},
+            "instance_id": {row_place.instance_id: row_place for row_place in self.row_places},
+            "key": {str(row_place.key): row_place for row_place in self.row_places},
         }
         places: dict[RowPlace, tuple[int, int]] = {}
         for line, offset, text in self._lines:
@@ -90,18 +90,18 @@ class Sheet:
                     raise Unreadable(
                         'it names no instance; give "instance_id", or "key" as <task>/<instance_seed>'
                     )
-                if not isinstance(value[field], str) or (entry := known[field].get(value[field])) is None:
+                if not isinstance(value[field], str) or (row_place := known[field].get(value[field])) is None:
                     raise Unreadable(
                         f"the dataset has no instance with the {field} {brief(value[field], 160)}"
                     )
-                if entry in places:
+                if row_place in places:
                     raise Unreadable(
-                        f"line {places[entry][0]} is a prediction for the same instance; keep one"
+                        f"line {places[row_place][0]} is a prediction for the same instance; keep one"
                     )
                 _check_fields(value)
             except Unreadable as error:
                 raise TraceevalError(f"{self._path}:{line}: {error.cause}") from None
-            places[entry] = line, offset
+            places[row_place] = line, offset
         return places
 
 

@@ -19,7 +19,7 @@ class Blob:
     """Bytes that are stored as a file. Two are equal if their bytes are, or if they are the same picture."""
 
     ever_made: ClassVar[bool] = False
-    """Until the first one is made, no value has to be searched for one."""
+    """False until this process makes a Blob. Until then, searches for blobs are skipped."""
 
     def __init__(self, data: bytes, extension: str = "", hashed_by: str = "") -> None:
         """`extension` comes from a file's name. `hashed_by` is what the store recorded for it."""
@@ -33,7 +33,7 @@ class Blob:
 
     @cached_property
     def extension(self) -> str:
-        """Such as "png", safe in a file's name: the one given, else what the content shows, else "bin"."""
+        """A safe file extension, such as "png": the given one, else a guess by content, else "bin"."""
         import filetype
 
         given = self.given[0]
@@ -50,7 +50,7 @@ class Blob:
 
     @cached_property
     def fingerprint(self) -> str:
-        """What it is compared by: the hash of its pixels if it is a readable image, else of its bytes."""
+        """The key for comparison: the hash of its pixels if it is a readable image, else of its bytes."""
         raster = read_raster(self.data)
         return f"pixels:{hash_pixels(raster)}" if raster else self._bytes_hash
 
@@ -61,7 +61,7 @@ class Blob:
 
     @property
     def hash(self) -> str:
-        """What stands for it in the hash of an output."""
+        """The text that represents this blob when an output is hashed."""
         return self._bytes_hash if self.hashed_by == "bytes" else self.fingerprint
 
     @property
@@ -82,7 +82,7 @@ class Blob:
 
 
 def text_or_blob(data: bytes, name: str = "") -> str | Blob:
-    """The content of a file or a stream: a string if it is UTF-8 with no zero byte, else a Blob."""
+    """Return the data as a string if it is UTF-8 with no zero byte, else a Blob."""
     try:
         if b"\0" not in data:
             return data.decode("utf-8")
@@ -98,7 +98,7 @@ def svg_as_text(value: Any) -> Any:
 
 
 def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
-    """Each blob in `value` with its keys and indexes from the root, in the order of those."""
+    """Return each blob in `value` with its place (keys and indexes from the root), sorted by place."""
     found: list[tuple[Place, Blob]] = []
     waiting: list[tuple[Place, Any]] = [((), value)] if Blob.ever_made else []
     while waiting:
@@ -114,13 +114,13 @@ def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
 
 
 def split(value: Any) -> tuple[Any, list[tuple[Place, Blob]]]:
-    """`value` with null in place of each blob, and the blobs with their places. `join` undoes it."""
+    """Return `value` with null for each blob, and the blobs with their places. `join` undoes it."""
     found = blobs_in(value)
     return join(value, [(place, None) for place, _ in found]), found
 
 
 def join(value: Any, parts: Iterable[tuple[Iterable[str | int], Any]]) -> Any:
-    """A copy of `value` with each part put in its place. Raises LookupError for a place that it lacks."""
+    """Return a copy of `value` with each part put in its place. Raises LookupError for a missing place."""
     holder = [value]
     copied: set[int] = set()
     for place, part in parts:

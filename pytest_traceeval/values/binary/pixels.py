@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 MAX_PIXELS = 50_000_000
 INSTALL = "pip install 'pytest-traceeval[images]'"
 
-# Formats of which Pillow shows everything. It would leave out all but one size of an icon, for example.
+# Formats that Pillow decodes completely. Of an icon file, for example, it reads only one size.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "QOI")
 _FITS_RGBA = ("1", "L", "LA", "P", "PA", "RGB", "RGBA")
 _most_pixels = MAX_PIXELS
@@ -21,7 +21,7 @@ class Raster(NamedTuple):
     frames: tuple[Any, ...]
     """Pillow images: RGBA, unless that would lose something."""
     shape: tuple[Any, ...]
-    """All that counts besides the pixels: each frame's size, mode and time, and how often they loop."""
+    """What is compared besides pixels: each frame's size, mode and duration, and the number of loops."""
 
 
 def has_pillow() -> bool:
@@ -77,7 +77,7 @@ def _opened(data: bytes) -> Iterator[Any]:
     from PIL import Image
 
     Image.init()
-    # Our own limit stands in for Pillow's.
+    # The `image_pixels` limit replaces Pillow's own.
     theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
         with warnings.catch_warnings(action="ignore"):

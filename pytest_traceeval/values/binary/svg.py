@@ -1,4 +1,4 @@
-"""Telling an SVG file by how it starts."""
+"""Recognising an SVG file by how it starts."""
 
 import re
 

@@ -24,14 +24,16 @@ def repeatable(
 
     by_position = selectors.IndexSelector | selectors.SliceSelector
     takes_members = by_position | selectors.FilterSelector
-    # The way to each list whose members may have moved.
+    # The path to each list whose members may have moved.
     ignored = [compiled(path).segments for path in ignore]
     moved = [_way_to(query, len(query) - 1) for query in ignored if _has(query[-1], takes_members)]
     moved += [compiled(path).segments for path in unordered]
 
     def is_repeatable(query: Any) -> bool:
         for depth, segment in enumerate(query):
-            if _has(segment, by_position) and not all(_part(way, _way_to(query, depth)) for way in moved):
+            if _has(segment, by_position) and not all(
+                _are_disjoint(way, _way_to(query, depth)) for way in moved
+            ):
                 return False
             filters = [one for one in segment.selectors if isinstance(one, selectors.FilterSelector)]
             if not all(_only_narrows(one.expression.expression, scrubbed) for one in filters):
@@ -60,8 +62,8 @@ def _descends(segment: Any) -> bool:
     return str(segment).startswith("..")
 
 
-def _part(left: Any, right: Any) -> bool:
-    """Whether two queries can never lead to the same place."""
+def _are_disjoint(left: Any, right: Any) -> bool:
+    """Whether two queries can never select the same place."""
     for one, other in zip(left, right, strict=False):
         if _descends(one) or _descends(other):
             return False

@@ -14,7 +14,7 @@ _LONGEST = 200_000
 
 def folder_pattern(folder: Path | str) -> str:
     """Return a regular expression for a folder's path, links resolved or not. `/app` is not in `/apple`."""
-    # A long path is itself whatever stands before it, as in -I/home/me/project. `/app` may end another path.
+    # A deep path matches after anything, as in -I/home/me/project. `/app` may be the end of another path.
     starts = [("" if one.count("/") > 1 else r"(?<![\w.-])") + re.escape(one) for one in _spellings(folder)]
     return rf"(?:{'|'.join(starts) or '(?!)'})(?![\w-]|\.\w)"
 

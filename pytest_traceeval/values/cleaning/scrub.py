@@ -40,7 +40,7 @@ def rule(match: str, path: str = "$", numbered: bool = True, rootdir: Path = Pat
     """Make a rule. Raises ValueError for a `match` that is neither a known name nor a regular expression."""
     folders = sorted({"/tmp", "/var/tmp", tempfile.gettempdir()}, key=len, reverse=True)
     roots = "|".join([r"/var/folders/[^/\s]+/[^/\s]+/T", *map(re.escape, folders)])
-    # Only the part that is made anew each time: what is kept below it is the subject's own choice.
+    # Only the random folder's name is matched. The path below it is the subject's choice, and is compared.
     fresh = r"pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[^\s\"'`:,;<>()\[\]/]*\w"
     temporary = rf"(?<![\w.-])(?:/private)?(?:{roots})/(?:{fresh})"
     named = {"uuid": _UUID, "timestamp": _TIMESTAMP, "temp-path": temporary}
@@ -103,7 +103,7 @@ class _Scrubbing:
         self._placeholders = placeholders
         self._numbers = numbers
         self._waiting: deque[Json] = deque()
-        """Containers whose order is random. They come last, when other places have numbered what they can."""
+        """Containers in random order. They are scrubbed last, to reuse the numbers given elsewhere."""
         self._seen: set[int] = set()
 
     def apply(self, holder: list[Json]) -> None:
@@ -125,7 +125,7 @@ class _Scrubbing:
                 self._visit(members, index)
 
     def _known_in(self, member: Json) -> list[int]:
-        """The numbers that its matches have been given elsewhere."""
+        """Return the numbers that the member's matches already have, with 0 for a new match."""
         return [self._numbers.get(match[0], 0) for match in self._rule.pattern.finditer(canonical(member))]
 
     def _visit(self, parent: Json, key: str | int) -> None:
@@ -158,7 +158,7 @@ class _Scrubbing:
             self._visit(members, new)
 
     def _number(self, number: float) -> Json:
-        """Only a number that the path selects by itself: a count within an object is no time."""
+        """Scrub a number that the rule's path selects directly. A nested one may be just a count."""
         pattern = _EPOCH if self._rule.label == "timestamp" else self._rule.pattern
         if not pattern.fullmatch(text := canonical(number)):
             return number

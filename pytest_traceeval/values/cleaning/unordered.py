@@ -32,7 +32,7 @@ def at(value: Json, place: Location) -> Json:
 
 
 def in_fixed_order(paths: Iterable[str], value: Json) -> Json:
-    """Return `value` with each list that the paths select sorted, as an Unordered. It is not changed."""
+    """Return `value` with each list that the paths select sorted, as an Unordered, in a copy."""
     places = lists_at(paths, value)
     # Putting each list back in its own place copies the containers on the way to it.
     holder = [join(value, [(place, list(at(value, place))) for place in reversed(places)])]
@@ -44,7 +44,7 @@ def in_fixed_order(paths: Iterable[str], value: Json) -> Json:
 
 
 def pair_members(old: Sequence[Json], new: Sequence[Json]) -> list[tuple[int | None, int | None]]:
-    """Return the old and new index of each member that changed, with None for one that came or went."""
+    """Return the old and new index of each member that changed, with None if it was added or removed."""
     unmatched: dict[str, deque[int]] = defaultdict(deque)
     for index, member in enumerate(new):
         unmatched[canonical(member)].append(index)
@@ -68,7 +68,7 @@ def _by_id(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]
 
 
 def _by_likeness(gone: dict[int, Json], come: dict[int, Json]) -> Iterator[tuple[int, int]]:
-    """The most alike first, by DeepDiff's distance."""
+    """Pair members by DeepDiff's distance, the closest first."""
     old, new = (
         {i: dumps(one) for i, one in side.items() if isinstance(one, dict | list)} for side in (gone, come)
     )
@@ -96,20 +96,20 @@ def _by_likeness(gone: dict[int, Json], come: dict[int, Json]) -> Iterator[tuple
 
 
 def _by_field(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
-    """Too many for DeepDiff: by the field that serves best as an id."""
+    """Pair members by the field that works best as an id, for lists too large for DeepDiff."""
     first = next(iter(gone.values()))
     names = sorted(first) if isinstance(first, dict) else []
     return max((_sharing(name, gone, come) for name in names), key=len, default=[])
 
 
 def _in_order(gone: dict[int, Json], come: dict[int, Json]) -> Iterable[tuple[int, int]]:
-    """So that `noise` and `tolerance` reach numbers. Strings only come and go."""
+    """Pair what is left in order, so that `noise` and `tolerance` apply. Strings are never paired."""
     old, new = ([i for i, one in side.items() if not isinstance(one, str)] for side in (gone, come))
     return zip(old, new, strict=True) if len(old) == len(new) else ()
 
 
 def _sharing(name: str, gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
-    """The pairs that have a value of this field to themselves."""
+    """Pair the members whose value of this field is equal, and unique on each side."""
 
     def unique(side: dict[int, Json]) -> dict[str, int]:
         texts = {i: canonical(one[name]) for i, one in side.items() if isinstance(one, dict) and name in one}

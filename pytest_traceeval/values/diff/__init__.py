@@ -1,1 +1,1 @@
-"""Where two values differ, and the edits that those differences amount to."""
+"""Finding the differences between two values, describing them, and grouping cases by them."""

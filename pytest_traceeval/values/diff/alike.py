@@ -1,4 +1,4 @@
-"""Sorting cases by their edits, so that those which changed alike are read once and the odd one alone."""
+"""Grouping cases by their edits, so that a reviewer reads a common change once and sees an unusual one."""
 
 import json
 from collections import Counter, defaultdict
@@ -19,9 +19,9 @@ _WIDTH = 40
 
 
 def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
-    """Parts `cases` into groups. Two cases share one only if all their edits are alike.
+    """Splits `cases` into groups. Two cases share one only if all their edits are alike.
 
-    Edits of text must be the same, and so must pictures, of which no title can give a range. Other edits
+    Edits of text or of images must be identical, since a title cannot summarise several. Other edits
     must have the same path and sort, and their values may vary, unless most cases agree on them.
     Each case's edits come back with the rarest first, so that a title starts with what sets its group apart.
     """
@@ -51,12 +51,12 @@ def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
 
 
 def _rarest_first(edits: Sequence[Edit], fewer: _Times, times: _Times) -> list[Edit]:
-    """By how many cases have each edit's like, or where `fewer` has it, a value like its own."""
+    """Sorts edits by how many cases have a similar one: by value (`fewer`) if known, else `times`."""
     return sorted(edits, key=lambda edit: fewer.get(like := _like(edit)) or times[like])
 
 
 def each_in_words(cases: Sequence[Sequence[Edit]]) -> list[tuple[str, str]]:
-    """Says each edit that the cases of one group have in common, and for an edit of text, where it stands."""
+    """Describes each edit that a group shares, as (what, where). Only an edit of text has a `where`."""
     slots = _by_slot([edit for edits in cases for edit in edits])
     likes: dict[tuple[str, ...], list[Edit]] = defaultdict(list)
     for edit in cases[0]:
@@ -73,7 +73,7 @@ def in_words(cases: Sequence[Sequence[Edit]]) -> str:
     """Names the first few edits of one group, such as "changed `$.unit` from 5 to 7", and counts the rest."""
     told = each_in_words(cases)
     named, more = told[:NAMED], len(told) - NAMED
-    # Neighbours that stand in the same places name them once, after the last.
+    # Consecutive edits with the same paths name those paths once, after the last edit.
     following = [*(where for _, where in named[1:]), ""]
     words = [
         what + (where if where != after else "")
@@ -105,7 +105,7 @@ def _where(paths: Sequence[str]) -> str:
 
 
 def _told_apart(before: str, after: str) -> tuple[str, str]:
-    """The two as JSON, in ASCII if they may look alike."""
+    """Returns both texts as JSON, escaped to ASCII if they may look alike."""
     if code_points(before, after):
         return printable(json.dumps(before[:_WIDTH])), printable(json.dumps(after[:_WIDTH]))
     return brief(before, _WIDTH), brief(after, _WIDTH)
@@ -134,7 +134,7 @@ def _of_values(path: str, sort: str, edits: Sequence[Edit]) -> str:
 
 
 def _rules(edits: Sequence[Edit]) -> Iterator[str]:
-    """Ways to say how numbers changed, the most exact first."""
+    """Yields descriptions of how the numbers changed, the most exact first."""
     if all(is_number(edit.before) for edit in edits):
         if len(set(map(step_of, edits))) == 1:
             yield f"by {step_of(edits[0]):+.9g}"

@@ -17,7 +17,7 @@ from ..text.alignment import align
 _Pair: TypeAlias = tuple[str, Json, Json, Location, Location]
 # DeepDiff takes seconds a megabyte, so it only pairs up a few small members.
 _PAIRING_CHARACTERS = 2000
-_PAIRING_TRIALS = 12
+_MOST_PAIRINGS = 12
 COMMAND_PARTS = {"exit", "stdout", "stderr", "files"}
 
 
@@ -34,9 +34,9 @@ class Difference:
     """Keys and indexes from the root. None for what was added."""
     after_at: Location | None
     noise: float = field(default=0, repr=False, compare=False)
-    """Of two images, a pixel counts as changed only if a channel differs by this much."""
+    """In images, a pixel counts as changed only if a channel differs by this much."""
     remark: str = field(default="", repr=False, compare=False)
-    """What the difference means, where its values would mislead."""
+    """An explanation for the reader, where the two values alone would mislead."""
 
     @property
     def gap(self) -> float:
@@ -49,7 +49,7 @@ class Difference:
 
 
 def diff(before: Json, after: Json) -> list[Difference]:
-    """Every difference, the shallowest first. There is none exactly when the canonical texts are equal."""
+    """Returns every difference, the shallowest first: none if and only if the canonical texts are equal."""
     if same(before, after):
         return []
     found: list[Difference] = []
@@ -72,12 +72,12 @@ def diff(before: Json, after: Json) -> list[Difference]:
 
 
 def is_of_a_command(output: Json) -> bool:
-    """Whether it has the parts that `io = "cli"` gives an output."""
+    """Whether the output has the keys that `io = "cli"` produces."""
     return isinstance(output, dict) and output.keys() >= COMMAND_PARTS
 
 
 def _remark_on_deletion(difference: Difference) -> Difference:
-    """Among a command's files, null stands for one that the call deleted."""
+    """Adds a remark where a command's file is null, which means that the call deleted it."""
     if (difference.before_at or difference.after_at or ())[:-1] == ("files",):
         if difference.after_at and difference.after is None:
             return replace(difference, remark="the call now deletes this file")
@@ -87,7 +87,7 @@ def _remark_on_deletion(difference: Difference) -> Difference:
 
 
 def opened(differences: Iterable[Difference]) -> Iterator[Difference]:
-    """Yields the differences, with each resized list as the members that came, went and changed."""
+    """Yields the differences, with each resized list expanded into its added, removed and changed members."""
     waiting = list(differences)[::-1]
     while waiting:
         difference = waiting.pop()
@@ -121,10 +121,10 @@ def member_changes(resized: Difference) -> Iterator[Difference]:
 
 
 def _likeliest_offset(old: list[Json], new: list[Json]) -> int:
-    """Where in the longer list the members start that are most like those of the shorter."""
+    """Returns the offset in the longer list at which the shorter list matches best."""
     short, long = sorted((old, new), key=len)
     offsets = range(len(long) - len(short) + 1)
-    if len(offsets) == 1 or len(offsets) * len(short) > _PAIRING_TRIALS:
+    if len(offsets) == 1 or len(offsets) * len(short) > _MOST_PAIRINGS:
         return 0
     if not any(isinstance(member, dict | list) for member in short):
         return 0

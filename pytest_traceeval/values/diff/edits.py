@@ -1,4 +1,4 @@
-"""Edits: differences without their places, so that cases which changed alike can be told."""
+"""Edits: differences without their exact positions, by which cases that changed alike are grouped."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,10 +25,10 @@ _NUMBERED = re.compile(r"[A-Za-z_-]+\d+")
 
 
 class Edit(NamedTuple):
-    """What was taken out and what was put in. It is all text, so it crosses between processes as it is."""
+    """What was removed and what was added. All fields are strings, so xdist can send it unchanged."""
 
     path: str
-    """Where, with ids and indexes left open, such as `$.items[*].total`. Empty for a message."""
+    """The path with `*` for ids and indexes, such as `$.items[*].total`. Empty for a message."""
     sort: str
     """TEXT, or words for the change with `{}` for the path, such as "changed {} to null"."""
     before: str
@@ -47,10 +47,10 @@ def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
 
 
 def outline(output: Json) -> Edit:
-    """Stands for an output that has none before it: its sort, or the sorts of its fields, as a message."""
+    """Returns an edit that describes a first output by its type, or by the types of its fields."""
     words = _outline_of(output)
     if isinstance(output, dict) and 0 < len(output) <= _FIELDS:
-        # The number that a command exits with says whether it worked.
+        # A command's exit code is kept, since it says whether the command worked.
         fields = (
             f"{key}: {value if key == 'exit' and is_number(value) else _outline_of(value)}"
             for key, value in sorted(output.items())

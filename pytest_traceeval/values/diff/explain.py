@@ -1,4 +1,4 @@
-"""Differences in words. The details leave nothing out: each view cuts them, and says what it cut."""
+"""Describing differences in full. Each report shortens the description itself, and says what it cut."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _MOST_PATHS = 1000
 
 @dataclass(frozen=True)
 class Explanation:
-    """What a finding says of some differences."""
+    """The description of some differences, for use in a finding."""
 
     extent: str
     """Such as "in 3 places"."""
@@ -28,7 +28,7 @@ class Explanation:
 
     @property
     def edits(self) -> tuple[Edit, ...]:
-        """The differences without their places, by which cases are grouped."""
+        """The differences without their exact positions, by which cases are grouped."""
         return edits_of(self.differences)
 
 
@@ -62,7 +62,7 @@ def _details(differences: Sequence[Difference], within: str = "") -> Iterator[st
 
 
 def _likenesses(difference: Difference) -> tuple[object, object]:
-    """What the paths of a removed and an added key have in common if they look alike, the surest first."""
+    """Returns two keys for matching a removed path to an added look-alike, the more reliable first."""
     location = difference.before_at or difference.after_at or ()
     return unicodedata.normalize("NFKC", difference.path), (location[:-1], len(str(location[-1])))
 

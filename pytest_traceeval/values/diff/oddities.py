@@ -1,4 +1,4 @@
-"""Among cases that changed at one path in one way, telling those whose values are unlike the rest."""
+"""Finding outliers among cases that changed at the same path in the same way."""
 
 import re
 from collections import Counter
@@ -100,13 +100,13 @@ def _share(values: Sequence[Hashable]) -> float:
 
 
 def _are_few(values: Sequence[Hashable]) -> bool:
-    """Whether nearly all cases have one of three values, which are then choices and not quantities."""
+    """Whether three values cover nearly all cases, which suggests categories and not quantities."""
     common = sum(times for _, times in Counter(values).most_common(3) if times > 1)
     return common >= _NEARLY_ALL * len(values)
 
 
 def _with_exceptions(cases: _Cases, values: Sequence[frozenset[Hashable]]) -> list[Hashable]:
-    """The usual value is one mark. A few others stand alone, and more are compared among themselves."""
+    """Marks each case by its value. If many lack the usual value, those are grouped again separately."""
     usual = _usual(values)
     others = [index for index, value in enumerate(values) if value != usual]
     marks: list[Hashable] = list(values)
@@ -154,12 +154,12 @@ def _far(cases: _Cases, numeric: bool) -> list[bool]:
 
 
 def _are_strings(cases: _Cases) -> bool:
-    """Whether they are all strings, and enough of them to say what is usual."""
+    """Whether all values are strings, and there are enough cases to tell what is usual."""
     return len(cases) >= _SEVERAL and all(e.path and _value(e)[0] == '"' for edits in cases for e in edits)
 
 
 def _first_number(edit: Edit) -> float | None:
-    """The year of a date, or the amount of a price."""
+    """Returns the number that a string starts with, such as the year of a date or a price."""
     found = _LEADING_NUMBER.match(_value(edit))
     return float(found[1]) if found else None
 
@@ -186,7 +186,7 @@ def _misshapen(cases: _Cases) -> list[Hashable]:
 
 
 def _forms(text: str) -> Iterator[str]:
-    """What a string is made of: digits, letters of each case, hashes of each length, and each other sign."""
+    """Yields a string's features: digits, upper and lower case, hashes by length, and each symbol."""
     yield from (f"hash of {len(found)}" for found in _HASH.findall(text))
     yield from _HASH.sub("", text).translate(_CLASSES)
     if _NO_VALUE.search(text):

@@ -1,4 +1,4 @@
-"""Replacements, as `edit:OLD=>NEW` gives them: whether they alone lead from one text to another."""
+"""Checking whether the replacements of `edit:OLD=>NEW` scopes fully explain a changed text."""
 
 import heapq
 import json
@@ -13,9 +13,9 @@ from .edits import TEXT, Edit, is_cut
 
 _ARROW = re.compile(r"(?<!\\)=>")
 _MOST_OFFERED = 3
-_MOST_TRIED = 2000
+_LONGEST_SEARCHED = 2000
 _MOST_STEPS = 200_000
-"""How many steps the search gets beyond a few a character. Then the answer is no, which fails the case."""
+"""The search's budget, on top of four steps a character. If it runs out, the case fails."""
 
 
 class Replacement(NamedTuple):
@@ -27,7 +27,7 @@ class Replacement(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Replacement":
         r"""Reads `OLD=>NEW`, where `\=>` is an arrow within either. Raises ValueError for anything else."""
-        # The only arrow parts the two even after a backslash, so that a backslash can be replaced.
+        # A single arrow is the separator even after a backslash, so that OLD can end in one.
         parts = text.split("=>") if text.count("=>") == 1 else _ARROW.split(text)
         sides = [side.replace("\\=>", "=>") for side in parts]
         if len(sides) != 2:
@@ -73,7 +73,7 @@ def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bo
 
 
 def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]) -> str:
-    """Returns `before` with those replacements made that `after` seems to have. What still differs leaks."""
+    """Applies to `before` the replacements that bring it closer to `after`. What still differs is a leak."""
     old, new = split_lines(before), split_lines(after)
     parts, reached = [], 0
     for stretch in align(old, new):
@@ -85,7 +85,7 @@ def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]
 
 
 def in_turn(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
-    """Returns both, and what comes of making a later one in the place of an earlier: a=>b, b=>c give a=>c."""
+    """Returns both lists and their compositions: a=>b followed by b=>c also gives a=>c."""
     joined = [*earlier, *later]
     for first, second in product(earlier, later):
         if second.old and second.old in first.new:
@@ -100,7 +100,7 @@ def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str
 
     if leads_to(before, after, replacements):
         return after
-    if len(before) > _MOST_TRIED:
+    if len(before) > _LONGEST_SEARCHED:
         return before
     done, rest = "", len(before)
     for start in reversed(_places([old for old, _ in replacements if old], before)):
@@ -114,7 +114,7 @@ def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str
 
 
 def covering(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
-    """Returns the `edit:` scopes that allow all the edits of these cases, or none if a few cannot."""
+    """Returns the `edit:` scopes that allow all the edits of these cases, or none if it takes too many."""
     needed: dict[Replacement, None] = {}
     for edit in (edit for edits in cases for edit in edits):
         if is_cut(edit.before) or is_cut(edit.after):

@@ -16,7 +16,7 @@ _REMARKS = 3
 
 
 def text_diff(before: str, after: str) -> Iterator[str]:
-    """Yields a diff of the lines, or for one long line an excerpt round each change.
+    """Yields a diff of the lines, or for one long line an excerpt around each change.
 
     A line that starts with two spaces continues the one before it.
     """
@@ -87,7 +87,7 @@ def line_diff(before: str, after: str, heading: str) -> list[str]:
 
 
 def _escaped(line: str) -> str:
-    """CI systems take a line that starts with `::` for a command, however far it is indented."""
+    """Makes a line printable, and escapes a leading `::`, which CI systems would obey as a command."""
     text = printable(line)
     return text.replace(":", "\\x3a", 1) if text.lstrip().startswith("::") else text
 
@@ -107,7 +107,7 @@ def _excerpts(before: str, after: str, lead: str = "") -> Iterator[str]:
 
 
 def _look_alike(old: str, new: str) -> bool:
-    """Whether they are one text in two forms, or a few characters of different scripts."""
+    """Whether they differ only in Unicode form, or may be look-alikes from different scripts."""
     if (old + new).isascii():
         return False
     if _plain_form(old) == _plain_form(new):

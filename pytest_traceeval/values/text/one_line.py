@@ -1,4 +1,4 @@
-"""Users' text and values, made fit for one line of a message."""
+"""Formatting users' text and values for one line of a message."""
 
 import shlex
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _json = partial(dumps, ensure_ascii=False)
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with control characters and lone surrogates as escapes."""
+    """Returns `text` on one line, with control characters and lone surrogates as escapes."""
     # GitHub Actions obeys `##[` anywhere in a line of a job's log.
     text = text.replace("##[", "##\\x5b")
     if text.isprintable():
@@ -19,18 +19,18 @@ def printable(text: str) -> str:
 
 
 def command_line(words: Iterable[str]) -> str:
-    """The words as one printable line, which a shell reads back as just those words."""
+    """Quotes the words as one printable line that a shell splits into the same words."""
     return " ".join(shlex.quote(word) if printable(word) == word else _with_escapes(word) for word in words)
 
 
 def _with_escapes(word: str) -> str:
-    """The word within `$'...'`, where a shell undoes escapes."""
+    """Quotes a word as `$'...'`, the form in which a shell reads backslash escapes."""
     text = word.encode("utf-8", "surrogatepass").decode("latin-1").encode("unicode_escape").decode("ascii")
     return "$'" + printable(text.replace("'", "\\'")) + "'"
 
 
 def cut(text: str, width: int, advice: str) -> str:
-    """`text`, or if it is much wider than `width`, its ends with what is hidden and `advice` to see it."""
+    """Replaces the middle of a text much wider than `width` with its length and `advice` on seeing it."""
     if len(text) <= width + 60:
         return text
     # After a long path, it is the end that holds the values.
@@ -39,17 +39,17 @@ def cut(text: str, width: int, advice: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    """The number with its noun, such as "1 case" or "1,200 cases"."""
+    """Returns the number with its noun, such as "1 case" or "1,200 cases"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def whole(value: Json) -> str:
-    """All of `value`, as JSON on one line."""
+    """Returns all of `value` as JSON on one line."""
     return printable(_json(value))
 
 
 def brief(value: Json, width: int = 60) -> str:
-    """`value` as JSON, or where that is wider than `width`, its start and its size."""
+    """Returns `value` as JSON. If that is wider than `width`, returns its start and its size."""
     text = _json(value)
     if len(text) <= width:
         return printable(text)
