@@ -40,9 +40,11 @@ def outside_ci(monkeypatch):
 
 @pytest.fixture
 def project(pytester, monkeypatch):
+    older, folder = dict(sys.modules), str(pytester.path)
+
     def forget_only_the_project(_):
-        for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(pytester.path)):
+        for name, module in [(n, m) for n, m in sys.modules.copy().items() if older.get(n) is not m]:
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folder):
                 del sys.modules[name]
 
     # pytester forgets every module that a run imported, and compiled ones cannot be imported twice.
