@@ -130,3 +130,19 @@ def test_retiring_the_suite_leaves_the_projects_file(project, file):
     assert traceeval("retire", "s", "--reason=done").ret == 0
     assert project.ledger()[-1]["action"] == "retire"
     assert file.read_text() == "a=A!\nb=B\nc=C\n"
+
+
+def test_only_an_edit_of_the_projects_own_file_can_be_recorded_afterwards(project, file, monkeypatch):
+    add_cases(project, "long")
+    project.approve(*quickly())
+    Checkout(project, monkeypatch).branch()
+    change(project, "a")
+    file.write_text("a=A!\nb=B\nc=C\n")
+    project.approve(*quickly([GATE]))
+    assert project.run(*quickly([GATE])).ret == 0
+    change(project, "a", "long")
+    stored = project.path / "snapshots/s/approved/long.json"
+    stored.write_text(stored.read_text().replace("LONG", "LONG!"))
+    run = project.run(*quickly([GATE, *UPDATE]))
+    assert list(run.failing) == ["long"]
+    assert "approved/long.json" in run.out
