@@ -51,7 +51,15 @@ def project(pytester, monkeypatch):
     monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_project)
     # Other plugins are on only in the tests that are about them. pytest's own `unraisableexception` only
     # warns, and its garbage collection slows every short process.
-    off = ("randomly", "pytest_cov", "timeout", "anyio", "platformdirs", "unraisableexception")
+    off = (
+        "hypothesispytest",
+        "randomly",
+        "pytest_cov",
+        "timeout",
+        "anyio",
+        "platformdirs",
+        "unraisableexception",
+    )
     monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in off))
     monkeypatch.setenv("XDG_CACHE_HOME", f"{pytester.path}.cache")
     return Project(pytester)

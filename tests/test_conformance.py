@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 
+import pytest
+
 
 def run_suite(project, folder, fields, source):
     subject = '[subjects.library]\npython = "subject:f"\ncall = "kwargs"\nvary = true'
@@ -37,12 +39,14 @@ def test_json_patch_has_108_passed_and_4_skipped(project, shared):
     }
 
 
+@pytest.mark.slow
 def test_a_subject_that_refuses_everything_passes_only_the_cases_that_expect_an_error(project, shared):
     source = "def f(selector, document=None): raise ValueError"
     run = run_suite(project, shared / "data/suites/jsonpath", PATH_FIELDS, source)
     assert Counter(run.outcomes.values()) == {"passed": 247, "failed": 447 + 9}
 
 
+@pytest.mark.slow
 def test_jsonpath_has_703_passed(project, shared):
     source = """
         from jsonpath_rfc9535 import find
@@ -54,6 +58,7 @@ def test_jsonpath_has_703_passed(project, shared):
     assert (run.ret, Counter(run.outcomes.values())) == (0, {"passed": 703})
 
 
+@pytest.mark.slow
 def test_json_schema_has_1214_passed_and_5_subject_errors(project, shared):
     source = """
         from jsonschema import Draft202012Validator

@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import pytest
+
 from tests.doc_blocks import examples, follow, text_of
 from tests.releases import copy_release, programs, release
 
@@ -10,6 +12,7 @@ from tests.releases import copy_release, programs, release
 LEXERS = ("csound", "control", "agda", "abnf", "ini", "toml")
 
 
+@pytest.mark.slow
 def test_pygments_own_files_pass_as_they_lie_and_one_approval_changes_one_of_them(project):
     old = release("pygments==2.18.0", sdist=True)
     shutil.copytree(old / "pygments", project.path / "pygments")
@@ -29,6 +32,7 @@ def test_pygments_own_files_pass_as_they_lie_and_one_approval_changes_one_of_the
     assert (changed, len(project.ledger("lexers"))) == (["examplefiles/csound/test.orc.output"], 1)
 
 
+@pytest.mark.slow
 def test_a_new_release_of_a_generator_shows_as_diffs_of_its_files_and_its_stderr(
     project, monkeypatch, tmp_path
 ):

@@ -15,12 +15,13 @@ def test_a_run_that_wrote_no_report_does_not_read_as_one_without_findings(projec
 @pytest.mark.parametrize(
     ("args", "ran"),
     [
-        ([], ["quick"]),
-        (["test_a.py"], ["quick"]),
-        (["--all"], ["quick", "long[1]", "long[2]"]),
-        (["-m", "slow"], ["long[1]", "long[2]"]),
+        ([], ["quick", "some[1]"]),
+        (["test_a.py"], ["quick", "some[1]"]),
+        (["--all"], ["quick", "long[1]", "long[2]", "some[1]", "some[2]"]),
+        (["-m", "slow"], ["long[1]", "long[2]", "some[1]", "some[2]"]),
         (["test_a.py::test_long"], ["long[1]", "long[2]"]),
         (["test_a.py::test_long[2]"], ["long[2]"]),
+        (["-k", "some[2]"], []),
     ],
 )
 def test_a_slow_test_runs_only_when_it_is_asked_for(project, args, ran):
@@ -36,6 +37,10 @@ def test_a_slow_test_runs_only_when_it_is_asked_for(project, args, ran):
         @pytest.mark.slow
         @pytest.mark.parametrize("n", [1, 2])
         def test_long(n): pass
+
+        @pytest.mark.slow(sample=1)
+        @pytest.mark.parametrize("n", [1, 2])
+        def test_some(n): pass
         """,
     )
     passed, _, _ = project.pytester.inline_run(*args, "-p", "no:hypothesispytest").listoutcomes()

@@ -42,6 +42,7 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_init_then_pytest_passes_with_the_installed_copy(tmp_path, source):
     environment, work, log = tmp_path / "env", tmp_path / "work", tmp_path / "loaded"

@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 SETTINGS = """
     root = {root}
     [fields]
@@ -20,6 +22,7 @@ def moved_nodes(before, after):
             yield old["id"]
 
 
+@pytest.mark.slow
 def test_exactly_the_flat_graphs_that_changed_leak(project, shared):
     data = shared / "data/ptolemy"
     old, new = data / "elkjs-0.13.0", data / "elkjs-0.13.0-include-children"

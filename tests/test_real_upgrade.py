@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.cli.calling import traceeval
 from tests.releases import copy_release, release
 
@@ -31,6 +33,7 @@ def install(project, version):
     copy_release(project.path / "cases/s", f"sqlglot=={version}")
 
 
+@pytest.mark.slow
 def test_the_lost_arguments_of_levenshtein_stand_alone_in_an_account_of_150_lines(project):
     fixture = release("sqlglot==25.0.0", sdist=True) / "tests/fixtures/identity.sql"
     statements = fixture.read_text(encoding="utf-8").splitlines()

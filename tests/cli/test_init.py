@@ -7,6 +7,7 @@ from tests.cli.calling import traceeval
 from tests.doc_blocks import examples
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("args", [(), ("my cases/first one",)])
 def test_init_writes_a_suite_that_the_printed_command_passes(project, args):
     done = project.traceeval("init", *args)

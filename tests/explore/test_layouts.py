@@ -67,6 +67,7 @@ def test_a_leak_that_passes_every_fixture_is_found_shrunk_and_saved(project):
     assert "expected-mismatch" not in project.run(path).out
 
 
+@pytest.mark.slow
 def test_the_real_candidate_does_not_leak_against_scc(project):
     boundary_order(project)
     examples = 2000 if FULL else 100
@@ -76,6 +77,7 @@ def test_the_real_candidate_does_not_leak_against_scc(project):
     assert examples / 2 < run.count("compared with scc") < examples
 
 
+@pytest.mark.slow
 def test_a_fixture_keeps_only_what_its_finding_needs_and_stays_one_that_can_be_met(project):
     boundary_order(project)
     run = explore(
@@ -105,6 +107,7 @@ def test_a_suite_with_a_format_of_its_own_mutates_its_cases(project):
     assert explore("--examples", 60).finds == {"layout-escape": [-1], "layout-overlap": [1, 1]}
 
 
+@pytest.mark.slow
 def test_a_real_diagram_that_include_children_moves_is_shrunk_to_three_nodes(project, shared, monkeypatch):
     if not (shutil.which("node") and (CHECKOUT / "node_modules/elkjs").is_dir()):
         pytest.skip("elkjs is not installed; run `npm ci`")

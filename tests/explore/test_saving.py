@@ -11,6 +11,7 @@ def found(project, *args):
     return [run.failing.get(key, []) for key in run.cases if key.startswith("found/")]
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("new", "old", "expectation", "failing"),
     [
@@ -33,6 +34,7 @@ def test_pytest_fails_on_a_saved_find_until_it_is_fixed(project, new, old, expec
     assert found(project) == [[]]
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("settings", "new", "old"),
     [
@@ -80,6 +82,7 @@ def test_a_find_that_may_change_is_not_held_to_the_old_output(project):
     assert found(project) == [["invalid-output"]]
 
 
+@pytest.mark.slow
 def test_nothing_is_overwritten_and_a_case_that_would_not_fail_is_told(project):
     pair(project, NO_EMPTY, "return sum(x)")
     explore("--examples", 40, "--save")

@@ -1,5 +1,7 @@
 """Every part of the gate agrees that another encoding of an image is no change."""
 
+import pytest
+
 from tests.gate.checkout import GATE, Checkout
 from tests.report.html.test_data import page_of
 
@@ -21,6 +23,7 @@ def draws(pixel="(0, 0, 0)", level="9"):
     return DRAWS.format(pixel=pixel, level=level)
 
 
+@pytest.mark.slow
 def test_another_encoder_is_no_change_to_any_part_of_the_gate(project, monkeypatch):
     project.suite(draws(), CASES, repeat=2)
     project.approve(FAST)
@@ -64,6 +67,7 @@ def test_an_optimiser_may_rewrite_a_stored_image_but_not_change_a_pixel(project,
     assert project.run(FAST, GATE).ret == 1
 
 
+@pytest.mark.slow
 def test_the_fixtures_bytes_and_long_numbers_cross_xdist_into_the_store(project):
     project.write(
         "test_a.py", "def test_a(traceeval): traceeval.check({'gz': b'\\x1f\\x8b\\x08' + bytes(9)})"

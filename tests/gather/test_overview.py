@@ -31,6 +31,7 @@ def test_a_plugin_that_fails_the_session_fails_the_page(project, page_of):
     assert page["verdict"] == "Failed" and "exited with code 1" in page["notes"][0]
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("files", "args", "verdict", "cause"),
     [

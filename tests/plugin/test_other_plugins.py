@@ -16,6 +16,7 @@ def project(project, monkeypatch):
     return project
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("args", [[], ["-n", "1"], ["--traceeval-in-process"]], ids=" ".join)
 def test_coverage_sees_the_lines_that_the_subject_ran(project, args):
     body = "if x == 1:\n    return 'one'\nif x == 2:\n    return 'two'\nreturn 'never'"
@@ -47,6 +48,7 @@ def test_reseeding_before_each_test_does_not_hide_a_random_subject(project, args
     assert "nondeterminism" in project.run("--randomly-seed=1", *args).failing["a"]
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("args", [[], ["--traceeval-in-process"]], ids=" ".join)
 def test_a_case_that_pytest_timeout_ends_fails_and_gives_its_answer_to_no_other(project, args):
     cases = [{"id": "slow", "input": 60, "error": True}, {"id": "next", "input": 0, "expected": 0}]
@@ -66,6 +68,7 @@ def test_a_case_that_pytest_timeout_ends_fails_and_gives_its_answer_to_no_other(
     assert left_running(project) == []
 
 
+@pytest.mark.slow
 def test_pytest_timeout_fails_a_case_that_is_slow_to_start_and_none_for_a_slow_end(project):
     slow = {"a": "import atexit, time\natexit.register(time.sleep, 1.5)", "b": "import time\ntime.sleep(600)"}
     for name, source in slow.items():
@@ -78,6 +81,7 @@ def test_pytest_timeout_fails_a_case_that_is_slow_to_start_and_none_for_a_slow_e
     assert (run.ret, run.failing) == (1, {"b": ["case-aborted"]})
 
 
+@pytest.mark.slow
 def test_pytest_timeout_ending_the_whole_process_writes_nothing_and_leaves_no_process(project):
     project.suite("import time\ntime.sleep(x)", {"c.json": [{"input": 0}, {"input": 60}]})
     run = project.run("--snapshot-update", "--timeout=1", "--timeout-method=thread", process=True)

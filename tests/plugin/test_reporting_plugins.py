@@ -54,6 +54,7 @@ def test_a_suites_own_finding_is_a_failure_in_other_plugins_reports(project, ins
     assert "1 Failed" in (project.path / "page.html").read_text()
 
 
+@pytest.mark.slow
 def test_allure_shows_each_outcome_with_its_text(project, install):
     cases = [
         {"id": "skipped", "input": 1, "skip": "not today"},
@@ -107,6 +108,7 @@ def test_a_case_that_gives_another_output_when_it_is_run_again_is_nondeterminism
     assert (run.ret, len(re.findall(r"^FAILED ", run.out, re.MULTILINE))) == (1, 2)
 
 
+@pytest.mark.slow
 def test_pytest_splits_groups_pass_the_git_gate_and_testmons_choice_does_not(project, install, monkeypatch):
     project.suite(files=TWO)
     project.write("test_other.py", "def test_other(): pass")

@@ -171,6 +171,7 @@ def base_in(recipe, event, commit):
     return eval(expression, {"github": github, "format": str.format})
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("event", ["pull_request", "merge_group", "push", "gitlab request", "gitlab push"])
 def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, event):
     before = shell("git rev-parse main").stdout.strip()
@@ -191,6 +192,7 @@ def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, event):
     assert (project.path / "review/pending").is_dir()
 
 
+@pytest.mark.slow
 def test_the_matrix_recipe_runs_each_case_once_and_fails_a_hand_edit(project, shell):
     shard, merge = script_of(RECIPES[1])
     assert 1 in [shell(shard, SHARD=number).returncode for number in "1234"]

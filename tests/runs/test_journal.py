@@ -102,6 +102,7 @@ def test_a_kill_at_any_step_of_the_recovery_loses_nothing(project, tmp_path, com
         assert (scene.run().ret, state(project)) == (0, new), copy.name
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("args", [[FREEZE], ["--collect-only"], ["-n", "1"]], ids=" ".join)
 def test_whichever_run_completes_a_killed_freeze_says_so(project, committed, args):
     scene = Scene(project).approve()

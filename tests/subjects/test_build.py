@@ -21,6 +21,7 @@ def builds(project):
 MAKE = "printf '#!/bin/sh\\necho %s\\n' $VALUE > engine; chmod +x engine\n"
 
 
+@pytest.mark.slow
 def test_a_slow_build_runs_once_among_workers_before_any_case_and_again_in_the_next_session(project):
     suite(project, "sleep 1.2\n" + MAKE)
     assert project.run("--collect-only").ret == 0 and builds(project) == 0

@@ -110,6 +110,7 @@ def test_an_output_of_each_sort_of_subject_is_taken_up_to_its_limits_and_no_furt
         assert "8 levels" not in message
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("nesting", [500, 1000])
 def test_each_sort_of_subject_may_nest_to_the_limit(project, nesting):
     for sort in SORTS:
@@ -159,6 +160,7 @@ limits.nesting = %d
 """
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("nesting", [500, 1000])
 def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, nesting):
     def run(*args):
@@ -196,6 +198,7 @@ def test_values_at_the_limit_are_stored_compared_reported_and_reviewed(project, 
     assert project.tree()["s/approved/made.json"].decode() == stored.replace('"n": 1', '"n": 2')
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("nesting", [500, 1000])
 def test_a_layout_graph_may_nest_to_the_limit(project, nesting):
     def graph(levels):

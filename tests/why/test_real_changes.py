@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.doc_blocks import follow, text_of
 from tests.project import CHECKOUT
 from tests.releases import release
@@ -47,6 +49,7 @@ def patch_of(repo, hunks):
     return patch
 
 
+@pytest.mark.slow
 def test_the_guide_holds_and_git_apply_confirms_each_cause_in_sqlparse(project, repo, tmp_path):
     project.write("pytest.ini", "[pytest]\npythonpath = .\n")
     for version in ("0.5.0", "0.5.3"):
@@ -69,6 +72,7 @@ def test_the_guide_holds_and_git_apply_confirms_each_cause_in_sqlparse(project, 
         repo.git("checkout", "HEAD", "--", "sqlparse")
 
 
+@pytest.mark.slow
 def test_a_leak_into_sparse40_is_named_among_the_candidates_real_changes(project, repo):
     layouts = CHECKOUT / "pytest_traceeval/reference/layouts"
     shutil.copytree(layouts, project.path / "engine", ignore=shutil.ignore_patterns("__pycache__"))

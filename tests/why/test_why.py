@@ -55,6 +55,7 @@ def test_leaks_come_first_and_the_other_hunks_are_counted(project, prices):
     assert answer.report["unnoticed"] == [{"file": SUBJECT, "start": 2, "lines": 1}]
 
 
+@pytest.mark.slow
 def test_the_gate_names_a_command_that_finds_the_cause(project, repo):
     project.suite(PRICES, numbers(1, 100))
     project.approve()
@@ -67,6 +68,7 @@ def test_the_gate_names_a_command_that_finds_the_cause(project, repo):
     assert why("s", "--scope", "n/100").causes == {"subject.py:6": ["n/1!"], "subject.py:4": ["n/100"]}
 
 
+@pytest.mark.slow
 def test_a_committed_change_is_taken_from_where_the_branch_began(project, repo, prices):
     repo.git("checkout", "-q", "-b", "work")
     repo.commit()
@@ -113,6 +115,7 @@ def test_a_leak_is_told_from_an_allowed_change_in_the_same_case(project, repo, t
     assert "a = 2\n    #\n    b = 1" in (project.path / SUBJECT).read_text()
 
 
+@pytest.mark.slow
 def test_new_deleted_and_binary_files_are_hunks_that_a_patch_undoes(project, repo, tmp_path):
     project.suite(
         "import os; return list(open(x, 'rb').read()) if os.path.exists(x) else None",
@@ -139,6 +142,7 @@ def test_hunks_that_work_only_together_are_one_cause(project, repo):
     assert why().causes == {"subject.py:2 subject.py:4": ["n/1"]}
 
 
+@pytest.mark.slow
 def test_a_mixture_that_fails_in_another_way_is_not_the_old_failure(project, repo):
     project.suite("a = 0\n#\nreturn 1 / a", numbers(1))
     repo.commit()
@@ -153,6 +157,7 @@ def test_a_change_of_the_settings_is_a_cause(project, repo):
     assert why().causes == {"traceeval.toml:2": ["n/1"]}
 
 
+@pytest.mark.slow
 def test_what_cannot_be_explained_is_listed_with_the_reason(project, repo, tmp_path):
     outside = tmp_path / "outside"
     outside.write_text("a")
@@ -171,6 +176,7 @@ def test_what_cannot_be_explained_is_listed_with_the_reason(project, repo, tmp_p
     assert "differs from its approved output, and does so at HEAD too" in answer.unexplained["n/2"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 def test_in_c_two_hunks_that_compile_only_together_are_not_blamed(project, repo, tmp_path):
     project.write(
@@ -215,6 +221,7 @@ def stuck(project, repo, tmp_path):
     return mark
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_search_prints_what_it_has_and_touches_nothing(project, stuck, sent):
     before = project.tree(".")
@@ -255,6 +262,7 @@ def test_a_wrong_argument_is_refused(prices, args, said):
     assert said in answer.out
 
 
+@pytest.mark.slow
 def test_explore_finds_the_input_that_an_unnoticed_hunk_changes(project, repo):
     project.suite("return abs(x)", numbers(1))
     repo.commit()
@@ -272,6 +280,7 @@ def test_an_allowed_edit_is_told_from_a_leak_in_the_same_text(project, repo, tmp
     assert (answer.ret, answer.causes) == (0, {"subject.py:4": ["n/1!"], "subject.py:2": ["n/1"]})
 
 
+@pytest.mark.slow
 def test_a_command_line_tool_with_golden_files_is_explained(project, repo):
     settings = 'repeat = 1\nfiles = ["in/*.txt"]\ngolden = "{file}.json"\n[fields]\ninput = "$file"\n'
     tool = '[subjects.a]\ncommand = ["./tool", "{file}"]\nio = "cli"\n'
@@ -291,6 +300,7 @@ def test_a_command_line_tool_with_golden_files_is_explained(project, repo):
     assert project.run(AGAINST).failing == {"in/a.txt": ["changed"], "in/b.txt": ["changed"]}
 
 
+@pytest.mark.slow
 def test_the_page_holds_each_cause_with_its_hunks_and_cases(prices, tmp_path):
     assert why(SCOPE, "--html", tmp_path / "why.html").ret == 0
     leak, meant = overview(tmp_path / "why.html")["causes"]
@@ -298,6 +308,7 @@ def test_the_page_holds_each_cause_with_its_hunks_and_cases(prices, tmp_path):
     assert '+    if x == 1: return {"total": 11}' in leak["patch"]
 
 
+@pytest.mark.slow
 def test_a_line_in_a_submodule_is_named(project, repo, tmp_path):
     project.write(tmp_path / "library/price", "10")
     for words in (["init", "-q"], ["add", "-A"], ["commit", "-q", "-m", "first"]):
@@ -309,6 +320,7 @@ def test_a_line_in_a_submodule_is_named(project, repo, tmp_path):
     assert why().report["causes"][0]["hunks"] == [{"file": "library/price", "start": 1, "lines": 1}]
 
 
+@pytest.mark.slow
 def test_a_built_program_that_is_not_ignored_is_built_again_for_each_trial(project, repo):
     script(
         project,

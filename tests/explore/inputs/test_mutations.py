@@ -13,6 +13,7 @@ ORDERS = [
 ]
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("condition", "smallest"),
     [("not amounts", []), ("any(n < 0 for n in amounts)", [-1]), ("len(set(amounts)) < len(amounts)", None)],

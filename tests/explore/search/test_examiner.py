@@ -75,6 +75,7 @@ def test_a_new_refusal_in_the_scope_is_an_error_unless_a_case_expects_one(projec
     assert run.count("refused by candidate") > 0
 
 
+@pytest.mark.slow
 def test_each_finding_name_gets_its_own_smallest_input(project):
     body = """
         import os, time
@@ -100,6 +101,7 @@ def test_an_unsteady_old_subject_is_not_blamed_on_the_new_one(project):
     assert (run.ret, run.count("not answered steadily by old")) == (0, 1)
 
 
+@pytest.mark.slow
 def test_the_suites_settle_is_checked(project):
     project.suite(
         "return x[1:] if x[:1] == [0] else x[::-1] if len(x) == 2 else x",

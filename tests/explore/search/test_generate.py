@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.explore.exploration import explore, pair
 
 WIDE = 'strategy = "wide:inputs"'
@@ -30,6 +32,7 @@ def test_the_same_seed_gives_the_same_find(project):
     assert first.out == again.out
 
 
+@pytest.mark.slow
 def test_a_seed_alone_decides_the_inputs_in_any_process_and_under_any_budget(project):
     wide(project, RECORDING)
     explore("--examples", 150, seed=5)

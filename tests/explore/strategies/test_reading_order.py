@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 
 from pytest_traceeval.explore.strategies import handouts
@@ -24,6 +25,7 @@ def test_without_faults_every_handout_has_an_order(handout):
     assert set(read(handout)["order"]) == {box["id"] for box in handout["boxes"]}
 
 
+@pytest.mark.slow
 @needs_node
 def test_the_python_and_javascript_subjects_agree(project):
     suite(project)
@@ -32,6 +34,7 @@ def test_the_python_and_javascript_subjects_agree(project):
     assert (run.ret, run.count("compared with javascript")) == (0, examples)
 
 
+@pytest.mark.slow
 @needs_node
 def test_sorting_ids_by_code_point_is_caught(project):
     source = (CHECKOUT / "pytest_traceeval/reference/reading_order.py").read_text()

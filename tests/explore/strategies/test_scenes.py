@@ -19,6 +19,7 @@ def test_a_sound_boat_scene_has_the_boats_of_one_side_as_the_answer(scene):
     assert count(scene)["answer"] == sum(thing.get("dock_side") == side for thing in scene["entities"])
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("scenes", "subject", "refusals"),
     [

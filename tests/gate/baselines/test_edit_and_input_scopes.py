@@ -140,6 +140,7 @@ def test_explore_finds_what_differs_beyond_the_edit_and_a_fix_passes_the_saved_c
     assert [case["expected"] for case in saved(project).values()] == [" + 1"]
 
 
+@pytest.mark.slow
 def test_explore_lets_an_input_that_matches_change(project):
     pair(project, "return x.replace('a', 'b')", inputs=["banana"], settings="[scope]\ninputs = ['a']")
     assert explore("--against-subject=old", "--examples=20").ret == 0

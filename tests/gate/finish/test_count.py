@@ -67,6 +67,7 @@ def test_a_suite_that_is_never_collected_is_noted_with_no_flag_of_ours(scene):
     done.stdout.fnmatch_lines([f"{NOT_RUN} (note)*", "4 stored cases went unchecked."])
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("way", ["importorskip", "deselected by a plugin"])
 def test_the_count_is_the_same_under_xdist(scene, way):
     scene.project.write(*WAYS[way])

@@ -81,6 +81,7 @@ def named(run, key):
     return {name for name, words in WORDS.items() if words in causes}
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("sort", SORTS)
 def test_each_thing_that_the_answer_depends_on_is_named_and_no_other(project, sort):
     subject, names = SORTS[sort]

@@ -83,6 +83,7 @@ def test_the_joined_report_is_that_of_a_whole_run(project, merge):
     assert merge(*(part.report for part in reversed(parts)))[:2] == (1, whole.report)
 
 
+@pytest.mark.slow
 def test_the_documented_commands_run(project):
     environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
     subprocess.run(["sh", "-ec", examples("scale.md", "sh")[1]], env=environment, check=True)

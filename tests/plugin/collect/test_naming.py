@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import tests.gate.scene  # noqa: F401 - it spares each run its imports
 
 IDS = ["a", "a[1]", "a[1][2]", "a[", "[x]", "b[c::d]", "a::b", "a%3A%3Ab", "a:", ":a", "::", "a/b", "a ", "A"]
@@ -37,6 +39,7 @@ def test_awkward_files(project):
     assert_each_selects_itself(project, len(files) + 2)
 
 
+@pytest.mark.slow
 def test_a_file_outside_the_suites_folder_is_named_by_the_settings_and_its_key(project):
     project.suite(settings='root = "../../data"\norder_check = true')
     project.write("data/c.json", cases(["a", "a[1]", "a::b"]))

@@ -87,6 +87,7 @@ def test_an_update_and_a_freeze_write_the_same_under_xdist(project):
     assert left_running(project) == []
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("settings", "args"),
     [("", ["--traceeval-scope=nestde/*"]), ("nosie = 1", ["cases/s/flat.json::a"])],
@@ -114,6 +115,7 @@ KILL = """
 """
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(("phase", "extra"), [("call", []), ("teardown", ["--max-worker-restart=0"])])
 def test_a_worker_that_dies_writes_nothing_and_leaves_no_process(project, phase, extra):
     scene = Scene(project).approve()

@@ -21,14 +21,17 @@ def corpus(project, size, *, files=False):
     project.subject("return x + (' + 2' if x == 'q7' else ' + 1')")
 
 
-def test_4000_like_failures_print_at_most_150_lines(project):
-    cases = [{"input": f"q{n}", "expected": f"q{n} || 1"} for n in range(4000)]
+@pytest.mark.slow(sample=1)
+@pytest.mark.parametrize("count", [200, 4000])
+def test_many_like_failures_print_at_most_150_lines(project, count):
+    cases = [{"input": f"q{n}", "expected": f"q{n} || 1"} for n in range(count)]
     project.suite("return x + ' + 1'", {"c.json": cases})
     out = project.run(HERE).out
-    assert "4,000 cases with expected-mismatch" in out and "4000 failed" in out
+    assert f"{count:,} cases with expected-mismatch" in out and f"{count} failed" in out
     assert len(out.splitlines()) <= 150
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("flags", [(), ("-n", "1")])
 def test_each_group_is_printed_once_the_rarest_first_and_every_case_is_still_reported(project, flags):
     corpus(project, 30)

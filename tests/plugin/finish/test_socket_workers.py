@@ -61,6 +61,7 @@ def test_the_report_equals_the_local_one(project, checkouts):
     assert (remote.ret, remote.report) == (1, local.report)
 
 
+@pytest.mark.slow
 def test_each_checkout_is_built_and_the_controller_alone_writes(project, checkouts):
     project.suite(files={"c.json": CASES})
     project.approve()
@@ -75,6 +76,7 @@ def test_each_checkout_is_built_and_the_controller_alone_writes(project, checkou
     assert stores(project, workers) == before
 
 
+@pytest.mark.slow
 def test_an_update_from_workers_with_older_snapshots_is_refused(project, checkouts):
     project.suite(files={"c.json": CASES})
     project.approve()

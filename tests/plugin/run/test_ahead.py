@@ -98,6 +98,7 @@ def numbered(project, body, **settings):
     project.suite(body, {"a.json": cases}, **settings)
 
 
+@pytest.mark.slow
 @settings(max_examples=2, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.dictionaries(st.integers(11, NUMBER - 1), st.sampled_from(ACTS), max_size=6))
 @example({15: "print", 16: "hang", 17: "print", 25: "crash once"})
@@ -135,6 +136,7 @@ def test_processes_that_a_search_for_a_cause_has_replaced_are_not_replaced_again
     assert sent.count("a/c50") == 2
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(("dist", "many"), [("load", True), ("worksteal", False)])
 def test_a_worker_is_sent_only_the_cases_that_it_is_sure_to_run(project, dist, many):
     cases = [{"id": f"c{n}", "input": n, "expected": n} for n in range(5 * NUMBER)]
@@ -222,6 +224,7 @@ def test_cases_sent_ahead_see_the_variable_that_a_test_before_them_has_set(proje
     assert (project.run().failing, "a/c21" in sent) == ({}, True)
 
 
+@pytest.mark.slow
 def test_the_time_that_a_subject_is_kept_waiting_to_print_is_not_its_own(project, sent, monkeypatch):
     call = Pool.call
 

@@ -21,6 +21,7 @@ def titles(page, selector):
     return page.locator(f".panes {selector} > title").all_text_contents()
 
 
+@pytest.mark.slow
 def test_the_real_leak_can_be_filtered_opened_located_and_zoomed(project, shared, visit):
     data = shared / "data/ptolemy"
     # tests/test_real_leak.py judges all the graphs. Of these, some move and some hold only noise.

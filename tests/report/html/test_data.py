@@ -31,6 +31,7 @@ def kind(project, picture):
     project.write("cases/s/own.py", source)
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize("workers", [(), ("-n", "2")])
 def test_leaks_come_first_and_are_told_from_what_the_scope_allows(project, workers):
     cases = [

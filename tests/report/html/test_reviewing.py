@@ -45,6 +45,7 @@ def rows(tab):
     return tab.all(".diff tr:not(.fold)", cells)
 
 
+@pytest.mark.slow(sample=1)
 def test_text_reads_as_on_a_code_review_site(project, tab):
     old = [*LINES[:49], "\tif a || b: \U0001f600 say('Zo\u00eb')\n", *LINES[50:]]
     new = [*LINES[:49], "\tif a + b: \U0001f600 say('Zoe\u0308')\n", "added\n", *LINES[50:]]
@@ -79,6 +80,7 @@ def test_a_long_line_is_folded_between_its_changes(project, tab):
     assert tab.texts(".diff td ins") == [new]
 
 
+@pytest.mark.slow(sample=1)
 def test_the_copied_command_approves_exactly_the_ticked_cases(project, tab):
     keys = ["it's $HOME *", "b", "bb", "c", "odd"]
     page = changed(project, "f'{x} || 1'", "f'{x} + 1' if x != 'odd' else 'slip'", cases=keys)
@@ -106,6 +108,7 @@ def test_the_copied_command_approves_exactly_the_ticked_cases(project, tab):
     assert project.stored()["c/odd"] == "odd || 1" and project.ledger()[-1]["reason"] == reason
 
 
+@pytest.mark.slow(sample=1)
 def test_a_leak_cannot_be_ticked_and_stays_a_leak_when_it_is_run_again(project, tab):
     page = changed(project, "f'{x} || 1'", "f'{x} + 1'", "--traceeval-scope=c/[ab]", cases="abz")
     tab.open(page)
@@ -125,6 +128,7 @@ def test_a_leak_cannot_be_ticked_and_stays_a_leak_when_it_is_run_again(project, 
     assert "scope-leakage" in tab.texts("#blocked")[0]
 
 
+@pytest.mark.slow(sample=1)
 def test_keys_and_links_do_what_a_reader_expects(project, tab):
     long = "a-very-long-key-" * 20
     tab.open(changed(project, "'a\\n' * 200", "'b\\n' * 200", cases=[long]), "#s/c/gone")
@@ -144,6 +148,7 @@ def test_keys_and_links_do_what_a_reader_expects(project, tab):
     tab.until(lambda: tab.all(".reading", "e.scrollTop"), [0])
 
 
+@pytest.mark.slow(sample=1)
 def test_against_zoom_and_enlarge_last_from_case_to_case(project, tab):
     def graph(x):
         nodes = [{"id": id, "x": at, "y": 0, "width": 40, "height": 20} for id, at in (("p", 0), ("q", x))]
@@ -190,6 +195,7 @@ return [...context.getImageData(arg[1], arg[2], 1, 1).data];
 """
 
 
+@pytest.mark.slow(sample=1)
 def test_a_raster_shows_before_after_a_slider_and_the_changed_pixels(project, tab):
     tab.open(changed(project, f"{{'plot': {png()}}}", f"{{'plot': {png((17, 150))}}}"), "#s/c/a")
     size = "300 \u00d7 200"
@@ -237,6 +243,7 @@ def test_a_commands_files_and_streams_read_as_diffs(project, tab):
     assert read(page)["c/a"]["texts"][-1].count('"""\n      x = 2\n      """') == 1
 
 
+@pytest.mark.slow(sample=1)
 def test_each_cause_lists_its_cases_and_each_case_shows_its_cause(project, tab):
     project.suite(files={"c.json": [{"id": "a", "input": 1}]})
     suite = find_suite("s", project.path)

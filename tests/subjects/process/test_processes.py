@@ -71,6 +71,7 @@ def test_a_helper_ends_normally_so_that_its_exit_handlers_run(project):
     assert (project.path / "cases/s/ended").is_dir()
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("hanging", "number"),
     [

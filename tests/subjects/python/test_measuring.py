@@ -3,6 +3,7 @@ import json
 import pytest
 
 
+@pytest.mark.slow(sample=1)
 @pytest.mark.parametrize(
     ("flag", "settings"),
     [

@@ -225,6 +225,7 @@ def census(instances, prompts):
     return counts
 
 
+@pytest.mark.slow
 def test_each_corruption_of_a_real_instance_is_caught_or_harmless_as_the_manual_counts(shared):
     data = shared / "data/trace"
     real = datasets.load(data / "two-tasks")

@@ -1,5 +1,7 @@
 """The sound instance asks for the lowest tile: A is on level 0, C on level 1, and B and D on level 2."""
 
+import pytest
+
 from tests.trace.planting import assert_caught, forget, plant, put
 from tests.trace.samples import drawn
 
@@ -232,6 +234,7 @@ def test_each_fault_of_the_answer_annotation_query_and_prompt_is_caught(suite, s
     assert_caught(suite, sound[0], faults)
 
 
+@pytest.mark.slow(sample=1)
 def test_each_field_that_is_absent_malformed_or_untrue_is_caught(suite, sound):
     faults = {path: (put(path, ...), f"has no {path}") for path in RECORDED}
     faults |= {
