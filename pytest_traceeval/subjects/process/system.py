@@ -72,6 +72,15 @@ class System(Protocol):
     def interrupt(self) -> None:
         """Act as if the user had pressed Ctrl-C. Any thread may call this."""
 
+    def in_copy(self, work: Callable[[], object]) -> bool:
+        """Do the work in a copy of this process. A system that has none does it here, and returns False."""
+
+    def cap_time(self, seconds: float) -> None:
+        """Have this process killed after so many more seconds of processor time. 0 lifts the cap."""
+
+    def cap_memory(self, size: int) -> None:
+        """Let this process take only so many more bytes, for the rest of its life."""
+
     def cores(self) -> int:
         """Return how many cores this process may use."""
 

@@ -1,13 +1,17 @@
 """`system.System` for Linux and macOS."""
 
+from .caps import cap_memory, cap_time, in_copy
 from .processes import cores, kill_all, start, wait
 from .signals import crash, ending, has_time_limit, interrupt, time_limit
 
 __all__ = [
+    "cap_memory",
+    "cap_time",
     "cores",
     "crash",
     "ending",
     "has_time_limit",
+    "in_copy",
     "interrupt",
     "kill_all",
     "start",
