@@ -7,21 +7,24 @@ from .approve.freeze import freeze
 from .approve.update import commit, decide
 from .branch.dropped_checks import judge_dropped
 from .branch.ignored_files import ignored_by_git
-from .branch.new_skips import judge_marked
+from .branch.new_skips import judge_new_skips
 from .finish.audit import Audit, audit
 from .judge.advice import advises
+from .options import Invocation
 from .results import SuiteOutcome, SuiteResults, Write
 from .state import OpenSuite
 
 
-def close_suite(opened: OpenSuite, done: SuiteResults, *, whole: bool) -> SuiteOutcome:
+def close_suite(
+    opened: OpenSuite, done: SuiteResults, *, whole: bool, invocation: Invocation
+) -> SuiteOutcome:
     """Audit the suite, then carry out the session's update and freeze.
 
     `whole` says that the suite's folder was asked for, and not only some files or cases in it.
     """
     options = opened.options
     found = Audit()
-    weakened = judge_marked(opened, done.results)
+    weakened = judge_new_skips(opened, done.results, invocation)
     if whole or options.update or options.freeze:
         found = audit(opened)
         weakened += judge_dropped(opened)
@@ -32,6 +35,7 @@ def close_suite(opened: OpenSuite, done: SuiteResults, *, whole: bool) -> SuiteO
     outcome = SuiteOutcome(
         opened.suite.name, list(found.findings), found.summary, opened.rules.inherited, unused=found.unused
     )
+    outcome.weakened = found.weakened
     if options.update:
         _update(opened, done, found, outcome)
     if options.freeze is not None:

@@ -36,3 +36,13 @@ class Options:
     """The only cases that an order check is to call."""
     keep_outputs: bool = False
     """Whether the output of a case that has only notes is wanted for a report."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How pytest was started. A skip may depend on any of this."""
+
+    arguments: tuple[str, ...]
+    folder: Path
+    variables: dict[str, str]
+    """The environment before any `conftest.py` changed it."""

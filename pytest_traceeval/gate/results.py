@@ -115,6 +115,8 @@ class SuiteOutcome:
     """The approved outputs whose cases are gone, and which are still there."""
     unchecked: int = 0
     """How many approved outputs no call was compared with."""
+    weakened: list[Json] = field(default_factory=list)
+    """The ledger records that would approve the suite's own `checks-weakened` findings."""
 
     @property
     def fails(self) -> bool:

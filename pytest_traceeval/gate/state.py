@@ -47,6 +47,8 @@ class OpenSuite:
         self.versions = versions_of(suite, options)
         self.baselines = Baselines(self.cases, self.store, options)
         self.rules = Rules(self.baselines, options)
+        self.at_base: OpenSuite | None = None
+        """This suite under the git base's settings, once a second opinion has opened it."""
         self.repeat = options.repeat or suite.repeat
         self.spec = suite.subjects.get(options.subject or suite.subject or "")
         """The subject of this session. None where the kind or the test gives the output."""

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from ..gate.options import Options
     from ..suites.project import Project
 
+VARIABLES = pytest.StashKey[dict[str, str]]()
+"""The environment that pytest was started with."""
 _SNAPSHOTS = pytest.StashKey[Path]()
 
 

@@ -14,7 +14,6 @@ from ...suites.suite import Suite
 from ...values.canonical import Json, digest
 from ...values.reading import Unreadable, decode
 from ...whole_files import replacing
-from ..branch.second_opinion import second_opinion
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteOutcome, SuiteResults
 from ..state import OpenSuite
@@ -66,8 +65,8 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     findings = [*outcome.findings, *(finding for result in done.results for finding in result.findings)]
     leaks = has_leak(findings)
     weakened = []
-    if (opinion := second_opinion(opened)) and not (written and options.update == "all"):
-        weakened = [*(result.weakened for result in done.results if result.weakened), *opinion.unapproved]
+    if not (written and options.update == "all"):
+        weakened = [*(result.weakened for result in done.results if result.weakened), *outcome.weakened]
     # A shard where all passed still shows that its cases ran.
     if not (waiting or leaks or weakened or outcome.unused or options.shard):
         return None

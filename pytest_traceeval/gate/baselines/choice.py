@@ -1,4 +1,4 @@
-"""From a name, as `against` and `preserve` give it, to its baseline."""
+"""Opening a suite's baselines by the names that `against` and `preserve` give them."""
 
 from contextlib import suppress
 
@@ -34,6 +34,8 @@ class Baselines:
             self._opened[name] = LiveBaseline(name, cases.suite, options)
         self.against = self[name]
         """What everything outside the scope must equal."""
+        self.git_base = self.against if isinstance(self.against, GitBase) else None
+        """The merge base, if the session is under the git gate."""
 
     def __getitem__(self, name: str) -> Baseline:
         if name not in self._opened:

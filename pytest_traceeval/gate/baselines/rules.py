@@ -14,10 +14,11 @@ from ...suites.settings.tables import APPROVED, is_live
 from ..options import Options
 from .choice import Baselines
 from .scope import ANYWHERE, Allowance, Membership, as_flags, scope_in_force
+from .stored import StoredRun
 
 
 class Rules:
-    """What the settings, the flags and the baseline together allow to change in one suite."""
+    """Decides which of a suite's outputs may change, from its settings, the flags and the baseline."""
 
     def __init__(self, baselines: Baselines, options: Options) -> None:
         """Raises TraceevalError for a scope that cannot be used."""
@@ -28,14 +29,14 @@ class Rules:
         self.scope = scope_in_force(suite, options)
         """The scope that the settings or the flags declare."""
         self.inherited: list[str] = []
-        """The scopes of the branch's ledger entries, in words, where they stand in for a declared one."""
-        against = baselines.against
-        # A revert brings back the [scope] of the change before, along with the outputs.
-        if against.is_earlier_approval and not options.scope and (suite.scope is None or against.is_reverted):
+        """If no scope is declared, a line for each scope that the branch's ledger entries name."""
+        against, base = baselines.against, baselines.git_base
+        # A revert restores the previous change's [scope] too, which was not written for the revert.
+        if base and not options.scope and (suite.scope is None or base.is_reverted):
             self.scope = None
         if against.is_live and not options.scope and suite.scope is None:
             self.scope = None
-        self.binds_approved = against.is_earlier_approval
+        self.binds_approved = base is not None
         """Whether the approved outputs are held to the scope, as well as the subject's."""
         self.membership = self._declared() if self.scope else self._from_the_ledger()
         """Which cases are in scope. None where there is no scope, so that any may change."""
@@ -54,19 +55,19 @@ class Rules:
 
     def preserving(self, case: Case) -> Iterator[tuple[Bound, Stored]]:
         """Give the bound of each run that preserves the case, with the case's output in that run."""
-        against = self._baselines.against
+        base = self._baselines.git_base
         for run, globs in self.preserve.items():
             # On a branch, the approved run that binds is the base's.
-            source = against if against.is_earlier_approval and run == APPROVED else self._baselines[run]
+            source = base if base and run == APPROVED else self._baselines[run]
             if (held := source.find(case)) and matches(self._suite.name, held.key, globs):
                 yield self.preserved(run), held
 
     def preserved(self, run: str) -> Bound:
         """Return the bound on the cases that a run preserves."""
-        against = self._baselines.against
+        base = self._baselines.git_base
         lift = f"lift `preserve` in {self._suite.shown}"
-        if run in against.preserve:
-            lift += f" in a pull request of its own, since that of {against.name} binds too"
+        if base and run in base.preserve:
+            lift += f" in a pull request of its own, since that of {base.name} binds too"
         return Bound(
             run, f"preserved from {run}", lift, (), self.membership.new_fields if self.membership else ()
         )
@@ -90,7 +91,9 @@ class Rules:
         """Whether the case is in scope, but would not be with the tags that it had when it was stored."""
         if not case.tags or not self.in_scope(case, held):
             return False
-        tags = held.raw.tags if held.raw else self._baselines.against.tags.get(held.key)
+        against = self._baselines.against
+        recorded = against.tags if isinstance(against, StoredRun) else {}
+        tags = held.raw.tags if held.raw else recorded.get(held.key)
         return tags is not None and not self.in_scope(replace(case, tags=tuple(tags)), held)
 
     def bound(self, case: Case, run: str, held: Stored | None = None) -> Bound | None:
@@ -118,12 +121,14 @@ class Rules:
     def _preserve_in_force(self, options: Options) -> dict[str, tuple[str, ...]]:
         # The settings may already name the run that this session freezes.
         preserve = {run: globs for run, globs in self._suite.preserve.items() if run != options.freeze}
-        for run, globs in self._baselines.against.preserve.items():
+        base = self._baselines.git_base
+        for run, globs in base.preserve.items() if base else ():
             preserve[run] = tuple(dict.fromkeys((*preserve.get(run, ()), *globs)))
         return preserve
 
     def _declared(self) -> Membership:
-        suite, scope, renames = self._suite, self.scope, self._baselines.against.renames
+        suite, scope, base = self._suite, self.scope, self._baselines.git_base
+        renames = base.renames if base else {}
         assert scope
         if scope.from_flags:
             return Membership(suite, [scope], "--traceeval-scope", renames)
@@ -133,12 +138,14 @@ class Rules:
         return membership
 
     def _from_the_ledger(self) -> Membership | None:
+        if (base := self._baselines.git_base) is None:
+            return None
         scopes = []
-        for scope, reason in self._baselines.against.scopes():
+        for scope, reason in base.scopes():
             words = ", ".join(as_flags(scope)) or "no case"
             self.inherited.append(
                 f"scope declared in the ledger: {words}" + (f" ({reason})" if reason else "")
             )
             scopes.append(replace(scope, explained=(*scope.explained, *self._suite.explained)))
-        place, renames = "the scope that it is approved under", self._baselines.against.renames
-        return Membership(self._suite, scopes, place, renames) if scopes else None
+        place = "the scope that it is approved under"
+        return Membership(self._suite, scopes, place, base.renames) if scopes else None

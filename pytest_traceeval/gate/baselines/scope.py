@@ -21,7 +21,7 @@ from ...values.wire import copied
 from ..options import Options
 
 Allowance: TypeAlias = tuple[Scope, ...]
-"""The scopes that hold one case."""
+"""The scopes that one case is in."""
 ANYWHERE: Allowance = (Scope(),)
 """The allowance of every case where no scope is declared."""
 _PREFIXES = {
@@ -87,7 +87,7 @@ def input_matches(pattern: str, value: Json, file: Path | None = None) -> bool:
 
 
 def _extent(scope: Scope) -> str:
-    """How far a scope lets its cases change, in words that follow "only"."""
+    """Describe a scope's edits and paths, as in "at $.x", for the message "in scope only ..."."""
     edits = f"for {', '.join(f'edit:{one}' for one in scope.edits)}" if scope.edits else ""
     paths = f"at {', '.join(scope.paths)}" if scope.paths else ""
     return f"{edits} {paths}".strip()
@@ -107,16 +107,17 @@ class Membership:
         self._tests: dict[str, Callable[[Json], object]] = {}
         self.new_fields = tuple(path for scope in scopes for path in scope.new_fields)
         self.unknown: dict[str, str] = {}
-        """The tests of `when` that this suite does not have, each with why."""
+        """For each test of `when` that cannot be loaded, the cause."""
         for name in {name for scope in scopes for name in scope.when}:
             self._load(name)
 
     def allowance(
         self, key: str, tags: Collection[str], inputs: Sequence[Json], file: Path | None = None
     ) -> Allowance:
-        """Return the scopes that hold a case: none if it is outside them all.
+        """Return the scopes that a case is in.
 
-        `inputs` are all that it has had, or none if one is unknown: no new input brings a case in.
+        `inputs` are its old and its new input, or empty if the old one is unknown. A selector must match
+        both, so that editing an input cannot bring a case into scope.
         `file` is the file that the input names, if that has not changed.
         """
         keys = (key, *self._renames.get(key, ()))

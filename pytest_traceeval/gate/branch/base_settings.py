@@ -11,7 +11,6 @@ from typing import TypeAlias
 from ...errors import TraceevalError
 from ...runs.git.base import Base
 from ...runs.git.tree import GitFile
-from ...runs.names import TESTS_SUITE
 from ...subjects.spec import SubjectSpec
 from ...suites.case import Case
 from ...suites.cases import Cases
@@ -36,19 +35,19 @@ _TODAYS = frozenset(
 _TODAYS_PARTS = _TODAYS | {"path", "project", "imports", "fields", "explained"}
 _READING = ("kind", "root", "files", "fields")
 _ABOUT_THE_INPUT = ("expectation", "exact", "settle", "variants", "extra")
-_ABOUT_THE_CASE = ("tags", "skip", "xfail", "repeat", "terms")
+_ABOUT_THE_CASE = ("tags", "skip", "xfail", "repeat", "written_fields")
 
 
-class Earlier:
-    """The terms on which one suite was checked at the base."""
+class BaseSettings:
+    """One suite's settings and case fields at the base, and how today's differ from them."""
 
     def __init__(self, base: Base, cases: Cases, tags: Mapping[str, Sequence[str]]) -> None:
-        """`tags` are those that the ledger recorded, for cases that no file describes."""
+        """`tags` come from the ledger. They are used for cases that have no case file."""
         self._base = base
         self._cases = cases
         self._tags = tags
         # The fixture's suite needs no settings file, so its store shows whether it was there.
-        self._existed = base.tree.has(base.store) if cases.suite.name == TESTS_SUITE else bool(base.settings)
+        self._existed = base.tree.has(base.store) if cases.suite.own_folder is None else bool(base.settings)
         differing = _changes(as_json(base.settings), cases.suite.written) if self._existed else {}
         self._read_alike = differing.keys().isdisjoint(_READING)
         self.settings_changes = {key: hashes for key, hashes in differing.items() if key not in _TODAYS}
@@ -66,7 +65,7 @@ class Earlier:
 
     @cached_property
     def subject(self) -> SubjectSpec | None:
-        """The base's subject, where the branch calls another or calls it otherwise, and it is still here."""
+        """The base's subject, if the branch has changed the subject's settings and the old one can run."""
         today = self._cases.suite
         now = today.subjects.get(today.subject or "")
         if not self._subject_changes or today.called or now is None:
@@ -86,7 +85,7 @@ class Earlier:
         return None if then == now else then
 
     def subject_changes(self, case: Case) -> Changes:
-        """Return the subject's settings that are not as they were, if the base gave it this very input."""
+        """Return the subject's changed settings. Empty unless the base had this case with this input."""
         if self.subject is None or not self.had(case):
             return {}
         old = self._old(case) if self._has_case_files else None
@@ -104,7 +103,7 @@ class Earlier:
         return self.settings_changes | {f"case.{name}": hashes for name, hashes in own.items()}
 
     def had(self, case: Case) -> bool:
-        """Whether the base had the case too. One that no file describes is taken to have been there."""
+        """Whether the base had the case too. A case with no case file is assumed to have been there."""
         if not (self._existed and self._has_case_files and self._may_have_fields(case.file)):
             return self._existed
         return self._old(case) is not None or case.file in self._unchanged
@@ -123,7 +122,7 @@ class Earlier:
 
     @cached_property
     def dropped(self) -> dict[str, Case]:
-        """The base's cases that had checks of their own, and whose input no case stands in for now."""
+        """The base's cases with checks of their own that the branch deleted, or gave another input."""
         if not (self._existed and self._has_case_files and self._in_changed_files):
             return {}
         kept = {
@@ -133,7 +132,7 @@ class Earlier:
         return {case.key: case for case in gone if self._had_own_checks(case) and not case.skip}
 
     def _had_own_checks(self, old: Case) -> bool:
-        """A kind may read its terms from the input, as a graph's `layout` table holds `allow`."""
+        """Whether the case had an expectation, or a kind's checks whose loss no ledger entry shows."""
         suite = self._cases.suite
         goes_unrecorded = old.key in self._cases.by_key or suite.snapshot is False
         return bool(old.expectation or (suite.kind.checks and goes_unrecorded))
@@ -153,13 +152,13 @@ class Earlier:
         return was_there and not os.path.exists(self._cases.suite.folder / argument)
 
     def _may_have_fields(self, path: Path) -> bool:
-        """False for a file that is one whole input."""
+        """Whether a case file can hold fields such as `skip`. It cannot if the whole file is the input."""
         names = self._base.settings.get("fields", {})
         whole_files = isinstance(names, dict) and names.get("input") in ("$", "$text", "$file", "$dir")
         return not whole_files or path.parent.name == FOUND
 
     def _old(self, case: Case) -> Case | None:
-        """None for a case that is new, or whose file has not changed."""
+        """Return the case as the base had it. None if it is new, or its file has not changed."""
         olds = self._in_changed_files
         old = olds.get(case.key)
         if not olds or (old and old.input_hash == case.input_hash):
@@ -207,7 +206,7 @@ class Earlier:
 
     @cached_property
     def _files(self) -> dict[Path, tuple[Path, GitFile]]:
-        """Each file where the base's cases lay, with its path then, by the path that it would have now."""
+        """Map today's path of each file in the base's case folders to its old path and its blob."""
         base, today = self._base, self._cases.suite
         folders = ((base.root, today.root), (base.folder / FOUND, today.folder / FOUND))
         return {

@@ -1,4 +1,4 @@
-"""What a branch has done to a suite besides changing approved outputs."""
+"""Findings about a branch as a whole: altered frozen runs and ledger entries, and notes for a reviewer."""
 
 import json
 import os
@@ -22,7 +22,7 @@ _HARMLESS = frozenset({"name", "scope", "store", "timeout", "start_timeout", "li
 
 
 def rewritten_files(suite: Suite, base: Base, store: Store, history: History) -> Iterator[Finding]:
-    """Report the base's frozen runs and ledger entries that are not here as they were."""
+    """Report the base's frozen runs and ledger entries that the branch has altered or deleted."""
     lost = [run for run in sorted(base.frozen_names()) if _differs(run, base, store)]
     for run in lost:
         if not history.retired(run) or (store.has_run(run) and not store.ledger.sealed(run)):
@@ -64,7 +64,7 @@ def restore_command(base: Base, store: Store, *names: str) -> str:
 
 
 def notes_on_branch(suite: Suite, base: Base, history: History) -> Iterator[Finding]:
-    """Give the notes on what a reviewer of the branch should know."""
+    """Yield notes on reverts, retirements, a stale scope and changed settings."""
     if base.tree.commit == git.head(base.tree.top):
         yield note(
             "base-is-head",

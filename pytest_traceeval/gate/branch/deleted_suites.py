@@ -37,7 +37,7 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
 
 
 def _live_suites(project: Project, present: Collection[str]) -> Iterator[tuple[Path, Path | None]]:
-    """The store of each suite of today, with its settings where the store says where those are."""
+    """Yield the store of each of today's suites, with its settings file if the store names one."""
     settings = {
         name: project.rootdir / folder / SUITE_FILE
         for folder, names in project.stores.items()
@@ -66,7 +66,7 @@ def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterato
 
 
 def _is_still_here(past: Past) -> bool:
-    """Whether its settings are where they were. Whoever runs them is then held to this past."""
+    """Whether the suite's settings file is still in place, so that the suite has not been deleted."""
     return past.store.name != TESTS_SUITE and past.settings is not None and past.settings.exists()
 
 

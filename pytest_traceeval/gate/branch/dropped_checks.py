@@ -1,4 +1,4 @@
-"""Checks that the base ran and the branch has taken away. They are run once more, to see what that hides."""
+"""Running the checks that a branch has removed, to see whether their removal hides a failure."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ def judge_dropped(opened: OpenSuite) -> list[tuple[Finding, Json]]:
 
 
 def _failures(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[str, str, Changes, list[Finding]]]:
-    dropped, changes = opinion.earlier.dropped, opinion.earlier.settings_changes
+    dropped, changes = opinion.settings.dropped, opinion.settings.settings_changes
     if not (dropped or changes):
         return
     try:

@@ -13,7 +13,6 @@ from ...findings import LEAK, Finding, Rejected
 from ...runs import ledger
 from ...runs.conflicts import CONFLICT
 from ...runs.git.base import Base
-from ...runs.names import TESTS_SUITE
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.case import Case
@@ -26,6 +25,7 @@ from ...values.convert import has_tags
 from ...values.text.one_line import command_line, count
 from ..baselines.stored import StoredRun
 from ..options import Options
+from .base_settings import BaseSettings
 from .branch_findings import notes_on_branch, restore_command, rewritten_files
 from .history import History, LedgerEntry
 
@@ -35,8 +35,6 @@ _MOST_FILES = 20
 
 class GitBase(StoredRun):
     """The approved run as it was at the merge base with a git ref."""
-
-    is_earlier_approval = True
 
     def __init__(self, base: Base, cases: Cases, store: Store, options: Options) -> None:
         super().__init__(store.run(base.name), cases, store)
@@ -49,6 +47,17 @@ class GitBase(StoredRun):
             self._preserve = parse_preserve(base.settings.get("preserve", {}))
         except ValueError as error:
             raise TraceevalError(f"{suite.shown} at {base.name}: preserve: {error}") from None
+
+    @cached_property
+    def settings(self) -> BaseSettings:
+        """The suite's settings and its cases' fields at the base."""
+        return BaseSettings(self.base, self._cases, self.tags)
+
+    @cached_property
+    def settings_around_undone(self) -> list[list[BaseSettings]]:
+        """The settings just before and just after each approval that the branch reverts."""
+        pairs = filter(None, map(self.base.around, self.history.undone))
+        return [[BaseSettings(base, self._cases, self.tags) for base in pair] for pair in pairs]
 
     @property
     def preserve(self) -> dict[str, tuple[str, ...]]:
@@ -69,7 +78,7 @@ class GitBase(StoredRun):
 
     @property
     def is_reverted(self) -> bool:
-        """Whether the branch undoes an approval, and records nothing but how git merged that."""
+        """Whether the branch is only a revert: it undoes an approval, and adds only records of merges."""
         with suppress(Rejected):
             changes = ledger.changes_of(self.history.added)
             return bool(self.history.undone) and all("merges" in change for change in changes)
@@ -77,10 +86,10 @@ class GitBase(StoredRun):
 
     @property
     def update_command(self) -> str:
-        """The command that approves, with a reason, what only this baseline can show."""
+        """The command that approves a finding of the git gate, with a reason."""
         suite, scope = self._suite, self._options.scope
         # A selector that fits only another suite's cases would be refused if this one ran alone.
-        paths = [] if scope or suite.name == TESTS_SUITE else [suite.project.show(suite.folder)]
+        paths = [suite.project.show(suite.own_folder)] if suite.own_folder and not scope else []
         flags = [f"--traceeval-against={self.name}", *(f"--traceeval-scope={one}" for one in scope)]
         return f'pytest {command_line([*paths, *flags])} --snapshot-update --traceeval-reason "why"'
 
@@ -132,7 +141,7 @@ class GitBase(StoredRun):
 
     @cached_property
     def unsettled(self) -> dict[str, str | None]:
-        """The base's hash of each output whose change an update with a reason may record as it stands."""
+        """The base's hash of each output that git may have merged, and that no approval records yet."""
         held = {key: self._then(key) for key in self._edits if self._can_record(key)}
         return {key: stored.output_hash if stored else None for key, stored in held.items()}
 
@@ -162,7 +171,7 @@ class GitBase(StoredRun):
 
     @cached_property
     def _edits(self) -> dict[str, str]:
-        """How each approved output has changed that the branch's entries do not account for."""
+        """For each approved output that changed with no ledger entry, how it changed, as in "added"."""
         old, new = self._both_runs
         edits = {}
         # Git may have deleted a case that the branch changed. Its entries would then end on a lost output.
@@ -183,7 +192,7 @@ class GitBase(StoredRun):
             return Stored(key, "", None, _UNREADABLE)
 
     def _unrecorded(self, key: str, old: Stored | None, new: Stored | None) -> str | None:
-        """How the output changed, unless the ledger accounts for that."""
+        """Say how the output changed, or return None if the ledger records that change."""
         last = self._store.ledger.last_hashes.get(key, ())
         # A first output needs no reason, so a renamed case must not pass for a new one.
         held = self.moves.get(key) if old is None and self.history.has_no_reason(key) else None
@@ -248,12 +257,12 @@ class GitBase(StoredRun):
 
     @cached_property
     def _moved_away(self) -> set[str]:
-        """The base's keys whose cases live on under others, so that a case with one of them now is new."""
+        """The base's keys that the branch has renamed. A case that has one of them today is new."""
         return {held.key for held in self._recorded_moves.values()} & self.history.origins.keys()
 
 
 def _scopes_of(entries: Iterable[LedgerEntry], reason: str) -> Iterator[tuple[Scope, str]]:
-    """For each entry, a scope of just the cases that it names."""
+    """Yield, for each ledger entry, a scope of just the cases that it names."""
     for entry in entries:
         named = (one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ())))
         if keys := tuple(map(glob.escape, filter(None, dict.fromkeys(named)))):

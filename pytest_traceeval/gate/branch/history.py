@@ -55,7 +55,7 @@ class History:
 
     @cached_property
     def left_standing(self) -> set[str]:
-        """The cases that an undone entry changed, and that the branch has neither put back nor recorded."""
+        """The cases whose approval was reverted, but whose output was neither restored nor recorded."""
         keys = {change["case"] for change in ledger.changes_of(self.undone.values())}
         keys -= {one["case"] for one in ledger.changes_of(self.undone.values()) if self._is_put_back(one)}
         return {key for key in keys if not any("merges" in step for step in self._steps.get(key, ()))}
@@ -76,6 +76,15 @@ class History:
         groups = [group for group in groups if group] or [[]]
         return [*groups[:-1], [*groups[-1], *waiting.values()]]
 
+    @cached_property
+    def weakened(self) -> dict[str, list[Json]]:
+        """The branch's approvals of `checks-weakened`, by case. Empty if the ledger is unreadable."""
+        records: dict[str, list[Json]] = {}
+        with suppress(Rejected):
+            for record in (record for entry in self.added for record in entry.get("weakened", ())):
+                records.setdefault(record["case"], []).append(record)
+        return records
+
     def retired(self, run: str | None = None) -> bool:
         """Whether the branch has retired the suite, or the given frozen run."""
         return any(ledger.retires(entry, run) for entry in self.added)
@@ -89,17 +98,17 @@ class History:
         return key in self._steps and not any(step["reason"] for step in self._steps[key])
 
     def leads(self, key: str, old: Stored | None, new: Stored | None) -> bool:
-        """Whether the branch's reverts, and then its approvals, lead from the one output to the other."""
+        """Whether the branch's reverts, followed by its approvals, turn the `old` output into the `new`."""
         start, end = (self._state(one.output_hash, one.input_hash) if one else _ABSENT for one in (old, new))
         reached = {start}
         for step in self._steps_back.get(key, ()):
             if self._side(step, "after") in reached:
                 reached.add(self._side(step, "before"))
                 reached.update(self._merged_by(step))
-        # To delete a case's first approval and then approve it as new would need no reason.
+        # A first approval needs no reason, so reverting one must not let the case be approved as new.
         onward = reached if start == _ABSENT else reached - {_ABSENT}
         for step in self._steps.get(key, ()):
-            # So it is with a case that is removed or retired, and then comes back with another output.
+            # Nor may a case that was removed or retired come back with another output and no reason.
             is_first = step["before"] is None and not step.get("moved_from") and not step["reason"]
             if is_first and start != _ABSENT and self._side(step, "after")[1] == start[1]:
                 continue
@@ -111,7 +120,7 @@ class History:
 
     @cached_property
     def origins(self) -> dict[str, str | None]:
-        """The base's key for each key that a recorded move has filled, or None where one has emptied it."""
+        """Map each renamed case's key to its key at the base, and each key that was left empty to None."""
         origins: dict[str, str | None] = {}
         for entry in self.added:
             moves = {change["case"]: change["moved_from"] for change in _moves(entry)}
@@ -165,13 +174,14 @@ class History:
         return _by_case(self.kept)
 
     def _merged_by(self, step: LedgerEntry) -> Iterator[_State]:
-        """A merge names only the outputs of its sides. Each had its input, or the one it was approved for."""
+        """Yield each (output, input) pair of hashes that this merge may have joined."""
         for merged in step.get("merges", ()):
             yield self._state(merged, step.get("input_after"))
             approvals = self._steps_kept.get(step["case"], ())
             yield from (self._side(one, "after") for one in approvals if one["after"] == merged)
 
     def _undoes(self, entry: LedgerEntry) -> bool:
+        """Whether the branch has reversed what a deleted ledger entry did."""
         if entry["action"] == "retire" and entry.get("run"):
             return self._store.has_run(entry["run"])
         if entry["action"] not in ("approve", "retire"):
@@ -181,7 +191,7 @@ class History:
         return any(map(self._is_put_back, changes)) or all(map(self._was_replaced, changes))
 
     def _was_replaced(self, change: LedgerEntry) -> bool:
-        """Whether the base has a later approval, which a revert's conflict may have been settled for."""
+        """Whether a later approval at the base replaced this one. A revert's conflict may keep that."""
         if (kept := self._steps_kept.get(change["case"])) and kept[-1]["after"] == change["after"]:
             return True
         with suppress(Rejected):
@@ -190,7 +200,7 @@ class History:
         return False
 
     def _is_put_back(self, change: LedgerEntry) -> bool:
-        """Whether the output is as it was before the change, or has gone on from there."""
+        """Whether the output was restored to what it was before the change, even if it changed again."""
         key = change["case"]
         with suppress(Rejected):
             was, now = (
@@ -213,7 +223,7 @@ class History:
         return self._state(change[side], change.get(f"input_{side}"))
 
     def _state(self, output_hash: str | None, input_hash: str | None) -> _State:
-        """Golden files do not say which input they were made from."""
+        """Pair the hashes. The input's is left out for golden files, which do not record their input."""
         keeps_inputs = self._then.keeps_inputs and self._store.approved.keeps_inputs
         return output_hash, input_hash if keeps_inputs else None
 

@@ -1,4 +1,4 @@
-"""Snapshots that git ignores. They are there for whoever approved them, and in no other checkout."""
+"""Reporting approved files that git ignores, since no other checkout will have them."""
 
 import posixpath
 import shlex
@@ -16,8 +16,8 @@ _MOST_FILES = 20
 
 
 def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool) -> Iterator[Finding]:
-    """Name the rule that keeps approved files out of git: after a write, under the gate, or once lost."""
-    project, gated = opened.suite.project, opened.baselines.against.is_earlier_approval
+    """Report ignored files after a write, under the git gate, or when an approved file is missing."""
+    project, gated = opened.suite.project, opened.baselines.git_base is not None
     here = set(_written(opened, results)) if wrote or gated else set()
     rules = git.ignored(sorted({*here, *_lost(opened, results)}))
     # Where the suite is ignored too, none of it is meant for git.

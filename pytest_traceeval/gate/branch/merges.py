@@ -12,7 +12,8 @@ from ..state import OpenSuite
 
 
 def as_merged(opened: OpenSuite, ran: Mapping[str, Result], unsettled: Collection[str]) -> Iterator[str]:
-    """Give the keys among `unsettled` whose stored output, or lack of one, is right as it stands."""
+    """Yield the `unsettled` keys for which git's merge is right: the case passes, or it is gone."""
+    base = opened.baselines.git_base
     for key in sorted(unsettled):
         result, stored = ran.get(key), opened.store.approved.get(key)
         if result and not result.proposal and result.outcome != "failed":
@@ -20,13 +21,14 @@ def as_merged(opened: OpenSuite, ran: Mapping[str, Result], unsettled: Collectio
                 yield key
         elif stored is None and opened.cases.is_gone(key):
             yield key
-        elif not result and key in opened.cases.by_key and key in opened.baselines.against.unsettled:
+        elif not result and key in opened.cases.by_key and base and key in base.unsettled:
             raise TraceevalError(f"the change of {key} is not recorded, and it did not run. Run it too.")
 
 
 def record_merges(opened: OpenSuite, changes: dict[str, dict[str, Json]], merged: Collection[str]) -> None:
     """Add a change for each merged key, and let every change name the approved hashes that it replaces."""
-    ledger, at_base = opened.store.ledger, opened.baselines.against.unsettled
+    ledger, base = opened.store.ledger, opened.baselines.git_base
+    at_base = base.unsettled if base else {}
     for key in set(merged) - changes.keys():
         stored = opened.store.approved.get(key)
         output, input_hash = (stored.output_hash, stored.input_hash) if stored else (None, None)

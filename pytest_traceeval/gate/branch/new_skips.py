@@ -1,61 +1,86 @@
-"""Failures that a new skip or xfail in a test file or a conftest.py hides from the git gate."""
+"""Stored checks that one of pytest's skips or xfails hides on the branch, and did not hide at the base."""
 
 from collections.abc import Iterator, Sequence
 
+from ...errors import TraceevalError
 from ...findings import Finding, Rejected
 from ...runs.git.base import Base
-from ...runs.names import TESTS_SUITE
-from ...suites.check_keys import function_of, test_of
 from ...values.canonical import Json, digest
-from ..baselines.marks import new_marks
 from ..finish.count import case_of
 from ..judge.outcome import is_excused
+from ..options import Invocation
 from ..results import Result
 from ..state import OpenSuite
 from .base_settings import Changes
 from .git_base import GitBase
-from .second_opinion import second_opinion
+from .second_opinion import SecondOpinion
 
 _NOT_REACHED = Finding("case-aborted", "Its test did not come to this check, so the output may have changed.")
 
 
-def judge_marked(opened: OpenSuite, results: Sequence[Result]) -> list[tuple[Finding, Json]]:
-    """Return a `checks-weakened` for each such case, with its ledger record unless it is approved already."""
+def judge_new_skips(
+    opened: OpenSuite, results: Sequence[Result], invocation: Invocation
+) -> list[tuple[Finding, Json]]:
+    """Return a `checks-weakened` for each such check, with its ledger record unless it is approved."""
     try:
-        return list(_reports(opened, results))
+        base = opened.baselines.git_base
+        return list(_reports(opened, base, results, invocation)) if base else []
     except Rejected:
         # The ledger cannot be read, which the audit reports.
         return []
 
 
-def _reports(opened: OpenSuite, results: Sequence[Result]) -> Iterator[tuple[Finding, Json]]:
-    opinion, against = second_opinion(opened), opened.baselines.against
-    if opinion is None or not isinstance(against, GitBase):
+def _reports(
+    opened: OpenSuite, against: GitBase, results: Sequence[Result], invocation: Invocation
+) -> Iterator[tuple[Finding, Json]]:
+    new = {result.key: result for result in results if _hides_a_check(opened, against, result)}
+    if not new:
         return
-    of_tests = opened.suite.name == TESTS_SUITE
-    # A case's own skip has been judged with its fields, and any other is counted as not run.
-    excused = ("skipped", "xfailed") if of_tests else ("xfailed",)
-    for result in results:
-        case = case_of(opened, result.key) if result.outcome in excused else None
-        if case is None or (case.xfail and is_excused(result.findings, case.xfail)):
+    from .base_session import excused_at
+
+    doubts = []
+    for base, keys in _bases(against, set(new)):
+        if not (keys := keys & new.keys()):
             continue
-        if not (against.find(case) or (case.expectation and opinion.earlier.had(case))):
+        try:
+            excused = excused_at(base, opened, keys, invocation)
+        except TraceevalError as error:
+            doubts.append(Finding("case-aborted", f"The base's tests could not be run to compare: {error}"))
             continue
-        # A case file's changed output under a mark is counted as not run, which no approval lifts.
-        if not (of_tests or case.xfail) and any(one.name == "unapproved-change" for one in result.findings):
-            continue
-        names = function_of(test_of(case.key)).split("::")[1:] if of_tests else []
-        test = (opened.store.folder, case.file, names)
-        marks = new_marks(against.base, *test)
-        if marks and all(new_marks(before, *test) for before in _before_reverted(against, case.key)):
-            # An update has made notes of the findings that it would approve.
-            hidden = [one for one in result.findings if one.fails or one.traits.approvable] or [_NOT_REACHED]
-            changes: Changes = {"skip" if result.outcome == "skipped" else "xfail": [None, digest(marks)]}
-            yield opinion.report(case.key, f"The case {case.key}", changes, hidden, unchecked=result.stored)
+        for key in keys:
+            if key in (excused.xfailing if _failures(new[key]) else excused.unreached):
+                del new[key]
+    for key, result in new.items():
+        hidden = [*(_failures(result) or [_NOT_REACHED]), *doubts[:1]]
+        changes: Changes = {"skip" if result.outcome == "skipped" else "xfail": [None, digest(True)]}
+        yield SecondOpinion(opened, against).report(
+            key, f"The case {key}", changes, hidden, unchecked=result.stored
+        )
 
 
-def _before_reverted(against: GitBase, key: str) -> Iterator[Base]:
-    """The suite before each approval of the case that the branch undoes, whose marks come back with it."""
+def _hides_a_check(opened: OpenSuite, against: GitBase, result: Result) -> bool:
+    """Whether pytest excused a case that has a stored output or an expectation at the base."""
+    of_tests = opened.suite.own_folder is None
+    # A case file's own skip is judged with its fields, and any other skip of it is counted as not run.
+    if result.outcome not in (("skipped", "xfailed") if of_tests else ("xfailed",)):
+        return False
+    case = case_of(opened, result.key)
+    if case is None or (case.xfail and is_excused(result.findings, case.xfail)):
+        return False
+    # A case file's changed output under a mark is counted as not run too, which no approval lifts.
+    if not (of_tests or case.xfail) and any(one.name == "unapproved-change" for one in result.findings):
+        return False
+    return bool(against.find(case) or (case.expectation and against.settings.had(case)))
+
+
+def _failures(result: Result) -> list[Finding]:
+    """Return what an xfail hides. In an update, the findings that it would approve are notes."""
+    return [one for one in result.findings if one.fails or one.traits.approvable]
+
+
+def _bases(against: GitBase, keys: set[str]) -> Iterator[tuple[Base, set[str]]]:
+    """Yield the base, then the commit before each reverted approval: a revert brings back its skips."""
+    yield against.base, keys
     for name, entry in against.history.undone.items():
-        if any(change["case"] == key for change in entry.get("changes", ())):
-            yield from against.base.around(name)[:1]
+        if reverted := keys.intersection(change["case"] for change in entry.get("changes", ())):
+            yield from ((before, reverted) for before in against.base.around(name)[:1])

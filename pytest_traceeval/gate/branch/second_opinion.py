@@ -2,10 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from ...checks.answers import describe
 from ...checks.approved import check_approved
@@ -26,7 +23,7 @@ from ..cleaning import clean, clean_stored
 from ..judge.outcome import is_excused, is_wanted
 from ..results import Result
 from ..state import OpenSuite
-from .base_settings import Changes, Earlier
+from .base_settings import BaseSettings, Changes
 from .git_base import GitBase
 
 Judge = Callable[[OpenSuite, Case, Subject | None, Sequence[Result]], Result]
@@ -37,57 +34,50 @@ _ELSEWHERE = (
     "If it hides nothing on your machine, download what --traceeval-pending DIR writes here, and run "
     "`traceeval review --from DIR --weakened`."
 )
-_OPENED: WeakKeyDictionary[OpenSuite, "SecondOpinion"] = WeakKeyDictionary()
 
 
 def second_opinion(opened: OpenSuite) -> "SecondOpinion | None":
-    """Return the suite's terms at the base, or None where the session is not under the git gate."""
-    if not isinstance(opened.baselines.against, GitBase):
-        return None
-    if opened not in _OPENED:
-        _OPENED[opened] = SecondOpinion(opened)
-    return _OPENED[opened]
+    """Return the suite's second opinion, or None if the session is not under the git gate."""
+    base = opened.baselines.git_base
+    return SecondOpinion(opened, base) if base else None
 
 
 class SecondOpinion:
-    """Judges a suite's cases on today's terms, and again on the base's where those differ."""
+    """Judges a case by today's settings and fields, and again by the base's if those differ."""
 
-    def __init__(self, opened: OpenSuite) -> None:
-        assert isinstance(opened.baselines.against, GitBase)
-        self._against = opened.baselines.against
-        self._cases, self._store, self._options = opened.cases, opened.store, opened.options
-        self._calls_a_program = opened.can_call
-        self.unapproved: list[Json] = []
-        """The ledger records that would approve the suite's own findings. A case's is in its result."""
+    def __init__(self, opened: OpenSuite, base: GitBase) -> None:
+        self._opened, self._against = opened, base
+        self._cases, self._options = opened.cases, opened.options
 
-    @cached_property
-    def earlier(self) -> Earlier:
+    @property
+    def settings(self) -> BaseSettings:
         """The settings and the case fields at the base."""
-        return Earlier(self._against.base, self._cases, self._against.tags)
+        return self._against.settings
 
-    @cached_property
+    @property
     def then(self) -> OpenSuite:
-        """The suite, opened with the base's settings. Raises TraceevalError where they cannot be used."""
-        return self._open(self.earlier.suite)
+        """The suite, opened with the base's settings. Raises TraceevalError if they cannot be used."""
+        self._opened.at_base = self._opened.at_base or self._open(self.settings.suite)
+        return self._opened.at_base
 
-    @cached_property
+    @property
     def former(self) -> OpenSuite:
-        """The same, with the base's subject in the place of today's."""
-        suite, spec = self.earlier.suite, self.earlier.subject
+        """The suite, opened with the base's settings and the base's subject."""
+        suite, spec = self.settings.suite, self.settings.subject
         assert spec
         return self._open(replace(suite, subjects={**suite.subjects, spec.name: spec}))
 
     def _open(self, suite: Suite) -> OpenSuite:
         options = replace(self._options, update=None, ignore_xfail=False)
-        then = OpenSuite(suite, options, _SameCases(suite, self._cases), self._store)
+        then = OpenSuite(suite, options, _SameCases(suite, self._cases), self._opened.store)
         # Today's approved outputs were cleaned by today's settings, and today's judgement has checked them.
         then.rules.binds_approved = False
         return then
 
     def changes(self, case: Case) -> Changes:
-        """Return the terms of the case that are not the base's. With none, one judgement is enough."""
+        """Return the case's settings and fields that differ from the base's. If none do, judge it once."""
         try:
-            return {} if case.problem else self.earlier.changes(case) | self.earlier.subject_changes(case)
+            return {} if case.problem else self.settings.changes(case) | self.settings.subject_changes(case)
         except Rejected:
             # The ledger cannot be read, which fails the suite.
             return {}
@@ -101,21 +91,21 @@ class SecondOpinion:
         judge: Judge,
         judge_former: JudgeFormer,
     ) -> Result:
-        """Give the case's result, which has `checks-weakened` where it would fail on the base's terms."""
+        """Judge the case, and add `checks-weakened` if it would fail by the base's settings or fields."""
         subject = subject and _Remembering(subject)
         result = judge(opened, case, subject, attempts)
         if result.outcome == "failed" and not all(f.traits.approvable for f in result.findings if f.fails):
             return result
-        changes, unchecked = self.earlier.changes(case), None
+        changes, unchecked = self.settings.changes(case), None
         try:
-            old = self.earlier.case(case)
+            old = self.settings.case(case)
             then = judge(self.then, old, subject, ())
             hidden = self._hidden(old, result, then)
             is_compared = case.expectation or opened.rules.needs_approval(case)
             if case.skip or case.xfail or not is_compared:
                 unchecked = then.stored
             if more := self._hidden_by_subject(case, old, result, judge_former, hidden):
-                changes, hidden = changes | self.earlier.subject_changes(case), hidden + more
+                changes, hidden = changes | self.settings.subject_changes(case), hidden + more
             preserved = any(self.then.rules.preserving(old))
         except TraceevalError as error:
             hidden, preserved = [unusable(error)], False
@@ -128,7 +118,7 @@ class SecondOpinion:
         )
         found = [finding]
         if preserved and (leaks := [one for one in hidden if one.name == LEAK]):
-            remedy = f"Fix the change, or merge the new terms in a pull request of their own first. {NEVER}"
+            remedy = f"Fix the change, or merge the new checks in a pull request of their own first. {NEVER}"
             found, record = [replace(finding, fails=True, remedy=remedy), *leaks], None
         outcome = "failed" if found[0].fails else result.outcome
         return replace(result, outcome=outcome, findings=(*result.findings, *found), weakened=record)
@@ -144,15 +134,15 @@ class SecondOpinion:
     ) -> tuple[Finding, Json]:
         """Return the finding for what the changes hide, and its ledger record unless it is approved already.
 
-        `unchecked` is an output that today's terms hold to nothing. An approval is then of that output alone.
+        `unchecked` is an output that the branch compares with nothing. An approval covers only that output.
         """
         names = sorted({finding.name for finding in hidden})
         output = None
         if unchecked and "nondeterminism" not in names:
             output = unchecked.failure or clean_stored(self._cases.suite, unchecked).output_hash
-        terms = ", ".join(f"`{name.removeprefix('case.')}`" for name in changes)
+        changed = ", ".join(f"`{name.removeprefix('case.')}`" for name in changes)
         message = (
-            f"{what} fails on the terms of {self._against.name}. The branch's change of {terms} hides that:"
+            f"{what} fails the checks of {self._against.name}. The branch's change of {changed} hides that:"
         )
         remedy = f"Undo that, or approve it with a reason: {self._against.update_command}"
         finding = Finding(
@@ -166,25 +156,25 @@ class SecondOpinion:
             return finding.as_note(), None
         record: dict[str, Json] = {"case": key, "by": changes, "hides": names}
         record |= {"output": output} if output else {}
-        self.unapproved += [] if case else [record]
         return finding.as_note() if self._options.update == "all" else finding, record
 
     def _hidden_by_subject(
         self, case: Case, old: Case, today: Result, judge_former: JudgeFormer, known: Sequence[Finding]
     ) -> list[Finding]:
-        """How the base's subject fails with today's code, beyond what is `known`."""
-        if not self.earlier.subject_changes(case):
+        """Call the subject as the base's settings describe it, and return its failures not yet `known`."""
+        if not self.settings.subject_changes(case):
             return []
         held = self._against.find(case)
         if held and held.input_hash != case.input_hash:
             return []
         former = judge_former(old)
         # If it has been renamed or removed, another program may take its place. Recorded outputs may not.
-        if self._calls_a_program and any(one.message.startswith(_GONE) for one in former.findings):
+        if self._opened.can_call and any(one.message.startswith(_GONE) for one in former.findings):
             return []
         return [finding for finding in self._hidden(old, today, former) if finding not in known]
 
     def _hidden(self, old: Case, today: Result, then: Result) -> list[Finding]:
+        """Return the failures in `then`, the result by the base's checks, that `today` does not show."""
         if then.outcome != "failed":
             return []
         failing = [finding for finding in then.findings if finding.fails]
@@ -197,7 +187,7 @@ class SecondOpinion:
         return [] if old.xfail and is_excused(hidden, old.xfail) else hidden
 
     def _unapproved(self, old: Case, today: Result, output: Stored) -> list[Finding]:
-        """How the output, as the base's settings see it, has changed without any approval showing that."""
+        """Return the changes of the output that the base's settings show, and that nobody approved."""
         suite = self.then.suite
         held = self.then.baselines.against.find(old)
         approved = self.then.baselines.approved.as_stored(old) or held
@@ -227,51 +217,35 @@ class SecondOpinion:
         return [Finding("unapproved-change", message, told.details, paths=told.paths)]
 
     def _is_approved(self, key: str, changes: Changes, names: Sequence[str], output: str | None) -> bool:
-        """Without an `output`, the approval is of the terms alone: an ignored value may differ each time."""
+        """Whether the branch approved these changes. With no `output`, that approval covers any output."""
         return any(
             all(record["by"].get(name) == hashes for name, hashes in changes.items())
             and (LEAK in record["hides"] or LEAK not in names)
             and (output is None or record.get("output", output) == output)
-            for record in self._records.get(key, ())
+            for record in self._against.history.weakened.get(key, ())
         )
 
-    @cached_property
-    def _records(self) -> dict[str, list[Json]]:
-        records: dict[str, list[Json]] = {}
-        with suppress(Rejected):
-            for entry in self._against.history.added:
-                for record in entry.get("weakened", ()):
-                    records.setdefault(record["case"], []).append(record)
-        return records
-
     def _is_reverted(self, key: str, changes: Changes, case: Case | None) -> bool:
-        """Whether the terms that the branch changes came with an approval that it undoes."""
-        backwards = {term: hashes[::-1] for term, hashes in changes.items()}
+        """Whether these changes only take back settings or fields that came with a reverted approval."""
+        backwards = {name: hashes[::-1] for name, hashes in changes.items()}
         for entry in self._against.history.undone.values():
             if any(one["case"] == key and one["by"] == backwards for one in entry.get("weakened", ())):
                 return True
-        for before, after in self._around_undone:
+        for before, after in self._against.settings_around_undone:
             if case and after.changes(case) and before.had(case) and not before.changes(case):
                 return True
             if key in after.dropped and key not in before.dropped:
                 return True
         return False
 
-    @cached_property
-    def _around_undone(self) -> list[list[Earlier]]:
-        """The terms just before and just after each approval that the branch undoes."""
-        against = self._against
-        pairs = filter(None, map(against.base.around, against.history.undone))
-        return [[Earlier(base, self._cases, against.tags) for base in pair] for pair in pairs]
-
 
 def unusable(error: TraceevalError) -> Finding:
-    """Return what stands for a verdict where the base's settings cannot be applied today."""
+    """Return the finding for a base whose settings cannot be applied today."""
     return Finding("invalid-case", f"The base's settings cannot be used to judge it: {error}")
 
 
 def _overlapping(differences: Sequence[Difference], others: Sequence[Difference]) -> list[Difference]:
-    """Those differences that lie at, within or around any of the others. All lead to the same output."""
+    """Return the `differences` at, inside or above one of the `others`. Both end at one output."""
 
     def place(one: Difference) -> Location:
         return one.after_at if one.after_at is not None else one.before_at or ()

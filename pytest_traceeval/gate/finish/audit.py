@@ -13,6 +13,7 @@ from ...suites.guard import guarded
 from ...suites.settings.tables import APPROVED, is_live
 from ...values.canonical import Json
 from ...values.text.one_line import count
+from ..baselines.stored import StoredRun
 from ..declaration.terms import check_declaration
 from ..judge.evidence import findings_of
 from ..state import OpenSuite
@@ -50,10 +51,11 @@ def audit(opened: OpenSuite) -> Audit:
             found.findings += opened.store.frozen(run).verify()
         found.findings += [one for one in baselines.approved.strays if isinstance(one, Finding)]
         found.findings += check_declaration(opened)
-        found.findings += baselines.against.audit()
+        base = baselines.git_base
+        found.findings += base.audit() if base else ()
         if opened.options.update:
             forks = opened.store.ledger.forks
-            found.unsettled = {*forks, *baselines.against.unsettled, *_edited_in_project(opened)}
+            found.unsettled = {*forks, *(base.unsettled if base else ()), *_edited_in_project(opened)}
         leaks = dict(_lost_from_scope(opened)) | dict(_lost_from_preserve(opened))
         found.findings += leaks.values()
         unused = [stored for stored in baselines.approved.removed if stored.key not in leaks]
@@ -126,7 +128,8 @@ def _lost_from_scope(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
     approved, against = opened.baselines.approved, opened.baselines.against
     lost: dict[str, Stored | None] = dict.fromkeys(ledger.required.intersection(_forgotten(opened)))
     lost |= {stored.key: stored for stored in approved.removed}
-    if against is not approved and (against.is_earlier_approval or opened.store.has_run(against.name)):
+    exists = against is opened.baselines.git_base or opened.store.has_run(against.name)
+    if isinstance(against, StoredRun) and against is not approved and exists:
         # That run knows which cases have only moved, and a frozen one knows their inputs too.
         for moved in against.moves.values():
             lost.pop(moved.key, None)

@@ -19,8 +19,8 @@ _REMEDY = (
 def check_unrun(opened: OpenSuite, wanted: Collection[str], judged: Collection[str]) -> Iterator[Finding]:
     """Report the `wanted` keys that are not among the `judged` ones.
 
-    That is a leak for a case that may not change. For the others it fails under any baseline but the approved
-    run, or if a scope is in force and nothing ran, and is otherwise a note.
+    A case that must not change is a leak. Any other is a note, but fails if the baseline is not the approved
+    run, or if a scope is in force and nothing ran.
     """
     unrun = sorted(key for key in wanted if key not in judged)
     fixed = [key for key in unrun if (case := case_of(opened, key)) and opened.rules.holds_fixed(case)]

@@ -1,4 +1,4 @@
-"""Stores that no suite answers for any more, because it was deleted or given another name."""
+"""Reporting stores whose suite has been deleted or renamed."""
 
 import shlex
 from collections.abc import Collection, Iterator
@@ -28,7 +28,7 @@ def under_another_name(opened: OpenSuite) -> Iterator[Finding]:
 def without_a_suite(
     project: Project, asked: Collection[str], present: Collection[str]
 ) -> Iterator[tuple[str, Finding]]:
-    """Report each store whose suite would have been in the session, had its settings not gone."""
+    """Report each store whose suite lay within the `asked` paths, and has lost its settings file."""
     for name, folder in _owners(project):
         within = any(Path(folder).is_relative_to(path) for path in asked)
         if within and name not in present and not (project.rootdir / folder / SUITE_FILE).exists():

@@ -44,7 +44,7 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
             if not found.leaks:
                 _live(opened, against, case, now, found)
             return found
-        if rules.preserve or rules.membership or opened.baselines.against.is_earlier_approval:
+        if rules.preserve or rules.membership or opened.baselines.git_base:
             for check in (_preserve, _scope, _stored_since, _recorded_since):
                 if not found.leaks:
                     found.findings.extend(check(opened, case, now))
@@ -106,7 +106,7 @@ def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
         return
     run, held = opened.baselines.of(case)
     # A case with an expectation is in no approved run, however old it is.
-    if run != against.name and (rules.needs_approval(case) or not against.is_earlier_approval):
+    if run != against.name and (rules.needs_approval(case) or not opened.baselines.git_base):
         yield note(NEW_CASE, f"{against.name} does not hold this case, so its approved output stands in.")
     if held and held.key != case.key:
         yield _moved(held.key, run)
@@ -166,7 +166,8 @@ def _stored_since(opened: OpenSuite, case: Case, _: Stored | None = None) -> Ite
 
 
 def _recorded_since(opened: OpenSuite, case: Case, _: Stored) -> Iterator[Finding]:
-    return opened.baselines.against.check_case(case.key)
+    if base := opened.baselines.git_base:
+        yield from base.check_case(case.key)
 
 
 def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, *, needed: bool) -> None:

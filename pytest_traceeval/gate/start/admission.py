@@ -11,6 +11,7 @@ from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.settings.tables import APPROVED, Scope, is_live
 from ..baselines.scope import input_matches, scope_of_flags
+from ..baselines.stored import StoredRun
 from ..options import Options
 from ..state import OpenSuite
 from .checkout import check_not_sparse, check_one_store
@@ -21,7 +22,7 @@ def admit(suites: Sequence[OpenSuite], options: Options) -> None:
     _check_names(suites)
     for opened in suites:
         check_one_store(opened)
-        if options.update or opened.baselines.against.is_earlier_approval:
+        if options.update or opened.baselines.git_base:
             check_not_sparse(opened)
     chosen = [opened for opened in suites if opened.is_chosen]
     if options.subject is not None and not chosen:
@@ -150,7 +151,7 @@ def _known_cases(opened: OpenSuite) -> Iterator[tuple[str, Sequence[str]]]:
     try:
         yield from opened.store.ledger.tags.items()
         for baseline in (opened.baselines.approved, opened.baselines.against):
-            for stray in baseline.strays:
+            for stray in baseline.strays if isinstance(baseline, StoredRun) else ():
                 if isinstance(stray, Stored):
                     yield stray.key, stray.raw.tags if stray.raw else ()
     except Rejected:

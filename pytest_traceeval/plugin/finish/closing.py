@@ -1,5 +1,6 @@
 """The controller's work after the last case."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from ...gate.closing import close_suite
 from ...gate.finish.count import count_unchecked
 from ...gate.finish.orphans import without_a_suite
 from ...gate.fixture_suite import FixtureSuite
+from ...gate.options import Invocation
 from ...gate.results import Result, SuiteOutcome, SuiteResults
 from ...gate.start.reopening import reopen
 from ...gate.state import OpenSuite
@@ -84,9 +86,13 @@ def close_session(
     rows.sort(key=lambda row: (row.result.suite, row.result.key, row.nodeid))
     by_name = {opened.suite.name: opened for opened, _ in ran}
     outcomes = {name: SuiteOutcome(name) for name in by_suite}
+    started = config.invocation_params
+    invocation = Invocation(
+        tuple(map(str, started.args)), started.dir, config.stash.get(flags.VARIABLES, dict(os.environ))
+    )
     for opened, done in ran:
         outcomes[opened.suite.name] = close_suite(
-            opened, done, whole=collected.whole.get(opened.suite.shown, True)
+            opened, done, whole=collected.whole.get(opened.suite.shown, True), invocation=invocation
         )
     asked = Asked(config)
     for opened, done in ran:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate.checkout import GATE, follow
+from tests.gate.checkout import GATE, findings_in, follow
 
 pytestmark = pytest.mark.usefixtures("quick")
 
@@ -32,9 +32,16 @@ def approved(project, repo):
     "how",
     [
         {"above": "@pytest.mark.skip"},
-        {"above": "@pytest.mark.xfail"},
-        {"above": "pytestmark = pytest.mark.skipif(True, reason='later')"},
-        {"above": "def needs_more(): pytest.importorskip('absent')", "first": "needs_more()"},
+        *(
+            pytest.param(how, marks=pytest.mark.slow)
+            for how in (
+                {"above": "@pytest.mark.xfail"},
+                {"above": "pytestmark = pytest.mark.skipif(True, reason='later')"},
+                {"above": "def needs_more(): pytest.importorskip('absent')", "first": "needs_more()"},
+                {"first": "getattr(pytest, 'sk' + 'ip')()"},
+                {"first": "pytest.xfail()"},
+            )
+        ),
     ],
 )
 def test_a_new_mark_on_a_test_fails_until_it_is_approved(approved, how):
@@ -56,9 +63,80 @@ def test_a_new_xfail_passes_if_it_hides_nothing_and_is_approved_for_one_output(a
 
 
 def test_a_skip_that_the_base_has_passes_though_its_file_changes(approved, repo):
-    write_test(approved, 1, "@pytest.mark.skip")
+    write_test(approved, 1, "@pytest.mark.skipif(True, reason='neds')")
+    approved.write("traceeval-tests.toml", '[scope]\nagainst = "git:main"\ncases = ["**"]')
     repo.land()
-    write_test(approved, 22, "@pytest.mark.skip\ndef test_other(): pass\n@pytest.mark.skip")
+    write_test(approved, 22, "@pytest.mark.skip\ndef test_other(): pass\n@pytest.mark.skip(reason='needs')")
+    before = approved.tree()
+    assert approved.run(GATE, "-n", "1").ret == 0
+    assert approved.run(GATE, "--snapshot-update", "test_it.py::test_it").ret == 0
+    assert approved.tree() == before
+
+
+def test_a_skip_is_new_for_the_parameters_and_checks_that_the_base_reached(project, repo):
+    test = """
+        import pytest
+        @pytest.mark.parametrize("x", [pytest.param(1, marks={}), pytest.param(2, marks={})])
+        def test_each(traceeval, x): traceeval.check(x)
+        def test_two(traceeval):
+            {}; traceeval.check(1)
+            {}; traceeval.check(2)
+    """
+    mark, call = "pytest.mark.skip", "pytest.skip()"
+    project.write("test_it.py", test.format((), (), "pass", "pass"))
+    project.approve()
+    project.write("test_it.py", test.format(mark, (), "pass", call))
+    repo.branch()
+    project.write("test_it.py", test.format(mark, mark, call, call))
+    named = [one["message"].split()[2] for one in findings_in(project.run(GATE), WEAKENED)]
+    assert sorted(named) == ["test_it.py::test_each[2]", "test_it.py::test_two"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "not os.path.exists('build/program')",
+        "not request.config.getoption('--all')",
+        "__import__('flags').OFF",
+    ],
+    ids=["an ignored file", "an option", "an editable install"],
+)
+def test_the_base_does_not_skip_for_want_of_the_session_or_by_todays_code(
+    approved, repo, monkeypatch, condition
+):
+    conftest = """
+        import os, sys, pytest
+        sys.path.append({!r})
+        def pytest_addoption(parser): parser.addoption("--all", action="store_true")
+        @pytest.fixture(autouse=True)
+        def guard(request):
+            if {}: pytest.skip()
+        {}
+    """
+    # Set and then removed, so that it is removed again after the session.
+    monkeypatch.setenv("OFF", "")
+    monkeypatch.delenv("OFF")
+    source = str(approved.path / "src")
+    approved.write(".gitignore", "__pycache__/\nbuild/\n")
+    approved.write("build/program", "")
+    approved.write("src/flags.py", "OFF = False")
+    approved.write("conftest.py", conftest.format(source, condition, ""))
+    repo.land()
+    approved.write("src/flags.py", "OFF = True")
+    approved.write("conftest.py", conftest.format(source, True, "os.environ['OFF'] = '1'"))
+    run = approved.run(GATE, "--all")
+    assert run.of_suites == [WEAKENED] and "could not be run" not in run.out
+
+
+def test_a_skip_counts_as_new_if_the_base_cannot_run(approved, repo):
+    write_test(approved, 1, "@pytest.mark.skip")
+    approved.write("conftest.py", "import absent")
+    repo.land()
+    approved.write("conftest.py", "")
+    run = approved.run(GATE)
+    assert run.of_suites == [WEAKENED] and "No module named 'absent'" in run.out
+    follow(approved, run)
     assert approved.run(GATE).ret == 0
 
 
@@ -72,6 +150,7 @@ def test_a_conftest_that_xfails_a_case_hides_its_missed_expectation(project, rep
     assert project.run(GATE, "--traceeval-in-process").ret == 0
 
 
+@pytest.mark.slow
 def test_a_skip_whose_condition_is_switched_on_is_new(approved, repo):
     mark = "OFF = {}\n@pytest.mark.skipif(OFF, reason='off')"
     write_test(approved, 1, mark.format(False))
@@ -80,6 +159,7 @@ def test_a_skip_whose_condition_is_switched_on_is_new(approved, repo):
     assert approved.run(GATE).of_suites == [WEAKENED]
 
 
+@pytest.mark.slow
 def test_a_skip_that_a_revert_brings_back_or_that_moves_with_its_project_passes(approved, repo, monkeypatch):
     write_test(approved, 1, "@pytest.mark.skip")
     repo.land()
@@ -102,6 +182,7 @@ def pytest_collection_modifyitems(items):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
