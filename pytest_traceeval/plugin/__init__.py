@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from . import no_rewrite as no_rewrite  # isort: split
 from . import flags
 
 if TYPE_CHECKING:
