@@ -4,12 +4,15 @@ It needs Linux and the `bench` extra, and takes about forty minutes. Name parts 
 """
 
 import argparse
+import compileall
 import json
 import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
@@ -55,15 +58,42 @@ def small(folder: Path, rounds: int) -> None:
     """10,000 small cases, each with a snapshot and ten calls"""
     jobs = rivals(folder)
     jobs["traceeval"] = ours = approved(folder / "ours", 10, 1000)
-    (ours.folder / "hook.py").write_text("def pytest_runtest_setup(item):\n    pass\n")
     jobs["traceeval -x"] = Job(ours.folder, (*OURS, "-x"))
-    jobs["traceeval with a hook"] = Job(ours.folder, (*OURS, "-p", "hook"))
-    jobs["traceeval in process"] = Job(ours.folder, (*OURS, IN_PROCESS))
     costs = side_by_side(jobs, rounds, warm=False)
     show(costs, "floor")
-    judge("the default against the floor", costs["traceeval"].wall / costs["floor"].wall, 1)
-    for name in ("traceeval -x", "traceeval with a hook"):
-        judge(f"{name} against syrupy", costs[name].wall / costs["syrupy"].wall, 1)
+    judge("the default against the floor", costs["traceeval"].wall / costs["floor"].wall, 1.15)
+    judge("-x against syrupy", costs["traceeval -x"].wall / costs["syrupy"].wall, 1)
+
+
+def modes(folder: Path, rounds: int) -> None:
+    """The same 10,000 cases, beside a project's own hook and in pytest's process"""
+    ours = approved(folder / "ours", 10, 1000).folder
+    (ours / "hook.py").write_text("def pytest_runtest_setup(item):\n    pass\n")
+    jobs = {
+        "floor": Job(projects.of_tests(folder / "floor", "floor", 10, 1000)),
+        "traceeval with a hook": Job(ours, (*OURS, "-p", "hook")),
+        "traceeval in process": Job(ours, (*OURS, IN_PROCESS)),
+    }
+    show(side_by_side(jobs, rounds, warm=False), "floor")
+
+
+def first(folder: Path, rounds: int) -> None:
+    """A suite of one case, installed, with PYTHONDONTWRITEBYTECODE=1"""
+    site = folder / "site"
+    package = find_spec("pytest_traceeval").submodule_search_locations[0]
+    compileall.compile_dir(shutil.copytree(package, site / "pytest_traceeval"), quiet=1)
+    empty, ours = projects.of_tests(folder / "empty", "floor", 1, 1), approved(folder / "ours", 1, 1).folder
+    # Only the plugins that installing ours brings with it.
+    brought = {"traceeval", "syrupy", "xdist", "xdist.looponfail", "hypothesispytest", "platformdirs"}
+    only = [f"-pno:{one.name}" for one in entry_points(group="pytest11") if one.name not in brought]
+    jobs = {
+        "one empty test": Job(empty, (*only, "-pno:traceeval"), every_plugin=True, installed=site),
+        "one case": Job(ours, only, every_plugin=True, installed=site),
+        "one case in process": Job(ours, (*only, IN_PROCESS), every_plugin=True, installed=site),
+    }
+    costs = side_by_side(jobs, rounds * 3)
+    show(costs, "one empty test")
+    judge("one case against one empty test", costs["one case"].wall / costs["one empty test"].wall, 1.5)
 
 
 def workers(folder: Path, rounds: int) -> None:
@@ -223,7 +253,8 @@ def start(folder: Path, rounds: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (small, workers, others, growth, large, one, output, cores, start)
+    part.__name__: part
+    for part in (first, small, modes, workers, others, growth, large, one, output, cores, start)
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -34,11 +34,16 @@ class Job:
     cores: int | None = None
     every_plugin: bool = False
     exits: int = 0
+    installed: Path | None = None
+    """A compiled copy of the package to use, with no cache for any other bytecode, as in CI."""
 
     def run(self, *more: str) -> Cost:
         dropped = ("CI", "GITHUB_ACTIONS", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
         env = {name: value for name, value in os.environ.items() if name not in dropped}
-        env["PYTHONPYCACHEPREFIX"] = str(self.folder.parent / "bytecode")
+        if self.installed:
+            env |= {"PYTHONPATH": str(self.installed), "PYTHONDONTWRITEBYTECODE": "1"}
+        else:
+            env["PYTHONPYCACHEPREFIX"] = str(self.folder.parent / "bytecode")
         if not self.every_plugin:
             env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         cores = sorted(os.sched_getaffinity(0))[: self.cores]

@@ -1,5 +1,9 @@
-"""The pytest plugin. Until a suite is met, it imports nothing more and changes nothing."""
+"""The pytest plugin. Until a suite is met, it imports nothing more and changes nothing.
 
+PYTEST_DONT_REWRITE
+"""
+
+import gc
 import glob
 import json
 import os
@@ -10,7 +14,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from . import no_rewrite as no_rewrite  # isort: split
+from . import no_rewrite
+
+# isort: split
 from . import flags
 
 if TYPE_CHECKING:
@@ -23,6 +29,7 @@ _SUITE_OF = pytest.StashKey[dict[str, Path | None]]()
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     """Add our flags and ini options."""
+    no_rewrite.install()
     flags.add(parser)
 
 
@@ -152,7 +159,16 @@ def _suite_of(folder: str, config: pytest.Config) -> Path | None:
 def _collection(config: pytest.Config) -> "Collection":
     """Return the session's collection. The first call brings in the rest of the plugin."""
     collection: Collection | None = config.pluginmanager.get_plugin("traceeval-collection")
-    return collection or _register(config)
+    if collection:
+        return collection
+    # Importing makes many objects and no garbage, so collecting meanwhile only costs a tenth of the time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return _register(config)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _register(config: pytest.Config) -> "Collection":

@@ -19,4 +19,9 @@ class _OwnModules:
         return PathFinder.find_spec(name, path) if name.startswith(_PREFIX) else None
 
 
-sys.meta_path.insert(0, _OwnModules)
+def install() -> None:
+    """Put our finder first. Each pytest session in a process puts its own first as it starts."""
+    sys.meta_path[:] = [_OwnModules, *(one for one in sys.meta_path if one is not _OwnModules)]
+
+
+install()

@@ -1,4 +1,4 @@
-"""What goes to a subject, and what comes back."""
+"""The `Subject` interface, with the requests that go in and the answers that come back."""
 
 import os
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ..values.canonical import Json
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """One input for a subject, with what is known of where it came from."""
+    """One input for a subject, and the case that it comes from."""
 
     input: Json
     key: str = ""
@@ -26,7 +26,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """The end of one call. Only "error" is the subject's own refusal of its input."""
+    """The result of one call. "error" means that the subject itself rejected the input."""
 
     status: Literal["output", "error", "unsupported", "unstarted", "crash", "timeout", "invalid"]
     output: Json = None
@@ -35,14 +35,14 @@ class Answer:
     classes: tuple[str, ...] = ()
     """The names of a Python exception's class and its bases."""
     stderr: str = ""
-    """Of a command that exited with an error."""
+    """What a command printed there, if it exited with an error."""
     path: str = ""
-    """Where an invalid output is at fault."""
+    """The JSONPath of the part that makes an output invalid."""
 
 
 @dataclass(frozen=True, slots=True)
 class Calls:
-    """All that came of calling a subject with one request."""
+    """The results of the repeated calls with one request."""
 
     processes: tuple[tuple[Answer, ...], ...]
     """The answers to one request, a tuple for each process. Equal answers may be one object."""
@@ -64,7 +64,7 @@ class Subject(Protocol):
         """Call it `repeat` times."""
 
     def close(self) -> Answer | None:
-        """End its processes; a later call starts them again. Returns a fault that is no one call's."""
+        """End its processes; a later call starts them again. Returns a fault of no particular call."""
 
 
 def path_from(folder: Path, file: Path) -> str:

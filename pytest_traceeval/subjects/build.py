@@ -1,4 +1,4 @@
-"""Building a subject once a session, so that yesterday's binary cannot pass."""
+"""Running a subject's `build` once a session, so that a stale binary is never tested."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ from .spec import Launch
 
 
 def stamps(session: str) -> Path:
-    """Where the xdist workers of one machine note what they have built."""
+    """Return the folder in which a session's xdist workers record what they have built."""
     return Path(tempfile.gettempdir(), f"traceeval-build-{session}")
 
 
@@ -60,7 +60,7 @@ class Built:
             return list(json.loads(stamp.read_text("utf-8")))
 
     def _build(self) -> list[str]:
-        """Nothing if it succeeds; otherwise how it ended, then what it printed."""
+        """Run the build. Return [] if it succeeds; otherwise how it ended, then the lines that it printed."""
         spec = self._launch.spec
         try:
             child = Child(spec.build, self._launch.folder, spec.env)

@@ -1,4 +1,4 @@
-"""From a subject's settings to something that can be called."""
+"""Making a `Subject` of the right sort from its settings."""
 
 from ..errors import TraceevalError
 from .answer import Subject
@@ -10,8 +10,8 @@ from .spec import Launch
 def open_subject(
     launch: Launch, *, in_process: bool = False, timed: bool = True, session: str | None = None
 ) -> Subject:
-    """Nothing starts until the first call. Processes that give one `session` build once among them."""
-    subject = _of_its_sort(launch, in_process, timed)
+    """Return the subject, which starts at its first call. xdist workers with one `session` share a build."""
+    subject = _without_build(launch, in_process, timed)
     if not launch.spec.build:
         return subject
     from .build import Built
@@ -19,8 +19,8 @@ def open_subject(
     return Built(subject, launch, session)
 
 
-def _of_its_sort(launch: Launch, in_process: bool, timed: bool) -> Subject:
-    # Each sort is imported when it is needed, which shows in the time that one case takes.
+def _without_build(launch: Launch, in_process: bool, timed: bool) -> Subject:
+    # Each sort is imported only when it is needed, so that a session starts sooner.
     if launch.spec.outputs:
         from .recorded import Recorded
 

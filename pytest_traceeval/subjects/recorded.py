@@ -19,7 +19,7 @@ class Recorded:
         return Calls(((self._read(request.key),),))
 
     def close(self) -> None:
-        """It has no process."""
+        """Do nothing: it has no process."""
 
     def _read(self, key: str) -> Answer:
         launch = self._launch

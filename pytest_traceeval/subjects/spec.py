@@ -40,14 +40,14 @@ class SubjectSpec:
         return free_to_vary(self.vary, self.env)
 
     def runs_in_process(self, *, asked: bool, debugging: bool) -> bool:
-        """Whether it is called in pytest's own process, if that is `asked` for."""
+        """Whether it is called in pytest's own process. `asked` says whether the user has asked for that."""
         if not (asked and self.python) or self.interpreter:
             return False
-        # Here, a library that is already imported would go on using what PYTHONPATH is meant to replace.
+        # In pytest's process, an imported library would go on using the modules that PYTHONPATH replaces.
         return debugging or "PYTHONPATH" not in self.env
 
     def shares(self, repeat: int) -> list[int]:
-        """How many of the calls each long-lived process makes."""
+        """Split `repeat` calls among the long-lived processes, and return how many each makes."""
         processes = min(self.processes or repeat, (repeat + 1) // 2)
         each, odd = divmod(repeat, processes)
         shares = [each + 1] * odd + [each] * (processes - odd)
@@ -64,16 +64,16 @@ class BuildState:
 
 @dataclass(frozen=True, eq=False)
 class Launch:
-    """A subject, with what it takes from its suite."""
+    """All that is needed to start a subject: its own settings, and its suite's imports and limits."""
 
     spec: SubjectSpec
     imports: ImportPath
     timeout: float
     limits: Limits = field(default_factory=Limits)
     at_once: int | None = None
-    """How many of its processes may work at a time, where it has only a share of the machine."""
+    """How many of its processes may work at a time. Set under xdist, where workers share the cores."""
     only: Surroundings | None = None
-    """What every process gets in an experiment, in place of each having its own."""
+    """The surroundings for every process, in an experiment. Otherwise each process has different ones."""
     build: BuildState = field(default_factory=BuildState, init=False)
     """Shared by all subjects that are opened from this launch, so that they build once."""
 
@@ -91,7 +91,7 @@ class Launch:
         return ImportPath(self.folder, self.imports.pythonpath, first)
 
     def surroundings(self, number: int) -> Surroundings:
-        """Return what process `number` gets. The first, which gives the output, gets this machine's own."""
+        """Return the surroundings of process `number`. The first gives the output, so it is not varied."""
         return self.only or Surroundings(number, self.spec.varied if number > 1 else frozenset(), number % 2)
 
     def env(self, number: int) -> dict[str, str]:
@@ -103,6 +103,6 @@ class Launch:
         return self.surroundings(number).umask
 
     def python_settings(self) -> dict[str, Any]:
-        """Return what an Invocation is made from."""
+        """Return the settings that `Invocation` takes."""
         named = {key: getattr(self.spec, key) for key in ("python", "call", "setup", "reset", "encode")}
         return named | {"max_nesting": self.limits.nesting}

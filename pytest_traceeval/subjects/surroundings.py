@@ -1,4 +1,4 @@
-"""Other surroundings for a subject's processes, to show that its output does not depend on the machine."""
+"""`vary`: giving a subject's processes different time zones, locales and so on, to expose a dependence."""
 
 import atexit
 import locale
@@ -29,16 +29,16 @@ class Variation:
     """One thing that differs from machine to machine."""
 
     words: str
-    """To follow "depends on"."""
+    """Its name in a message, which reads "depends on WORDS"."""
     pin: Mapping[str, str]
-    """The `env` that holds it still. A subject whose `env` has any of these names does not get it varied."""
+    """The `env` that fixes it. It is not varied for a subject whose `env` sets any of these names."""
     env: Callable[[int], Mapping[str, str]]
     """Gives the variables for setting 0 or setting 1."""
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What one process is started with."""
+    """The hash seed and the variations that one process is started with."""
 
     seed: int
     """Its PYTHONHASHSEED."""
@@ -76,7 +76,7 @@ def cannot_vary(names: frozenset[str]) -> str:
 
 
 def _timezone(setting: int) -> dict[str, str]:
-    # Between them, they move any time of day to another date, in 1970 too. The POSIX forms need no files.
+    # At any time, even in 1970, these two zones have different dates. The POSIX forms need no files.
     name, posix = (("Pacific/Chatham", "<+1245>-12:45"), ("Etc/GMT+12", "<-12>12"))[setting]
     folder = os.environ.get("TZDIR", "/usr/share/zoneinfo")
     return {"TZ": name if os.path.exists(os.path.join(folder, name)) else posix}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 CURRENT_TEST = "PYTEST_CURRENT_TEST"
-"""pytest's variable, which no subject is given: a process would keep the name of its first case."""
+"""No subject is given this, since a long-lived process would keep the name of its first case."""
 
 
 def inherited() -> dict[str, str]:
@@ -29,7 +29,7 @@ class VariableWatch:
         self._values, self._encoded = inherited(), _encoded()
 
     def changes(self) -> dict[str, str | None]:
-        """Return each variable that has changed since this was last asked, with None for one now unset."""
+        """Return each variable that has changed since the last call. None means now unset."""
         if (encoded := _encoded()) == self._encoded:
             return {}
         before, now = self._values, inherited()

@@ -9,7 +9,6 @@ own answers. A case is never sent while another plugin could still act before it
 import time
 from collections.abc import Sequence
 from itertools import islice, takewhile
-from typing import Any
 
 import pytest
 
@@ -70,6 +69,7 @@ class Ahead:
         self._runner: Runner | None = None
         self._pool: AheadPool | None = None
         """The subject of `_runner`, if it is a function in helper processes."""
+        self._next: pytest.Item | None = None
         self._quick = 0
         """How many cases in a row have been quick."""
         self._position = 0
@@ -89,6 +89,7 @@ class Ahead:
             self._enter_suite(item)
         if not (pool := self._pool):
             return
+        self._next = nextitem
         # Processes that were ended, for example to look for the cause of a fault, have lost their requests.
         self._sent = self._sent if pool.is_ahead else 0
         is_due = self._sent < _WINDOW and self._quick >= _QUICK_CASES
@@ -101,7 +102,7 @@ class Ahead:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-        """After a good setup, send the item's own case. After its call, note whether it was quick."""
+        """After a good setup, send the item's own case. Under -x, after a good call, send the next item's."""
         if not self._pool or not isinstance(item, CaseItem) or item.runner is not self._runner:
             return
         if call.when == "setup" and not call.excinfo:
@@ -110,6 +111,10 @@ class Ahead:
             # A single call counts as quick, since it leaves a core idle.
             is_quick = call.duration < _QUICK_SECONDS or item.runner.opened.repeat == 1
             self._quick = self._quick + 1 if is_quick else 0
+            # Once this case has passed, -x will not stop the next. The subject works during the teardown.
+            following = self._next if not self._may_send and not call.excinfo else None
+            if isinstance(following, CaseItem) and following.runner is item.runner and _is_plain(item):
+                self._send_own(self._pool, following, _BETWEEN_ITEMS)
 
     def _enter_suite(self, item: CaseItem) -> None:
         """Give the suite a pool that can work ahead, and start its processes."""
@@ -151,7 +156,7 @@ class Ahead:
         return cases
 
     def _may_begin(self, item: CaseItem, hooks: Sequence[str]) -> bool:
-        return self._is_harmless(hooks) and all(map(_is_plain, item.listchain()))
+        return self._is_harmless(hooks) and _is_plain(item)
 
     def _is_harmless(self, hooks: Sequence[str]) -> bool:
         if hooks not in self._harmless:
@@ -185,9 +190,12 @@ def _read_stored(runner: Runner, cases: Sequence[Case]) -> None:
         _ = case.input_hash
 
 
-def _is_plain(node: Any) -> bool:
-    """Whether a node runs no code before a case: it has no mark, and no other plugin's class or method."""
-    return type(node) in _PLAIN_NODES and not node.own_markers and _STEPS.isdisjoint(vars(node))
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether neither it nor a parent has a mark, or another plugin's class or method, to act around it."""
+    return all(
+        type(node) in _PLAIN_NODES and not node.own_markers and _STEPS.isdisjoint(vars(node))
+        for node in item.listchain()
+    )
 
 
 def _queued(session: pytest.Session, most: int) -> list[pytest.Item]:

@@ -1,4 +1,4 @@
-"""A project's autouse fixtures, which run for its tests and not for a case."""
+"""Telling the user that their autouse fixtures, which run for tests, do not run for a case."""
 
 import inspect
 from collections.abc import Callable

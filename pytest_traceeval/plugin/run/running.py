@@ -1,4 +1,4 @@
-"""From a case's result to pytest's report of it, and the life of the subjects' processes."""
+"""The hooks that put each case's result on pytest's report, and end the subjects' processes."""
 
 from collections.abc import Generator
 
@@ -33,7 +33,7 @@ class Running:
     # The outermost wrapper, so that pytest-timeout does not charge this item with ending another suite.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        """Change over to the item's suite."""
+        """End the processes of an earlier suite, if this item starts another."""
         if isinstance(item, CaseItem):
             self._keep_warm(item.runner)
         return (yield)
@@ -115,7 +115,7 @@ def _reconcile(item: CaseItem, result: Result, report: pytest.TestReport) -> Res
 
 
 def _cut_short(item: CaseItem, report: pytest.TestReport, call: pytest.CallInfo[None]) -> Result:
-    """The result of a case that a mark or another plugin ended before the gate could."""
+    """Return the result of a case that a mark or another plugin ended before the gate could."""
     cause = str(call.excinfo.value) if call.excinfo else ""
     if (
         report.skipped

@@ -39,7 +39,7 @@ class Cli:
         return in_batches(self._launch, repeat, partial(self._run, command, given, []))
 
     def close(self) -> None:
-        """No process outlives its call."""
+        """Do nothing: no process outlives its call."""
 
     def _run(self, command: Sequence[str], given: CliInput, seen: list[Answer], seeds: range) -> list[End]:
         launch = self._launch
@@ -95,7 +95,7 @@ class Cli:
         return seen[-1], ""
 
     def _env(self, seed: int) -> dict[str, str]:
-        """Search paths mean what they would in the suite's folder, where `python -m` finds modules too."""
+        """Return a call's variables. Search paths, and `python -m`, start from the suite's folder."""
         launch, env = self._launch, self._launch.env(seed)
         command = launch.spec.command
         if os.path.basename(command[0]).startswith(("python", "pypy")) and any(
@@ -109,7 +109,7 @@ class Cli:
         return env
 
     def _scrubber(self, fresh: FreshFolder, command: Sequence[str]) -> Callable[[bytes], bytes]:
-        """Takes out the paths that differ from call to call, or from checkout to checkout."""
+        """Return a function that replaces the paths that differ between calls or between checkouts."""
         suite = self._launch.folder
         names = {str(fresh.path): "<cwd>", str(fresh.path.parent): "<cwd>/.."}
         names |= {str(suite): "<suite>", str(suite.resolve()): "<suite>"}
@@ -169,7 +169,7 @@ class _Call(Child):
         self.stderr += data
 
     def excess(self, limit: int) -> Answer | None:
-        """The answer that ends a call which has written too much, so that it does not fill the disk."""
+        """Return the answer to end the call with if it has written too much, before it fills the disk."""
         if len(self.stdout) + len(self.stderr) > limit:
             return too_large(limit)
         if time.monotonic() > self._next_count:

@@ -85,7 +85,7 @@ def _env(given: dict[str, Json]) -> dict[str, str]:
 
 
 def _word(value: Json, what: str) -> str:
-    """YAML reads a bare `3` as a number, which can only be meant as the word."""
+    """Return a value as an argument. An integer is accepted, since YAML reads a bare `3` as one."""
     word = str(value) if type(value) is int else value
     if b"\0" in _bytes(word, what):
         raise ValueError(f"{what} may not hold a NUL character")

@@ -1,4 +1,4 @@
-"""A subject that is a process a call."""
+"""A `command` subject, which is started once for each call."""
 
 import os
 import re
@@ -51,7 +51,7 @@ class Command:
             return in_batches(self._launch, repeat, partial(self._run, argv, data, hidden))
 
     def close(self) -> None:
-        """No process outlives its call."""
+        """Do nothing: no process outlives its call."""
 
     def _stdin(self, request: Request) -> bytes:
         if not self._text:
@@ -62,7 +62,7 @@ class Command:
 
     @contextmanager
     def _argv(self, request: Request, data: bytes) -> Iterator[tuple[Sequence[str], bytes]]:
-        """The command, and the temporary folder to leave out of what it prints."""
+        """Give the command with `{file}` filled in, and any temporary folder to strip from its output."""
         command = self._launch.spec.command
         if not any("{file}" in word for word in command):
             yield command, b""
@@ -142,7 +142,7 @@ def wait(
 
 
 def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer | None:
-    """Return the answer of a command that crashed or never ran. None where the exit code is its own."""
+    """Return the answer of a command that crashed or never ran. None if it chose its exit code."""
     if crash := system.crash(code):
         return Answer("crash", message=crash)
     if code and (cause := _never_ran(folder, argv, code, stdout, stderr)):
@@ -151,7 +151,7 @@ def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr:
 
 
 def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
-    """An interpreter that cannot load its program exits as a subject does that refuses its input."""
+    """Return the cause if the interpreter could not load the program. The exit code alone does not show."""
     if code in (126, 127):
         return f"it {system.ending(code)}, which means that a program was not run"
     script = next((word for word in argv[1:] if not word.startswith("-")), "")

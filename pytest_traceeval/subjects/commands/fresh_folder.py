@@ -88,7 +88,7 @@ class FreshFolder:
 
 
 def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """A link is never followed, so nothing outside the folder is read."""
+    """Yield each file's name and status. Links are not followed, so nothing outside the folder is read."""
     waiting = [""] if top.is_dir() and not top.is_symlink() else []
     while waiting:
         start = waiting.pop()

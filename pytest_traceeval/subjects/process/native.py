@@ -1,4 +1,4 @@
-"""Text on its way to and from the operating system, which under LC_ALL=C takes only ASCII."""
+"""Passing non-ASCII text to and from the operating system when the locale is plain C."""
 
 import os
 

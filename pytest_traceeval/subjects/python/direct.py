@@ -1,4 +1,4 @@
-"""A value that a test has in hand, or a function that it asks to have called, as a subject."""
+"""The subject of a test's `traceeval.check` or `check_call`: a value, or a function to call here."""
 
 import copy
 import sys
@@ -33,7 +33,7 @@ class Direct:
         self._encode = encode
         self._stores_errors = stores_errors
         self.first: Any = None
-        """What the first call returned, as it was."""
+        """What the first call returned, before its conversion to JSON."""
         self.calls = 0
 
     def call(self, request: Request, repeat: int) -> Calls:
@@ -45,7 +45,7 @@ class Direct:
             awaiter.close()
 
     def close(self) -> None:
-        """It has no process."""
+        """Do nothing: it has no process."""
 
     def _once(self, awaiter: Awaiter) -> Answer:
         __tracebackhide__ = True
@@ -57,7 +57,7 @@ class Direct:
         except TraceevalError:
             raise
         except Exception as error:
-            # The test may be waiting for it, with pytest.raises.
+            # The test may expect it, with pytest.raises.
             if self.calls == 1 and not self._stores_errors and not isinstance(error, Unsupported):
                 raise
             return from_helper(raised(error))
@@ -72,7 +72,7 @@ class Direct:
 
 
 def _unless_in_a_loop(value: Any) -> Any:
-    """asyncio's own refusal to nest loops would count as the function's error, and might be stored."""
+    """Refuse an awaitable inside a running loop. asyncio's own error would be taken for the function's."""
     if hasattr(type(value), "__await__") and "asyncio" in sys.modules:
         try:
             sys.modules["asyncio"].get_running_loop()
@@ -84,7 +84,7 @@ def _unless_in_a_loop(value: Any) -> Any:
 
 
 def _fresh(argument: Any) -> Any:
-    """Data is copied, so that each call gets the same. A client or a connection is passed as it is."""
+    """Copy an argument that is data, so that each call gets the same. Pass a client or the like as it is."""
     if isinstance(argument, list | tuple | dict | set | bytearray) or is_dataclass(argument):
         try:
             return copy.deepcopy(argument)

@@ -1,4 +1,4 @@
-"""Telling whether a module's code is that of its source file as it is now.
+"""Detecting modules whose bytecode, or loaded code, is older than their source file.
 
 Python trusts bytecode whose source has the same size and the same whole second, so it misses a quick edit.
 Here it is trusted only if it was written after the source last changed in any way, and the source's time has
@@ -23,7 +23,7 @@ class _FromSource(SourceFileLoader):
 
 
 def distrust_old_bytecode(spec: ModuleSpec) -> bool:
-    """Have a module that is being imported compiled afresh, if need be. False for installed code."""
+    """Make the import compile from source if the bytecode may be stale. Returns False for installed code."""
     if not _is_the_users(spec):
         return False
     spec.loader_state = _changed_at(spec)
@@ -34,7 +34,7 @@ def distrust_old_bytecode(spec: ModuleSpec) -> bool:
 
 def is_outdated(module: object) -> bool:
     """Whether a module came from stale bytecode, or its file has changed since it was first seen."""
-    # Any other sort of module may be a lazy one, which a look would wake.
+    # A subclass may be a lazy module, which reading an attribute would import.
     spec = vars(module).get("__spec__") if type(module) is ModuleType else None
     if not isinstance(spec, ModuleSpec) or not _is_the_users(spec):
         return False
@@ -66,7 +66,7 @@ def _bytecode_is_doubtful(spec: ModuleSpec) -> bool:
         source = os.stat(str(spec.origin))
     except OSError:
         return False
-    # A later time may be only that of a copy, so Python's own check must mean something too.
+    # Copying also makes bytecode look new, so Python's own check by the source's time must be sound too.
     return written <= source.st_ctime_ns or is_unchecked or source.st_mtime_ns != source.st_ctime_ns
 
 

@@ -6,6 +6,7 @@ timeout. A line in that is a JSON object gives variables to set, or with null to
 """
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -83,6 +84,9 @@ def main() -> None:
         faulthandler.enable()
         settings = json.loads(requests.readline())
         helper_type = resolve(settings["helper"])
+        # Frozen objects are left out of every later collection, such as the one at exit.
+        gc.freeze()
+        gc.enable()
         sys.path[:] = settings["path"] or sys.path
         sys.setrecursionlimit(settings["recursion"])
         if settings["coverage"]:

@@ -1,4 +1,4 @@
-"""Importing a suite's code, so that each name is the file that the user means, as that file is now.
+"""Importing a suite's code from the suite's own files, never from a namesake or from stale bytecode.
 
 Helper processes and pytest's own process both import through this.
 """
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 _OURS = __name__.partition(".")[0]
-# Other code in the process needs its own modules of these names, so a suite's is only lent the name.
+# Other code in the process needs its own modules of these names, so a suite's replaces one only briefly.
 _RESERVED = sys.stdlib_module_names | {"conftest"}
 _IMPORT = r"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))"
 
@@ -42,7 +42,7 @@ class ImportPath:
         """The modules that are in `sys.modules` only inside `with`."""
         self._hidden: dict[str, ModuleType] = {}
         self._private: set[str] = set()
-        """The top-level names under which nothing that was imported outside `with` will do."""
+        """The top-level names that must be imported again inside `with`, even if they are loaded."""
         self._checked: dict[str, ModuleType] = {}
         self._finder = _Finder(self.entries)
         self._depth = 0
@@ -67,7 +67,7 @@ class ImportPath:
         self._depth += 1
         if self._depth > 1:
             return
-        # A folder that the whole project imports from keeps its modules in common.
+        # If the whole project imports from this folder, its modules are shared with the project.
         self._shared = str(self.folder) in sys.path
         self._path, sys.path = sys.path, [*self.entries, *sys.path]
         self._bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -75,7 +75,7 @@ class ImportPath:
             loaded = sys.modules.get(name)
             if loaded and loaded is not self._checked.get(name):
                 self._checked[name] = loaded
-                if self.first or _stands_in(name, sys.path):
+                if self.first or _is_namesake(name, sys.path):
                     self._private.add(name)
         self._hidden = _take_out(self._private)
         self._hidden.update({name: sys.modules[name] for name in self._own if name in sys.modules})
@@ -89,14 +89,14 @@ class ImportPath:
             return
         sys.meta_path.remove(self._finder)
         if len(sys.modules) != self._count and (self._hidden or self.first or not self._shared):
-            self._own.update({name: m for name, m in list(sys.modules.items()) if self._holds(name, m)})
+            self._own.update({name: m for name, m in list(sys.modules.items()) if self._is_own(name, m)})
         for name in self._own:
             sys.modules.pop(name, None)
         sys.modules.update(self._hidden)
         sys.path = self._path
         sys.dont_write_bytecode = self._bytecode
 
-    def _holds(self, name: str, module: ModuleType) -> bool:
+    def _is_own(self, name: str, module: ModuleType) -> bool:
         top = name.partition(".")[0]
         if top in self._private or (self.first and top in self._watched):
             return True
@@ -119,7 +119,7 @@ class ImportPath:
 
     @cached_property
     def _watched(self) -> set[str]:
-        """The names to look at on entering. Those whose code in memory is out of date are private at once."""
+        """The names to check on entering. If any loaded module is out of date, all become private."""
         names = self._names - _RESERVED
         loaded = ((name.partition(".")[0], module) for name, module in list(sys.modules.items()))
         if outdated := {top for top, module in loaded if top != _OURS and is_outdated(module)} - _RESERVED:
@@ -129,7 +129,7 @@ class ImportPath:
 
 
 class _Finder:
-    """Has the usual finders find a module, and then sees to it that its source is what runs."""
+    """An import finder that asks the usual finders, and then rules out stale bytecode."""
 
     def __init__(self, entries: Sequence[str]) -> None:
         self._entries = entries
@@ -141,12 +141,12 @@ class _Finder:
         self._namesakes: dict[str, ModuleType] = {}
 
     def begin(self, wanted: str, reserved: set[str]) -> None:
-        """Start to import `wanted`. A `reserved` name is the entries' own if their code asks for it."""
+        """Start to import `wanted`. The suite's code gets its own file for a `reserved` name."""
         self._wanted, self._reserved = wanted, reserved
         self._borrow([wanted])
 
     def end(self) -> None:
-        """Give the borrowed names back."""
+        """Put back the modules that the suite's own files replaced."""
         self._namesakes.update(_take_out(self._borrowed))
         sys.modules.update(self._lent)
         self._reserved, self._borrowed, self._lent = set(), set(), {}
@@ -174,13 +174,13 @@ class _Finder:
                 PathFinder.find_spec(name, self._entries), "origin", None
             ):
                 continue
-            if built_in or _stands_in(name, self._entries):
+            if built_in or _is_namesake(name, self._entries):
                 self._borrowed.add(name)
                 self._lent.update(_take_out([name]))
                 sys.modules.update({n: m for n, m in self._namesakes.items() if n.partition(".")[0] == name})
 
 
-def _stands_in(name: str, path: Sequence[str]) -> bool:
+def _is_namesake(name: str, path: Sequence[str]) -> bool:
     """Whether the module that is imported under this name is not the one that `path` leads to."""
     loaded, spec = sys.modules.get(name), PathFinder.find_spec(name, path)
     if loaded is None or spec is None:
@@ -190,7 +190,9 @@ def _stands_in(name: str, path: Sequence[str]) -> bool:
         return not isinstance(file, str) or os.path.realpath(file) != os.path.realpath(spec.origin)
     # A folder with no __init__.py has no file of its own, but its modules do.
     folders = list(spec.submodule_search_locations or ())
-    return any(_stands_in(child, folders) for child in list(sys.modules) if child.rpartition(".")[0] == name)
+    return any(
+        _is_namesake(child, folders) for child in list(sys.modules) if child.rpartition(".")[0] == name
+    )
 
 
 def _take_out(tops: Collection[str]) -> dict[str, ModuleType]:

@@ -1,4 +1,4 @@
-"""One call of a Python subject, as a line of JSON. It runs in a helper process, or in pytest's own."""
+"""Calling a Python subject and encoding the result as a line of JSON, in a helper or in pytest itself."""
 
 import marshal
 from collections.abc import Callable, Mapping
@@ -63,7 +63,7 @@ class Invocation:
     def reply(self, text: str, watch: bool) -> str:
         """Call with a fresh copy of the input in `text`. With `watch`, note whether the call changes it."""
         if text != self._input[0]:
-            self._input = text, _image([unpack(text)])
+            self._input = text, _marshalled([unpack(text)])
         # marshal copies far quicker than JSON is parsed, but knows no LongNumber.
         value = marshal.loads(self._input[1])[0] if self._input[1] else unpack(text)
         self.exception = None
@@ -81,27 +81,27 @@ class Invocation:
             output = output if type(output) is dict else self.awaiter.result(output)
         except Exception as error:
             self.exception = error
-            # Arguments that do not fit the function are not its refusal of them: it never ran.
+            # If the arguments do not fit, the function never ran, so this is not its own error.
             if isinstance(error, TypeError) and not _fits(self._function, positional, named):
                 return compact({"unstarted": f"the input does not fit its arguments: {error}"})
             return raised(error)
         finally:
             if watch:
-                unchanged = self._input[1] is not None and _image([value]) == self._input[1]
+                unchanged = self._input[1] is not None and _marshalled([value]) == self._input[1]
                 self.mutated = not unchanged and _changed(value, text)
-        image = _image(output)
-        if image is not None and image == self._output[0]:
+        dumped = _marshalled(output)
+        if dumped is not None and dumped == self._output[0]:
             return self._output[1]
         line, converted = _returned(output, self._levels, self._encode)
-        self._output = image if image == _image(converted) else None, line
+        self._output = dumped if dumped == _marshalled(converted) else None, line
         return line
 
 
-def _image(value: Any) -> bytes | None:
-    """Bytes that tell plain data apart exactly, in a fraction of the time that converting it takes.
+def _marshalled(value: Any) -> bytes | None:
+    """Return bytes by which plain data can be compared exactly, far more quickly than through JSON.
 
-    marshal writes any buffer, such as an array, as bare bytes. So an image stands for a value only once it
-    has been seen to equal that of the value's JSON form.
+    marshal writes any buffer, such as an array, as bare bytes. So we trust these bytes for an output only
+    once they have been seen to equal those of its JSON form.
     """
     try:
         return marshal.dumps(value, 2) if type(value) in (dict, list, str) else None
@@ -110,7 +110,7 @@ def _image(value: Any) -> bytes | None:
 
 
 def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> str:
-    """Return the line for a value that a test has in hand, which may hold sets and keys of any sort."""
+    """Return the line for a value that a test gives, which may hold sets and keys of any sort."""
     return _returned(output, levels, encode, tags=True)[0]
 
 

@@ -57,7 +57,7 @@ class Local:
             try:
                 self._invocation = Invocation(launch.python_settings(), launch.own_imports.load)
             except BaseException as error:
-                if not _is_the_subjects(error):
+                if not _is_a_crash(error):
                     raise
                 return Calls(((from_helper(unstarted(error)),),), exception=error)
         answers: list[Answer] = []
@@ -78,7 +78,7 @@ class Local:
         except _Overdue:
             answers.append(timed_out(launch.timeout))
         except BaseException as error:
-            if not _is_the_subjects(error):
+            if not _is_a_crash(error):
                 raise
             how = (
                 f"exited with code {error.code}"
@@ -89,8 +89,8 @@ class Local:
         return Calls((tuple(answers),), "", self._invocation.mutated, self._invocation.exception)
 
 
-def _is_the_subjects(error: BaseException) -> bool:
-    """What would end a helper process. A subject must not be able to skip its own case."""
+def _is_a_crash(error: BaseException) -> bool:
+    """Whether to report the exception as a crash. That includes pytest's skip, or a subject could skip."""
     return isinstance(error, Exception | SystemExit) or type(error).__name__ in (
         "Skipped",
         "XFailed",

@@ -1,11 +1,11 @@
-"""From "module:name" to the object."""
+"""Importing an object by its "module:name"."""
 
 from importlib import import_module
 from typing import Any
 
 
 def resolve(reference: str) -> Any:
-    """The object that "module:name" or "module:name.attribute" stands for."""
+    """Return the object that "module:name" or "module:name.attribute" stands for."""
     module, _, names = reference.partition(":")
     found: Any = import_module(module)
     origin = getattr(found, "__file__", None)

@@ -1,4 +1,4 @@
-"""Why a program that is there will not start. The system blames the program for its interpreter's absence."""
+"""Explaining faults in a script's #! line, for which the system only says "No such file" or the like."""
 
 import errno
 import os
@@ -27,7 +27,7 @@ def why_unstarted(error: OSError, program: str, folder: Path, env: Mapping[str, 
 
 
 def line_end_fault(program: str, folder: Path, env: Mapping[str, str]) -> str:
-    """Say so if the program is a script whose #! line ends in CR, which is then a part of its last word."""
+    """Return a message if the program's #! line ends in CRLF, and otherwise an empty string."""
     line = _first_line(program, folder, env) or b""
     if line.startswith(b"#!") and line.endswith(b"\r\n"):
         return "its #! line ends in a carriage return; save it with LF line ends"
@@ -35,7 +35,7 @@ def line_end_fault(program: str, folder: Path, env: Mapping[str, str]) -> str:
 
 
 def _first_line(program: str, folder: Path, env: Mapping[str, str]) -> bytes | None:
-    """None unless the program is a file that may be run and read."""
+    """Return the program's first line, or None unless it is a file that may be run and read."""
     search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
     if not (path := shutil.which(str(folder / program) if "/" in program else program, path=search)):
         return None
