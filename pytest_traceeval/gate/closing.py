@@ -16,15 +16,16 @@ from .state import OpenSuite
 
 
 def close_suite(
-    opened: OpenSuite, done: SuiteResults, *, whole: bool, invocation: Invocation
+    opened: OpenSuite, done: SuiteResults, *, whole: bool, invocation: Invocation | None
 ) -> SuiteOutcome:
     """Audit the suite, then carry out the session's update and freeze.
 
     `whole` says that the suite's folder was asked for, and not only some files or cases in it.
+    `invocation` is None for a session that was cut short, which must not start another at the base.
     """
     options = opened.options
     found = Audit()
-    weakened = judge_new_skips(opened, done.results, invocation)
+    weakened = judge_new_skips(opened, done, invocation) if invocation else []
     if whole or options.update or options.freeze:
         found = audit(opened)
         weakened += judge_dropped(opened)

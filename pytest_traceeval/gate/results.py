@@ -90,6 +90,8 @@ class SuiteResults:
     """Why the results cannot be trusted to be exactly one for each selected case."""
     faults: Sequence[Finding] = ()
     """What the subject did wrong that is no one case's finding."""
+    uncollected: frozenset[str] = frozenset()
+    """The keys whose tests pytest did not collect, as in a module that was skipped whole."""
 
 
 @dataclass(frozen=True)

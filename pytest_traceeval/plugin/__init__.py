@@ -33,6 +33,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     flags.add(parser)
 
 
+@pytest.hookimpl(wrapper=True, specname="pytest_load_initial_conftests")
+def pytest_keep_variables(early_config: pytest.Config) -> Generator[None, None, None]:
+    """Keep the environment as it is before a plugin or a `conftest.py` changes it."""
+    early_config.stash[flags.VARIABLES] = dict(os.environ)
+    return (yield)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Before it collects, pytest imports the `conftest.py` above each path, and in its `test*` folders."""

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from pytest_traceeval.gate.closing import close_suite
 from pytest_traceeval.gate.judge.runner import Runner
-from pytest_traceeval.gate.options import Invocation, Options
+from pytest_traceeval.gate.options import Options
 from pytest_traceeval.gate.results import SuiteResults
 from pytest_traceeval.gate.start.admission import admit
 from pytest_traceeval.gate.state import OpenSuite
@@ -212,9 +212,7 @@ class Model(RuleBasedStateMachine):
         runner = Runner(opened)
         results = [runner.run(case) for case in opened.cases if case.key != left_out]
         runner.close()
-        conclusion = close_suite(
-            opened, SuiteResults(results), whole=True, invocation=Invocation((), opened.suite.folder, {})
-        )
+        conclusion = close_suite(opened, SuiteResults(results), whole=True, invocation=None)
         failing = {r.key: " ".join(sorted({f.name for f in r.findings if f.fails})) for r in results}
         return (
             {key: names for key, names in failing.items() if names},

@@ -9,7 +9,7 @@ from ...values.canonical import Json, digest
 from ..finish.count import case_of
 from ..judge.outcome import is_excused
 from ..options import Invocation
-from ..results import Result
+from ..results import Result, SuiteResults
 from ..state import OpenSuite
 from .base_settings import Changes
 from .git_base import GitBase
@@ -19,9 +19,11 @@ _NOT_REACHED = Finding("case-aborted", "Its test did not come to this check, so 
 
 
 def judge_new_skips(
-    opened: OpenSuite, results: Sequence[Result], invocation: Invocation
+    opened: OpenSuite, done: SuiteResults, invocation: Invocation
 ) -> list[tuple[Finding, Json]]:
     """Return a `checks-weakened` for each such check, with its ledger record unless it is approved."""
+    # The skip of a whole module or folder is counted as not run, whether or not it is new.
+    results = [one for one in done.results if one.outcome != "skipped" or one.key not in done.uncollected]
     try:
         base = opened.baselines.git_base
         return list(_reports(opened, base, results, invocation)) if base else []

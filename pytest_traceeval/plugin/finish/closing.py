@@ -92,7 +92,10 @@ def close_session(
     )
     for opened, done in ran:
         outcomes[opened.suite.name] = close_suite(
-            opened, done, whole=collected.whole.get(opened.suite.shown, True), invocation=invocation
+            opened,
+            done,
+            whole=collected.whole.get(opened.suite.shown, True),
+            invocation=invocation if finished else None,
         )
     asked = Asked(config)
     for opened, done in ran:

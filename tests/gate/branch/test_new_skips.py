@@ -98,9 +98,10 @@ def test_a_skip_is_new_for_the_parameters_and_checks_that_the_base_reached(proje
     [
         "not os.path.exists('build/program')",
         "not request.config.getoption('--all')",
+        "'OFF' in os.environ",
         "__import__('flags').OFF",
     ],
-    ids=["an ignored file", "an option", "an editable install"],
+    ids=["an ignored file", "an option", "a variable that a conftest sets", "an editable install"],
 )
 def test_the_base_does_not_skip_for_want_of_the_session_or_by_todays_code(
     approved, repo, monkeypatch, condition
