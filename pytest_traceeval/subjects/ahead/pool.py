@@ -170,19 +170,35 @@ class AheadPool(Pool):
             return super()._call(request, repeat, at_once)
         if begun := self._begun:
             self._begun = []
-            for connection in begun:
-                # Nobody has read its pipes since, so it may have been kept waiting.
-                connection.deadline = max(connection.deadline, time.monotonic() + self.launch.timeout)
-            self._wait_for(begun)
+            self._wait_for_begun(begun)
             return self._gather(begun)
         return self._unanimous(repeat) or super()._call(request, repeat, None)
 
+    def _wait_for_begun(self, begun: Sequence[Connection]) -> None:
+        exchange(self._live(), 0)
+        line = self._first_answer()
+        if line and all(one.ready and one.child.stdout == line * one.wanted for one in begun):
+            # A short cut for the usual case: every call has already given the same line.
+            answer = from_helper(line)
+            for connection in begun:
+                connection.child.stdout.clear()
+                connection.answers = [answer] * connection.wanted
+            return
+        for connection in begun:
+            # Nobody was reading its pipes until now, so it may have been kept waiting.
+            connection.deadline = max(connection.deadline, time.monotonic() + self.launch.timeout)
+        self._wait_for(begun)
+
+    def _first_answer(self) -> bytes:
+        """Return the first helper's next line if that is an answer within the limit, and otherwise b""."""
+        written = self._connections[0].child.stdout
+        end = written.find(b"\n", 0, self.launch.limits.output_bytes) + 1
+        return bytes(written[:end]) if written.startswith(b"{") else b""
+
     def _unanimous(self, repeat: int) -> Calls | None:
-        """A short cut for the usual case: every call has already given the same line, and printed nothing."""
+        """Return the calls of a request sent ahead, if all have given the same line and printed nothing."""
         helpers, shares = self._helpers(), self.launch.spec.shares(repeat)
-        written = helpers[0].child.stdout
-        line = bytes(written[: written.find(b"\n") + 1])
-        if not line.startswith(b"{") or len(line) > self.launch.limits.output_bytes:
+        if not (line := self._first_answer()):
             return None
         for helper, wanted in zip(helpers, shares, strict=True):
             if not helper.has_ready(line * wanted):

@@ -114,13 +114,14 @@ def test_the_report_is_the_same_in_step_and_ahead(project, sent, begun, monkeypa
     )
     project.write("cases/s/subject.py", SUBJECT)
     seen = []
-    for conftest, many, one in ((IN_STEP, False, False), (HOOK, False, True), ("", True, None)):
+    modes = ((IN_STEP, 0, False, False), (HOOK, 0, False, True), ("", 99, False, True), ("", 0, True, None))
+    for conftest, maxfail, many, one in modes:
         project.write("conftest.py", conftest)
         sent.clear(), begun.clear()
-        run = project.run("-v")
+        run = project.run("-v", f"--maxfail={maxfail}")
         assert bool(sent) == many and one in (None, bool(begun))
         seen.append((run.report["cases"], re.findall(r"^ +\| .*", run.out, re.MULTILINE)))
-    assert seen[0] == seen[1] == seen[2]
+    assert seen[0] == seen[1] == seen[2] == seen[3]
 
 
 def test_processes_that_a_search_for_a_cause_has_replaced_are_not_replaced_again(project, sent):
@@ -159,8 +160,14 @@ def test_each_fault_is_its_own_cases(project, sent):
     assert re.findall(r"\| at (\d+)", run.out) == ["20", "25"]
 
 
-def test_a_subject_that_writes_waits_for_each_cases_turn(project, sent):
-    body = "if x >= 20:\n    open('log', 'a').write(f'{x} ')\nreturn x"
+@pytest.mark.parametrize("how", ["write()", "ThreadPoolExecutor().submit(write).result()"])
+def test_a_subject_that_writes_waits_for_each_cases_turn(project, sent, how):
+    body = f"""
+        from concurrent.futures import ThreadPoolExecutor
+        write = lambda: open("log", "a").write(f"{{x}} ")
+        x >= 20 and {how}
+        return x
+    """
     numbered(project, body, repeat=6)
     assert project.run().ret == 0
     assert "a/c39" in sent
