@@ -6,9 +6,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from pytest_traceeval.gate.closing import close_suite
 from pytest_traceeval.gate.judge.runner import Runner
@@ -221,5 +222,7 @@ class Model(RuleBasedStateMachine):
         )
 
 
-TestTheGateFollowsTheModel = Model.TestCase
-TestTheGateFollowsTheModel.settings = settings(max_examples=25, stateful_step_count=25)
+@pytest.mark.slow(sample=1)
+@pytest.mark.parametrize("count", [6, 25])
+def test_the_gate_follows_the_model(count):
+    run_state_machine_as_test(Model, settings=settings(max_examples=count, stateful_step_count=25))
