@@ -1,4 +1,4 @@
-"""The files that a row names: kept inside the dataset's folder, and for an image, hashed and measured."""
+"""Finding the files that a row names within the dataset's folder, and hashing and measuring images."""
 
 import io
 import os
