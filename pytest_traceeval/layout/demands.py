@@ -26,6 +26,10 @@ class EnteredBlock(NamedTuple):
     block: Block
     on_a_cycle: bool
     """Whether its ends lie in one block, so that neither is upstream of the other."""
+    is_destination: bool
+    """Whether the target itself is in the block, and not one of its ancestors."""
+    is_local: bool
+    """Whether a sibling of the block holds the source, so that the edge is also an arc between siblings."""
 
 
 @dataclass
@@ -67,8 +71,10 @@ def entries_of(seen: Observed) -> Iterator[EnteredBlock]:
         for source, target, depth in crossings(seen.given, edge):
             cyclic = seen.blocks[source.lineage[depth]] == seen.blocks[target.lineage[depth]]
             first = depth + 1 if cyclic or source.id == source.lineage[depth] else depth
-            for node in target.lineage[first:]:
-                yield EnteredBlock(edge.id, source, seen.blocks[node], cyclic)
+            for level, node in enumerate(target.lineage[first:], first):
+                yield EnteredBlock(
+                    edge.id, source, seen.blocks[node], cyclic, node == target.id, level == depth
+                )
 
 
 def contests_of(seen: Observed, entries: Sequence[EnteredBlock]) -> Mapping[Pair, Contest]:
@@ -83,10 +89,10 @@ def contests_of(seen: Observed, entries: Sequence[EnteredBlock]) -> Mapping[Pair
         if one.block == other.block:
             continue
         if pair not in contests:
-            contests[pair] = Contest(drawn=_order(seen, pair))
+            contests[pair] = Contest(drawn=drawn_order(seen, pair))
         if one.source.id != other.source.id:
             upstream = _like_for_like(seen, one.source, other.source, pair)
-            contests[pair].demands[_order(seen, upstream) if upstream else 0].add((one.edge, other.edge))
+            contests[pair].demands[drawn_order(seen, upstream) if upstream else 0].add((one.edge, other.edge))
             if upstream:
                 follows |= {(upstream, pair), (upstream[::-1], pair[::-1])}
     orders = {order: number for number, order in enumerate(sorted({o for arc in follows for o in arc}))}
@@ -111,8 +117,8 @@ def _like_for_like(seen: Observed, one: Node, other: Node, targets: Pair) -> Pai
     return (a, b) if flow_in(_parent(seen, a))[0] == flow_in(_parent(seen, targets[0]))[0] else None
 
 
-def _order(seen: Observed, pair: Pair) -> int:
-    """1 if the first block is drawn before the second across the flow, -1 if after it, and otherwise 0."""
+def drawn_order(seen: Observed, pair: Pair) -> int:
+    """Returns 1 if the first block is drawn before the second across the flow, -1 if after it, or else 0."""
     nodes, across = seen.drawn.nodes, 1 - flow_in(_parent(seen, pair[0]))[0]
     if not all(member in nodes for block in pair for member in block.members):
         return 0

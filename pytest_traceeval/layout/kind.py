@@ -10,7 +10,7 @@ from .drawing.picture import picture
 from .engines import engine_subject
 from .graph.graphviz import read_dot
 from .graph.topology import crosses_a_boundary
-from .judging import judge
+from .judging import allowing, judge
 from .observing import Observed, observe, parse_view, read_fixture, read_input
 from .table import misfits, parse_allow, parse_table
 from .variants import VARIANTS, judge_further
@@ -42,10 +42,11 @@ def _check(evidence: Evidence) -> Iterable[Finding]:
 
 
 def _check_steady(evidence: Evidence) -> Iterable[Finding]:
-    """`nondeterminism` says where the outputs differ. This names it among the layout's own findings."""
+    """Yields a layout finding beside `nondeterminism`, which says where the outputs differ."""
     if evidence.source == "repeat" and evidence.observed.table.exact:
         message = "The same graph was drawn in another way than before."
-        yield Finding("layout-unsteady", message, remedy="See `nondeterminism` for what varies.")
+        finding = Finding("layout-unsteady", message, remedy="See `nondeterminism` for what varies.")
+        yield from allowing(evidence.observed, [finding])
 
 
 def _cross_boundary(suite: Suite, value: Json) -> bool:

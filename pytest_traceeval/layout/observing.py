@@ -17,7 +17,7 @@ from .graph.elk import read_graph
 from .graph.malformed import Malformed
 from .graph.model import Graph
 from .graph.options import Dialect
-from .graph.topology import Block, blocks_of
+from .graph.topology import Block, arcs_of, blocks_of
 from .table import Table, combined, parse_table
 
 _ROUNDING_OF_DOT = 0.2
@@ -48,6 +48,14 @@ class Observed:
     def blocks(self) -> Mapping[str, Block]:
         """The block of each of the input's visible nodes."""
         return blocks_of(self.given)
+
+    @cached_property
+    def arcs(self) -> Mapping[str, list[str]]:
+        """For each visible node of the input, the siblings that its arcs lead to, once for each edge."""
+        found: dict[str, list[str]] = {name: [] for name in self.blocks}
+        for tail, head in arcs_of(self.given):
+            found[tail].append(head)
+        return found
 
     @cached_property
     def metrics(self) -> Mapping[str, Metric]:

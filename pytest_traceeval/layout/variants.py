@@ -1,104 +1,26 @@
-"""Changes to an input that should leave the order of its nodes alone, and the judging of their outputs."""
+"""The layout kind's variants, and the judging of their outputs and those of `settle` and later calls."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from math import dist
 
 from ..findings import Finding, Rejected
 from ..suites.case import Case
 from ..suites.suite import Evidence, Suite, Variant
-from ..values.canonical import Json
-from ..values.wire import copied
+from . import changed_inputs
+from .changed_inputs import Changes
 from .checks.faults import Fault, gathered
 from .checks.limits import worsened
-from .graph.elk import read_graph
-from .graph.geometry import hull
-from .graph.model import Graph, Node
+from .graph.geometry import Point
+from .graph.model import Graph
 from .judging import allowing, faults_of
 from .observing import Observed, read_fixture
 from .table import Table
 
-_FAR = 1000
-_FOLDED_SIZE = {"width": 80, "height": 40}
-_OPPOSITES = (("sources", "targets"), ("source", "target"), ("sourcePort", "targetPort"))
-
-Changes = Iterator[tuple[str, Json]]
-
-
-def _copy(graph: Graph) -> Graph:
-    """One whose `raw` objects are free to be edited."""
-    return read_graph(copied(graph.root.raw), dialect=graph.dialect)
-
-
-def _parents(graph: Graph) -> list[Node]:
-    return [node for node in graph.visible_nodes if node.id in graph.children]
-
-
-def translated(graph: Graph) -> Changes:
-    """Yields the graph with each unpinned parent moved far up, and far down."""
-    far = _FAR + round(hull(node.box for node in graph.nodes.values()).height)
-    for parent in _parents(graph):
-        if not parent.raw.get("traceeval", {}).get("pinned"):
-            for way, shift in (("up", -far), ("down", far)):
-                copy = _copy(graph)
-                for shape in _carried(copy, copy.nodes[parent.id]):
-                    shape["y"] = shape.get("y", 0) + shift
-                yield f"{parent.id} moved {way}", copy.root.raw
-
-
-def _carried(graph: Graph, parent: Node) -> Iterator[Json]:
-    """`parent`, and the shapes in it that have world coordinates and so do not follow it."""
-    yield parent.raw
-    for node in graph.nodes.values():
-        if parent.id in node.lineage and node.options.get("shapeCoords") == "ROOT":
-            for key in ("children", "ports", "labels"):
-                yield from node.raw.get(key) or ()
-            yield from (label for port in node.raw.get("ports") or () for label in port.get("labels") or ())
-
-
-def reversed_undirected(graph: Graph) -> Changes:
-    """Yields the graph with the ends of its undirected edges swapped."""
-    copy = _copy(graph)
-    edges = [edge.raw for edge in copy.visible_edges if not edge.directed]
-    opposite = {a: b for pair in _OPPOSITES for a, b in (pair, pair[::-1])}
-    for edge in edges:
-        edge.update({opposite[key]: edge.pop(key) for key in opposite if key in edge})
-        edge.pop("sections", None)
-    if edges:
-        yield "undirected edges reversed", copy.root.raw
-
-
-def permuted_storage(graph: Graph) -> Changes:
-    """Yields the graph with its lists of children and edges reversed."""
-    copy = _copy(graph)
-    for node in copy.nodes.values():
-        for key in ("children", "edges"):
-            (node.raw.get(key) or []).reverse()
-    yield "nodes and edges stored in reverse", copy.root.raw
-
-
-def permuted_ids(graph: Graph) -> Changes:
-    """Yields the graph with its edges' ids dealt out in reverse."""
-    copy = _copy(graph)
-    edges = [copy.edges[name].raw for name in sorted(copy.edges)]
-    for edge, name in zip(edges, [edge["id"] for edge in reversed(edges)], strict=True):
-        edge["id"] = name
-    if len(edges) > 1:
-        yield "edge ids dealt out in reverse", copy.root.raw
-
-
-def folded(graph: Graph) -> Changes:
-    """Yields the graph with each parent in turn folded."""
-    for parent in _parents(graph):
-        copy = _copy(graph)
-        raw = copy.nodes[parent.id].raw
-        stored = {key: raw.get(key, 0) for key in _FOLDED_SIZE}
-        raw.update(_FOLDED_SIZE, traceeval=raw.get("traceeval", {}) | {"folded": stored})
-        yield f"{parent.id} folded", copy.root.raw
-
 
 def _reordered(old: Observed, new: Observed) -> Iterator[Fault]:
-    """Each node that has lost its place after a sibling, along either axis."""
+    """Yields a fault for each node that has lost its place after a sibling, along either axis."""
     tolerance = old.table.tolerance
     for children in old.drawn.children.values():
         kept = [child for child in children if child in new.drawn.nodes]
@@ -125,6 +47,30 @@ def _notes_order(case: Evidence, variant: Evidence, label: str) -> Iterable[Find
     return map(Finding.as_note, _keeps_order(case, variant, label))
 
 
+def _geometry(graph: Graph) -> Iterator[tuple[str, str, list[Point]]]:
+    """Yields each visible element's sort and id, with the points that fix where it and its labels lie."""
+    for sort, shapes in (("node", (graph.root, *graph.visible_nodes)), ("port", graph.visible_ports)):
+        for shape in shapes:
+            yield sort, shape.id, [shape.box[:2], shape.box[2:], *(label.box[:2] for label in shape.labels)]
+    for edge in graph.visible_edges:
+        if edge.route:
+            yield "edge", edge.id, [*chain(*edge.route.lines), *(label.box[:2] for label in edge.labels)]
+
+
+def _redrawn(old: Observed, new: Observed) -> Iterator[Fault]:
+    """Yields a fault for each visible element that is drawn elsewhere."""
+    drawn = {(sort, name): points for sort, name, points in _geometry(new.drawn)}
+    paths = {"node": old.drawn.node_path, "port": old.drawn.port_path, "edge": old.drawn.edge_path}
+    for sort, name, was in _geometry(old.drawn):
+        now = drawn.get((sort, name), [])
+        if len(was) != len(now) or max(map(dist, was, now)) > old.table.tolerance:
+            yield Fault("layout-unsteady", f"{sort} {name} is drawn differently", (paths[sort](name),))
+
+
+def _keeps_drawing(case: Evidence, variant: Evidence, label: str) -> Iterable[Finding]:
+    return allowing(case.observed, gathered(_redrawn(case.observed, variant.observed), f" with {label}"))
+
+
 def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
     """Yields the findings of an output other than the case's own, which `own` is the evidence of.
 
@@ -143,6 +89,10 @@ def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
             known += [found._replace(edges=edges), found._replace(edges=edges[::-1], parts=found.parts[::-1])]
     if evidence.source == "fold":
         table = _for_a_folded_view(table, seen.given)
+    elif evidence.source == "nest":
+        # The new root adds a node and a margin, and moves what was at the edge of the canvas.
+        limits = {name: limit for name, limit in table.max.items() if name not in ("nodes", "area")}
+        table = replace(table, max=limits, no_worse=())
     elif evidence.source.startswith("permute-"):
         # Another order is only a note here, and it may well trace better or worse.
         table = replace(table, above=(), no_worse=())
@@ -154,7 +104,7 @@ def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
 
 
 def _for_a_folded_view(table: Table, graph: Graph) -> Table:
-    """Without what speaks of hidden nodes, and without the orders and figures of the expanded view."""
+    """Returns the table without its rules about hidden nodes, or the expanded view's orders and limits."""
     return replace(
         table,
         above=(),
@@ -178,9 +128,13 @@ def _of(change: Callable[[Graph], Changes]) -> Callable[[Suite, Case], Changes]:
 
 
 VARIANTS = {
-    "translate": Variant(_of(translated), _keeps_order),
-    "reverse-undirected": Variant(_of(reversed_undirected), _keeps_order),
-    "permute-storage": Variant(_of(permuted_storage), _notes_order),
-    "permute-ids": Variant(_of(permuted_ids), _notes_order),
-    "fold": Variant(_of(folded), lambda case, variant, label: ()),
+    "translate": Variant(_of(changed_inputs.translated), _keeps_order),
+    "reverse-undirected": Variant(_of(changed_inputs.reversed_undirected), _keeps_order),
+    "permute-storage": Variant(_of(changed_inputs.permuted_storage), _notes_order),
+    "permute-ids": Variant(_of(changed_inputs.permuted_ids), _notes_order),
+    "fold": Variant(_of(changed_inputs.folded), lambda case, variant, label: ()),
+    "nest": Variant(_of(changed_inputs.nested), _keeps_order),
+    "reposition": Variant(_of(changed_inputs.repositioned), _keeps_drawing),
+    "stale-geometry": Variant(_of(changed_inputs.with_stale_geometry), _keeps_drawing),
+    "change-hidden": Variant(_of(changed_inputs.with_other_hidden), _keeps_drawing),
 }

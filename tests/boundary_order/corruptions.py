@@ -22,6 +22,7 @@ from pytest_traceeval.suites.project import Project
 from pytest_traceeval.suites.reading.catalog import Catalog
 from pytest_traceeval.suites.settings.loading import read_suite
 from pytest_traceeval.suites.suite import Control
+from tests.layout.graphs import elements
 from tests.project import CHECKOUT
 
 KEYS = sorted(path.stem for path in (CHECKOUT / "cases/boundary-order").glob("*.json"))
@@ -200,6 +201,14 @@ GEOMETRY = {
 }
 
 
+def _is_optional(dropped, output):
+    """Whether the edge of the one dropped hint is still named, or ends at a sibling of its owner."""
+    [(name, owner, block)] = dropped
+    families = [{child["id"] for child in parent.get("children", ())} for parent in elements(output)]
+    still_named = any(hint["edge"] == name for hint in output["diagnostics"]["hints"])
+    return still_named or any(block | {owner} <= family for family in families)
+
+
 def sort_of(corruption, was, corrupted):
     """The sort of a corruption that leaves a valid layout, or MISSED. `was` is the original's meaning."""
     now = _meaning(corrupted)
@@ -207,6 +216,12 @@ def sort_of(corruption, was, corrupted):
         return "the same meaning"
     if was[:2] == now[:2] and corruption.verb == "drop":
         return "a conflict or tie that the graph does not force"
+    if (
+        was[0] == now[0]
+        and corruption.shape == "drop diagnostics.hints"
+        and _is_optional(was[1] - now[1], corrupted)
+    ):
+        return "an optional hint"
     sorts = [sort for sort, shapes in GEOMETRY.items() if re.fullmatch(shapes, corruption.shape)]
     return sorts[0] if sorts and is_sound(corrupted) else MISSED
 

@@ -69,7 +69,7 @@ def rerouted(name, *points):
         (TRACEABLE, rerouted("e", (144, 104), (230, 104)), "detached", "edge e ends inside its target b"),
         (
             TRACEABLE,
-            rerouted("f", (260, 110), (360, 110)),
+            rerouted("f", (260, 110), (340, 110), (340, 120)),
             "penetration",
             "edge f runs through its own target c",
         ),

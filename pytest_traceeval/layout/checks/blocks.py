@@ -32,6 +32,8 @@ def check_blocks(seen: Observed, baseline: Graph | None = None) -> Iterator[Faul
         for block in boxes:
             if baseline and extent(baseline, block.members):
                 yield from _perimeter(seen, block, baseline)
+            elif every and len(block.members) > 3 and not seen.is_pinned(block):
+                yield from _ring(seen, block)
 
 
 def _blocks_in(seen: Observed, parent: str) -> list[Block]:
@@ -114,15 +116,34 @@ def _perimeter(seen: Observed, block: Block, baseline: Graph) -> Iterator[Fault]
     if len(block.members) < 2:
         return
     old, new = ({m: graph.nodes[m].box.centre for m in block.members} for graph in (baseline, seen.drawn))
-    one = max(old.values(), key=lambda centre: dist(centre, old[block.members[0]]))
-    line = max(old.values(), key=lambda centre: dist(centre, one)), one
-    if all(distance_to(centre, line) <= seen.table.tolerance for centre in old.values()):
+    if line := _line_through(list(old.values()), seen.table.tolerance):
         was, now = _along(old, line), _along(new, line)
     else:
         was, now = _clockwise(old), _clockwise(new)
     if was != now:
         text = f"the order round block {block} was {', '.join(was)}, and is {', '.join(now)}"
         yield Fault("layout-scc", text, paths_of(seen.drawn, block.members))
+
+
+def _ring(seen: Observed, block: Block) -> Iterator[Fault]:
+    """Yields a fault if a block is one simple cycle, and its members do not follow it either way round."""
+    arcs = {(a, b) for a in block.members for b in seen.arcs[a] if seen.blocks[b] is block}
+    if len(arcs) > len(block.members):
+        return
+    centres = {member: seen.drawn.nodes[member].box.centre for member in block.members}
+    line = _line_through(list(centres.values()), seen.table.tolerance)
+    ring = _along(centres, line) if line else _clockwise(centres)
+    for a, b in pairwise(ring):
+        if arcs.isdisjoint({(a, b), (b, a)}):
+            text = f"{a} and {b} are neighbours round block {block}, but not on its cycle"
+            yield Fault("layout-scc", text, paths_of(seen.drawn, (a, b)))
+
+
+def _line_through(points: Sequence[Point], tolerance: float) -> tuple[Point, Point] | None:
+    """Returns the two outermost points, if all the others lie between them."""
+    one = max(points, key=lambda point: dist(point, points[0]))
+    line = max(points, key=lambda point: dist(point, one)), one
+    return line if all(distance_to(point, line) <= tolerance for point in points) else None
 
 
 def _along(centres: Mapping[str, Point], line: tuple[Point, Point]) -> list[str]:

@@ -37,6 +37,7 @@ _WORDS = {
         "Route every edge. Between parents, ELK needs `elk.hierarchyHandling` set to INCLUDE_CHILDREN. "
         'If the engine draws no routes, put allow = ["layout-unrouted"] in the `layout` table.',
     ),
+    "layout-unsteady": ("The drawing changed", "Make the subject work out all geometry afresh."),
     "variant-mismatch": ("The order changed", "Make the order depend on the graph's structure alone."),
 }
 NAMES = tuple(name for name in _WORDS if name.startswith("layout-"))

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations
 
 from ...values.canonical import Json
 from ...values.text.one_line import brief
-from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, entries_of
+from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, drawn_order, entries_of
 from ..graph.topology import Block, named
 from ..observing import Observed
 from .faults import Fault
@@ -42,7 +44,16 @@ def check_hints(seen: Observed) -> Iterator[Fault]:
         elif not edges and seen.table.hints:
             yield _at("conflict", place, "it names no `edges`")
     if exact:
-        yield from _against_the_demands(seen, hinted, conflicts, lists["ties"])
+        entries = list(entries_of(seen))
+        yield from _missing(seen, entries, hinted, {edge for edges in conflicts for edge in edges})
+        yield from _false_places(seen, entries, lists["hints"])
+        faults = list(_against_the_demands(seen, entries, conflicts, lists["ties"]))
+        heard = [one for one in entries if _is_required(one) or (one.edge, one.block.members) in hinted]
+        if faults and len(heard) < len(entries):
+            # An optional hint that is left out may have had a say or not. A fault must hold either way.
+            either = {fault.paths for fault in _against_the_demands(seen, heard, conflicts, lists["ties"])}
+            faults = [fault for fault in faults if fault.paths in either]
+        yield from faults
     elif seen.table.hints:
         covered = {edge for edge, _ in hinted}.union(*conflicts)
         for edge in seen.given.visible_edges:
@@ -55,10 +66,74 @@ def _at(sort: str, place: int, problem: str) -> Fault:
     return Fault(NAME, f"{sort} {place}: {problem}", (f"$.diagnostics.{sort}s[{place}]",))
 
 
-def _against_the_demands(
-    seen: Observed, hinted: _Hinted, conflicts: Sequence[Sequence[str]], ties: Sequence[Json]
+def _is_required(entry: EnteredBlock) -> bool:
+    return entry.is_destination and not entry.is_local
+
+
+def _missing(
+    seen: Observed, entries: Sequence[EnteredBlock], hinted: _Hinted, in_conflict: set[str]
 ) -> Iterator[Fault]:
-    entries = list(entries_of(seen))
+    """Yields a fault for each hint left out. Of each optional sort, a subject gives all hints or none."""
+    sorts = {(one.is_destination, one.is_local) for one in entries if (one.edge, one.block.members) in hinted}
+    for one in entries:
+        due = _is_required(one) or (one.is_destination, one.is_local) in sorts
+        # On a cycle some edge has to be heard last, when its block may have been ordered already.
+        excused = one.on_a_cycle and one.edge in in_conflict
+        if due and not excused and (one.edge, one.block.members) not in hinted:
+            line = f"edge {one.edge} enters {one.block}, but has no hint for it"
+            yield Fault(NAME, line, (seen.given.edge_path(one.edge),))
+
+
+def _false_places(seen: Observed, entries: Sequence[EnteredBlock], hints: Sequence[Json]) -> Iterator[Fault]:
+    """Yields a fault for each `place` that is not a number, or contradicts the order of the sources.
+
+    The scale is the subject's own, so only hints into one rank, from sources in one rank, are compared.
+    """
+    entered = {(one.edge, one.block.members): one for one in entries}
+    comparable: dict[object, list[tuple[EnteredBlock, Fraction, Json]]] = defaultdict(list)
+    for index, hint in enumerate(hints):
+        if not isinstance(hint, dict) or "place" not in hint:
+            continue
+        if (place := _number(hint["place"])) is None:
+            yield _at("hint", index, f"its `place` is {brief(hint['place'])}, not a number or a fraction")
+            continue
+        edges = _ids(hint.get("edge"))
+        one = entered.get((edges[0], tuple(sorted(_ids(hint.get("block")))))) if edges else None
+        if not one or len(seen.given.edges[one.edge].sources) > 1:
+            continue
+        own, parent = seen.blocks[one.source.id], seen.given.nodes[one.block.members[0]].parent
+        others = comparable[parent, one.block.rank, one.source.parent, own.rank]
+        for other, at, written in others:
+            pair = seen.blocks[other.source.id], own
+            unordered = pair[0] == own or any(map(seen.is_pinned, pair))
+            if other.source.id != one.source.id and unordered:
+                continue
+            if (way := drawn_order(seen, pair)) != (place > at) - (place < at):
+                stands = ("is level with", "comes after", "comes before")[way]
+                theirs = f"{other.source.id}, whose place is {brief(written)} for edge {other.edge}"
+                yield _at(
+                    "hint",
+                    index,
+                    f"its `place` is {brief(hint['place'])}, but {one.source.id} {stands} {theirs}",
+                )
+                break
+        others.append((one, place, hint["place"]))
+
+
+def _number(value: Json) -> Fraction | None:
+    """Reads a JSON number, or text such as "0.75" or "3/4"."""
+    with suppress(ValueError, ZeroDivisionError, OverflowError):
+        if type(value) in (int, float):
+            return Fraction(value)
+        if isinstance(value, str):
+            # `Fraction` would spend minutes on an exponent such as 1e999999999.
+            return Fraction(value if "/" in value else float(value))
+    return None
+
+
+def _against_the_demands(
+    seen: Observed, entries: Sequence[EnteredBlock], conflicts: Sequence[Sequence[str]], ties: Sequence[Json]
+) -> Iterator[Fault]:
     contests = contests_of(seen, entries)
     opposed = {
         e for one in contests.values() if one.opposed for d in one.demands.values() for two in d for e in two
@@ -69,12 +144,6 @@ def _against_the_demands(
         elif len(set(edges)) < len(edges) or edges in conflicts[:place]:
             yield _at("conflict", place, "it repeats an edge, or an earlier conflict")
     in_conflict = {edge for edges in conflicts for edge in edges}
-    for edge, _, block, on_a_cycle in entries:
-        # On a cycle some edge has to be heard last, when its block may have been ordered already.
-        if (edge, block.members) not in hinted and not (on_a_cycle and edge in in_conflict):
-            yield Fault(
-                NAME, f"edge {edge} enters {block}, but has no hint for it", (seen.given.edge_path(edge),)
-            )
     tied: set[Pair] = set()
     for place, tie in enumerate(ties):
         if problem := _tie_problem(seen, tie, contests, tied):

@@ -1,15 +1,19 @@
 """`traceable = true`: a reader can see all of a drawing, and tell where each route starts and ends."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from math import dist
 
 from ..graph.geometry import Box, Point, common_stretch, distance_to, hull
 from ..graph.libraries import Index
-from ..graph.model import Edge, Graph, Port, Route
+from ..graph.model import Edge, Graph, Node, Port, Route
 from .labels import DrawnLabel
 from .tracing import Lines
 from .violations import Violation
+
+_SIDES = ("WEST", "NORTH", "EAST", "SOUTH")
+"""In the order of a `Box`. A side's index, modulo two, is the axis that crosses it."""
 
 
 def untraceable(
@@ -28,6 +32,7 @@ def untraceable(
             yield from _of_route(graph, edge, edge.route, canvas, tolerance)
     yield from _along_borders(graph, lines, tolerance)
     yield from _of_ports(graph, anchors, tolerance)
+    yield from _facing_away(graph, tolerance)
     yield from _over_ports(graph, labels, lines, tolerance)
 
 
@@ -125,18 +130,17 @@ def _of_ports(graph: Graph, anchors: Collection[str], tolerance: float) -> Itera
     ports = sorted(graph.visible_ports, key=lambda port: port.id)
     for port in ports:
         node = graph.nodes[port.node]
-        if port.id in anchors:
-            continue
         slack = port.border_offset + tolerance
-        # The axis that runs along each side that the port touches.
-        sides = [
-            1 - i % 2
-            for i in range(4)
-            if port.box[i % 2] - slack <= node.box[i] <= port.box[i % 2 + 2] + slack
-        ]
-        if not sides or port.box.gap_to(node.box) > slack:
+        sides = _sides_touched(port.box, node.box, slack)
+        if port.id in anchors:
+            given = [side for side in sides if _SIDES[side] == port.options.get("side")] or sides
+            # The subject cannot move an anchor, but it can make a parent long enough for it.
+            far = [3 - side % 2 for side in given]
+            if far and not graph.keeps_size(node) and all(port.box[i] > node.box[i] + tolerance for i in far):
+                yield misplaced(port, "is anchored beyond the end of its side, which is too short", "room")
+        elif not sides or port.box.gap_to(node.box) > slack:
             yield misplaced(port, "is not on its border", "border")
-        elif not any(_spans(node.box, port.box, axis, tolerance) for axis in sides):
+        elif not any(_spans(node.box, port.box, 1 - side % 2, tolerance) for side in sides):
             yield misplaced(port, "sticks out past a corner, so the node has no room for it", "room")
         elif node.ancestors and not graph.nodes[node.ancestors[-1]].box.encloses(port.box, tolerance):
             yield misplaced(port, f"is not inside {node.parent}", "outside")
@@ -156,6 +160,45 @@ def _of_ports(graph: Graph, anchors: Collection[str], tolerance: float) -> Itera
         port, node = ports[i], graph.visible_nodes[j]
         if node.id not in graph.nodes[port.node].lineage and port.box.overlap(node.box, tolerance):
             yield misplaced(port, f"lies on node {node.id}", "node", node.id)
+
+
+def _facing_away(graph: Graph, tolerance: float) -> Iterator[Violation]:
+    """Yields a violation for each free port, or end without a port, on the side away from its peers."""
+
+    def wrong_side(at: Box, node: Node, peers: Sequence[Node], slack: float) -> str | None:
+        def is_behind(peer: Box, side: int) -> bool:
+            gap = peer[side] - node.box[side + 2] if side < 2 else node.box[side - 2] - peer[side]
+            return gap > tolerance
+
+        sides = _sides_touched(at, node.box, slack)
+        away = sides and all(is_behind(peer.box, side) for side in sides for peer in peers)
+        return _SIDES[sides[0]] if away else None
+
+    peers_of: dict[str, list[Node]] = defaultdict(list)
+    for edge in graph.visible_edges:
+        for ends, others, tip in ((edge.sources, edge.targets, 0), (edge.targets, edge.sources, -1)):
+            peers = [graph.shown(other) for other in others]
+            for end in ends:
+                node = graph.shown(end)
+                if end.port and node.id == end.node:
+                    peers_of[end.port] += peers
+                elif edge.route and len(edge.route.lines) == 1:
+                    at = edge.route.lines[0][tip]
+                    if side := wrong_side(Box(*at, *at), node, peers, tolerance):
+                        text = f"edge {edge.id} meets {node.id} on the {side} side, away from its other end"
+                        yield Violation("layout-port", None, (node.id,), (edge.id,), ("side",), at, text)
+    for name, peers in peers_of.items():
+        port = graph.ports[name]
+        node = graph.nodes[port.node]
+        side = wrong_side(port.box, node, peers, port.border_offset + tolerance)
+        if side and graph.has_free_side(port):
+            text = f"port {name} of {node.id} is on the {side} side, away from all that it connects to"
+            yield Violation("layout-port", None, (node.id,), (), (name, "side"), port.box.centre, text)
+
+
+def _sides_touched(part: Box, node: Box, slack: float) -> list[int]:
+    """Returns the index of each side of a node whose line `part` touches."""
+    return [i for i in range(4) if part[i % 2] - slack <= node[i] <= part[i % 2 + 2] + slack]
 
 
 def _spans(outer: Box, inner: Box, axis: int, tolerance: float) -> bool:

@@ -165,6 +165,16 @@ class Graph:
         """The ports of the nodes that are not hidden."""
         return [port for port in self.ports.values() if not self.nodes[port.node].hidden]
 
+    @cached_property
+    def has_world_shapes(self) -> bool:
+        """Whether any node gives its children, ports and labels in world coordinates."""
+        return any(node.options.get("shapeCoords") == "ROOT" for node in self.nodes.values())
+
+    def has_free_side(self, port: Port) -> bool:
+        """Returns whether the side of a port is left to the engine."""
+        constraints = self.nodes[port.node].options.get("portConstraints", "FREE")
+        return constraints == "FREE" and "side" not in port.options
+
     def is_anchor(self, port: Port) -> bool:
         """Returns whether the author has fixed the place of a port."""
         fixed = self.nodes[port.node].options.get("portConstraints") == "FIXED_POS"

@@ -47,7 +47,7 @@ def blocks_of(graph: Graph) -> Mapping[str, Block]:
     """Returns the block of each visible node, by the node's id."""
     names = sorted(node.id for node in graph.visible_nodes)
     position = {name: index for index, name in enumerate(names)}
-    arcs = {(position[a], position[b]) for a, b in _arcs(graph)}
+    arcs = {(position[a], position[b]) for a, b in arcs_of(graph)}
     # Arcs join siblings only, so one digraph holds every parent's quotient graph side by side.
     sccs = components(len(names), arcs, strong=True)
     scc_of = _numbered(sccs)
@@ -66,7 +66,8 @@ def columns(blocks: Iterable[Block], *, together: bool) -> list[list[list[Block]
     return [[ranks[rank] for rank in sorted(ranks)] for ranks in found.values()]
 
 
-def _arcs(graph: Graph) -> Iterable[tuple[str, str]]:
+def arcs_of(graph: Graph) -> Iterable[tuple[str, str]]:
+    """Yields, for each directed edge, the ids of the two siblings that are or hold its ends."""
     for edge in graph.visible_edges:
         if edge.directed:
             for source, target in graph.links(edge):

@@ -97,3 +97,16 @@ def test_a_ring_may_turn_but_not_be_mirrored():
     table = {"sccs": {"root": [["a", "b", "c"]]}}
     assert failures(ring, turned, control(ring), **table) == {}
     assert "layout-scc" in failures(ring, changed(ring, a={"x": 100}, b={"x": 0}), control(ring), **table)
+
+
+SQUARE, ROW = [(0, 0), (100, 0), (100, 100), (0, 100)], [(0, 0), (100, 0), (200, 0), (300, 0)]
+
+
+@pytest.mark.parametrize("spots", [SQUARE, ROW])
+@pytest.mark.parametrize(("order", "kept"), [("abcd", True), ("cdab", True), ("adcb", True), ("acbd", False)])
+def test_without_a_baseline_a_simple_cycle_is_drawn_in_its_own_order(spots, order, kept):
+    members = (node(name, *spot) for name, spot in zip(order, spots, strict=True))
+    ring = root(*members, edges=[edge(arc, *arc) for arc in ("ab", "bc", "cd", "da")])
+    assert list(failures(ring, ranks="all")) == ([] if kept else ["layout-scc"])
+    assert failures(ring, ring, control(ring), ranks="all") == {}
+    assert failures(ring | {"edges": [*ring["edges"], edge("chord", "a", "c")]}, ranks="all") == {}

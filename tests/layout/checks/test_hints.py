@@ -123,3 +123,43 @@ def test_a_cycle_alone_is_no_conflict():
     assert exact_lines(graph, unhinted="xa yb", conflicts=["xa yb"]) == [
         "conflict 0: no other demand opposes [xa, yb]"
     ]
+
+
+def said_lines(graph, *hints):
+    """Each hint is an edge, a block and perhaps a place."""
+    listed = [dict(zip(("edge", "block", "place"), hint, strict=False), owner="L") for hint in hints]
+    return failures(graph, graph | {"diagnostics": {"hints": listed}}, hints="exact").get("layout-hint", [])
+
+
+def test_only_the_hint_at_the_destination_is_required_but_the_others_come_for_all_edges_or_none():
+    graph, inner = columns("ax by"), (("ax", "x"), ("by", "y"))
+    assert said_lines(graph, *inner) == said_lines(graph, *inner, ("ax", "R"), ("by", "R")) == []
+    assert said_lines(graph, *inner, ("ax", "R")) == ["edge by enters R, but has no hint for it"]
+    assert said_lines(graph, ("ax", "x")) == ["edge by enters y, but has no hint for it"]
+
+
+def test_an_edge_whose_ends_lift_into_one_group_of_siblings_needs_no_hint():
+    assert said_lines(columns("aR bR")) == []
+
+
+@pytest.mark.parametrize("places", [(0, 1), (12.5, 300), ("1/4", "3/4"), ("0.25", 1)])
+def test_a_place_may_be_on_any_scale_that_follows_the_order_of_the_sources(places):
+    assert said_lines(columns("ax by"), ("ax", "x", places[0]), ("by", "y", places[1])) == []
+
+
+@pytest.mark.parametrize("place", [1, 0])
+def test_a_place_that_contradicts_the_order_of_the_sources_fails(place):
+    assert said_lines(columns("ax by"), ("ax", "x", 1), ("by", "y", place)) == [
+        f"hint 1: its `place` is {place}, but b comes after a, whose place is 1 for edge ax"
+    ]
+
+
+def test_one_source_has_one_place():
+    graph = columns("ax")
+    graph["edges"].append(edge("twin", "a", "x"))
+    assert "a is level with a" in said_lines(graph, ("ax", "x", 1), ("twin", "x", 2))[0]
+
+
+@pytest.mark.parametrize("place", ["top", None, True, "1/0", "nan", "1e999999999", [1]])
+def test_a_place_must_be_a_number(place):
+    assert said_lines(columns("ax"), ("ax", "x", place))[0].endswith("not a number or a fraction")
