@@ -1,7 +1,6 @@
 """Opens a suite's `Outputs` in any version. Only `versions_of` asks which sort of suite it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -18,7 +17,7 @@ from .options import Options
 
 # Most sessions open no other version, so `versions/` is imported where it is used.
 if TYPE_CHECKING:
-    from ..versions.copy import Copy
+    from ..versions.checkout import Checkout
     from ..versions.sessions import SessionOutputs
 
 
@@ -43,11 +42,8 @@ class Versions(ABC):
         """Return a commit's outputs. `name` is what messages call it."""
 
     @abstractmethod
-    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
-        """Return the outputs of a copy as it is now. Raises Rejected or TraceevalError if it cannot be built.
-
-        `names` are the files of both versions, and `touch` dates them so many seconds ahead, for a build.
-        """
+    def in_checkout(self, checkout: "Checkout") -> Outputs:
+        """Return the outputs of a checkout as it is now. Raises Rejected or TraceevalError."""
 
 
 def versions_of(suite: Suite, options: Options) -> Versions:
@@ -83,18 +79,23 @@ class SubjectVersions(Versions):
         chosen = options.subject if options.subject in suite.subjects else None
         return SubjectOutputs(OldVersion(name, tree, suite, chosen, self._agree, options.at_once))
 
-    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
-        """Build the subject as the copy's own settings describe it."""
+    def in_checkout(self, checkout: "Checkout") -> Outputs:
+        """Build the subject as the checkout's own settings describe it."""
+        import time
+
         from ..versions.commit import subject_in
+        from ..versions.copy import Copy
         from ..versions.subject import CopiedSubject
 
-        settings = copy.moved(self._suite.path)
+        settings = checkout.moved(self._suite.path)
         spec = subject_in(settings.read_bytes() if settings.exists() else None, self._suite, None)
-        if spec.build or not spec.python:
-            # Some builds see only whole seconds.
-            touch(2 if spec.build else 0)
-        subject = CopiedSubject(self._suite, spec, copy, names)
-        subject.build()
+        copy = Copy(checkout.working_tree, checkout.home)
+        copy.connect(checkout.names)
+        subject = CopiedSubject(self._suite, spec, copy, checkout.names)
+        try:
+            subject.build()
+        finally:
+            checkout.built_at = time.time() if spec.build else checkout.built_at
         return SubjectOutputs(subject)
 
     def _agree(self, one: Answer, other: Answer) -> bool:
@@ -117,9 +118,12 @@ class SessionVersions(Versions):
 
         return self._open(checkout=partial(checkout_of, tree), name=name)
 
-    def in_copy(self, copy: "Copy", names: Sequence[str], touch: Callable[[float], None]) -> Outputs:
-        """Return the outputs of sessions in the copy."""
-        return self._open(checkout=partial(nullcontext, (copy, names)))
+    def in_checkout(self, checkout: "Checkout") -> Outputs:
+        """Return the outputs of sessions in the checkout."""
+        from ..versions.copy import Copy
+
+        copy = Copy(checkout.working_tree, checkout.home)
+        return self._open(checkout=partial(nullcontext, (copy, checkout.names)))
 
     def _open(self, **version: Any) -> "SessionOutputs":
         from ..versions.sessions import SessionOutputs

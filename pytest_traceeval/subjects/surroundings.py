@@ -107,15 +107,17 @@ def _is_installed(name: str) -> bool:
     return True
 
 
-def _home(_: int) -> dict[str, str]:
+def toolchain_folders() -> dict[str, str]:
+    """Return the variables with which toolchains still find themselves once HOME has changed."""
     import site
 
     folders = {name: os.path.expanduser(f"~/{folder}") for name, folder in _TOOLS.items()}
     folders["PYTHONUSERBASE"] = site.getuserbase()
-    kept = {
-        name: folder for name, folder in folders.items() if name not in os.environ and os.path.isdir(folder)
-    }
-    return {**kept, "HOME": _empty_folder()}
+    return {name: one for name, one in folders.items() if name not in os.environ and os.path.isdir(one)}
+
+
+def _home(_: int) -> dict[str, str]:
+    return {**toolchain_folders(), "HOME": _empty_folder()}
 
 
 @cache

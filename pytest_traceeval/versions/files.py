@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import stat
 import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..runs.git import commands as git
@@ -10,6 +13,41 @@ from ..whole_files import replacing
 
 _SUBMODULE = b"160000"
 _LONGEST_TEXT = 1_000_000
+
+
+@dataclass(frozen=True)
+class File:
+    """What git keeps of a file: its bytes and whether it can be run, or where a link leads."""
+
+    data: bytes
+    is_link: bool = False
+    is_program: bool = False
+
+
+def read_file(path: Path) -> File | None:
+    """Return the file or link at a path, or None if there is none."""
+    if path.is_symlink():
+        return File(os.fsencode(path.readlink()), is_link=True)
+    if not path.is_file():
+        return None
+    return File(path.read_bytes(), is_program=bool(path.stat().st_mode & stat.S_IXUSR))
+
+
+def write_file(path: Path, file: File | None) -> None:
+    """Make a path hold the file, or nothing."""
+    if path.is_symlink() or path.is_file():
+        path.unlink()
+        # Python would import an empty folder as a package.
+        with suppress(OSError):
+            os.removedirs(path.parent)
+    if file is None:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if file.is_link:
+        path.symlink_to(os.fsdecode(file.data))
+    else:
+        path.write_bytes(file.data)
+        path.chmod(0o755 if file.is_program else 0o644)
 
 
 def committed_files(top: Path, commit: str) -> list[str]:

@@ -2,27 +2,17 @@
 
 import os
 import re
-import stat
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..runs.git import commands as git
+from ..versions.files import File, read_file, write_file
 
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _MODE, _ENDS = "new mode", "new line ends"
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
-
-
-@dataclass(frozen=True)
-class File:
-    """What git keeps of a file: its bytes and whether it can be run, or where a link leads."""
-
-    data: bytes
-    is_link: bool = False
-    is_program: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,32 +115,6 @@ class Diff:
         """Return the patch with which `git apply` undoes these hunks in the working tree."""
         files = {name: (self.files[name][1], file) for name, file in self.undone(hunks).items()}
         return _git_diff(files, "--binary", "--no-prefix", "--no-renames")
-
-
-def read_file(path: Path) -> File | None:
-    """Return the file or link at a path, or None if there is none."""
-    if path.is_symlink():
-        return File(os.fsencode(path.readlink()), is_link=True)
-    if not path.is_file():
-        return None
-    return File(path.read_bytes(), is_program=bool(path.stat().st_mode & stat.S_IXUSR))
-
-
-def write_file(path: Path, file: File | None) -> None:
-    """Make a path hold the file, or nothing."""
-    if path.is_symlink() or path.is_file():
-        path.unlink()
-        # Python would import an empty folder as a package.
-        with suppress(OSError):
-            os.removedirs(path.parent)
-    if file is None:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if file.is_link:
-        path.symlink_to(os.fsdecode(file.data))
-    else:
-        path.write_bytes(file.data)
-        path.chmod(0o755 if file.is_program else 0o644)
 
 
 def _hunks(name: str, before: File | None, after: File | None) -> Iterator[Hunk]:

@@ -5,7 +5,7 @@ a scratch copy until each has its old output back. Exits 0 when every change is 
 """
 
 import argparse
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,7 +49,6 @@ def run(args: argparse.Namespace) -> int:
     """Find and print the causes. Return 1 if a change is unexplained, or the patch cannot be made."""
     from ...gate.options import Options
     from ...values.canonical import indented
-    from ...versions.cache import scratch_folder
     from ...why import report
     from ...why.investigation import Investigation
     from ...why.scratch import Scratch
@@ -60,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
     cases = _cases(suites, Options(scope=tuple(args.scope), against=f"code:{since}", since=tree), args.keys)
     progress, interrupt = Progress(), None
     spoiled: list[str] = []
-    with scratch_folder(tree.top) as home:
-        found = Investigation(cases, Scratch(tree, suites, home), since, progress.show)
+    with closing(Scratch(tree, suites)) as scratch:
+        found = Investigation(cases, scratch, since, progress.show)
         try:
             with nullcontext() if args.seconds is None else system.time_limit(args.seconds, _OutOfTime):
                 found.run()

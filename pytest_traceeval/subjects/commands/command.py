@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from ...values.canonical import compact
 from ...values.reading import Unreadable, decode, parse
 from ..answer import Answer, Calls, Request, path_from, timed_out, too_large
 from ..process.child import Child, exchange, stop
+from ..process.folders import TemporaryFolder
 from ..process.system import system
 from ..spec import Launch
 
@@ -70,7 +70,7 @@ class Command:
             path = path_from(self._launch.folder, request.file)
             yield [word.replace("{file}", path) for word in command], b""
         else:
-            with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
+            with TemporaryFolder() as folder:
                 file = Path(folder, request.file.name if request.file else "input")
                 file.write_bytes(data)
                 yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)

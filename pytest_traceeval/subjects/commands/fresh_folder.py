@@ -3,13 +3,13 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import Json
 from ...values.limits import Limits
+from ..process.folders import TemporaryFolder
 
 
 class TooMuch(Exception):
@@ -21,7 +21,7 @@ class FreshFolder:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._temporary = tempfile.TemporaryDirectory(prefix="traceeval-", ignore_cleanup_errors=True)
+        self._temporary = TemporaryFolder()
         # Its own name is always the same, since tools such as `cargo init` write that down.
         self.path = Path(self._temporary.name).resolve() / "work"
         self._given: Mapping[str, bytes | Path] = {}

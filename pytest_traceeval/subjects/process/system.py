@@ -51,6 +51,9 @@ class System(Protocol):
     def kill_all(self) -> None:
         """Kill every process that `start` has started and that is still running."""
 
+    def remove_at_exit(self, folder: str, wanted: bool) -> None:
+        """Have a folder removed once this process has ended in any way, or take that back."""
+
     def ending(self, code: int) -> str:
         """Describe an exit code: "exited with code 3", or "was killed by SIGSEGV"."""
 

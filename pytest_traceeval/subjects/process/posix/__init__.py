@@ -1,7 +1,7 @@
 """`system.System` for Linux and macOS."""
 
 from .caps import cap_memory, cap_time, in_copy
-from .processes import cores, kill_all, start, wait
+from .processes import cores, kill_all, remove_at_exit, start, wait
 from .signals import crash, ending, has_time_limit, interrupt, time_limit
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "in_copy",
     "interrupt",
     "kill_all",
+    "remove_at_exit",
     "start",
     "time_limit",
     "wait",

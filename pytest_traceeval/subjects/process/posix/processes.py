@@ -77,10 +77,16 @@ def wait(reading: Sequence[Any], writing: Sequence[Any], seconds: float) -> list
 
 
 def kill_all() -> None:
-    """End the reaper, which kills every session that is left."""
+    """End the reaper, which kills every session and removes every folder that is left."""
     if _reaper.cache_info().currsize:
         _reaper().close()
         _reaper.cache_clear()
+
+
+def remove_at_exit(folder: str, wanted: bool) -> None:
+    """Tell the reaper to remove a folder after our death, or to forget it."""
+    if wanted or _reaper.cache_info().currsize:
+        _reaper().tell(f"{'+' if wanted else '-'}/{os.fsencode(os.path.abspath(folder)).hex()}")
 
 
 def cores() -> int:
@@ -102,10 +108,10 @@ class _Reaper:
         )
         atexit.register(self.close)
 
-    def tell(self, number: int) -> None:
+    def tell(self, line: int | str) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError, ValueError):
-            self._process.stdin.write(b"%d\n" % number)
+            self._process.stdin.write(f"{line}\n".encode())
 
     def close(self) -> None:
         assert self._process.stdin

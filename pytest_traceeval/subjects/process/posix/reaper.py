@@ -1,7 +1,8 @@
 """Killing a session: a program with every process that it started.
 
 This file also runs as a script, the reaper, which kills our sessions if we die without doing so. Each line
-of its stdin is a session to watch, or with a minus sign one to forget. It imports little, to start quickly.
+of its stdin is a session to watch, or with a minus sign one to forget. A sign, a slash and a path in hex
+say the same of a folder to remove. It imports little, to start quickly.
 """
 
 import os
@@ -44,15 +45,20 @@ def _process_ids() -> list[int]:
 
 
 def _serve() -> None:
-    leaders = set()
+    watched = set()
     # Our stdin ends when the process that started us does, however that happens.
-    for number in map(int, sys.stdin):
-        if number > 0:
-            leaders.add(number)
+    for line in sys.stdin:
+        if line[0] == "-":
+            watched.discard(line[1:])
         else:
-            leaders.discard(-number)
-    for leader in leaders:
-        kill_session(leader)
+            watched.add(line.removeprefix("+"))
+    folders = {line for line in watched if line[0] == "/"}
+    for leader in watched - folders:
+        kill_session(int(leader))
+    for folder in folders:
+        import shutil
+
+        shutil.rmtree(bytes.fromhex(folder[1:]), ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,197 @@
+"""A private checkout of a commit or of today's working tree, in which files can be set."""
+
+import glob
+import json
+import os
+import re
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Self
+
+from ..errors import TraceevalError
+from ..runs.git import commands as git
+from ..runs.git.tree import Tree
+from .cloning import clone
+from .files import File, copy_file, read_file, working_files, write_file
+from .folders import PrivateFolder, no_room
+
+STARTUP = Path(__file__).with_name("startup")
+"""The folder which, on PYTHONPATH, leads a Python's imports into a checkout and notes what it uses."""
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+class Checkout:
+    """A real git checkout outside the working tree. It lasts until `close`, or until this process ends."""
+
+    def __init__(self, tree: Tree) -> None:
+        """Check the commit out. Raises TraceevalError, with the cause, if that cannot be done."""
+        self.tree = tree
+        self.working_tree = tree.top
+        self.private = PrivateFolder(tree.top)
+        self.home = self.private.path
+        """Holds the checkout. Callers may keep files of their own here."""
+        self.top = self.home / "files" / tree.top.name
+        """It has the working tree's name, which a program may print."""
+        self.built_at = 0.0
+        """When a build last ended here."""
+        try:
+            found = {
+                path.relative_to(self.top).as_posix(): same for path, same in clone(tree, self.top, tree.top)
+            }
+        except (OSError, TraceevalError) as error:
+            self.close()
+            is_explained = isinstance(error, TraceevalError) and "git says" not in str(error)
+            raise error if is_explained else no_room(self.home.parent, error) from None
+        self.committed = set(found)
+        self.todays = set(working_files(tree.top))
+        self.names = sorted(self.committed | self.todays)
+        """The files of the commit and of the working tree, from the top."""
+        sparse = {path.relative_to(tree.top).as_posix() for path in git.left_out(tree.top)}
+        self.changed = [name for name in self.names if not found.get(name) and name not in sparse]
+        """Those that differ between the two, new and deleted ones included."""
+        self._mend_links(self.committed)
+
+    @classmethod
+    def of_today(cls, working_tree: Path) -> Self:
+        """Return a checkout of HEAD with every uncommitted change made in it, and no ignored file."""
+        if not (head := git.head(working_tree)):
+            raise TraceevalError(f"{working_tree} has no commit yet.")
+        checkout = cls(Tree(working_tree, head))
+        try:
+            for name in sorted(checkout.changed, key=checkout.todays.__contains__):
+                checkout.put({name: read_file(working_tree / name)})
+        except OSError as error:
+            raise no_room(checkout.home.parent, error) from None
+        return checkout
+
+    def put(self, files: Mapping[str, File | None]) -> list[str]:
+        """Give files these contents, or with None delete them. Only those that differ are touched.
+
+        Return their names. Raises OSError.
+        """
+        stale = [name for name, file in files.items() if read_file(self.top / name) != file]
+        # Files go before others come, since a file may give way to a folder of its name.
+        for name in sorted(stale, key=lambda name: files[name] is not None):
+            path = self.top / name
+            # Bytecode is trusted by size and whole seconds.
+            for compiled in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*"):
+                write_file(compiled, None)
+            write_file(path, files[name])
+        self._mend_links(stale)
+        self.touch(stale)
+        return stale
+
+    def touch(self, names: Iterable[str]) -> None:
+        """Date files later than all that was built here, even for a build that sees only whole seconds."""
+        for name in names:
+            if (wait := int(self.built_at) + 1 - time.time()) > 0:
+                time.sleep(wait)
+            now = time.time_ns()
+            with suppress(OSError):
+                os.utime(self.top / name, ns=(now, now), follow_symlinks=False)
+
+    def lend(self, names: Iterable[str]) -> None:
+        """Copy ignored files and folders from the working tree. A file that is there already stays."""
+        waiting = list(names)
+        for name in waiting:
+            today, here = self.working_tree / name, self.top / name
+            if today.is_dir() and not today.is_symlink():
+                here.mkdir(parents=True, exist_ok=True)
+                waiting += [
+                    f"{name}/{one}" for one in os.listdir(today) if one not in ("__pycache__", ".git")
+                ]
+            elif (today.is_symlink() or today.is_file()) and not (
+                name in self.todays or os.path.lexists(here)
+            ):
+                copy_file(today, here)
+                self._mend_links([name])
+                # Older than any source, so that a build makes its own.
+                os.utime(here, (1e9, 1e9), follow_symlinks=False)
+
+    def close(self) -> None:
+        """Remove the checkout."""
+        self.private.close()
+
+    def variables(self, given: Mapping[str, str]) -> dict[str, str]:
+        """Return the whole environment for a program that runs here, in place of the `given` one.
+
+        It has a home, cache, temporary and build folders of its own, and its Pythons import from here.
+        """
+        dropped = (
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+            "GIT_WORK_TREE",
+            "VIRTUAL_ENV",
+            "UV_PROJECT_ENVIRONMENT",
+            "PWD",
+        )
+        env = {name: self.moved_in(value) for name, value in given.items() if name not in dropped}
+        env |= self.private.variables(given)
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), env.get("PYTHONPATH")]))
+        places = {"checkout": str(self.working_tree), "copy": str(self.top), "packages": self.packages}
+        return env | {"TRACEEVAL_COPY": json.dumps(places | {"compiled": ""})}
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """The project's top-level Python modules, each with the folder that it is imported from."""
+        projects = {PurePath(), *(PurePath(one).parent for one in self.names if one.endswith(_PROJECT_FILES))}
+        roots = {
+            (project / below).as_posix() for project in projects for below in (".", "src", "lib", "python")
+        }
+        known = set(self.names)
+        found: dict[str, str] = {}
+        for name in (one for one in self.names if one.endswith(".py")):
+            root, module = os.path.split(name.removesuffix("/__init__.py").removesuffix(".py"))
+            modules = [module] if (root or ".") in roots else []
+            if name.endswith("/__init__.py") and f"{root}/__init__.py" not in known:
+                # A package within a namespace package, which has no file of its own.
+                folder = PurePath(root, module)
+                modules += [
+                    ".".join(folder.relative_to(one).parts) for one in roots if folder.is_relative_to(one)
+                ]
+            for module in modules:
+                if module not in found or (self.top / name).exists():
+                    found[module] = root
+        return found
+
+    def owns(self, path: Path) -> bool:
+        """Whether a path lies in the working tree, and not in an environment that only that has."""
+        if not path.is_relative_to(self.working_tree):
+            return False
+        name = path.relative_to(self.working_tree)
+        above = (name, *name.parents)[:-1]
+        return not any(
+            is_environment(self.working_tree / one) and not (self.top / one).exists() for one in above
+        )
+
+    def moved(self, path: Path) -> Path:
+        """Return the counterpart here of a path in the working tree. Any other path stays as it is."""
+        for form in (Path(os.path.normpath(path)), Path(os.path.realpath(path))):
+            if form.is_relative_to(self.working_tree):
+                return self.top / form.relative_to(self.working_tree) if self.owns(form) else path
+        return path
+
+    def moved_in(self, text: str) -> str:
+        """Return text, such as a list of paths, with each path into the working tree leading here."""
+
+        def move(found: re.Match[str]) -> str:
+            return str(self.top) + found[1] if self.owns(Path(found[0])) else found[0]
+
+        return re.sub(rf"""{re.escape(str(self.working_tree))}((?:/[^\s:'"]*)?)(?![\w.-])""", move, text)
+
+    def _mend_links(self, names: Iterable[str]) -> None:
+        """No link may lead into the working tree, and one that leaves it must still arrive."""
+        for name in names:
+            if os.path.islink(path := self.top / name):
+                target = Path(os.path.normpath((self.working_tree / name).parent / path.readlink()))
+                if path.readlink().is_absolute() or not self.owns(target):
+                    path.unlink()
+                    path.symlink_to(self.moved(target))
+
+
+def is_environment(folder: Path) -> bool:
+    """Whether a folder is a virtual or conda environment, which holds packages and not the project."""
+    return os.path.exists(folder / "pyvenv.cfg") or os.path.exists(folder / "conda-meta")

@@ -1,0 +1,97 @@
+"""Private folders outside every working tree, and the variables that keep a version inside its own."""
+
+import os
+import shutil
+import tempfile
+import time
+import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from ..errors import TraceevalError
+from ..subjects.process.folders import TemporaryFolder
+from ..subjects.surroundings import toolchain_folders
+
+_ALWAYS = ("HOME", "TMPDIR", "CARGO_INSTALL_ROOT", "GOBIN")
+_IF_SET = (
+    "TMP TEMP XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CONFIG_HOME PYTHONPYCACHEPREFIX GOCACHE "
+    "CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR CARGO_BUILD_BUILD_DIR CCACHE_DIR ZIG_LOCAL_CACHE_DIR "
+    "MIX_BUILD_ROOT MIX_BUILD_PATH DUNE_BUILD_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR GOTMPDIR"
+)
+# The settings of package managers say where packages come from.
+_SETTINGS = (
+    ".npmrc",
+    ".yarnrc",
+    ".config/pip/pip.conf",
+    ".pip/pip.conf",
+    ".config/uv/uv.toml",
+    ".tool-versions",
+)
+
+
+class PrivateFolder:
+    """A folder in the user's cache that lasts until `close`, or at most as long as this process."""
+
+    def __init__(self, working_tree: Path) -> None:
+        """Also removes the folders that killed processes left. Raises TraceevalError if there is no room."""
+        self._working_tree = working_tree
+        cache = user_cache_path("pytest-traceeval", appauthor=False).resolve()
+        try:
+            if cache.is_relative_to(working_tree):
+                cache = Path(tempfile.gettempdir()).resolve()
+            else:
+                cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _sweep(cache)
+            folder = TemporaryFolder("traceeval-version-", cache)
+            self.path = Path(folder.name)
+            lock = FileLock(self.path / "lock", thread_local=False)
+            lock.acquire()
+            (self.path / "locked").touch()
+        except OSError as error:
+            raise no_room(cache, error) from None
+        self.close = weakref.finalize(self, _remove, folder, lock)
+
+    def variables(self, given: Mapping[str, str]) -> dict[str, str]:
+        """Return the variables that move home, cache, temporary and build folders into this one."""
+        shared = [name for name in _IF_SET.split() if os.path.isabs(given.get(name, ""))]
+        names = [
+            *_ALWAYS,
+            *(one for one in shared if not Path(given[one]).is_relative_to(self._working_tree)),
+        ]
+        own = {name: self.path / "own" / name for name in names}
+        if not own["HOME"].exists():
+            for name in _SETTINGS:
+                with suppress(OSError):
+                    data = Path.home().joinpath(name).read_bytes()
+                    (own["HOME"] / name).parent.mkdir(parents=True, exist_ok=True)
+                    (own["HOME"] / name).write_bytes(data)
+        for folder in own.values():
+            folder.mkdir(parents=True, exist_ok=True)
+        tools = {name: folder for name, folder in toolchain_folders().items() if name != "XDG_CACHE_HOME"}
+        return tools | {name: str(folder) for name, folder in own.items()}
+
+
+def no_room(folder: Path, error: Exception) -> TraceevalError:
+    """Return the error for files that could not be written to a private folder."""
+    cause = error.strerror if isinstance(error, OSError) else str(error).rpartition("git says: ")[2][:200]
+    return TraceevalError(
+        f"A checkout cannot be made in {folder}: {cause}. If there is no room there, set XDG_CACHE_HOME."
+    )
+
+
+def _remove(folder: TemporaryFolder, lock: FileLock) -> None:
+    lock.release()
+    folder.cleanup()
+
+
+def _sweep(cache: Path) -> None:
+    """The system releases a dead process's lock. A folder that is still being made has none yet."""
+    for folder in cache.glob("traceeval-version-*"):
+        with suppress(OSError):
+            if (folder / "locked").exists() or time.time() - folder.stat().st_mtime > 60:
+                with FileLock(folder / "lock", timeout=0):
+                    shutil.rmtree(folder, ignore_errors=True)
