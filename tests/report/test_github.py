@@ -172,10 +172,14 @@ def base_in(recipe, event, commit):
 
 
 @pytest.mark.slow(sample=1)
-@pytest.mark.parametrize("event", ["pull_request", "merge_group", "push", "gitlab request", "gitlab push"])
+@pytest.mark.parametrize(
+    "event", ["pull_request", "merge_group", "push", "gitlab request", "gitlab push", "gitlab manual"]
+)
 def test_a_recipe_fails_a_hand_edit_and_leaves_a_page(project, shell, event):
     before = shell("git rev-parse main").stdout.strip()
-    if "push" in event:
+    if "manual" in event:
+        before = "0" * 40
+    if "push" in event or "manual" in event:
         shell("git branch -f main && git fetch -q")
     if event.startswith("gitlab"):
         target = "main" if "request" in event else ""

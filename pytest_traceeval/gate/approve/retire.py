@@ -1,5 +1,6 @@
 """Retiring a suite or a frozen run: its stored outputs go, and the ledger keeps the reason."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import TraceevalError, suggest
@@ -62,19 +63,21 @@ def once_existed(project: Project, name: str) -> bool:
     store = project.snapshots / name
     if (store / OWNER).exists() or _last_tree(project, store / OWNER):
         return True
-    pattern = f":(glob)**/{SUITE_FILE}"
-    options = ("--first-parent", "--diff-filter=D", "--no-patch", "--format=%P")
-    deletions = (git.ask(project.rootdir, "log", *options, "--", pattern) or "").splitlines()
-    commits = filter(None, [git.head(project.rootdir), *(parents.split()[0] for parents in deletions)])
-    trees = (Tree(git.top(project.rootdir), commit) for commit in commits)
+    trees = _trees_before(project, f":(glob)**/{SUITE_FILE}")
     return any(name_in(tree, settings) == name for tree in trees for settings in gone_settings(tree))
 
 
 def _last_tree(project: Project, path: Path) -> Tree | None:
     """Return the newest commit that has the path, if git knows one."""
-    last = git.ask(project.rootdir, "--literal-pathspecs", "log", "-1", "--format=%H %P", "--", str(path))
-    trees = (Tree(git.top(project.rootdir), commit) for commit in (last or "").split())
-    return next((tree for tree in trees if tree.has(path)), None)
+    return next((tree for tree in _trees_before(project, f":(literal){path}") if tree.has(path)), None)
+
+
+def _trees_before(project: Project, pathspec: str) -> Iterator[Tree]:
+    """Yield HEAD, and then the commit before each deletion of such files. Nothing outside git."""
+    if head := git.head(project.rootdir):
+        top = git.top(project.rootdir)
+        yield Tree(top, head)
+        yield from (Tree(top, step.parents[0]) for step in git.steps(top, "D", pathspec, head))
 
 
 def _files(store: Store, runs: list[str]) -> list[str]:

@@ -87,8 +87,9 @@ class _Listed(GoldenFiles):
         def names(folder: Path, *command: str) -> set[str]:
             return set((git.ask(folder, *command, "-z", "--", ".") or "").split("\0")) - {""}
 
-        deleted = ("log", "--format=", "--name-only", "--relative", "--no-renames", "--diff-filter=D")
-        inputs = names(suite.root, "ls-files", "--with-tree=HEAD") | names(suite.root, *deleted)
+        inputs, root = names(suite.root, "ls-files", "--with-tree=HEAD"), suite.root.resolve()
+        for step in git.steps(git.top(root), "D", f":(literal){root}", "HEAD") if git.head(root) else ():
+            inputs.update(file.relative_to(root).as_posix() for file in step.files)
         folder = golden_folder(suite)
         return goldens_of_files(suite, inputs) & {folder / name for name in names(folder, "ls-files")}
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from ...checks.leakage import NEVER
 from ...findings import LEAK, Finding, Rejected, note
 from ...runs import ledger
-from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...runs.names import MANIFEST
 from ...runs.store import Store
@@ -33,6 +32,12 @@ def rewritten_files(suite: Suite, base: Base, store: Store, history: History) ->
             yield Finding("invalid-snapshot", _written_once(base, store, run), remedy=remedy)
         elif run in base.settings.get("preserve", {}):
             yield preserved_at_base(f"{store.shown}/{run}", base.name)
+    frozen = {one["run"] for one in store.ledger.entries if one["action"] == "freeze"}
+    for run in sorted(frozen.difference(lost)) if base.is_head else ():
+        if store.ledger.sealed(run) and not store.has_run(run):
+            retire = f'traceeval retire {shlex.quote(suite.name)} {run} --reason "why"'
+            message = f"{store.shown}/{run} is in the ledger, but it is gone."
+            yield Finding("invalid-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
     for name, entry in base.entries.items():
         now = store.ledger.files.get(name)
         # Reverting a freeze takes its entry away too, and the run has been reported.
@@ -65,11 +70,11 @@ def restore_command(base: Base, store: Store, *names: str) -> str:
 
 def notes_on_branch(suite: Suite, base: Base, history: History) -> Iterator[Finding]:
     """Yield notes on reverts, retirements, a stale scope and changed settings."""
-    if base.tree.commit == git.head(base.tree.top):
+    if base.is_head:
         yield note(
             "base-is-head",
-            f"The merge base with {base.name} is HEAD itself, so only uncommitted changes are held to it. "
-            "On a push, name the commit that came before the push.",
+            f"The merge base with {base.name} is HEAD itself, so what is committed is held only to the "
+            "ledger. On a push, name the commit that came before the push.",
         )
     for entry in history.undone.values():
         keys = [one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ()))]

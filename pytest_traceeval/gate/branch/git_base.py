@@ -43,6 +43,7 @@ class GitBase(StoredRun):
         self._options = options
         self.commit = base.tree.commit
         self._suite = suite = cases.suite
+        self._since = "" if base.is_head else f" since {self.name}"
         try:
             self._preserve = parse_preserve(base.settings.get("preserve", {}))
         except ValueError as error:
@@ -134,9 +135,7 @@ class GitBase(StoredRun):
         now = self._store.approved.get(key)
         # A conflict is named where the output is compared with it.
         if (now is None or now.failure != CONFLICT) and (how := self._unrecorded(key, self._then(key), now)):
-            message = (
-                f"Its approved output was {how} since {self.name}, and no ledger entry records that change."
-            )
+            message = f"Its approved output was {how}{self._since}, and no ledger entry records that change."
             yield self._with_remedy(Finding("unapproved-change", message), [key])
 
     @cached_property
@@ -150,7 +149,7 @@ class GitBase(StoredRun):
         by_hand = [key for key in self._edits if key not in self.unsettled]
         for keys in filter(None, (by_hand, list(self.unsettled))):
             outputs = count(len(keys), "approved output")
-            message = f"Since {self.name}, no ledger entry records the change of {outputs}:"
+            message = f"No ledger entry records the change of {outputs}{self._since}:"
             details = tuple(f"{key}: {self._edits[key]}" for key in keys)
             yield self._with_remedy(Finding("unapproved-change", message, details), keys)
         old, new = self._both_runs
@@ -176,7 +175,8 @@ class GitBase(StoredRun):
         edits = {}
         # Git may have deleted a case that the branch changed. Its entries would then end on a lost output.
         lost = set(filter(self.history.mentions, self._store.ledger.required - old.keys() - new.keys()))
-        for key in sorted(old.keys() | new.keys() | self.history.left_standing | lost):
+        recorded = self._store.ledger.required if self.base.is_head else set()
+        for key in sorted(old.keys() | new.keys() | self.history.left_standing | lost | recorded):
             if how := self._unrecorded(key, old.get(key) or self._then(key), new.get(key)):
                 edits[key] = how
             elif key in self.history.left_standing and (key in old or key in new):
@@ -199,6 +199,8 @@ class GitBase(StoredRun):
         if held and new and held.output_hash != new.output_hash and held.key not in self.history.origins:
             return f"moved from {held.key} and changed"
         if self.history.leads(key, old, new):
+            if not self.history.mentions(key) and (how := self._committed_by_hand(key, new)):
+                return how
             # A ledger that ends on another output would make later sessions take this one for a hand edit.
             astray = new and last and new.output_hash not in last and self.history.mentions(key)
             # The format, which no hash covers, says whether `{"<set>": []}` is a set or a test's own data.
@@ -209,6 +211,18 @@ class GitBase(StoredRun):
             return None
         return "deleted" if new is None else "added" if old is None else "changed"
 
+    def _committed_by_hand(self, key: str, now: Stored | None) -> str | None:
+        """Where the base is HEAD, say how an output that it holds differs from the ledger's last word."""
+        if not self.base.is_head or self.history.has_lost_entries:
+            return None
+        last = self._store.ledger.last_hashes.get(key)
+        if now is None:
+            return "deleted" if key in self._store.ledger.required else None
+        if last is None:
+            # A project's own files are approved outputs without any entry.
+            return None if self._store.approved.project_file(key) else "added"
+        return None if now.output_hash in last and self.history.knows(now) else "changed"
+
     def _can_record(self, key: str) -> bool:
         """Whether git may have made this output out of approved ones. Otherwise it was edited by hand."""
         # A project's other tools may write its own files, so those may be recorded in any case.
@@ -217,7 +231,10 @@ class GitBase(StoredRun):
         if self.history.mentions(key) or key in self._store.ledger.forks:
             return True
         # Git carries a change along a rename, and a conflict may be settled for an earlier output.
-        now = self._both_runs[1].get(key)
+        old, now = (run.get(key) for run in self._both_runs)
+        if old == now and self._committed_by_hand(key, now):
+            # The base has the edit too, so there is nothing to restore from it.
+            return True
         return now is not None and (now.output_hash, now.input_hash) in self.history.approved
 
     def _with_remedy(self, finding: Finding, keys: list[str]) -> Finding:

@@ -49,6 +49,12 @@ class History:
         }
 
     @cached_property
+    def has_lost_entries(self) -> bool:
+        """Whether the branch has deleted an entry without undoing it, which fails the suite."""
+        deleted = self._inherited - self._store.ledger.files.keys() - self.undone.keys()
+        return bool(deleted and deleted & self._base.entries.keys())
+
+    @cached_property
     def approved(self) -> set[_State]:
         """Each output that the ledger has ever approved, with its input, under whichever key."""
         return {self._side(change, "after") for change in ledger.changes_of(self._store.ledger.entries)}
@@ -92,6 +98,10 @@ class History:
     def mentions(self, key: str) -> bool:
         """Whether an entry that the branch has added or undone changes the case."""
         return key in self._steps or key in self._steps_back
+
+    def knows(self, stored: Stored) -> bool:
+        """Whether the ledger has ever approved this output for this input."""
+        return self._state(stored.output_hash, stored.input_hash) in self.approved
 
     def has_no_reason(self, key: str) -> bool:
         """Whether the branch has approved an output for the case, but never with a reason."""

@@ -39,6 +39,11 @@ _WORKER_DIED = Finding(
     "The pytest worker that ran this case died.",
     remedy="Run it without -n, and without --traceeval-in-process, to see why.",
 )
+_NOTHING_GATED = Finding(
+    "suite-not-run",
+    "The git gate had nothing to check: no case of a suite ran, and no test that takes the fixture.",
+    remedy="Run pytest from the project that has the suites, with paths and flags that select some case.",
+)
 
 
 def close_session(
@@ -109,6 +114,14 @@ def close_session(
         absent = outside_testpaths(flags.project(config), flags.options(config), asked, collected.whole)
         outcomes |= {outcome.name: outcome for outcome in absent}
         outcomes |= _deleted(config, collected, outcomes)
+        # One shard of many may be empty, and a branch may retire the last suite.
+        acted = any(
+            one.fails or one.writes or any(finding.name == "retired" for finding in one.findings)
+            for one in outcomes.values()
+        )
+        against = config.getoption("traceeval_against")
+        if is_git(against) and not (rows or acted or collected.sharded):
+            outcomes[against] = SuiteOutcome(against, [_NOTHING_GATED])
     if ran:
         errors += _keep_pending(config, ran, outcomes)
     shard = config.getoption("traceeval_shard")

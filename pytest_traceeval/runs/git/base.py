@@ -1,7 +1,6 @@
 """A suite's store and settings as they were at the merge base with a git ref."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -70,13 +69,17 @@ class Base:
         A push is compared with a bare commit. Against a branch or a tag, all the work is one pull request.
         """
         top, ref = self.tree.top, self.name.removeprefix(PREFIX)
-        if git.ask(top, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref):
+        naming = ("-c", "core.warnAmbiguousRefs=false", "rev-parse", "--verify", "--symbolic-full-name")
+        if git.ask(top, *naming, "--end-of-options", ref):
             return []
-        options = ("--first-parent", "-m", "--reverse", "--no-renames", "--diff-filter=A", "--name-only")
-        span, entries = f"{self.tree.commit}..HEAD", f":(glob)**/{ledger.FOLDER}/*"
-        log = git.ask(top, "log", *options, "--format=%x00%P", span, "--", entries) or ""
-        commits = (one.partition("\n") for one in log.split("\0")[1:])
-        return [(" " in parents, re.findall(r'/([^/"\n]+)"?$', files, re.M)) for parents, _, files in commits]
+        entries = f":(glob)**/{ledger.FOLDER}/*"
+        steps = git.steps(top, "A", entries, "--first-parent", f"{self.tree.commit}..HEAD")
+        return [(len(step.parents) > 1, [file.name for file in step.files]) for step in reversed(steps)]
+
+    @cached_property
+    def is_head(self) -> bool:
+        """Whether this is the commit that is checked out, so that no committed change lies after it."""
+        return self.tree.commit == git.head(self.tree.top)
 
     def names(self, folder: str) -> list[str]:
         """Return the files under a folder of the store, from that folder."""

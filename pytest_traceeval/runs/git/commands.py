@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import TraceevalError
 
@@ -11,6 +12,20 @@ FETCH_ALL = (
     "Fetch the whole history: `git fetch --unshallow`, or in CI `fetch-depth: 0` (GitHub) or `GIT_DEPTH: "
     "0` (GitLab)."
 )
+# Each of these changes what even plumbing answers. A hook's index would be used in a submodule too.
+_UNSET = (
+    *("GIT_INDEX_FILE", "GIT_CONFIG", "GIT_ATTR_SOURCE", "GIT_DIFF_OPTS"),
+    *(f"GIT_{how}_PATHSPECS" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
+_REAL_HISTORY = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": ""}
+
+
+class Step(NamedTuple):
+    """A commit, and the files that it added or deleted."""
+
+    commit: str
+    parents: list[str]
+    files: list[Path]
 
 
 def run(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
@@ -56,6 +71,25 @@ def head(folder: Path) -> str | None:
     return ask(folder, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
+def steps(top: Path, change: str, pathspec: str, *revisions: str) -> list[Step]:
+    """Return the commits that add ("A") or delete ("D") such files against their first parent, newest first.
+
+    `revisions` go to `rev-list`. This stands in for `git log`, whose answer depends on the user's settings.
+    """
+    rows = (ask(top, "rev-list", "--topo-order", "--parents", *revisions, "--") or "").splitlines()
+    parents = {commit: rest for commit, *rest in map(str.split, rows) if rest}
+    pairs = "".join(f"{commit} {rest[0]}\n" for commit, rest in parents.items()).encode()
+    options = ("--stdin", "-r", "-z", "--no-renames", "--name-status", f"--diff-filter={change}")
+    fields = iter(_fields(top, "diff-tree", *options, "--", pathspec, stdin=pairs))
+    found: list[Step] = []
+    for field in fields:
+        if field == change:
+            found[-1].files.append(top / next(fields))
+        else:
+            found.append(Step(field, parents[field], []))
+    return found
+
+
 def left_out(folder: Path) -> list[Path]:
     """Return the files under a folder that git tracks, but that a sparse checkout has not written."""
     start = _nearest(folder)
@@ -95,9 +129,7 @@ def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
 
 def _environment() -> dict[str, str]:
     """A hook is given GIT_DIR, with which git takes any folder that it starts in for the checkout's top."""
-    env = dict(os.environ)
-    # A hook's index belongs to one repository, and git would use it in a submodule too.
-    env.pop("GIT_INDEX_FILE", None)
+    env = {name: value for name, value in os.environ.items() if name not in _UNSET} | _REAL_HISTORY
     if "GIT_WORK_TREE" not in env:
         env.pop("GIT_DIR", None)
     return env | {name: os.path.abspath(env[name]) for name in ("GIT_DIR", "GIT_WORK_TREE") if name in env}

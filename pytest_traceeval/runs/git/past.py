@@ -32,8 +32,8 @@ def find_past(tree: Tree, store: Path, settings: Path | None) -> Past:
     It is known by the place of its settings, then by that of its store, then by a ledger entry that the
     two stores share, and last by its name. A suite that is new gets its own store, which the commit lacks.
     """
-    store, settings = store.resolve(), settings and settings.parent.resolve() / settings.name
-    if settings and tree.has(settings):
+    store, settings = store.resolve(), settings and tree.real(settings.parent) / settings.name
+    if settings and (tree.has(settings) or _outside(tree, settings)):
         named = store if settings.name == TESTS_FILE else store.with_name(name_in(tree, settings))
         if tree.has(named):
             return Past(named, settings)
@@ -74,7 +74,7 @@ def gone_settings(tree: Tree) -> list[Path]:
 def read_settings(tree: Tree, path: Path) -> dict[str, Any]:
     """Return what a settings file held in the commit. Raises TraceevalError if that is not TOML."""
     try:
-        return parse_toml(decode(tree.file(path) or b""))
+        return parse_toml(decode(tree.file(path) or _outside(tree, path)))
     except ValueError as error:
         raise TraceevalError(
             f"{path.name} of {path.parent.name} cannot be read at {tree.commit[:12]}: {error}"
@@ -86,6 +86,12 @@ def name_in(tree: Tree, settings: Path) -> str:
     with suppress(TraceevalError):
         return str(read_settings(tree, settings).get("name", settings.parent.name))
     return settings.parent.name
+
+
+def _outside(tree: Tree, settings: Path) -> bytes:
+    """What the settings hold, if they are a link to a file outside the checkout, which no branch changes."""
+    real = tree.real(settings)
+    return real.read_bytes() if not real.is_relative_to(tree.top) and real.is_file() else b""
 
 
 def _by_store(tree: Tree, store: Path) -> Past | None:

@@ -17,7 +17,8 @@ from . import commands as git
 from . import lfs
 
 _Name = TypeVar("_Name")
-_SUBMODULE = "160000"
+_SUBMODULE, _LINK = "160000", "120000"
+_MOST_LINKS = 40
 
 
 class GitFile(NamedTuple):
@@ -76,10 +77,26 @@ class Tree:
 
     def around(self, path: Path) -> "tuple[Tree, Tree] | None":
         """Return the trees just before and just after this file was added, following first parents."""
-        options = ("-1", "--first-parent", "--diff-filter=A", "--no-patch", "--format=%H %P")
-        said = git.ask(self.top, "--literal-pathspecs", "log", *options, self.commit, "--", str(path))
-        commits = (said or "").split()
-        return (Tree(self.top, commits[1]), Tree(self.top, commits[0])) if commits[1:] else None
+        for step in git.steps(self.top, "A", f":(literal){path}", "--first-parent", self.commit):
+            return Tree(self.top, step.parents[0]), Tree(self.top, step.commit)
+        return None
+
+    def real(self, path: Path) -> Path:
+        """Return the path with the commit's links followed. Links on disk count only where it has nothing."""
+        path = path.absolute()
+        place = self.top if path.is_relative_to(self.top) else Path(path.anchor)
+        waiting, links = list(path.relative_to(place).parts), 0
+        while waiting:
+            place = Path(os.path.normpath(place / waiting.pop(0)))
+            name = place.relative_to(self.top).as_posix() if place.is_relative_to(self.top) else ""
+            blob, target = self._blob(name), None
+            if blob and blob.mode == _LINK:
+                target = Path(os.fsdecode(self.read({name: blob})[name]))
+            elif not blob and place.is_symlink() and not next(self._under(f"{name}/"), None):
+                target = place.readlink()
+            if target and (links := links + 1) <= _MOST_LINKS:
+                place, waiting = place.parent, [*target.parts, *waiting]
+        return place
 
     def check_reaches(self, path: Path) -> None:
         """Raise TraceevalError if another repository, which is no submodule of this one, holds the path."""
@@ -95,7 +112,7 @@ class Tree:
         )
 
     def _from_top(self, path: Path) -> str | None:
-        real = path.resolve()
+        real = self.real(path)
         return real.relative_to(self.top).as_posix() if real.is_relative_to(self.top) else None
 
     def _blob(self, name: str) -> GitFile | None:
@@ -219,6 +236,11 @@ def merge_base(inside: Path, ref: str) -> Tree:
             return Tree(top, base)
     commit = git.ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     shallow = git.ask(top, "rev-parse", "--is-shallow-repository") == "true"
+    if commit is None and set(ref) == {"0"}:
+        raise TraceevalError(
+            f"git:{ref}: CI gives all zeros where there is no earlier commit, as in a manual or scheduled "
+            "pipeline or a first push. Name the branch that yours is from, or on that branch git:HEAD."
+        )
     if commit is None:
         remote, _, branch = ref.partition("/")
         is_remote = branch and remote in (git.ask(top, "remote") or "").split()
