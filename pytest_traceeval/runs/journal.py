@@ -1,29 +1,41 @@
 """Changing many files at once, so that a kill at any moment leaves all of the change or none.
 
 The new files are staged, then one rename commits a journal that lists them, then they are moved into
-place. Whoever finds a committed journal completes it. The caller holds the store's lock.
+place. Whoever finds a committed journal completes it, unless one of its files has been edited since.
+The caller holds the store's lock.
 """
 
 import errno
+import hashlib
 import os
 import shutil
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..values.canonical import Json
 from ..values.reading import Unreadable
+from ..whole_files import replacing
 from . import extension
 
 JOURNAL = ".journal"
 STAGING = ".staging"
+_ABSENT = "no file"
 # Past this many files, one sync of the disk is quicker than one for each.
 _SYNC_EACH = 200
 
 
-def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str]) -> None:
+class Edited(Exception):
+    """The journal was dropped, because the file that this names is not as the write expects it."""
+
+
+def commit(
+    folder: Path, writes: Mapping[str, bytes], removals: Collection[str], read_as: Mapping[str, str]
+) -> None:
     """Stage a change and commit it. Raises OSError with nothing changed. `complete` must follow.
 
-    The names are from `folder`. Only those of the project's own files lead out of it.
+    The names are from `folder`. Only those of the project's own files lead out of it. `read_as` has the
+    `fingerprint` that such a file had before the change was worked out.
     """
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
@@ -35,7 +47,14 @@ def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str])
             extension.write_bytes(path, data)
             if _leads_out(name) and os.path.isfile(folder / name):
                 shutil.copymode(folder / name, path)
-        listing: dict[str, object] = {"writes": list(writes), "removals": sorted(removals)}
+        listing: dict[str, object] = {
+            "writes": list(writes),
+            "removals": sorted(removals),
+            "before": {
+                name: read_as.get(name) or fingerprint(folder / name) for name in (*writes, *removals)
+            },
+            "after": {name: hashlib.sha256(data).hexdigest() for name, data in writes.items()},
+        }
         if any(map(_leads_out, (*writes, *removals))):
             listing["format"] = extension.WITH_FILES
         extension.write_bytes(staging / JOURNAL, extension.serialize(listing))
@@ -47,26 +66,58 @@ def commit(folder: Path, writes: Mapping[str, bytes], removals: Collection[str])
 
 
 def complete(folder: Path, project_folder: Path | None = None) -> None:
-    """Apply the committed journal, if there is one. It is safe to repeat from any point.
+    """Apply the committed journal, if there is one, or raise Edited. It is safe to repeat from any point.
 
     Outside `folder`, the journal may name only files under `project_folder`.
     """
     journal = extension.read(folder / JOURNAL, writes=list, removals=list)
-    if journal is not None:
-        for name in (*journal["writes"], *journal["removals"]):
-            if not _is_ours(name, folder, project_folder):
-                raise Unreadable(f"it names {name!r}, which is not in the store")
-        _sync([folder])
-        staged = {name: f"{folder}/{STAGING}/{number}" for number, name in enumerate(journal["writes"])}
-        moved = {
-            name for name, path in staged.items() if not os.path.exists(path) and (folder / name).exists()
-        }
+    if journal is None:
+        shutil.rmtree(folder / STAGING, ignore_errors=True)
+        return
+    for name in (*journal["writes"], *journal["removals"]):
+        if not _is_ours(name, folder, project_folder):
+            raise Unreadable(f"it names {name!r}, which is not in the store")
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Only the main thread is interrupted, and leaving the block waits for the other. So Ctrl-C waits too.
+    with ThreadPoolExecutor(1) as thread:
+        edited = thread.submit(_apply, folder, journal).result()
+    if edited:
+        raise Edited(edited)
+
+
+def fingerprint(path: Path) -> str:
+    """Return a text that differs once the file has been edited, made or deleted."""
+    if os.path.islink(path):
+        return f"link to {os.readlink(path)!a}"
+    return hashlib.sha256(path.read_bytes()).hexdigest() if os.path.isfile(path) else _ABSENT
+
+
+def holds(path: Path, data: bytes) -> bool:
+    """Whether the file already has these bytes."""
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _apply(folder: Path, journal: dict[str, Json]) -> str | None:
+    """Do what is left of the change, and delete the journal. If a file was edited, only return its name."""
+    _sync([folder])
+    staged = {name: f"{folder}/{STAGING}/{number}" for number, name in enumerate(journal["writes"])}
+    moved = {name for name, path in staged.items() if not os.path.exists(path)}
+    # On a disk that ignores case, an old name may by now be that of a new file.
+    in_place = {name.casefold() for name in moved}
+    removals = [name for name in journal["removals"] if name.casefold() not in in_place]
+    # A journal of an earlier release has no fingerprints, so nothing shows that it is safe to finish.
+    before, after = (one if isinstance(one := journal.get(key), dict) else {} for key in ("before", "after"))
+    gone = {name.casefold() for name in removals}
+    allowed = {name: [_ABSENT, None if moved else before.get(name)] for name in removals}
+    for name in staged:
+        waiting = [before.get(name), _ABSENT if name.casefold() in gone else None]
+        allowed[name] = [after.get(name), *(() if name in moved else waiting)]
+    edited = next((name for name in allowed if fingerprint(folder / name) not in allowed[name]), None)
+    if not edited:
         # Removals come first, since a new file may take the place of an old folder, or the other way round.
-        # On a disk that ignores case, an old name may by now be that of a new file.
-        in_place = {name.casefold() for name in moved}
-        for name in journal["removals"]:
-            if name.casefold() not in in_place:
-                _remove(folder / name)
+        for name in removals:
+            _remove(folder / name)
         parents = {(folder / name).parent for name in staged}
         for parent in parents:
             parent.mkdir(parents=True, exist_ok=True)
@@ -74,13 +125,9 @@ def complete(folder: Path, project_folder: Path | None = None) -> None:
             if name not in moved:
                 _move(path, folder / name)
         _sync(parents)
-        (folder / JOURNAL).unlink()
+    (folder / JOURNAL).unlink()
     shutil.rmtree(folder / STAGING, ignore_errors=True)
-
-
-def holds(path: Path, data: bytes) -> bool:
-    """Whether the file already has these bytes."""
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    return edited
 
 
 def _leads_out(name: str) -> bool:
@@ -103,9 +150,9 @@ def _move(staged: str, path: Path) -> None:
         if error.errno != errno.EXDEV:
             raise
         # The project's files may be on another disk. The file stays staged until its copy is whole.
-        path.unlink(missing_ok=True)
-        shutil.copy(staged, path)
-        _sync([path])
+        with replacing(path) as ready:
+            shutil.copy(staged, ready)
+            _sync([ready])
         os.unlink(staged)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -70,6 +70,7 @@ class Store:
         self._bases: dict[str, Base] = {}
         self._frozen: dict[str, FrozenRun] = {}
         self._at_bases: dict[str, Run] = {}
+        self._read_as: dict[str, str] = {}
         self.texts = texts
         self.ledger = Ledger(folder, shown)
         self._project_run = project_run
@@ -126,7 +127,11 @@ class Store:
             if not committed and not (self.folder / journal.STAGING).exists():
                 return None
             emptied = not committed and not any((self.folder / journal.STAGING).iterdir())
-            self._complete()
+            if edited := self._complete():
+                return (
+                    f"A write to {self.shown} was interrupted, and {edited} has changed since, so the rest "
+                    "of the write is dropped. `git status` shows any part of it that was made."
+                )
         if committed:
             return f"A write to {self.shown} was interrupted after it had been committed. It is now complete."
         if emptied:
@@ -147,11 +152,19 @@ class Store:
             )
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Hold the lock, and read the store again, since another process may have written to it."""
+    def writing(self, keys: Collection[str] = ()) -> Iterator[None]:
+        """Hold the lock, and read the store again, since another process may have written to it.
+
+        `keys` are those to be approved or removed. If the project's file of one is edited from now on, as by
+        an editor, `write` refuses.
+        """
         with self._lock():
             self._complete()
             self.check_owner()
+            self._read_as = {}
+            for path in filter(None, set(map(self.approved.project_file, keys))):
+                with suppress(OSError):
+                    self._read_as[self._name_of(path)] = journal.fingerprint(path)
             self._refresh()
             yield
 
@@ -167,13 +180,14 @@ class Store:
             changed = {
                 name: data for name, data in files.items() if not journal.holds(self.folder / name, data)
             }
-            journal.commit(self.folder, self._own_files(files) | changed, removals)
+            journal.commit(self.folder, self._own_files(files) | changed, removals, self._read_as)
         except OSError as error:
             place = os.path.normpath(error.filename or self.folder)
             inside = Path(place).is_relative_to(self.folder)
             shown = self.shown if inside else Path(os.path.relpath(place, self._rootdir)).as_posix()
             raise TraceevalError(f"{shown} cannot be written: {error.strerror}. It is as it was.") from None
-        self._complete()
+        if edited := self._complete():
+            raise TraceevalError(f"{edited} was edited while it was being approved. Run it again.")
         self._refresh()
 
     def _open_approved(self, is_gone: Callable[[str], bool]) -> Run:
@@ -210,9 +224,14 @@ class Store:
                 own[name] = b"\n".join([*missing, old or b""])
         return own
 
-    def _complete(self) -> None:
+    def _complete(self) -> str | None:
+        """Complete any journal. If it is dropped instead, return the file that was edited."""
         try:
             journal.complete(self.folder, self._project.folder if self._project else None)
+        except journal.Edited as edited:
+            return Path(
+                os.path.relpath(self.folder.resolve() / str(edited), self._rootdir.resolve())
+            ).as_posix()
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{journal.JOURNAL}")) from None
         except OSError as error:
@@ -220,23 +239,27 @@ class Store:
                 f"A write to {self.shown} is committed but could not be completed: {error.strerror}. "
                 "Put that right, and the next run completes it."
             ) from None
+        return None
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder / _LOCK, timeout=_LOCK_SECONDS)
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise TraceevalError(f"Another process has held {self.shown} for {_LOCK_SECONDS} s.") from None
-        except OSError as error:
-            raise TraceevalError(f"{self.shown} cannot be written: {error.strerror}.") from None
-        try:
+        with ExitStack() as held:
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                (own := self.folder / _LOCK).touch()
+                # Suites may share a project's file. Of two that start at once, one sees the other's lock.
+                others = self.folder.parent.glob(f"*/{_LOCK}") if self._project else ()
+                for path in sorted({one.resolve() for one in (own, *others)}):
+                    held.enter_context(FileLock(path, timeout=_LOCK_SECONDS))
+            except Timeout:
+                raise TraceevalError(
+                    f"Another process has held {self.shown} for {_LOCK_SECONDS} s."
+                ) from None
+            except OSError as error:
+                raise TraceevalError(f"{self.shown} cannot be written: {error.strerror}.") from None
             yield
-        finally:
-            lock.release()
 
     def _run_names(self) -> list[str]:
         with suppress(OSError):

@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
+from pytest_traceeval.runs import journal
+from pytest_traceeval.subjects.process.system import system
 from tests.gate.scene import UPDATE, Scene
 from tests.project import CHECKOUT
 
@@ -122,3 +125,62 @@ def test_a_journal_whose_staged_files_were_cleaned_away_does_not_pass_for_comple
     assert run.ret != 0
     assert "now complete" not in run.out
     assert "snapshots/s" in run.out
+
+
+BEFORE = {"a": b"old a", "b": b"old b", "gone": b"old"}
+AFTER = {"a": b"new a", "made": b"new", "b": b"new b"}
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def commit_change(folder):
+    (folder / "store").mkdir(parents=True)
+    for name, data in BEFORE.items():
+        (folder / name).write_bytes(data)
+    journal.commit(folder / "store", {f"../{name}": data for name, data in AFTER.items()}, ["../gone"], {})
+
+
+@pytest.mark.parametrize("moves", range(3))
+@pytest.mark.parametrize("name", [*AFTER, "gone"])
+@pytest.mark.parametrize("edit", ["rewritten", "deleted", "checked out again"])
+def test_recovery_never_overwrites_an_edit_made_since(tmp_path, monkeypatch, moves, name, edit):
+    def replace(source, target, real=os.replace, left=[moves]):  # noqa: B006
+        if not left[0]:
+            raise SystemExit
+        left[0] -= 1
+        real(source, target)
+
+    commit_change(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(os, "replace", replace)
+        journal.complete(tmp_path / "store", tmp_path)
+    left = files_in(tmp_path)
+    (tmp_path / name).unlink(missing_ok=True)
+    if data := {"rewritten": b"mine", "checked out again": BEFORE.get(name)}.get(edit):
+        (tmp_path / name).write_bytes(data)
+    edited = files_in(tmp_path)
+    if edited in (left, BEFORE) and (edited == left or not moves):
+        journal.complete(tmp_path / "store", tmp_path)
+        assert files_in(tmp_path) == AFTER
+    else:
+        with pytest.raises(journal.Edited, match=name):
+            journal.complete(tmp_path / "store", tmp_path)
+        assert files_in(tmp_path) == edited
+    assert not any((tmp_path / "store").iterdir())
+
+
+def test_ctrl_c_waits_for_the_renames(tmp_path, monkeypatch):
+    def replace(source, target, real=os.replace):
+        if target.name == "made":
+            time.sleep(0.05)
+            system.interrupt()
+            time.sleep(0.05)
+        real(source, target)
+
+    commit_change(tmp_path)
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises(KeyboardInterrupt):
+        journal.complete(tmp_path / "store", tmp_path)
+    assert (files_in(tmp_path), list((tmp_path / "store").iterdir())) == (AFTER, [])

@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 
 import pytest
+from filelock import FileLock
 
 from pytest_traceeval.runs.run import Batch, ProjectRun
 from pytest_traceeval.runs.stored import Stored
@@ -146,3 +147,24 @@ def test_only_an_edit_of_the_projects_own_file_can_be_recorded_afterwards(projec
     run = project.run(*quickly([GATE, *UPDATE]))
     assert list(run.failing) == ["long"]
     assert "approved/long.json" in run.out
+
+
+def test_an_edit_of_the_file_after_it_was_read_for_the_approval_is_kept(project, file, monkeypatch):
+    def prepare(self, outputs, removed, real=Lines.prepare):
+        batch = real(self, outputs, removed)
+        file.write_text(BEFORE + "z=saved in an editor\n")
+        return batch
+
+    monkeypatch.setattr(Lines, "prepare", prepare)
+    change(project, "a")
+    run = project.run(*quickly(UPDATE))
+    assert (run.ret, file.read_text(), project.ledger()) == (1, BEFORE + "z=saved in an editor\n", [])
+    assert f"{FILE} was edited while it was being approved" in run.out
+
+
+def test_a_write_to_the_projects_file_waits_for_another_suites_write(project, file, monkeypatch):
+    monkeypatch.setattr("pytest_traceeval.runs.store._LOCK_SECONDS", 0.1)
+    change(project, "a")
+    with FileLock(project.write("snapshots/other/.lock", "")):
+        assert "Another process has held" in project.run(*quickly(UPDATE)).out
+    assert file.read_text() == BEFORE

@@ -103,8 +103,10 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
     """
     store = opened.store
     changes: dict[str, dict[str, Json]] = {}
+    moved = [result.proposal.moved_from for result in plan.accepted if result.proposal]
+    keys = [*(one.key for one in plan.accepted), *(one.key for one in plan.removed), *filter(None, moved)]
     try:
-        with store.writing():
+        with store.writing(keys):
             for stored in plan.removed:
                 _expect(opened, stored.key, stored.output_hash, stored.input_hash)
                 changes[stored.key] = removal(stored.key, stored.output_hash, stored.input_hash)
