@@ -310,7 +310,7 @@ def test_a_journal_may_name_no_file_outside_the_store_and_the_golden_files(golde
 
 def test_golden_files_on_another_disk_are_written_too(goldens, monkeypatch):
     def replace(source, target, real=os.replace):
-        if str(target).endswith(".output"):
+        if str(target).endswith(".output") and ".staging" in str(source):
             raise OSError(errno.EXDEV, "Invalid cross-device link")
         real(source, target)
 
