@@ -48,4 +48,6 @@ def _converted(name: str, value: object) -> Json:
     try:
         return to_json(value, MAX_NESTING, blobs=True)
     except NotJson as error:
-        raise TraceevalError(f"{name}, at ${''.join(map(step, error.location[:20]))}: {error}") from None
+        raise TraceevalError(
+            f"{name}, at ${''.join(map(step, error.location[:20]))}: {error.without_encode}"
+        ) from None

@@ -50,6 +50,7 @@ TRAITS = {
     "numeric-noise": _NOTE,
     "case-retagged": _NOTE,
     "case-moved": _NOTE,
+    "partly-compared": _NOTE,
     "new-case": _NOTE,
     # Stability
     "nondeterminism": Traits(spoils_output=True),

@@ -42,6 +42,11 @@ def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
     }[answer.status]
     if answer.status == "invalid" and answer.message.endswith("[limits]"):
         remedy = f"Fix the subject, or raise that limit in {settings}."
+    if answer.broken:
+        remedy = (
+            f"Fix the subject: {answer.broken[:200]!r} shows a fault in its code. If that is how it refuses "
+            f'this input, name it in the case\'s "error", under "{"type" if answer.classes else "match"}".'
+        )
     first, *rest = f"The subject {describe(answer)}".rstrip().split("\n")
     # From the rootdir, so that a report is the same from any checkout.
     trace = answer.trace.replace(f'File "{rootdir}/', 'File "').splitlines()

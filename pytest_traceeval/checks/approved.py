@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..findings import Finding
+from ..findings import Finding, note
 from ..runs.stored import Stored
 from ..values.diff.differences import diff
 from ..values.diff.edits import Edit
@@ -22,7 +22,7 @@ def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterat
             "missing-snapshot", f"No output has been approved. It is {brief(output, 200)}", remedy=remedy
         )
         return
-    approved = approved.facing(now)
+    stored, approved = approved, approved.facing(now)
     remedy = f"If that is meant, approve it: `traceeval review`, or {APPROVE}"
     if approved.failure != now.failure:
         was, now_is = ("an error" if one.failure else brief(one.output) for one in (approved, now))
@@ -42,3 +42,9 @@ def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterat
         yield Finding("unapproved-change", message, told.details, remedy, told.paths, edits=told.edits)
     else:
         yield from notes
+        if stored.format < now.format and stored.output != approved.output:
+            message = (
+                "The approved output was stored without executable bits, empty folders or the types of "
+                "arrays, so those are not compared. `pytest --snapshot-update` adds them."
+            )
+            yield note("partly-compared", message)

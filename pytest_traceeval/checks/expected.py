@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import Finding
 from ..subjects.answer import Answer
+from ..subjects.broken import sign_of_breakage
 from ..suites.case import Raises
 from ..values.canonical import Json
 from ..values.diff.differences import diff
@@ -57,6 +58,17 @@ def check_error(answer: Answer, expected: Raises, place: str) -> Iterator[Findin
             f"The case expects an error that matches {expected.match!r}, but the subject {describe(answer)}"
         )
         yield Finding("expected-mismatch", message, remedy=_remedy(place))
+
+
+def breakage(answer: Answer, expected: object) -> str:
+    """Return what shows that an error comes from a broken subject, unless the case expects just that."""
+    sign = sign_of_breakage(answer)
+    if not sign or not isinstance(expected, Raises):
+        return sign
+    if answer.classes:
+        is_named = expected.type in answer.classes and expected.type not in ("Exception", "BaseException")
+        return "" if is_named else sign
+    return "" if expected.match and re.search(expected.match, sign) else sign
 
 
 def _remedy(place: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..findings import Finding, note
@@ -21,12 +22,35 @@ _KEY_CURE = "give the test's parameters `ids` that hold no path"
 
 def check_portable(key: str, output: Json, rootdir: Path, settings: str) -> Iterator[Finding]:
     """Note an output or a key that is up for approval, and will be another on any other machine."""
-    if folders := folders_in(_text(output), rootdir):
+    text = _text(output)
+    if moment := _today_in(text, datetime.now(UTC)):
+        message = f"The output holds today's date, as {moment}, so it may fail tomorrow"
+        yield note("machine-specific", f"{message}: fix the subject's clock, or add a `scrub` to {settings}.")
+    if folders := folders_in(text, rootdir):
         message = f"The output holds {' and '.join(folders)}, so it will fail elsewhere"
         yield note("machine-specific", f"{message}: {_cures(folders, settings)}.")
     if folders := folders_in(_unescaped(key), rootdir):
         message = f"The key holds {' and '.join(folders)}, so its snapshot will not be found elsewhere"
         yield note("machine-specific", f"{message}: {_KEY_CURE}.")
+
+
+def _today_in(text: str, now: datetime) -> str:
+    """Return today's date as the text spells it, here or in UTC, or a Unix time of the last hour."""
+    forms = []
+    for today in {now.date(), now.astimezone().date()}:
+        year, day, month = today.year, f"0?{today.day}", f"0?{today.month}"
+        # Not `strftime`, which follows a locale that the subject need not share.
+        name = today.ctime()[4:7] + r"[a-z]*\.?"
+        forms += [
+            rf"{year}[-/._:]{month}[-/._:]{day}(?!\d)|{today:%Y%m%d}(?=(?:\d{{6}})?(?!\d))",
+            rf"(?:{day}[-/.]{month}|{month}[-/.]{day})[-/.](?:{year}|{year % 100})(?!\d)",
+            rf"{day}(?:[a-z]{{2}})?[-. ]+{name}[-, ]+{year}",
+            rf"{name} +{day}(?:[a-z]{{2}})?(?: [\d:]{{8}}(?: \S+)?)?[, ]+{year}",
+        ]
+    if date := re.search(rf"(?<![\d.])(?:{'|'.join(forms)})", text, re.IGNORECASE):
+        return date[0]
+    times = re.finditer(r"(?<![\w.])(\d{10})(?:\d{3}){0,3}(?!\w)", text)
+    return next((one[0] for one in times if 0 <= now.timestamp() - int(one[1]) < 3600), "")
 
 
 def cause_in_output(before: Json, after: Json, rootdir: Path, settings: str) -> str:

@@ -1,9 +1,10 @@
 """From what a subject gave to what is compared and stored: stored errors, `ignore`, `scrub`, `unordered`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..runs.stored import Stored
+from ..runs.stored import WHOLE, Stored
 from ..subjects.answer import Answer
 from ..suites.suite import Suite
 from ..values.canonical import Json
@@ -11,6 +12,7 @@ from ..values.cleaning.ignoring import repeatable
 from ..values.cleaning.scrub import scrub
 from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
+from ..values.file_modes import without_ignored_bits
 from ..values.paths import without
 
 
@@ -21,7 +23,9 @@ def cleans(suite: Suite) -> bool:
 
 def has_output(suite: Suite, answer: Answer) -> bool:
     """Whether the answer can be stored: an output, or an error in a suite that stores errors."""
-    return answer.status == "output" or (answer.status == "error" and suite.errors == "snapshot")
+    return answer.status == "output" or (
+        answer.status == "error" and suite.errors == "snapshot" and not answer.broken
+    )
 
 
 def raw_output(suite: Suite, answer: Answer) -> Json:
@@ -46,7 +50,7 @@ def as_returned(suite: Suite, output: Json) -> Json:
 
 def clean(suite: Suite, output: Json) -> Json:
     """Apply the suite's `ignore`, then its `scrub`, then its `unordered`."""
-    output = without(suite.ignore, output) if suite.ignore else output
+    output = _without(suite, suite.ignore, output) if suite.ignore else output
     unordered = suite.unordered
     if suite.scrub:
         # A test's sets were sorted by the very values that are scrubbed.
@@ -60,17 +64,27 @@ def clean_answer(suite: Suite, answer: Answer) -> Answer:
     return replace(answer, output=clean(suite, raw_output(suite, answer))) if cleans(suite) else answer
 
 
+def in_todays_terms(suite: Suite, stored: Stored) -> Stored:
+    """Return an output of an earlier format with what only its suite can tell of it."""
+    if stored.format == 1 and suite.marks_sets:
+        raw = stored.raw and replace(stored.raw, output=as_plain_data(stored.raw.output))
+        return replace(stored, output=as_plain_data(stored.output), raw=raw, format=2)
+    return replace(stored, lacks_modes=True) if stored.format < WHOLE and suite.io == "cli" else stored
+
+
+def _without(suite: Suite, paths: Sequence[str], output: Json) -> Json:
+    left = without(paths, output)
+    return without_ignored_bits(left, output) if suite.io == "cli" else left
+
+
 def clean_stored(suite: Suite, stored: Stored) -> Stored:
     """Return a stored output under today's `ignore` and `unordered`, which may have grown since."""
-    predates_sets = stored.format_1 and suite.marks_sets
+    stored = in_todays_terms(suite, stored)
     if stored.raw:
-        raw = as_plain_data(stored.raw.output) if predates_sets else stored.raw.output
-        return replace(stored, output=clean(suite, raw))
-    if predates_sets:
-        stored = replace(stored, output=as_plain_data(stored.output), format_1=False)
+        return replace(stored, output=clean(suite, stored.raw.output))
     if not suite.ignore and not suite.unordered:
         return stored
     # It is not scrubbed again, which could give two values one number.
     safe = partial(repeatable, ignore=suite.ignore, unordered=suite.unordered, scrubbed=bool(suite.scrub))
-    output = without(safe(suite.ignore), stored.output)
+    output = _without(suite, safe(suite.ignore), stored.output)
     return replace(stored, output=in_fixed_order(safe(suite.unordered), output))

@@ -12,10 +12,11 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension
 
 from ..values.canonical import Json, indented
 from ..values.reading import MAX_NESTING, Unreadable, decode, parse
+from .stored import WHOLE
 
 FORMAT = 1
 WITH_FILES = 2
-"""The format of an output with real files or with a test's sets, and of a journal that leaves the store."""
+"""The first format with real files, and that of a journal that leaves the store."""
 
 
 class StoreExtension(SingleFileSnapshotExtension):
@@ -70,7 +71,7 @@ def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> d
     document = parse(decode(data), max_nesting=max_nesting + 2)
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise Unreadable('it has no "format", so it is not a file of this store', 1)
-    if document["format"] not in (FORMAT, WITH_FILES):
+    if document["format"] not in (FORMAT, WITH_FILES, WHOLE):
         raise Unreadable(f"it has format {document['format']}; upgrade pytest-traceeval to read it", 1)
     for key, wanted in shape.items():
         if key not in document or not isinstance(document[key], wanted):

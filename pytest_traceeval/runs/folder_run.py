@@ -7,9 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..findings import Finding, Rejected
-from ..values.binary.blobs import blobs_in, join
 from ..values.canonical import Json, canonical, digest
-from ..values.convert import has_tags
 from ..values.limits import DEFAULTS
 from ..values.reading import MAX_NESTING, Unreadable
 from . import extension, real_files, text_store
@@ -97,8 +95,6 @@ class FolderRun(Run):
     def prepare(self, outputs: Sequence[Stored], removed: Collection[str]) -> Batch:
         writes = {}
         for stored in outputs:
-            if blobs_in(stored.output) and (old := self.get(stored.key)):
-                stored = replace(stored, output=_with_old_pictures(stored.output, old.output))
             for name, data in approved_files(stored, self._texts_of(stored)).items():
                 writes[self.folder / name] = data
         paths: list[Path] = []
@@ -147,7 +143,7 @@ class FolderRun(Run):
                     f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
                 )
             try:
-                return self._stored(document, document["format"] == extension.FORMAT)
+                return self._stored(document)
             except MissingFile:
                 # Where one branch changed a case and another removed it, git keeps only the changed files.
                 if self._is_gone(document["case"]):
@@ -156,17 +152,17 @@ class FolderRun(Run):
         except Unreadable as error:
             raise invalid_snapshot(f"{self.shown}/{name}", error) from None
 
-    def _stored(self, document: dict[str, Json], format_1: bool) -> Stored:
-        key, input_hash = document["case"], document["input"]
+    def _stored(self, document: dict[str, Json]) -> Stored:
+        key, input_hash, format = document["case"], document["input"], document["format"]
         document = self._with_real_files(document)
         if "output" not in document:
             if not isinstance(document.get("failure"), str):
                 raise Unreadable('it has no "output"', 1)
-            return Stored(key, input_hash, None, document["failure"], format_1=format_1)
+            return Stored(key, input_hash, None, document["failure"], format=format)
         if "text" in document:
             output = text_store.join(document, self._bytes(text_store.name_beside(file_name(key))))
-            return Stored(key, input_hash, output, as_text=True, format_1=format_1)
-        return Stored(key, input_hash, document["output"], format_1=format_1)
+            return Stored(key, input_hash, output, as_text=True, format=format)
+        return Stored(key, input_hash, document["output"], format=format)
 
     def _with_real_files(self, document: dict[str, Json]) -> dict[str, Json]:
         return real_files.put_back(
@@ -223,7 +219,7 @@ class FrozenRun(FolderRun):
             raise invalid_snapshot(f"{self.shown}/{MANIFEST}", error) from None
         return dict(manifest["cases"])
 
-    def _stored(self, document: dict[str, Json], format_1: bool) -> Stored:
+    def _stored(self, document: dict[str, Json]) -> Stored:
         if document["case"] not in self.hashes:
             raise Unreadable("it was added after the run was frozen")
         if self.hashes[document["case"]] != digest(document):
@@ -232,14 +228,19 @@ class FrozenRun(FolderRun):
         output, raw = document.get("output"), document["raw"]
         kept = Raw(raw["input"], raw.get("output", output), tuple(raw["tags"]))
         return Stored(
-            document["case"], document["input"], output, document.get("failure"), kept, format_1=format_1
+            document["case"],
+            document["input"],
+            output,
+            document.get("failure"),
+            kept,
+            format=document["format"],
         )
 
 
 def approved_files(stored: Stored, texts: Texts = "none") -> dict[str, bytes]:
     """Return the files of an output in the approved run, by their names within it."""
     name = file_name(stored.key)
-    document = {"case": stored.key, "input": stored.input_hash}
+    document = {"format": stored.format, "case": stored.key, "input": stored.input_hash}
     if stored.as_text and (parts := text_store.split(stored.output)):
         document, real = real_files.take_out(document | parts[0], texts)
         return _with_document(name, document, real) | {text_store.name_beside(name): parts[1]}
@@ -252,28 +253,17 @@ def frozen_files(stored: Stored, findings: Collection[str], texts: Texts) -> tup
     raw = {"input": stored.raw.input, "tags": list(stored.raw.tags)}
     if canonical(stored.raw.output) != canonical(stored.output):
         raw["output"] = stored.raw.output
-    names = {"format": extension.FORMAT, "case": stored.key, "input": stored.input_hash}
+    names = {"format": stored.format, "case": stored.key, "input": stored.input_hash}
     whole = {**names, **_result(stored), "raw": raw, "findings": sorted(findings)}
-    # `store = "text"` is for reading approvals, and gives a frozen run no reason to need format 2.
+    # `store = "text"` is for reading approvals, and nobody reads a frozen run in a pull request.
     document, real = real_files.take_out(whole, "none" if texts == "lines" else texts, sealed=True)
     return digest(document), _with_document(file_name(stored.key), document, real)
 
 
 def _result(stored: Stored) -> dict[str, Json]:
-    if stored.failure:
-        return {"failure": stored.failure}
-    # In format 1, `{"<set>": []}` is a user's own data.
-    tagged = has_tags([stored.output, stored.raw and stored.raw.output])
-    return {"output": stored.output} | ({"format": extension.WITH_FILES} if tagged else {})
+    return {"failure": stored.failure} if stored.failure else {"output": stored.output}
 
 
 def _with_document(name: str, document: dict[str, Json], real: dict[str, bytes]) -> dict[str, bytes]:
     beside = {f"{real_folder(name)}/{file}": data for file, data in real.items()}
     return {name: extension.serialize(document)} | beside
-
-
-def _with_old_pictures(new: Json, old: Json) -> Json:
-    """Return `new` with the old bytes of each picture whose pixels are the same, so that its file stays."""
-    before = dict(blobs_in(old))
-    kept = [(at, before[at]) for at, blob in blobs_in(new) if at in before and before[at].hash == blob.hash]
-    return join(new, kept)

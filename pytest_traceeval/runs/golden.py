@@ -1,5 +1,6 @@
 """An approved run that is the project's own golden files."""
 
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,13 +10,14 @@ from pathlib import Path
 from ..findings import UNUSED, Finding, Rejected
 from ..values.binary.blobs import Blob, blobs_in, text_or_blob
 from ..values.canonical import Json, digest, indented, same
+from ..values.file_modes import EXECUTABLE
 from ..values.pointers import POINTER_CAUSE, is_pointer
 from ..values.reading import Unreadable, decode, parse
 from ..values.text.one_line import count
 from .journal import holds
 from .real_files import exact_bytes
 from .run import Batch, ProjectRun
-from .stored import Stored, invalid_snapshot
+from .stored import WHOLE, Stored, invalid_snapshot
 
 # The rest of a command's output, where its golden file holds only stdout.
 _BESIDE_STDOUT: dict[str, dict[str, Json]] = {
@@ -47,6 +49,10 @@ class GoldenFiles(ABC):
     @abstractmethod
     def input_hash(self, key: str) -> str:
         """Return the hash of the input that lies beside the key's golden file."""
+
+    @abstractmethod
+    def form(self, key: str) -> str | None:
+        """Return "value" or "text", as the ledger has it. Empty if it does not say, None for a new key."""
 
     @abstractmethod
     def read(self, path: Path) -> bytes | None:
@@ -83,7 +89,22 @@ class GoldenRun(ProjectRun):
         if data is None:
             return None
         output, verbatim = self._read(data, path)
-        return Stored(key, self._golden.input_hash(key), output, verbatim=verbatim)
+        stored = Stored(
+            key, self._golden.input_hash(key), output, flaw="" if verbatim else self._flaw(data, path)
+        )
+        if self._beside_stdout and _holds_json(path) and (parsed := self._parsed(data)):
+            lacks_modes = (
+                "files" in self._beside_stdout and self._is_whole(parsed[0]) and EXECUTABLE not in parsed[0]
+            )
+            return replace(stored, format=WHOLE - lacks_modes)
+        if verbatim is None:
+            return stored
+        if (form := self._golden.form(key)) is None:
+            # A file in the very layout in which we write a value is one, until an approval says otherwise.
+            form = "value" if isinstance(output, dict | list) and data == indented(output) else ""
+        if form == "text":
+            return replace(stored, output=verbatim, hashed_as=digest(output), form=form)
+        return replace(stored, verbatim=None if form else verbatim, form=form)
 
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
         for key in sorted({*self._golden.of_cases, *self._golden.strays}.difference(keys)):
@@ -122,6 +143,9 @@ class GoldenRun(ProjectRun):
         stored = replace(
             stored, output=self._as_read(stored.output, path), raw=raw, as_text=False, hashed_as=""
         )
+        if _holds_json(path) and not self._beside_stdout:
+            is_text = isinstance(stored.output, str | Blob) and not self._is_json_string(stored.output, path)
+            stored = replace(stored, form="text" if is_text else "value")
         if (self._beside_stdout or _holds_json(path)) and (data := self._write(stored, path)) is not None:
             read_back = self._read(data, path)[0]
             if not same(read_back, stored.output):
@@ -138,7 +162,9 @@ class GoldenRun(ProjectRun):
         if self._beside_stdout:
             content = "only the stdout of a command that exits with 0"
             content += (
-                ", prints nothing on stderr and writes no file" if "files" in self._beside_stdout else ""
+                ", prints nothing on stderr and leaves its folder as it was"
+                if "files" in self._beside_stdout
+                else ""
             )
         else:
             content = "text, bytes or plain JSON" if _holds_json(path) else "only text or bytes"
@@ -150,7 +176,10 @@ class GoldenRun(ProjectRun):
         for stored in outputs:
             data = self._write(stored, path := self._path(stored.key))
             assert data is not None
-            writes[path] = data
+            # Where only the form is recorded, the file keeps its own layout.
+            old = self.get(stored.key) if stored.form == "value" else None
+            if not (old and not old.flaw and old.output_hash == stored.output_hash):
+                writes[path] = data
         self._check_links({path for path, data in writes.items() if not holds(path, data)})
         return Batch(writes, set(filter(Path.exists, map(self._path, removed))))
 
@@ -175,7 +204,7 @@ class GoldenRun(ProjectRun):
             if not self._beside_stdout:
                 return parsed[0], content
             if self._is_whole(parsed[0]):
-                return parsed[0], None
+                return {key: one for key, one in parsed[0].items() if (key, one) != (EXECUTABLE, {})}, None
         return (self._beside_stdout | {"stdout": content} if self._beside_stdout else content), None
 
     def _write(self, stored: Stored, path: Path) -> bytes | None:
@@ -197,6 +226,9 @@ class GoldenRun(ProjectRun):
                 return data
         if usual and not self._is_whole(output):
             return None
+        if usual and "files" in usual and stored.format == WHOLE:
+            # Its absence marks a file that an earlier version wrote.
+            output = {EXECUTABLE: {}} | output
         return indented(output) if _holds_json(path) and not blobs_in(output) else None
 
     def _as_read(self, output: Json, path: Path) -> Json:
@@ -224,8 +256,18 @@ class GoldenRun(ProjectRun):
 
     def _is_whole(self, value: Json) -> bool:
         """Whether a `.json` golden file holds a command's whole output, and not the JSON that it printed."""
-        names = {"stdout", *(self._beside_stdout or ())}
+        names = {"stdout", EXECUTABLE, *(self._beside_stdout or ())}
         return isinstance(value, dict) and "exit" in value and value.keys() <= names
+
+    def _flaw(self, data: bytes, path: Path) -> str:
+        try:
+            if _holds_json(path):
+                parse(decode(data), max_nesting=self._max_nesting)
+            elif decode(data) and not (encoding := json.detect_encoding(data).upper()).startswith("UTF-8"):
+                raise Unreadable(f"it is in {encoding}; save the file as UTF-8")
+        except Unreadable as error:
+            return error.at(self._golden.show(path))
+        return ""
 
     def _parsed(self, data: bytes) -> tuple[Json] | None:
         try:
@@ -255,8 +297,7 @@ def _holds_json(path: Path) -> bool:
 
 def _content(data: bytes, path: Path) -> str | Blob:
     content = text_or_blob(data)
-    # Hashed by its bytes, so that the ledger means the same whether or not Pillow is installed.
-    return content if isinstance(content, str) else Blob(data, path.suffix[1:], "bytes")
+    return content if isinstance(content, str) else Blob(data, path.suffix[1:])
 
 
 def _bytes_of(part: Json) -> bytes | None:

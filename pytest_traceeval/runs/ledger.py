@@ -63,6 +63,12 @@ def in_order(entries: Iterable[dict[str, Json]]) -> list[dict[str, Json]]:
     return sorted(entries, key=lambda entry: (entry["sequence"], entry["when"]))
 
 
+def last_changes(entries: Iterable[dict[str, Json]]) -> dict[str, dict[str, Json]]:
+    """Return the last change of each case that the entries leave with an approved output."""
+    last = {change["case"]: change for change in changes_of(entries)}
+    return {key: change for key, change in last.items() if change["after"] is not None}
+
+
 def last_tags(entries: Iterable[dict[str, Json]]) -> dict[str, list[str]]:
     """Return the tags that each case had when the entries last approved an output for it."""
     return {one["case"]: one.get("tags", []) for one in changes_of(entries) if one["after"] is not None}
@@ -94,8 +100,7 @@ class Ledger:
     @cached_property
     def approved(self) -> dict[str, dict[str, Json]]:
         """The last change of each case that should have an approved output now."""
-        last = {change["case"]: change for change in changes_of(self.entries)}
-        return {key: change for key, change in last.items() if change["after"] is not None}
+        return last_changes(self.entries)
 
     @cached_property
     def last_hashes(self) -> dict[str, set[str | None]]:

@@ -49,7 +49,7 @@ def take_out(
     if not listed:
         return document, {}
     plain = blobs.join(document, [(one["at"], None) for one in listed])
-    return plain | {"format": extension.WITH_FILES, "files": listed}, files
+    return plain | {"format": max(document["format"], extension.WITH_FILES), "files": listed}, files
 
 
 def put_back(document: dict[str, Json], read: Callable[[str], bytes | None]) -> dict[str, Json]:

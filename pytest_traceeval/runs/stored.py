@@ -3,9 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 from ..findings import Finding, Rejected
+from ..values.arrays import typed_like
 from ..values.binary.blobs import Blob
 from ..values.canonical import Json, digest
+from ..values.file_modes import with_modes_of
 from ..values.reading import Unreadable
+
+WHOLE = 3
+"""The format of a new output. Earlier ones lack executable bits, empty folders and the types of arrays."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +35,19 @@ class Stored:
     as_text: bool = False
     """Whether its text lies in a file of its own."""
     verbatim: str | Blob | None = None
-    """The text of the `.json` golden file that `output` was read from."""
+    """The text of the `.json` golden file that `output` was read from, if it may stand for either."""
+    form: str = ""
+    """Whether its `.json` golden file holds a "value" or "text", where that is known."""
+    flaw: str = ""
+    """Why its golden file could not be read as JSON or as text."""
     hashed_as: str = ""
     """The hash of the output as its golden file would be read back, where that is not its own."""
-    format_1: bool = field(default=False, compare=False)
-    """Whether it was read from a file of format 1, in which no object stands for a set or a mapping."""
+    format: int = field(default=WHOLE, compare=False)
+    """That of the file which it was read from. In format 1, no object stands for a set or a mapping."""
+    lacks_modes: bool = field(default=False, compare=False)
+    """Whether it is a command's, and does not know which files are executable or which folders empty."""
+    has_arrays: bool = field(default=False, compare=False)
+    """Whether a subject has just made it from a value with arrays in it."""
 
     @property
     def output_hash(self) -> str:
@@ -42,7 +55,10 @@ class Stored:
         return self.failure or self.hashed_as or digest(self.output)
 
     def facing(self, other: "Stored") -> "Stored":
-        """Return the form to compare with `other`: a `.json` golden file's text, if `other` is text."""
+        """Return the form to compare with `other`, which supplies what this one has not recorded."""
+        if self.format < WHOLE == other.format and not self.failure:
+            whole = (with_modes_of if self.lacks_modes else typed_like)(self.output, other.output)
+            return self if whole is self.output else replace(self, output=whole, hashed_as=self.output_hash)
         if self.verbatim is None or other.verbatim is not None or not isinstance(other.output, str | Blob):
             return self
         # A file that holds a JSON string is that string, unless `other` is JSON text as well.

@@ -38,6 +38,10 @@ class Answer:
     """What a command printed there, if it exited with an error."""
     path: str = ""
     """The JSONPath of the part that makes an output invalid."""
+    has_arrays: bool = False
+    """Whether the output was converted from a value with arrays in it."""
+    broken: str = ""
+    """What shows that the error is a fault in the subject's code, and so no refusal of the input."""
 
 
 @dataclass(frozen=True, slots=True)

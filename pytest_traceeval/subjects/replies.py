@@ -6,7 +6,7 @@ from ..values.canonical import canonical
 from ..values.paths import step
 from ..values.reading import Unreadable, parse
 from ..values.wire import unpack
-from .answer import Answer
+from .answer import Answer, too_large
 
 _ANSWER_KEYS = frozenset({"output", "error", "unsupported"})
 _LEVELS = frozenset({"level", "levelname", "severity"})
@@ -21,7 +21,9 @@ def from_helper(line: bytes | str) -> Answer:
     """Return the answer in a line that an Invocation wrote."""
     reply = unpack(line)
     if "output" in reply:
-        return Answer("output", reply["output"])
+        return Answer("output", reply["output"], has_arrays="arrays" in reply)
+    if "over" in reply:
+        return too_large(reply["over"])
     if "invalid" in reply:
         return Answer("invalid", message=reply["invalid"], path="$" + "".join(map(step, reply["location"])))
     status = next(iter(reply))

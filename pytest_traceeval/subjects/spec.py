@@ -105,4 +105,4 @@ class Launch:
     def python_settings(self) -> dict[str, Any]:
         """Return the settings that `Invocation` takes."""
         named = {key: getattr(self.spec, key) for key in ("python", "call", "setup", "reset", "encode")}
-        return named | {"max_nesting": self.limits.nesting}
+        return named | {"max_nesting": self.limits.nesting, "output_bytes": self.limits.output_bytes}

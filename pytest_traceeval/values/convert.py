@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from .arrays import ARRAY
 from .binary.blobs import Blob
 from .canonical import Json, dumps, rank
 from .numbers import LongNumber
@@ -14,7 +15,8 @@ Encode = Callable[[Any], Any]
 _PLAIN = frozenset({str, int, bool, type(None), LongNumber, Blob})
 _BYTES = (bytes, bytearray, memoryview)
 _AS_TEXT = (("decimal", "Decimal"), ("fractions", "Fraction"), ("uuid", "UUID"))
-
+_WORTH_SHARING = 256
+"""A part that occurs twice is converted once, if its JSON has at least this many bytes."""
 
 SET, MAPPING = "<set>", "<mapping>"
 """The one key of an object that stands for a set, or for a mapping whose keys are not all strings."""
@@ -29,6 +31,15 @@ class NotJson(ValueError):
         self.cause = cause
         self.location: list[str | int] = []
 
+    @property
+    def without_encode(self) -> str:
+        """The cause, for a value that the `encode` setting does not apply to."""
+        return self.cause.replace(", or set `encode`", "")
+
+
+class TooLarge(Exception):
+    """A value whose JSON would be over the limit."""
+
 
 def to_json(
     value: Any, levels: int, encode: Encode | None = None, *, blobs: bool = False, tags: bool = False
@@ -39,6 +50,16 @@ def to_json(
     Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING.
     """
     return _Converter(encode, blobs, tags).convert(value, levels)
+
+
+def to_reply(value: Any, levels: int, encode: Encode | None, limit: int, *, tags: bool) -> dict[str, Json]:
+    """Convert an output as `to_json` does, to `{"output": ...}`, with `"arrays": true` if it held any.
+
+    Raises TooLarge as soon as it is known to need over `limit` bytes. Parts that were shared stay shared.
+    """
+    converter = _Converter(encode, True, tags, limit)
+    reply = {"output": converter.convert(value, levels)}
+    return reply | {"arrays": True} if converter.met_arrays else reply
 
 
 def has_tags(value: Json) -> bool:
@@ -58,7 +79,11 @@ def as_plain_data(value: Json) -> Json:
 
 
 class _Converter:
-    def __init__(self, encode: Encode | None, blobs: bool, tags: bool) -> None:
+    def __init__(self, encode: Encode | None, blobs: bool, tags: bool, limit: int | None = None) -> None:
+        self.met_arrays = False
+        self._is_output = limit is not None
+        self._room = sys.maxsize if limit is None else limit
+        self._done: dict[tuple[int, int], tuple[Any, Json, int]] = {}
         self._encode = encode
         self._tags = tags
         self._kept: tuple[type, ...] = (
@@ -67,28 +92,48 @@ class _Converter:
         )
 
     def convert(self, value: Any, levels: int) -> Json:
+        if self._done and (done := self._done.get((id(value), levels))):
+            self._spend(done[2])
+            return done[1]
+        given, room = value, self._room
         if type(value) not in (list, tuple) and not _is_object(value):
             value = self._simplified(value)
             if type(value) in _PLAIN or type(value) is float:
+                self._spend(len(value) if type(value) is str else 0)
                 return value
             if isinstance(value, _BYTES):
+                self._spend(len(value))
                 return Blob(bytes(value))
         tagged = self._tags and type(value) not in (list, tuple) and _needs_a_tag(value)
         if levels <= tagged:
             cause = "it holds itself, or nests deeper than the limit; see [limits]"
             raise NotJson(f"{cause}, or convert it yourself (`encode` is not asked about a container)")
         if tagged:
-            return self._tagged(value, levels - 1)
-        key: Any = None
-        copy: Any = dict(value) if type(value) is dict else list(value)
-        try:
-            for key, member in copy.items() if type(copy) is dict else enumerate(copy):
-                if type(member) not in _PLAIN:
-                    copy[key] = self.convert(member, levels - 1)
-        except NotJson as error:
-            error.location.insert(0, key)
-            raise
+            copy: Any = self._tagged(value, levels - 1)
+        else:
+            key: Any = None
+            copy = dict(value) if type(value) is dict else list(value)
+            size = sum(map(len, copy)) if type(copy) is dict else 0
+            try:
+                for key, member in copy.items() if type(copy) is dict else enumerate(copy):
+                    if type(member) is str:
+                        size += len(member)
+                    elif type(member) not in _PLAIN:
+                        copy[key] = self.convert(member, levels - 1)
+            except NotJson as error:
+                error.location.insert(0, key)
+                raise
+            self._spend(size + 2 * len(copy))
+        if room - self._room >= _WORTH_SHARING and self._is_output:
+            # Holding on to the value keeps another from getting its id.
+            self._done[id(given), levels] = given, copy, room - self._room
         return copy
+
+    def _spend(self, size: int) -> None:
+        """Count bytes that the JSON will have at least."""
+        self._room -= size
+        if self._room < 0:
+            raise TooLarge
 
     def _simplified(self, value: Any) -> Any:
         """A JSON scalar, a plain container whose members are yet to be converted, or a value that is kept."""
@@ -100,7 +145,8 @@ class _Converter:
             if _is_object(value):
                 return value
             try:
-                value = _unwrapped(value)
+                is_array = self._is_output and _is(value, "numpy", "ndarray")
+                value = self._array(value) if is_array else _unwrapped(value)
             except NotJson as refusal:
                 try:
                     encoded = self._encoded(value, refusal)
@@ -112,6 +158,21 @@ class _Converter:
                     return encoded
                 value = encoded
         raise NotJson(f"converting a {type(value).__name__} does not end")
+
+    def _array(self, array: Any) -> Any:
+        """Its members, alone if they show its element type and shape: numpy would make it from them."""
+        if array.size > self._room:
+            raise TooLarge
+        self.met_arrays = True
+        members, dtype = _from_numpy(array), array.dtype
+        shown: tuple[str, ...] = ("float64",) if array.shape == (0,) else ()
+        if array.size and dtype.kind == "U":
+            shown = (f"<U{sys.modules['numpy'].char.str_len(array).max() or 1}",)
+        elif array.size:
+            shown = ("bool", "int64", "float64")
+        if str(dtype) in shown:
+            return members
+        return {ARRAY: members, "dtype": str(dtype), "shape": list(array.shape)}
 
     def _encoded(self, value: Any, refusal: NotJson) -> Any:
         if self._encode is None:

@@ -54,14 +54,14 @@ def test_an_optimiser_may_rewrite_a_stored_image_but_not_change_a_pixel(project,
     checkout = Checkout(project, monkeypatch).branch()
     stored = sorted(project.path.glob("snapshots/s/approved/**/*.png"))
     for path in stored:
-        Image.open(path).convert("RGBA").save(path, compress_level=1)
+        Image.open(path).copy().save(path, compress_level=1)
     checkout.commit()
     assert len(stored) == 2 and project.run(FAST, GATE).ret == 0
 
     project.subject(draws("(0, 0, 1)"))
     for path in stored:
         image = Image.open(path)
-        image.putpixel((1, 2), (0, 0, 1, 255))
+        image.putpixel((1, 2), (0, 0, 1))
         image.save(path)
     checkout.commit()
     assert project.run(FAST, GATE).ret == 1

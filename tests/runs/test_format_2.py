@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.gate.scene import LEAK, UPDATE
+from tests.gate.scene import LEAK
 
 IN_PROCESS = "--traceeval-in-process"
 
@@ -25,12 +25,20 @@ def project(project):
 @pytest.mark.parametrize("against", ["approved", "run01"])
 def test_each_run_passes_and_is_not_rewritten(project, against):
     before = project.tree()
-    run = project.run(IN_PROCESS, *UPDATE, f"--traceeval-against={against}")
+    run = project.run(IN_PROCESS, f"--traceeval-against={against}")
     assert (run.ret, run.notes, project.tree()) == (0, {}, before)
     assert run.outcomes == dict.fromkeys(["c/bytes", "c/picture", "c/lines", "c/plain", "in/p"], "passed")
 
 
-def test_the_ledger_knows_each_output_by_the_same_hash(project):
+def test_a_plain_update_renews_the_image_and_the_command_from_the_hashes_that_the_ledger_knows(project):
+    before = project.tree()
+    assert project.run(IN_PROCESS, "--snapshot-update").ret == 0
+    changed = {name for name, data in before.items() if project.tree()[name] != data}
+    assert changed == {"values/approved/c/picture.json", "tool/approved/in/p.json"}
+    for suite in ("values", "tool"):
+        first, _, last = project.ledger(suite)
+        (change,) = last["changes"]
+        assert change["before"] == next(c["after"] for c in first["changes"] if c["case"] == change["case"])
     for approved in project.path.glob("snapshots/*/approved"):
         shutil.rmtree(approved)
     # Only an output that the ledger already knows is stored again without a reason.

@@ -43,17 +43,13 @@ def test_any_output_comes_back_whole_from_files_whose_names_are_safe_on_every_di
     assert len({path.lower() for path in paths}) == len(paths)
 
 
-def test_bytes_are_files_with_their_extension_and_only_such_entries_have_format_2(project):
+def test_bytes_are_files_with_their_extension(project):
     scene = Scene(project, ["c/whole", "c/part", "c/plain"])
     scene.answer({"c/whole": PDF, "c/part": {"n": 1, "raw": [b"\x01"]}})
     tree = scene.approve().freeze().project.tree("snapshots/s")
     for run in ("approved", "run01"):
         assert tree[f"{run}/c/whole~files/output.pdf"] == PDF
         assert tree[f"{run}/c/part~files/raw/0.bin"] == b"\x01"
-    newer = {
-        name for name, data in tree.items() if name.endswith(".json") and json.loads(data)["format"] != 1
-    }
-    assert newer == {f"{run}/c/{key}.json" for run in ("approved", "run01") for key in ("whole", "part")}
     assert scene.untouched(*UPDATE, "--traceeval-against=run01").ret == 0
 
 
@@ -122,7 +118,7 @@ def test_an_output_of_too_many_files_is_not_stored(project):
     assert list(scene.stored()) == ["c/two"]
 
 
-def test_strings_that_are_too_many_for_files_and_those_of_a_frozen_run_stay_in_format_1(project):
+def test_strings_that_are_too_many_for_files_and_those_of_a_frozen_run_stay_in_the_document(project):
     scene = Scene(project, ["c/two", "c/three"], f"{TEXT}\n[limits]\nfiles = 2")
     scene.answer({"c/two": ["a\nb"] * 2, "c/three": ["a\nb"] * 3})
     tree = scene.approve().freeze().project.tree("snapshots/s")

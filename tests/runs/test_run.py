@@ -11,7 +11,7 @@ DAMAGE = {
     "marker": lambda data: b"<<<<<<< HEAD\n" + data,
     "lfs": lambda _: b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
     "list": lambda _: b"[]",
-    "future": lambda data: data.replace(b'"format": 1', b'"format": 3'),
+    "future": lambda data: data.replace(b'"format": 3', b'"format": 4'),
     "no-output": lambda data: data.replace(b'"output"', b'"result"'),
     "no-input": lambda data: data.replace(b'"input"', b'"source"'),
     "another": lambda data: data.replace(b'"case": "bad/', b'"case": "worse/'),

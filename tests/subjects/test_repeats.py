@@ -3,6 +3,8 @@
 import pytest
 
 from pytest_traceeval.subjects.python.invocation import Invocation
+from pytest_traceeval.values.canonical import compact
+from pytest_traceeval.values.wire import unpack
 
 numpy = pytest.importorskip("numpy")
 
@@ -13,22 +15,24 @@ numpy = pytest.importorskip("numpy")
         ([1], [1.0], ("[1]", "[1.0]")),
         ([1], [True], ("[1]", "[true]")),
         ([0.0], [-0.0], ("[0.0]", "[-0.0]")),
-        ([numpy.zeros(2, "int8")], [numpy.zeros((2, 1), "int8")], ("[[0,0]]", "[[[0],[0]]]")),
+        ([numpy.zeros(2, "int64")], [numpy.zeros((2, 1), "int64")], ("[[0,0]]", "[[[0],[0]]]")),
         ([numpy.int64(0)], [numpy.float64(0)], ("[0]", "[0.0]")),
     ],
 )
 def test_outputs_with_equal_values_or_equal_bytes_are_told_apart(first, second, texts):
     outputs = iter([first, first, second])
     invocation = Invocation(
-        {"python": "f", "call": "value", "max_nesting": 9}, lambda _: lambda _: next(outputs)
+        {"python": "f", "call": "value", "max_nesting": 9, "output_bytes": 999},
+        lambda _: lambda _: next(outputs),
     )
     replies = [invocation.reply("0", False) for _ in range(3)]
-    assert replies == [f'{{"output":{text}}}' for text in (texts[0], *texts)]
+    assert [compact(unpack(reply)["output"]) for reply in replies] == [texts[0], *texts]
 
 
 def test_an_output_that_is_changed_in_place_between_calls_is_seen_anew():
     kept = []
     invocation = Invocation(
-        {"python": "f", "call": "value", "max_nesting": 9}, lambda _: lambda x: kept.append(x) or kept
+        {"python": "f", "call": "value", "max_nesting": 9, "output_bytes": 999},
+        lambda _: lambda x: kept.append(x) or kept,
     )
     assert [invocation.reply("0", False) for _ in range(2)] == ['{"output":[0]}', '{"output":[0,0]}']

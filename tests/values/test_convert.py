@@ -124,7 +124,7 @@ def test_format_1_data_that_looks_tagged_still_passes_and_the_real_thing_does_no
     # Only its format tells this file from the one that the first release wrote for `data`.
     (file,) = project.pytester.path.glob("snapshots/pytest/approved/**/*.json")
     entry = json.loads(file.read_text())
-    assert (entry["format"], entry["output"]) == (2, [data])
+    assert (entry["format"], entry["output"]) == (3, [data])
     file.write_text(json.dumps(entry | {"format": 1}))
     check(data)
     assert project.run().ret == 0

@@ -96,7 +96,7 @@ def _adapter(reference: str, argument: str) -> str:
 
 
 def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starter:
-    """Split the command into words that work from the suite's folder, and choose its `io`."""
+    """Split the command into words that work from the suite's folder, and choose its input."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -129,23 +129,20 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
     if not inputs:
         if names_file:
             raise TraceevalError("--command has {file}, so it needs --files to say which files")
-        io, form, sample = "cli", "", {"args": [], "stdin": "", "files": {}}
+        form, sample = "", {"args": [], "stdin": "", "files": {}}
     elif inputs.are_folders:
-        io, form = "cli", "$dir"
-    elif names_file and "golden" in inputs.settings:
-        # An existing corpus may refer to its neighbours, which a fresh folder would lack.
-        io, form = "text", "$file"
-        told.append(
-            "{file} is your own file, not a copy: the command must leave it alone, and print its output."
-        )
+        form = "$dir"
     elif names_file:
-        io, form = "cli", "$file"
+        form = "$file"
+        told.append(
+            "{file} is a copy in an empty folder. If it needs its neighbours, make each case a folder."
+        )
     else:
-        io, form = "text", "$text"
+        form = "$text"
         told.append(
             "The command gets each file on stdin. To give it the path instead, put {file} in --command."
         )
-    return Starter(table | {"io": io}, form, sample, "\n".join(told))
+    return Starter(table | {"io": "cli"}, form, sample, "\n".join(told))
 
 
 def _source_folder(module: str) -> Path | None:

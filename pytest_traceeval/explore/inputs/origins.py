@@ -146,4 +146,6 @@ def _candidate(value: object) -> Candidate:
         return Candidate(to_json(value, MAX_NESTING - 1))
     except NotJson as error:
         path = "$" + "".join(map(step, error.location))
-        raise TraceevalError(f"it gave an input that is not JSON: at {path}, {error.cause}.") from None
+        raise TraceevalError(
+            f"it gave an input that is not JSON: at {path}, {error.without_encode}."
+        ) from None

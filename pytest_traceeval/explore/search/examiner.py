@@ -20,7 +20,6 @@ from ...suites.case import Case, Raises
 from ...suites.reading.listing import FOUND
 from ...suites.suite import Evidence
 from ...values.canonical import same
-from ...values.diff.explain import TINY
 from ..inputs.candidate import Candidate
 from .examination import Examination, Gap
 
@@ -205,7 +204,7 @@ def _mark(name: str, examined: Examination) -> Hashable:
     if name == LEAK and reference and examined.bound:
         if answer.status == reference.status == "output":
             differences = forbidden(reference.output, answer.output, examined.bound)
-            return any(difference.gap >= TINY for difference in differences)
+            return not all(difference.is_tiny for difference in differences)
         return _refusal(answer), _refusal(reference)
     return _refusal(answer) if name == NAMES.get(answer.status) else None
 

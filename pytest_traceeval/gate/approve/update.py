@@ -8,9 +8,11 @@ from ...findings import UNUSED, Rejected
 from ...runs.ledger import removal
 from ...runs.stored import Stored
 from ...suites.case import Case
+from ...values.binary.blobs import blobs_in, with_bytes_of
 from ...values.canonical import Json
 from ...values.text.one_line import count
 from ..branch.merges import as_merged, record_merges
+from ..cleaning import in_todays_terms
 from ..finish.audit import Audit
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults
@@ -139,8 +141,16 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
     old = _expect(opened, proposal.moved_from or stored.key, proposal.before, proposal.input_before)
     if old and proposal.first:
         # It differs only within `noise`, if at all, so the approved value is kept.
-        stored = replace(stored, input_hash=old.input_hash, output=old.output, failure=old.failure)
+        # A move keeps the hash, by which the git gate knows that it changed nothing else.
+        kept = old if proposal.moved_from and not old.verbatim else _renewed(opened, old, stored)
+        stored = replace(
+            stored, input_hash=old.input_hash, output=kept.output, failure=old.failure, format=kept.format
+        )
         stored = opened.store.approved.as_held(stored)
+    elif old and blobs_in(stored.output):
+        stored = opened.store.approved.as_held(
+            replace(stored, output=with_bytes_of(stored.output, old.output))
+        )
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
     if old and proposal.moved_from:
         _expect(opened, stored.key, None, None)
@@ -154,9 +164,16 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         "after": stored.output_hash,
         "input_after": stored.input_hash,
     }
+    after |= {"form": stored.form} if stored.form else {}
     after |= {"known_faults": list(proposal.faults)} if proposal.faults else {}
     changes[stored.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
     return stored
+
+
+def _renewed(opened: OpenSuite, old: Stored, now: Stored) -> Stored:
+    """Return the approved output in today's format, with what it lacks taken from today's output."""
+    output = in_todays_terms(opened.suite, old).facing(now).output
+    return replace(now, output=with_bytes_of(output, output))
 
 
 def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import Rejected
+from ...runs import ledger
 from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...runs.golden import GoldenFiles, GoldenRun
@@ -41,7 +42,7 @@ def golden_run(catalog: Catalog, store: Store, base: Base | None) -> GoldenRun |
     folder = golden_folder(then)
     files: GoldenFiles
     if base:
-        files, shown = _AtBase(Catalog(then, Commit(base.tree)), catalog, base.name), base.approved.shown
+        files, shown = _AtBase(Catalog(then, Commit(base.tree)), catalog, base), base.approved.shown
     else:
         files, shown = _Listed(catalog, lambda: store.ledger.approved), suite.project.show(folder)
     return GoldenRun(files, folder, shown, suite.limits.nesting, suite.io)
@@ -53,7 +54,7 @@ def _strays_of(catalog: Catalog) -> dict[str, Path]:
 
 
 class _Listed(GoldenFiles):
-    def __init__(self, catalog: Catalog, recorded: Callable[[], Mapping[str, Json]] = dict) -> None:
+    def __init__(self, catalog: Catalog, recorded: Callable[[], Mapping[str, Json]]) -> None:
         """`recorded` gives the ledger's last change of each case that has an approved output."""
         self._catalog = catalog
         self._recorded = recorded
@@ -96,6 +97,11 @@ class _Listed(GoldenFiles):
     def input_hash(self, key: str) -> str:
         return self._catalog.find(key).input_hash if key in self.of_cases else _UNKNOWN
 
+    def form(self, key: str) -> str | None:
+        with suppress(Rejected, KeyError):
+            return str(self._recorded()[key].get("form", ""))
+        return None
+
     def read(self, path: Path) -> bytes | None:
         return self._catalog.source.read(path, self._catalog.suite.limits.output_bytes)
 
@@ -104,10 +110,10 @@ class _Listed(GoldenFiles):
 
 
 class _AtBase(_Listed):
-    def __init__(self, catalog: Catalog, today: Catalog, name: str) -> None:
-        super().__init__(catalog)
+    def __init__(self, catalog: Catalog, today: Catalog, base: Base) -> None:
+        super().__init__(catalog, cache(lambda: ledger.last_changes(ledger.in_order(base.entries.values()))))
         self._today = today
-        self._name = name
+        self._name = base.name
 
     @cached_property
     def of_cases(self) -> Mapping[str, Path]:

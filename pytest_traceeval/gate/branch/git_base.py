@@ -20,7 +20,8 @@ from ...suites.cases import Cases
 from ...suites.globs import matches
 from ...suites.settings.loading import parse_preserve, parse_scope
 from ...suites.settings.tables import APPROVED, Scope
-from ...values.canonical import canonical
+from ...values.binary.blobs import blobs_in
+from ...values.canonical import canonical, same
 from ...values.convert import has_tags
 from ...values.text.one_line import command_line, count
 from ..baselines.stored import StoredRun
@@ -198,13 +199,21 @@ class GitBase(StoredRun):
         held = self.moves.get(key) if old is None and self.history.has_no_reason(key) else None
         if held and new and held.output_hash != new.output_hash and held.key not in self.history.origins:
             return f"moved from {held.key} and changed"
+        if old and new and not self.history.mentions(key) and blobs_in(new.output):
+            # An optimiser may have compressed an image anew, which changes its hash and nothing that counts.
+            new = replace(new, output=old.output) if same(old.output, new.output) else new
         if self.history.leads(key, old, new):
             if not self.history.mentions(key) and (how := self._committed_by_hand(key, new)):
                 return how
             # A ledger that ends on another output would make later sessions take this one for a hand edit.
             astray = new and last and new.output_hash not in last and self.history.mentions(key)
-            # The format, which no hash covers, says whether `{"<set>": []}` is a set or a test's own data.
-            reread = old and new and old.format_1 != new.format_1 and has_tags(new.output)
+            # No hash covers the format. An earlier one is compared on less, and in format 1
+            # `{"<set>": []}` is a test's own data.
+            reread = (
+                old
+                and new
+                and (new.format < old.format or (old.format == 1 != new.format and has_tags(new.output)))
+            )
             return "put back" if astray else "changed" if reread and not self.history.mentions(key) else None
         mended = old and old.failure in (_UNREADABLE, CONFLICT)
         if mended and (new and new.output_hash) in last:

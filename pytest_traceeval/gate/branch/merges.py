@@ -34,6 +34,7 @@ def record_merges(opened: OpenSuite, changes: dict[str, dict[str, Json]], merged
         output, input_hash = (stored.output_hash, stored.input_hash) if stored else (None, None)
         change = removal(key, output, input_hash) | {"after": output, "input_after": input_hash}
         tags = opened.cases.by_key[key].tags if stored else ()
+        change |= {"form": stored.form} if stored and stored.form else {}
         changes[key] = change | ({"tags": list(tags)} if tags else {})
     for key, change in changes.items():
         if key in merged or key in ledger.forks or key in at_base or change["before"] == CONFLICT:

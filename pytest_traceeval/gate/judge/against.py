@@ -12,6 +12,7 @@ from ...runs.conflicts import CONFLICT
 from ...runs.stored import Stored
 from ...suites.case import Case, Raises
 from ...suites.settings.tables import APPROVED
+from ...values.binary.blobs import blobs_in
 from ...versions.outputs import NEW_CASE
 from ..baselines.live import LiveBaseline
 from ..cleaning import clean_stored
@@ -193,7 +194,10 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
         findings += [_moved(moved_from, APPROVED)] if moved_from else []
         # Its old file stays while a case that cannot be read may still own it.
         movable = moved_from is None or opened.cases.is_gone(moved_from)
-        if movable and (changed or moved_from or as_stored.as_text != now.as_text):
+        outdated = as_stored.as_text != now.as_text or (
+            opened.options.update and _lacks(opened, as_stored, now)
+        )
+        if movable and (changed or moved_from or outdated):
             found.proposal = Proposal(
                 as_stored.output_hash, as_stored.input_hash, not changed, moved_from, case.tags
             )
@@ -204,6 +208,14 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
     told = {finding.name for finding in found.findings if not finding.fails}
     # A case that has gained an expectation answers to that. An update still keeps its old output current.
     found.findings += [f if needed else f.as_note() for f in findings if f.name not in told]
+
+
+def _lacks(opened: OpenSuite, approved: Stored, now: Stored) -> bool:
+    """Whether storing the same output again would record more of it, or record it in a safer way."""
+    if approved.format < now.format and (now.has_arrays or opened.suite.io == "cli"):
+        return True
+    by_pixels = any(blob.hashed_by == "pixels" for _, blob in blobs_in(approved.output))
+    return by_pixels or bool(now.form and approved.verbatim)
 
 
 def _with_hint(

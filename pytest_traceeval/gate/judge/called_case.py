@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...checks.answers import NAMES, check_answer, check_stderr, rewritten_input
 from ...checks.determinism import MUTATION, check_determinism
-from ...checks.expected import check_error, check_expected, check_raised
+from ...checks.expected import breakage, check_error, check_expected, check_raised
 from ...checks.settle import check_settle
 from ...checks.variants import check_variant
 from ...findings import Finding, Rejected
@@ -16,6 +16,7 @@ from ...suites.case import Case, OneOf, OtherInput, Raises, Settle
 from ...suites.guard import guarded
 from ...suites.reading.on_disk import is_intact
 from ...suites.suite import Evidence
+from ...values.arrays import bare, typed_like
 from ...values.binary.blobs import Blob, blobs_in
 from ...values.binary.images import oversized
 from ...values.canonical import Json
@@ -45,6 +46,15 @@ def _within_limits(calls: Calls, pixels: int) -> Calls:
     return calls
 
 
+def _with_breakage(calls: Calls, case: Case) -> Calls:
+    """Mark each error that comes from a broken subject, so that it does not pass for a refusal."""
+    marked = tuple(
+        tuple(replace(one, broken=sign) if (sign := breakage(one, case.expectation)) else one for one in some)
+        for some in calls.processes
+    )
+    return replace(calls, processes=marked)
+
+
 def repeat_of(case: Case, repeat: int) -> int:
     """Return how often a case is called: `repeat` times, unless it asks for fewer."""
     return min(repeat, case.repeat or repeat)
@@ -71,6 +81,10 @@ class CalledCase:
         self.calls = subject.call(request_of(case), self.repeat) if subject else self._own_output()
         if Blob.ever_made:
             self.calls = _within_limits(self.calls, suite.limits.image_pixels)
+        if self.calls.first.status == "error" and (
+            suite.errors == "snapshot" or isinstance(case.expectation, Raises)
+        ):
+            self.calls = _with_breakage(self.calls, case)
         self._answers = self.calls.processes
         if cleans(suite):
             distinct = {id(answer): answer for answers in self._answers for answer in answers}
@@ -86,7 +100,7 @@ class CalledCase:
         kept = Raw(case.input, raw_output(suite, self.calls.first), case.tags) if raw else None
         failure = None if has_output(suite, answer) else NAMES[answer.status]
         return self.opened.store.approved.as_held(
-            Stored(case.key, case.input_hash, answer.output, failure, kept)
+            Stored(case.key, case.input_hash, answer.output, failure, kept, has_arrays=answer.has_arrays)
         )
 
     @cached_property
@@ -97,7 +111,7 @@ class CalledCase:
     def _check_calls(self) -> Iterator[Finding]:
         suite, case, answer = self._suite, self.case, self.answer
         expectation = case.expectation
-        if answer.status == "error" and isinstance(expectation, Raises):
+        if answer.status == "error" and isinstance(expectation, Raises) and not answer.broken:
             yield from check_error(answer, expectation, self._place())
         elif answer.status != "output":
             # A stored error needs a snapshot to be held to, or any exception would pass.
@@ -107,6 +121,8 @@ class CalledCase:
             yield check_raised(answer.output, self._place())
         elif isinstance(expectation, OneOf):
             values = [clean(suite, as_returned(suite, value)) for value in expectation.values]
+            if answer.has_arrays:
+                values = [typed_like(value, answer.output) for value in values]
             tolerance = suite.noise if case.exact else suite.tolerance
             yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
         broken = ("crash", "timeout", "invalid", "unstarted")
@@ -169,8 +185,9 @@ class CalledCase:
                 yield from variant.compare(evidence, other, label)
 
     def _fed_back(self, settle: Settle, further: FurtherOutputs) -> Iterator[Answer]:
-        output = self.calls.first.output
+        answer = self.calls.first
         for _ in range(settle.within):
+            output = bare(answer.output) if answer.has_arrays else answer.output
             if settle.source:
                 chosen = select(settle.source, output)
                 if len(chosen) != 1:
@@ -190,7 +207,6 @@ class CalledCase:
             if answer.status == "output":
                 further.judge_if_other("settle", output, cleaned.output, "the answer to its own output")
             yield cleaned
-            output = answer.output
 
     def _ask(self, value: Json) -> Answer:
         assert self._subject

@@ -10,7 +10,8 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.guard import guarded
 from ...suites.suite import Control, Evidence, Metric, Suite
-from ...values.canonical import Json, same
+from ...values.arrays import ARRAY, bare
+from ...values.canonical import Json, canonical, same
 from ...values.convert import to_json
 from ...values.reading import MAX_NESTING
 
@@ -19,13 +20,15 @@ def observe(suite: Suite, case: Case, output: Json) -> tuple[Evidence, dict[str,
     """Return the evidence of one output, without any run's, and the places behind its metrics."""
     kind = suite.kind
     observed: Any = None
+    # A kind reads an array as the lists that a subject in any other language would give.
+    plain = bare(output) if (kind.observe or kind.metrics) and ARRAY in canonical(output) else output
     metrics, places = {}, {}
     if kind.observe:
         with guarded("observe"):
-            observed = kind.observe(suite, case, output)
+            observed = kind.observe(suite, case, plain)
     if kind.metrics:
         with guarded("metrics"):
-            for name, measured in kind.metrics(observed if kind.observe else output).items():
+            for name, measured in kind.metrics(observed if kind.observe else plain).items():
                 metric = measured if isinstance(measured, Metric) else Metric(measured)
                 if not math.isfinite(metric.value):
                     raise ValueError(f"the metric {name} is {metric.value}")

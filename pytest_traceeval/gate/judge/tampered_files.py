@@ -8,6 +8,7 @@ from ...findings import Finding
 from ...runs.conflicts import CONFLICT, our_side
 from ...runs.ledger import Ledger
 from ...runs.stored import Stored
+from ...values.binary.blobs import blobs_in
 from ...values.canonical import Json
 from ...values.diff.edits import TEXT, Edit
 from ...values.pointers import POINTER_START, is_pointer
@@ -36,6 +37,13 @@ def with_cause(finding: Finding, approved: Stored, now: Stored, ledger: Ledger) 
         message = "Its approved output is a Git LFS pointer, and not the contents."
         return Finding(
             finding.name, message, remedy="Fetch them: `git lfs pull`, or in CI `lfs: true` (GitHub)."
+        )
+    both_text = isinstance(approved.output, str) and isinstance(now.output, str)
+    if approved.flaw and not both_text and not blobs_in(now.output):
+        return replace(
+            finding,
+            message=f"Its golden file cannot be read: {approved.flaw}. {finding.message}",
+            remedy=f"Correct the file, or replace it with this output: {APPROVE}",
         )
     only_text = all(Edit(*edit).sort == TEXT for edit in finding.edits)
     was_approved = only_text and ledger.last_hashes.get(approved.key) == {now.output_hash}

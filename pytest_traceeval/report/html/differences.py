@@ -7,7 +7,7 @@ from ...findings import Finding
 from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, dumps
 from ...values.diff.differences import COMMAND_PARTS, Difference, diff, is_of_a_command
-from ...values.diff.explain import TINY, explain
+from ...values.diff.explain import explain
 from ...values.paths import Location
 from ...values.text.one_line import brief, printable
 from .images import image_change, is_image
@@ -65,7 +65,7 @@ def _its_details(finding: Finding, differences: Mapping[str, Difference]) -> lis
 
 
 def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) -> Json:
-    shown = sorted(differences, key=lambda difference: difference.gap < TINY)[:_MOST_ROWS]
+    shown = sorted(differences, key=lambda difference: difference.is_tiny)[:_MOST_ROWS]
     rows = [_row(one, outputs, texts) for one in sorted(shown, key=_position)]
     return {"rows": rows, "total": len(differences)}
 
@@ -73,7 +73,7 @@ def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) ->
 def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str | int]]]:
     """As they stand in the output, but the top level first and tiny ones last."""
     steps = difference.after_at or difference.before_at or ()
-    return difference.gap < TINY, len(steps) > 1, [(isinstance(step, str), step) for step in steps]
+    return difference.is_tiny, len(steps) > 1, [(isinstance(step, str), step) for step in steps]
 
 
 def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Json]:
@@ -87,7 +87,7 @@ def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Js
     location = difference.after_at or difference.before_at or ()
     row: dict[str, Json] = {
         "path": printable(difference.path),
-        "change": "tiny" if difference.gap < TINY else change,
+        "change": "tiny" if difference.is_tiny else change,
         "before": None if change == "added" else brief(before, _VALUE_WIDTH),
         "after": None if change == "removed" else brief(after, _VALUE_WIDTH),
     }

@@ -8,7 +8,6 @@ from itertools import islice
 from ...findings import Finding
 from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, same
-from ...values.diff.explain import TINY
 from ...values.paths import Location
 from ...values.text.one_line import count, printable
 from ..terminal import number
@@ -70,7 +69,8 @@ def _metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json
 
     def cell(name: str, value: float | None) -> list[str]:
         gap = 0 if value is None or name not in now else now[name] - value
-        return [number(value), f"{'+' if gap > 0 else '-'}{number(abs(gap))}" if abs(gap) >= TINY else ""]
+        is_rounding = abs(gap) <= 1e-9 * abs(value or 0)
+        return [number(value), "" if is_rounding else f"{'+' if gap > 0 else '-'}{number(abs(gap))}"]
 
     return {
         "columns": list(map(printable, columns)),

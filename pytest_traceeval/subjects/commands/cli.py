@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import same
-from ..answer import Answer, Calls, Request, too_large
+from ..answer import Answer, Calls, Request
 from ..process.child import Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
@@ -63,21 +63,24 @@ class Cli:
                 stack.callback(stop, [child], 0)
                 child.send(given.stdin, last=True)
                 children.append(child)
-            cut = wait(children, launch, lambda child: child.excess(launch.limits.output_bytes))
+            cut = wait(children, launch, _Call.size, _Call.excess)
             return [self._end(child, cut.get(child), command, given, seen) for child in children]
 
     def _end(
         self, child: "_Call", cut: Answer | None, command: Sequence[str], given: CliInput, seen: list[Answer]
     ) -> End:
         scrub, code = self._scrubber(child.folder, command), child.code or 0
+        if cut:
+            del child.stdout[2**12 :], child.stderr[: -(2**15)]
         stdout, stderr = scrub(bytes(child.stdout)), scrub(bytes(child.stderr))
+        child.stdout.clear()
         # A script that the case supplies is input, and it is no fault of the tool's if that cannot be loaded.
         own = [word for word in command if word not in given.files and "{file}" not in word] or command
         said = child.stderr[-(2**15) :].decode("utf-8", "replace")
         if ended := cut or failure(self._launch.folder, own, code, stdout, said):
             return ended, (stderr[-(2**15) :] + stdout[: 2**12]).decode("utf-8", "replace")
         try:
-            files = child.folder.changes(scrub)
+            changes = child.folder.changes(scrub)
         except TooMuch as error:
             return Answer("invalid", message=str(error), path="$.files"), ""
         except OSError as error:
@@ -87,7 +90,7 @@ class Cli:
             "exit": code,
             "stdout": text_or_blob(stdout),
             "stderr": text_or_blob(stderr),
-            "files": files,
+            **changes,
         }
         # Equal answers are one object, so ten calls take the memory of one.
         if not seen or not same(seen[-1].output, output):
@@ -168,10 +171,12 @@ class _Call(Child):
     def keep_printed(self, data: bytes) -> None:
         self.stderr += data
 
-    def excess(self, limit: int) -> Answer | None:
-        """Return the answer to end the call with if it has written too much, before it fills the disk."""
-        if len(self.stdout) + len(self.stderr) > limit:
-            return too_large(limit)
+    def size(self) -> int:
+        """Return how many bytes it has written to its two streams."""
+        return len(self.stdout) + len(self.stderr)
+
+    def excess(self) -> Answer | None:
+        """Return the answer to end the call with if its files are too large, before it fills the disk."""
         if time.monotonic() > self._next_count:
             try:
                 # Files may come and go while it runs.

@@ -39,9 +39,9 @@ def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
         return CliInput(() if names_file else (word,), files={name: request.file}, file=word)
     if names_file:
         raise ValueError('{file} in the command needs input = "$file" or "$dir"')
-    given = request.input
+    given = {"stdin": request.input} if isinstance(request.input, str) else request.input
     if not isinstance(given, dict):
-        raise ValueError("the input must be an object")
+        raise ValueError("the input must be an object, or the text for stdin")
     for name in given:
         if name not in _PARTS:
             raise ValueError(f"the input has an unknown part {name!r}. {suggest(name, _PARTS)}".strip())

@@ -76,7 +76,7 @@ class Command:
                 yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)
 
     def _run(self, argv: Sequence[str], data: bytes, hidden: bytes, seeds: range) -> list[End]:
-        launch, limit = self._launch, self._launch.limits.output_bytes
+        launch = self._launch
         children: list[Child] = []
         try:
             for seed in seeds:
@@ -85,14 +85,15 @@ class Command:
                 except OSError as error:
                     return [(Answer("unstarted", message=f"{argv[0]}: {error.strerror}"), "")]
                 children[-1].send(data, last=True)
-            cut = wait(
-                children, launch, lambda child: too_large(limit) if len(child.stdout) > limit else None
-            )
+            cut = wait(children, launch, lambda child: len(child.stdout))
         finally:
             stop(children, 0)
         ends = []
         for child in children:
+            if child in cut:
+                del child.stdout[2**12 :]
             stdout = bytes(child.stdout).replace(hidden, b"") if hidden else bytes(child.stdout)
+            child.stdout.clear()
             stderr = child.take_printed().replace(os.fsdecode(hidden), "")
             answer = cut.get(child) or self._answer(argv, child.code or 0, stdout, stderr)
             shown = "" if answer.status == "output" else stdout[: 2**12].decode("utf-8", "replace")
@@ -119,25 +120,37 @@ def in_batches(launch: Launch, repeat: int, run: Callable[[range], list[End]]) -
     ends: list[End] = []
     for first in range(0, repeat, at_once):
         ends += run(range(first + 1, min(first + at_once, repeat) + 1))
-        if any(answer.status in ("timeout", "unstarted") for answer, _ in ends):
+        if any(one.status in ("timeout", "unstarted") or one.message.endswith("[limits]") for one, _ in ends):
             break
     printed = next((printed for answer, printed in ends if answer.status != "output"), ends[0][1])
     return Calls(tuple((answer,) for answer, _ in ends), printed)
 
 
 def wait(
-    children: Sequence[_Child], launch: Launch, excess: Callable[[_Child], Answer | None]
+    children: Sequence[_Child],
+    launch: Launch,
+    size: Callable[[_Child], int],
+    excess: Callable[[_Child], Answer | None] = lambda child: None,
 ) -> dict[_Child, Answer]:
-    """Wait for the children to end. Returns the answer of each that was killed, for time or by `excess`."""
-    cut = {}
-    deadline = time.monotonic() + launch.timeout
+    """Wait for the children to end. Returns the answer of each that was killed for passing a limit."""
+    cut: dict[_Child, Answer] = {}
+    limit = launch.limits.output_bytes
+    deadlines = dict.fromkeys(children, time.monotonic() + launch.timeout)
     while busy := [child for child in children if child.code is None]:
-        exchange(busy)
-        for child in busy:
-            late = child.code is None and time.monotonic() > deadline
-            if answer := excess(child) or (timed_out(launch.timeout) if late else None):
-                cut[child] = answer
-                child.kill()
+        # Large outputs are read one at a time, so that endless ones do not each take the limit in memory.
+        read = busy[:1] if sum(map(size, busy)) > max(limit // 8, 2**20) else busy
+        started = time.monotonic()
+        exchange(read)
+        for child in busy[len(read) :]:
+            deadlines[child] += time.monotonic() - started
+        for child in read:
+            late = child.code is None and time.monotonic() > deadlines[child]
+            answer = too_large(limit) if size(child) > limit else excess(child)
+            if answer := answer or (timed_out(launch.timeout) if late else None):
+                # The case has failed, and a call that was held up would only take as long again.
+                for one in (child, *busy[len(read) :]):
+                    cut[one] = answer
+                    one.kill()
     return cut
 
 

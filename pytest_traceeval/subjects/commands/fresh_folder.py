@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import Json
+from ...values.file_modes import EMPTY_FOLDER, EXECUTABLE
 from ...values.limits import Limits
 from ..process.folders import TemporaryFolder
 
@@ -26,6 +27,7 @@ class FreshFolder:
         self.path = Path(self._temporary.name).resolve() / "work"
         self._given: Mapping[str, bytes | Path] = {}
         self._given_bytes = 0
+        self._executable: set[str] = set()
 
     def fill(self, files: Mapping[str, bytes | Path]) -> None:
         """Make the folder with these files: contents, or files to copy. Raises OSError."""
@@ -40,25 +42,33 @@ class FreshFolder:
                 shutil.copyfile(content, path)
                 # Only what git keeps of a mode, so that a read-only checkout behaves like any other.
                 path.chmod(0o755 if content.stat().st_mode & stat.S_IXUSR else 0o644)
-            self._given_bytes += path.stat().st_size
+            facts = path.stat()
+            self._given_bytes += facts.st_size
+            self._executable |= {name} if facts.st_mode & stat.S_IXUSR else set()
 
     def listing(self) -> dict[str, os.stat_result]:
-        """Return what is there now, less folders. Raises TooMuch past a limit, before any file is read."""
+        """Return each file and empty folder. Raises TooMuch past a limit, before any file is read."""
         found, size = {}, 0
         for name, facts in _walk(self.path):
             found[name] = facts
-            size += facts.st_size
+            size += 0 if name.endswith("/") else facts.st_size
             self._check(len(found) - len(self._given), size - self._given_bytes)
         return found
 
     def changes(self, scrub: Callable[[bytes], bytes]) -> dict[str, Json]:
-        """Return each file that was made, changed or deleted (None). Raises TooMuch or OSError."""
+        """Return the output's `files` and any `executable`. Raises TooMuch or OSError."""
         listing = self.listing()
         changed: dict[str, Json] = dict.fromkeys(self._given.keys() - listing.keys())
-        size = 0
+        size, bits = 0, {}
         for name, facts in listing.items():
             path, shown = self.path / name, os.fsdecode(scrub(os.fsencode(name)))
-            if stat.S_ISLNK(facts.st_mode):
+            if stat.S_ISREG(facts.st_mode) and bool(facts.st_mode & stat.S_IXUSR) != (
+                name in self._executable
+            ):
+                bits[shown] = name not in self._executable
+            if name.endswith("/"):
+                changed[shown] = dict(EMPTY_FOLDER)
+            elif stat.S_ISLNK(facts.st_mode):
                 changed[shown] = {"link": os.fsdecode(scrub(os.fsencode(os.readlink(path))))}
             elif not stat.S_ISREG(facts.st_mode):
                 changed[shown] = {"special": stat.filemode(facts.st_mode)[0]}
@@ -67,7 +77,7 @@ class FreshFolder:
                 # A path of another length would damage a binary file.
                 changed[shown] = text_or_blob(data if b"\0" in data else scrub(data), name)
             self._check(len(changed), size)
-        return dict(sorted(changed.items()))
+        return {"files": dict(sorted(changed.items()))} | ({EXECUTABLE: bits} if bits else {})
 
     def remove(self) -> None:
         """Delete the folder, and whatever the call left in it or beside it."""
@@ -88,13 +98,15 @@ class FreshFolder:
 
 
 def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Yield each file's name and status. Links are not followed, so nothing outside the folder is read."""
+    """Yield the name and status of each file and empty folder. No link is followed out of the folder."""
     waiting = [""] if top.is_dir() and not top.is_symlink() else []
     while waiting:
-        start = waiting.pop()
+        start, entry = waiting.pop(), None
         with os.scandir(top / start) as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(f"{start}{entry.name}/")
                 else:
                     yield start + entry.name, entry.stat(follow_symlinks=False)
+        if start and entry is None:
+            yield start, (top / start).stat()

@@ -9,6 +9,7 @@ from typing import Any
 from ...errors import TraceevalError, Unsupported
 from ...values.limits import Limits
 from ..answer import Answer, Calls, Request, too_large
+from ..broken import sign_of_breakage
 from ..replies import from_helper
 from .invocation import Awaiter, raised, returned
 
@@ -57,13 +58,15 @@ class Direct:
         except TraceevalError:
             raise
         except Exception as error:
+            answer = from_helper(raised(error))
+            stored = self._stores_errors and not sign_of_breakage(answer)
             # The test may expect it, with pytest.raises.
-            if self.calls == 1 and not self._stores_errors and not isinstance(error, Unsupported):
+            if self.calls == 1 and not stored and not isinstance(error, Unsupported):
                 raise
-            return from_helper(raised(error))
+            return answer
         if self.calls == 1:
             self.first = value
-        line = returned(value, self._limits.nesting, self._encode)
+        line = returned(value, self._limits.nesting, self._encode, self._limits.output_bytes)
         return (
             too_large(self._limits.output_bytes)
             if len(line) > self._limits.output_bytes

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import Unsupported
 from ...values.canonical import compact
-from ...values.convert import NotJson, to_json
+from ...values.convert import NotJson, TooLarge, to_reply
 from ...values.wire import pack, unpack
 
 
@@ -55,6 +55,7 @@ class Invocation:
         self._reset_takes = self._state if self._reset and _fits(self._reset, self._state, {}) else ()
         self._spread = settings["call"] == "kwargs"
         self._levels = settings["max_nesting"]
+        self._limit = settings["output_bytes"]
         self._input: tuple[str, bytes | None] = ("", None)
         self._output: tuple[bytes | None, str] = (None, "")
         self.mutated = False
@@ -89,37 +90,41 @@ class Invocation:
             if watch:
                 unchanged = self._input[1] is not None and _marshalled([value]) == self._input[1]
                 self.mutated = not unchanged and _changed(value, text)
-        dumped = _marshalled(output)
+        # Version 4 writes a shared part once, so this is small even where the output is too large.
+        dumped = _marshalled(output, 4)
         if dumped is not None and dumped == self._output[0]:
             return self._output[1]
-        line, converted = _returned(output, self._levels, self._encode)
-        self._output = dumped if dumped == _marshalled(converted) else None, line
+        line, converted = _returned(output, self._levels, self._encode, self._limit)
+        plain = dumped and _marshalled(converted)
+        self._output = dumped if plain and plain == _marshalled(output) else None, line
         return line
 
 
-def _marshalled(value: Any) -> bytes | None:
+def _marshalled(value: Any, version: int = 2) -> bytes | None:
     """Return bytes by which plain data can be compared exactly, far more quickly than through JSON.
 
     marshal writes any buffer, such as an array, as bare bytes. So we trust these bytes for an output only
     once they have been seen to equal those of its JSON form.
     """
     try:
-        return marshal.dumps(value, 2) if type(value) in (dict, list, str) else None
+        return marshal.dumps(value, version) if type(value) in (dict, list, str) else None
     except ValueError:
         return None
 
 
-def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None) -> str:
+def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None, limit: int) -> str:
     """Return the line for a value that a test gives, which may hold sets and keys of any sort."""
-    return _returned(output, levels, encode, tags=True)[0]
+    return _returned(output, levels, encode, limit, tags=True)[0]
 
 
 def _returned(
-    output: Any, levels: int, encode: Callable[[Any], Any] | None, tags: bool = False
+    output: Any, levels: int, encode: Callable[[Any], Any] | None, limit: int, tags: bool = False
 ) -> tuple[str, Any]:
     try:
-        converted = to_json(output, levels, encode, blobs=True, tags=tags)
-        return pack({"output": converted}), converted
+        reply = to_reply(output, levels, encode, limit, tags=tags)
+        return pack(reply), reply["output"]
+    except TooLarge:
+        return compact({"over": limit}), None
     except NotJson as error:
         return compact({"invalid": error.cause, "location": error.location[:20]}), None
     except Exception as error:

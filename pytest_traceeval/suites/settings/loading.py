@@ -14,7 +14,6 @@ from ...errors import TraceevalError, suggest
 from ...runs.git.base import PREFIX, is_git
 from ...runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
 from ...subjects.python.importing import ImportPath
-from ...values.binary import pixels
 from ...values.cleaning.scrub import Rule, rule
 from ...values.diff.replacing import Replacement
 from ...values.limits import DEEPEST, Limits, make_room
@@ -87,7 +86,6 @@ def _read(
             raise TraceevalError(f"{place}: {'.'.join(error.keys)}: unknown key here; {hint}") from None
         raise TraceevalError(f"{place}: {error}") from None
     make_room(suite.limits.nesting)
-    pixels.allow(suite.limits.image_pixels)
     return suite
 
 

@@ -9,14 +9,15 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from ..unreadable import Unreadable
-from .pixels import INSTALL, has_pillow, hash_pixels, read_raster
+from .containers import besides_pixels
+from .pixels import INSTALL, MAX_PIXELS, has_pillow, hash_pixels, read_raster
 from .svg import is_svg
 
 Place = tuple[str | int, ...]
 
 
 class Blob:
-    """Bytes that are stored as a file. Two are equal if their bytes are, or if they are the same picture."""
+    """Bytes that are stored as a file. Two are equal if their bytes are, or if they encode the same image."""
 
     ever_made: ClassVar[bool] = False
     """False until this process makes a Blob. Until then, searches for blobs are skipped."""
@@ -50,19 +51,26 @@ class Blob:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The key for comparison: the hash of its pixels if it is a readable image, else of its bytes."""
+        """The key for comparison, never stored: a hash of all that counts in an image, else of the bytes."""
+        import hashlib
+
         raster = read_raster(self.data)
-        return f"pixels:{hash_pixels(raster)}" if raster else self._bytes_hash
+        if not (raster and raster.has_all_bands and (parts := besides_pixels(self.data))):
+            return self._bytes_hash
+        whole = f"{hash_pixels(raster)} {parts}".encode() + raster.indexes
+        return f"pixels:{hashlib.sha256(whole).hexdigest()}"
 
     @property
     def hashed_by(self) -> str:
-        """Either "pixels" or "bytes". Stored with the blob, it keeps `hash` the same on every machine."""
-        return self.given[1] or self.fingerprint.partition(":")[0]
+        """Always "bytes", so that no hash depends on a decoder, but "pixels" for an image of format 2."""
+        return self.given[1] or "bytes"
 
-    @property
+    @cached_property
     def hash(self) -> str:
         """The text that represents this blob when an output is hashed."""
-        return self._bytes_hash if self.hashed_by == "bytes" else self.fingerprint
+        # Its suite may have had a higher `image_pixels` than the default.
+        raster = read_raster(self.data, 20 * MAX_PIXELS) if self.hashed_by == "pixels" else None
+        return f"pixels:{hash_pixels(raster)}" if raster else self._bytes_hash
 
     @property
     def _bytes_hash(self) -> str:
@@ -111,6 +119,13 @@ def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
                 ((*place, key), one) for key, one in members if isinstance(one, Blob | dict | list | tuple)
             )
     return sorted(found, key=lambda pair: pair[0])
+
+
+def with_bytes_of(new: Any, old: Any) -> Any:
+    """Return `new` with the bytes from `old` of each image that is the same, so that its file stays."""
+    before = dict(blobs_in(old))
+    same = [(at, before[at]) for at, blob in blobs_in(new) if before.get(at) == blob]
+    return join(new, [(at, Blob(blob.data, blob.given[0])) for at, blob in same])
 
 
 def split(value: Any) -> tuple[Any, list[tuple[Place, Blob]]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..paths import step
 from .blobs import Blob, blobs_in
+from .containers import besides_pixels
 from .pixels import INSTALL, Raster, count_pixels, has_pillow, read_raster
 
 _BROWSERS_SHOW = ("image/png", "image/apng", "image/jpeg", "image/gif", "image/webp")
@@ -47,14 +48,14 @@ class PixelDifference:
 
 
 def is_raster(blob: Blob) -> bool:
-    """Whether it is an image that is compared by its pixels."""
-    return blob.fingerprint.startswith("pixels:")
+    """Whether it is an image whose pixels can be read."""
+    return read_raster(blob.data) is not None
 
 
 @lru_cache(maxsize=16)
 def compare(before: Blob, after: Blob, noise: float = 0) -> PixelDifference | None:
     """Compare two images pixel by pixel. None unless both can be read."""
-    old, new = (read_raster(blob.data) if is_raster(blob) else None for blob in (before, after))
+    old, new = read_raster(before.data), read_raster(after.data)
     if old is None or new is None:
         return None
     from PIL import Image, ImageChops
@@ -69,11 +70,9 @@ def compare(before: Blob, after: Blob, noise: float = 0) -> PixelDifference | No
             marks.paste(changed)
             gap = max(gap, largest)
         mask = ImageChops.lighter(mask, marks)
-    otherwise = _other_change(old, new)
-    # Floating-point pixels can differ with no distance between them, as NaN and a number do.
-    unmeasured = bool(otherwise) or (gap == 0 and before != after)
+    otherwise = _other_change(old, new) or _change_in_file(before, after, gap)
     return PixelDifference(
-        mask.histogram()[255], mask.getbbox(), math.inf if unmeasured else gap, sizes, otherwise, mask
+        mask.histogram()[255], mask.getbbox(), math.inf if otherwise else gap, sizes, otherwise, mask
     )
 
 
@@ -155,6 +154,21 @@ def _other_change(old: Raster, new: Raster) -> str:
     if one.mode != other.mode:
         return f"mode {one.mode} -> {other.mode}"
     return "the frames' times, sizes or looping differ"
+
+
+def _change_in_file(before: Blob, after: Blob, gap: float) -> str:
+    """Name what differs in two files besides the colours of their pixels."""
+    if before == after:
+        return ""
+    old, new = besides_pixels(before.data), besides_pixels(after.data)
+    if old and new and old[0] != new[0]:
+        return f"format {old[0][1].decode()} -> {new[0][1].decode()}"
+    if not (old and new) or any(one.fingerprint.startswith("bytes:") for one in (before, after)):
+        return f"{before!r} -> {after!r}, compared by its bytes"
+    if old == new:
+        return "" if gap else "the same colours are held as other numbers"
+    names = sorted({name for name, _ in set(old) ^ set(new)})
+    return f"changed: {', '.join(names) or 'the order of its parts'}"
 
 
 def _png(image: Any) -> bytes:

@@ -12,7 +12,6 @@ INSTALL = "pip install 'pytest-traceeval[images]'"
 # Formats that Pillow decodes completely. Of an icon file, for example, it reads only one size.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "QOI")
 _FITS_RGBA = ("1", "L", "LA", "P", "PA", "RGB", "RGBA")
-_most_pixels = MAX_PIXELS
 
 
 class Raster(NamedTuple):
@@ -22,6 +21,10 @@ class Raster(NamedTuple):
     """Pillow images: RGBA, unless that would lose something."""
     shape: tuple[Any, ...]
     """What is compared besides pixels: each frame's size, mode and duration, and the number of loops."""
+    indexes: bytes
+    """Each pixel's place in its palette, where two colours may be the same. Empty without a palette."""
+    has_all_bands: bool
+    """False if the file has bands that Pillow has no mode for."""
 
 
 def has_pillow() -> bool:
@@ -31,12 +34,6 @@ def has_pillow() -> bool:
     except ImportError:
         return False
     return True
-
-
-def allow(pixels: int) -> None:
-    """Let images of this many pixels be decoded in this process."""
-    global _most_pixels
-    _most_pixels = max(_most_pixels, pixels)
 
 
 def count_pixels(data: bytes, limit: int) -> int:
@@ -49,21 +46,21 @@ def count_pixels(data: bytes, limit: int) -> int:
         return 0
 
 
-def read_raster(data: bytes) -> Raster | None:
-    """Decode an image. None for one that cannot be read whole, which is then compared by its bytes."""
+def read_raster(data: bytes, most_pixels: int = MAX_PIXELS) -> Raster | None:
+    """Decode an image. None for one that is damaged or too large, which is then compared by its bytes."""
     try:
         with _opened(data) as image:
             # Decoding a PNG passes over a wrong checksum or a missing end, which other readers refuse.
             image.verify()
         with _opened(data) as image:
-            return _decoded(image)
+            return _decoded(image, most_pixels)
     except Exception:
         # Pillow may be missing, and meets a damaged file with any sort of error.
         return None
 
 
 def hash_pixels(raster: Raster) -> str:
-    """Return a hash that is the same for every encoding of one picture."""
+    """Return a hash of the colours alone. Stores of format 2 know an image by it, so it must not change."""
     import hashlib
 
     hashed = hashlib.sha256(repr(raster.shape).encode())
@@ -88,15 +85,18 @@ def _opened(data: bytes) -> Iterator[Any]:
         Image.MAX_IMAGE_PIXELS = theirs
 
 
-def _decoded(image: Any) -> Raster | None:
+def _decoded(image: Any, most_pixels: int) -> Raster | None:
     from PIL import ImageOps, ImageSequence
 
     frames, times, total = [], [], 0
+    indexes, has_all_bands = [], True
     loops = image.info.get("loop")
     for frame in ImageSequence.Iterator(image):
         total += frame.width * frame.height
-        if total > _most_pixels or _loses_bits(frame):
+        if total > most_pixels or _loses_bits(frame):
             return None
+        has_all_bands &= getattr(frame, "tag_v2", {}).get(277, 1) <= len(frame.getbands())
+        indexes.append(frame.tobytes() if frame.mode in ("P", "PA") else b"")
         upright: Any = ImageOps.exif_transpose(frame)
         if upright.mode in _FITS_RGBA:
             upright = upright.convert("RGBA")
@@ -105,7 +105,8 @@ def _decoded(image: Any) -> Raster | None:
         frames.append(upright)
         times.append(float(frame.info.get("duration", 0)))
     timing = (tuple(times), loops) if len(frames) > 1 else ()
-    return Raster(tuple(frames), (tuple((*frame.size, frame.mode) for frame in frames), *timing))
+    shape = (tuple((*frame.size, frame.mode) for frame in frames), *timing)
+    return Raster(tuple(frames), shape, b"".join(indexes), has_all_bands)
 
 
 def _loses_bits(frame: Any) -> bool:

@@ -47,6 +47,14 @@ class Difference:
         pixels = compare(before, after, self.noise) if type(before) is type(after) is Blob else None
         return pixels.gap if pixels else math.inf
 
+    @property
+    def is_tiny(self) -> bool:
+        """Whether two numbers agree in about nine digits, as after rounding. Integers are never rounded."""
+        sides = self.before, self.after
+        if not all(map(is_number, sides)) or all(type(one) is int for one in sides):
+            return False
+        return not self.gap or self.gap * 1e9 < max(abs(self.before), abs(self.after))
+
 
 def diff(before: Json, after: Json) -> list[Difference]:
     """Returns every difference, the shallowest first: none if and only if the canonical texts are equal."""

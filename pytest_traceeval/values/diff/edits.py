@@ -12,8 +12,6 @@ from ..paths import Location, step
 from ..text.alignment import changed_blocks, changed_words
 from .differences import Difference, opened
 
-TINY = 1e-6
-"""Numbers closer than this differ by a tiny amount."""
 TEXT = "text"
 """The sort of an edit that takes tokens out of a text and puts others in."""
 _LONGEST = 200
@@ -89,7 +87,7 @@ def _edits(difference: Difference) -> Iterator[Edit]:
                 yield Edit(path, TEXT, _kept(old[stretch.old]), _kept(new[stretch.new]))
     else:
         how = ""
-        if difference.gap < TINY:
+        if difference.is_tiny:
             how = " by a tiny amount"
         elif _sort(before) != _sort(after):
             how = f" to {_sort(after)}"

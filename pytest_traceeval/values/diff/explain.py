@@ -10,7 +10,6 @@ from ..canonical import Json
 from ..text.line_diff import arrow, code_points, line_diff, text_diff
 from ..text.one_line import count, printable, whole
 from .differences import Difference, opened
-from .edits import TINY as TINY
 from .edits import Edit, edits_of
 
 _MOST_PATHS = 1000
@@ -37,11 +36,11 @@ def explain(differences: Sequence[Difference]) -> Explanation:
     extent = f"in {count(len(differences), 'place')}"
     real, tiny = list[Difference](), list[Difference]()
     for difference in differences:
-        (tiny if difference.gap < TINY else real).append(difference)
+        (tiny if difference.is_tiny else real).append(difference)
     if tiny and not real:
         gap = max(difference.gap for difference in tiny)
         how = f"by at most {gap:.2g}" if gap else "only in how they are written"
-        extent += f"; the difference is tiny (numbers closer than 1e-6, which differ {how})"
+        extent += f"; the difference is tiny (numbers that agree in nine digits, and differ {how})"
     ordered = real + tiny
     paths = tuple(difference.path for difference in ordered[:_MOST_PATHS])
     return Explanation(extent, tuple(_details(ordered)), paths, differences)

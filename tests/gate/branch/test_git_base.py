@@ -304,6 +304,6 @@ def test_a_hand_edit_of_the_format_does_not_make_a_set_of_a_dict(project, repo):
     repo.branch()
     project.write("test_it.py", test.format({"<set>": [1]}))
     (entry,) = project.path.glob("snapshots/pytest/approved/**/*.json")
-    entry.write_text(entry.read_text().replace('"format": 2', '"format": 1'))
+    entry.write_text(entry.read_text().replace('"format": 3', '"format": 1'))
     run = project.run(GATE)
     assert run.failing == {"test_it.py::test_it": [UNRECORDED]} and "no ledger entry" in run.out

@@ -144,7 +144,7 @@ def test_a_bad_input_is_an_invalid_case_and_the_tool_is_not_run(project):
         "`args` must be a list": {"args": "-v"},
         "NUL": {"args": ["\0"]},
         "PYTHONHASHSEED": {"env": {"PYTHONHASHSEED": "0"}},
-        "must be an object": "text",
+        "must be an object": ["text"],
     }
     cases = [{"id": number, "input": given} for number, given in enumerate(bad.values())]
     tool(project, f"touch {outside}", {"a.json": cases})
@@ -211,7 +211,7 @@ def test_a_golden_file_holds_stdout_unless_it_is_json_and_there_is_more(project)
     assert project.run().finding("a.in", "unapproved-change")["paths"] == ["$.stderr"]
     project.approve()
     whole = json.loads((project.path / "cases/s/a.json").read_text())
-    assert whole == NOTHING | {"stdout": "[1]", "stderr": "warning\n"}
+    assert whole == NOTHING | {"stdout": "[1]", "stderr": "warning\n", "executable": {}}
     assert project.run("--traceeval-scope=new:$.x").ret == 0
 
 

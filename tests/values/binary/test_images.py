@@ -1,3 +1,4 @@
+import hashlib
 import io
 import struct
 import sys
@@ -41,11 +42,14 @@ def png(width, height, depth, rows):
 def test_another_encoding_of_the_same_pixels_is_the_same_output():
     image, text = picture({(3, 4): (1, 2, 3, 255)}), PngImagePlugin.PngInfo()
     text.add_text("Software", "another")
-    rgb = image.convert("RGB")
-    others = [saved(image, compress_level=0), saved(image, pnginfo=text), saved(rgb), saved(rgb.quantize())]
-    for other in [*others, saved(rgb, "BMP"), saved(image, "TIFF"), saved(image, "WEBP", lossless=True)]:
-        assert other.data != saved(image).data
-        assert same([saved(image)], [other]) and digest([saved(image)]) == digest([other])
+    for other in (saved(image, compress_level=0), saved(image, pnginfo=text)):
+        assert other.data != saved(image).data and same([saved(image)], [other])
+
+
+def test_a_digest_is_of_the_bytes_and_so_needs_no_decoder():
+    blob = saved(picture().convert("RGB"), "JPEG")
+    text = f"<bytes:{hashlib.sha256(blob.data).hexdigest()}>"
+    assert digest(blob) == f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
 
 @pytest.mark.parametrize("channel", range(4))
@@ -105,7 +109,7 @@ def test_a_damaged_image_is_compared_by_its_bytes():
     wrong_checksum = whole.data[:-16] + bytes(4) + whole.data[-12:]
     for damaged in (whole.data[:-100], whole.data[:-12], wrong_checksum):
         assert Blob(damaged) != whole
-        assert Blob(damaged).hashed_by == "bytes"
+        assert Blob(damaged).fingerprint.startswith("bytes:")
 
 
 def test_the_alpha_of_a_bmp_counts():

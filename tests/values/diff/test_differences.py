@@ -84,17 +84,23 @@ def test_a_resized_list_shows_what_changed_in_it_even_under_a_dunder_key():
 @pytest.mark.parametrize(
     ("before", "after", "tiny"),
     [
-        ([1.0], [1.0 + 1e-9], True),
+        ([1.0], [1.0 + 1e-10], True),
+        ([1e12], [1e12 + 1e-3], True),
+        ([1e-9], [1e-7], False),
+        ([0.0], [1e-12], False),
+        ([1234567.89], [1234567.88], False),
         ([1], [1.0], True),
         ([0.0], [-0.0], True),
         ([1.0], [1.00001], False),
-        ([1.0, "a"], [1.0 + 1e-9, "b"], False),
+        ([1.0, "a"], [1.0 + 1e-10, "b"], False),
         ([1], [True], False),
         ([2**53], [2**53 + 1], False),
         ([10**400], [0.5], False),
     ],
 )
-def test_a_difference_is_called_tiny_only_where_all_of_it_is_numbers_closer_than_1e_6(before, after, tiny):
+def test_a_difference_is_called_tiny_only_where_all_of_it_is_numbers_alike_in_nine_digits(
+    before, after, tiny
+):
     assert ("tiny" in told(before, after)) == tiny
 
 

@@ -1,0 +1,35 @@
+"""Telling an error that shows a fault in the subject's code from one by which it refuses an input."""
+
+import re
+
+from .answer import Answer
+
+# Not their subclasses: a parser's own error may derive from SyntaxError, and is raised on purpose.
+_PYTHON = (
+    "NameError|UnboundLocalError|AttributeError|ImportError|ModuleNotFoundError"
+    "|SyntaxError|IndentationError|TabError|RecursionError|MemoryError|SystemError"
+)
+_ELSEWHERE = "ReferenceError|NoMethodError|LoadError|NoClassDefFoundError|NoSuchMethodError"
+_NAMES_AN_ERROR = re.compile(
+    r"(?:Uncaught |Exception in thread \S+ )?(?:[\w.]+: )?[\w.]*(?:Error|Exception)\b|.* \(\w+Error\)$"
+)
+_SIGN = re.compile(
+    rf"(?:Uncaught |Exception in thread \S+ java\.lang\.)?(?:{_PYTHON}|{_ELSEWHERE})\b"
+    rf"|.* \((?:{_PYTHON}|{_ELSEWHERE})\)$"
+    # A server may pass on an exception's message without its class.
+    r"|(?:name '\w+'|\w+) is not defined|cannot access local variable|No module named |cannot import name "
+    r"|(?:module '[\w.]+'|'[\w.]+' object) has no attribute |(?:Error: )?Cannot find (?:module|package) "
+    r"|(?:TypeError: )?\S+ is not a function$|Undefined subroutine &"
+)
+
+
+def sign_of_breakage(answer: Answer) -> str:
+    """Return the exception's class, or the line of a program's error, that shows the subject to be broken."""
+    if answer.status != "error":
+        return ""
+    if answer.classes:
+        return answer.classes[0] if re.fullmatch(_PYTHON, answer.classes[0]) else ""
+    lines = (answer.stderr or answer.message).splitlines()
+    # An earlier error in a traceback was caught, and the last one is what the program ended with.
+    last = next((line for line in reversed(lines) if _SIGN.match(line) or _NAMES_AN_ERROR.match(line)), "")
+    return last if _SIGN.match(last) else ""

@@ -1,0 +1,38 @@
+"""Arrays whose members do not show their element type or their shape, as those of an empty one cannot."""
+
+from .canonical import Json
+
+ARRAY = "<array>"
+"""Such an array is `{"<array>": [members], "dtype": "float32", "shape": [0, 3]}`."""
+_KEYS = {ARRAY, "dtype", "shape"}
+
+
+def bare(value: Json) -> Json:
+    """Return a copy in which each array is only its members."""
+    value = value[ARRAY] if _is_typed(value) else value
+    if not isinstance(value, dict | list):
+        return value
+    copy: Json = dict(value) if isinstance(value, dict) else list(value)
+    for key in copy if isinstance(copy, dict) else range(len(copy)):
+        copy[key] = bare(copy[key])
+    return copy
+
+
+def typed_like(value: Json, other: Json) -> Json:
+    """Return `value` with the element type and shape of `other`'s arrays, wherever it states none."""
+    if _is_typed(other) and not _is_typed(value):
+        return other | {ARRAY: typed_like(value, other[ARRAY])}
+    if not isinstance(value, dict | list) or value == other:
+        return value
+    if isinstance(value, dict):
+        keys: Json = value.keys() & other.keys() if isinstance(other, dict) else ()
+    else:
+        keys = range(min(len(value), len(other))) if isinstance(other, list) else ()
+    copy: Json = type(value)(value)
+    for key in keys:
+        copy[key] = typed_like(value[key], other[key])
+    return copy
+
+
+def _is_typed(value: Json) -> bool:
+    return isinstance(value, dict) and value.keys() == _KEYS

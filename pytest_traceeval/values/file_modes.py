@@ -1,0 +1,31 @@
+"""What a command's output says of its files besides their content: executable bits and empty folders."""
+
+from .canonical import Json
+
+EXECUTABLE = "executable"
+"""The member that gives, by file, each executable bit that the call set or cleared. Absent if it is empty."""
+EMPTY_FOLDER = {"folder": "empty"}
+"""What `files` holds under an empty folder's name, which ends in a slash."""
+
+
+def with_modes_of(output: Json, other: Json) -> Json:
+    """Return an output that was stored without executable bits or empty folders, with those of `other`."""
+    if not (isinstance(output, dict) and isinstance(other, dict)):
+        return output
+    if folders := {name: one for name, one in _files(other).items() if one == EMPTY_FOLDER}:
+        output = output | {"files": folders | _files(output)}
+    return {EXECUTABLE: other[EXECUTABLE]} | output if EXECUTABLE in other else output
+
+
+def without_ignored_bits(output: Json, whole: Json) -> Json:
+    """Drop the bits of the files that `ignore` has taken out of `whole`, leaving `output`."""
+    if not isinstance(output, dict) or not isinstance(output.get(EXECUTABLE), dict):
+        return output
+    ignored = _files(whole).keys() - _files(output).keys()
+    bits = {name: bit for name, bit in output[EXECUTABLE].items() if name not in ignored}
+    return {key: one for key, one in (output | {EXECUTABLE: bits}).items() if key != EXECUTABLE or bits}
+
+
+def _files(output: dict[str, Json]) -> dict[str, Json]:
+    files = output.get("files")
+    return files if isinstance(files, dict) else {}
