@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from .findings import Rejected as Rejected
     from .plugin.fixture.checker import Checker as Checker
     from .suites.case import Case as Case
+    from .suites.case import OneOf as OneOf
+    from .suites.case import Raises as Raises
+    from .suites.case import Xfail as Xfail
     from .suites.picture import Picture as Picture
     from .suites.picture import Shape as Shape
     from .suites.suite import Control as Control
@@ -35,13 +38,16 @@ _HOMES = {
     "Finding": "findings",
     "Kind": "suites.suite",
     "Metric": "suites.suite",
+    "OneOf": "suites.case",
     "Picture": "suites.picture",
+    "Raises": "suites.case",
     "Rejected": "findings",
     "Shape": "suites.picture",
     "Suite": "suites.suite",
     "TraceevalError": "errors",
     "Unsupported": "errors",
     "Variant": "suites.suite",
+    "Xfail": "suites.case",
     "diff": "api",
     "measure": "api",
 }

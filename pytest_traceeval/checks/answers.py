@@ -6,6 +6,7 @@ from pathlib import Path
 from ..findings import Finding, note
 from ..subjects.answer import Answer
 
+UNPARSED = "cannot be parsed as"
 NAMES = {
     "error": "subject-error",
     "unstarted": "subject-error",
@@ -42,6 +43,8 @@ def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
     }[answer.status]
     if answer.status == "invalid" and answer.message.endswith("[limits]"):
         remedy = f"Fix the subject, or raise that limit in {settings}."
+    elif answer.status == "invalid" and UNPARSED in answer.message:
+        remedy = f"Fix the subject, or correct `parse` in {settings}."
     if answer.broken:
         remedy = (
             f"Fix the subject: {answer.broken[:200]!r} shows a fault in its code. If that is how it refuses "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..findings import Finding, note
 from ..runs.stored import Stored
+from ..suites.settings.tables import Noise
 from ..values.diff.differences import diff
 from ..values.diff.edits import Edit
 from ..values.diff.explain import explain
@@ -13,7 +14,7 @@ from .noise import sift
 APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
 
 
-def check_approved(approved: Stored | None, now: Stored, noise: float) -> Iterator[Finding]:
+def check_approved(approved: Stored | None, now: Stored, noise: Noise) -> Iterator[Finding]:
     """Report how an output differs from the approved one, or that none is approved."""
     input_hash, output = now.input_hash, now.output
     if approved is None:

@@ -8,15 +8,17 @@ from ..findings import Finding
 from ..subjects.answer import Answer
 from ..subjects.broken import sign_of_breakage
 from ..suites.case import Raises
+from ..suites.settings.tables import Noise
 from ..values.canonical import Json
 from ..values.diff.differences import diff
 from ..values.diff.explain import explain
 from ..values.text.one_line import brief
 from .answers import describe
+from .noise import margins
 
 
 def check_expected(
-    output: Json, values: Sequence[Json], tolerance: float, place: str, *, exact: bool = False
+    output: Json, values: Sequence[Json], tolerance: Noise, place: str, *, exact: bool = False
 ) -> Iterator[Finding]:
     """Report an output that is none of the expected `values`.
 
@@ -24,9 +26,9 @@ def check_expected(
     unless it is smaller than `tolerance`, as it does against a run.
     """
     counts = operator.ge if exact else operator.gt
-    misses = []
+    allowed, misses = margins(tolerance, output), []
     for value in values:
-        misses.append([difference for difference in diff(value, output) if counts(difference.gap, tolerance)])
+        misses.append([one for one in diff(value, output) if counts(one.gap, allowed(one))])
         if not misses[-1]:
             return
     told = explain(min(misses, key=len))

@@ -8,6 +8,7 @@ from functools import reduce
 
 from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..runs.stored import Stored
+from ..suites.settings.tables import Noise
 from ..values.canonical import Json, canonical, digest
 from ..values.cleaning.unordered import Unordered, at
 from ..values.diff.differences import Difference, diff
@@ -57,7 +58,7 @@ class Bound:
         return Finding(LEAK, f"This case is {self.why}, but {what}", tuple(details), remedy, tuple(paths))
 
 
-def check_leakage(bound: Bound, held: Stored, now: Stored, noise: float) -> Iterator[Finding]:
+def check_leakage(bound: Bound, held: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:
     """Report whatever differs from `held` that the bound does not allow."""
     held = held.facing(now)
     # A case that is in scope may have a new input, but its output is still held to `paths` and `edits`.

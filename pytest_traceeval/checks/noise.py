@@ -1,32 +1,58 @@
-"""Differences from a run that are too small to count."""
+"""Differences between numbers that are too small to count."""
 
-from collections.abc import Sequence
+import math
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..findings import Finding, note
+from ..suites.settings.tables import Margin, Noise
 from ..values.canonical import Json
 from ..values.diff.differences import Difference
 from ..values.diff.explain import explain
+from ..values.numbers import distance, is_number
+from ..values.paths import locate
 
 
-def sift(
-    differences: Sequence[Difference], noise: float, run: str, output: Json = None
-) -> tuple[list[Difference], list[Finding]]:
-    """Return the differences that count, and a note for those that are smaller than `noise`.
+def margins(noise: Noise, output: Json) -> Callable[[Difference], float]:
+    """Return a function that gives the gap which `noise` or `tolerance` allows a difference of `output`.
 
     If `output` is a command's, its exit code is exact: an allowance of 2 for its images must not excuse a 1.
     """
-    if not noise:
+    entries = noise[::-1] if isinstance(noise, tuple) else (Margin(absolute=noise),)
+    places = [(one, {()} if one.path == "$" else locate([one.path], output)) for one in entries]
+    exact = ("exit",) if isinstance(output, dict) and output.keys() >= {"exit", "stdout"} else None
+
+    def allowed(difference: Difference) -> float:
+        if (at := difference.after_at) in (None, exact):
+            return 0
+        around = {at[:depth] for depth in range(len(at) + 1)}
+        entry = next((one for one, chosen in places if not around.isdisjoint(chosen)), Margin())
+        numbers = difference.before, difference.after
+        if not (entry.relative and all(map(is_number, numbers))):
+            return entry.absolute
+        size = min(max(distance(number, 0) for number in numbers), sys.float_info.max)
+        return max(entry.absolute, entry.relative * size if size else math.ulp(0))
+
+    return allowed
+
+
+def sift(
+    differences: Sequence[Difference], noise: Noise, run: str, output: Json = None
+) -> tuple[list[Difference], list[Finding]]:
+    """Return the differences of `output` that count, and a note for those that are smaller than `noise`."""
+    if not noise or not differences:
         return list(differences), []
-    exact = "$.exit" if isinstance(output, dict) and output.keys() >= {"exit", "stdout"} else None
+    allowed = margins(noise, output)
     real, small = list[Difference](), list[Difference]()
     for difference in differences:
-        if difference.gap < noise and difference.path != exact:
+        if difference.gap < (margin := allowed(difference)):
             small.append(difference)
         else:
-            real.append(replace(difference, noise=noise))
+            real.append(replace(difference, noise=margin))
     if not small:
         return real, []
     told = explain(small)
-    message = f"The output differs from {run} by less than noise = {noise:g} {told.extent}:"
+    setting = "`noise`" if isinstance(noise, tuple) else f"noise = {noise:g}"
+    message = f"The output differs from {run} by less than {setting} {told.extent}:"
     return real, [note("numeric-noise", message, told.details, told.paths)]

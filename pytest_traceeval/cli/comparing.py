@@ -11,7 +11,7 @@ from ..gate.state import OpenSuite
 from ..report.run_diff import Pair, RunDiff
 from ..runs.git.base import is_git
 from ..runs.stored import Stored
-from ..suites.settings.tables import APPROVED
+from ..suites.settings.tables import APPROVED, Noise
 from ..values.diff.differences import diff
 from ..values.diff.explain import explain
 from ..values.text.one_line import brief
@@ -59,7 +59,7 @@ def _moves(olds: Mapping[str, Stored], news: Mapping[str, Stored]) -> dict[str, 
 
 
 def _findings(
-    before: str, old: Stored | None, after: str, new: Stored | None, noise: float
+    before: str, old: Stored | None, after: str, new: Stored | None, noise: Noise
 ) -> Iterator[Finding]:
     if old is None or new is None:
         if new:

@@ -10,6 +10,7 @@ from operator import getitem
 from pathlib import Path
 
 from ..checks.leakage import Bound, forbidden
+from ..checks.noise import margins
 from ..errors import TraceevalError
 from ..gate.cleaning import clean
 from ..gate.judge.runner import Runner
@@ -93,8 +94,10 @@ def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
         return {"expected": reference.output}
     expected = _with_allowed_changes(reference.output, answer.output, bound, suite.limits.nesting)
     # `expected` takes 1.0 for 1, and has a tolerance. A leak has neither.
-    gaps = [one.gap for one in diff(clean(suite, expected), clean(suite, answer.output))]
-    exact = {"exact": True} if any(suite.noise <= gap <= suite.tolerance for gap in gaps) else {}
+    output = clean(suite, answer.output)
+    noise, tolerance = margins(suite.noise, output), margins(suite.tolerance, output)
+    is_missed = any(noise(one) <= one.gap <= tolerance(one) for one in diff(clean(suite, expected), output))
+    exact = {"exact": True} if is_missed else {}
     return {"expected": expected, **exact}
 
 

@@ -1,24 +1,24 @@
-"""From what a subject gave to what is compared and stored: stored errors, `ignore`, `scrub`, `unordered`."""
+"""From what a subject gave to what is compared and stored: stored errors, and the suite's settings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from ..runs.stored import WHOLE, Stored
 from ..subjects.answer import Answer
 from ..suites.suite import Suite
-from ..values.canonical import Json
+from ..values.canonical import Json, same
 from ..values.cleaning.ignoring import repeatable
 from ..values.cleaning.scrub import scrub
 from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
 from ..values.file_modes import without_ignored_bits
-from ..values.paths import without
+from ..values.paths import locate, without
+from .parsing import Unparsed, parsed, path_of
 
 
 def cleans(suite: Suite) -> bool:
     """Whether the suite changes an answer in any way before it is compared."""
-    return bool(suite.ignore or suite.scrub or suite.unordered or suite.errors == "snapshot")
+    return bool(suite.parse or suite.ignore or suite.scrub or suite.unordered or suite.errors == "snapshot")
 
 
 def has_output(suite: Suite, answer: Answer) -> bool:
@@ -49,9 +49,12 @@ def as_returned(suite: Suite, output: Json) -> Json:
 
 
 def clean(suite: Suite, output: Json) -> Json:
-    """Apply the suite's `ignore`, then its `scrub`, then its `unordered`."""
-    output = _without(suite, suite.ignore, output) if suite.ignore else output
-    unordered = suite.unordered
+    """Apply the suite's `parse`, then its `ignore`, its `scrub` and its `unordered`."""
+    return _tidied(suite, parsed(suite, output)[0], suite.ignore, suite.unordered)
+
+
+def _tidied(suite: Suite, output: Json, ignore: tuple[str, ...], unordered: tuple[str, ...]) -> Json:
+    output = _without(suite, ignore, output) if ignore else output
     if suite.scrub:
         # A test's sets were sorted by the very values that are scrubbed.
         unordered += (f"$..['{SET}']",) if suite.marks_sets else ()
@@ -61,7 +64,22 @@ def clean(suite: Suite, output: Json) -> Json:
 
 def clean_answer(suite: Suite, answer: Answer) -> Answer:
     """Return the answer with the output that is compared and stored."""
-    return replace(answer, output=clean(suite, raw_output(suite, answer))) if cleans(suite) else answer
+    if not cleans(suite):
+        return answer
+    output = raw_output(suite, answer)
+    try:
+        output = parsed(suite, output, strict=True)[0] if answer.status == "output" else output
+    except Unparsed as error:
+        return Answer("invalid", path=error.args[0], message=error.args[1])
+    return replace(answer, output=_tidied(suite, output, suite.ignore, suite.unordered))
+
+
+def own_text(suite: Suite, answer: Answer, cleaned: Json) -> Json:
+    """Return the unparsed output for a project's file: scrubbed too, if it then still reads as `cleaned`."""
+    plain = _without(suite, suite.ignore, raw_output(suite, answer))
+    scrubbed = _tidied(suite, plain, (), ())
+    reads_back = scrubbed is plain or same(clean_stored(suite, Stored("", "", scrubbed)).output, cleaned)
+    return scrubbed if reads_back else plain
 
 
 def in_todays_terms(suite: Suite, stored: Stored) -> Stored:
@@ -78,13 +96,29 @@ def _without(suite: Suite, paths: Sequence[str], output: Json) -> Json:
 
 
 def clean_stored(suite: Suite, stored: Stored) -> Stored:
-    """Return a stored output under today's `ignore` and `unordered`, which may have grown since."""
+    """Return a stored output under today's `parse`, `ignore` and `unordered`, which may be newer."""
+    if stored.unparsed is not None:
+        stored = replace(stored, output=stored.unparsed, parsed=(), unparsed=None)
     stored = in_todays_terms(suite, stored)
-    if stored.raw:
+    if stored.raw and not stored.parsed:
         return replace(stored, output=clean(suite, stored.raw.output))
-    if not suite.ignore and not suite.unordered:
+    if stored.failure or not (suite.parse or suite.ignore or suite.unordered):
         return stored
+    output = stored.output
+    if stored.verbatim and not isinstance(output, str) and any(one.path == "$" for one in suite.parse):
+        output = stored.verbatim
+    output, places = parsed(suite, output, done=stored.parsed)
+
+    def safe(paths: tuple[str, ...], output: Json) -> tuple[str, ...]:
+        """The paths that may be applied again, and what any path selects in a part that was text till now."""
+        again = repeatable(paths, ignore=suite.ignore, unordered=suite.unordered, scrubbed=bool(suite.scrub))
+        found = locate(set(paths).difference(again), output) if places else ()
+        return (*again, *(path_of(at) for at in found if any(at[:n] in places for n in range(len(at) + 1))))
+
+    output = _without(suite, safe(suite.ignore, output), output)
+    if places:
+        return replace(
+            stored, output=_tidied(suite, output, (), safe(suite.unordered, output)), verbatim=None
+        )
     # It is not scrubbed again, which could give two values one number.
-    safe = partial(repeatable, ignore=suite.ignore, unordered=suite.unordered, scrubbed=bool(suite.scrub))
-    output = _without(suite, safe(suite.ignore), stored.output)
-    return replace(stored, output=in_fixed_order(safe(suite.unordered), output))
+    return replace(stored, output=in_fixed_order(safe(suite.unordered, output), output))

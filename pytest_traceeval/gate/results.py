@@ -46,6 +46,8 @@ class Result:
     """For each frozen run: {"same": whether its output is this one, "metrics": {...}}."""
     input: str = ""
     """A short form of the input of a case that failed."""
+    by_hand: str = ""
+    """A shell line that runs a command with the case, if it failed."""
     printed: str = ""
     picture: str = ""
     stored: Stored | None = None
@@ -73,9 +75,9 @@ class Result:
             )
         if stored := data.get("stored"):
             raw = stored.pop("raw", None)
-            data["stored"] = Stored(**stored, raw=raw and Raw(**_tupled(raw, "tags")))
+            data["stored"] = Stored(**_tupled(stored, "parsed"), raw=raw and Raw(**_tupled(raw, "tags")))
         if other := data.get("other"):
-            data["other"] = Stored(**other)
+            data["other"] = Stored(**_tupled(other, "parsed"))
         if proposal := data.get("proposal"):
             data["proposal"] = Proposal(**_tupled(proposal, "tags", "faults"))
         return cls(**data)

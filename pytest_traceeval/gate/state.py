@@ -1,9 +1,10 @@
 """One suite, opened: its settings, cases, store and baselines. Nothing here starts a process."""
 
 from dataclasses import replace
-from functools import partial
 
+from ..runs.git.base import Base
 from ..runs.real_files import Texts
+from ..runs.run import ProjectRun
 from ..runs.store import Store
 from ..suites.cases import Cases
 from ..suites.reading.catalog import Catalog
@@ -11,12 +12,17 @@ from ..suites.suite import Suite
 from .baselines.choice import Baselines
 from .baselines.golden import golden_run
 from .baselines.rules import Rules
+from .baselines.spans import span_run
 from .options import Options
 from .outputs import versions_of
 
 
 def open_store(suite: Suite, cases: Cases | None = None) -> Store:
     """Return the suite's store, which need not exist. Without cases, it leaves out the project's files."""
+
+    def project_run(store: Store, base: Base | None) -> ProjectRun | None:
+        return span_run(cases, base) or golden_run(cases, store, base) if isinstance(cases, Catalog) else None
+
     texts: Texts = "cli" if suite.io == "cli" else "lines" if suite.store == "text" else "none"
     return Store(
         suite.project.snapshots / suite.name,
@@ -25,7 +31,7 @@ def open_store(suite: Suite, cases: Cases | None = None) -> Store:
         suite.limits,
         texts,
         is_gone=lambda key: cases is not None and cases.is_gone(key),
-        project_run=partial(golden_run, cases) if isinstance(cases, Catalog) else lambda store, base: None,
+        project_run=project_run,
     )
 
 

@@ -101,6 +101,8 @@ def failure(result: Result, verbosity: int) -> str:
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
     if result.input:
         lines.append(f"input  {result.input}")
+    if result.by_hand:
+        lines.append(f"by hand  {result.by_hand}")
     lines += beside_controls(result)
     if result.picture:
         lines += ["", *(f"  {inert(line)}" for line in result.picture.split("\n"))]

@@ -143,7 +143,9 @@ class FolderRun(Run):
                     f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
                 )
             try:
-                return self._stored(document)
+                stored = self._stored(document)
+                parsed = document.get("parsed")
+                return replace(stored, parsed=tuple(parsed)) if isinstance(parsed, list) else stored
             except MissingFile:
                 # Where one branch changed a case and another removed it, git keeps only the changed files.
                 if self._is_gone(document["case"]):
@@ -240,7 +242,8 @@ class FrozenRun(FolderRun):
 def approved_files(stored: Stored, texts: Texts = "none") -> dict[str, bytes]:
     """Return the files of an output in the approved run, by their names within it."""
     name = file_name(stored.key)
-    document = {"format": stored.format, "case": stored.key, "input": stored.input_hash}
+    document = {"format": stored.format, "case": stored.key, "input": stored.input_hash, **_parsed(stored)}
+    document |= {} if stored.input is None else {"input_value": stored.input}
     if stored.as_text and (parts := text_store.split(stored.output)):
         document, real = real_files.take_out(document | parts[0], texts)
         return _with_document(name, document, real) | {text_store.name_beside(name): parts[1]}
@@ -254,10 +257,14 @@ def frozen_files(stored: Stored, findings: Collection[str], texts: Texts) -> tup
     if canonical(stored.raw.output) != canonical(stored.output):
         raw["output"] = stored.raw.output
     names = {"format": stored.format, "case": stored.key, "input": stored.input_hash}
-    whole = {**names, **_result(stored), "raw": raw, "findings": sorted(findings)}
+    whole = {**names, **_parsed(stored), **_result(stored), "raw": raw, "findings": sorted(findings)}
     # `store = "text"` is for reading approvals, and nobody reads a frozen run in a pull request.
     document, real = real_files.take_out(whole, "none" if texts == "lines" else texts, sealed=True)
     return digest(document), _with_document(file_name(stored.key), document, real)
+
+
+def _parsed(stored: Stored) -> dict[str, Json]:
+    return {"parsed": list(stored.parsed)} if stored.parsed else {}
 
 
 def _result(stored: Stored) -> dict[str, Json]:

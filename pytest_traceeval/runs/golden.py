@@ -20,7 +20,7 @@ from .run import Batch, ProjectRun
 from .stored import WHOLE, Stored, invalid_snapshot
 
 # The rest of a command's output, where its golden file holds only stdout.
-_BESIDE_STDOUT: dict[str, dict[str, Json]] = {
+BESIDE_STDOUT: dict[str, dict[str, Json]] = {
     "text": {"exit": 0},
     "cli": {"exit": 0, "stderr": "", "files": {}},
 }
@@ -73,7 +73,7 @@ class GoldenRun(ProjectRun):
         self.folder, self.shown = folder, shown
         self._golden = files
         self._max_nesting = max_nesting
-        self._beside_stdout = _BESIDE_STDOUT.get(io)
+        self._beside_stdout = BESIDE_STDOUT.get(io)
 
     def project_file(self, key: str) -> Path | None:
         return self._golden.of_cases.get(key) or self._golden.strays.get(key)

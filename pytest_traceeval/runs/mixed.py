@@ -1,6 +1,7 @@
 """An approved run that lies partly in the project's own files, and partly in our store."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..findings import UNUSED, Finding
@@ -34,7 +35,7 @@ class MixedRun(Run):
         return self._of(key).shown_file(key)
 
     def prepare(self, outputs: Sequence[Stored], removed: Collection[str]) -> Batch:
-        theirs = [one for one in outputs if self.project_file(one.key)]
+        theirs = [_unparsed(one) for one in outputs if self.project_file(one.key)]
         ours = [one for one in outputs if not self.project_file(one.key)]
         project = self._project.prepare(theirs, list(filter(self.project_file, removed)))
         # The store may still hold an output from before its case had a file in the project.
@@ -54,13 +55,21 @@ class MixedRun(Run):
         return self._of(key).missing_file(key)
 
     def as_held(self, stored: Stored) -> Stored:
+        if stored.unparsed is not None:
+            held = self._project.as_held(_unparsed(stored))
+            return replace(stored, hashed_as=held.output_hash, form=held.form)
         return self._of(stored.key).as_held(stored)
 
     def refusal(self, stored: Stored) -> Finding | None:
-        return self._of(stored.key).refusal(stored)
+        return self._of(stored.key).refusal(_unparsed(stored))
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
         return self._project.spare([one for one in unused if self.project_file(one.key)])
 
     def _of(self, key: str) -> Run:
         return self._project if self.project_file(key) else self._rest
+
+
+def _unparsed(stored: Stored) -> Stored:
+    """A project's files keep the program's own text."""
+    return stored if stored.unparsed is None else replace(stored, output=stored.unparsed, unparsed=None)

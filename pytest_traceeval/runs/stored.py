@@ -48,6 +48,12 @@ class Stored:
     """Whether it is a command's, and does not know which files are executable or which folders empty."""
     has_arrays: bool = field(default=False, compare=False)
     """Whether a subject has just made it from a value with arrays in it."""
+    parsed: tuple[str, ...] = field(default=(), compare=False)
+    """The entries of `parse` that `output` has been through, so that none is applied twice."""
+    unparsed: Json = None
+    """A new output as it was before `parse`, where a project's own file is to keep that."""
+    input: Json = field(default=None, compare=False)
+    """A short input, to be written beside the output for whoever reads the store."""
 
     @property
     def output_hash(self) -> str:

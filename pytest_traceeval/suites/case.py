@@ -61,6 +61,15 @@ class OnDisk:
     """The files of a folder, by their paths within it. None for a file."""
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The text of a pattern's `expected` group, and its offsets in the file once each CRLF is LF."""
+
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Case:
     """One input, with what must hold of its output."""
@@ -90,6 +99,8 @@ class Case:
     """Whether the input is the whole of `file`."""
     on_disk: OnDisk | None = None
     """Set where `input` is the path of `file`, from the suite's folder."""
+    span: Span | None = None
+    """The part of `file` that is its approved output."""
     _hash: str = field(default="", init=False, repr=False)
 
     @property

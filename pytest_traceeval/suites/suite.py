@@ -15,7 +15,7 @@ from ..values.limits import Limits
 from .case import Case, Settle
 from .picture import Picture
 from .project import Project
-from .settings.tables import Declaration, Explained, Exploration, Scope
+from .settings.tables import Declaration, Explained, Exploration, Noise, Parse, Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,8 @@ class Suite:
     errors: str = "fail"
     store: str = "json"
     limits: Limits = field(default_factory=Limits)
-    tolerance: float = 0
-    noise: float = 0
+    tolerance: Noise = 0
+    noise: Noise = 0
     preserve: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     scope: Scope | None = None
     explained: tuple[Explained, ...] = ()
@@ -67,6 +67,10 @@ class Suite:
     called: str | None = None
     """The subject that this session calls in place of `subject`, if any."""
     unordered: tuple[str, ...] = ()
+    pattern: str | None = None
+    """The regular expression that cuts each of `files` into cases."""
+    between: str | None = None
+    parse: tuple[Parse, ...] = ()
     marks_sets: ClassVar[bool] = False
     """Whether outputs are made from any Python value, so that a set is written with a mark."""
 
@@ -87,13 +91,13 @@ class Suite:
 
     @cached_property
     def kind_state(self) -> dict[str, Any]:
-        """Where a built-in kind keeps what it has read, for as long as the suite lives."""
+        """What a built-in kind has read, and the functions of `parse`, for as long as the suite lives."""
         return {}
 
     @cached_property
     def input_form(self) -> str:
         """The `$…` word by which `[fields]` makes a whole file or folder the input, if it does."""
-        given = (self.fields or {}).get("input")
+        given = "$text" if self.pattern else (self.fields or {}).get("input")
         return given if isinstance(given, str) and given in ("$", "$text", "$file", "$dir") else ""
 
     @cached_property

@@ -28,17 +28,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--golden", metavar="PATTERN", help="where each input's expected output is, such as '{file}.out'"
     )
+    parser.add_argument(
+        "--pattern", metavar="REGEX", help="cut each file into cases, by the groups `input` and `expected`"
+    )
     parser.add_argument("--ci", choices=["github"], help=f"write {_WORKFLOW}")
 
 
 def run(args: argparse.Namespace) -> int:
     """Write the files, and print the next step."""
-    from ..starter.inputs import find_inputs
+    from ..starter.inputs import find_inputs, with_pattern
     from ..starter.subjects import command_subject, python_subject
     from ..starter.suite import FIRST_CASES, suite_files
 
     if args.golden is not None and not args.files:
         raise TraceevalError("--golden needs --files, to say which inputs the golden files belong to")
+    if args.pattern is not None and (args.golden or not args.files or not (args.python or args.command)):
+        raise TraceevalError("--pattern needs --files, and --python or --command. It takes no --golden")
     folder: Path = args.folder or Path("cases/example")
     project = find_project(start=folder)
     workflow = _workflow(project.rootdir) if args.ci else {}
@@ -48,9 +53,11 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     inputs = find_inputs(folder, args.files, args.golden) if args.files else None
+    if inputs and args.pattern is not None:
+        inputs = with_pattern(inputs, args.pattern)
     subject = None
     if args.python is not None:
-        subject = python_subject(folder, project.pythonpath, args.python, inputs)
+        subject = python_subject(folder, project.pythonpath, args.python, None if args.pattern else inputs)
     elif args.command is not None:
         subject = command_subject(folder, args.command, inputs)
     _write(suite_files(folder, subject, inputs) | workflow)
@@ -64,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         _say(inputs.told)
     if _outside_testpaths(folder):
         _say(f"Add {folder} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
-    needs_approval = (subject or inputs) and not args.golden
+    needs_approval = (subject or inputs) and not args.golden and "<expected>" not in (args.pattern or "")
     _say(f"Next: pytest {shlex.quote(str(folder))}{' --snapshot-update' if needs_approval else ''}")
     return 0
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import TraceevalError
 from ...suites.settings.golden import Template, parse_golden
+from ...suites.settings.loading import parse_pattern
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,14 @@ def find_inputs(folder: Path, globs: list[str], golden: str | None) -> Inputs:
             raise TraceevalError(f"--golden: {error}") from None
     inputs = Inputs(settings, matches)
     return inputs if golden is None else replace(inputs, told=_count_goldens(root, inputs))
+
+
+def with_pattern(inputs: Inputs, pattern: str) -> Inputs:
+    """Return the inputs with a `pattern` that cuts each file into cases."""
+    try:
+        return replace(inputs, settings=inputs.settings | {"pattern": parse_pattern(pattern)})
+    except ValueError as error:
+        raise TraceevalError(f"--pattern {error}") from None
 
 
 def _count_goldens(root: str, inputs: Inputs) -> str:

@@ -51,7 +51,9 @@ FIRST_CASES = "inputs.json"
 def suite_files(folder: Path, subject: Starter | None, inputs: Inputs | None) -> dict[Path, str]:
     """Return the text of each file. An example stands in for a subject or inputs that are not given."""
     settings, files = _HEAD, {}
-    if inputs:
+    if inputs and "pattern" in inputs.settings:
+        settings += _keys(inputs.settings)
+    elif inputs:
         form = subject.input_form if subject else "$dir" if inputs.are_folders else "$file"
         settings += _keys(inputs.settings) + "\n[fields]\n" + _keys({"input": form})
     elif subject:

@@ -9,7 +9,8 @@ from ...runs.ledger import removal
 from ...runs.stored import Stored
 from ...suites.case import Case
 from ...values.binary.blobs import blobs_in, with_bytes_of
-from ...values.canonical import Json
+from ...values.canonical import Json, canonical, same
+from ...values.cleaning.scrub import scrub
 from ...values.text.one_line import count
 from ..branch.merges import as_merged, record_merges
 from ..cleaning import in_todays_terms
@@ -18,6 +19,8 @@ from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults
 from ..start.admission import check_update
 from ..state import OpenSuite
+
+_SHORT = 200
 
 
 @dataclass(frozen=True)
@@ -146,11 +149,12 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         stored = replace(
             stored, input_hash=old.input_hash, output=kept.output, failure=old.failure, format=kept.format
         )
-        stored = opened.store.approved.as_held(stored)
+        stored = opened.store.approved.as_held(replace(stored, parsed=old.parsed, unparsed=None))
     elif old and blobs_in(stored.output):
         stored = opened.store.approved.as_held(
             replace(stored, output=with_bytes_of(stored.output, old.output))
         )
+    stored = replace(stored, input=_short_input(opened, stored.key))
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
     if old and proposal.moved_from:
         _expect(opened, stored.key, None, None)
@@ -174,6 +178,16 @@ def _renewed(opened: OpenSuite, old: Stored, now: Stored) -> Stored:
     """Return the approved output in today's format, with what it lacks taken from today's output."""
     output = in_todays_terms(opened.suite, old).facing(now).output
     return replace(now, output=with_bytes_of(output, output))
+
+
+def _short_input(opened: OpenSuite, key: str) -> Json:
+    """Return the case's input, unless it is long, is only a path, or holds something that is scrubbed."""
+    if not opened.cases.knows_inputs or (case := opened.cases.find(key)).on_disk:
+        return None
+    if len(canonical(case.input)) > _SHORT:
+        return None
+    rules = [replace(rule, path="$") for rule in opened.suite.scrub]
+    return None if rules and not same(scrub(rules, case.input, ()), case.input) else case.input
 
 
 def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:

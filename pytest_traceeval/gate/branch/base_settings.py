@@ -33,7 +33,7 @@ _TODAYS = frozenset(
     | {"preserve", "declaration", "strategy", "schema", "explore", *_OF_THE_SUBJECT}
 )
 _TODAYS_PARTS = _TODAYS | {"path", "project", "imports", "fields", "explained"}
-_READING = ("kind", "root", "files", "fields")
+_READING = ("kind", "root", "files", "fields", "pattern", "between")
 _ABOUT_THE_INPUT = ("expectation", "exact", "settle", "variants", "extra")
 _ABOUT_THE_CASE = ("tags", "skip", "xfail", "repeat", "written_fields")
 

@@ -58,10 +58,10 @@ def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterato
     folders.update(past.store.parent for past in stores if past.rootdir == rootdir)
     yield from (past for past in stores if past.store.parent in folders)
     known = {past.settings for past in (*stores, *continued)}
-    # Golden files are approved outputs, though the suite may never have had a store.
+    # Golden files and spans are approved outputs, though the suite may never have had a store.
     for settings in gone_settings(tree):
         ours = settings not in known and settings.is_relative_to(rootdir)
-        if ours and "golden" in read_settings(tree, settings):
+        if ours and {"golden", "pattern"} & read_settings(tree, settings).keys():
             yield Past(snapshots / name_in(tree, settings), settings)
 
 

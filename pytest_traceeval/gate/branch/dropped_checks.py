@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
+from ...suites.reading.catalog import Catalog
 from ...values.canonical import Json, digest
+from ..baselines.spans import lost_cases
 from ..judge.evidence import findings_of
 from ..judge.runner import Runner
 from ..state import OpenSuite
@@ -45,6 +47,12 @@ def _failures(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[str, 
                 removal: Changes = {"case.input": [digest(case.input), None]}
                 yield case.key, f"The case {case.key}, which is gone or has another input,", removal, failing
         hidden: list[Finding] = []
+        if (
+            then.suite.pattern
+            and changes.keys() & {"pattern", "between"}
+            and isinstance(opened.cases, Catalog)
+        ):
+            hidden += lost_cases(opened.cases, then.suite.pattern, then.suite.between)
         if then.suite.order_check and not opened.suite.order_check:
             hidden += runner.run_order_check(_SUITE).findings
         for check in then.suite.kind.suite_checks if changes else ():

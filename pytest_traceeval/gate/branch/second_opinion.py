@@ -208,7 +208,9 @@ class SecondOpinion:
         # values, and those hide a change only if they are not what they were at the base.
         if not findings or held is None or same(clean(suite, approved.output), output.output):
             return []
-        changed, _ = sift(diff(held.facing(output).output, output.output), suite.noise, self._against.name)
+        changed, _ = sift(
+            diff(held.facing(output).output, output.output), suite.noise, self._against.name, output.output
+        )
         hidden = _overlapping(changed, diff(approved.output, output.output))
         if not hidden:
             return []

@@ -197,7 +197,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
         outdated = as_stored.as_text != now.as_text or (
             opened.options.update and _lacks(opened, as_stored, now)
         )
-        if movable and (changed or moved_from or outdated):
+        if movable and (changed or moved_from or (outdated and as_stored.parsed == now.parsed)):
             found.proposal = Proposal(
                 as_stored.output_hash, as_stored.input_hash, not changed, moved_from, case.tags
             )

@@ -23,7 +23,7 @@ from ...values.canonical import Json
 from ...values.convert import to_json
 from ...values.paths import select
 from ...values.text.one_line import printable
-from ..cleaning import as_returned, clean, clean_answer, cleans, has_output, raw_output
+from ..cleaning import as_returned, clean, clean_answer, cleans, has_output, own_text, raw_output
 from ..state import OpenSuite
 from .evidence import findings_of
 from .further_outputs import FurtherOutputs
@@ -97,11 +97,24 @@ class CalledCase:
     def stored(self, *, raw: bool) -> Stored:
         """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
         suite, case, answer = self._suite, self.case, self.answer
-        kept = Raw(case.input, raw_output(suite, self.calls.first), case.tags) if raw else None
+        kept = None
+        if raw:
+            kept = Raw(
+                case.input, answer.output if suite.parse else raw_output(suite, self.calls.first), case.tags
+            )
         failure = None if has_output(suite, answer) else NAMES[answer.status]
-        return self.opened.store.approved.as_held(
-            Stored(case.key, case.input_hash, answer.output, failure, kept, has_arrays=answer.has_arrays)
+        stored = Stored(
+            case.key,
+            case.input_hash,
+            answer.output,
+            failure,
+            kept,
+            parsed=tuple(map(str, suite.parse)),
+            has_arrays=answer.has_arrays,
         )
+        if suite.parse and not failure and self.opened.store.approved.project_file(case.key):
+            stored = replace(stored, unparsed=own_text(suite, self.calls.first, answer.output))
+        return self.opened.store.approved.as_held(stored)
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -9,6 +9,7 @@ from ...checks.determinism import ONE_CALL, ONE_PROCESS
 from ...findings import Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.commands import cli_input
+from ...subjects.commands.by_hand import shell_line
 from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
 from ...suites.suite import Evidence
@@ -40,7 +41,7 @@ class Checked:
 def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
     """Check a case before any call. After a failing finding, the subject is not called."""
     suite = opened.suite
-    if opened.spec and opened.spec.io == "text" and not isinstance(case.input, str):
+    if opened.spec and opened.spec.io == "text" and not (isinstance(case.input, str) or suite.pattern):
         message = f'{suite.project.show(case.file)}:{case.line}: with io = "text" the input must be a string'
         return [Finding("invalid-case", message, remedy='Make it one, or set input = "$text" in [fields].')]
     if opened.spec and opened.spec.io == "cli":
@@ -117,6 +118,7 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
     return replace(
         result,
         controls=_controls(evidence) if evidence else {},
+        by_hand=_by_hand(opened, case) if failed else "",
         picture=picture_text(evidence) if evidence and failed else "",
         stored=stored if keeps_output else None,
         other=opened.baselines.of(case)[1] if shows_other else None,
@@ -137,6 +139,11 @@ def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
     if not case.problem and (findings := check_skipped(opened, case)):
         return Result(opened.suite.name, case.key, "failed", tuple(findings))
     return Result(opened.suite.name, case.key, "skipped", reason=reason)
+
+
+def _by_hand(opened: OpenSuite, case: Case) -> str:
+    suite, spec = opened.suite, opened.spec
+    return shell_line(spec, suite.folder, request_of(case), suite.limits) if spec and spec.command else ""
 
 
 def _check_by_kind(views: Sequence[Evidence]) -> list[Finding]:

@@ -9,6 +9,7 @@ from ...findings import Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.answer import Answer
 from ...suites.case import Case
+from ...suites.settings.tables import Noise
 from ..baselines.live import LiveBaseline
 from ..state import OpenSuite
 from .called_case import CalledCase
@@ -92,7 +93,7 @@ def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
         yield changed if rules.membership is None else changed.as_note()
 
 
-def changes(name: str, held: Stored, now: Stored, noise: float) -> Iterator[Finding]:
+def changes(name: str, held: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:
     """Give `changed` if two outputs differ in any way, or else a note on any noise between them."""
     for found in check_leakage(Bound(name, "", ""), held, now, noise):
         if found.fails:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...findings import Finding
 from ...suites.case import Case, Xfail
-from ...values.text.one_line import brief
+from ...values.text.one_line import brief, printable
 from ..options import Options
 from ..results import Outcome, Proposal, Result
 from ..state import OpenSuite
@@ -41,6 +41,8 @@ def result_of(
     fails = any(finding.fails for finding in findings)
     findings = advised(opened, findings) if fails else findings
     shown = brief(case.input, _INPUT_WIDTH) if (fails or xfail) and opened.spec and not case.problem else ""
+    if shown and opened.suite.pattern:
+        shown += printable(f"  at {opened.suite.project.show(case.file)}:{case.line}")
     if xfail and not fails:
         message = f"The case is expected to fail ({xfail.reason}), but nothing fails."
         findings = [*findings, Finding("unexpected-pass", message, remedy='Remove its "xfail".')]

@@ -17,7 +17,7 @@ from ..options import Options
 def stored_suites(project: Project, options: Options) -> list[Path]:
     """Return the settings of each suite that has a store.
 
-    Under a scope or a baseline, add those whose golden files are all that they have stored. git knows them.
+    Under a scope or a baseline, add those whose golden files or spans are all that they have stored.
     """
     found = {Path(normpath(project.rootdir / folder / SUITE_FILE)) for folder in project.stores}
     if options.against or options.scope:
@@ -31,5 +31,5 @@ def _with_golden_files(rootdir: Path) -> Iterator[Path]:
             with suppress(Unreadable, TraceevalError):
                 # A folder with a pytest configuration of its own is another project.
                 is_ours = all(options_in(rootdir / above) is None for above in Path(name).parents[:-1])
-                if is_ours and "golden" in parse_toml(read_text(rootdir / name)):
+                if is_ours and {"golden", "pattern"} & parse_toml(read_text(rootdir / name)).keys():
                     yield rootdir / name

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ...checks.noise import margins
 from ...findings import Finding
 from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, dumps
@@ -97,7 +98,8 @@ def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Js
     fits = all(map(_fits, values))
     is_text = strings and (not fits or not location or _is_of_a_command(location, outputs))
     if any(map(is_image, values)):
-        row |= {"title": title_of(location), "image": image_change(before, after, outputs.noise)}
+        noise = margins(outputs.noise, outputs.sides[-1].output)(difference)
+        row |= {"title": title_of(location), "image": image_change(before, after, noise)}
     if is_text or not fits:
         old, new = (
             None if row[name] is None else readable(value)

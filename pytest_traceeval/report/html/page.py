@@ -7,6 +7,7 @@ from typing import Literal
 from ...findings import Finding
 from ...gate.declaration.verdict import Viability
 from ...suites.picture import Shape
+from ...suites.settings.tables import Noise
 from ...values.canonical import Json
 from ...values.diff.differences import Difference
 from ..groups import Group
@@ -35,7 +36,7 @@ class Outputs:
     input: Json = None
     input_title: str = ""
     """Empty where the input is not known."""
-    noise: float = 0
+    noise: Noise = 0
     """How far a pixel's channel may move without being marked as changed."""
     beyond_edits: Mapping[str, Sequence[Difference]] = field(default_factory=dict)
     """Under an `edit:` scope, what still differs from the side of this name once its edits are made."""

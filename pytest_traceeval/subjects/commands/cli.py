@@ -14,7 +14,7 @@ from ..answer import Answer, Calls, Request
 from ..process.child import Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
-from .command import INTERPRETER, SCRIPTS, End, failure, in_batches, wait
+from .command import INTERPRETER, SCRIPTS, End, failure, filled, in_batches, wait
 from .fresh_folder import FreshFolder, TooMuch
 
 OUTPUT_OPTION = re.compile(r"-o|--?(out|dest|target|write)[\w-]*")
@@ -43,8 +43,7 @@ class Cli:
 
     def _run(self, command: Sequence[str], given: CliInput, seen: list[Answer], seeds: range) -> list[End]:
         launch = self._launch
-        words = zip(command, launch.spec.command, strict=True)
-        argv = [word.replace("{file}", given.file) if "{file}" in was else word for word, was in words]
+        argv = filled(command, given.placeholders)
         with ExitStack() as stack:
             children = []
             for seed in seeds:

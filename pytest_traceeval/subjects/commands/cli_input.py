@@ -10,6 +10,7 @@ from ...values.canonical import Json
 from ...values.limits import Limits
 from ..answer import Request
 from ..spec import SubjectSpec
+from .command import is_of_groups, stdin_of
 
 _PARTS = ("args", "stdin", "files", "env")
 FORM = '{"args": [...], "stdin": "...", "files": {"a.txt": "..."}, "env": {...}}'
@@ -24,8 +25,8 @@ class CliInput:
     files: Mapping[str, bytes | Path] = field(default_factory=dict)
     """By its path in the fresh folder: each file's content, or the file to copy."""
     env: Mapping[str, str] = field(default_factory=dict)
-    file: str = ""
-    """What `{file}` in the command stands for."""
+    placeholders: Mapping[str, str] = field(default_factory=dict)
+    """What `{file}` in the command stands for, and each group of a `pattern`."""
 
 
 def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
@@ -33,13 +34,21 @@ def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
     names_file = any("{file}" in word for word in spec.command)
     if request.is_path and request.file:
         if request.members is not None:
-            return CliInput(files={name: request.file / name for name in request.members}, file=".")
+            return CliInput(
+                files={name: request.file / name for name in request.members}, placeholders={"file": "."}
+            )
         name = request.file.name
         word = f"./{name}" if name.startswith("-") else name
-        return CliInput(() if names_file else (word,), files={name: request.file}, file=word)
+        return CliInput(
+            () if names_file else (word,), files={name: request.file}, placeholders={"file": word}
+        )
+    if isinstance(request.input, str) or is_of_groups(request.input):
+        text, groups = stdin_of(request.input, spec)
+        name = "input" + (request.file.suffix if request.file else "")
+        return CliInput((), text, {name: text} if names_file else {}, {}, groups | {"file": name})
     if names_file:
         raise ValueError('{file} in the command needs input = "$file" or "$dir"')
-    given = {"stdin": request.input} if isinstance(request.input, str) else request.input
+    given = request.input
     if not isinstance(given, dict):
         raise ValueError("the input must be an object, or the text for stdin")
     for name in given:

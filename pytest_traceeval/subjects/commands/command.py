@@ -3,19 +3,19 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
-from ...values.canonical import compact
+from ...values.canonical import Json, compact
 from ...values.reading import Unreadable, decode, parse
 from ..answer import Answer, Calls, Request, path_from, timed_out, too_large
 from ..process.child import Child, exchange, stop
 from ..process.folders import TemporaryFolder
 from ..process.system import system
-from ..spec import Launch
+from ..spec import Launch, SubjectSpec
 
 End: TypeAlias = tuple[Answer, str]
 """The answer of one call, and what to show of what it printed."""
@@ -44,36 +44,31 @@ class Command:
     def call(self, request: Request, repeat: int) -> Calls:
         """Run the command `repeat` times, in the suite's folder."""
         try:
-            data = self._stdin(request)
+            data, groups = stdin_of(request.input, self._launch.spec)
         except ValueError as error:
             return Calls(((Answer("unstarted", message=str(error)),),))
-        with self._argv(request, data) as (argv, hidden):
+        with self._argv(request, data, groups) as (argv, hidden):
             return in_batches(self._launch, repeat, partial(self._run, argv, data, hidden))
 
     def close(self) -> None:
         """Do nothing: no process outlives its call."""
 
-    def _stdin(self, request: Request) -> bytes:
-        if not self._text:
-            return compact(request.input).encode() + b"\n"
-        if not isinstance(request.input, str):
-            raise ValueError('io = "text" needs an input that is a string')
-        return request.input.encode("utf-8", "surrogateescape")
-
     @contextmanager
-    def _argv(self, request: Request, data: bytes) -> Iterator[tuple[Sequence[str], bytes]]:
-        """Give the command with `{file}` filled in, and any temporary folder to strip from its output."""
+    def _argv(
+        self, request: Request, data: bytes, groups: dict[str, str]
+    ) -> Iterator[tuple[Sequence[str], bytes]]:
+        """Give the command with its placeholders filled in, and any folder to strip from its output."""
         command = self._launch.spec.command
         if not any("{file}" in word for word in command):
-            yield command, b""
+            yield filled(command, groups), b""
         elif request.file and request.whole_file:
             path = path_from(self._launch.folder, request.file)
-            yield [word.replace("{file}", path) for word in command], b""
+            yield filled(command, groups | {"file": path}), b""
         else:
             with TemporaryFolder() as folder:
                 file = Path(folder, request.file.name if request.file else "input")
                 file.write_bytes(data)
-                yield [word.replace("{file}", str(file)) for word in command], os.fsencode(folder + os.sep)
+                yield filled(command, groups | {"file": str(file)}), os.fsencode(folder + os.sep)
 
     def _run(self, argv: Sequence[str], data: bytes, hidden: bytes, seeds: range) -> list[End]:
         launch = self._launch
@@ -112,6 +107,37 @@ class Command:
         except Unreadable as error:
             cause = f"stdout must be one JSON value, with any logging on stderr ({error})"
             return Answer("invalid", message=cause, path="$")
+
+
+def stdin_of(given: Json, spec: SubjectSpec) -> tuple[bytes, dict[str, str]]:
+    """Return a command's stdin, and the groups of a `pattern` that its words name, such as `{flags}`.
+
+    If it leaves a group out, stdin holds them all as JSON. Raises ValueError for an input that is no text.
+    """
+    groups = {}
+    if spec.io != "json" and is_of_groups(given):
+        further = given.keys() - {"input"}
+        groups = {name: given[name] or "" for name in further if f"{{{name}}}" in "\0".join(spec.command)}
+        if "\0" in "".join(groups.values()):
+            raise ValueError("a group that the command names holds a NUL character")
+        given = given["input"] if len(groups) == len(further) else compact(given) + "\n"
+    if spec.io == "json":
+        return compact(given).encode() + b"\n", {}
+    if not isinstance(given, str):
+        raise ValueError('io = "text" needs an input that is a string')
+    return given.encode("utf-8", "surrogateescape"), groups
+
+
+def is_of_groups(given: Json) -> bool:
+    """Whether an input is what a `pattern` with further groups gives."""
+    texts = isinstance(given, dict) and all(isinstance(one, str | None) for one in given.values())
+    return texts and len(given) > 1 and given.get("input") is not None
+
+
+def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
+    """Return the words with each `{name}` replaced by its value. A word of only an empty one is dropped."""
+    words = (re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word) for word in command)
+    return [word for word, was in zip(words, command, strict=True) if word or not was]
 
 
 def in_batches(launch: Launch, repeat: int, run: Callable[[range], list[End]]) -> Calls:

@@ -14,6 +14,7 @@ from ...values.reading import Repeated, Unreadable, decode, refuse_pointer
 from ..case import Case
 from ..suite import Suite
 from .case_fields import Vocabulary
+from .cutting import cut
 from .documents import Placed, holds_lines, holds_yaml, read_document, read_lines, repeated_key
 from .file_trees import DISK, Disk
 from .listing import FOUND
@@ -42,7 +43,7 @@ def read_case_file(
 ) -> list[Case]:
     """Return every case in the file. What cannot be read comes back as a case with a problem."""
     saved = path.parent.name == FOUND and (path.parents[1] / SUITE_FILE).exists() and path.suffix == ".json"
-    reader = _Reader(replace(suite, fields=None) if saved else suite)
+    reader = _Reader(replace(suite, fields=None, pattern=None) if saved else suite)
     try:
         if suite.input_form in ("$file", "$dir") and not saved:
             return [case_on_disk(suite, path, file_key, source, golden)]
@@ -78,6 +79,12 @@ class _Reader:
         """The records, and whether the file holds a list of them."""
         limits = self._suite.limits
         refuse_pointer(text)
+        if (suite := self._suite).pattern:
+            parts = {"settle": suite.settle, "variants": suite.variants}
+            return [
+                _Record(one.line, "", one.id, one.input, parts | {"span": one.span}, one.cause)
+                for one in cut(text, suite.pattern, suite.between)
+            ], True
         if self._suite.fields is None and (reader := self._suite.kind.readers.get(path.suffix.lower())):
             try:
                 return [self._bare(Placed(reader(self._suite, text), 1), whole_file=False)], False

@@ -17,6 +17,7 @@ from ...subjects.python.importing import ImportPath
 from ...values.cleaning.scrub import Rule, rule
 from ...values.diff.replacing import Replacement
 from ...values.limits import DEEPEST, Limits, make_room
+from ...values.parsing.formats import FORMATS
 from ...values.reading import Unreadable, decode, parse_toml, read_text
 from ..project import Project
 from ..reading.case_fields import FIELDS
@@ -26,7 +27,20 @@ from .golden import parse_golden
 from .kinds import load_kind
 from .shapes import Misread, Parser, several, table, text, within
 from .subject_tables import OPTIONS, default_subject, read_subjects
-from .tables import APPROVED, CODE, SUBJECT, Condition, Declaration, Explained, Exploration, Scope, is_live
+from .tables import (
+    APPROVED,
+    CODE,
+    SUBJECT,
+    Condition,
+    Declaration,
+    Explained,
+    Exploration,
+    Margin,
+    Noise,
+    Parse,
+    Scope,
+    is_live,
+)
 
 
 def read_suite(path: Path, project: Project, root: Path | None = None, source: bytes | None = None) -> Suite:
@@ -168,6 +182,10 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     given = table(data, parsers | {key: shapes.foreign(parse) for key, parse in kind.settings.items()})
     settings = {key: given.pop(key) for key in kind.settings if key in given}
     defaults = {key: given.pop(key) for key in OPTIONS if key in given}
+    if "pattern" in given and any(
+        isinstance(t, dict) and "command" in t for t in given.get("subjects", {}).values()
+    ):
+        defaults.setdefault("io", "text")
     given["subjects"] = read_subjects(kind, given.get("subjects", {}), defaults)
     given["subject"] = default_subject(given.get("subject"), given["subjects"], kind)
     given["name"] = within("name", check_suite_name, given.get("name", path.parent.name))
@@ -181,6 +199,13 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     given["written"] = written
     if "golden" in given and (given["snapshot"] is False or kind.read_cases):
         raise Misread(("golden",), "needs case files whose outputs are compared, so not snapshot = false")
+    if "between" in given and "pattern" not in given:
+        raise Misread(("between",), "needs `pattern`")
+    if "pattern" in given:
+        if "files" not in given or given.keys() & {"golden", "fields"} or kind.read_cases:
+            raise Misread(("pattern",), "needs `files`, and takes the place of `golden` and [fields]")
+        if given["snapshot"] is False and "expected" in re.compile(given["pattern"]).groupindex:
+            raise Misread(("snapshot",), "cannot be false, or the pattern's `expected` would go unchecked")
     if given.get("settle") and given.get("fields", {}).get("input") in ("$file", "$dir"):
         raise Misread(("settle",), 'cannot feed an output back as a path. Use input = "$text".')
     _set_explained_apart(given, data)
@@ -200,7 +225,7 @@ def with_files_of(suite: Suite, data: dict[str, Any], folder: Path) -> Suite:
     parsers = _OF_CASES | {"fields": partial(_fields, suite.kind)}
     given: dict[str, Any] = {
         key: within(key, parsers[key], data[key]) if key in data else None
-        for key in ("files", "fields", "golden")
+        for key in ("files", "fields", "golden", "pattern", "between")
     }
     return replace(suite, root=_joined(folder, within("root", text, data.get("root", "."))), **given)
 
@@ -230,6 +255,33 @@ def _file_glob(value: Any) -> str:
     if glob.lstrip("!").startswith("/") or ".." in glob.split("/"):
         raise ValueError(f"{value!r} leads out of the root. Point `root` at the folder instead.")
     return glob
+
+
+def parse_pattern(value: Any) -> str:
+    """Check and return a suite's `pattern`."""
+    if "input" not in re.compile(shapes.pattern(value)).groupindex:
+        raise ValueError("needs a group named input, as in (?P<input>.+)")
+    return str(value)
+
+
+def _parse(value: Any) -> Parse:
+    def format(name: Any) -> str:
+        return (
+            shapes.reference(name) if ":" in text(name) else shapes.one_of(*FORMATS, "module:function")(name)
+        )
+
+    given = table(value, {"path": shapes.path, "as": format}, required=("as",))
+    return Parse(given.pop("as"), **given)
+
+
+def _noise(value: Any) -> Noise:
+    def margin(one: Any) -> Margin:
+        given = table(one, {"path": shapes.path, "absolute": shapes.distance, "relative": shapes.distance})
+        if given.keys() <= {"path"}:
+            raise ValueError("each entry needs `absolute` or `relative`")
+        return Margin(**given)
+
+    return several(margin)(value) if isinstance(value, list | dict) else shapes.distance(value)
 
 
 def _variant(kind: Kind, value: Any) -> str:
@@ -281,7 +333,8 @@ _COMPARING: dict[str, Parser] = {
     "repeat": shapes.positive_integer,
     "ignore": several(shapes.inner_path),
     "unordered": several(shapes.path),
-    "noise": shapes.distance,
+    "parse": several(_parse),
+    "noise": _noise,
     "errors": shapes.one_of("fail", "snapshot"),
     "store": shapes.one_of("json", "text"),
     "preserve": parse_preserve,
@@ -294,10 +347,12 @@ _OF_CASES: dict[str, Parser] = {
     "root": text,
     "files": several(_file_glob),
     "golden": lambda value: parse_golden(text(value)),
+    "pattern": parse_pattern,
+    "between": shapes.pattern,
     "subject": text,
     "subjects": shapes.mapping,
     "timeout": shapes.seconds,
-    "tolerance": shapes.distance,
+    "tolerance": _noise,
     "snapshot": shapes.flag,
     "settle": shapes.settle,
     "order_check": shapes.flag,

@@ -1,6 +1,7 @@
 """The parsed tables of a suite's settings."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 APPROVED = "approved"
 CODE = "code:"
@@ -10,6 +11,30 @@ SUBJECT = "subject:"
 def is_live(baseline: str | None) -> bool:
     """Whether a baseline's name asks for another version of the subject, and not for stored outputs."""
     return baseline is not None and baseline.startswith((CODE, SUBJECT))
+
+
+@dataclass(frozen=True)
+class Parse:
+    """An entry of `parse`: a format or a "module:function", and the parts of an output that it reads."""
+
+    format: str
+    path: str = "$"
+
+    def __str__(self) -> str:
+        return f"{self.path} as {self.format}"
+
+
+@dataclass(frozen=True)
+class Margin:
+    """An entry of `noise` or `tolerance`, for the numbers at or within `path`. The wider bound applies."""
+
+    path: str = "$"
+    absolute: float = 0
+    relative: float = 0
+    """A share of the larger of the two numbers."""
+
+
+Noise: TypeAlias = float | tuple[Margin, ...]
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..binary.blobs import Blob, svg_as_text
 from ..binary.images import describe_change
 from ..canonical import Json
+from ..parsing.formats import read_as, setting_that_equates
 from ..text.line_diff import arrow, code_points, line_diff, text_diff
 from ..text.one_line import count, printable, whole
-from .differences import Difference, opened
+from ..unreadable import Unreadable
+from .differences import Difference, diff, opened
 from .edits import Edit, edits_of
 
 _MOST_PATHS = 1000
@@ -41,6 +44,8 @@ def explain(differences: Sequence[Difference]) -> Explanation:
         gap = max(difference.gap for difference in tiny)
         how = f"by at most {gap:.2g}" if gap else "only in how they are written"
         extent += f"; the difference is tiny (numbers that agree in nine digits, and differ {how})"
+    elif len(real) == 1 and (setting := setting_that_equates(real[0].path, real[0].before, real[0].after)):
+        extent += f" (they would be equal under {printable(setting)})"
     ordered = real + tiny
     paths = tuple(difference.path for difference in ordered[:_MOST_PATHS])
     return Explanation(extent, tuple(_details(ordered)), paths, differences)
@@ -94,6 +99,9 @@ def _describe(difference: Difference) -> Iterator[str]:
         yield from text_diff(before, after)
     elif isinstance(before, Blob) and isinstance(after, Blob):
         yield describe_change(before, after, difference.noise)
+        with suppress(Unreadable):
+            members = diff(read_as("archive", before), read_as("archive", after))
+            yield from (f"  {line}" for line in _details(members, "$"))
     else:
         yield from arrow(whole(before), whole(after))
 

@@ -28,6 +28,7 @@ def test_first_outputs_need_no_reason_and_are_one_sorted_indented_file_a_case(pr
     files = [".suite.json", ".gitignore", ".ledger", *(f"approved/{key}.json" for key in KEYS)]
     assert written == dict.fromkeys(files, "added")
     document = {"format": 3, "case": "flat/a", "input": sha256("flat/a"), "output": {"z": 1, "a": [1.0]}}
+    document["input_value"] = "flat/a"
     assert scene.file("flat/a").read_text() == json.dumps(document, indent=2, sort_keys=True) + "\n"
     assert scene.untouched("--snapshot-update").ret == 0
 

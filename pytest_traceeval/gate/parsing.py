@@ -1,0 +1,62 @@
+"""Applying a suite's `parse` to an output, or to what that is compared with."""
+
+from collections.abc import Collection
+from copy import deepcopy
+
+from ..checks.answers import UNPARSED
+from ..suites.suite import Suite
+from ..values.binary.blobs import Blob, join
+from ..values.canonical import Json
+from ..values.convert import to_json
+from ..values.parsing.formats import FORMATS, read_as
+from ..values.paths import Location, compiled, step
+from ..values.reading import Unreadable
+
+
+class Unparsed(Exception):
+    """A part of an output cannot be parsed. The arguments are its path and the cause."""
+
+
+def parsed(
+    suite: Suite, output: Json, *, strict: bool = False, done: Collection[str] = ()
+) -> tuple[Json, set[Location]]:
+    """Return the output under each entry of `parse` that is not `done`, and the places that were read.
+
+    With `strict`, a part that cannot be parsed raises Unparsed. Otherwise the cause takes its place, to be
+    shown as a difference, and a value that is no text counts as one that a format has read already.
+    """
+    places: set[Location] = set()
+    if suite.errors == "snapshot" and isinstance(output, dict) and list(output) == ["raised"]:
+        return output, places
+    for entry in (entry for entry in suite.parse if str(entry) not in done):
+        parts = {}
+        for node in compiled(entry.path).finditer(output):
+            if strict or isinstance(node.value, str | Blob) or entry.format not in FORMATS:
+                try:
+                    parts[node.location] = _read(suite, entry.format, node.value)
+                except Unreadable as error:
+                    if strict:
+                        raise Unparsed(
+                            path_of(node.location), f"it {UNPARSED} {entry.format}: {error}"
+                        ) from None
+                    parts[node.location] = {f"<{UNPARSED} {entry.format}: {error}>": node.value}
+        # Of two parts that lie one within the other, the outer is put in last.
+        output = join(output, sorted(parts.items(), key=lambda part: -len(part[0])))
+        places.update(parts)
+    return output, places
+
+
+def path_of(place: Location) -> str:
+    """Return the path that selects just this place."""
+    return "$" + "".join(map(step, place))
+
+
+def _read(suite: Suite, format: str, part: Json) -> Json:
+    if format in FORMATS:
+        return read_as(format, part, suite.limits)
+    try:
+        function = suite.kind_state[format] = suite.kind_state.get(format) or suite.imports.load(format)
+        value = function(part.data if isinstance(part, Blob) else deepcopy(part))
+        return to_json(value, suite.limits.nesting, blobs=True)
+    except (Exception, SystemExit) as error:
+        raise Unreadable(f"{type(error).__name__}: {error}") from None

@@ -1,0 +1,1 @@
+"""The setting `parse`: reading a part of an output before it is compared."""

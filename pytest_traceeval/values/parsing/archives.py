@@ -1,0 +1,81 @@
+"""The members of a gzip, zip or tar file, without their times."""
+
+import gzip
+import io
+import stat
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from typing import IO, TypeAlias
+
+from ..binary.blobs import text_or_blob
+from ..canonical import Json
+from ..limits import Limits
+from ..reading import Unreadable
+
+_Member: TypeAlias = tuple[str, str, IO[bytes]]
+"""Its name, its sort unless it is a plain file, and its content."""
+
+
+def members_of(data: bytes, limits: Limits) -> dict[str, Json]:
+    """Return each member's content by its name. Any but a plain file's is `{SORT: content}`."""
+    members: dict[str, Json] = {}
+    room = limits.output_bytes
+    try:
+        for name, sort, file in _members(data, room):
+            room -= len(content := _within(file, room))
+            if name in members:
+                raise Unreadable(f"it holds {name!r} twice")
+            if len(members) == limits.files:
+                raise Unreadable(f"it holds more than the limit of {limits.files:,} files; see [limits]")
+            members[name] = {sort: text_or_blob(content, name)} if sort else text_or_blob(content, name)
+    except Unreadable:
+        raise
+    except Exception as error:
+        # Each format and each method of compression has errors of its own.
+        raise Unreadable(f"it is no whole gzip, zip or tar file: {error}") from None
+    return members
+
+
+def _members(data: bytes, limit: int) -> Iterator[_Member]:
+    if data.startswith((b"PK\3\4", b"PK\5\6")):
+        with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+            for entry in zipped.infolist():
+                mode = entry.external_attr >> 16
+                sort = "folder" if entry.is_dir() else "link" if stat.S_ISLNK(mode) else _sort_of_file(mode)
+                yield entry.filename, sort, zipped.open(entry)
+            if zipped.comment:
+                yield "", "comment", io.BytesIO(zipped.comment)
+        return
+    if is_gzip := data.startswith(b"\x1f\x8b"):
+        data = _within(gzip.open(io.BytesIO(data)), limit)  # type: ignore[arg-type]  # noqa: SIM115
+    if data[257:262] != b"ustar":
+        if not is_gzip:
+            raise Unreadable("it is no gzip, zip or tar file")
+        yield "content", "", io.BytesIO(data)
+        return
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
+        for one in tar:
+            sorts = {
+                "folder": one.isdir(),
+                "link": one.issym(),
+                "hard link": one.islnk(),
+                "device": one.isdev(),
+            }
+            if sort := next(filter(sorts.get, sorts), ""):
+                yield one.name, sort, io.BytesIO(one.linkname.encode(errors="surrogateescape"))
+            else:
+                yield one.name, _sort_of_file(one.mode), tar.extractfile(one) or io.BytesIO()
+        # tarfile stops in silence at a damaged header, and at the end of the first of two archives.
+        if data[tar.offset :].strip(b"\0"):
+            raise Unreadable("it is damaged, or has more data after the end of the tar file")
+
+
+def _sort_of_file(mode: int) -> str:
+    return "executable" if mode & stat.S_IXUSR else ""
+
+
+def _within(file: IO[bytes], room: int) -> bytes:
+    if len(content := file.read(room + 1)) > room:
+        raise Unreadable("unpacked, it is larger than `output_bytes`; see [limits]")
+    return content

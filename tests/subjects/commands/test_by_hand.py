@@ -1,0 +1,40 @@
+"""The shell line of a failure does what the call did."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+ODD = "-a 'b' \"c\" %s \\n $HOME é\t\n\n"
+TEXT = 'files = "*.txt"\nfields.input = "$text"\n'
+GROUPS = "files = '*.txt'\npattern = '(?s)(?P<word>..)(?P<input>.+)'\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "script", "given", "printed"),
+    [
+        ("", "cat", {"a": "it's"}, '{"a":"it\'s"}\n'),
+        ('io = "text"', 'cat "$0" -; echo $V', ODD, ODD + ODD + "v w\n"),
+        (TEXT + 'io = "text"', 'cat "$0" -', None, ODD + ODD),
+        (GROUPS, "cat; echo {word}.", None, ODD[2:] + "-a.\n"),
+        (
+            'io = "cli"',
+            'cat - "$0"; echo $W',
+            {"args": ["d/f"], "stdin": "1", "files": {"d/f": ODD}, "env": {"W": "2"}},
+            f"1{ODD}2\n",
+        ),
+        ('files = "*.txt"\nfields.input = "$file"\nio = "cli"', 'cat "$0"', None, ODD),
+    ],
+    ids=range(6),
+)
+def test_the_line_gives_the_command_its_input(project, tmp_path, settings, script, given, printed):
+    command = ["sh", "-c", script] + ["{file}"] * ('"text"' in settings)
+    project.write(
+        "it's/traceeval.toml",
+        f'name = "s"\nrepeat = 1\nenv.V = "v w"\n{settings}\nsubjects.a.command = {json.dumps(command)}',
+    )
+    project.write(*(("it's/a.txt", ODD.encode()) if given is None else ("it's/a.json", {"input": given})))
+    line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
+    done = subprocess.run(["env", f"TMPDIR={tmp_path}", "sh", "-c", line], cwd=tmp_path, capture_output=True)
+    assert done.stdout.decode() == printed, line

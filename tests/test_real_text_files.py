@@ -1,0 +1,49 @@
+"""`pattern` and `parse` on the test files of real releases."""
+
+import shutil
+
+import pytest
+
+from tests.doc_blocks import examples
+from tests.releases import copy_release, release
+
+pytestmark = pytest.mark.slow
+
+
+def test_sqlglots_pairs_pass_as_they_lie_and_an_approval_changes_one_span(project):
+    old = release("sqlglot==25.0.0", sdist=True)
+    shutil.copytree(old / "sqlglot", project.path / "cases/s/sqlglot")
+    before = (old / "tests/fixtures/pretty.sql").read_bytes()
+    settings = 'files = "pretty.sql"\n' + examples("text-files.md", "toml")[2]
+    project.suite(
+        "import sqlglot\nreturn sqlglot.transpile(x, pretty=True)[0]", {"pretty.sql": before}, settings
+    )
+    assert list(project.run().outcomes.values()) == ["passed"] * 20
+    shutil.rmtree(project.path / "cases/s/sqlglot")
+    copy_release(project.path / "cases/s", "sqlglot==25.20.0")
+    run = project.run()
+    assert list(run.failing.values()) == [["unapproved-change"]]
+    project.approve()
+    after = (project.path / "cases/s/pretty.sql").read_bytes()
+    pairs = enumerate(zip(before.split(b";"), after.split(b";"), strict=True))
+    assert [index for index, (was, now) in pairs if was != now] == [
+        2 * list(run.cases).index(*run.failing) + 1
+    ]
+    assert project.run().ret == 0
+
+
+def test_mistunes_own_normalising_leaves_55_of_177_differences(project):
+    top = release("mistune==3.0.2", sdist=True)
+    shutil.copytree(top / "src/mistune", project.path / "cases/s/mistune")
+    source = (top / "tests/__init__.py").read_text()
+    files = {
+        "commonmark.json": (top / "tests/fixtures/commonmark.json").read_bytes(),
+        "theirs.py": "import re\n" + source[source.index("def normalize_html") :],
+    }
+    settings = (
+        'files = "commonmark.json"\nfields = { id = "example", input = "markdown", expected = "html" }\n'
+    )
+    for parse, differing in (("", 177), ('parse = [{ as = "theirs:normalize_html" }]', 55)):
+        project.suite("import mistune\nreturn mistune.html(x)", files, settings + parse)
+        run = project.run()
+        assert (len(run.cases), list(run.failing.values())) == (652, [["expected-mismatch"]] * differing)
