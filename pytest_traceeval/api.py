@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .errors import TraceevalError
+from .values.arrays import bare
 from .values.canonical import Json
 from .values.convert import NotJson, to_json
 from .values.diff import differences as differences
@@ -39,7 +40,7 @@ def measure(graph: object, *, tolerance: float = 1e-6) -> "dict[str, Metric]":
         raise TraceevalError(f"tolerance is {tolerance!r}; give a number from 0 to 1e6.")
     tolerance = parse_table({"tolerance": tolerance})["tolerance"]
     try:
-        return drawing.measure(drawing.read_drawing(_converted("graph", graph), tolerance))
+        return drawing.measure(drawing.read_drawing(bare(_converted("graph", graph)), tolerance))
     except Malformed as error:
         raise TraceevalError(f"graph cannot be measured as an ELK graph: {error}") from None
 

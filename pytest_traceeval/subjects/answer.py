@@ -1,11 +1,14 @@
 """The `Subject` interface, with the requests that go in and the answers that come back."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from ..values.canonical import Json
+
+_Call = TypeVar("_Call")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +80,12 @@ def path_from(folder: Path, file: Path) -> str:
     if path.startswith("..") and not (folder / path).exists():
         path = os.path.relpath(file.resolve(), folder.resolve())
     return f"./{path}" if path[0] == "-" else path
+
+
+def held_back(sizes: Mapping[_Call, int], limit: int) -> list[_Call]:
+    """Return the calls to leave unread for now, so that endless outputs do not each take `limit` bytes."""
+    large = [call for call, size in sizes.items() if size > max(limit // 16, 2**20)]
+    return sorted(large, key=sizes.__getitem__)[:-1]
 
 
 def timed_out(seconds: float) -> Answer:

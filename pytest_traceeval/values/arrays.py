@@ -3,7 +3,7 @@
 from .canonical import Json
 
 ARRAY = "<array>"
-"""Such an array is `{"<array>": [members], "dtype": "float32", "shape": [0, 3]}`."""
+"""Such an array is `{"<array>": [members], "dtype": "float32", "shape": "(0, 3)"}`."""
 _KEYS = {ARRAY, "dtype", "shape"}
 
 

@@ -47,7 +47,8 @@ def to_json(
     """Return a plain copy of `value`, which may nest `levels` deep. Raises NotJson.
 
     `encode` is given whatever else it holds. Of what that does not take, `blobs` lets bytes through as a
-    Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING.
+    Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING. With `blobs`, as
+    for any output, an array keeps its element type and shape.
     """
     return _Converter(encode, blobs, tags).convert(value, levels)
 
@@ -81,7 +82,8 @@ def as_plain_data(value: Json) -> Json:
 class _Converter:
     def __init__(self, encode: Encode | None, blobs: bool, tags: bool, limit: int | None = None) -> None:
         self.met_arrays = False
-        self._is_output = limit is not None
+        self._types_arrays = blobs
+        self._shares_parts = limit is not None
         self._room = sys.maxsize if limit is None else limit
         self._done: dict[tuple[int, int], tuple[Any, Json, int]] = {}
         self._encode = encode
@@ -124,7 +126,7 @@ class _Converter:
                 error.location.insert(0, key)
                 raise
             self._spend(size + 2 * len(copy))
-        if room - self._room >= _WORTH_SHARING and self._is_output:
+        if room - self._room >= _WORTH_SHARING and self._shares_parts:
             # Holding on to the value keeps another from getting its id.
             self._done[id(given), levels] = given, copy, room - self._room
         return copy
@@ -145,7 +147,7 @@ class _Converter:
             if _is_object(value):
                 return value
             try:
-                is_array = self._is_output and _is(value, "numpy", "ndarray")
+                is_array = self._types_arrays and _is(value, "numpy", "ndarray")
                 value = self._array(value) if is_array else _unwrapped(value)
             except NotJson as refusal:
                 try:
@@ -172,7 +174,8 @@ class _Converter:
             shown = ("bool", "int64", "float64")
         if str(dtype) in shown:
             return members
-        return {ARRAY: members, "dtype": str(dtype), "shape": list(array.shape)}
+        # The shape is text, so that no `noise` excuses a change of it.
+        return {ARRAY: members, "dtype": str(dtype), "shape": str(array.shape)}
 
     def _encoded(self, value: Any, refusal: NotJson) -> Any:
         if self._encode is None:

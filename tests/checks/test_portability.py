@@ -1,5 +1,6 @@
 import json
 import shutil
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -100,3 +101,25 @@ def test_a_path_beyond_ascii_is_found_in_a_key_though_pytest_escapes_it():
     key, rootdir = r"test_a.py::test_a[/srv/zo\xeb/\u5e97/a.txt]", Path("/srv/zoë/店")
     assert [finding.name for finding in check_portable(key, 1, rootdir, "")] == ["machine-specific"]
     assert "Only the checkout's path" in cause_in_key(key, ["test_a.py::test_a[/ci/shop/a.txt]"], rootdir)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d",
+        "%Y-%m-%dT%H:%M",
+        "r_%Y%m%d.csv",
+        "%d.%m.%Y",
+        "%m/%d/%y",
+        "%B %d, %Y",
+        "%d %b %Y",
+        "%c",
+        "%s",
+    ],
+)
+def test_todays_date_is_noted_however_it_is_spelt_and_another_day_is_not(form, tmp_path):
+    def notes(moment):
+        return [one.name for one in check_portable("a", [f"on {moment:{form}}"], tmp_path, "settings")]
+
+    assert notes(datetime.now()) == ["machine-specific"]
+    assert notes(datetime.now() - timedelta(days=800)) == []

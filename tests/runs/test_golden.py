@@ -335,3 +335,39 @@ def test_a_file_that_a_golden_file_links_to_is_never_removed(goldens):
     goldens.file("in/a.c.output").symlink_to("shared.output")
     done, written = goldens.writes(*UPDATE)
     assert (done.ret, written) == (0, [])
+
+
+VALUE, TEXT = "return {'n': 1}", r"""return '{\n  "n": 1\n}\n'"""
+
+
+@pytest.mark.parametrize(
+    ("first", "then"), [(VALUE, TEXT), (TEXT, VALUE), ("return 'a'", r"""return '"a"\n'""")]
+)
+def test_a_string_is_not_the_value_that_it_spells(project, first, then):
+    path = one_case(project, first, None, JSON)
+    run(project, "--snapshot-update")
+    data = path.read_bytes()
+    project.subject(then)
+    assert run(project).failing == {"in/a": CHANGED} and run(project, "--snapshot-update").ret == 1
+    assert (run(project, *UPDATE).ret, run(project).ret, path.read_bytes()) == (0, 0, data)
+
+
+def test_a_file_that_could_hold_either_is_settled_by_a_plain_update_and_not_rewritten(project):
+    path = one_case(project, VALUE, '{"n":1}', JSON)
+    assert (run(project, "--snapshot-update").ret, path.read_text()) == (0, '{"n":1}')
+    project.subject("""return '{"n":1}'""")
+    assert run(project).failing == {"in/a": CHANGED}
+
+
+@pytest.mark.parametrize(
+    ("body", "golden", "settings", "cause"),
+    [
+        (VALUE, b'{\n"n": 1,\n}', JSON, "in/a.json:2: JSON allows no trailing comma"),
+        ("return 'a'", "a".encode("utf-16"), PATHS, "it is in UTF-16"),
+        ("return 'é'", b"\xe9", PATHS, "byte 0xe9 is not valid UTF-8"),
+    ],
+)
+def test_a_golden_file_that_cannot_be_read_is_named_as_the_cause(project, body, golden, settings, cause):
+    one_case(project, body, golden, settings)
+    assert cause in run(project).finding("in/a", "unapproved-change")["message"]
+    assert (run(project, *UPDATE).ret, run(project).ret) == (0, 0)

@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 
 from ...values.canonical import Json, compact
 from ...values.reading import Unreadable, decode, parse
-from ..answer import Answer, Calls, Request, path_from, timed_out, too_large
+from ..answer import Answer, Calls, Request, held_back, path_from, timed_out, too_large
 from ..process.child import Child, exchange, stop
 from ..process.folders import TemporaryFolder
 from ..process.system import system
@@ -163,19 +163,17 @@ def wait(
     limit = launch.limits.output_bytes
     deadlines = dict.fromkeys(children, time.monotonic() + launch.timeout)
     while busy := [child for child in children if child.code is None]:
-        # Large outputs are read one at a time, so that endless ones do not each take the limit in memory.
-        read = busy[:1] if sum(map(size, busy)) > max(limit // 8, 2**20) else busy
+        held = held_back({child: size(child) for child in busy}, limit)
         started = time.monotonic()
-        exchange(read)
-        for child in busy[len(read) :]:
-            deadlines[child] += time.monotonic() - started
-        for child in read:
+        exchange([child for child in busy if child not in held])
+        for child in busy:
+            deadlines[child] += time.monotonic() - started if child in held else 0
             late = child.code is None and time.monotonic() > deadlines[child]
             answer = too_large(limit) if size(child) > limit else excess(child)
             if answer := answer or (timed_out(launch.timeout) if late else None):
-                # The case has failed, and a call that was held up would only take as long again.
-                for one in (child, *busy[len(read) :]):
-                    cut[one] = answer
+                # The case has failed, and a call that was held back would only take as long again.
+                for one in (child, *held):
+                    cut.setdefault(one, answer)
                     one.kill()
     return cut
 

@@ -1,9 +1,10 @@
 """A subject as several long-lived processes, which share the repeated calls of each case."""
 
+import time
 from collections.abc import Sequence
 
 from ...values.canonical import compact
-from ..answer import Answer, Calls, Request
+from ..answer import Answer, Calls, Request, held_back
 from ..process.child import Child, exchange, stop
 from ..spec import Launch
 from ..variables import VariableWatch
@@ -97,8 +98,12 @@ class Pool:
 
     def _wait_for(self, busy: Sequence[Connection]) -> None:
         while busy := [one for one in busy if one.advance()]:
-            # Read from every process, or one could stall on a full pipe and be timed out.
-            exchange(self._live())
+            held = held_back({one: len(one.child.stdout) for one in busy}, self.launch.limits.output_bytes)
+            started = time.monotonic()
+            # Read from every other process, or one could stall on a full pipe and be timed out.
+            exchange([child for child in self._live() if all(child is not one.child for one in held)])
+            for one in held:
+                one.deadline += time.monotonic() - started
 
     def _gather(self, connections: Sequence[Connection]) -> Calls:
         # What a process printed before its last answer is in the pipe by now.

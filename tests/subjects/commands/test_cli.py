@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import tracemalloc
 
 import pytest
 
@@ -222,3 +223,49 @@ def test_a_text_command_that_fails_with_a_message_is_told_that_stderr_is_uncheck
     run = project.run()
     assert (run.ret, run.notes) == (0, {"a/echo no >&2; exit 1": ["stderr-unchecked"]})
     assert 'io = "cli"' in run.out
+
+
+def test_each_attribute_of_a_file_tree_counts_unless_git_drops_it(call):
+    start = "mkdir -p d e; echo x > d/f; echo x > run; chmod +x run; ln -s d link; rm only/one"
+    counted = [
+        *("chmod +x d/f", "chmod -x run", "chmod +x given", "echo y > d/f", "mv d/f d/F", "rm given"),
+        *("rmdir e", "mkdir e/e", "mkdir new", "rmdir only", "rmdir e; : > e", "rmdir e; mkfifo e"),
+        *("rm link; ln -s e link", "rm link; mkdir link", "rm d/f", ": > .hidden"),
+    ]
+    free = ["touch -t 200001010000 d/f given e", "chmod go-r d/f", "chmod 700 e"]
+
+    def output(step):
+        return json.dumps(call(f"{start}; {step}", {"files": {"given": "", "only/one": ""}})[0].output)
+
+    assert len({output(step) for step in (":", *counted)}) == len(counted) + 1
+    assert {output(step) for step in free} == {output(":")}
+
+
+def test_an_ignored_file_takes_its_executable_bit_with_it(project):
+    tool(
+        project,
+        ": > kept; printf x > tmp$$; chmod +x kept tmp$$",
+        settings="ignore = ['$.files[?@ == \"x\"]']",
+    )
+    project.approve()
+    assert project.stored()["a"]["executable"] == {"kept": True}
+
+
+def test_text_as_the_input_is_stdin(call):
+    assert call("cat", "a\n")[0].output == NOTHING | {"stdout": "a\n"}
+
+
+def test_endless_calls_together_hold_little_more_than_the_limit(call):
+    limit = 2**25
+    tracemalloc.start()
+    try:
+        answers = call("yes", repeat=10, output_bytes=limit)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert {answer.status for answer in answers} == {"invalid"} and peak < 2 * limit
+
+
+def test_large_outputs_that_are_read_in_turn_are_whole(call):
+    answers = call("head -c 3000000 /dev/zero", repeat=5, output_bytes=2**22)
+    assert [len(answer.output["stdout"].data) for answer in answers] == [3_000_000] * 5
