@@ -5,7 +5,7 @@ import io
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module, metadata
 
 from ..errors import TraceevalError
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run_command=module.run)
     try:
-        args = parser.parse_args(argv)
+        args = _parsed(parser, list(sys.argv[1:] if argv is None else argv), choices.choices)
         with no_interrupt_lost():
             return int(args.run_command(args))
     except SystemExit as stop:
@@ -47,3 +47,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has gone; keep Python from flushing to it again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return INTERRUPTED
+
+
+def _parsed(
+    parser: argparse.ArgumentParser, words: list[str], by_name: Mapping[str, argparse.ArgumentParser]
+) -> argparse.Namespace:
+    """For a command that has `pytest_arguments`, those are the words after `--`."""
+    command = by_name.get(words[0]) if "--" in words else None
+    if not command or command.get_default("pytest_arguments") is None:
+        return parser.parse_args(words)
+    args = parser.parse_args(words[: words.index("--")])
+    args.pytest_arguments = words[words.index("--") + 1 :]
+    return args

@@ -62,6 +62,13 @@ def escape(text: str) -> str:
     return re.sub(r"^ | $", "&#32;", marked)
 
 
+def fenced(text: str) -> str:
+    """Users' text as a block of code, which nothing in it can end."""
+    text = "\n".join(map(printable, text.split("\n")))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = False) -> str:
     rule = ["---", *("--:" if numbers else "---" for _ in header[1:])]
     lines = [list(map(escape, header)), rule, *(list(map(escape, row)) for row in rows)]
@@ -122,10 +129,8 @@ def _findings(
     for finding, where, outcome in found[:most]:
         whole = [finding.message, *(f"  {line}" for line in finding.details), *filter(None, [finding.remedy])]
         message = "\n".join(whole) if most is None else full_message(finding)
-        text = "\n".join(map(printable, message.split("\n")))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         yield f"**{escape(finding.name)}** ({standing(finding, outcome)}) in {escape(where)}"
-        yield f"{fence}text\n{text}\n{fence}"
+        yield fenced(message)
     if most is not None and len(found) > most:
         yield f"{count(len(found) - most, 'more finding')} are in the JSON and HTML reports."
 

@@ -1,0 +1,163 @@
+"""One run of `traceeval check`: record, replay, search, narrow down and confirm."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..errors import TraceevalError
+from ..why.hunks import Hunk
+from ..why.search import Hunks
+from .checkouts import Checkouts
+from .confirming import FOR_A_CASE, repeated
+from .programs import RESULT, with_imports
+from .recording.session import Recording, record
+from .replay.views import RAISES
+from .replay.workers import Worker
+from .search.changes import ChangedCode
+from .search.differences import Sort
+from .search.narrowing import VARIES, Narrowing, Suspect
+from .search.ranking import Notice, notice_of, notices, ranked
+from .search.search import Search
+
+_SEARCHING = 0.7
+"""The share of the time that goes to making new calls. The rest goes to shrinking and to causes."""
+_LEAST_SECONDS = 20
+_PATIENT = FOR_A_CASE._replace(seconds=10)
+
+
+@dataclass(frozen=True)
+class Find:
+    """One cause and sort of difference, with a program that shows it."""
+
+    code: str
+    old: str
+    new: str
+    sort: Sort
+    calls: int = 1
+    hunks: Sequence[Hunk] = ()
+    is_cause_shown: bool = False
+    """Whether undoing the hunks gave the old output back. If not, they are only lines that the call ran."""
+    notice: Notice = Notice.NONE
+    old_views: Mapping[str, str] = field(default_factory=dict)
+
+
+class Check:
+    """Holds all that is known so far, so that it can be stopped at any time."""
+
+    def __init__(self, checkouts: Checkouts, progress: Callable[[str], None]) -> None:
+        self.checkouts = checkouts
+        self.recordings: dict[str, Recording] = {}
+        self.recorded = self.unchanged = self.generated = 0
+        self.left_out: Counter[str] = Counter()
+        self.finds: list[Find] = []
+        self.unshown = 0
+        """How many more groups of differing calls there are than could be narrowed down."""
+        self.changed: list[tuple[str, int]] = []
+        """The file and number of each changed line that does something."""
+        self.unreached: list[tuple[str, int]] = []
+        self.is_finished = False
+        self._progress = progress
+        self._home = checkouts.home
+        self._versions = checkouts.old, checkouts.today
+
+    def run(self, seconds: float) -> None:
+        """Look for finds. On Ctrl-C, those that are known are still confirmed before it is raised."""
+        old, today = (one.package for one in self._versions)
+        with closing(Worker(old, self._home)) as before, closing(Worker(today, self._home)) as after:
+            if reason := before.greeting.get("unstarted"):
+                raise TraceevalError(
+                    f"{old.name} cannot be imported as it was at {self.checkouts.since}: {reason}\n"
+                    "It is imported in a checkout of its own, and with no environment variables."
+                )
+            if reason := after.greeting.get("unstarted"):
+                code = f"import {old.name}\n{old.name}.__name__"
+                self.finds.append(Find(code, repr(old.name), RAISES + reason, Sort.RAISES))
+            else:
+                self._search([before, after], seconds)
+        self.is_finished = True
+
+    def _search(self, workers: Sequence[Worker], seconds: float) -> None:
+        started, hunks = time.monotonic(), self.checkouts.hunks
+        # One after the other, since the tests may use a port or a database.
+        for name, version in zip((self.checkouts.since, "today"), self._versions, strict=True):
+            self.recordings[name] = record(version, self._progress)
+        replaying = max(seconds / 2, time.monotonic() - started, _LEAST_SECONDS)
+        programs = dict.fromkeys(code for one in self.recordings.values() for code in one.programs)
+        self.recorded, noticed = len(programs), notices(*self.recordings.values())
+        changed = [ChangedCode(one, hunks, is_old=one is self.checkouts.old) for one in self._versions]
+        search, narrowing = Search(workers, changed, self._progress), None
+        narrow = partial(Narrowing, search, hunks, self._mixture, partial(ranked, noticed=noticed))
+        try:
+            search.compare_names()
+            search.replay(programs, time.monotonic() + replaying)
+            search.run(time.monotonic() + seconds * _SEARCHING)
+            narrowing = narrow()
+            narrowing.run(time.monotonic() + max(seconds * (1 - _SEARCHING), _LEAST_SECONDS), self._progress)
+            self._conclude(search, narrowing, changed[1], noticed)
+        except KeyboardInterrupt:
+            for worker in workers:
+                worker.restart()
+            narrowing = narrowing or narrow()
+            narrowing.run(0, self._progress)
+            self._conclude(search, narrowing, changed[1], noticed)
+            raise
+
+    @contextmanager
+    def _mixture(self, undone: Hunks, imports: Sequence[str]) -> Iterator[Worker]:
+        with (
+            self.checkouts.undone([self.checkouts.hunks[at] for at in sorted(undone)]) as package,
+            closing(Worker(package, self._home, imports)) as worker,
+        ):
+            yield worker
+
+    def _conclude(
+        self, search: Search, narrowing: Narrowing, changed: ChangedCode, noticed: Mapping[str, Notice]
+    ) -> None:
+        self._progress("confirming")
+        groups = narrowing.groups()
+        self.unshown = sum(not group[0].is_example for group in groups)
+        self.unchanged, self.generated = search.unchanged, search.generated
+        self.left_out = search.left_out + Counter({VARIES: narrowing.varying})
+        self.changed = sorted(changed.lines)
+        self.unreached = [line for line in self.changed if changed.lines[line] not in search.reached[1]]
+        by_code: dict[str, list[Suspect]] = {}
+        for group in groups:
+            if group[0].is_example and not _is_a_sum(group[0], groups):
+                by_code.setdefault(with_imports(group[0].code, search.modules), []).extend(group)
+        packages = [one.package for one in self._versions]
+        slow = [code for code, group in by_code.items() if group[0].difference.sort is Sort.HANGS]
+        quick = [code for code in by_code if code not in slow]
+        runs = repeated(packages, self._home, quick, FOR_A_CASE) + repeated(
+            packages, self._home, slow, _PATIENT, 1
+        )
+        outputs, self.finds = dict(zip(quick + slow, runs, strict=True)), []
+        for code, group in by_code.items():
+            (before, after), example = outputs[code], group[0]
+            (old, *others), (new, *more) = (
+                {one.views.get(RESULT, one.left_out) for one in side} for side in (before, after)
+            )
+            is_same = search.renamed.sub("_", old) == search.renamed.sub("_", new)
+            if (
+                reason := before[0].left_out
+                or after[0].left_out * (code not in slow)
+                or VARIES * bool(others or more or is_same)
+            ):
+                self.left_out[reason] += len(group)
+                continue
+            hunks = [
+                self.checkouts.hunks[at] for at in sorted(example.cause or narrowing.guessed_hunks(example))
+            ]
+            calls, notice = len({one.origin for one in group}), notice_of(group, noticed)
+            sort, views = example.difference.sort, before[0].views
+            self.finds.append(Find(code, old, new, sort, calls, hunks, bool(example.cause), notice, views))
+
+
+def _is_a_sum(example: Suspect, groups: Sequence[Sequence[Suspect]]) -> bool:
+    """Whether a call differs only because it runs into several causes that have finds of their own."""
+    cause = example.cause or frozenset()
+    parts = [one for one, *_ in groups if one.is_example and one.cause and one.cause < cause]
+    is_covered = frozenset().union(*(one.cause or () for one in parts)) == cause
+    return is_covered and any(one.difference.sort is example.difference.sort for one in parts)

@@ -1,0 +1,142 @@
+"""A call as the text of a program: a statement on each line, and an expression on the last.
+
+A program is kept without its imports, since it spells each name in full.
+"""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
+
+LIBRARY = frozenset(
+    ("collections", "datetime", "decimal", "fractions", "functools", "io", "ipaddress", "itertools"),
+) | {"json", "math", "operator", "pathlib", "re", "string", "types", "typing", "uuid", "zoneinfo"}
+"""The modules of the standard library that a program may name. None of them acts on the system."""
+RESULT, RECEIVER = "result", "receiver"
+_SUBJECT = re.compile(r"(?<![\w.'\"])(?:result|receiver|argument\d+)\b")
+_IMPORTS = re.compile(r"(?:(?:import|from) .*\n+)*")
+_FIXED = (ast.Constant, ast.Attribute, ast.Lambda, ast.UnaryOp, ast.Starred)
+
+
+class Program:
+    """A parsed program, whose parts can be read and replaced as text. Raises SyntaxError for any other."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.lines = code.split("\n")
+        self.body = ast.parse(code).body
+        if len(self.body) != len(self.lines) or not isinstance(last := self.body[-1], ast.Expr):
+            raise SyntaxError("a program has a statement on each line, and an expression on the last")
+        self.last = last.value
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """All its parts. Within a line, each comes before those inside it."""
+        return [node for statement in self.body for node in ast.walk(statement)]
+
+    def members(self, node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> list[str]:
+        """Return the source of each member of a literal, which for a dict is `key: value`."""
+        if not isinstance(node, ast.Dict):
+            return list(map(self.text, node.elts))
+        pairs = zip(node.keys, node.values, strict=True)
+        return [f"{self.text(key)}: {self.text(value)}" for key, value in pairs if key]
+
+    def rebuilt(self, node: ast.AST, members: Sequence[str]) -> str:
+        """Return the source of a literal of the same type with these members."""
+        inside = ", ".join(members)
+        if isinstance(node, ast.Tuple):
+            return f"({inside}{',' * (len(members) == 1)})"
+        if isinstance(node, ast.List):
+            return f"[{inside}]"
+        return f"{{{inside}}}" if members or isinstance(node, ast.Dict) else "set()"
+
+    def text(self, node: ast.expr | ast.keyword) -> str:
+        """Return the source of a part."""
+        return self.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode()
+
+    def replaced(self, *changes: tuple[ast.expr, str]) -> str:
+        """Return the code with other text for some parts, which must not overlap."""
+        lines = list(self.lines)
+        for node, text in sorted(changes, key=lambda change: -change[0].col_offset):
+            line = lines[node.lineno - 1].encode()
+            head, tail = line[: node.col_offset].decode(), line[node.end_col_offset :].decode()
+            lines[node.lineno - 1] = head + text + tail
+        return "\n".join(lines)
+
+    def ending(self, *lines: str) -> str:
+        """Return the code with these lines in the place of its last."""
+        return "\n".join([*self.lines[:-1], *lines])
+
+    @property
+    def operand(self) -> str:
+        """The last line, in brackets if it needs them before a dot."""
+        is_tight = isinstance(self.last, ast.Call | ast.Attribute | ast.Subscript | ast.Name)
+        return self.lines[-1] if is_tight else f"({self.lines[-1]})"
+
+    def operands(self) -> dict[str, ast.expr]:
+        """Return the object and the arguments that the last line might change, by their names in views."""
+        if not isinstance(call := self.last, ast.Call):
+            return {}
+        found = {RECEIVER: call.func.value} if isinstance(call.func, ast.Attribute) else {}
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        found |= {f"argument{number}": node for number, node in enumerate(given, 1)}
+        return {name: node for name, node in found.items() if not isinstance(node, _FIXED)}
+
+    def showing(self, view: str) -> str:
+        """Return a program whose last line is this view, such as `len(result)`, of what this one did."""
+        subject = _SUBJECT.search(view)
+        assert subject
+        head, tail = view[: subject.start()], view[subject.end() :]
+        if subject[0] == RESULT:
+            return self.ending(head + (self.operand if tail[:1] in (".", "[") else self.lines[-1]) + tail)
+        node = self.operands()[subject[0]]
+        if isinstance(node, ast.Name):
+            return f"{self.code}\n{head}{node.id}{tail}"
+        name = self.unused_name()
+        call = self.replaced((node, name)).rpartition("\n")[2]
+        return self.ending(f"{name} = {self.text(node)}", call, head + name + tail)
+
+    def unused_name(self) -> str:
+        """Return a name for a new variable."""
+        return next(f"value{number}" for number in range(1, 1000) if f"value{number}" not in self.code)
+
+
+@lru_cache(maxsize=2048)
+def parsed(code: str) -> Program:
+    """Return the program, parsed only once while it is in use."""
+    return Program(code)
+
+
+def dotted(node: ast.AST) -> str:
+    """Return `a.b.c` for such an expression, and nothing for any other."""
+    if isinstance(node, ast.Attribute):
+        return (base := dotted(node.value)) and f"{base}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def callee(node: ast.expr) -> str:
+    """Return the last name of what an expression calls or reads, or else the sort of its operator."""
+    node = node.func if isinstance(node, ast.Call) else node
+    return getattr(node, "attr", "") or getattr(node, "id", "") or type(node).__name__
+
+
+def call_text(function: str, arguments: Iterable[str]) -> str:
+    """Return the source of a call."""
+    return f"{function}({', '.join(arguments)})"
+
+
+def with_imports(code: str, modules: Collection[str]) -> str:
+    """Return a program that runs by itself. `modules` are those of the package that a name can lead to."""
+    needed = set()
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Attribute) and ((name := dotted(node.value)) in modules or name in LIBRARY):
+            needed.add(name)
+    needed -= {name.rpartition(".")[0] for name in needed}
+    return "".join(f"import {name}\n" for name in sorted(needed)) + code
+
+
+def split_imports(code: str) -> tuple[str, str]:
+    """Return the lines of imports that a program begins with, if any, and the rest of it."""
+    imports = _IMPORTS.match(code)
+    assert imports
+    return imports[0], code[imports.end() :]

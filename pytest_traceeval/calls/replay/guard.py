@@ -1,0 +1,96 @@
+"""Stops a call that would write outside its folder, open a socket or start a process."""
+
+import os
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+WRITES, CONNECTS, STARTS = "would write outside their folder", "would open a socket", "would start a process"
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_ON_ONE_PATH = (
+    "mkdir",
+    "mkfifo",
+    "mknod",
+    "remove",
+    "rmdir",
+    "truncate",
+    "utime",
+    "chmod",
+    "chown",
+    "chflags",
+)
+_PATHS = {f"os.{name}": 1 for name in (*_ON_ONE_PATH, "setxattr", "removexattr")}
+_PATHS |= {"os.rename": 2, "shutil.rmtree": 1, "sqlite3.connect": 1, "dbm.open": 1}
+_REFUSED = {
+    # Through a link, a later write inside the folder would land outside it.
+    **dict.fromkeys(("os.link", "os.symlink", "shm_open", "syslog.syslog"), WRITES),
+    **{f"os.{name}": STARTS for name in ("system", "exec", "fork", "forkpty", "spawn", "posix_spawn")},
+    **dict.fromkeys(("os.startfile", "subprocess.Popen", "webbrowser.open", "_winapi.CreateProcess"), STARTS),
+    **dict.fromkeys(("os.kill", "os.killpg", "resource.prlimit"), "would signal a process"),
+    "resource.setrlimit": "would lift their limits",
+}
+# Python raises no audit event for these.
+_SILENT = {
+    ("os", "mkfifo"): "os.mkfifo",
+    ("os", "mknod"): "os.mknod",
+    ("_posixsubprocess", "fork_exec"): "subprocess.Popen",
+    ("_posixshmem", "shm_open"): "shm_open",
+    ("_posixshmem", "shm_unlink"): "shm_open",
+    ("_dbm", "open"): "dbm.open",
+    ("_gdbm", "open"): "dbm.open",
+}
+
+
+class Guard:
+    """An audit hook, which acts while `folders` is not empty. A process cannot take a hook away again."""
+
+    def __init__(self, descriptors: Collection[int] = ()) -> None:
+        """`descriptors` are our own, which a call must not take over."""
+        self.folders: tuple[str, ...] = ()
+        """The real paths of the folders inside which a call may write."""
+        self.stopped = ""
+        """What a call has been stopped for. It stays set if the call catches the error."""
+        self.has_written = False
+        self._descriptors = {0, 1, 2, *descriptors}
+        for (module, name), event in _SILENT.items():
+            with suppress(ImportError, AttributeError):
+                holder = import_module(module)
+                setattr(holder, name, _audited(getattr(holder, name), event))
+        sys.addaudithook(self._hear)
+
+    def _hear(self, event: str, args: tuple[Any, ...]) -> None:
+        if self.folders and (harm := self._harm(event, args)):
+            self.stopped = harm
+            raise PermissionError(f"traceeval stops calls that {harm}")
+
+    def _harm(self, event: str, args: tuple[Any, ...]) -> str:
+        if event == "open":
+            path, mode, flags = args
+            if isinstance(path, int):
+                return WRITES if path in self._descriptors else ""
+            # With a folder's descriptor, a relative name leads where we cannot see.
+            if (flags & _WRITING and path != os.devnull) or (mode is None and os.path.isdir(path)):
+                return self._outside(path)
+        elif event in _PATHS and args[0] != ":memory:":
+            is_address = event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:")
+            return WRITES if is_address else max(map(self._outside, args[: _PATHS[event]]))
+        elif event.startswith("socket.") and event != "socket.gethostname":
+            return CONNECTS
+        return _REFUSED.get(event, "")
+
+    def _outside(self, path: Any) -> str:
+        if isinstance(path, int) or os.pardir in os.fsdecode(path).split(os.sep):
+            return WRITES
+        self.has_written = True
+        real = os.path.realpath(os.fsdecode(path))
+        return "" if any(real.startswith(folder + os.sep) for folder in self.folders) else WRITES
+
+
+def _audited(function: Callable[..., object], event: str) -> Callable[..., object]:
+    def audited(*args: Any, **kwargs: Any) -> object:
+        sys.audit(event, *args, kwargs.get("path"))
+        return function(*args, **kwargs)
+
+    return audited

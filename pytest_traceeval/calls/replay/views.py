@@ -1,0 +1,201 @@
+"""Runs a program, and describes what it gave by views: expressions over `result`, each with its `repr`.
+
+    {"result": "<Version('1.0')>", "type(result).__name__": "'Version'", "result.major": "1", ...}
+
+A view reads only the public side of an object. Two outputs that differ in a view say how to show that.
+"""
+
+import dis
+import hashlib
+import io
+import re
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from importlib import import_module
+from itertools import islice
+from types import FunctionType, ModuleType
+from typing import Any
+
+from ..programs import LIBRARY, RESULT, Program, split_imports
+
+RAISES = "raises "
+TYPE, ATTRIBUTES = "type({}).__name__", "vars({})"
+"""The second stands for the names of the public attributes, which is not quite what it would give."""
+MISUSED, SLIPPED, RAISED = "misused", "slipped", "raised"
+"""Who made an exception: Python in the program itself, Python inside the package, or a `raise`."""
+CASE_VIEWS = 100
+"""How many views the output of a case has, at most."""
+_DRAWN, _DEPTH, _LONGEST = 100, 3, 20_000
+_PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, bytearray})
+_NAMES = re.compile(rf"\b({'|'.join(LIBRARY)})\.")
+_DEFAULT_REPR = re.compile(r"<(?:[\w.<>]*\.(\w+) object|(function|generator object) [\w.<>]+) at 0x\w+>")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_LOCAL = re.compile(r"(?<=local variable )'\w+'|(?<=free variable )'\w+'|[\w.]+\.<locals>\.[\w.<>]+")
+_RAISE = dis.opmap["RAISE_VARARGS"]
+
+
+def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) -> tuple[dict[str, str], str]:
+    """Return about `most` views of what a program gave, and who made its exception if it raised one.
+
+    `names` are its globals. `places` has a word for each folder whose path must not show.
+    """
+    imports, body = split_imports(code)
+    program = Program(body)
+    operands = program.operands()
+    held = [(node, f"(_{name} := {program.text(node)})") for name, node in operands.items()]
+    *steps, last = program.replaced(*held).split("\n")
+    names.update({name: import_module(name) for name in _NAMES.findall(code) if name not in names})
+    compiled = compile("\n".join([imports, *steps, f"_{RESULT} = {last}"]), "<call>", "exec")
+    views, blame = _Views(places), ""
+    try:
+        exec(compiled, names)
+    except MemoryError:
+        raise
+    except BaseException as error:
+        views.failed(RESULT, error)
+        blame = _blame(error)
+    else:
+        views.add(RESULT, names[f"_{RESULT}"], most)
+        for name in operands:
+            # Drawing from an iterator that was passed in would show only how lazy the call is.
+            if not isinstance(value := names[f"_{name}"], ModuleType | type) and not _is_drawn(value):
+                views.add(name, value, most // 3)
+    return views.found, blame
+
+
+def _is_drawn(value: object) -> bool:
+    return isinstance(value, Iterator) and not isinstance(value, io.IOBase)
+
+
+def _blame(error: BaseException) -> str:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    assert trace
+    code = trace.tb_frame.f_code
+    if isinstance(error, TypeError) and re.search("unexpected keyword|positional argument", str(error)):
+        return MISUSED if code.co_filename == "<call>" or "unexpected" in str(error) else SLIPPED
+    if code.co_filename == "<call>" and isinstance(
+        error, TypeError | AttributeError | NameError | ImportError
+    ):
+        return MISUSED
+    is_raised = code.co_code[trace.tb_lasti] == _RAISE and not isinstance(error, AssertionError)
+    return RAISED if is_raised else SLIPPED
+
+
+class _Views:
+    def __init__(self, places: Mapping[str, str]) -> None:
+        self.found: dict[str, str] = {}
+        self._places = places
+        self._seen: dict[int, object] = {}
+
+    def add(self, name: str, whole: object, most: int) -> None:
+        most += len(self.found)
+        waiting: deque[tuple[str, Callable[[], Any], int]] = deque([(name, lambda: whole, 0)])
+        while waiting and len(self.found) < most:
+            view, read, depth = waiting.popleft()
+            try:
+                value = read()
+                self._put(view, _shown(value))
+                is_plain = _is_plain(value)
+                if not (is_plain and depth):
+                    self._put(TYPE.format(view), repr(type(value).__name__))
+                if not is_plain and depth < _DEPTH and id(value) not in self._seen:
+                    self._seen[id(value)] = value
+                    waiting += [(*part, depth + 1) for part in islice(self._parts(view, value), most)]
+            except MemoryError:
+                raise
+            except Exception as error:
+                self.failed(view, error)
+
+    def failed(self, view: str, error: BaseException) -> None:
+        try:
+            message = "" if isinstance(error, RecursionError) else _LOCAL.sub("...", str(error))
+        except Exception:
+            message = ""
+        self._put(view, f"{RAISES}{type(error).__name__}: {message}".removesuffix(": "))
+
+    def _put(self, view: str, text: str) -> None:
+        if " at 0x" in text:
+            text = _ADDRESS.sub("", _DEFAULT_REPR.sub(r"<\1\2>", text))
+        for place, word in self._places.items():
+            text = text.replace(place, word)
+        if len(text) > _LONGEST:
+            rest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+            text = f"{text[:_LONGEST]}... (sha256 {rest})"
+        self.found[view] = text
+
+    def _parts(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
+        kind = type(value)
+        if kind in (list, tuple):
+            yield from ((f"{view}[{at}]", partial(value.__getitem__, at)) for at in range(len(value)))
+        elif kind is dict:
+            yield from ((f"{view}[{key!r}]", partial(value.get, key)) for key in value if type(key) in _PLAIN)
+        elif isinstance(value, io.StringIO | io.BytesIO):
+            yield f"{view}.getvalue()", value.getvalue
+        elif isinstance(value, type | FunctionType | ModuleType | io.IOBase):
+            return
+        elif _is_drawn(value):
+            yield f"list(itertools.islice({view}, {_DRAWN}))", lambda: list(islice(value, _DRAWN))
+        elif kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
+            yield from self._public_side(view, value)
+
+    def _public_side(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
+        kind: Any = type(value)
+        if kind.__str__ is not object.__str__:
+            yield f"str({view})", partial(str, value)
+        yield f"bool({view})", partial(bool, value)
+        if hasattr(kind, "__len__"):
+            yield f"len({view})", partial(len, value)
+        if hasattr(kind, "__iter__") and not isinstance(value, str | bytes | set | frozenset):
+            yield f"list(itertools.islice({view}, {_DRAWN}))", lambda: list(islice(value, _DRAWN))
+        yield f"isinstance(hash({view}), int)", lambda: isinstance(hash(value), int)
+        own = [name for name in getattr(value, "__dict__", ()) if _is_public(name)]
+        names = sorted({*own, *_properties(kind)})
+        self.found[ATTRIBUTES.format(view)] = " ".join(names)
+        yield from ((f"{view}.{name}", partial(getattr, value, name)) for name in names)
+
+
+@cache
+def _properties(kind: type) -> list[str]:
+    members = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
+    return [
+        name
+        for name, member in members.items()
+        if _is_public(name)
+        and hasattr(type(member), "__get__")
+        and not (callable(member) or isinstance(member, classmethod))
+    ]
+
+
+def _is_public(name: object) -> bool:
+    return isinstance(name, str) and name.isidentifier() and not name.startswith("_")
+
+
+def _is_plain(value: Any, depth: int = 8) -> bool:
+    """Whether its `repr` says all that there is to it."""
+    kind = type(value)
+    if kind in (list, tuple, dict) and depth:
+        parts = value.values() if kind is dict else value
+        return all(type(part) in _PLAIN or _is_plain(part, depth - 1) for part in parts)
+    return kind in _PLAIN
+
+
+def _shown(value: Any, depth: int = 8) -> str:
+    """Its `repr`, but with each set in order, and nothing of how a function or an iterator is made."""
+    kind = type(value)
+    if kind in _PLAIN:
+        return repr(value)
+    if kind in (set, frozenset) and value:
+        members = "{" + ", ".join(sorted(_shown(member, depth - 1) for member in value)) + "}"
+        return members if kind is set else f"frozenset({members})"
+    if kind in (list, tuple, dict) and depth > 0:
+        if kind is dict:
+            return "{" + ", ".join(f"{key!r}: {_shown(one, depth - 1)}" for key, one in value.items()) + "}"
+        members = ", ".join([_shown(member, depth - 1) for member in value])
+        return f"[{members}]" if kind is list else f"({members}{',' * (len(value) == 1)})"
+    if isinstance(value, type):
+        return f"<class {value.__name__}>"
+    return "<function>" if kind is FunctionType else "<iterator>" if _is_drawn(value) else repr(value)

@@ -1,0 +1,157 @@
+"""The long-lived process that runs programs on one version of the package.
+
+Its first line in is its settings, and its first line out describes the package or says why it cannot be
+imported. Each later line in is a batch of programs, which runs in a fresh copy of the process. Each program
+gives a line out, and END follows the batch, even if the copy was killed part of the way through.
+"""
+
+import builtins
+import inspect
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ...subjects.process.system import system
+from ..package import Named, Package, home_of, public_names
+from .guard import Guard
+from .importing import PROBE, import_from
+from .views import run
+
+END = b"end"
+OVER_THE_LIMIT = "ran out of time or memory, or ended their process"
+UNRUN = "could not be run"
+_MEMORY = 2**30
+
+
+class Stage:
+    """Runs programs under the guard, each in an empty folder."""
+
+    def __init__(self, package: Package, folder: str, cache: str, guard: Guard) -> None:
+        self._package = package
+        self._folder = folder
+        self._writable = folder, cache
+        self._guard = guard
+        self._places = {folder: "<folder>", str(package.root): "<project>"}
+        self.probes: set[int] = set()
+        setattr(builtins, PROBE, self.probes.add)
+
+    def load(self, imports: list[str], is_whole: bool) -> dict[str, Any]:
+        """Import the package and these modules. With `is_whole`, return what they offer."""
+        package = self._package
+        self._guard.folders = self._writable
+        try:
+            import_module(package.name)
+            for name in imports:
+                with suppress(BaseException):
+                    import_module(name)
+            names = [one for one in public_names(package) if one.is_offered] if is_whole else []
+            modules = [name for name in list(sys.modules) if package.owns(name) and _leads_to_a_module(name)]
+            return {"names": dict(map(_described, names)), "modules": modules, "probes": list(self.probes)}
+        except BaseException as error:
+            return {"unstarted": f"{type(error).__name__}: {error}"}
+        finally:
+            self._guard.folders = ()
+
+    def replies(self, codes: list[str], seconds: float, most: int) -> Iterator[list[Any]]:
+        """Give for each program its views, who made its exception, why it is left out, and what it ran."""
+        guard = self._guard
+        system.cap_memory(_MEMORY)
+        guard.has_written = True
+        for code in codes:
+            if guard.has_written:
+                self._empty_the_folder()
+            self.probes.clear()
+            system.cap_time(seconds)
+            guard.stopped, guard.has_written, guard.folders = "", False, self._writable
+            started, names = time.process_time(), {self._package.top: sys.modules[self._package.top]}
+            try:
+                views, blame = run(code, names, most, self._places)
+            except MemoryError:
+                guard.stopped = OVER_THE_LIMIT
+            except BaseException:
+                guard.stopped = guard.stopped or UNRUN
+            guard.folders = ()
+            system.cap_time(0)
+            if guard.stopped:
+                views, blame = {}, ""
+            yield [views, blame, guard.stopped, list(self.probes), time.process_time() - started]
+
+    def _empty_the_folder(self) -> None:
+        os.chdir(self._folder)
+        for entry in os.scandir():
+            with suppress(OSError):
+                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+
+
+def _leads_to_a_module(name: str) -> bool:
+    """A function may have taken the name of its module."""
+    parent, _, last = name.rpartition(".")
+    return not parent or vars(sys.modules.get(parent, sys)).get(last) is sys.modules[name]
+
+
+def _described(named: Named) -> tuple[str, dict[str, Any]]:
+    """A public name, with its parameters as (name, default, annotation) if it can be called."""
+    value: Any = named.value
+    function = getattr(value, "__func__", value)
+    entry: dict[str, Any] = {"home": str(home_of(function)), "is_class": isinstance(value, type)}
+    with suppress(Exception):
+        entry["parameters"] = [
+            [
+                one.name,
+                None if one.default is one.empty else repr(one.default),
+                "" if one.annotation is one.empty else str(one.annotation),
+                one.kind is one.KEYWORD_ONLY,
+            ]
+            for one in inspect.signature(function).parameters.values()
+            if one.name not in ("self", "cls") and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        ]
+    entry["is_constant"] = not callable(function) and not hasattr(type(value), "__get__")
+    return named.name, entry
+
+
+def _answer(stage: Stage, batch: dict[str, Any], send: Callable[[bytes], None]) -> None:
+    for reply in stage.replies(**batch):
+        send(json.dumps(reply).encode())
+
+
+def main() -> None:
+    """Answer batches until stdin ends."""
+    # The protocol moves to descriptors of its own, so that nothing which a call prints can touch it.
+    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
+        for descriptor in (0, 1, 2):
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+
+        def send(line: bytes) -> None:
+            replies.write(line + b"\n")
+            replies.flush()
+
+        settings = json.loads(requests.readline())
+        package, folder = Package(settings["name"], Path(settings["root"])), os.getcwd()
+        # No call can then show the value of a variable.
+        os.environ.clear()
+        os.environ.update(HOME=folder, TMPDIR=folder, PATH=os.defpath)
+        tempfile.tempdir, sys.argv[1:] = folder, []
+        warnings.simplefilter("ignore")
+        sys.path.insert(0, str(package.root))
+        stage = Stage(package, folder, settings["cache"], Guard((requests.fileno(), replies.fileno())))
+        import_from(package, Path(settings["cache"]), settings["has_probes"])
+        send(json.dumps(stage.load(settings["imports"], settings["has_probes"])).encode())
+        for request in requests:
+            is_fresh = system.in_copy(partial(_answer, stage, json.loads(request), send))
+            send(b"\n" + END)
+            if not is_fresh:
+                return
+
+
+if __name__ == "__main__":
+    main()

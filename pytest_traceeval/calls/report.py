@@ -1,0 +1,145 @@
+"""What `traceeval check` prints, and its JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ..values.canonical import Json
+from ..values.text.one_line import count
+from .check import Check, Find
+from .programs import split_imports
+from .recording.session import Recording
+from .search.differences import Sort
+
+_SHOWN_FINDS, _SHOWN_PLACES, _WIDTH = 20, 12, 240
+
+
+def tally(check: Check) -> str:
+    """Say how much was recorded, tried and reached."""
+    tests = count(len({name for one in check.recordings.values() for name in one.tests}), "test")
+    reached = len(check.changed) - len(check.unreached)
+    return (
+        f"Recorded {count(check.recorded, 'call')} of {check.checkouts.today.package.name} from {tests}, and "
+        f"made {check.generated:,} more. {reached:,} of {count(len(check.changed), 'changed line')} "
+        f"{'was' if reached == 1 else 'were'} reached."
+    )
+
+
+def verdict(check: Check) -> str:
+    """Say how many finds there are."""
+    found = count(len(check.finds), "find") if check.finds else "No find"
+    return f"{found} since {check.checkouts.since}{'' if check.is_finished else ', when it was stopped'}"
+
+
+def place(find: Find) -> str:
+    """Return the lines that cause a find."""
+    places = [hunk.place for hunk in find.hunks]
+    more = f" and {len(places) - 3} more" if len(places) > 3 else ""
+    return (
+        ", ".join(places[:3]) + more + " (probably)" * (not find.is_cause_shown)
+        if places
+        else "(no line is known)"
+    )
+
+
+def summary(find: Find) -> str:
+    """Say what a find's cause does."""
+    calls = f"changes {count(find.calls, 'call')}, {find.notice.words}"
+    return calls if find.sort is Sort.VALUE else f"{calls}: {find.sort.words}"
+
+
+def example_lines(find: Find, since: str, *, is_whole: bool) -> Iterator[str]:
+    """Give a find's program and its two outputs. Unless `is_whole`, long outputs are cut where they agree."""
+    yield from (
+        f">>> {line}" for line in (find.code if is_whole else split_imports(find.code)[1]).split("\n")
+    )
+    same = next(
+        (at for at, pair in enumerate(zip(find.old, find.new, strict=False)) if pair[0] != pair[1]), 0
+    )
+    start = max(same - _WIDTH // 3, 0) if max(len(find.old), len(find.new)) > _WIDTH and not is_whole else 0
+    end = None if is_whole else start + _WIDTH
+    for name, text in ((since, find.old), ("today", find.new)):
+        label = f"{name}:".ljust(max(len(since), 5) + 1)
+        yield f"{label} {'...' * bool(start)}{text[start:end]}{'...' * bool(end and text[end:])}"
+
+
+def find_lines(check: Check, *, verbose: bool) -> Iterator[str]:
+    """Give the first finds, or with `verbose` all."""
+    for find in check.finds[: None if verbose else _SHOWN_FINDS]:
+        yield f"{place(find)}   {summary(find)}"
+        yield from (f"    {line}" for line in example_lines(find, check.checkouts.since, is_whole=verbose))
+        yield ""
+    if not verbose and len(check.finds) > _SHOWN_FINDS:
+        yield f"{count(len(check.finds) - _SHOWN_FINDS, 'more find')}; -v shows all."
+
+
+def notes(check: Check, *, verbose: bool) -> Iterator[str]:
+    """Give a line for each thing that was not compared, which a clean result would otherwise hide."""
+    if check.unshown:
+        yield f"{count(check.unshown, 'more group')} of calls may differ, and were not narrowed down."
+    if places := [f"{file}:{at}{f'-{at + lines - 1}' * (lines > 1)}" for file, at, lines in unreached(check)]:
+        yield f"Not reached: {_some(places, None if verbose else _SHOWN_PLACES)}"
+    if lent := check.checkouts.lent:
+        names = _some(lent, None if verbose else 3)
+        yield f"Not compared, since git ignores them and both versions got today's: {names}"
+    yield from gap_lines(check.recordings, check.left_out)
+
+
+def _some(names: list[str], most: int | None) -> str:
+    shown = names[:most]
+    return ", ".join(shown) + f" and {len(names) - len(shown):,} more; -v shows all" * (shown != names)
+
+
+def gap_lines(recordings: Mapping[str, Recording], left_out: Counter[str]) -> Iterator[str]:
+    """Say how many calls could not be kept or were left out, and why."""
+    for name, recording in recordings.items():
+        if recording.trouble:
+            yield f"The tests of {name} did not run to their end:"
+            yield from (f"    {line}" for line in recording.trouble.split("\n"))
+    if reasons := sum((one.not_kept for one in recordings.values()), Counter[str]()):
+        made = count(reasons.total() + sum(one.kept for one in recordings.values()), "call")
+        yield f"Not kept: {reasons.total():,} of the {made} that the tests made, repeats included. Calls that"
+        yield from (f"    {why}: {times:,}" for why, times in reasons.most_common())
+    if left_out:
+        yield "Left out: calls that"
+        yield from (f"    {why}: {times:,}" for why, times in left_out.most_common())
+
+
+def unreached(check: Check) -> list[tuple[str, int, int]]:
+    """Return the file, first line and length of each stretch of changed lines that no call ran."""
+    stretches: list[tuple[str, int, int]] = []
+    for file, line in check.unreached:
+        if stretches and (stretches[-1][0], sum(stretches[-1][1:])) == (file, line):
+            stretches[-1] = file, stretches[-1][1], stretches[-1][2] + 1
+        else:
+            stretches.append((file, line, 1))
+    return stretches
+
+
+def as_json(check: Check) -> dict[str, Json]:
+    """Return the report that --json writes."""
+    finds = [
+        {
+            "code": find.code,
+            "old": find.old,
+            "new": find.new,
+            "calls": find.calls,
+            "hunks": [{"file": one.file, "start": one.start, "lines": len(one.added)} for one in find.hunks],
+            "cause_shown": find.is_cause_shown,
+            "sort": find.sort.name.lower(),
+            "tests": find.notice.name.lower(),
+        }
+        for find in check.finds
+    ]
+    return {
+        "format": 1,
+        "finds": finds,
+        "unreached": [
+            {"file": file, "start": start, "lines": lines} for file, start, lines in unreached(check)
+        ],
+        "recorded": check.recorded,
+        "unchanged": check.unchanged,
+        "generated": check.generated,
+        "not_kept": dict(sum((one.not_kept for one in check.recordings.values()), Counter[str]())),
+        "left_out": dict(check.left_out),
+        "finished": check.is_finished,
+    }

@@ -1,0 +1,1 @@
+"""Looks for programs on which two versions differ, and narrows them down to finds."""

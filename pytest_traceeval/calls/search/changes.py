@@ -1,0 +1,127 @@
+"""Which statements of the package a diff touches, in each of its two versions."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ...why.hunks import Hunk
+from ..recording.session import Version
+from ..replay.importing import is_executable, own_parts, probe_at
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_BRANCHES = 6
+
+
+class ChangedCode:
+    """The changed statements of one version, by their probes."""
+
+    def __init__(self, version: Version, hunks: Sequence[Hunk], *, is_old: bool) -> None:
+        self.targets: dict[int, frozenset[int]] = {}
+        """The probes in each function that is changed or reads a changed constant, with the hunks of each.
+
+        A hunk is given by its index. A statement that is only near a change has none.
+        """
+        self.constants: dict[int, Sequence[object]] = {}
+        """For each of `targets`, the texts and numbers of its function and of the constants that it reads."""
+        self.lines: dict[tuple[str, int], int] = {}
+        """The probe of each changed line that does something, by its file and number."""
+        self.private: set[str] = set()
+        """Each private name in the source."""
+        trees: list[tuple[int, ast.Module]] = []
+        self._touched: dict[ast.AST, frozenset[int]] = {}
+        for number, (module, path) in enumerate(version.package.files.items()):
+            with suppress(SyntaxError, ValueError, RecursionError):
+                trees.append((number, ast.parse(source := path.read_bytes())))
+                name = _name(path, version.top)
+                changed = _changed_lines(
+                    [(at, one) for at, one in enumerate(hunks) if one.file == name], is_old
+                )
+                self._read(number, name, trees[-1][1], source.splitlines(), changed)
+                self.private.update(part for part in module.split(".") if part.startswith("_"))
+        self._values: dict[str, tuple[frozenset[int], list[object]]] = {}
+        # Twice, for a constant that is made of one in a later file.
+        for statement in [one for _, tree in trees for one in _assignments(tree)] * 2:
+            hunks_of, constants = self._reach(statement)
+            for node in own_parts(statement) if hunks_of else ():
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    self._values[node.id] = hunks_of, constants
+        for number, tree in trees:
+            for node in ast.walk(tree):
+                if isinstance(node, _FUNCTIONS):
+                    self._aim_at(number, node)
+
+    def _read(
+        self, number: int, name: str, tree: ast.AST, source: Sequence[bytes], changed: Mapping[int, int]
+    ) -> None:
+        for node in ast.walk(tree):
+            word = getattr(node, "id", "") or getattr(node, "attr", "") or getattr(node, "name", "") or ""
+            if word.startswith("_") and not word.endswith("__"):
+                self.private.add(word)
+            if changed and isinstance(node, ast.stmt) and is_executable(node):
+                lines = [line for line in _own_lines(node) if line in changed]
+                lines = [line for line in lines if source[line - 1].strip()[:1] not in (b"", b"#")]
+                self._touched[node] = frozenset(changed[line] for line in lines)
+                self.lines |= {(name, line): probe_at(number, node.lineno) for line in lines}
+
+    def _reach(self, statement: ast.AST) -> tuple[frozenset[int], list[object]]:
+        """The hunks that a statement is in or reads a constant of, and the texts and numbers in all that."""
+        hunks, constants = self._touched.get(statement, frozenset()), list[object]()
+        for node in own_parts(statement):
+            if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float):
+                constants.append(node.value)
+            elif read := self._values.get(getattr(node, "id", "") or getattr(node, "attr", "")):
+                hunks |= read[0]
+                constants += read[1][:300]
+        return hunks, list(dict.fromkeys(constants))
+
+    def _aim_at(self, number: int, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        statements = [
+            node for node in ast.walk(function) if isinstance(node, ast.stmt) and is_executable(node)
+        ]
+        reaches = list(map(self._reach, statements))
+        if not any(hunks for hunks, _ in reaches) or len(statements) < 2:
+            return
+        # Those of changed statements stand twice, and so are picked more often.
+        constants = [one for hunks, own in reaches for one in own * (2 if hunks else 1)]
+        for place, (statement, (hunks, _)) in enumerate(zip(statements, reaches, strict=True)):
+            # The line `def` runs on import, but a change to it shows when the body runs.
+            for branch in range(_BRANCHES) if place else ():
+                probe = probe_at(number, statement.lineno) + branch
+                self.targets[probe] = hunks | reaches[0][0] if place == 1 else hunks
+                self.constants[probe] = constants
+
+
+def renamed(old: ChangedCode, new: ChangedCode) -> re.Pattern[str]:
+    """Return a pattern for the private names that only one of the versions has."""
+    names = "|".join(sorted(old.private ^ new.private)) or "(?!)"
+    return re.compile(rf"\b(?:_[A-Za-z]\w*?(?=__))?(?:{names})\b")
+
+
+def _name(path: Path, top: Path) -> str:
+    return path.relative_to(top).as_posix()
+
+
+def _changed_lines(hunks: Sequence[tuple[int, Hunk]], is_old: bool) -> dict[int, int]:
+    """The hunk of each changed line of one file."""
+    lines, shift = dict[int, int](), 0
+    for at, hunk in sorted(hunks, key=lambda one: (not one[1].whole, one[1].index)):
+        first = hunk.index + 1 + (shift if is_old else 0)
+        lines |= dict.fromkeys(range(first, first + len(hunk.removed if is_old else hunk.added)), at)
+        shift += 0 if hunk.whole else len(hunk.removed) - len(hunk.added)
+    return lines
+
+
+def _own_lines(statement: ast.stmt) -> set[int]:
+    parts = [node for node in own_parts(statement) if isinstance(node, ast.expr | ast.arg | ast.alias)]
+    spans = [range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in parts]
+    return {statement.lineno, *(line for span in spans for line in span)}
+
+
+def _assignments(holder: ast.AST) -> Iterator[ast.stmt]:
+    for node in ast.iter_child_nodes(holder):
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            yield node
+        elif not isinstance(node, (*_FUNCTIONS, ast.expr)):
+            yield from _assignments(node)

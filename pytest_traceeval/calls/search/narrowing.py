@@ -1,0 +1,280 @@
+"""Narrows many differing calls down to one for each cause and sort of difference.
+
+A call's cause is first guessed, from the changed lines that it ran. As time allows it is then shown, by
+`why`'s search: with those hunks undone, the call gives its old output again.
+"""
+
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from ...why.hunks import Hunk
+from ...why.search import Effect, Hunks, HunkSearch
+from ..programs import RESULT, Program, parsed
+from ..replay.views import RAISES, TYPE
+from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
+from .differences import Difference, Sort, difference
+from .search import Differing, Search
+from .shrinking import size, smaller_programs
+
+VARIES = "vary from run to run"
+_ONE_VIEW = Limits(1, 2)
+_SMALL_CAUSE = 12
+"""A cause of more lines, such as a rewritten function, may hold several slips."""
+_MOST_GROUPS, _MOST_TRIALS, _MOST_MISSES = 50, 40, 4
+
+
+@dataclass(eq=False)
+class Suspect:
+    """A differing call, as a program whose last line shows the difference."""
+
+    code: str
+    origin: Differing
+    difference: Difference
+    guess: int | None
+    """The target that is most typical of calls which differ in this way."""
+    cause: Hunks | None = None
+    """Empty if the search for it failed, and None before that search."""
+    is_example: bool = False
+    """Whether it is a shrunk copy, which has differed when run alone."""
+    is_shaky: bool = False
+    """Whether the old version gave another output when the call was made again."""
+    attempts: int = 0
+
+
+class _GiveUp(Exception):
+    pass
+
+
+class Narrowing:
+    """Shrinks calls and looks for their causes, the most telling first. It can be stopped at any time."""
+
+    def __init__(
+        self,
+        search: Search,
+        hunks: Sequence[Hunk],
+        mixture: Callable[[Hunks, Sequence[str]], AbstractContextManager[Worker]],
+        rank: Callable[[list[list[Suspect]]], list[list[Suspect]]],
+    ) -> None:
+        """`mixture` gives a worker on today's version with some hunks undone, and some modules imported.
+
+        `rank` puts groups in order.
+        """
+        self._search = search
+        self._hunks = hunks
+        self._mixture = mixture
+        self._rank = rank
+        self._causes = HunkSearch([hunk.file for hunk in hunks], self._trial)
+        self._deadline, self._trials, self._varied = 0.0, 0, 0
+        self._misses: Counter[Hashable] = Counter()
+        self.suspects = list(self._suspects())
+        # Calls that vary must not use up the attempts of a group that has a real difference too.
+        again = outputs_of(search.workers[:1], [one.code for one in self.suspects[::-1]], _ONE_VIEW)
+        for one, (output,) in zip(self.suspects[::-1], again, strict=True):
+            one.is_shaky = self._effect(one.difference, output) is not Effect.REACHED
+
+    def _suspects(self) -> Iterator[Suspect]:
+        search = self._search
+        # The likeliest line is one that few calls run without differing. Of several, it is the commonest.
+        scores = {
+            sort: {
+                at: (bool(search.hunks[at]), round(4 * n / (search.ran[at] + 2)), n, at)
+                for at, n in counts.items()
+            }
+            for sort, counts in search.differed.items()
+        }
+        for one in search.differing:
+            guess = max(one.targets, key=scores[one.difference[:2]].__getitem__, default=None)
+            yield Suspect(parsed(one.call.code).showing(one.difference.view), one, one.difference, guess)
+
+    def groups(self) -> list[list[Suspect]]:
+        """Return the calls by cause and sort of difference, ranked, each with its best example first."""
+        groups: dict[Hashable, list[Suspect]] = defaultdict(list)
+        for one in self.suspects:
+            groups[self._key(one)].append(one)
+        kept = [
+            group
+            for key, group in groups.items()
+            if self._misses[key] < _MOST_MISSES or any(one.is_example for one in group)
+        ]
+        for group in kept:
+            group.sort(
+                key=lambda one: (
+                    not one.is_example,
+                    not one.cause,
+                    one.is_shaky,
+                    one.origin.call.is_odd,
+                    size(one.code),
+                )
+            )
+        return self._rank(kept)
+
+    @property
+    def varying(self) -> int:
+        """How many calls were given up because they, or several like them, vary."""
+        return self._varied + sum(self._misses[self._key(one)] >= _MOST_MISSES for one in self.suspects)
+
+    def _key(self, one: Suspect) -> Hashable:
+        sort, detail = one.difference[:2]
+        if one.cause and self._is_small(one.cause):
+            return sort, one.cause
+        if sort is Sort.REMOVED:
+            return sort, detail
+        return sort, detail, one.origin.name if one.guess is None else one.guess
+
+    def _is_small(self, cause: Hunks) -> bool:
+        return (
+            sum(max(len(self._hunks[at].added), len(self._hunks[at].removed)) for at in cause) <= _SMALL_CAUSE
+        )
+
+    def guessed_hunks(self, one: Suspect) -> Hunks:
+        """Return the hunks that probably cause a call's difference."""
+        return frozenset() if one.guess is None else self._search.hunks[one.guess]
+
+    def run(self, deadline: float, progress: Callable[[str], None]) -> None:
+        """Give each group an example and a cause. After the deadline, an example is not shrunk."""
+        # A cause can make one group of several, so it is looked for early while that proves quick.
+        early = time.monotonic() + (deadline - time.monotonic()) / 4
+        while groups := self.groups()[:_MOST_GROUPS]:
+            bare = [group[0] for group in groups if not group[0].is_example]
+            unexplained = [group[0] for group in groups if group[0].is_example and group[0].cause is None]
+            now = time.monotonic()
+            progress(f"narrowing down: {len(groups) - len(bare) - len(unexplained)} of {len(groups)} finds")
+            if unexplained and now < (early if bare else deadline):
+                self._explain(unexplained[0], deadline)
+                early = early if unexplained[0].cause else now
+            elif bare:
+                self._exemplify(bare[0], now + (deadline - now) / max(min(len(bare), 25), 2))
+            else:
+                return
+
+    def _exemplify(self, one: Suspect, deadline: float) -> None:
+        """Add a shrunk copy of a call, or else drop the call, which does not differ when it is run alone."""
+        one.attempts += 1
+        code = one.origin.call.code
+        # A function that keeps something from one call to the next shows that only in the second.
+        alone = self._alone(code) or self._alone(f"{code}\n{code}")
+        if alone is None or alone[1].sort is not one.difference.sort:
+            self.suspects.remove(one)
+            self._misses[self._key(one)] += 1
+            if alone is None:
+                self._varied += 1
+                return
+            one = replace(one, difference=alone[1], attempts=1, cause=None)
+        # If the first copy turned out to have another cause, the second must keep the outputs as they are.
+        is_strict = one.attempts > 1
+        example = replace(one, code=alone[0], difference=alone[1], is_example=True)
+        if one.attempts < 3 and example.difference.sort is not Sort.HANGS:
+            self._shrink(example, is_strict, deadline)
+        if not is_strict and example.code != one.code and (not one.cause or self._is_small(one.cause)):
+            example.cause = None
+        if one.attempts == 3:
+            self._misses[self._key(one)] += 1
+        self.suspects.append(example)
+
+    def _alone(self, code: str) -> tuple[str, Difference] | None:
+        """The program that shows a call's difference in its last line, if the call differs steadily."""
+        first = None
+        for _ in range(4):
+            once, again = outputs_of(
+                self._search.workers,
+                [code, code],
+                THOROUGH if first is None else QUICK._replace(seconds=1),
+                alone=True,
+            )
+            found = difference(once[0], once[1], self._search.renamed)
+            if not found or found != difference(again[0], again[1], self._search.renamed):
+                return None
+            first = first or found
+            if found.view == RESULT:
+                return code, first._replace(view=RESULT, old=found.old, new=found.new)
+            code = Program(code).showing(found.view)
+        return None
+
+    def _shrink(self, one: Suspect, is_strict: bool, deadline: float) -> None:
+        def marks(codes: Sequence[str], alone: bool) -> list[tuple[Hashable, Difference | None]]:
+            return [
+                self._mark(one, old, new, is_strict)
+                for old, new in outputs_of(self._search.workers, codes, QUICK._replace(most=2), alone=alone)
+            ]
+
+        wanted, tried = marks([one.code], True)[0][0], {one.code}
+        while wanted and time.monotonic() < deadline:
+            smaller = (code for code in smaller_programs(Program(one.code)) if code not in tried)
+            if not (
+                codes := list(dict.fromkeys(islice((c for c in smaller if size(c) < size(one.code)), 60)))
+            ):
+                return
+            tried.update(codes)
+            passed = [
+                code for code, (mark, _) in zip(codes, marks(codes, False), strict=True) if mark == wanted
+            ]
+            for code in sorted(passed, key=size):
+                mark, found = marks([code], True)[0]
+                if found and mark == wanted:
+                    one.code, one.difference = code, one.difference._replace(old=found.old, new=found.new)
+                    break
+
+    def _mark(
+        self, one: Suspect, old: Output, new: Output, is_strict: bool
+    ) -> tuple[Hashable, Difference | None]:
+        """What a smaller program must share with a call, or shrinking might slide to another cause."""
+        if not (found := difference(old, new, self._search.renamed)) or found.view != RESULT:
+            return None, None
+        runs_guess = one.guess in self._search.targets(old, new)
+        return (
+            found if is_strict else found[:2],
+            old.views.get(TYPE.format(RESULT)),
+            old.blame,
+            runs_guess,
+        ), found
+
+    def _explain(self, one: Suspect, deadline: float) -> None:
+        """Find a call's cause, and give that to each other call which undoing it mends."""
+        reached = frozenset(at for target in one.origin.targets for at in self._search.hunks[target])
+        everything = frozenset(range(len(self._hunks)))
+        one.cause, self._trials, self._deadline = frozenset(), 0, deadline
+        with suppress(_GiveUp):
+            for pool in filter(None, dict.fromkeys([self.guessed_hunks(one), reached, everything])):
+                if cause := next(self._causes.causes([one], pool))[1]:
+                    one.cause, self._trials, self._deadline = cause, 0, math.inf
+                    self._share(cause, one.difference.sort)
+                    return
+
+    def _share(self, cause: Hunks, sort: Sort) -> None:
+        others = [one for one in self.suspects if not one.cause and one.difference.sort is sort]
+        if sort is Sort.HANGS:
+            others = others[:5]
+        if len(cause) <= 4:
+            for one, own in self._causes.causes(others, cause):
+                one.cause = own or one.cause
+        elif others:
+            for one, effect in self._trial(cause, others).items():
+                one.cause = cause if effect is Effect.REACHED else one.cause
+
+    def _trial(self, undone: Hunks, suspects: Sequence[Suspect]) -> Mapping[Suspect, Effect]:
+        self._trials += 1
+        if self._trials > _MOST_TRIALS or time.monotonic() > self._deadline:
+            raise _GiveUp
+        text = "\n".join(one.code for one in suspects)
+        with self._mixture(
+            undone, sorted(name for name in self._search.modules if f"{name}." in text)
+        ) as worker:
+            outputs = outputs_of(
+                [worker], [one.code for one in suspects], _ONE_VIEW, alone=len(suspects) < 50
+            )
+        return {
+            one: self._effect(one.difference, output)
+            for one, (output,) in zip(suspects, outputs, strict=True)
+        }
+
+    def _effect(self, found: Difference, output: Output) -> Effect:
+        text = output.views.get(RESULT, output.left_out)
+        old, new, now = (self._search.renamed.sub("_", one) for one in (found.old, found.new, text))
+        if now == old:
+            return Effect.REACHED
+        return Effect.BROKEN if now != new and (output.left_out or now.startswith(RAISES)) else Effect.MISSED

@@ -1,0 +1,247 @@
+"""Makes the recorded calls on both versions, and then mutants of them, aimed at the changed lines."""
+
+import math
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from random import Random
+from typing import NamedTuple
+
+from ...values.text.one_line import count
+from ..programs import RESULT, Program, callee, parsed
+from ..replay.views import MISUSED, RAISED, SLIPPED, TYPE
+from ..replay.worker import UNRUN
+from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
+from .changes import ChangedCode, renamed
+from .differences import Difference, difference
+from .mutations import Mutator
+from .stock import Stock
+
+_ROUND_SECONDS = 0.4
+_MUTANTS = 10
+_MOST_ALIKE, _MOST_RECORDED_ALIKE, _MOST_DIFFERING, _MOST_SEEN = 40, 300, 6000, 2_000_000
+
+
+class Call(NamedTuple):
+    """A program, and where it came from."""
+
+    code: str
+    is_recorded: bool = False
+    is_odd: bool = False
+    """Whether it passes a value of a type that no caller is known to pass."""
+    kind: str = ""
+    """The name of its result's type, once that is known. Empty for an exception."""
+
+
+@dataclass(eq=False)
+class Differing:
+    """A call whose outputs differed when it was made among others."""
+
+    call: Call
+    name: str
+    """Of the function or method that it ends in."""
+    difference: Difference
+    targets: frozenset[int]
+    """The probes in changed code that it ran. Those of the old version are inverted, and so negative."""
+    is_slip: bool
+    """Whether today's exception is one that Python made inside the package."""
+
+
+class Search:
+    """Holds all that is known so far, so that it can be stopped at any time."""
+
+    def __init__(
+        self, workers: Sequence[Worker], changed: Sequence[ChangedCode], progress: Callable[[str], None]
+    ) -> None:
+        """Each sequence has the old version and then today's."""
+        self.workers = workers
+        self.modules = {name for worker in workers for name in worker.greeting["modules"]}
+        self.renamed = renamed(*changed)
+        old, new = self._changed = changed
+        self.hunks = new.targets | {~probe: hunks for probe, hunks in old.targets.items()}
+        """The hunks of each target."""
+        self._constants = new.constants | {~probe: known for probe, known in old.constants.items()}
+        self.reached: list[set[int]] = [set(worker.greeting.get("probes", ())) for worker in workers]
+        self.ran: Counter[int] = Counter()
+        """How many calls ran each target."""
+        self.differed: dict[Hashable, Counter[int]] = defaultdict(Counter)
+        """How many of those differed, by the sort and detail of the difference."""
+        self.left_out: Counter[str] = Counter()
+        self.generated = self._replayed = 0
+        self.unchanged = 0
+        """How many recorded calls gave the same on both versions."""
+        self._progress = progress
+        self._random = Random(0)
+        self._stock = Stock(workers[0].greeting["names"], self._random)
+        self._mutator = Mutator(self._stock, self._random)
+        self._by_target: dict[int, list[Call]] = defaultdict(list)
+        self._by_callee: dict[str, list[Call]] = defaultdict(list)
+        self._alike: dict[Hashable, list[Differing]] = defaultdict(list)
+        self._noted: set[Hashable] = set()
+        self._seen: set[int] = set()
+        self._spent: Counter[Hashable] = Counter()
+        self._found: set[int] = set()
+        """The hunks that may have a find."""
+        self._kept = 0
+
+    @property
+    def differing(self) -> list[Differing]:
+        """A sample of the calls that differed, with some of each sort and for each changed line."""
+        return [one for alike in self._alike.values() for one in alike]
+
+    def compare_names(self) -> None:
+        """Read each public name that today's version lacks, and each constant."""
+        old, new = (worker.greeting for worker in self.workers)
+        gone = {*old["names"], *old["modules"]} - {*new["names"], *new["modules"]}
+        constants = [name for name, entry in old["names"].items() if entry["is_constant"]]
+        names = [name for name in sorted(gone) if name.rpartition(".")[0] not in gone and "._" not in name]
+        names = [name + ".__name__" * (name in old["modules"]) for name in names]
+        self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, learns=False)
+
+    def replay(self, programs: Iterable[str], deadline: float) -> None:
+        """Make the recorded calls, taking the functions in turn, since time may run out."""
+        by_name: dict[str, list[Call]] = defaultdict(list)
+        for code in programs:
+            by_name[" ".join(re.findall(r"\w+(?=\()", code.rpartition("\n")[2])[:3])].append(Call(code, True))
+        for calls in by_name.values():
+            self._random.shuffle(calls)
+        calls = [call for turn in zip_longest(*by_name.values()) for call in turn if call]
+        for start in range(0, len(calls), 250):
+            if start and time.monotonic() > deadline:
+                self.left_out["were not made again for want of time (see --seconds)"] = len(calls) - start
+                return
+            self._progress(f"replaying: {start:,} of {count(len(calls), 'call')}")
+            self._make(calls[start : start + 250], THOROUGH)
+
+    def run(self, deadline: float) -> None:
+        """Make mutants until the deadline, or until there are no new ones."""
+        parents, barren = 4, 0
+        while (started := time.monotonic()) < deadline and barren < 50:
+            self._progress(f"searching: {count(self.generated, 'new call')}, {self._kept:,} that differ")
+            aims = dict(self._mutants(parents))
+            self.generated += len(aims)
+            barren = 0 if aims else barren + 1
+            for call, seconds in zip(aims, self._make(list(aims), QUICK), strict=True):
+                self._spent[aims[call]] += 1 + int(seconds * 1000)
+            is_quick = time.monotonic() - started < _ROUND_SECONDS
+            parents = min(parents + 4, 80) if is_quick else max(parents * 3 // 4, 6)
+
+    def _mutants(self, parents: int) -> Iterable[tuple[Call, Hashable]]:
+        """New calls, each with the target or the function on whose account it is made."""
+        random, stock = self._random, self._stock
+        targets, names = list(self._by_target), list(self._by_callee)
+        aims: list[tuple[Hashable, Call, Sequence[object]]] = []
+        if targets:
+            for target in random.choices(targets, list(map(self._promise, targets)), k=parents * 2 // 3):
+                aims.append((target, self._parent(self._by_target[target]), self._constants[target]))
+        known = self._constants[random.choice(targets or list(self._constants))] if self._constants else ()
+        weights = [1 / (100 + self._spent[name]) for name in names]
+        for name in random.choices(names, weights, k=parents - len(aims)) if names else ():
+            aims.append((name, self._parent(self._by_callee[name]), known))
+        made = [
+            (self._mutator.mutant(call.code, call.kind, constants), call.is_odd, aim)
+            for aim, call, constants in aims
+            for _ in range(_MUTANTS)
+        ]
+        for name in random.sample(list(stock.signatures), min(len(stock.signatures), parents // 2)):
+            constants = self._constants[random.choice(list(self._constants))] if self._constants else ()
+            made.append((self._mutator.first_call(name, constants), False, None))
+        if len(self._seen) > _MOST_SEEN:
+            self._seen.clear()
+        for (code, is_odd), was_odd, aim in made:
+            if hash(code) not in self._seen:
+                self._seen.add(hash(code))
+                yield Call(code, is_odd=is_odd or was_odd), aim
+
+    def _parent(self, calls: Sequence[Call]) -> Call:
+        """Of a few, the most ordinary: one that gives a value, and is short."""
+        some = self._random.choices(calls, k=self._random.choice((1, 2, 3)))
+        return min(some, key=lambda call: (call.is_odd, not call.kind, len(call.code)))
+
+    def _promise(self, target: int) -> float:
+        """Time goes to changed lines that are seldom run, have had little of it, and have no find yet."""
+        hunks = self.hunks[target]
+        worth = 0.3 if not hunks else 0.15 if hunks <= self._found else 1
+        return worth / (100 + self._spent[target]) / math.log(3 + self.ran[target])
+
+    def _make(self, calls: Sequence[Call], limits: Limits, *, learns: bool = True) -> list[float]:
+        """Make the calls on both versions, and return the seconds that each took."""
+        outputs = outputs_of(self.workers, [call.code for call in calls], limits)
+        for call, (old, new) in zip(calls, outputs, strict=True):
+            reason = old.left_out or new.left_out
+            if reason and reason != UNRUN:
+                self.left_out[reason] += 1
+            with suppress(SyntaxError, RecursionError):
+                self._learn(call, old, new, learns)
+        return [old.seconds + new.seconds for old, new in outputs]
+
+    def targets(self, old: Output, new: Output) -> frozenset[int]:
+        """Return the probes in changed code that a call ran."""
+        before, after = (
+            one.targets.keys() & output.probes for one, output in zip(self._changed, (old, new), strict=True)
+        )
+        return frozenset(chain(after, (~probe for probe in before)))
+
+    def _learn(self, call: Call, old: Output, new: Output, learns: bool) -> None:
+        is_novel = False
+        for reached, output in zip(self.reached, (old, new), strict=True):
+            is_novel |= not reached.issuperset(output.probes)
+            reached.update(output.probes)
+        if old.left_out or old.blame == MISUSED:
+            return
+        targets = self.targets(old, new)
+        self.ran.update(targets)
+        found = difference(old, new, self.renamed)
+        self._replayed += call.is_recorded
+        self.unchanged += call.is_recorded and not found and not new.left_out
+        # What the old version did not even refuse in its own words, it made no promise about.
+        if found and not (old.blame == SLIPPED and (call.is_odd or (new.blame and not call.is_recorded))):
+            is_novel |= self._keep(Differing(call, _callee(call.code), found, targets, new.blame == SLIPPED))
+        if not learns or new.left_out or old.seconds > QUICK.seconds / 4:
+            return
+        name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
+        is_novel |= self._is_first((name, kind, call.is_odd, old.blame == RAISED))
+        if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
+            call = call._replace(kind=kind)
+            self._seen.add(hash(call.code))
+            if call.is_recorded or (kind and not call.is_odd):
+                self._stock.learn(Program(call.code), kind)
+            self._shelve(self._by_callee[name], call, 300)
+            for target in targets:
+                self._shelve(self._by_target[target], call, 30)
+
+    def _shelve(self, shelf: list[Call], call: Call, room: int) -> None:
+        if len(shelf) < room:
+            shelf.append(call)
+        elif call.is_recorded or self._random.random() < 0.3:
+            shelf[self._random.randrange(room)] = call
+
+    def _is_first(self, feature: Hashable) -> bool:
+        is_first = feature not in self._noted
+        self._noted.add(feature)
+        return is_first
+
+    def _keep(self, one: Differing) -> bool:
+        """Keep a differing call if there is room for it, and return whether it is unlike all before it."""
+        sort = one.difference.sort, one.difference.detail, one.call.is_odd
+        self.differed[one.difference[:2]].update(one.targets)
+        alike = self._alike[*sort, one.name]
+        is_novel = sum(self._is_first((sort, target)) for target in one.targets) > 0 or not alike
+        room = _MOST_RECORDED_ALIKE if one.call.is_recorded else _MOST_ALIKE
+        if self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room):
+            alike.append(one)
+            self._kept += 1
+        elif alike and not alike[-1].call.is_recorded and self._random.random() < 0.05:
+            # Another cause may change the same lines' results, as two rows of one table do.
+            alike.extend([one] * (len(alike) < 3 * _MOST_ALIKE and self._kept < _MOST_DIFFERING))
+        if changed := [target for target in one.targets if self.hunks[target]]:
+            self._found |= self.hunks[min(changed, key=self.ran.__getitem__)]
+        return is_novel
+
+
+def _callee(code: str) -> str:
+    return callee(parsed(code).last)

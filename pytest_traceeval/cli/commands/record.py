@@ -1,0 +1,52 @@
+"""Write the calls that the tests make to a package as a suite.
+
+Runs the tests, and keeps a sample of their calls that runs the same lines and branches. Arguments after --
+go to pytest.
+"""
+
+import argparse
+import shlex
+import tempfile
+from pathlib import Path
+
+from ...errors import TraceevalError
+from ...values.text.one_line import count
+from ..project import add_rootdir, find_project
+from ..searching import Progress, print_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("package", metavar="PACKAGE", help="its import name")
+    parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="default: cases/PACKAGE")
+    add_rootdir(parser)
+    parser.set_defaults(pytest_arguments=[])
+
+
+def run(args: argparse.Namespace) -> int:
+    """Record the calls, and write the suite."""
+    from ...calls import report, suite
+    from ...calls.locating import package_of
+    from ...calls.recording.session import Version, record
+    from ...calls.sampling import Sample
+
+    project = find_project(args.rootdir)
+    package = package_of(project, args.package)
+    folder = args.folder or Path("cases", package.name)
+    if not suite.has_room(folder) or (folder / suite.CALLS).exists():
+        raise TraceevalError(f"{folder} holds other files, so nothing was written. Name another folder.")
+    progress = Progress()
+    with tempfile.TemporaryDirectory(prefix="traceeval-") as home:
+        recording = record(
+            Version(package, project.rootdir, Path.cwd(), args.pytest_arguments), progress.show
+        )
+        sample = Sample(package, recording.programs, Path(home), progress.show)
+    progress.clear()
+    calls, tests = count(len(recording.programs), "call"), count(len(recording.tests), "test")
+    print_lines([f"Recorded {calls} of {package.name} from {tests}, and chose {len(sample.calls):,}."])
+    print_lines(report.gap_lines({"today": recording}, sample.left_out))
+    if not sample.calls:
+        raise TraceevalError(f"No call to {package.name} could be kept, so nothing was written.")
+    print_lines(suite.write(folder, package, suite.of_calls(sample.calls)))
+    print_lines([f"Next: {shlex.join(['pytest', str(folder), '--snapshot-update'])}"])
+    return 0
