@@ -11,6 +11,8 @@ from ..gate.approve import pending
 from ..gate.approve.review import Change, Review
 from ..gate.closing import refusal
 from ..report.commands import case_name, pin
+from ..report.terminal import finding_lines
+from ..runs.git.stamp import describe
 from ..runs.ledger import describe_weakening
 from ..suites.globs import matches
 from ..suites.project import Project
@@ -41,15 +43,18 @@ def review(args: argparse.Namespace) -> int:
         )
     if args.weakened:
         return _review_weakened([one for one in suites or () if one.weakened], project, args)
-    # A list writes nothing, so it may be made in CI.
-    reviews = [Review(suite, project, allow_ci=args.allow_ci or args.list) for suite in suites or ()]
+    reviews = [_open(suite, project, args) for suite in suites or ()]
     reviews = [one for one in reviews if one.changes or one.obstacle()]
     dialogue = _Dialogue(args, _chosen(args, [change for one in reviews for change in one.changes]))
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
         if not reviews:
             say("Nothing to review." if suites is not None else "Nothing to review. Run pytest first.")
         for one in reviews:
+            code = one.pending.code
             dialogue.walk(one)
+            # What this approval wrote to the project's files is no change of code for the other suites.
+            for suite in suites or ():
+                suite.code = one.pending.code if suite.code == code else suite.code
     if args.json:
         groups = [batch.group for batch in dialogue.listed]
         print(
@@ -61,11 +66,21 @@ def review(args: argparse.Namespace) -> int:
     return 1 if dialogue.refused else 0
 
 
+def _open(suite: pending.Pending, project: Project, args: argparse.Namespace) -> Review:
+    # A list writes nothing, so it may be made in CI.
+    one = Review(suite, project, allow_ci=args.allow_ci or args.list, imported=bool(args.source))
+    if args.source and suite.code:
+        here = "" if one.has_same_code else " This checkout has other code."
+        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+            say(f"{one.opened.suite.name}: these outputs came from {describe(suite.code)}.{here}")
+    return one
+
+
 def _review_weakened(suites: Sequence[pending.Pending], project: Project, args: argparse.Namespace) -> int:
     """For what weaker checks hide only on the machine that ran the gate, so that no update here sees it."""
     approving = bool(args.reason.strip()) and not args.list
     for suite in suites:
-        one = Review(suite, project, allow_ci=args.allow_ci)
+        one = _open(suite, project, args)
         name = one.opened.suite.name
         for record in suite.weakened:
             say(f"{name}: {describe_weakening(record)}")
@@ -190,6 +205,9 @@ class _Dialogue:
             tally += [f"{count(len(rejected), 'case')} rejected"] if rejected else []
             tally += [f"{count(left, 'case')} still pending"] if left else []
             say(f"{name}: {'; '.join(tally)}.")
+            for finding in review.ignored_files() if plan else ():
+                for line in finding_lines(finding, name, 0):
+                    say(line, "33")
         review.drop(accepted | rejected)
         self.decided = self.decided or bool(accepted | rejected)
 

@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import shlex
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,6 +79,38 @@ def any_given(config: pytest.Config) -> bool:
     return any(
         name.startswith("traceeval_") and value is not None for name, value in vars(config.option).items()
     )
+
+
+def check_paths(config: pytest.Config) -> None:
+    """Refuse a report that would overwrite a user's file, and a flag's value that has moved the rootdir."""
+    from ..whole_files import check_report_path
+
+    for name in ("json", "markdown", "html"):
+        try:
+            if report := path(config, f"traceeval_{name}"):
+                check_report_path(report)
+        except OSError as error:
+            raise pytest.UsageError(f"--traceeval-{name} {error.filename}: {error.strerror}.") from None
+    # pytest finds its rootdir before it knows our flags, and takes a value that exists for a path of tests.
+    here = config.invocation_params.dir
+    words = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *map(str, config.invocation_params.args)]
+    asked = [here / str(given).partition("::")[0] for given in config.getoption("file_or_dir") or ()]
+    for flag, value in pairwise(words) if not config.getoption("inifilename") else ():
+        takes_value = flag.startswith("--traceeval-") and config.getoption(flag, True) is not True
+        if takes_value and value and os.path.exists(here / value):
+            meant, found = _rootdir(asked, here), _rootdir([*asked, here / value], here)
+            if meant != found and meant != (config.inipath.parent if config.inipath else config.rootpath):
+                raise pytest.UsageError(
+                    f"pytest has taken {value} for a path of tests, so it looked for its settings in {found} "
+                    f"and not in {meant}. Write {flag}={shlex.quote(value)}, with the equals sign."
+                )
+
+
+def _rootdir(paths: list[Path], here: Path) -> Path:
+    from ..cli.project import configuration
+
+    folders = [os.path.abspath(one if one.is_dir() else one.parent) for one in paths if os.path.exists(one)]
+    return configuration(Path(os.path.commonpath(folders or [here])))[0]
 
 
 def deciding(config: pytest.Config) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ def render(session: Session) -> str:
         {
             "format": FORMAT,
             "verdict": "failed" if session.fails else "passed",
+            **({"code": session.code} if session.code and (session.code["commit"] or session.shard) else {}),
             **(
                 {"shard": dict(zip(("index", "count", "cases"), session.shard, strict=True))}
                 if session.shard

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ..errors import TraceevalError
+from ..runs.git.stamp import describe, is_stamp
 from ..values.canonical import Json, canonical
 from .json_report import FORMAT
 
@@ -29,7 +30,13 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
         raise Incomplete(f"The report of shard {', '.join(missing)} is missing.")
     if twice := [index for index, times in seen.items() if times > 1]:
         raise Incomplete(f"There is more than one report of shard {twice[0]}/{shard['count']}.")
+    code = reports[first].get("code")
     for name, other in others:
+        if (theirs := reports[name].get("code")) != code:
+            raise Incomplete(
+                f"{first} is from {_described(code)}, but {name} is from {_described(theirs)}. "
+                "Run every shard on the same code."
+            )
         if other["cases"] != shard["cases"]:
             raise Incomplete(
                 f"{first} and {name} did not collect the same cases, so some may have run in neither."
@@ -50,12 +57,17 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
         "verdict": "passed"
         if all(report["verdict"] == "passed" for report in reports.values())
         else "failed",
+        **({"code": code} if is_stamp(code) and code["commit"] else {}),
         **({"other_failures": failed} if failed else {}),
         "suites": [
             suite | {"findings": list(suite["findings"].values())} for _, suite in sorted(suites.items())
         ],
         "cases": sorted(cases, key=lambda case: (case["suite"], case["key"], case["nodeid"])),
     }
+
+
+def _described(code: Json) -> str:
+    return describe(code) if is_stamp(code) else "unknown code"
 
 
 def _check_shape(name: str, report: Json) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..findings import Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
+from ..runs.git.stamp import Stamp
 from ..values.text.one_line import cut
 from .terminal import shortened
 
@@ -44,6 +45,8 @@ class Session:
     """For each suite where `traceeval review` would approve nothing from this session, the reason."""
     readvised: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """By a finding's heading, the remedy that its item printed and the one that holds in the end."""
+    code: Stamp | None = None
+    """The code that it ran."""
     exit_code: int = 0
     """pytest's own."""
     other_failures: Sequence[str] = ()

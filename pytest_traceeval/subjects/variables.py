@@ -5,12 +5,23 @@ from collections.abc import Mapping
 from typing import Any
 
 CURRENT_TEST = "PYTEST_CURRENT_TEST"
-"""No subject is given this, since a long-lived process would keep the name of its first case."""
+WITHHELD = (
+    # A long-lived process would keep the name of its first case.
+    CURRENT_TEST,
+    # In a hook, these lead any git that the subject starts to the user's own repository and index.
+    *("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE"),
+    *("GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE"),
+    # A shell's colour switches would make an output differ from one person to the next.
+    *("FORCE_COLOR", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLORTERM", "PY_COLORS", "PYTHON_COLORS"),
+    *("CARGO_TERM_COLOR", "NODE_DISABLE_COLORS"),
+)
+"""A subject gets these only from its own `env`."""
 
 
 def inherited() -> dict[str, str]:
     """Return the variables that a process started now is given."""
-    return {name: value for name, value in os.environ.items() if name != CURRENT_TEST}
+    return {name: value for name, value in os.environ.items() if name not in WITHHELD}
 
 
 def set_variables(values: Mapping[str, str | None]) -> None:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest import mock
 
 import pytest
 
@@ -46,8 +47,8 @@ def test_accepting_everything_writes_what_an_update_would_without_the_subject(sc
     shutil.rmtree(scene.store)
     shutil.move(project.path / "before", scene.store)
     scene.run("--traceeval-scope=*")
-    (project.path / "cases/s/subject.py").unlink()
-    assert traceeval(*ALL).ret == 0
+    with mock.patch("pytest_traceeval.subjects.process.child.Child.__init__", side_effect=AssertionError):
+        assert traceeval(*ALL).ret == 0
     assert project.tree("snapshots/s/approved") == updated
     assert project.ledger()[-1] | {"when": None} == entry | {"when": None}
     assert traceeval("review") == (0, "Nothing to review.\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...values.text.one_line import printable
+from ...whole_files import write_report
 from ..project import add_rootdir, find_suite
 
 
@@ -46,7 +47,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _write(path: Path, page: str) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
+        write_report(path, page.encode())
     except OSError as error:
         raise TraceevalError(f"The page {path} cannot be written: {error.strerror}.") from None

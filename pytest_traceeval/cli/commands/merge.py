@@ -1,6 +1,6 @@
 """Join the JSON reports of all shards into one.
 
-Exits 1 if a shard is missing, or if the joined report fails.
+Exits 1 if a shard is missing or ran other code, or if the joined report fails.
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...values.text.one_line import printable
+from ...whole_files import write_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,8 +39,7 @@ def run(args: argparse.Namespace) -> int:
         return 1
     if args.output:
         try:
-            args.output.parent.mkdir(parents=True, exist_ok=True)
-            args.output.write_text(dump(merged), encoding="ascii")
+            write_report(args.output, dump(merged).encode("ascii"))
         except OSError as error:
             raise TraceevalError(f"{args.output} cannot be written: {error.strerror}") from None
     else:

@@ -1,7 +1,7 @@
 """Approve or reject the last session's changes, without running the subject again.
 
 Cases that changed in the same way are shown together, the rarest first. The rules are those of
---snapshot-update: a leak is refused, and so is an output whose case or approved output has changed since.
+--snapshot-update: a leak is refused, and so is an output whose code, case or approved output has changed.
 """
 
 import argparse

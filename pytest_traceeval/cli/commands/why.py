@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from ...errors import TraceevalError, suggest
 from ...subjects.process.system import system
 from ...values.text.one_line import count
+from ...whole_files import PATCH_HEADING, write_report
 from ..project import add_rootdir, all_suites, find_project, find_suite
 from ..searching import Progress, print_lines, seconds
 
@@ -138,7 +139,7 @@ def _patch(found: "Investigation", spoiled: list[str], args: argparse.Namespace)
     if not (hunks := found.leaking_hunks):
         print_lines(["No patch is written, since nothing leaks. To say what may change, give --scope."])
         return True
-    _write(args.patch, found.diff.patch(hunks))
+    _write(args.patch, PATCH_HEADING + found.diff.patch(hunks))
     print_lines(
         [
             f"{args.patch} undoes {count(len(hunks), 'hunk')}. With it no case leaks, and each change "
@@ -181,7 +182,6 @@ def _page(found: "Investigation") -> str:
 
 def _write(path: Path, data: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        write_report(path, data)
     except OSError as error:
         raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import has_leak
+from ...runs.git.stamp import Stamp, is_stamp
 from ...runs.ledger import is_weakening
 from ...suites.case import Case
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest
 from ...values.reading import Unreadable, decode
-from ...whole_files import replacing
+from ...whole_files import check_report_path, is_report, replacing
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteOutcome, SuiteResults
 from ..state import OpenSuite
@@ -45,6 +46,8 @@ class Pending:
     """What `Cases.to_remember` gave, for a suite whose cases no file lists."""
     weakened: list[Json] = field(default_factory=list)
     """The ledger record that would approve each `checks-weakened`."""
+    code: Stamp | None = None
+    """The code that gave the outputs."""
 
 
 def case_hash(case: Case) -> str:
@@ -93,17 +96,28 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     return pending
 
 
-def write(folder: Path, suites: Iterable[Pending | None], shard: tuple[int, int] | None = None) -> None:
-    """Write the pending outputs, and delete an earlier session's. Those of other shards are kept."""
+def write(
+    folder: Path,
+    suites: Iterable[Pending | None],
+    shard: tuple[int, int] | None = None,
+    *,
+    in_cache: bool = True,
+) -> None:
+    """Write the pending outputs, and delete an earlier session's. Those of other shards are kept.
+
+    Outside our cache, a file of such a name may be the user's own.
+    """
     name = f"pending-{shard[0]}-of-{shard[1]}.json" if shard else "pending.json"
     documents = [
         vars(one) | {"results": [result.encode() for result in one.results]} for one in suites if one
     ]
     folder.mkdir(parents=True, exist_ok=True)
+    if not in_cache:
+        check_report_path(folder / name)
     with replacing(folder / name) as ready:
         ready.write_text(json.dumps({"format": _FORMAT, "suites": documents}), encoding="ascii")
     for path, match in _files(folder):
-        if match[1] != (str(shard[1]) if shard else None):
+        if match[1] != (str(shard[1]) if shard else None) and (in_cache or is_report(path)):
             path.unlink(missing_ok=True)
 
 
@@ -116,7 +130,7 @@ def read(folder: Path) -> Sequence[Pending] | None:
         for part in _read_file(path):
             whole = suites.setdefault(part.settings, part)
             if whole is not part:
-                if (whole.settings_hash, whole.options) != (part.settings_hash, part.options):
+                if any(vars(whole)[key] != vars(part)[key] for key in ("settings_hash", "options", "code")):
                     raise TraceevalError(f"{path} is not from the same run as the other shards in {folder}.")
                 whole.incomplete = whole.incomplete or part.incomplete
                 whole.results += part.results
@@ -165,4 +179,4 @@ def _read_file(path: Path) -> list[Pending]:
 
 def _has_its_parts(suite: dict[str, Json]) -> bool:
     typed = all(isinstance(suite[part], sort) for part, sort in _PARTS.items())
-    return typed and all(map(is_weakening, suite.get("weakened", ())))
+    return typed and is_stamp(suite["code"]) and all(map(is_weakening, suite.get("weakened", ())))

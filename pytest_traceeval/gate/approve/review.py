@@ -6,9 +6,11 @@ from typing import Literal
 
 from ...errors import TraceevalError
 from ...findings import LEAK, Finding, Rejected
+from ...runs.git.stamp import stamp_of
 from ...runs.stored import Stored
 from ...suites.project import Project
 from ...values.canonical import Json
+from ..branch.ignored_files import ignored_by_git
 from ..finish.audit import audit
 from ..judge.against import check_baselines
 from ..options import Options
@@ -38,8 +40,12 @@ class Change:
 class Review:
     """One suite's pending outputs, checked against the suite as it is now."""
 
-    def __init__(self, pending: Pending, project: Project, *, allow_ci: bool = False) -> None:
+    def __init__(
+        self, pending: Pending, project: Project, *, allow_ci: bool = False, imported: bool = False
+    ) -> None:
+        """`imported` outputs were made in another checkout, so they are not held to this one's code."""
         self.pending = pending
+        self._imported = imported
         kept = pending.options
         self._project = project
         self._options = Options(
@@ -60,6 +66,9 @@ class Review:
         self.opened = reopen(pending.settings, replace(self._project), self._options, pending.checks)
         self._audit = audit(self.opened)
         self.changes = list(self._changes())
+        code, project = pending.code, self._project
+        # Held to the same commit, so that committing the code does not change it.
+        self.has_same_code = code and code == stamp_of(project.rootdir, project.snapshots, code["commit"])
 
     def obstacle(self) -> str:
         """Return why nothing of this suite can be approved, or an empty string."""
@@ -84,6 +93,8 @@ class Review:
         plan = self._plan(keys, reason)
         if plan:
             commit(self.opened, plan)
+            # It may have written to the project's own files.
+            self.pending.code = stamp_of(self._project.rootdir, self._project.snapshots)
         return plan
 
     def approve_weakened(self, reason: str) -> Plan:
@@ -91,6 +102,10 @@ class Review:
         plan = self._plan((), reason, self.pending.weakened)
         commit(self.opened, plan)
         return plan
+
+    def ignored_files(self) -> list[Finding]:
+        """After an approval, report the files that git would leave out of a commit."""
+        return list(ignored_by_git(self.opened, self.pending.results, wrote=True))
 
     def drop(self, keys: Collection[str]) -> None:
         """Take what was approved or rejected off the list."""
@@ -106,6 +121,8 @@ class Review:
             raise TraceevalError(
                 f"{opened.suite.shown} has changed since these outputs were made. Run pytest again."
             )
+        if not self._imported and not self.has_same_code:
+            raise TraceevalError("the code has changed since these outputs were made. Run pytest again.")
         opened.options = replace(opened.options, reason=reason)
         results = [
             result if result.key in keys else replace(result, proposal=None) for result in pending.results

@@ -22,6 +22,7 @@ from ...gate.start.reopening import reopen
 from ...gate.state import OpenSuite
 from ...report.session import Row, Session
 from ...runs.git.base import is_git
+from ...runs.git.stamp import Stamp, stamp_of
 from ...suites.settings.loading import read_tests_suite
 from ...values.limits import DEEPEST, make_room
 from ...values.text.one_line import printable
@@ -53,10 +54,11 @@ def close_session(
     tests_suite: FixtureSuite | None,
     reports: Reports,
     finished: bool,
+    code: Stamp,
 ) -> tuple[Session, dict[str, OpenSuite], list[str]]:
     """Close each suite. Returns the session, its suites by name, and what went wrong in closing it.
 
-    `suites` is None where only xdist's workers collected.
+    `suites` is None where only xdist's workers collected. `code` is the stamp that the session began with.
     """
     errors: list[str] = []
     if suites is None:
@@ -123,13 +125,14 @@ def close_session(
         if is_git(against) and not (rows or acted or collected.sharded):
             outcomes[against] = SuiteOutcome(against, [_NOTHING_GATED])
     if ran:
-        errors += _keep_pending(config, ran, outcomes)
+        errors += _keep_pending(config, ran, outcomes, code)
     shard = config.getoption("traceeval_shard")
     session = Session(
         [outcomes[name] for name in sorted(outcomes)],
         rows,
         not finished or bool(errors),
         shard and (*shard, collected.sharded),
+        code=code,
     )
     session = with_facts(session, ran, config.rootpath)
     for name, outcome in outcomes.items():
@@ -187,9 +190,14 @@ def _keep_pending(
     config: pytest.Config,
     ran: Sequence[tuple[OpenSuite, SuiteResults]],
     outcomes: Mapping[str, SuiteOutcome],
+    code: Stamp,
 ) -> list[str]:
     """For `traceeval review`: in pytest's cache, and wherever else it is asked for."""
     suites = [pending.record(opened, done, outcomes[opened.suite.name]) for opened, done in ran]
+    if any(suites) and any(not write.refused for one in outcomes.values() for write in one.writes):
+        # An approval may have written to the project's own files.
+        code = stamp_of(config.rootpath, flags.snapshots(config))
+    suites = [one and replace(one, code=code) for one in suites]
     shard = ran[0][0].options.shard
     if (cache := getattr(config, "cache", None)) is not None:
         # The cache is a convenience, and a read-only checkout is no reason to fail.
@@ -197,7 +205,7 @@ def _keep_pending(
             pending.write(cache.mkdir(pending.CACHED), suites, shard)
     try:
         if folder := flags.path(config, "traceeval_pending"):
-            pending.write(folder, suites, shard)
+            pending.write(folder, suites, shard, in_cache=False)
     except OSError as error:
         return [printable(f"--traceeval-pending: {error.filename} cannot be written: {error.strerror}.")]
     return []

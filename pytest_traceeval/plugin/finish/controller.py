@@ -16,6 +16,7 @@ from ..collected import Collected
 if TYPE_CHECKING:
     from ...gate.state import OpenSuite
     from ...report.session import Session
+    from ...runs.git.stamp import Stamp
     from ..collect.collection import Collection
 
 
@@ -41,6 +42,10 @@ class Controller:
         self._session: Session | None = None
         self._suites: dict[str, OpenSuite] = {}
         self._errors: list[str] = []
+        if flags.any_given(config):
+            flags.check_paths(config)
+        # Taken now, since a file may be edited while the session runs.
+        self._code = self._stamp() if expected else None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Keep what each report says."""
@@ -172,7 +177,7 @@ class Controller:
         opened = [runner.opened for runner in collection.runners] if collection else None
         tests_suite = collection.tests_suite if collection else None
         self._session, self._suites, self._errors = close_session(
-            config, self._collected, opened, tests_suite, self._reports, finished
+            config, self._collected, opened, tests_suite, self._reports, finished, self._code or self._stamp()
         )
         if self._session.fails:
             session.testsfailed = session.testsfailed or 1
@@ -180,6 +185,11 @@ class Controller:
             config.pluginmanager.register(Display(config, self._session))
         if opened is None:
             shutil.rmtree(stamps(self._id), ignore_errors=True)
+
+    def _stamp(self) -> "Stamp":
+        from ...runs.git.stamp import stamp_of
+
+        return stamp_of(self._config.rootpath, flags.snapshots(self._config))
 
     def _has_work(self) -> bool:
         collected, reports = self._collected, self._reports

@@ -10,6 +10,7 @@ import pytest
 from ...gate.state import OpenSuite
 from ...report.session import Session
 from ...values.text.one_line import printable
+from ...whole_files import write_report
 from .. import flags
 
 _REPORTS = {"traceeval_json": "json_report", "traceeval_markdown": "markdown"}
@@ -36,15 +37,19 @@ def write_reports(config: pytest.Config, session: Session, suites: Mapping[str, 
     ):
         from ...report.github import job_summary
 
-        errors += _write(Path(summary), job_summary(session), "a")
+        errors += _write(Path(summary), job_summary(session), append=True)
     return errors
 
 
-def _write(path: Path, text: str, mode: str = "w") -> list[str]:
+def _write(path: Path, text: str, *, append: bool = False) -> list[str]:
+    data = text.encode(errors="backslashreplace")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, mode, encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
+        if append:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with open(path, "ab") as file:
+                file.write(data)
+        else:
+            write_report(path, data)
     except OSError as error:
         return [printable(f"The report {path} cannot be written: {error.strerror}.")]
     return []

@@ -11,7 +11,7 @@ from ..process.native import native
 from ..process.system import system
 from ..replies import from_helper
 from ..spec import Launch
-from ..variables import CURRENT_TEST, set_variables
+from ..variables import WITHHELD, set_variables
 from .invocation import Invocation, unstarted
 
 
@@ -30,9 +30,9 @@ class Local:
     def call(self, request: Request, repeat: int) -> Calls:
         """Call the function `repeat` times."""
         home, env = os.getcwd(), {native(name): native(one) for name, one in self._launch.spec.env.items()}
-        before = {name: os.environ.get(name) for name in (CURRENT_TEST, *env)}
+        before = {name: os.environ.get(name) for name in (*WITHHELD, *env)}
         os.chdir(self._launch.folder)
-        set_variables({CURRENT_TEST: None, **env})
+        set_variables({**dict.fromkeys(WITHHELD), **env})
         stdin = sys.stdin
         if self._timed:
             # pytest's stand-in for stdin raises, which would pass for the subject's own error.

@@ -130,8 +130,8 @@ def test_reports_that_are_not_each_shard_of_one_run_are_not_joined(project, merg
 
 
 def test_a_shard_that_was_cut_short_fails_the_whole(project, merge):
-    one = project.run("--traceeval-shard=1/2")
     project.write("a_test.py", "def test_fails():\n    assert False")
+    one = project.run("--traceeval-shard=1/2", "--deselect=a_test.py")
     two = project.run("--traceeval-shard=2/2", "-x")
     code, joined, _ = merge(one.report, two.report)
     assert (two.failing, code, joined["verdict"]) == ({}, 1, "failed")

@@ -1,0 +1,98 @@
+"""A stamp of the code that earned a verdict: the commit, and a hash of what the working tree changes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TypedDict
+
+from ...errors import TraceevalError
+from ...values.canonical import digest
+from ...whole_files import is_report
+from ..journal import fingerprint
+from . import commands as git
+
+_SOURCES = (
+    "py pyx js jsx mjs cjs ts tsx sh rb pl php lua R awk sed jq sql toml "
+    "c h cc cpp hpp go rs zig hs ml java kt cs swift"
+)
+_ENDINGS = tuple(f".{ending}" for ending in _SOURCES.split())
+_MOST_FOLDERS = 2000
+
+
+class Stamp(TypedDict):
+    """Tells one state of a project's code from another."""
+
+    commit: str | None
+    changes: str | None
+    """None where the working tree is as the commit has it."""
+
+
+def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp:
+    """Stamp the working tree, as changes to `commit` or else to HEAD. Stores and reports are left out.
+
+    Of the files that git does not track, only sources count, since any tool may leave a log or a report.
+    """
+    commit = commit or git.head(rootdir)
+    try:
+        top = git.top(rootdir) if commit else rootdir.resolve()
+        old, untracked = _candidates(top, commit) if commit else ({}, list(_walk(top)))
+    except TraceevalError:
+        return Stamp(commit=None, changes="unknown")
+    stores = snapshots.resolve()
+    names = {*old, *(name for name in untracked if _is_source(top, name))}
+    names = {name for name in names if not ((top / name).is_relative_to(stores) or is_report(top / name))}
+    # As git would store them, so that a file which was only touched or checked out with CRLF is no change.
+    files = [name for name in names if commit and os.path.isfile(top / name) and "\n" not in name]
+    paths = b"".join(os.fsencode(f"./{name}\n") for name in files)
+    said = git.ask(top, "hash-object", "--stdin-paths", stdin=paths) if files else None
+    now: dict[str, object] = dict(zip(files, (said or "").split(), strict=False))
+    for name in names - now.keys():
+        with suppress(OSError):
+            is_submodule = os.path.exists(top / name / ".git")
+            now[name] = stamp_of(top / name, snapshots) if is_submodule else fingerprint(top / name)
+    changes = {name: one for name, one in now.items() if one != old.get(name)}
+    return Stamp(commit=commit, changes=digest(changes) if changes else None)
+
+
+def is_stamp(value: object) -> bool:
+    """Whether a value that was read from a file has the shape of a stamp."""
+    return isinstance(value, dict) and all(
+        isinstance(value.get(key, 0), str | None) for key in Stamp.__annotations__
+    )
+
+
+def describe(stamp: Stamp) -> str:
+    """Name the code in a message."""
+    changes = (stamp["changes"] or "").removeprefix("sha256:")[:8]
+    if not stamp["commit"]:
+        return f"files in no commit ({changes})"
+    return f"commit {stamp['commit'][:12]}" + (f" with uncommitted changes ({changes})" if changes else "")
+
+
+def _candidates(top: Path, commit: str) -> tuple[dict[str, str], list[str]]:
+    """Return the commit's id of each tracked file that may differ from it, and the untracked files."""
+    rows = os.fsdecode(git.run(top, "diff-index", "-z", "--end-of-options", commit, "--")).split("\0")
+    others = os.fsdecode(git.run(top, "ls-files", "-z", "--others", "--exclude-standard")).split("\0")
+    return {name: row.split()[2] for row, name in zip(rows[::2], rows[1::2], strict=False)}, others[:-1]
+
+
+def _walk(top: Path) -> Iterator[str]:
+    for folder, below, files in islice(os.walk(top), _MOST_FOLDERS):
+        below[:] = sorted(name for name in below if not _is_installed(Path(folder, name)))
+        yield from (Path(folder, name).relative_to(top).as_posix() for name in files)
+
+
+def _is_installed(folder: Path) -> bool:
+    return folder.name[0] == "." or folder.name == "node_modules" or os.path.exists(folder / "pyvenv.cfg")
+
+
+def _is_source(top: Path, name: str) -> bool:
+    is_script = False
+    if "." not in name.rpartition("/")[2] and os.path.isfile(top / name):
+        with suppress(OSError), open(top / name, "rb") as file:
+            is_script = file.read(2) == b"#!"
+    if not (is_script or name.endswith(_ENDINGS)):
+        return False
+    return not any(_is_installed(top / above) for above in Path(name).parents[:-1])
