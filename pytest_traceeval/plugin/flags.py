@@ -110,7 +110,7 @@ def _rootdir(paths: list[Path], here: Path) -> Path:
     from ..cli.project import configuration
 
     folders = [os.path.abspath(one if one.is_dir() else one.parent) for one in paths if os.path.exists(one)]
-    return configuration(Path(os.path.commonpath(folders or [here])))[0]
+    return configuration(Path(os.path.commonpath(folders or [str(here)])))[0]
 
 
 def deciding(config: pytest.Config) -> tuple[str, ...]:
