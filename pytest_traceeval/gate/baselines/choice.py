@@ -14,6 +14,7 @@ from ...versions.outputs import NEW_CASE
 from ..branch.git_base import GitBase
 from ..options import Options
 from .baseline import Baseline
+from .committed import LastCommitted
 from .live import LiveBaseline, has_version
 from .scope import scope_in_force
 from .stored import StoredRun
@@ -28,6 +29,7 @@ class Baselines:
         self.store = store
         self._options = options
         self.approved = StoredRun(store.approved, cases, store)
+        self.committed = LastCommitted(store, cases.suite)
         self._opened: dict[str, Baseline] = {APPROVED: self.approved}
         name = self._name_of_against(options)
         if is_live(name):
@@ -36,6 +38,8 @@ class Baselines:
         """What everything outside the scope must equal."""
         self.git_base = self.against if isinstance(self.against, GitBase) else None
         """The merge base, if the session is under the git gate."""
+        self.frozen = self._frozen_of_scope(options)
+        """The frozen run that the suite's [scope] names, where the git gate is `against`. Both bind."""
 
     def __getitem__(self, name: str) -> Baseline:
         if name not in self._opened:
@@ -57,6 +61,16 @@ class Baselines:
         elif self.against is not self.approved and (stored := self.against.find(case)):
             return self.against.name, stored
         return APPROVED, self.approved.find(case)
+
+    def _frozen_of_scope(self, options: Options) -> Baseline | None:
+        scope = self.cases.suite.scope
+        if not (scope and self.git_base and is_git(options.against)) or options.scope:
+            return None
+        name = scope.against
+        # A revert restores the previous change's [scope] too, which was not written for the revert.
+        if name in (APPROVED, options.freeze) or is_git(name) or is_live(name) or self.git_base.is_reverted:
+            return None
+        return self[name]
 
     def _name_of_against(self, options: Options) -> str:
         scope = scope_in_force(self.cases.suite, options)

@@ -13,7 +13,7 @@ from ...suites.globs import matches
 from ...suites.settings.tables import APPROVED, is_live
 from ..options import Options
 from .choice import Baselines
-from .scope import ANYWHERE, Allowance, Membership, as_flags, scope_in_force
+from .scope import ANYWHERE, Allowance, Membership, as_flags, files_of, scope_in_force
 from .stored import StoredRun
 
 
@@ -44,7 +44,8 @@ class Rules:
     @property
     def frozen_runs(self) -> set[str]:
         """The frozen runs that the scope and `preserve` name."""
-        named = (*self.preserve, self._baselines.against.name)
+        baselines = filter(None, (self._baselines.against, self._baselines.frozen))
+        named = (*self.preserve, *(one.name for one in baselines))
         return {run for run in named if run != APPROVED and not is_git(run) and not is_live(run)}
 
     def needs_approval(self, case: Case) -> bool:
@@ -102,21 +103,36 @@ class Rules:
             return None
         bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
         old_input_is_lost = held and (case.on_disk or not held.raw) and held.input_hash != case.input_hash
-        by_input = self.scope and (self.scope.when or self.scope.inputs)
-        if bound and not bound.in_scope and old_input_is_lost and by_input:
-            return replace(
-                bound, why=f"{bound.why}, since {run} does not keep the old input for the scope to test"
-            )
-        return bound
+        return self._untested(bound) if bound and old_input_is_lost else bound
+
+    def bound_of_removed(self, key: str, run: str, held: Stored | None) -> Bound | None:
+        """Return what forbids the removal of a case, given its output in `run`. None if nothing does."""
+        if self.membership is None:
+            return None
+        raw = held.raw if held else None
+        tags = raw.tags if raw else self._baselines.store.ledger.tags.get(key, ())
+        # Of a file or a folder, a frozen run keeps only the path.
+        inputs = [raw.input] if raw and self._suite.input_form not in ("$file", "$dir") else []
+        allowance = self.membership.allowance(key, tags, inputs)
+        # To remove a case is not to replace a text in it.
+        bound = self.membership.bound(run, key, allowance) if all(one.edits for one in allowance) else None
+        return self._untested(bound) if bound and not inputs else bound
+
+    def _untested(self, bound: Bound) -> Bound:
+        """Say that the case's old input is lost, if that may be what keeps it out of the scope."""
+        if bound.in_scope or not (self.membership and self.membership.tests_inputs):
+            return bound
+        why = f"{bound.why}, since {bound.run} does not keep the old input for the scope to test"
+        return replace(bound, why=why, widen=f"{bound.widen} to name the case by its key")
 
     def _allowance(self, case: Case, held: Stored | None) -> Allowance:
         if self.membership is None:
             return ANYWHERE
-        inputs, file = [case.input], case.file if case.on_disk else None
+        inputs = [case.input]
         if held and held.input_hash != case.input_hash:
             # A frozen run keeps only the path of a `$file`, which now leads to the new input.
-            inputs, file = [held.raw.input, case.input] if held.raw and not case.on_disk else [], None
-        return self.membership.allowance(held.key if held else case.key, case.tags, inputs, file)
+            inputs = [held.raw.input, case.input] if held.raw and not case.on_disk else []
+        return self.membership.allowance(held.key if held else case.key, case.tags, inputs, files_of(case))
 
     def _preserve_in_force(self, options: Options) -> dict[str, tuple[str, ...]]:
         # The settings may already name the run that this session freezes.

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from ...checks.leakage import AllowedEdits, Bound
 from ...errors import TraceevalError, suggest
 from ...findings import Finding, Rejected
+from ...suites.case import Case
 from ...suites.globs import matches
 from ...suites.settings.loading import parse_scope
 from ...suites.settings.shapes import Misread
@@ -69,13 +70,21 @@ def scope_in_force(suite: Suite, options: Options) -> Scope | None:
     return None if scope and scope.against == options.freeze else scope
 
 
-def input_matches(pattern: str, value: Json, file: Path | None = None) -> bool:
+def files_of(case: Case) -> list[Path] | None:
+    """Return the files that are the case's input, or None if that is a value."""
+    if case.on_disk is None:
+        return None
+    members = case.on_disk.members
+    return [case.file] if members is None else [case.file / name for name in members]
+
+
+def input_matches(pattern: str, value: Json, files: Sequence[Path] | None = None) -> bool:
     """Whether `input:PATTERN` is found in a string, or else in a value's JSON or in a string within it.
 
-    Where the input is the path of `file`, that file's text is searched too.
+    Where the value is only the path of `files`, their text is searched instead.
     """
-    if file and file.is_file() and re.search(pattern, file.read_text("utf-8", "replace")):
-        return True
+    if files is not None:
+        return any(one.is_file() and re.search(pattern, one.read_text("utf-8-sig", "replace")) for one in files)
     waiting = [value] if isinstance(value, str) else [dumps(value, ensure_ascii=False), value]
     while waiting:
         part = waiting.pop()
@@ -106,22 +115,23 @@ class Membership:
         self._place = place
         self._tests: dict[str, Callable[[Json], object]] = {}
         self.new_fields = tuple(path for scope in scopes for path in scope.new_fields)
+        self.tests_inputs = any(scope.when or scope.inputs for scope in scopes)
         self.unknown: dict[str, str] = {}
         """For each test of `when` that cannot be loaded, the cause."""
         for name in {name for scope in scopes for name in scope.when}:
             self._load(name)
 
     def allowance(
-        self, key: str, tags: Collection[str], inputs: Sequence[Json], file: Path | None = None
+        self, key: str, tags: Collection[str], inputs: Sequence[Json], files: Sequence[Path] | None = None
     ) -> Allowance:
         """Return the scopes that a case is in.
 
         `inputs` are its old and its new input, or empty if the old one is unknown. A selector must match
         both, so that editing an input cannot bring a case into scope.
-        `file` is the file that the input names, if that has not changed.
+        `files` are those that the input names.
         """
         keys = (key, *self._renames.get(key, ()))
-        return tuple(s for s in self._scopes if any(self._covers(s, one, tags, inputs, file) for one in keys))
+        return tuple(s for s in self._scopes if any(self._covers(s, one, tags, inputs, files) for one in keys))
 
     def bound(self, run: str, key: str, allowance: Allowance, old_key: str | None = None) -> Bound | None:
         """Return the limit that an allowance puts on a case. None for a case that may change in any way."""
@@ -148,14 +158,14 @@ class Membership:
         return Bound(run, why, f"widen {self._place}", paths, self.new_fields, explained, edits)
 
     def _covers(
-        self, scope: Scope, key: str, tags: Collection[str], inputs: Sequence[Json], file: Path | None
+        self, scope: Scope, key: str, tags: Collection[str], inputs: Sequence[Json], files: Sequence[Path] | None
     ) -> bool:
         if not (scope.cases or scope.tags or scope.when or scope.inputs):
             return bool(scope.paths or scope.edits)
         if matches(self._suite.name, key, scope.cases) or not set(scope.tags).isdisjoint(tags):
             return True
         if inputs and any(
-            all(input_matches(pattern, one, file) for one in inputs) for pattern in scope.inputs
+            all(input_matches(pattern, one, files) for one in inputs) for pattern in scope.inputs
         ):
             return True
         usable = [name for name in scope.when if name in self._tests]

@@ -9,7 +9,7 @@ from ...suites.globs import matches
 from ...suites.settings.subject_tables import OPTIONS
 from ...values.canonical import Json, digest
 from ...values.text.one_line import count
-from ..baselines.scope import Membership
+from ..baselines.scope import Membership, files_of
 from ..state import OpenSuite
 
 # These say how the program is reached, and not what is asked of it.
@@ -127,7 +127,7 @@ def _placed_by_code(opened: OpenSuite) -> dict[str, dict[str, str]]:
     cases = (case for case in opened.cases if not case.problem)
     # Ledgers hold these hashes, so their form is fixed: the paths that may change, or none.
     paths = list(scope.paths) if scope.paths and "$" not in scope.paths else ["$"]
-    inside = {case.key: bool(membership.allowance(case.key, case.tags, [case.input])) for case in cases}
+    inside = {case.key: bool(membership.allowance(case.key, case.tags, [case.input], files_of(case))) for case in cases}
     return {"scope": {key: digest(paths if is_inside else []) for key, is_inside in inside.items()}}
 
 

@@ -125,24 +125,19 @@ def _lost_from_scope(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
     rules, ledger = opened.rules, opened.store.ledger
     if rules.membership is None:
         return
-    approved, against = opened.baselines.approved, opened.baselines.against
-    lost: dict[str, Stored | None] = dict.fromkeys(ledger.required.intersection(_forgotten(opened)))
-    lost |= {stored.key: stored for stored in approved.removed}
-    exists = against is opened.baselines.git_base or opened.store.has_run(against.name)
-    if isinstance(against, StoredRun) and against is not approved and exists:
-        # That run knows which cases have only moved, and a frozen one knows their inputs too.
-        for moved in against.moves.values():
-            lost.pop(moved.key, None)
-        lost |= {stored.key: stored for stored in against.removed}
-    for key, stored in sorted(lost.items()):
-        raw = stored.raw if stored else None
-        tags = raw.tags if raw else ledger.tags.get(key, ())
-        allowance = rules.membership.allowance(key, tags, [raw.input] if raw else [])
-        # To remove a case is not to replace a text in it.
-        if all(scope.edits for scope in allowance):
-            bound = rules.membership.bound(against.name, key, allowance)
-            assert bound
-            yield key, _gone(key, bound.why, bound.widen, "case")
+    baselines, approved = opened.baselines, opened.baselines.approved
+    for against in filter(None, (baselines.against, baselines.frozen)):
+        lost: dict[str, Stored | None] = dict.fromkeys(ledger.required.intersection(_forgotten(opened)))
+        lost |= {stored.key: stored for stored in approved.removed}
+        exists = against is baselines.git_base or opened.store.has_run(against.name)
+        if isinstance(against, StoredRun) and against is not approved and exists:
+            # That run knows which cases have only moved, and a frozen one knows their inputs too.
+            for moved in against.moves.values():
+                lost.pop(moved.key, None)
+            lost |= {stored.key: stored for stored in against.removed}
+        for key, stored in sorted(lost.items()):
+            if bound := rules.bound_of_removed(key, against.name, stored):
+                yield key, _gone(key, bound.why, bound.widen, "case")
 
 
 def _gone(key: str, why: str, widen: str, what: str) -> Finding:

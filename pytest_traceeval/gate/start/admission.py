@@ -10,7 +10,7 @@ from ...runs.names import check_run_name
 from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.settings.tables import APPROVED, Scope, is_live
-from ..baselines.scope import input_matches, scope_of_flags
+from ..baselines.scope import files_of, input_matches, scope_of_flags
 from ..baselines.stored import StoredRun
 from ..options import Options
 from ..state import OpenSuite
@@ -136,7 +136,7 @@ def _check_selectors(suites: Sequence[OpenSuite], scope: Scope, place: str) -> N
             raise TraceevalError(f"{place}: the tag {tag!r} selects no case. {suggest(tag, known)}")
     for pattern in scope.inputs if all(opened.cases.knows_inputs for opened in suites) else ():
         cases = (case for opened in suites for case in opened.cases)
-        if not any(input_matches(pattern, one.input, one.file if one.on_disk else None) for one in cases):
+        if not any(input_matches(pattern, one.input, files_of(one)) for one in cases):
             raise TraceevalError(f"{place}: input:{pattern} selects no case, since no input has a match.")
     memberships = [opened.rules.membership for opened in suites if opened.rules.membership]
     for name in scope.when:
@@ -150,7 +150,7 @@ def _known_cases(opened: OpenSuite) -> Iterator[tuple[str, Sequence[str]]]:
         yield case.key, case.tags
     try:
         yield from opened.store.ledger.tags.items()
-        for baseline in (opened.baselines.approved, opened.baselines.against):
+        for baseline in (opened.baselines.approved, opened.baselines.against, opened.baselines.frozen):
             for stray in baseline.strays if isinstance(baseline, StoredRun) else ():
                 if isinstance(stray, Stored):
                     yield stray.key, stray.raw.tags if stray.raw else ()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from ..text.alignment import align, split_lines
+from ..text.alignment import align, split_lines, stands_at
 from .edits import TEXT, Edit, is_cut
 
 _ARROW = re.compile(r"(?<!\\)=>")
@@ -41,7 +41,10 @@ class Replacement(NamedTuple):
 
 
 def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bool:
-    """Whether replacing in some places of `before`, none of which overlap, gives exactly `after`."""
+    """Whether replacing in some places of `before`, none of which overlap, gives exactly `after`.
+
+    A letter or digit at an end of either side of a replacement must be at the edge of a word.
+    """
     if before == after:
         return True
     # A state says that before[:i] can become after[:j]. The flag stops two insertions at one place.
@@ -58,7 +61,7 @@ def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bo
         moves = [
             (i + len(old), j + len(new), not old)
             for old, new in replacements
-            if (old or not inserted) and before.startswith(old, i) and after.startswith(new, j)
+            if (old or not inserted) and stands_at(before, i, old) and stands_at(after, j, new)
         ]
         # Up to the next place where a replacement could start, the two must be the same.
         rest = len(before) - i
@@ -89,10 +92,14 @@ def in_turn(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> lis
     joined = [*earlier, *later]
     for first, second in product(earlier, later):
         if second.old and second.old in first.new:
-            joined.append(Replacement(first.old, first.new.replace(*second)))
+            joined.append(Replacement(first.old, _replaced(first.new, *second)))
         elif first.new and first.new in second.old:
-            joined.append(Replacement(second.old.replace(first.new, first.old), second.new))
+            joined.append(Replacement(_replaced(second.old, first.new, first.old), second.new))
     return list(dict.fromkeys(one for one in joined if one.old != one.new))
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    return re.sub(re.escape(old), lambda found: new if stands_at(text, found.start(), old) else old, text)
 
 
 def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str:
@@ -105,7 +112,7 @@ def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str
     done, rest = "", len(before)
     for start in reversed(_places([old for old, _ in replacements if old], before)):
         for old, new in replacements:
-            if old and before.startswith(old, start, rest):
+            if old and start + len(old) <= rest and stands_at(before, start, old):
                 tried = new + before[start + len(old) : rest] + done
                 kept = before[:rest] + done
                 if Levenshtein.distance(before[:start] + tried, after) < Levenshtein.distance(kept, after):

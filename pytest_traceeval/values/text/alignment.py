@@ -10,8 +10,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-# A number, a word with its accents, an operator, a run of blanks, or any other character.
-_TOKEN = re.compile(r"\d+(?:\.\d+)+|[\w\u0300-\u036f]+|[-+*/%=<>!&|^~:]+|[ \t]+|.", re.DOTALL)
+_LETTER = r"[\w\u0300-\u036f]"
+# A word with its accents and decimal points, an operator, a run of blanks, or any other character.
+_TOKEN = re.compile(rf"{_LETTER}+(?:(?<=\d)\.(?=\d){_LETTER}+)*|[-+*/%=<>!&|^~:]+|[ \t]+|.", re.DOTALL)
+_IN_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)\.\d|(?<=\d\.)\d")
 _FEW_CHANGES = 2000
 """Up to this many changes, the alignment is always a shortest one."""
 _ANCHOR_STEP = 251
@@ -127,9 +129,22 @@ def split_lines(text: str) -> list[str]:
     return [line + "\n" for line in ended] + ([last] if last else [])
 
 
+def stands_at(text: str, place: int, part: str) -> bool:
+    """Whether `part` is at this place of the text, with no letter or digit at its ends inside a word."""
+    ends = ((part[:1], place), (part[-1:], place + len(part)))
+    return text.startswith(part, place) and not any(
+        end.isalnum() and _IN_A_WORD.match(text, at) for end, at in ends
+    )
+
+
+def tokens(text: str) -> list[str]:
+    """Splits a text into words, operators, runs of blanks and single other characters."""
+    return _TOKEN.findall(text)
+
+
 def changed_words(before: str, after: str) -> list[Stretch]:
     """Returns the stretches of whole tokens that differ between two texts, as positions of characters."""
-    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    old, new = tokens(before), tokens(after)
     phrases: list[Stretch] = []
     for stretch in align(old, new):
         # A blank between two changes matches only by chance, so the two count as one change.
