@@ -1,5 +1,6 @@
 """`edit:` lets one text be replaced and nothing else. `input:` chooses cases by what they are given."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -81,6 +82,20 @@ def test_an_input_is_matched_as_text_as_json_or_by_a_string_within(project):
     project.subject("return 2")
     project.settings("[scope]\ninputs = ['^SELECT', '\"kind\": 7']")
     assert leaks(project.run("--traceeval-in-process")) == ["c/out"]
+
+
+@pytest.mark.parametrize("form", ["$file", "$dir"])
+def test_a_file_is_searched_by_what_it_holds_and_never_by_its_path(project, quick, form):
+    texts = {"holds": "\ufeffSELECT", "SELECT": "no", "gone-SELECT": "nor"}
+    files = {f"in/{name}{'/f' * (form == '$dir')}": text for name, text in texts.items()}
+    project.suite("return 1", files, f'root = "in"\nfiles = "*"\nfields.input = "{form}"')
+    project.approve("--traceeval-freeze=v1")
+    project.subject("return 2")
+    gone = project.path / "cases/s/in/gone-SELECT"
+    shutil.rmtree(gone) if form == "$dir" else gone.unlink()
+    run = project.run("--traceeval-scope=input:^SELECT|[/-]SELECT", "--traceeval-against=v1")
+    assert leaks(run) == ["SELECT"] and LEAK in run.of_suites
+    assert "does not keep the old input" in run.out
 
 
 def test_no_new_input_brings_a_case_into_the_scope(project):

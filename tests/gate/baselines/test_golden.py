@@ -126,6 +126,21 @@ def test_an_update_removes_the_golden_files_whose_inputs_git_knew_and_no_others(
     assert sorted(project.tree("out")) == ["kept", "notes", "untracked"]
 
 
+@pytest.mark.parametrize("committed", [False, True])
+def test_deleting_a_golden_file_does_not_make_its_case_new(goldens, checkout, committed):
+    goldens.file("in/b.c.output").unlink()
+    goldens.write("in/new.c", "new")
+    if committed:
+        checkout.commit()
+    goldens.change("b.c")
+    run, written = goldens.writes("--traceeval-scope=in/a.c", *UPDATE)
+    assert (run.failing, written) == ({"in/b.c": [LEAK]}, [])
+    run, written = goldens.writes("--snapshot-update")
+    assert "needs --traceeval-reason" in run.out and written == []
+    goldens.change()
+    assert goldens.writes("--snapshot-update")[1] == ["in/b.c.output", "in/new.c.output", "ledger"]
+
+
 def test_a_suite_that_moves_with_its_golden_files_is_held_to_them(goldens, checkout):
     checkout.git("mv", "cases", "moved")
     assert goldens.run(GATE).ret == 0
