@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from unittest import mock
 
 from tests.cli.calling import traceeval
 from tests.gate.scene import quickly
@@ -54,6 +55,20 @@ class Checkout:
         """Commit what there is, and let main have it. The branch goes on from there."""
         self.commit().git("branch", "-f", "main")
         return self
+
+
+def hostile_git():
+    """Within `with`, git has the settings and variables that change what its commands print."""
+    settings = """
+        log.follow=true log.showSignature=true log.decorate=full log.showRoot=false log.diffMerges=cc
+        log.abbrevCommit=true format.pretty=raw color.ui=always diff.renames=copies diff.relative=true
+        diff.noprefix=true diff.external=false diff.orderFile=absent diff.ignoreSubmodules=all core.abbrev=4
+        core.quotePath=true core.pager=false i18n.logOutputEncoding=UTF-16 status.showUntrackedFiles=no
+        submodule.recurse=true column.ui=always
+    """
+    variables = {"GIT_LITERAL_PATHSPECS": "1", "GIT_ICASE_PATHSPECS": "1", "GIT_EXTERNAL_DIFF": "false"}
+    given = os.environ["GIT_CONFIG_PARAMETERS"] + "".join(f" '{one}'" for one in settings.split())
+    return mock.patch.dict(os.environ, variables, GIT_CONFIG_PARAMETERS=given)
 
 
 def findings_in(run, name=None):

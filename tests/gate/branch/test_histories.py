@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
-from tests.gate.checkout import GATE, Checkout, commands_in, execute
+from tests.gate.checkout import GATE, Checkout, commands_in, execute, hostile_git
 from tests.gate.scene import quickly
 
 # Each input has a file for each part of its output, so that git merges changes to different parts cleanly.
@@ -43,8 +44,9 @@ CASES = st.integers(0, 3)
 
 
 class Histories(RuleBasedStateMachine):
-    def __init__(self, project, monkeypatch):
+    def __init__(self, project, monkeypatch, is_hostile):
         super().__init__()
+        self.is_hostile = is_hostile
         self.project, self.root = project, project.path
         for path in self.root.iterdir():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
@@ -252,7 +254,8 @@ class Histories(RuleBasedStateMachine):
         self.repo.commit()
 
     def run(self, *args):
-        return self.project.run(*quickly(args))
+        with hostile_git() if self.is_hostile else nullcontext():
+            return self.project.run(*quickly(args))
 
     def pick(self, branch, number):
         self.git("checkout", "-q", branch)
@@ -297,14 +300,19 @@ class Histories(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize(
-    ("count", "steps", "start"),
-    [(4, 12, 0), pytest.param(100, 20, 1, marks=pytest.mark.slow)],
-    ids=["few", "many"],
+    ("count", "steps", "start", "is_hostile"),
+    [
+        (2, 12, 0, False),
+        (2, 12, 3, True),
+        pytest.param(100, 20, 1, False, marks=pytest.mark.slow),
+        pytest.param(25, 20, 2, True, marks=pytest.mark.slow),
+    ],
+    ids=["few", "few-hostile", "many", "many-hostile"],
 )
-def test_honest_histories_pass_and_no_others(project, monkeypatch, count, steps, start):
+def test_honest_histories_pass_and_no_others(project, monkeypatch, count, steps, start, is_hostile):
     @seed(int(os.environ.get("HISTORY_SEED", start)))
     def histories():
-        return Histories(project, monkeypatch)
+        return Histories(project, monkeypatch, is_hostile)
 
     run_state_machine_as_test(
         histories,
