@@ -55,7 +55,7 @@ class Group:
     """Their keys. The first is the example."""
     leaks: bool = False
     scope: tuple[str, ...] = ()
-    """The `edit:` values of --traceeval-scope that cover the group, if a few do."""
+    """The values of --traceeval-scope that cover the group, if a few do."""
     more_edits: tuple[str, ...] = ()
     """In words, each edit that the title only counts."""
     one_by_one: bool = False

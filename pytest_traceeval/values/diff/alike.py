@@ -30,7 +30,7 @@ def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
     slots: dict[str, dict[_Slot, list[Edit]]] = {}
     for key, edits in cases.items():
         slots[key] = _by_slot(edits)
-        exact = (edit for edit in edits if edit.sort == TEXT or edit.brings_bytes)
+        exact = (edit[:4] for edit in edits if edit.sort == TEXT or edit.brings_bytes)
         shapes[frozenset([*slots[key], *exact])].append(key)
     groups: list[dict[str, list[Edit]]] = []
     for keys in shapes.values():

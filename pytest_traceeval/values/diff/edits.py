@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..binary.blobs import Blob, blobs_in
@@ -9,11 +10,14 @@ from ..binary.images import describe_change, hash_change
 from ..canonical import Json, canonical, digest
 from ..numbers import is_number
 from ..paths import Location, step
-from ..text.alignment import changed_blocks, changed_words
+from ..text.alignment import changed_blocks, changed_words, stands_at, tokens
 from .differences import Difference, opened
 
 TEXT = "text"
 """The sort of an edit that takes tokens out of a text and puts others in."""
+MOST_OFFERED = 3
+"""How many `edit:` scopes a review offers for one group."""
+_TOKENS_BESIDE = 2
 _LONGEST = 200
 _FIELDS = 20
 # An id, a date or a hash is a value that may vary from case to case. Any other string is text.
@@ -32,6 +36,20 @@ class Edit(NamedTuple):
     before: str
     """The tokens of a text, or else a value as JSON. A long one is its start and its hash."""
     after: str
+    left: str = ""
+    """The tokens that stand before a text's edit wherever it was made. Edits are grouped without them."""
+    right: str = ""
+    unchanged: str = ""
+    """`before` again, if the text also has it in a place that was not edited."""
+
+    def joined(self, other: "Edit") -> "Edit":
+        """Return this edit with only the neighbours that it has in the `other` place too."""
+        if self[4:] == other[4:]:
+            return self
+        left = _shared(tokens(self.left)[::-1], tokens(other.left)[::-1])[::-1]
+        right = _shared(tokens(self.right), tokens(other.right))
+        unchanged = self.unchanged or other.unchanged
+        return self._replace(left="".join(left), right="".join(right), unchanged=unchanged)
 
     @property
     def brings_bytes(self) -> bool:
@@ -41,7 +59,10 @@ class Edit(NamedTuple):
 
 def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
     """Returns each edit that the differences hold, once, however many places it was made in."""
-    return tuple(dict.fromkeys(edit for difference in opened(differences) for edit in _edits(difference)))
+    found: dict[tuple[str, ...], Edit] = {}
+    for edit in (edit for difference in opened(differences) for edit in _edits(difference)):
+        found[edit[:4]] = found.get(edit[:4], edit).joined(edit)
+    return tuple(found.values())
 
 
 def outline(output: Json) -> Edit:
@@ -82,9 +103,11 @@ def _edits(difference: Difference) -> Iterator[Edit]:
         yield Edit(_open_path(location, of_text=True), f"changed {{}}: {how}", "", f"<{change}>")
     elif _is_text(before, after, location):
         path = _open_path(location, of_text=True)
-        for old, new in dict.fromkeys(changed_blocks(before, after)):
-            for stretch in changed_words(old, new):
-                yield Edit(path, TEXT, _kept(old[stretch.old]), _kept(new[stretch.new]))
+        blocks = dict.fromkeys(changed_blocks(before, after))
+        edits = [edit for old, new in blocks for edit in _of_block(path, old, new)]
+        olds = {edit.before for edit in edits}
+        staying = {old for old in olds if len(olds) <= MOST_OFFERED and _stands_in(after, old)}
+        yield from (one._replace(unchanged=one.before) if one.before in staying else one for one in edits)
     else:
         how = ""
         if difference.is_tiny:
@@ -93,6 +116,29 @@ def _edits(difference: Difference) -> Iterator[Edit]:
             how = f" to {_sort(after)}"
         new = f"<{digest(after)}>" if blobs_in(after) else _kept(canonical(after))
         yield Edit(_open_path(location), "changed {}" + how, _kept(canonical(before)), new)
+
+
+def _of_block(path: str, old: str, new: str) -> Iterator[Edit]:
+    """Two edits divide the tokens between them, since the replacements of a scope must not overlap."""
+    stretches = changed_words(old, new)
+    starts, ends = [0, *(one.old_end for one in stretches)], [*(one.old_start for one in stretches), len(old)]
+    ends[-1] = len(old.rstrip("\r\n"))
+    gaps = [tokens(old[start:end]) for start, end in zip(starts, ends, strict=True)]
+    for index, stretch in enumerate(stretches):
+        left, right = gaps[index], gaps[index + 1]
+        left = left[len(left) // 2 :] if index else left
+        right = right[: len(right) // 2] if index + 1 < len(stretches) else right
+        beside = ("".join(side) for side in (left[-_TOKENS_BESIDE:], right[:_TOKENS_BESIDE]))
+        sides = _kept(old[stretch.old]), _kept(new[stretch.new])
+        yield Edit(path, TEXT, *sides, *("" if is_cut(side) else side for side in beside))
+
+
+def _stands_in(text: str, part: str) -> bool:
+    return any(stands_at(text, found.start(), part) for found in re.finditer(re.escape(part), text))
+
+
+def _shared(one: list[str], other: list[str]) -> list[str]:
+    return [token for token, _ in takewhile(lambda two: two[0] == two[1], zip(one, other, strict=False))]
 
 
 def _is_text(before: Json, after: Json, location: Location) -> bool:

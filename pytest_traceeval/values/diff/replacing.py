@@ -9,10 +9,11 @@ from itertools import product
 from typing import NamedTuple
 
 from ..text.alignment import align, split_lines, stands_at
-from .edits import TEXT, Edit, is_cut
+from .edits import MOST_OFFERED, TEXT, Edit, is_cut
 
 _ARROW = re.compile(r"(?<!\\)=>")
-_MOST_OFFERED = 3
+_VAGUE = re.compile(r"[\d.\s]*")
+"""Nothing, blanks or a number: such a text says little about where it may be replaced."""
 _LONGEST_SEARCHED = 2000
 _MOST_STEPS = 200_000
 """The search's budget, on top of four steps a character. If it runs out, the case fails."""
@@ -121,20 +122,32 @@ def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str
 
 
 def covering(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
-    """Returns the `edit:` scopes that allow all the edits of these cases, or none if it takes too many."""
-    needed: dict[Replacement, None] = {}
+    """Returns the scopes that allow all the edits of these cases, or none if it takes too many.
+
+    An edit that could be made in other places too is narrowed by its neighbours, and by the group's paths.
+    """
+    needed: dict[tuple[str, str], Edit] = {}
+    paths: dict[str, None] = {}
     for edit in (edit for edits in cases for edit in edits):
         if is_cut(edit.before) or is_cut(edit.after):
             return ()
         if edit.sort == TEXT:
-            needed[Replacement(edit.before, edit.after)] = None
+            sides = edit.before, edit.after
         elif edit.before.startswith('"') and edit.after.startswith('"'):
-            needed[Replacement(json.loads(edit.before), json.loads(edit.after))] = None
+            sides = json.loads(edit.before), json.loads(edit.after)
         else:
             return ()
-    if len(needed) > _MOST_OFFERED or not all(map(_can_be_written, needed)):
+        needed[sides] = needed.get(sides, edit).joined(edit)
+        paths[edit.path] = None
+    vague = {sides for sides, edit in needed.items() if edit.unchanged or _VAGUE.fullmatch(sides[0])}
+    offered = dict.fromkeys(
+        Replacement(*(edit.left + side + edit.right if sides in vague else side for side in sides))
+        for sides, edit in needed.items()
+    )
+    if len(offered) > MOST_OFFERED or not all(map(_can_be_written, offered)):
         return ()
-    return tuple(f"edit:{one}" for one in needed)
+    narrow = vague and "$" not in paths and len(paths) <= MOST_OFFERED
+    return (*(f"edit:{one}" for one in offered), *(f"path:{path}" for path in paths if narrow))
 
 
 def _can_be_written(replacement: Replacement) -> bool:
