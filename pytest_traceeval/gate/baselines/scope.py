@@ -84,7 +84,9 @@ def input_matches(pattern: str, value: Json, files: Sequence[Path] | None = None
     Where the value is only the path of `files`, their text is searched instead.
     """
     if files is not None:
-        return any(one.is_file() and re.search(pattern, one.read_text("utf-8-sig", "replace")) for one in files)
+        return any(
+            one.is_file() and re.search(pattern, one.read_text("utf-8-sig", "replace")) for one in files
+        )
     waiting = [value] if isinstance(value, str) else [dumps(value, ensure_ascii=False), value]
     while waiting:
         part = waiting.pop()
@@ -131,7 +133,9 @@ class Membership:
         `files` are those that the input names.
         """
         keys = (key, *self._renames.get(key, ()))
-        return tuple(s for s in self._scopes if any(self._covers(s, one, tags, inputs, files) for one in keys))
+        return tuple(
+            s for s in self._scopes if any(self._covers(s, one, tags, inputs, files) for one in keys)
+        )
 
     def bound(self, run: str, key: str, allowance: Allowance, old_key: str | None = None) -> Bound | None:
         """Return the limit that an allowance puts on a case. None for a case that may change in any way."""
@@ -158,7 +162,12 @@ class Membership:
         return Bound(run, why, f"widen {self._place}", paths, self.new_fields, explained, edits)
 
     def _covers(
-        self, scope: Scope, key: str, tags: Collection[str], inputs: Sequence[Json], files: Sequence[Path] | None
+        self,
+        scope: Scope,
+        key: str,
+        tags: Collection[str],
+        inputs: Sequence[Json],
+        files: Sequence[Path] | None,
     ) -> bool:
         if not (scope.cases or scope.tags or scope.when or scope.inputs):
             return bool(scope.paths or scope.edits)

@@ -42,10 +42,11 @@ class BaseSettings:
     """One suite's settings and case fields at the base, and how today's differ from them."""
 
     def __init__(self, base: Base, cases: Cases, tags: Mapping[str, Sequence[str]]) -> None:
-        """`tags` come from the ledger. They are used for cases that have no case file."""
+        """`tags` come from the ledger. They are used for the checks of tests."""
         self._base = base
         self._cases = cases
         self._tags = tags
+        self._unreadable: TraceevalError | None = None
         # The fixture's suite needs no settings file, so its store shows whether it was there.
         self._existed = base.tree.has(base.store) if cases.suite.own_folder is None else bool(base.settings)
         differing = _changes(as_json(base.settings), cases.suite.written) if self._existed else {}
@@ -88,32 +89,42 @@ class BaseSettings:
         """Return the subject's changed settings. Empty unless the base had this case with this input."""
         if self.subject is None or not self.had(case):
             return {}
-        old = self._old(case) if self._has_case_files else None
+        old = self._old(case) if self._has_fields else None
         return {} if old and old.input_hash != case.input_hash else self._subject_changes
 
     def changes(self, case: Case) -> Changes:
         """Return the settings of the checks, and the fields of this case, that are not as they were."""
         if not self._existed:
             return {}
-        if not self._has_case_files:
+        if not self._has_fields:
             gained = set(case.tags).difference(self._tags.get(case.key, case.tags))
             return self.settings_changes | ({"tags": [None, digest(sorted(gained))]} if gained else {})
         old = self._old(case)
-        own = _changes(old.written_fields, case.written_fields) if old else {}
+        own = _changes(self._fields(old), self._fields(case)) if old else {}
+        if self._unreadable and case.expectation:
+            own = _changes({}, self._fields(case))
         return self.settings_changes | {f"case.{name}": hashes for name, hashes in own.items()}
 
     def had(self, case: Case) -> bool:
-        """Whether the base had the case too. A case with no case file is assumed to have been there."""
-        if not (self._existed and self._has_case_files and self._may_have_fields(case.file)):
+        """Whether the base had the case too. A test's check is assumed to have been there."""
+        if not (self._existed and self._has_fields and self._may_have_fields(case.file)):
             return self._existed
-        return self._old(case) is not None or case.file in self._unchanged
+        return self._old(case) is not None or case.file in self._unchanged or bool(self._unreadable)
+
+    def key(self, case: Case) -> str:
+        """Return the key that the case had at the base."""
+        return ((self._has_fields and self._old(case)) or case).key
 
     def case(self, case: Case) -> Case:
-        """Return today's case with the fields that it had at the base."""
-        if self._has_case_files and (old := self._old(case)):
+        """Return today's case with its fields at the base. Raises TraceevalError if those are unknown."""
+        if self._has_fields and (old := self._old(case)):
             names = _ABOUT_THE_CASE + (_ABOUT_THE_INPUT if old.input_hash == case.input_hash else ())
+            # What a kind's `read_cases` puts in `extra` may point into its own files.
+            old = replace(old, extra=case.extra) if self._cases.suite.kind.read_cases else old
             return replace(case, **{name: getattr(old, name) for name in names})
-        if not self._has_case_files:
+        if self._unreadable and case.expectation:
+            raise self._unreadable
+        if not self._has_fields:
             case = replace(case, tags=tuple(self._tags.get(case.key, case.tags)))
         today = self._cases.suite
         settle = self.suite.settle if case.settle == today.settle else case.settle
@@ -123,7 +134,7 @@ class BaseSettings:
     @cached_property
     def dropped(self) -> dict[str, Case]:
         """The base's cases with checks of their own that the branch deleted, or gave another input."""
-        if not (self._existed and self._has_case_files and self._in_changed_files):
+        if not (self._existed and self._has_fields and self._in_changed_files):
             return {}
         kept = {
             old.key for case in self._cases if (old := self._old(case)) and old.input_hash == case.input_hash
@@ -135,15 +146,24 @@ class BaseSettings:
         """Whether the case had an expectation, or a kind's checks whose loss no ledger entry shows."""
         suite = self._cases.suite
         goes_unrecorded = old.key in self._cases.by_key or suite.snapshot is False
-        return bool(old.expectation or (suite.kind.checks and goes_unrecorded))
+        return bool(old.expectation or (suite.kind.checks and goes_unrecorded and not suite.kind.read_cases))
 
     @cached_property
     def _as_written(self) -> Suite:
         return suite_with(self._cases.suite, self._base.settings)
 
     @cached_property
-    def _has_case_files(self) -> bool:
-        return isinstance(self._cases, Catalog) and not self._cases.suite.kind.read_cases
+    def _has_fields(self) -> bool:
+        """Whether the cases are read from files or by the kind, and are not the checks of tests."""
+        return isinstance(self._cases, Catalog)
+
+    def _fields(self, case: Case) -> Mapping[str, Json]:
+        if not self._cases.suite.kind.read_cases:
+            return case.written_fields
+        parts = {
+            name: getattr(case, name) for name in ("exact", "settle", "variants", "tags", "skip", "xfail")
+        }
+        return {name: repr(part) for name, part in (parts | {"expected": case.expectation}).items() if part}
 
     def _is_gone(self, argument: str) -> bool:
         """Whether an argument of the base's command named a file that it no longer leads to."""
@@ -179,6 +199,8 @@ class BaseSettings:
     def _in_changed_files(self) -> dict[str, Case]:
         """The base's cases in the files that differ today."""
         base, today = self._base, self._cases.suite
+        if today.kind.read_cases:
+            return self._read_by_kind()
         deleted = any(
             self._may_have_fields(now) and not now.exists() for now in self._files.keys() - self._listed
         )
@@ -198,6 +220,16 @@ class BaseSettings:
         ]
         source.fetch(changed)
         return {case.key: case for path in changed for case in catalog.in_file(path) if not case.problem}
+
+    def _read_by_kind(self) -> dict[str, Case]:
+        from .base_cases import read_at
+
+        lending = any(case.expectation for case in self._cases)
+        try:
+            cases = read_at(self._base, self._cases.suite, lending=lending) if self._existed else []
+        except (TraceevalError, OSError) as error:
+            cases, self._unreadable = [], TraceevalError(f"its cases cannot be read: {error}")
+        return {case.key: case for case in cases}
 
     @cached_property
     def _listed(self) -> set[Path]:

@@ -1,6 +1,7 @@
 """Running the checks that a branch has removed, to see whether their removal hides a failure."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
@@ -23,29 +24,32 @@ def judge_dropped(opened: OpenSuite) -> list[tuple[Finding, Json]]:
     if opinion is None:
         return []
     try:
-        return [opinion.report(*failure) for failure in _failures(opened, opinion) if failure[-1]]
+        return list(_reports(opened, opinion))
     except Rejected:
         # The ledger cannot be read, which the audit reports.
         return []
 
 
-def _failures(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[str, str, Changes, list[Finding]]]:
+def _reports(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[Finding, Json]]:
     dropped, changes = opinion.settings.dropped, opinion.settings.settings_changes
     if not (dropped or changes):
         return
     try:
         then = opinion.then
     except TraceevalError as error:
-        yield _SUITE, "The suite", changes, [unusable(error)]
+        yield opinion.report(_SUITE, "The suite", changes, [unusable(error)])
         return
     runner = Runner(then)
     try:
         for case in dropped.values():
             result = runner.run_once(then, case, runner.subject)
             failing = [f for f in result.findings if f.fails and not f.traits.approvable]
-            if result.outcome == "failed":
+            if leak := opinion.leak(case, case, result):
+                yield replace(leak, message=leak.message.replace("This case", case.key, 1)), None
+            elif result.outcome == "failed" and failing:
                 removal: Changes = {"case.input": [digest(case.input), None]}
-                yield case.key, f"The case {case.key}, which is gone or has another input,", removal, failing
+                what = f"The case {case.key}, which is gone or has another input,"
+                yield opinion.report(case.key, what, removal, failing)
         hidden: list[Finding] = []
         if (
             then.suite.pattern
@@ -57,6 +61,7 @@ def _failures(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[str, 
             hidden += runner.run_order_check(_SUITE).findings
         for check in then.suite.kind.suite_checks if changes else ():
             hidden += findings_of("suite check", check, then.suite, list(opened.cases))
-        yield _SUITE, "The suite", changes, [finding for finding in hidden if finding.fails]
+        if hidden := [finding for finding in hidden if finding.fails]:
+            yield opinion.report(_SUITE, "The suite", changes, hidden)
     finally:
         runner.close()

@@ -6,20 +6,20 @@ from dataclasses import replace
 
 from ...checks.answers import describe
 from ...checks.approved import check_approved
-from ...checks.leakage import NEVER
+from ...checks.leakage import NEVER, forbidden
 from ...checks.noise import sift
 from ...errors import TraceevalError
 from ...findings import LEAK, WEAKENED, Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.answer import Answer, Calls, Request, Subject
-from ...suites.case import Case
+from ...suites.case import Case, OneOf
 from ...suites.cases import Cases
 from ...suites.suite import Suite
 from ...values.canonical import Json, digest, same
 from ...values.diff.differences import Difference, diff
 from ...values.diff.explain import explain
 from ...values.paths import Location
-from ..cleaning import clean, clean_stored
+from ..cleaning import as_returned, clean, clean_stored
 from ..judge.outcome import is_excused, is_wanted
 from ..results import Result
 from ..state import OpenSuite
@@ -30,6 +30,7 @@ Judge = Callable[[OpenSuite, Case, Subject | None, Sequence[Result]], Result]
 JudgeFormer = Callable[[Case], Result]
 """Judges a case by calling the base's subject."""
 _GONE = f"The subject {describe(Answer('unstarted'))}".strip()
+_MISSES = ("expected-mismatch", "subject-error")
 _ELSEWHERE = (
     "If it hides nothing on your machine, download what --traceeval-pending DIR writes here, and run "
     "`traceeval review --from DIR --weakened`."
@@ -101,6 +102,8 @@ class SecondOpinion:
             old = self.settings.case(case)
             then = judge(self.then, old, subject, ())
             hidden = self._hidden(old, result, then)
+            if repr(old.expectation) != repr(case.expectation) and (leak := self.leak(case, old, then)):
+                return replace(result, outcome="failed", findings=(*result.findings, leak), proposal=None)
             is_compared = case.expectation or opened.rules.needs_approval(case)
             if case.skip or case.xfail or not is_compared:
                 unchecked = then.stored
@@ -122,6 +125,22 @@ class SecondOpinion:
             found, record = [replace(finding, fails=True, remedy=remedy), *leaks], None
         outcome = "failed" if found[0].fails else result.outcome
         return replace(result, outcome=outcome, findings=(*result.findings, *found), weakened=record)
+
+    def leak(self, case: Case, old: Case, then: Result) -> Finding | None:
+        """Report a miss of the base's expectation that the scope forbids. `then` is the result of `old`."""
+        missed = [one for one in then.findings if one.fails and one.name in _MISSES]
+        held = Stored(self.settings.key(case), case.input_hash, None)
+        bound = self._opened.rules.bound(case, self._against.name, held)
+        if not (old.expectation and missed and bound) or then.outcome != "failed":
+            return None
+        if isinstance(old.expectation, OneOf) and then.stored and not then.stored.failure:
+            suite = self.then.suite
+            for value in old.expectation.values:
+                beyond = forbidden(clean(suite, as_returned(suite, value)), then.stored.output, bound)
+                if all(one.gap <= suite.tolerance for one in beyond):
+                    return None
+        what = f"it no longer meets the expectation that it has in {self._against.name}:"
+        return bound.leak(what, details=(missed[0].message, *missed[0].details), paths=missed[0].paths)
 
     def report(
         self,

@@ -127,7 +127,10 @@ def _placed_by_code(opened: OpenSuite) -> dict[str, dict[str, str]]:
     cases = (case for case in opened.cases if not case.problem)
     # Ledgers hold these hashes, so their form is fixed: the paths that may change, or none.
     paths = list(scope.paths) if scope.paths and "$" not in scope.paths else ["$"]
-    inside = {case.key: bool(membership.allowance(case.key, case.tags, [case.input], files_of(case))) for case in cases}
+    inside = {
+        case.key: bool(membership.allowance(case.key, case.tags, [case.input], files_of(case)))
+        for case in cases
+    }
     return {"scope": {key: digest(paths if is_inside else []) for key, is_inside in inside.items()}}
 
 

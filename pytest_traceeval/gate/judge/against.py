@@ -46,7 +46,7 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
                 _live(opened, against, case, now, found)
             return found
         if rules.preserve or rules.membership or opened.baselines.git_base:
-            for check in (_preserve, _scope, _stored_since, _recorded_since):
+            for check in (_preserve, _scope, _frozen, _stored_since, _recorded_since):
                 if not found.leaks:
                     found.findings.extend(check(opened, case, now))
         answered = not now.failure or (
@@ -127,12 +127,26 @@ def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
         if opened.store.approved.project_file(case.key):
             undo += ", record it by an update with a reason and no scope"
         yield bound.leak("its approved output is not the one that the ledger recorded.", undo)
-    deleted = approved is None and case.key in opened.store.ledger.approved
+    deleted = approved is None and _last_approved(opened, case)
     if deleted and (not held or (not bound.in_scope and rules.needs_approval(case))):
         yield bound.leak(
-            "its approved output, which the ledger knows, has been deleted.",
+            "its approved output, which the ledger or git knows, has been deleted.",
             "Restore the file from version control",
         )
+
+
+def _frozen(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
+    frozen = opened.baselines.frozen
+    if frozen and (held := frozen.find(case)) and (bound := opened.rules.bound(case, frozen.name, held)):
+        yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
+
+
+def _last_approved(opened: OpenSuite, case: Case) -> str | None:
+    """Return the hash of the output that a case had, and that has been deleted. None for a new case."""
+    if case.key in opened.store.ledger.last_hashes:
+        return opened.store.ledger.approved.get(case.key, {}).get("after")
+    held = opened.baselines.committed.find(case)
+    return held.output_hash if held else None
 
 
 def _is_merged(opened: OpenSuite, approved: Stored) -> bool:
@@ -182,8 +196,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
     if as_stored and changed:
         findings = [with_cause(finding, as_stored, now, opened.store.ledger) for finding in findings]
     if as_stored is None:
-        known = opened.store.ledger.approved.get(case.key)
-        first = known is None or known["after"] == now.output_hash
+        first = _last_approved(opened, case) in (None, now.output_hash)
         found.proposal = Proposal(None, None, first, None, case.tags)
         findings = findings if first else [_deleted(finding) for finding in findings]
         if (path := opened.store.approved.project_file(case.key)) and not path.exists():
@@ -246,5 +259,5 @@ def _moved(old_key: str, run: str) -> Finding:
 
 
 def _deleted(missing: Finding) -> Finding:
-    message = "Its approved output has been deleted, and the ledger shows that it was not this one."
+    message = "Its approved output has been deleted, and the ledger or git shows that it was not this one."
     return replace(missing, message=message, remedy=f"Restore the file, or approve the change: {APPROVE}")

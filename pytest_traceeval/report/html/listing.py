@@ -71,7 +71,9 @@ def _gist(finding: Finding, rarest: Edit | None) -> str:
         return finding.details[-1 if finding.name == "subject-error" else 0].strip()
     # The edit of an image is only two hashes, and its details count the pixels.
     if finding.edits and not finding.edits[0][3].startswith("<pixels:"):
-        edits = sorted((Edit(*edit) for edit in finding.edits), key=lambda edit: edit[:4] != (rarest or ())[:4])
+        edits = sorted(
+            (Edit(*edit) for edit in finding.edits), key=lambda edit: edit[:4] != (rarest or ())[:4]
+        )
         return in_words([edits]).replace("`", "")
     extent = re.search(r"in ([\d,]+ places)", finding.message)
     first = " ".join(finding.details[0][: 2 * _GIST_WIDTH].split())

@@ -99,7 +99,9 @@ def test_the_scopes_offered_for_a_group_allow_each_of_its_changes(changes, neste
 @given(st.lists(st.sampled_from(["2", "120", "2.5", "a2", "to"]), min_size=2, max_size=5), st.data())
 def test_the_scope_offered_for_one_word_does_not_allow_the_same_change_elsewhere(values, data):
     def text(*changed):
-        new = (one.replace("2", "3").replace("t", "n") if n in changed else one for n, one in enumerate(values))
+        new = (
+            one.replace("2", "3").replace("t", "n") if n in changed else one for n, one in enumerate(values)
+        )
         return " ".join(f"{label} {value}" for label, value in zip("vwxyz", new, strict=False))
 
     meant, other = data.draw(st.permutations(range(len(values))))[:2]
