@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...checks.answers import describe
 from ...checks.approved import check_approved
 from ...checks.leakage import NEVER, forbidden
-from ...checks.noise import sift
+from ...checks.noise import margins, sift
 from ...errors import TraceevalError
 from ...findings import LEAK, WEAKENED, Finding, Rejected
 from ...runs.stored import Stored
@@ -135,9 +135,10 @@ class SecondOpinion:
             return None
         if isinstance(old.expectation, OneOf) and then.stored and not then.stored.failure:
             suite = self.then.suite
+            allowed = margins(suite.tolerance, then.stored.output)
             for value in old.expectation.values:
                 beyond = forbidden(clean(suite, as_returned(suite, value)), then.stored.output, bound)
-                if all(one.gap <= suite.tolerance for one in beyond):
+                if all(one.gap <= allowed(one) for one in beyond):
                     return None
         what = f"it no longer meets the expectation that it has in {self._against.name}:"
         return bound.leak(what, details=(missed[0].message, *missed[0].details), paths=missed[0].paths)
