@@ -1,6 +1,7 @@
 """Ways in which the git gate could have nothing to compare, or compare with the wrong thing."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -155,3 +156,13 @@ def test_so_does_changing_one_that_a_kind_reads(project, repo):
     project.subject("return x * 2")
     project.write("cases/s/table.txt", "a aa\nb bb")
     assert project.run(GATE, "--traceeval-scope=a").failing == {"a": [WEAKENED], "b": [LEAK]}
+
+
+@pytest.mark.parametrize("stored", ["format_1", "format_2"])
+def test_an_earlier_release_s_store_agrees_with_its_ledger(project, repo, stored):
+    shutil.copytree(Path(__file__).parents[2] / "runs" / stored, project.path, dirs_exist_ok=True)
+    for settings in project.path.glob("cases/*/settings.toml"):
+        settings.rename(settings.with_name("traceeval.toml"))
+    repo.commit()
+    run = project.run(GATE)
+    assert run.ret == 0 and "base-is-head" in run.out, run.out
