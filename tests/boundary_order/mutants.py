@@ -20,6 +20,7 @@ _CPU_SECONDS = 30
 
 def mutants(module):
     """Yields each mutant's name, which is its function and its changed lines, and its source."""
+    from libcst import FunctionDef
     from mutmut.mutation.file_mutation import create_mutations
 
     source = source_of(module)
@@ -28,7 +29,7 @@ def mutants(module):
         Path("src").mkdir()
         tree, mutations, *_ = create_mutations(f"{module}.py", source)
     for mutation in mutations:
-        if function := mutation.contained_by_top_level_function:
+        if isinstance(function := mutation.contained_by_top_level_function, FunctionDef):
             changed = function.deep_replace(mutation.original_node, mutation.mutated_node)
             old, new = (
                 [line.strip() for line in tree.code_for_node(one).splitlines()] for one in (function, changed)
