@@ -126,9 +126,13 @@ def with_stale_geometry(graph: Graph) -> Changes:
     copy = _copy(graph)
     for index, port in enumerate(copy.visible_ports):
         node = copy.nodes[port.node]
-        if copy.has_free_side(port):
-            x, y = node.box[:2] if node.options.get("shapeCoords") == "ROOT" else (0, 0)
-            port.raw.update(x=x - port.box.width, y=y + node.box.height // (index + 2))
+        side = "WEST" if copy.has_free_side(port) else port.options.get("side")
+        if side and node.options.get("portConstraints", "FREE") in ("FREE", "FIXED_SIDE"):
+            left, top = node.box[:2] if node.options.get("shapeCoords") == "ROOT" else (0, 0)
+            width, height = node.box.width, node.box.height
+            x = {"WEST": -port.box.width, "EAST": width}.get(side, width // (index + 2))
+            y = {"NORTH": -port.box.height, "SOUTH": height}.get(side, height // (index + 2))
+            port.raw.update(x=left + x, y=top + y)
     copy = read_graph(copy.root.raw, dialect=copy.dialect)
     for edge in copy.visible_edges:
         lister = copy.nodes[edge.listed_in]

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from tests.boundary_order.edited_engines import cases, engine_with, rejections, source_of
 
-MUTATED = ("boundary_order", "ranking")
+MUTATED = ("boundary_order", "ranking", "diagram", "placement", "attachments")
 SURVIVED = "survived"
 _CPU_SECONDS = 30
 
