@@ -144,7 +144,7 @@ def test_a_suite_with_only_golden_files_must_run_under_the_git_gate(project, mon
 )
 def test_a_stored_check_of_the_fixture_must_run_too(project, monkeypatch, file, text):
     project.write("test_flat.py", "def test_it(traceeval): traceeval.check(1)")
-    project.write("test_other.py", "def test_other(): pass")
+    project.write("test_other.py", "def test_other(traceeval): traceeval.check(2)")
     project.approve()
     Checkout(project, monkeypatch).branch()
     assert project.run(GATE, "-k", "other").ret == 0
