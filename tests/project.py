@@ -5,8 +5,11 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.untouched import untouched
 
 CHECKOUT = Path(__file__).parents[1]
 PYTHON = json.dumps(sys.executable)
@@ -94,9 +97,13 @@ class Project:
             f"cases/{name}/subject.py", "def f(x):\n" + textwrap.indent(textwrap.dedent(body), "    ") + "\n"
         )
 
-    def run(self, *args, process=False):
-        """Run pytest. With `process` it is a process of its own; xdist's workers always are."""
-        with tempfile.TemporaryDirectory() as folder:
+    def run(self, *args, process=False, writes=False):
+        """Run pytest. With `process` it is a process of its own; xdist's workers always are.
+
+        `writes` turns off the oracle in `untouched.py`, where other code writes files that nothing names.
+        """
+        oracle = nullcontext() if writes else untouched(self.path, list(map(str, args)))
+        with tempfile.TemporaryDirectory() as folder, oracle:
             report = Path(folder, "report.json")
             # Importing hypothesis again for each run would take most of its time.
             args = [*map(str, args), f"--traceeval-json={report}", "-p", "no:hypothesispytest"]

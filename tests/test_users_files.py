@@ -7,6 +7,7 @@ import pytest
 from pytest_traceeval.whole_files import is_report
 from tests.cli.calling import traceeval
 from tests.gate.checkout import Checkout
+from tests.untouched import untouched
 
 CASES = {"x.json": [{"id": "a", "input": "a"}, {"id": "b", "input": "b"}]}
 
@@ -89,3 +90,10 @@ def test_review_says_that_git_ignores_what_it_approved(project, monkeypatch):
     project.write(".gitignore", "snapshots/\n")
     project.run()
     assert "`snapshots/` at .gitignore:1" in traceeval("review", "--accept=*").out
+
+
+@pytest.mark.parametrize("name", ["cases/s/x.json", "snapshots/s/new.json", ".git/index"])
+def test_the_oracle_over_every_session_notices_a_write(project, name):
+    project.suite(files=CASES)
+    with pytest.raises(AssertionError, match=name), untouched(project.path, []):
+        project.write(name, "written")

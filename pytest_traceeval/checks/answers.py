@@ -58,11 +58,9 @@ def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
 
 
 def rewritten_input(path: str) -> Finding:
-    """Return the finding for a subject that was given the path of its input, and wrote there."""
+    """Return the finding for an input that no longer holds what its case was read from."""
     return Finding(
-        "invalid-output",
-        f"The input {path} changed while the subject ran. The subject is given that path, and not a copy.",
-        remedy='Restore it. Then make the subject only read it; a command with io = "cli" gets a copy.',
+        "invalid-output", f"The input {path} was edited during the session.", remedy="Run it again."
     )
 
 

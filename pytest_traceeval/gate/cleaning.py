@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..runs.stored import WHOLE, Stored
+from ..runs.stored import WHOLE, Raw, Stored
 from ..subjects.answer import Answer
+from ..suites.case import Case
 from ..suites.suite import Suite
-from ..values.canonical import Json, same
+from ..values.canonical import Json, digest, same
 from ..values.cleaning.ignoring import repeatable
-from ..values.cleaning.scrub import scrub
+from ..values.cleaning.scrub import Rule, scrub
 from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
 from ..values.file_modes import without_ignored_bits
-from ..values.paths import locate, without
+from ..values.paths import locate, select, without
 from .parsing import Unparsed, parsed, path_of
 
 
@@ -82,6 +83,41 @@ def own_text(suite: Suite, answer: Answer, cleaned: Json) -> Json:
     return scrubbed if reads_back else plain
 
 
+def for_frozen_run(suite: Suite, case: Case, answer: Answer, cleaned: Json) -> Raw:
+    """Return what a frozen run keeps beside `cleaned`. That is never a value that is ignored or scrubbed."""
+    raw = raw_output(suite, answer)
+    if suite.parse or not same(_tidied(suite, raw, suite.ignore, ()), raw):
+        return Raw(case.input, cleaned, case.tags, list(map(_hash_of, suite.scrub)))
+    return Raw(case.input, raw, case.tags)
+
+
+def masked(suite: Suite, answer: Answer, text: str) -> str:
+    """Return a log or an error's text less what `scrub` matches, and what the answer has under `ignore`."""
+    if not (text and (suite.ignore or suite.scrub)):
+        return text
+    output = parsed(suite, raw_output(suite, answer))[0]
+    hidden = {one for path in suite.ignore for one in _strings(path, output)}
+    for rule in suite.scrub:
+        if rule.path != "$":
+            hidden |= {
+                found[0] for one in _strings(rule.path, output) for found in rule.pattern.finditer(one)
+            }
+        elif rule.label != "project-path":
+            text = scrub([replace(rule, numbered=False)], text)
+    # A shorter text is no secret, and would be found within other words.
+    for one in sorted((one for one in hidden if len(one) > 3), key=len, reverse=True):
+        text = text.replace(one, "<hidden>")
+    return text
+
+
+def _strings(path: str, output: Json) -> list[str]:
+    return [one for part in (path, f"{path}..*") for one in select(part, output) if isinstance(one, str)]
+
+
+def _hash_of(rule: Rule) -> str:
+    return digest([rule.path, rule.pattern.pattern if rule.label == "match" else rule.label])
+
+
 def in_todays_terms(suite: Suite, stored: Stored) -> Stored:
     """Return an output of an earlier format with what only its suite can tell of it."""
     if stored.format == 1 and suite.marks_sets:
@@ -100,7 +136,10 @@ def clean_stored(suite: Suite, stored: Stored) -> Stored:
     if stored.unparsed is not None:
         stored = replace(stored, output=stored.unparsed, parsed=(), unparsed=None)
     stored = in_todays_terms(suite, stored)
-    if stored.raw and not stored.parsed:
+    if stored.raw and stored.raw.scrubs is not None:
+        if added := [rule for rule in suite.scrub if _hash_of(rule) not in stored.raw.scrubs]:
+            stored = replace(stored, output=scrub(added, stored.output, suite.unordered))
+    elif stored.raw and not stored.parsed:
         return replace(stored, output=clean(suite, stored.raw.output))
     if stored.failure or not (suite.parse or suite.ignore or suite.unordered):
         return stored

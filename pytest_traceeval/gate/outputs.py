@@ -1,15 +1,19 @@
 """Opens a suite's `Outputs` in any version. Only `versions_of` asks which sort of suite it has."""
 
+import os
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..checks.determinism import agree
+from ..runs.git.commands import ignored
 from ..runs.git.tree import Tree
 from ..subjects.answer import Answer
+from ..subjects.commands.command import INTERPRETER
 from ..subjects.opening import open_subject
-from ..subjects.spec import Launch
+from ..subjects.spec import Launch, SubjectSpec
 from ..suites.suite import PytestSuite, Suite
 from ..versions.outputs import Outputs, SubjectOutputs
 from .cleaning import clean_answer
@@ -46,6 +50,35 @@ class Versions(ABC):
         """Return the outputs of a checkout as it is now. Raises Rejected or TraceevalError."""
 
 
+def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
+    """Return what starts a subject in the working tree, where the files that it is given are the user's."""
+    gets_paths = suite.input_form in ("$file", "$dir") or any("{file}" in word for word in spec.command)
+    argv = spec.command or spec.server
+    words = [word.partition("=")[2] if word.startswith("-") else word for word in argv[1:]]
+    # The program's own script is for the user to edit, and a file that git ignores is for tools to write.
+    words = [word for word in words if word][
+        bool(argv and INTERPRETER.fullmatch(os.path.basename(argv[0]))) :
+    ]
+    words = [
+        word for word in words if not os.path.isabs(word) or Path(word).is_relative_to(suite.project.rootdir)
+    ]
+    paths = {
+        Path(os.path.realpath(suite.folder / word)) for word in words if os.path.isfile(suite.folder / word)
+    }
+    named = sorted(
+        path for path in paths if path.stat().st_size <= suite.limits.file_bytes and not ignored([path])
+    )
+    return Launch(
+        spec,
+        suite.imports,
+        suite.timeout,
+        suite.limits,
+        options.at_once,
+        gets_paths=gets_paths and spec.io != "cli",
+        named_files=tuple(named),
+    )
+
+
 def versions_of(suite: Suite, options: Options) -> Versions:
     """Return the versions of a suite's subject, or of its tests."""
     return (SessionVersions if isinstance(suite, PytestSuite) else SubjectVersions)(suite, options)
@@ -68,7 +101,7 @@ class SubjectVersions(Versions):
     def named(self, name: str) -> Outputs:
         """Return the outputs of one of today's subjects. It never shares modules with this process."""
         suite, options = self._suite, self._options
-        launch = Launch(suite.subjects[name], suite.imports, suite.timeout, suite.limits, options.at_once)
+        launch = launch_of(suite, suite.subjects[name], options)
         return SubjectOutputs(open_subject(launch, session=options.session))
 
     def at(self, name: str, tree: Tree) -> Outputs:

@@ -228,7 +228,7 @@ class FrozenRun(FolderRun):
             raise Unreadable("it was edited after the run was frozen")
         document = self._with_real_files(document)
         output, raw = document.get("output"), document["raw"]
-        kept = Raw(raw["input"], raw.get("output", output), tuple(raw["tags"]))
+        kept = Raw(raw["input"], raw.get("output", output), tuple(raw["tags"]), raw.get("scrubs"))
         return Stored(
             document["case"],
             document["input"],
@@ -256,6 +256,8 @@ def frozen_files(stored: Stored, findings: Collection[str], texts: Texts) -> tup
     raw = {"input": stored.raw.input, "tags": list(stored.raw.tags)}
     if canonical(stored.raw.output) != canonical(stored.output):
         raw["output"] = stored.raw.output
+    if stored.raw.scrubs is not None:
+        raw["scrubs"] = stored.raw.scrubs
     names = {"format": stored.format, "case": stored.key, "input": stored.input_hash}
     whole = {**names, **_parsed(stored), **_result(stored), "raw": raw, "findings": sorted(findings)}
     # `store = "text"` is for reading approvals, and nobody reads a frozen run in a pull request.

@@ -98,6 +98,15 @@ class Store:
             self._bases[name] = Base(name, self.folder, self._settings, self._rootdir, self._limits.nesting)
         return self._bases[name]
 
+    def bases(self) -> list[Base]:
+        """Return the git bases that are in use, and HEAD if there is one."""
+        with suppress(TraceevalError):
+            return [
+                *self._bases.values(),
+                Base("git:HEAD", self.folder, self._settings, self._rootdir, self._limits.nesting),
+            ]
+        return list(self._bases.values())
+
     def frozen(self, name: str) -> FrozenRun:
         """Return a frozen run, which need not exist."""
         if name not in self._frozen:

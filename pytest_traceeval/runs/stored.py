@@ -15,11 +15,13 @@ WHOLE = 3
 
 @dataclass(frozen=True, slots=True)
 class Raw:
-    """What a frozen run keeps as well: the input, and the output before anything was ignored."""
+    """What a frozen run keeps as well: the input, and the output before it was sorted."""
 
     input: Json
     output: Json
     tags: tuple[str, ...] = ()
+    scrubs: list[str] | None = None
+    """Set where `ignore` or `scrub` took something out of `output`: a hash of each rule of `scrub`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,10 @@ def open_subject(
 ) -> Subject:
     """Return the subject, which starts at its first call. xdist workers with one `session` share a build."""
     subject = _without_build(launch, in_process, timed)
+    if (launch.gets_paths or launch.named_files) and not launch.spec.outputs:
+        from .kept_files import Guarded
+
+        subject = Guarded(subject, launch)
     if not launch.spec.build:
         return subject
     from .build import Built

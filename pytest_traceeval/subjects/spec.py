@@ -74,6 +74,10 @@ class Launch:
     """How many of its processes may work at a time. Set under xdist, where workers share the cores."""
     only: Surroundings | None = None
     """The surroundings for every process, in an experiment. Otherwise each process has different ones."""
+    gets_paths: bool = False
+    """Whether it is given the paths of the user's own case files."""
+    named_files: tuple[Path, ...] = ()
+    """The project's files that its command names. Like case files, they are put back if it changes them."""
     build: BuildState = field(default_factory=BuildState, init=False)
     """Shared by all subjects that are opened from this launch, so that they build once."""
 

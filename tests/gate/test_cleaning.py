@@ -1,5 +1,3 @@
-import json
-
 from tests.gate.scene import LEAK, NESTED, UPDATE, Scene
 
 IGNORE = """ignore = ["$..['$H']"]\n"""
@@ -66,12 +64,11 @@ def test_a_path_that_is_ignored_later_is_taken_from_the_stored_outputs_too(proje
     assert scene.run(NESTED, "--traceeval-against=run01").ret == 0
 
 
-def test_a_frozen_run_still_knows_what_was_ignored(project):
+def test_a_frozen_run_lacks_what_was_ignored_so_a_narrower_ignore_differs_from_it(project):
     scene = Scene(project, settings='ignore = ["$.v"]').freeze()
-    assert '"v"' in json.dumps(json.loads(scene.file("flat/a", "run01").read_text()))
+    assert '"v"' not in scene.file("flat/a", "run01").read_text()
     scene.settings('snapshot = false\npreserve = { run01 = ["*"] }')
-    scene.change("flat/a")
-    assert scene.run().failing == {"flat/a": [LEAK]}
+    assert scene.run().failing["flat/a"] == [LEAK]
 
 
 def test_ignoring_a_position_hides_only_that_member(project):

@@ -43,7 +43,9 @@ def test_a_suites_own_finding_is_a_failure_in_other_plugins_reports(project, ins
         "jinja2==3.1.6",
         "markupsafe",
     )
-    run = project.run("--json-report", "--report-log=log.jsonl", "--html=page.html", process=True)
+    run = project.run(
+        "--json-report", "--report-log=log.jsonl", "--html=page.html", process=True, writes=True
+    )
     assert (run.ret, run.of_suites) == (1, ["unused-snapshot"])
     report = json.loads((project.path / ".report.json").read_text())
     assert (report["exitcode"], report["summary"]["failed"]) == (1, 1)

@@ -8,14 +8,13 @@ from pathlib import Path
 from ...errors import TraceevalError
 from ...findings import Rejected
 from ...runs import ledger
-from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...runs.golden import GoldenFiles, GoldenRun
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.reading.catalog import Catalog
 from ...suites.reading.file_trees import Commit
-from ...suites.reading.listing import golden_folder, golden_of_key, goldens_of_files, stray_goldens
+from ...suites.reading.listing import golden_folder, golden_of_key, stray_goldens
 from ...suites.reading.neighbours import unneeded
 from ...suites.settings.loading import with_files_of
 from ...values.canonical import Json
@@ -29,23 +28,29 @@ def golden_run(catalog: Catalog, store: Store, base: Base | None) -> GoldenRun |
 
     At a base, that commit's settings name them. For a suite that is new on the branch, today's do.
     """
+    suite = catalog.suite
+    files = _at_base(catalog, base) if base else _Listed(catalog, lambda: store.ledger.approved, store.bases)
+    if not (files and files.suite.golden):
+        return None
+    folder = golden_folder(files.suite)
+    shown = base.approved.shown if base else suite.project.show(folder)
+    return GoldenRun(files, folder, shown, suite.limits.nesting, suite.io)
+
+
+def _at_base(catalog: Catalog, base: Base) -> "_AtBase | None":
     then = suite = catalog.suite
-    if base and base.settings:
+    if base.settings:
         if "golden" not in base.settings:
             return None
         try:
             then = with_files_of(suite, base.settings, base.folder)
         except ValueError as error:
             raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
-    if not then.golden:
-        return None
-    folder = golden_folder(then)
-    files: GoldenFiles
-    if base:
-        files, shown = _AtBase(Catalog(then, Commit(base.tree)), catalog, base), base.approved.shown
-    else:
-        files, shown = _Listed(catalog, lambda: store.ledger.approved), suite.project.show(folder)
-    return GoldenRun(files, folder, shown, suite.limits.nesting, suite.io)
+    return _AtBase(Catalog(then, Commit(base.tree)), catalog, base) if then.golden else None
+
+
+def _same_text(one: bytes | None, other: bytes | None) -> bool:
+    return one is not None and other is not None and one.splitlines() == other.splitlines()
 
 
 def _strays_of(catalog: Catalog) -> dict[str, Path]:
@@ -54,10 +59,17 @@ def _strays_of(catalog: Catalog) -> dict[str, Path]:
 
 
 class _Listed(GoldenFiles):
-    def __init__(self, catalog: Catalog, recorded: Callable[[], Mapping[str, Json]]) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        recorded: Callable[[], Mapping[str, Json]],
+        bases: Callable[[], list[Base]] = list,
+    ) -> None:
         """`recorded` gives the ledger's last change of each case that has an approved output."""
         self._catalog = catalog
         self._recorded = recorded
+        self._bases = bases
+        self.suite = catalog.suite
         self.settings = catalog.suite.shown
 
     @cached_property
@@ -78,21 +90,23 @@ class _Listed(GoldenFiles):
 
     def had_a_case(self, stray: Stored) -> bool:
         approved = self._recorded().get(stray.key, {}).get("after")
-        return approved == stray.output_hash or self.strays[stray.key] in self._known_to_git
+        if approved == stray.output_hash:
+            return True
+        path = self.strays[stray.key]
+        # With an edit since the base, it would hold something that git cannot restore.
+        return any(
+            path in paths and _same_text(then.read(path), self.read(path)) for then, paths in self._at_bases
+        )
 
     @cached_property
-    def _known_to_git(self) -> set[Path]:
-        """The files that git tracks, and that are the golden files of inputs which it has or once had."""
-        suite = self._catalog.suite
-
-        def names(folder: Path, *command: str) -> set[str]:
-            return set((git.ask(folder, *command, "-z", "--", ".") or "").split("\0")) - {""}
-
-        inputs, root = names(suite.root, "ls-files", "--with-tree=HEAD"), suite.root.resolve()
-        for step in git.steps(git.top(root), "D", f":(literal){root}", "HEAD") if git.head(root) else ():
-            inputs.update(file.relative_to(root).as_posix() for file in step.files)
-        folder = golden_folder(suite)
-        return goldens_of_files(suite, inputs) & {folder / name for name in names(folder, "ls-files")}
+    def _at_bases(self) -> list[tuple[GoldenFiles, set[Path]]]:
+        """The golden files of each base, with the paths of those that had a case there."""
+        found: list[tuple[GoldenFiles, set[Path]]] = []
+        for base in self._bases():
+            with suppress(TraceevalError):
+                if files := _at_base(self._catalog, base):
+                    found.append((files, set(files.of_cases.values())))
+        return found
 
     def input_hash(self, key: str) -> str:
         return self._catalog.find(key).input_hash if key in self.of_cases else _UNKNOWN

@@ -10,7 +10,7 @@ from ...checks.expected import breakage, check_error, check_expected, check_rais
 from ...checks.settle import check_settle
 from ...checks.variants import check_variant
 from ...findings import Finding, Rejected
-from ...runs.stored import Raw, Stored
+from ...runs.stored import Stored
 from ...subjects.answer import Answer, Calls, Request, Subject
 from ...suites.case import Case, OneOf, OtherInput, Raises, Settle
 from ...suites.guard import guarded
@@ -23,7 +23,16 @@ from ...values.canonical import Json
 from ...values.convert import to_json
 from ...values.paths import select
 from ...values.text.one_line import printable
-from ..cleaning import as_returned, clean, clean_answer, cleans, has_output, own_text, raw_output
+from ..cleaning import (
+    as_returned,
+    clean,
+    clean_answer,
+    cleans,
+    for_frozen_run,
+    has_output,
+    masked,
+    own_text,
+)
 from ..state import OpenSuite
 from .evidence import findings_of
 from .further_outputs import FurtherOutputs
@@ -97,11 +106,7 @@ class CalledCase:
     def stored(self, *, raw: bool) -> Stored:
         """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
         suite, case, answer = self._suite, self.case, self.answer
-        kept = None
-        if raw:
-            kept = Raw(
-                case.input, answer.output if suite.parse else raw_output(suite, self.calls.first), case.tags
-            )
+        kept = for_frozen_run(suite, case, self.calls.first, answer.output) if raw else None
         failure = None if has_output(suite, answer) else NAMES[answer.status]
         stored = Stored(
             case.key,
@@ -119,7 +124,18 @@ class CalledCase:
     @cached_property
     def findings(self) -> list[Finding]:
         """What is wrong with the answers: a missed expectation, a failed call, or calls that disagree."""
-        return list(self._check_calls())
+        found = list(self._check_calls())
+        if all(one.status == "output" for answers in self._answers for one in answers):
+            return found
+        # These quote an error, which unlike an output has not been cleaned.
+        return [
+            replace(f, message=self.masked(f.message), details=tuple(map(self.masked, f.details)))
+            for f in found
+        ]
+
+    def masked(self, text: str) -> str:
+        """Return what the subject printed or raised, less the values that the suite ignores or scrubs."""
+        return masked(self._suite, self.calls.first, text)
 
     def _check_calls(self) -> Iterator[Finding]:
         suite, case, answer = self._suite, self.case, self.answer

@@ -99,7 +99,7 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         metrics=evidence.metrics if evidence else {},
         places=checked.places,
         controls=_controls(evidence) if evidence else {},
-        printed=called.calls.printed,
+        printed=called.masked(called.calls.printed),
     )
     if not (result.findings or result.proposal or options.freeze):
         return result

@@ -16,6 +16,7 @@ from ...values.text.one_line import printable
 from ..baselines.live import LiveBaseline
 from ..branch.second_opinion import second_opinion
 from ..cleaning import clean_answer
+from ..outputs import launch_of
 from ..results import Result
 from ..state import OpenSuite
 from .called_case import CalledCase, FindCauses, request_of
@@ -40,7 +41,7 @@ class Runner:
         self._launch: Launch | None = None
         self.subject: Subject | None = None
         if opened.spec:
-            self._launch = Launch(opened.spec, suite.imports, suite.timeout, suite.limits, options.at_once)
+            self._launch = launch_of(suite, opened.spec, options)
             self.subject = open_subject(
                 self._launch,
                 in_process=options.in_process,

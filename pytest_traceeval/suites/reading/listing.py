@@ -5,9 +5,9 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ...runs.names import SUITE_FILE
 from ..settings.golden import Template
@@ -95,14 +95,6 @@ def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[s
     # The remaining cases are included, since a key keeps its extension if another has the same stem.
     keys = _keys(suite, {*strays, *(os.path.relpath(path, suite.root) for path in listing.goldens)})
     return {keys[case]: path for case, path in strays.items()}
-
-
-def goldens_of_files(suite: Suite, names: Iterable[str]) -> set[Path]:
-    """Return the golden files that the suite would have if these were the files under its root."""
-    template, globs = _template(suite), _Globs(suite)
-    if template.of_folders:
-        names = {str(folder) for name in names for folder in PurePosixPath(name).parents[:-1]}
-    return {_from_root(suite, template.golden_of(name)) for name in names if globs.matching(name)}
 
 
 def could_be_golden(suite: Suite, path: Path) -> bool:

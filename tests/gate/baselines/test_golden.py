@@ -112,18 +112,23 @@ def test_a_removal_is_recorded_though_the_golden_name_does_not_tell_the_whole_ke
 
 
 @pytest.mark.parametrize("form", ["$file", "$dir"])
-def test_an_update_removes_the_golden_files_whose_inputs_git_knew_and_no_others(project, checkout, form):
-    names = ("kept", "committed", "staged", "deleted", "untracked")
+def test_an_update_removes_the_golden_files_that_had_a_case_at_the_base_and_no_others(
+    project, checkout, form
+):
+    names = ("kept", "committed", "staged", "deleted", "edited", "untracked")
     settings = f'files = "in/*"\ngolden = "../../out/{{name}}"\nfields.input = "{form}"'
     project.suite("return 'a'", {f"in/{name}{'/f' * (form == '$dir')}": "" for name in names}, settings)
     for name in (*names[:-1], "notes"):
         project.write(f"out/{name}", "a")
     checkout.commit().git("rm", "-r", "cases/s/in/committed", "cases/s/in/untracked")
-    checkout.commit().git("rm", "-r", "cases/s/in/staged", "cases/s/in/deleted")
+    checkout.commit().git("rm", "-r", "cases/s/in/staged", "cases/s/in/deleted", "cases/s/in/edited")
     checkout.git("reset", "--", "cases/s/in/deleted")
     project.write("out/untracked", "mine")
+    project.write("out/edited", "mine")
     assert project.run("--traceeval-in-process", *UPDATE).of_suites == ["unused-snapshot"]
-    assert sorted(project.tree("out")) == ["kept", "notes", "untracked"]
+    assert sorted(project.tree("out")) == ["committed", "edited", "kept", "notes", "untracked"]
+    project.run("--traceeval-in-process", "--traceeval-against=git:HEAD~1", "--traceeval-scope=*", *UPDATE)
+    assert sorted(project.tree("out")) == ["edited", "kept", "notes", "untracked"]
 
 
 @pytest.mark.parametrize("committed", [False, True])

@@ -1,0 +1,170 @@
+"""Putting back the user's files that a subject rewrites: a case's input, or a file that its command names.
+
+A copy lies in the user's cache during each call, so that not even a kill loses the file.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from ..findings import Finding, Rejected
+from ..whole_files import replacing
+from .answer import Answer, Calls, Request, Subject
+from .spec import Launch
+
+_LITTER = ("__pycache__", ".DS_Store", ".git")
+
+
+class _File(NamedTuple):
+    data: bytes
+    mode: int | None
+    """None for a link, whose `data` is its target."""
+
+
+_Files: TypeAlias = dict[Path, _File]
+
+
+class Guarded:
+    """A subject whose call raises Rejected if it changes one of the files, after putting that back."""
+
+    def __init__(self, subject: Subject, launch: Launch) -> None:
+        self._subject, self._launch = subject, launch
+
+    def call(self, request: Request, repeat: int) -> Calls:
+        """Call the subject."""
+        spec, named = self._launch.spec, self._launch.named_files
+        gets_path = request.is_path or (request.whole_file and any("{file}" in one for one in spec.command))
+        inputs = [request.file] if request.file and gets_path and spec.io != "cli" else []
+        calls, before, after = self._call(request, repeat, [*inputs, *named])
+        if after == before:
+            return calls
+        changed = sorted(path for path in before | after if before.get(path) != after.get(path))
+        # A named file is open to an editor all through the session. Only the subject would change it again.
+        if set(changed) <= set(named) and self._call(request, 1, [*inputs, *named])[2] == before:
+            _restore(after, before)
+            outcome, other = "It seems to be your own edit, which stays. The earlier contents are", before
+        else:
+            outcome, other = "It has been put back. What was there instead is", after
+        copy = _save(_folder("replaced") / os.urandom(8).hex(), {p: other[p] for p in changed if p in other})
+        message = f"{self._shown(changed[0])} changed while the subject ran. {outcome} in {copy}."
+        remedy = (
+            'Make the subject only read it. A command with io = "cli" gets a copy of each input to change.'
+        )
+        raise Rejected(Finding("invalid-output", message, remedy=remedy))
+
+    def close(self) -> Answer | None:
+        """End the subject's processes."""
+        return self._subject.close()
+
+    def _call(self, request: Request, repeat: int, paths: Sequence[Path]) -> tuple[Calls, _Files, _Files]:
+        """Return the answers, the files as they were and are again, and the files as the call left them."""
+        before: _Files = {}
+        with ExitStack() as locks:
+            copies = []
+            try:
+                for path in paths:
+                    before |= (files := _read([path]))
+                    copies.append(self._keep(path, files, locks))
+                try:
+                    calls = self._subject.call(request, repeat)
+                except BaseException:
+                    self._subject.close()  # Or it might write once more.
+                    raise
+            finally:
+                after = _read([*paths, *before], follow=False) if len(copies) == len(paths) else before
+                _restore(before, after)
+                for copy in copies:
+                    _discard(copy)
+        return calls, before, after
+
+    def _keep(self, path: Path, files: _Files, locks: ExitStack) -> Path:
+        """Copy the files into the cache. Raises Rejected if another call's copy of them differs."""
+        of_path = _hash(os.path.abspath(path))
+        hashes = [(one, hashlib.sha256(file.data).digest()) for one, file in sorted(files.items())]
+        same = f"{of_path}-{_hash(hashes)}"
+        copy, others = _folder("kept") / f"{same}-{os.urandom(8).hex()}", []
+        # Without a cache, the copy in memory still serves.
+        with suppress(OSError):
+            locks.enter_context(FileLock(f"{copy}.lock"))
+            _save(copy, files)
+            others = [one for one in copy.parent.glob(f"{of_path}-*") if one != copy and not one.suffix]
+        differing = next((one for one in others if not one.name.startswith(same)), None)
+        if differing or _read([path]) != files:
+            _discard(copy)
+            message = f"{self._shown(path)} has changed during a call that was killed, or that still runs."
+            remedy = (
+                f"What it held before is in {differing}. Copy that back if need be, and delete the folder."
+            )
+            raise Rejected(Finding("invalid-case", message, remedy=remedy if differing else "Run it again."))
+        for other in others:
+            # Its lock is free only if its call was killed.
+            with suppress(OSError), FileLock(f"{other}.lock", timeout=0):
+                _discard(other)
+        return copy
+
+    def _shown(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self._launch.folder)).as_posix()
+
+
+def _read(paths: Sequence[Path], *, follow: bool = True) -> _Files:
+    """Return the files at or under these paths, with each link and, if `follow`, what it leads to."""
+    files: _Files = {}
+    waiting, seen = list(paths), set()
+    while waiting:
+        if (path := waiting.pop()) in seen:
+            continue
+        seen.add(path)
+        with suppress(OSError):
+            if path.is_symlink():
+                files[path] = _File(os.fsencode(os.readlink(path)), None)
+                waiting += [Path(os.path.realpath(path))] if follow else []
+            elif path.is_dir():
+                waiting += (one for one in path.iterdir() if one.name not in _LITTER)
+            elif path.is_file():
+                files[path] = _File(path.read_bytes(), path.stat().st_mode & 0o7777)
+    return files
+
+
+def _restore(wanted: _Files, found: _Files) -> None:
+    for path in found.keys() - wanted.keys():
+        path.unlink(missing_ok=True)
+    for path, file in wanted.items():
+        if found.get(path) != file:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as ready:
+                if file.mode is None:
+                    ready.symlink_to(os.fsdecode(file.data))
+                else:
+                    ready.write_bytes(file.data)
+                    ready.chmod(file.mode)
+
+
+def _save(folder: Path, files: _Files) -> Path:
+    """Write the files into a folder, by their paths from the folder that holds them all."""
+    with suppress(OSError, ValueError):
+        top = os.path.commonpath([os.path.abspath(path.parent) for path in files])
+        for path, file in files.items():
+            (copy := folder / os.path.relpath(path, top)).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.data)
+    return folder
+
+
+def _discard(copy: Path) -> None:
+    shutil.rmtree(copy, ignore_errors=True)
+    with suppress(OSError):
+        os.unlink(f"{copy}.lock")
+
+
+def _folder(name: str) -> Path:
+    return user_cache_path("pytest-traceeval-files", appauthor=False) / name
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]

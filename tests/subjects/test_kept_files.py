@@ -1,0 +1,90 @@
+"""A subject that works in place costs the user no file."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.project import PYTHON
+
+DEEDS = {
+    "rewrites": "path.write_text('formatted')",
+    "deletes": "path.unlink()",
+    "replaces a link": "path.unlink(); path.write_text('formatted')",
+    "rewrites through a link": "path.write_text('formatted')",
+    "makes executable": "path.chmod(0o755)",
+    "rewrites and crashes": "path.write_text(''); os._exit(3)",
+}
+START = "import os; from pathlib import Path\n"
+
+
+def state(project):
+    files = (path for path in (project.path / "cases").rglob("*") if path.is_file())
+    return {
+        path: (path.read_bytes(), path.stat().st_mode, path.is_symlink())
+        for path in files
+        if path.suffix != ".pyc"
+    }
+
+
+def path_suite(project, deed, form="$file"):
+    body = f"{START}path = Path(x, 'a.txt') if os.path.isdir(x) else Path(x)\n{deed}"
+    project.suite(body, settings=f'files = "in/*"\nsnapshot = false\nfields.input = "{form}"')
+    return project.write("cases/s/in/a.txt" if form == "$file" else "cases/s/in/d/a.txt", "badly  spaced")
+
+
+def command_suite(project, script, *words, io="json"):
+    project.write("cases/s/tool.py", f"{START}import sys; path = Path(sys.argv[-1])\n{script}\nprint(1)")
+    command = ", ".join([PYTHON, '"tool.py"', *(f'"{word}"' for word in words)])
+    settings = f'repeat = 1\nsnapshot = false\n[subjects.c]\ncommand = [{command}]\nio = "{io}"'
+    project.write("cases/s/traceeval.toml", settings)
+    project.write("cases/s/a.json", {"input": {"args": []}})
+    return project.write("cases/data.txt", "badly  spaced")
+
+
+@pytest.mark.slow(sample=4)
+@pytest.mark.parametrize("args", [(), ("--traceeval-in-process",), ("-n", "1")], ids="".join)
+@pytest.mark.parametrize("form", ["$file", "$dir"])
+@pytest.mark.parametrize("deed", DEEDS)
+def test_an_input_is_put_back(project, deed, form, args):
+    if "crashes" in deed and "--traceeval-in-process" in args:
+        pytest.skip("it would end this process")
+    file = path_suite(project, DEEDS[deed], form)
+    if "link" in deed:
+        file.symlink_to(file.rename(project.path / "cases/real.txt"))
+    before = state(project)
+    run = project.run(*args)
+    assert (list(run.failing.values()), state(project)) == ([["invalid-output"]], before)
+    assert "It has been put back" in run.out
+
+
+def test_what_is_made_in_a_folder_is_set_aside_but_not_what_a_new_link_leads_to(project):
+    deed = "path.with_suffix('.orig').write_text('made'); path.with_name('up').symlink_to('../../..')"
+    path_suite(project, deed, "$dir")
+    before = state(project)
+    run = project.run()
+    assert state(project) == before
+    assert Path(re.search(r"instead is in (\S+)\.", run.out)[1], "a.orig").read_text() == "made"
+
+
+@pytest.mark.parametrize("io", ["json", "cli"])
+def test_a_file_that_the_command_names_is_put_back(project, io):
+    file = command_suite(project, DEEDS["rewrites"], "../data.txt", io=io)
+    assert (project.run().failing, file.read_text()) == ({"a": ["invalid-output"]}, "badly  spaced")
+
+
+def test_an_edit_of_a_named_file_during_a_call_stays(project):
+    editor = "if not os.path.exists('saved'): path.write_text('mine'); open('saved', 'w').close()"
+    file = command_suite(project, editor, "../data.txt")
+    assert ("your own edit" in project.run().out, file.read_text()) == (True, "mine")
+
+
+def test_after_a_kill_the_next_session_says_where_the_input_is(project):
+    file = path_suite(project, "if 'badly' in path.read_text(): path.write_text(''); os.kill(os.getpid(), 9)")
+    assert project.run("--traceeval-in-process", process=True).ret == -9
+    run = project.run()
+    copy = Path(re.search(r"before is in (\S+)\.", run.out)[1])
+    assert (run.ret, (copy / file.name).read_text()) == (1, "badly  spaced")
+    shutil.rmtree(copy)
+    assert project.run().ret == 0
