@@ -50,6 +50,16 @@ def test_it_is_neither_stored_nor_expected_unless_the_case_names_it(project, sor
     assert list(project.stored()) == ["c/stored"]
 
 
+@pytest.mark.parametrize("io", ["text", "cli"])
+def test_nor_is_it_stored_as_a_commands_exit_code(project, io):
+    subject = f'[subjects.c]\nio = "{io}"\ncommand = [{PYTHON}, "-S", "p.py", "command"]'
+    project.write("cases/s/traceeval.toml", f'repeat = 1\nerrors = "snapshot"\n{subject}')
+    project.write("cases/s/p.py", PROGRAM)
+    project.write("cases/s/c.json", [{"id": "stored", "input": '"refuse"'}, {"id": "broken", "input": "1"}])
+    assert project.run("--snapshot-update").failing == {"c/broken": ERROR}
+    assert list(project.stored()) == ["c/stored"]
+
+
 def test_check_call_raises_it_in_the_test(project):
     project.write("traceeval-tests.toml", 'errors = "snapshot"')
     project.write(

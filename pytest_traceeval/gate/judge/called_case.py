@@ -64,6 +64,15 @@ def _with_breakage(calls: Calls, case: Case) -> Calls:
     return replace(calls, processes=marked)
 
 
+def _unless_it_broke(calls: Calls) -> Calls:
+    """A text or `cli` command's exit code is an output, but not where its stderr shows it to be broken."""
+    output = calls.first.output
+    said = output.get("stderr", calls.printed) if isinstance(output, dict) and output.get("exit") else ""
+    if not (sign := breakage(Answer("error", stderr=str(said)), None)):
+        return calls
+    return replace(calls, processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
+
+
 def repeat_of(case: Case, repeat: int) -> int:
     """Return how often a case is called: `repeat` times, unless it asks for fewer."""
     return min(repeat, case.repeat or repeat)
@@ -94,6 +103,8 @@ class CalledCase:
             suite.errors == "snapshot" or isinstance(case.expectation, Raises)
         ):
             self.calls = _with_breakage(self.calls, case)
+        elif suite.errors == "snapshot" and suite.io != "json" and not case.expectation:
+            self.calls = _unless_it_broke(self.calls)
         self._answers = self.calls.processes
         if cleans(suite):
             distinct = {id(answer): answer for answers in self._answers for answer in answers}
