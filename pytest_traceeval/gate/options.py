@@ -1,5 +1,6 @@
 """What a session asks of the gate, apart from each suite's own settings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -36,6 +37,10 @@ class Options:
     """The only cases that an order check is to call."""
     keep_outputs: bool = False
     """Whether the output of a case that has only notes is wanted for a report."""
+    variables: Mapping[str, str] | None = None
+    """The environment that pytest was started with. None outside pytest."""
+    paths: tuple[Path, ...] | None = None
+    """The files and folders that pytest was asked to collect."""
 
 
 @dataclass(frozen=True)

@@ -2,26 +2,25 @@
 
 import os
 from abc import ABC, abstractmethod
-from contextlib import nullcontext
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..checks.determinism import agree
 from ..runs.git.commands import ignored
 from ..runs.git.tree import Tree
-from ..subjects.answer import Answer
 from ..subjects.commands.command import INTERPRETER
 from ..subjects.opening import open_subject
 from ..subjects.spec import Launch, SubjectSpec
+from ..suites.settings.loading import read_suite
 from ..suites.suite import PytestSuite, Suite
-from ..versions.outputs import Outputs, SubjectOutputs
-from .cleaning import clean_answer
+from ..versions.outputs import Outputs, SubjectOutputs, gets_paths
 from .options import Options
 
 # Most sessions open no other version, so `versions/` is imported where it is used.
 if TYPE_CHECKING:
     from ..versions.checkout import Checkout
+    from ..versions.conftests import Start
     from ..versions.sessions import SessionOutputs
 
 
@@ -30,6 +29,13 @@ class Versions(ABC):
 
     def __init__(self, suite: Suite, options: Options) -> None:
         self._suite, self._options = suite, options
+        self._old: Outputs | None = None
+
+    @cached_property
+    def _start(self) -> "Start":
+        from ..versions.conftests import Start
+
+        return Start(self._options.variables or dict(os.environ), self._options.paths)
 
     @property
     @abstractmethod
@@ -52,7 +58,6 @@ class Versions(ABC):
 
 def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
     """Return what starts a subject in the working tree, where the files that it is given are the user's."""
-    gets_paths = suite.input_form in ("$file", "$dir") or any("{file}" in word for word in spec.command)
     argv = spec.command or spec.server
     words = [word.partition("=")[2] if word.startswith("-") else word for word in argv[1:]]
     # The program's own script is for the user to edit, and a file that git ignores is for tools to write.
@@ -74,7 +79,7 @@ def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
         suite.timeout,
         suite.limits,
         options.at_once,
-        gets_paths=gets_paths and spec.io != "cli",
+        gets_paths=gets_paths(suite, spec) and spec.io != "cli",
         named_files=tuple(named),
     )
 
@@ -96,12 +101,20 @@ class SubjectVersions(Versions):
     def today(self) -> Outputs | None:
         """The outputs of the session's subject."""
         name = self._options.subject or str(self._suite.subject)
-        return None if self._suite.subjects[name].build else self.named(name)
+        if self._suite.subjects[name].build:
+            return None
+        launch = self._launch(name)
+        watched = self._old and self._old.beside(launch, self._options.session)
+        return SubjectOutputs(watched or open_subject(launch, session=self._options.session))
 
     def named(self, name: str) -> Outputs:
-        """Return the outputs of one of today's subjects. It never shares modules with this process."""
-        suite, options = self._suite, self._options
-        launch = launch_of(suite, suite.subjects[name], options)
+        """Return the outputs of another of today's subjects. It never shares modules with this process."""
+        from ..versions.named import NamedVersion, needs_care
+
+        suite, options, launch = self._suite, self._options, self._launch(name)
+        today = suite.subjects.get(options.subject or "") or suite.subjects[str(suite.subject)]
+        if needs_care(launch.spec, today):
+            return NamedVersion(suite, launch, today, options.session)
         return SubjectOutputs(open_subject(launch, session=options.session))
 
     def at(self, name: str, tree: Tree) -> Outputs:
@@ -110,29 +123,26 @@ class SubjectVersions(Versions):
 
         suite, options = self._suite, self._options
         chosen = options.subject if options.subject in suite.subjects else None
-        return SubjectOutputs(OldVersion(name, tree, suite, chosen, self._agree, options.at_once))
+        self._old = OldVersion(name, tree, suite, chosen, self._start, options.at_once)
+        return self._old
 
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Build the subject as the checkout's own settings describe it."""
-        import time
-
         from ..versions.commit import subject_in
-        from ..versions.copy import Copy
-        from ..versions.subject import CopiedSubject
+        from ..versions.subject import CheckoutSubject
 
-        settings = checkout.moved(self._suite.path)
-        spec = subject_in(settings.read_bytes() if settings.exists() else None, self._suite, None)
-        copy = Copy(checkout.working_tree, checkout.home)
-        copy.connect(checkout.names)
-        subject = CopiedSubject(self._suite, spec, copy, checkout.names)
-        try:
-            subject.build()
-        finally:
-            checkout.built_at = time.time() if spec.build else checkout.built_at
+        suite, settings = self._suite, checkout.moved(self._suite.path)
+        then = (
+            read_suite(suite.path, suite.project, source=settings.read_bytes())
+            if settings.exists()
+            else suite
+        )
+        subject = CheckoutSubject(suite, subject_in(then, suite, None), checkout, self._start)
+        subject.build()
         return SubjectOutputs(subject)
 
-    def _agree(self, one: Answer, other: Answer) -> bool:
-        return agree(clean_answer(self._suite, one), clean_answer(self._suite, other))
+    def _launch(self, name: str) -> Launch:
+        return launch_of(self._suite, self._suite.subjects[name], self._options)
 
 
 class SessionVersions(Versions):
@@ -146,19 +156,22 @@ class SessionVersions(Versions):
         return self._open()
 
     def at(self, name: str, tree: Tree) -> Outputs:
-        """Return the outputs of sessions in a copy of the commit."""
-        from ..versions.sessions import checkout_of
+        """Return the outputs of sessions in a checkout of the commit."""
+        from ..versions.checkout import Checkout
 
-        return self._open(checkout=partial(checkout_of, tree), name=name)
+        return self._open(partial(Checkout, tree), name, self.today)
 
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Return the outputs of sessions in the checkout."""
-        from ..versions.copy import Copy
+        return self._open(lambda: checkout)
 
-        copy = Copy(checkout.working_tree, checkout.home)
-        return self._open(checkout=partial(nullcontext, (copy, checkout.names)))
-
-    def _open(self, **version: Any) -> "SessionOutputs":
+    def _open(
+        self,
+        checkout: "Callable[[], Checkout] | None" = None,
+        name: str = "",
+        today: "SessionOutputs | None" = None,
+    ) -> "SessionOutputs":
         from ..versions.sessions import SessionOutputs
 
-        return SessionOutputs(self._suite, self._options.repeat or self._suite.repeat, **version)
+        repeat = self._options.repeat or self._suite.repeat
+        return SessionOutputs(self._suite, repeat, self._start, checkout, name, today)

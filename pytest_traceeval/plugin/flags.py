@@ -1,6 +1,7 @@
 """pytest's command line and ini options."""
 
 import argparse
+import json
 import os
 import shlex
 from itertools import pairwise
@@ -187,6 +188,8 @@ def options(config: pytest.Config) -> "Options":
         # Never one alone, or its core would stand idle between one process and the next.
         at_once=max(system.cores() // worker["workercount"], 2) if worker.get("workercount", 1) > 1 else None,
         keep_outputs=given("traceeval_html"),
+        variables=json.loads(worker.get("traceeval_variables", "null")) or config.stash.get(VARIABLES, None),
+        paths=tuple(config.invocation_params.dir / str(one).partition("::")[0] for one in config.args),
     )
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shlex
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..findings import Finding, Rejected
@@ -37,11 +38,7 @@ class Built:
         if state.failure is None:
             state.failure = self._build_once(self._session) if self._session else self._build()
         if state.failure:
-            how, *output = state.failure
-            message = (
-                f"The build `{shlex.join(self._launch.spec.build)}` {how}, so the subject was not called."
-            )
-            raise Rejected(Finding("build-failed", message, tuple(output), "Fix the build."))
+            raise _failed("build", self._launch.spec.build, state.failure)
 
     def close(self) -> Answer | None:
         """End the subject's processes."""
@@ -60,18 +57,33 @@ class Built:
             return list(json.loads(stamp.read_text("utf-8")))
 
     def _build(self) -> list[str]:
-        """Run the build. Return [] if it succeeds; otherwise how it ended, then the lines that it printed."""
-        spec = self._launch.spec
-        try:
-            child = Child(spec.build, self._launch.folder, spec.env)
-        except OSError as error:
-            return [f"cannot be started ({error.strerror})"]
-        try:
-            child.send(b"", last=True)
-            while child.code is None:
-                exchange([child])
-                child.keep_printed(bytes(child.stdout))
-                child.stdout.clear()
-        finally:
-            child.kill()
-        return [system.ending(child.code), *child.take_printed().splitlines()] if child.code else []
+        launch = self._launch
+        return _run(launch.spec.build, launch.folder, launch.with_variables(launch.spec.env))
+
+
+def run_step(name: str, argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
+    """Run a command that a subject needs first, such as its `install`. Raises Rejected if it fails."""
+    if failure := _run(argv, folder, env):
+        raise _failed(name, argv, failure)
+
+
+def _failed(name: str, argv: Sequence[str], failure: Sequence[str]) -> Rejected:
+    message = f"The {name} `{shlex.join(argv)}` {failure[0]}, so the subject was not called."
+    return Rejected(Finding("build-failed", message, tuple(failure[1:]), f"Fix the {name}."))
+
+
+def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> list[str]:
+    """Return [] if the command succeeds; otherwise how it ended, then the lines that it printed."""
+    try:
+        child = Child(argv, folder, env)
+    except OSError as error:
+        return [f"cannot be started ({error.strerror})"]
+    try:
+        child.send(b"", last=True)
+        while child.code is None:
+            exchange([child])
+            child.keep_printed(bytes(child.stdout))
+            child.stdout.clear()
+    finally:
+        child.kill()
+    return [system.ending(child.code), *child.take_printed().splitlines()] if child.code else []

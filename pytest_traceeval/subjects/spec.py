@@ -1,13 +1,14 @@
 """How a suite's settings describe a subject."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..values.limits import Limits
+from .process.child import UNSET
 from .python.importing import ImportPath
 from .surroundings import Surroundings, free_to_vary
 
@@ -33,6 +34,9 @@ class SubjectSpec:
     env: Mapping[str, str] = field(default_factory=dict)
     interpreter: str | None = None
     vary: tuple[str, ...] = ()
+    # These two only set another version up, so they make no other subject.
+    lend: tuple[str, ...] = field(default=(), compare=False)
+    install: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def varied(self) -> frozenset[str]:
@@ -78,6 +82,14 @@ class Launch:
     """Whether it is given the paths of the user's own case files."""
     named_files: tuple[Path, ...] = ()
     """The project's files that its command names. Like case files, they are put back if it changes them."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Stand in for inherited ones, so the subject's `env` and `vary` override them."""
+    startup: str = ""
+    """A folder that stays first on PYTHONPATH, whoever sets that."""
+    path: Sequence[str] | None = None
+    """A Python subject's `sys.path`, in place of this process's."""
+    is_measured: bool = True
+    """Whether it counts for coverage, as only today's code does."""
     build: BuildState = field(default_factory=BuildState, init=False)
     """Shared by all subjects that are opened from this launch, so that they build once."""
 
@@ -100,7 +112,16 @@ class Launch:
 
     def env(self, number: int) -> dict[str, str]:
         """Return the variables that are set for process `number`, counted from 1."""
-        return self.surroundings(number).env(self.spec.env)
+        return self.with_variables(self.surroundings(number).env(self.spec.env))
+
+    def with_variables(self, own: Mapping[str, str]) -> dict[str, str]:
+        """Return the subject's own variables on top of `variables`."""
+        env = {**self.variables, **own}
+        if self.startup:
+            given = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
+            others = (one for one in given if one not in ("", UNSET, self.startup))
+            env["PYTHONPATH"] = os.pathsep.join([self.startup, *others])
+        return env
 
     def umask(self, number: int) -> int:
         """Return the umask of process `number`, or -1 to leave it."""

@@ -16,10 +16,9 @@ from ..runs.git import commands as git
 from ..runs.git.tree import Tree
 from .cloning import clone
 from .files import File, copy_file, read_file, working_files, write_file
-from .folders import PrivateFolder, no_room
+from .folders import PrivateFolder, no_room, own_folders
+from .watch import STARTUP
 
-STARTUP = Path(__file__).with_name("startup")
-"""The folder which, on PYTHONPATH, leads a Python's imports into a checkout and notes what it uses."""
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -37,6 +36,10 @@ class Checkout:
         """It has the working tree's name, which a program may print."""
         self.built_at = 0.0
         """When a build last ended here."""
+        self.lent: set[str] = set()
+        """The ignored files that are copies of today's."""
+        self.installed: dict[str, File | None] | None = None
+        """The pin files that its packages agree with, once it has been given any."""
         try:
             found = {
                 path.relative_to(self.top).as_posix(): same for path, same in clone(tree, self.top, tree.top)
@@ -108,6 +111,7 @@ class Checkout:
             ):
                 copy_file(today, here)
                 self._mend_links([name])
+                self.lent.add(name)
                 # Older than any source, so that a build makes its own.
                 os.utime(here, (1e9, 1e9), follow_symlinks=False)
 
@@ -115,10 +119,11 @@ class Checkout:
         """Remove the checkout."""
         self.private.close()
 
-    def variables(self, given: Mapping[str, str]) -> dict[str, str]:
+    def variables(self, given: Mapping[str, str], *, keeps_bytecode: bool = False) -> dict[str, str]:
         """Return the whole environment for a program that runs here, in place of the `given` one.
 
         It has a home, cache, temporary and build folders of its own, and its Pythons import from here.
+        `keeps_bytecode` makes them start sooner, but a warning from compiling is then printed only once.
         """
         dropped = (
             "GIT_DIR",
@@ -129,10 +134,11 @@ class Checkout:
             "PWD",
         )
         env = {name: self.moved_in(value) for name, value in given.items() if name not in dropped}
-        env |= self.private.variables(given)
+        env |= own_folders(self.home, self.working_tree, given) | {"PYTHONDONTWRITEBYTECODE": "1"}
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), env.get("PYTHONPATH")]))
         places = {"checkout": str(self.working_tree), "copy": str(self.top), "packages": self.packages}
-        return env | {"TRACEEVAL_COPY": json.dumps(places | {"compiled": ""})}
+        places["compiled"] = str(self.home / "compiled") if keeps_bytecode else ""
+        return env | {"TRACEEVAL_COPY": json.dumps(places)}
 
     @cached_property
     def packages(self) -> dict[str, str]:
@@ -156,6 +162,11 @@ class Checkout:
                 if module not in found or (self.top / name).exists():
                     found[module] = root
         return found
+
+    def is_own(self, path: str) -> bool:
+        """Whether a file is this version's alone: it lies here, and is no copy of an ignored one."""
+        name = Path(os.path.relpath(path, self.top)).as_posix()
+        return path.startswith(str(self.home) + os.sep) and name not in self.lent
 
     def owns(self, path: Path) -> bool:
         """Whether a path lies in the working tree, and not in an environment that only that has."""

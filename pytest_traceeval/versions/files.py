@@ -3,16 +3,14 @@
 import os
 import shutil
 import stat
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..runs.git import commands as git
-from ..whole_files import replacing
+from ..subjects.commands.command import SCRIPTS
 
-_SUBMODULE = b"160000"
-_LONGEST_TEXT = 1_000_000
+_COMPILED = "c h cc cpp cxx hpp go rs zig hs ml swift nim f90 java kt cs pyx tsx jsx so dylib class wasm"
 
 
 @dataclass(frozen=True)
@@ -50,11 +48,6 @@ def write_file(path: Path, file: File | None) -> None:
         path.chmod(0o755 if file.is_program else 0o644)
 
 
-def committed_files(top: Path, commit: str) -> list[str]:
-    """Return the path of each file in a commit."""
-    return _names(git.run(top, "ls-tree", "-r", "-z", "--name-only", commit))
-
-
 def working_files(top: Path) -> list[str]:
     """Return the path of each file in the working tree that git does not ignore, submodules included."""
     found = []
@@ -67,21 +60,6 @@ def working_files(top: Path) -> list[str]:
     return sorted(set(found))
 
 
-def export(top: Path, commit: str, folder: Path) -> None:
-    """Write a commit's files into a folder as a checkout would, with those of its submodules."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="traceeval-") as scratch:
-        index = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-        whole = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
-        git.run(top, *whole, "read-tree", commit, env=index)
-        git.run(top, *whole, "checkout-index", "--all", f"--prefix={folder}/", env=index)
-    for row in git.run(top, "ls-tree", "-r", "-z", commit).split(b"\0"):
-        if row.startswith(_SUBMODULE):
-            facts, name = os.fsdecode(row).split("\t", 1)
-            if (top / name / ".git").exists():
-                export(top / name, facts.split()[2], folder / name)
-
-
 def copy_file(source: Path, target: Path) -> None:
     """Copy a file with its mode, or a link as a link, and make the folders above it."""
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -89,22 +67,13 @@ def copy_file(source: Path, target: Path) -> None:
     shutil.copy(source, target, follow_symlinks=False)
 
 
-def read_text(path: Path) -> str:
-    """Return a script or other text. It is empty for a file that is binary, very long or not to be read."""
-    try:
-        data = path.read_bytes() if path.is_file() and path.stat().st_size < _LONGEST_TEXT else b""
-    except OSError:
-        return ""
-    return "" if b"\0" in data else os.fsdecode(data)
-
-
-def write_program(path: Path, text: str) -> None:
-    """Write a script unless it is there already. Another process never sees half of it."""
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        with replacing(path) as ready:
-            ready.write_bytes(os.fsencode(text))
-            ready.chmod(0o755)
+def is_code(path: Path) -> bool:
+    """Whether a file is a program, a library or the source of one."""
+    if path.suffix in SCRIPTS or path.suffix[1:] in _COMPILED.split():
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        return os.access(path, os.X_OK) or file.read(2) == b"#!"
+    return False
 
 
 def files_in(folder: Path) -> list[str]:

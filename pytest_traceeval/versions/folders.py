@@ -15,13 +15,14 @@ from platformdirs import user_cache_path
 from ..errors import TraceevalError
 from ..subjects.process.folders import TemporaryFolder
 from ..subjects.surroundings import toolchain_folders
+from .files import copy_file
 
 _ALWAYS = ("HOME", "TMPDIR", "CARGO_INSTALL_ROOT", "GOBIN")
-_IF_SET = (
-    "TMP TEMP XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CONFIG_HOME PYTHONPYCACHEPREFIX GOCACHE "
-    "CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR CARGO_BUILD_BUILD_DIR CCACHE_DIR ZIG_LOCAL_CACHE_DIR "
-    "MIX_BUILD_ROOT MIX_BUILD_PATH DUNE_BUILD_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR GOTMPDIR"
+_CACHES = (
+    "TMP TEMP XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME PYTHONPYCACHEPREFIX GOCACHE GOTMPDIR CCACHE_DIR "
+    "ZIG_LOCAL_CACHE_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR"
 )
+_BUILDS = "CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR CARGO_BUILD_BUILD_DIR MIX_BUILD_ROOT DUNE_BUILD_DIR"
 # The settings of package managers say where packages come from.
 _SETTINGS = (
     ".npmrc",
@@ -38,7 +39,6 @@ class PrivateFolder:
 
     def __init__(self, working_tree: Path) -> None:
         """Also removes the folders that killed processes left. Raises TraceevalError if there is no room."""
-        self._working_tree = working_tree
         cache = user_cache_path("pytest-traceeval", appauthor=False).resolve()
         try:
             if cache.is_relative_to(working_tree):
@@ -55,24 +55,33 @@ class PrivateFolder:
             raise no_room(cache, error) from None
         self.close = weakref.finalize(self, _remove, folder, lock)
 
-    def variables(self, given: Mapping[str, str]) -> dict[str, str]:
-        """Return the variables that move home, cache, temporary and build folders into this one."""
-        shared = [name for name in _IF_SET.split() if os.path.isabs(given.get(name, ""))]
-        names = [
-            *_ALWAYS,
-            *(one for one in shared if not Path(given[one]).is_relative_to(self._working_tree)),
-        ]
-        own = {name: self.path / "own" / name for name in names}
-        if not own["HOME"].exists():
-            for name in _SETTINGS:
-                with suppress(OSError):
-                    data = Path.home().joinpath(name).read_bytes()
-                    (own["HOME"] / name).parent.mkdir(parents=True, exist_ok=True)
-                    (own["HOME"] / name).write_bytes(data)
-        for folder in own.values():
-            folder.mkdir(parents=True, exist_ok=True)
-        tools = {name: folder for name, folder in toolchain_folders().items() if name != "XDG_CACHE_HOME"}
-        return tools | {name: str(folder) for name, folder in own.items()}
+
+def own_folders(home: Path, working_tree: Path, given: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables that move the home, cache, temporary and build folders into `home`."""
+    caches = (name for name in _CACHES.split() if given.get(name))
+    own = {
+        name: home / f"own-{name}" for name in (*_ALWAYS, *caches, *shared_build_folders(working_tree, given))
+    }
+    for name in () if own["HOME"].exists() else _SETTINGS:
+        with suppress(OSError):
+            if (file := Path.home() / name).is_file():
+                copy_file(file.resolve(), own["HOME"] / name)
+    for folder in own.values():
+        folder.mkdir(exist_ok=True)
+    tools = {name: folder for name, folder in toolchain_folders().items() if name != "XDG_CACHE_HOME"}
+    return tools | {name: str(folder) for name, folder in own.items()}
+
+
+def shared_build_folders(working_tree: Path, given: Mapping[str, str]) -> list[str]:
+    """Return the variables that send builds to a folder outside the working tree."""
+    paths = {name: Path(given.get(name, "")) for name in _BUILDS.split()}
+    return [name for name, one in paths.items() if one.is_absolute() and not one.is_relative_to(working_tree)]
+
+
+def usual_paths(env: Mapping[str, str]) -> dict[str, str]:
+    """Map each folder that `own_folders` gave to the one that it stands for."""
+    usual = {"TMPDIR": tempfile.gettempdir(), **os.environ}
+    return {one: usual.get(name, name) for name, one in env.items() if one.endswith(f"{os.sep}own-{name}")}
 
 
 def no_room(folder: Path, error: Exception) -> TraceevalError:

@@ -4,8 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 
 from ..subjects.answer import Answer, Calls, Request, Subject
+from ..subjects.spec import Launch, SubjectSpec
+from ..suites.suite import Suite
 
 NEW_CASE = "new-case"
+
+
+def gets_paths(suite: Suite, spec: SubjectSpec) -> bool:
+    """Whether a subject is given the paths of case files, and so could change them."""
+    return suite.input_form in ("$file", "$dir") or any("{file}" in word for word in spec.command)
 
 
 class Outputs(ABC):
@@ -13,6 +20,20 @@ class Outputs(ABC):
 
     is_conclusive = True
     """Whether it answers every key, and is proven to run that version. If not, approved outputs bind too."""
+
+    @property
+    def unwatched(self) -> str:
+        """What could not be watched in the calls that were compared, for the summary."""
+        return ""
+
+    @property
+    def settings(self) -> Suite | None:
+        """The suite as this version describes it, where it has settings of its own."""
+        return None
+
+    def beside(self, launch: Launch, session: str | None) -> Subject | None:
+        """Return today's subject, if it must be watched in order to be compared with this version."""
+        return None
 
     def prepare(self, keys: Collection[str]) -> Collection[str]:
         """Do the work that these keys share. Return the keys that came of it, which may be more or fewer."""

@@ -4,35 +4,40 @@ import os
 import pickle
 import re
 import sys
-import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+import tomllib
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected, note
-from ..runs.git.tree import Tree
 from ..subjects.answer import Answer, Calls, Request
 from ..subjects.opening import open_subject
+from ..subjects.process.child import only
+from ..subjects.process.folders import TemporaryFolder
+from ..subjects.process.system import system
+from ..subjects.python.importing import ImportPath
 from ..subjects.spec import Launch, SubjectSpec
 from ..suites.check_keys import file_of, test_of
+from ..suites.settings.loading import suite_with
 from ..suites.suite import Suite
-from ..values.limits import Limits
 from ..values.wire import unpack
-from .cache import scratch_folder
-from .copy import Copy
-from .files import committed_files, copy_file, export, working_files
+from .checkout import Checkout
+from .conftests import Start
+from .evidence import TOOLS, Evidence, Refusal
+from .files import read_file
+from .folders import PrivateFolder, usual_paths
+from .old import UNWATCHED, check_differs, refusal_of
 from .outputs import NEW_CASE, Outputs
-from .sources import is_code
-from .subject import CopiedSubject, with_paths
-from .watch import Watch
+from .packages import provide
+from .subject import with_paths
+from .watch import STARTUP, Watch
 
 _PLUGIN = "pytest_traceeval.plugin.fixture.recording"
-_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test|conftest)\.py$)")
+_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test)\.py$)")
 _DAY = 24 * 60 * 60
-Checkout = tuple[Copy, Sequence[str]]
-"""A copy of the project, with the names of the files of both versions."""
 
 
 @dataclass
@@ -59,14 +64,17 @@ class SessionOutputs(Outputs):
         self,
         suite: Suite,
         repeat: int,
-        checkout: Callable[[], AbstractContextManager[Checkout | None]] = nullcontext,
+        start: Start,
+        checkout: Callable[[], Checkout] | None = None,
         name: str = "",
+        today: "SessionOutputs | None" = None,
     ) -> None:
-        """`checkout` gives the copy to run in, or None for the working tree.
+        """`checkout` gives the checkout to run in, once. Without it, sessions run in the working tree.
 
-        A version with a `name` is a baseline: a check that it lacks is `new-case`, and not a failure.
+        A version with a `name` is a baseline: a check that it lacks is `new-case`, and not a failure. It is
+        compared with the sessions of `today`, or else with this process.
         """
-        self._suite, self._checkout, self._name = suite, checkout, name
+        self._suite, self._start, self._open, self._name, self._today = suite, start, checkout, name, today
         self.recorded = Recording(set(), repeat)
         self._keys: dict[str, list[str]] = {}
         self._refusal: Finding | None = None
@@ -82,13 +90,9 @@ class SessionOutputs(Outputs):
         """Run these tests, or with None all that take the fixture, and add what they give to `recorded`."""
         done = Recording(tests, self.recorded.repeat)
         try:
-            with self._checkout() as checkout, tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
-                done = _record(self._suite, done, checkout, Path(folder))
-        except (TraceevalError, OSError) as error:
-            message = f"The tests cannot be run{self._name and f' on {self._name}'}: {error}"
-            self._refusal = Finding(
-                "baseline-refused", message, remedy="Correct that, or name another commit."
-            )
+            done = self._record(done)
+        except (Refusal, Rejected, TraceevalError, OSError) as error:
+            self._refusal = refusal_of(f"The code{self._name and f' at {self._name}'}", error)
         self._keys |= {test: [] for test in (*(tests or ()), *done.tags)}
         for key in done.checks:
             self._keys[test_of(key)].append(key)
@@ -99,6 +103,11 @@ class SessionOutputs(Outputs):
     def call(self, request: Request, repeat: int) -> Calls:
         """Return what a check was given. Its test has already decided how often to call."""
         self.prepare([request.key])
+        if self._name and not self._refusal:
+            try:
+                self._check(request.key)
+            except Refusal as error:
+                raise Rejected(refusal_of(f"The code at {self._name}", error)) from None
         if self._refusal:
             raise Rejected(self._refusal)
         if request.key in self.recorded.checks:
@@ -113,77 +122,96 @@ class SessionOutputs(Outputs):
     def close(self) -> None:
         """No process outlives its session."""
 
+    @property
+    def unwatched(self) -> str:
+        """Today's tests run in pytest's own process, of which only the modules are known."""
+        return "of today's tests, only the modules were watched" + (
+            "" if system.can_trace() else f"; {UNWATCHED}"
+        )
 
-@contextmanager
-def checkout_of(tree: Tree) -> Iterator[Checkout]:
-    """Give a temporary copy of a commit."""
-    with scratch_folder(tree.top) as home:
-        copy = Copy(tree.top, home)
-        names = sorted({*committed_files(tree.top, tree.commit), *working_files(tree.top)})
-        export(tree.top, tree.commit, copy.top)
-        copy.lead_in(names)
-        copy.connect(names)
-        yield copy, names
+    @cached_property
+    def settings(self) -> Suite | None:
+        """The tests' suite as the commit describes it. It needs no settings file."""
+        data = self._checkout.tree.file(self._suite.path) if self._checkout else None
+        try:
+            return suite_with(self._suite, tomllib.loads((data or b"").decode("utf-8-sig")))
+        except ValueError as error:
+            raise TraceevalError(f"{self._suite.shown} at {self._name}: {error}") from None
 
+    @cached_property
+    def _checkout(self) -> Checkout | None:
+        return self._open() if self._open else None
 
-def _record(suite: Suite, asked: Recording, checkout: Checkout | None, folder: Path) -> Recording:
-    """Run one session. Raises TraceevalError if it cannot be kept from running today's code."""
-    files = sorted({file_of(test) for test in asked.tests or () if (suite.root / file_of(test)).exists()})
-    if asked.tests and not files:
-        return asked
-    file = folder / "recording"
-    file.write_bytes(pickle.dumps(asked))
-    command = (
-        sys.executable,
-        "-m",
-        "pytest",
-        "-p",
-        _PLUGIN,
-        "--rootdir=.",
-        "-o",
-        f"cache_dir={folder}/cache",
-    )
-    env = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
-    env |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
-    spec = SubjectSpec("pytest", command=(*command, "-q", "--tb=line", *files), io="text", env=env)
-    # A mixture of two versions may never end.
-    suite = replace(suite, timeout=suite.timeout * (len(asked.tests) + 1) if asked.tests else _DAY)
-    paths = {}
-    if checkout:
-        calls = _call_in_copy(suite, spec, files, *checkout)
-        paths[str(checkout[0].top)] = str(checkout[0].checkout)
-    else:
-        with closing(open_subject(Launch(spec, suite.imports, suite.timeout))) as session:
-            calls = session.call(Request(""), 1)
-    done: Recording = pickle.loads(file.read_bytes())
-    if done == asked:
-        done.errors[""] = f"pytest {calls.first.message or 'collected nothing'}"
-    for key, given in done.checks.items():
-        answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
-        done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
-    return done
+    @cached_property
+    def _watch(self) -> Watch:
+        if checkout := self._checkout:
+            return Watch(checkout.private, checkout.moved(self._suite.root))
+        return Watch(PrivateFolder(self._suite.root), self._suite.root)
 
+    @cached_property
+    def _evidence(self) -> Evidence:
+        assert self._checkout
+        tools = self._start.variables.get(TOOLS, "").split()
+        return Evidence(self._checkout, self._watch, self._suite.shown, tools)
 
-def _call_in_copy(
-    suite: Suite, spec: SubjectSpec, files: Sequence[str], copy: Copy, names: Sequence[str]
-) -> Calls:
-    """Run today's test files, with their conftest.py files and our settings, on the copy's code."""
-    root = suite.root.resolve()
-    conftests = {root / above / "conftest.py" for file in files for above in Path(file).parents}
-    for path in {*conftests, *(root / file for file in files), root / suite.path.name}:
-        name = path.relative_to(copy.checkout).as_posix()
-        # A module that holds its own tests is part of the program, and stays the version's.
-        if path.exists() and (
-            _TEST_FILE.search(name) or not copy.moved(path).exists() or path.suffix != ".py"
-        ):
-            copy_file(path.resolve(), copy.moved(path))
-            copy.lead_in([name])
-    watch = Watch(copy.home)
-    # The suite's limit is for one output, and not for what pytest prints.
-    with closing(CopiedSubject(replace(suite, limits=Limits()), watch.watched(spec, {}), copy, names)) as one:
-        calls = one.call(Request(""), 1)
-    for path in filter(copy.owns, map(Path, watch.take()[0])):
-        name = path.relative_to(copy.checkout).as_posix()
-        if (name in names or is_code(path)) and copy.differs(name):
-            raise TraceevalError(f"they used today's {name}, by a path that cannot be redirected.")
-    return calls
+    def _check(self, key: str) -> None:
+        evidence = self._evidence
+        evidence.today = self._today._watch if self._today and self._today._keys else None
+        evidence.check()
+        if key not in self.recorded.checks:
+            evidence.explain_failure(self._watch.called["missed"], new_files=False)
+
+    def _record(self, asked: Recording) -> Recording:
+        """Run one session, and return what it has filled in."""
+        suite, checkout = self._suite, self._checkout
+        files = sorted({file_of(test) for test in asked.tests or () if (suite.root / file_of(test)).exists()})
+        if asked.tests and not files:
+            return asked
+        python, root, env, paths = sys.executable, suite.root, dict(self._start.variables), {}
+        if checkout:
+            if self._name:
+                check_differs(checkout, self._name)
+            self._give_tests(checkout, files)
+            root, env = checkout.moved(root), checkout.variables(env)
+            paths = {str(checkout.top): str(checkout.working_tree)} | usual_paths(env)
+            lend, install = (suite.settings.get(key, ()) for key in ("lend", "install"))
+            python = provide(checkout, root, lend, install, only(env | self._watch.variables)) or python
+            self._watch.take(building=True)
+        with TemporaryFolder() as folder:
+            file = Path(folder, "recording")
+            file.write_bytes(pickle.dumps(asked))
+            options = ("-p", _PLUGIN, "--rootdir=.", "-o", f"cache_dir={folder}/cache", "-q", "--tb=line")
+            own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
+            own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
+            spec = SubjectSpec(
+                "pytest", command=(python, "-m", "pytest", *options, *files), io="text", env=own
+            )
+            # A mixture of two versions may never end.
+            timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else _DAY
+            # Nothing is concluded from what a trial uses.
+            watched = self._watch.variables if self._name or not checkout else {}
+            launch = Launch(
+                spec, ImportPath(root), timeout, variables=only(env | watched), startup=str(STARTUP)
+            )
+            with closing(open_subject(launch)) as session:
+                ended = session.call(Request(""), 1).first
+            done: Recording = pickle.loads(file.read_bytes())
+        self._watch.take()
+        if done == asked:
+            done.errors[""] = f"pytest {ended.message or 'collected nothing'}"
+        for key, given in done.checks.items():
+            answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
+            done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
+        return done
+
+    def _give_tests(self, checkout: Checkout, files: Sequence[str]) -> None:
+        """Today's test files are the cases. Each `conftest.py` stays the version's, as its variables must."""
+        root = self._suite.root.resolve()
+        packages = {root / above / "__init__.py" for file in files for above in Path(file).parents}
+        for path in (*(root / file for file in files), root / self._suite.path.name, *packages):
+            name = path.relative_to(checkout.working_tree).as_posix()
+            is_new = not checkout.moved(path).exists()
+            # A module that holds its own tests is part of the program, and stays the version's.
+            is_test = _TEST_FILE.search(name) and (is_new or path not in packages)
+            if path.exists() and (is_test or path.suffix != ".py" or (is_new and path not in packages)):
+                checkout.put({name: read_file(path.resolve())})

@@ -1,67 +1,64 @@
-"""Seeing which files a subject in a copy really reads, and which programs it really starts."""
+"""Seeing which files a version really uses. Python reports its own, and the system any program's."""
 
 import os
-import re
-import shlex
-import shutil
-import uuid
-from collections.abc import Mapping
-from dataclasses import replace
+import tempfile
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import source_from_cache
 from pathlib import Path
 
-from ..subjects.spec import SubjectSpec
-from .cache import name_for
-from .files import write_program
-from .redirect import PYTHON, search_path
+from ..subjects.process.child import TRACE
+from ..subjects.process.system import system
+from .folders import PrivateFolder
 
-_VARIABLE = "TRACEEVAL_SEEN"
-"""Names the log. `sitecustomize` writes to it too."""
-_READ = re.compile(r'O_RD.* = \d+<([\\x0-9a-f]+)>$|execve\("([\\x0-9a-f]+)"', re.MULTILINE)
+Seen = defaultdict[str, set[str]]
+"""Real paths, under "ran", "used", "listed", "wrote" and "missed". "python" has each Python that reported."""
+STARTUP = Path(__file__).with_name("startup")
+"""The folder which, on PYTHONPATH, leads a Python's imports into a checkout and notes what it uses."""
 
 
 class Watch:
-    """A log to which the subject's processes add `read PATH` and `start PROGRAM`, each ended by a NUL."""
+    """The logs of one version's processes."""
 
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._log = home / f"seen-{uuid.uuid4().hex}"
+    def __init__(self, private: PrivateFolder, folder: Path) -> None:
+        """The logs are kept in `private`. `folder` is where the processes start."""
+        self._private, self.folder = private, folder
+        logs = tempfile.mkdtemp(dir=private.path)
+        self.variables = {"TRACEEVAL_SEEN": os.path.join(logs, "python"), TRACE: os.path.join(logs, "system")}
+        """A process is watched if it is started with these."""
+        self._read = dict.fromkeys(self.variables.values(), 0)
+        self.built: Seen = defaultdict(set)
+        """All that was seen while the version was being set up."""
+        self.called: Seen = defaultdict(set)
+        """All that was seen in its calls."""
 
-    def watched(self, spec: SubjectSpec, programs: Mapping[str, str]) -> SubjectSpec:
-        """Return the subject with the log, and with a PATH on which each of `programs` notes its start."""
-        env = {**spec.env, _VARIABLE: str(self._log)}
-        if programs:
-            folder = self._home / f"watch-{name_for(programs)}"
-            for word, program in programs.items():
-                note = f"printf 'start %s\\0' {shlex.quote(word)} >> \"${{{_VARIABLE}:-/dev/null}}\""
-                write_program(folder / word, f'#!/bin/sh\n{note}\nexec {shlex.quote(program)} "$@"\n')
-            env["PATH"] = os.pathsep.join([str(folder), search_path(spec)])
-        return replace(spec, env=env)
+    def take(self, *, building: bool = False) -> Seen:
+        """Return what was seen since this was last asked, and add it to `built` or `called`."""
+        python, traced = (self._more(*pair) for pair in zip(self._read, (b"\0", b"\n"), strict=True))
+        rows = [row.partition(" ")[::2] for row in os.fsdecode(python).split("\0")[:-1]]
+        seen: Seen = defaultdict(set)
+        for verb, path in {*rows, *system.read_trace(traced, self.folder)}:
+            seen[verb].add(os.path.realpath(path) if verb == "wrote" else real_path(path))
+        seen["used"] |= seen["ran"]
+        for verb, paths in seen.items():
+            (self.built if building else self.called)[verb] |= paths
+        return seen
 
-    def take(self) -> tuple[list[str], list[str]]:
-        """Return the paths read and the programs started since this was last asked."""
-        rows = [row.partition(" ") for row in _take(self._log).split("\0")]
-        read, started = ({name for verb, _, name in rows if verb == one} for one in ("read", "start"))
-        return sorted(read), sorted(started)
-
-    def traced(self, spec: SubjectSpec) -> SubjectSpec | None:
-        """Return the subject under strace. None if that is not installed, or Python notes its own reads."""
-        argv, strace = spec.command or spec.server, shutil.which("strace")
-        if not strace or not argv or PYTHON.fullmatch(os.path.basename(argv[0])):
-            return None
-        argv = (strace, "-fqqyxx", "-etrace=/^(open|execve)", f"-o{self._log}.trace", "-z", *argv)
-        return replace(spec, command=argv) if spec.command else replace(spec, server=argv)
-
-    def take_traced(self) -> list[str]:
-        """Return the files that the subject read or ran under strace."""
-        found = _READ.findall(_take(Path(f"{self._log}.trace")))
-        paths = {os.fsdecode(bytes.fromhex("".join(pair).replace("\\x", ""))) for pair in found}
-        return sorted(path for path in paths if os.path.isabs(path) and os.path.isfile(path))
+    def _more(self, log: str, end: bytes) -> bytes:
+        """Return the whole rows that a log has gained."""
+        with suppress(FileNotFoundError), open(log, "rb") as file:
+            file.seek(self._read[log])
+            data = file.read()
+            data = data[: data.rfind(end) + 1]
+            self._read[log] += len(data)
+            return data
+        return b""
 
 
-def _take(log: Path) -> str:
-    try:
-        data = log.read_bytes()
-    except OSError:
-        return ""
-    log.unlink()
-    return os.fsdecode(data)
+@lru_cache(maxsize=2**14)
+def real_path(path: str) -> str:
+    """Return a path without links. Python reads bytecode in place of its source, so that counts as it."""
+    with suppress(ValueError):
+        path = source_from_cache(path)
+    return os.path.realpath(path)

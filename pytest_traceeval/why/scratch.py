@@ -25,7 +25,7 @@ class Scratch:
             for suite in (one for one in suites if one.subjects):
                 # The suite's cases report old settings that cannot be read.
                 with suppress(TraceevalError):
-                    CommittedSubject(tree, suite, None).complete(old.top)
+                    CommittedSubject(old, suite, None).complete()
             self.diff = Diff(old.top, self._checkout.top, old.changed)
         self._undone: dict[str, File | None] = {}
 

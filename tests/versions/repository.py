@@ -26,3 +26,9 @@ def edit(project, name, old, new):
 
 def script(project, name, body):
     project.write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
+
+
+def branch(project, repo):
+    """Start a branch that differs from main in nothing that a program uses."""
+    repo.branch()
+    project.write("NOTES.md", "")

@@ -104,7 +104,9 @@ def test_the_old_version_has_its_own_pythonpath(project, repo):
 
 @pytest.mark.parametrize("through_a_script", [False, True])
 @pytest.mark.parametrize("way", ["its folder", "link", "copy"])
-def test_a_program_on_path_is_redirected(project, repo, monkeypatch, tmp_path, way, through_a_script):
+def test_a_program_on_path_is_the_commits_or_is_refused(
+    project, repo, monkeypatch, tmp_path, way, through_a_script
+):
     script(project, "bin/price", "echo 10")
     script(project, "cases/s/run", "price")
     command(project, "./run" if through_a_script else "price")
@@ -114,7 +116,7 @@ def test_a_program_on_path_is_redirected(project, repo, monkeypatch, tmp_path, w
     if way != "its folder":
         (os.symlink if way == "link" else shutil.copy)(project.path / "bin/price", folder / "price")
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    assert project.run(AGAINST).failing == CHANGED
+    assert project.run(AGAINST).failing == (CHANGED if way == "its folder" else REFUSED)
 
 
 def test_a_program_on_path_that_cannot_be_redirected_is_refused(project, repo, monkeypatch, tmp_path):
@@ -123,7 +125,7 @@ def test_a_program_on_path_that_cannot_be_redirected_is_refused(project, repo, m
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     command(project, "price")
     assert raise_the_price(project, repo, "bin/price") == REFUSED
-    assert "gives the same answer without any file of that commit" in project.run(AGAINST).out
+    assert "never opens bin/price" in project.run(AGAINST).out
 
 
 def test_an_absolute_path_into_the_checkout_is_redirected(project, repo):
@@ -147,10 +149,10 @@ def test_an_ignored_program_is_never_borrowed(project, repo):
     assert raise_the_price(project, repo, "cases/s/price") == REFUSED
 
 
-def test_a_python_that_ignores_its_environment_is_refused(project, repo):
+def test_a_python_that_ignores_its_environment_runs_the_commits_script(project, repo):
     project.write("cases/s/main.py", "print(10)")
     command(project, sys.executable, "-I", "main.py")
-    assert raise_the_price(project, repo, "cases/s/main.py") == REFUSED
+    assert raise_the_price(project, repo, "cases/s/main.py") == CHANGED
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
@@ -170,14 +172,6 @@ def test_a_subject_with_its_own_interpreter_is_redirected(project, repo, environ
     interpreter = os.path.relpath(python, project.path / "cases/s")
     project.suite("import shop; return shop.PRICE", numbers(1), f'interpreter = "{interpreter}"')
     assert raise_the_price(project, repo, "src/shop/prices.py") == CHANGED
-
-
-@pytest.mark.parametrize("build", ["pip install -e ../..", "make install"])
-def test_a_build_that_would_install_the_old_code_is_not_run(project, repo, build):
-    script(project, f"cases/s/{build.split()[0]}", "echo 10")
-    command(project, f"./{build.split()[0]}")
-    edit(project, "cases/s/traceeval.toml", "command", f"build = {f'./{build}'.split()}\ncommand")
-    assert raise_the_price(project, repo, f"cases/s/{build.split()[0]}") == REFUSED
 
 
 def test_a_package_that_pip_copied_from_any_folder_is_redirected(project, repo, monkeypatch, tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pytest_traceeval.suites.settings.loading import TESTS_FILE
 from tests.versions.repository import AGAINST, edit
 from tests.why.asking import why
 
@@ -87,3 +88,35 @@ def test_why_names_the_line_behind_a_check_and_behind_a_test_that_now_fails(shop
     answer = why("pytest")
     assert (answer.ret, answer.causes) == (0, {"prices.py:1": [QUOTE], "prices.py:3": [FEE]}), answer.out
     assert repo.git("status", "--porcelain", "--ignored") == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "finding"),
+    [
+        ("conftest", "changed"),
+        ("ignore", "checks-weakened"),
+        *((one, "baseline-refused") for one in ("same", "stale", "ignored")),
+    ],
+)
+def test_the_old_tests_get_nothing_of_today(shop, repo, monkeypatch, tmp_path, kind, finding):
+    shop.write(".gitignore", "__pycache__\nlocal.py\n")
+    shop.write("src/prices.py", "import os\ndef quote(n): return {'total': os.getenv('RATE', '2')}")
+    shop.write("test_prices.py", "import prices\ndef test_quote(traceeval): traceeval.check(prices.quote(1))")
+    if kind == "ignored":
+        shop.write("src/local.py", "")
+        edit(shop, "src/prices.py", "import os", "import os, local")
+    repo.commit().git("branch", "-f", "main")
+    if kind == "stale":
+        shop.write(tmp_path / "site-packages/prices.py", (shop.path / "src/prices.py").read_text())
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    if kind == "conftest":
+        shop.write("conftest.py", "import os\nos.environ['RATE'] = '3'")
+    elif kind != "same":
+        edit(shop, "src/prices.py", "'2'", "'3'")
+    if kind == "ignore":
+        shop.write(TESTS_FILE, "ignore = ['$.total']")
+    assert shop.run(AGAINST, process=True).failing == {QUOTE: [finding]}
+    if kind == "ignored":
+        shop.write(TESTS_FILE, 'lend = ["src/local.py"]')
+        assert shop.run(AGAINST, process=True).failing == {QUOTE: ["changed"]}

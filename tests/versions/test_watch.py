@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.versions.repository import AGAINST, edit, numbers, script
+from tests.versions.repository import AGAINST, branch, edit, numbers, script
 from tests.versions.test_redirect import CHANGED, command, raise_the_price
 
 
@@ -54,7 +54,7 @@ def test_any_other_program_is_traced(project, repo, where, ignored):
     script(project, "price", "echo 10")
     script(project, "cases/s/run", f'"$(cat {where})/price"')
     command(project, "./run")
-    repo.branch()
+    branch(project, repo)
     edit(project, "price", "10", "11")
     assert "used today's price" in refusal(project)
 

@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
-from pytest_traceeval.versions.copy import Copy
-from tests.versions.repository import AGAINST, edit, numbers, script
+from pytest_traceeval.subjects.process.system import system
+from tests.versions.repository import AGAINST, branch, edit, numbers, script
 from tests.versions.test_redirect import CHANGED, REFUSED, command, raise_the_price
-from tests.why.asking import why
+
+pytestmark = pytest.mark.skipif(not system.can_trace(), reason="strace cannot be used here")
 
 
 @pytest.fixture
@@ -23,16 +24,13 @@ def installed(project, repo, monkeypatch, tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("body", ["cd {top}; bin/price", '"$HOME/link/bin/price"', "launcher"])
-def test_a_path_into_the_checkout_is_redirected(project, repo, installed, monkeypatch, tmp_path, body):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    (tmp_path / "link").symlink_to(project.path)
+@pytest.mark.parametrize("body", ["cd {top}; bin/price", "{installed}/link/bin/price", "launcher"])
+def test_a_path_into_the_working_tree_is_refused(project, repo, installed, body):
+    (installed / "link").symlink_to(project.path)
     script(project, "bin/price", "echo 10")
     script(project, installed / "launcher", f"exec {project.path}/bin/price")
-    script(project, "cases/s/run", body.format(top=shlex.quote(str(project.path))))
-    assert raise_the_price(project, repo, "bin/price") == CHANGED
-    if body.startswith("cd"):
-        assert why().causes == {"price:2": ["n/1"]}
+    script(project, "cases/s/run", body.format(installed=installed, top=shlex.quote(str(project.path))))
+    assert raise_the_price(project, repo, "bin/price") == REFUSED
 
 
 @pytest.mark.parametrize("body", ["{installed}/price", "../../scripts/inner"])
@@ -44,7 +42,7 @@ def test_a_script_that_only_calls_an_installed_program_is_refused(project, repo,
     repo.branch()
     edit(project, "main.c", "10", "11")
     said = project.run(AGAINST).finding("n/1", "baseline-refused")["message"]
-    assert f"calls the installed {installed}/price" in said
+    assert f"runs the same {installed}/price" in said
 
 
 @pytest.mark.parametrize("source", ["price.c", "bin/price"])
@@ -78,7 +76,7 @@ def test_a_tool_is_doubted_once_a_source_changes_and_the_remedy_clears_it(projec
     script(project, installed / "tool", "cat")
     script(project, "cases/s/run", "echo 10 | $TOOL")
     edit(project, "cases/s/traceeval.toml", "command", 'env = { TOOL = "tool" }\ncommand')
-    repo.branch()
+    branch(project, repo)
     assert project.run(AGAINST).ret == 0
     edit(project, "main.c", "10", "11")
     said = project.run(AGAINST).finding("n/1", "baseline-refused")["message"]
@@ -105,7 +103,7 @@ def test_an_installed_build_under_another_name_is_refused_though_it_reads_the_co
         command(project, "pricer", "digit")
     repo.branch()
     edit(project, source, "10", "11")
-    assert f"made from today's {source}" in project.run(AGAINST).finding("n/1", "baseline-refused")["message"]
+    assert f"never opens {source}" in project.run(AGAINST).finding("n/1", "baseline-refused")["message"]
 
 
 def test_an_installed_program_may_run_a_source_that_is_compiled(project, repo, installed):
@@ -113,13 +111,6 @@ def test_an_installed_program_may_run_a_source_that_is_compiled(project, repo, i
     script(project, installed / "runner", 'cat "$1/main.go"')
     command(project, "runner", "../..")
     assert raise_the_price(project, repo, "main.go") == CHANGED
-
-
-def test_text_that_only_looks_like_a_path_into_the_checkout_is_kept(tmp_path):
-    (tmp_path / "app/lib").mkdir(parents=True)
-    copy = Copy(tmp_path / "app", tmp_path / "home")
-    kept = f"#!/bin/sh\n.{copy.checkout}/lib {copy.checkout}/login {copy.checkout}2 /usr/bin"
-    assert copy.moved_in_script(f"{kept} {copy.checkout}/lib/") == f"{kept} {copy.top}/lib/"
 
 
 @pytest.mark.parametrize(
@@ -133,30 +124,18 @@ def test_an_installed_program_that_reads_a_committed_file_is_refused(project, re
     assert raise_the_price(project, repo, file) == REFUSED
 
 
-@pytest.mark.parametrize(
-    ("start", "failing"), [("PYTHONPATH=. {}", CHANGED), ("{} -I", REFUSED), ("env -i {}", REFUSED)]
-)
-def test_a_script_cannot_keep_python_from_the_old_code(project, repo, installed, start, failing):
+@pytest.mark.parametrize("start", ["PYTHONPATH=. {}", "{} -I", "env -i {}"])
+def test_a_python_that_cannot_be_led_to_the_old_code_is_seen_to_use_todays(project, repo, installed, start):
     project.write("shop.py", "print(10)")
     project.write("cases/s/main.py", "import sys; sys.path.append(sys.argv[1]); import shop")
     # No rewriting of the script's text finds this path.
     project.write(installed / "where", str(project.path))
     script(project, "cases/s/run", f'{start.format(sys.executable)} main.py "$(cat {installed}/where)"')
-    assert raise_the_price(project, repo, "shop.py") == failing
+    assert raise_the_price(project, repo, "shop.py") == REFUSED
 
 
 def test_a_script_that_the_program_prints_is_no_difference(project, repo):
     project.write("cases/s/template.sh", f"PYTHONPATH={project.path}/cases")
     project.suite("return open('template.sh').read()", numbers(1))
-    repo.branch()
+    branch(project, repo)
     assert project.run(AGAINST).ret == 0
-
-
-@pytest.mark.parametrize(
-    ("body", "failing"), [("cat digits; app", REFUSED), ("cat digits # no app", CHANGED)]
-)
-def test_an_isolated_console_script_is_refused_once_it_is_called(project, repo, installed, body, failing):
-    project.write(installed / "app", "#!/missing/python -E\n").chmod(0o755)
-    project.write("cases/s/digits", "10")
-    script(project, "cases/s/run", f"{body}\ntrue")
-    assert raise_the_price(project, repo, "cases/s/digits") == failing

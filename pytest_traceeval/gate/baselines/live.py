@@ -26,10 +26,11 @@ class LiveBaseline(Baseline):
         `explore` gives a subject's name without `subject:`.
         """
         super().__init__(name)
+        self.versions = versions_of(suite, options)
         if name.startswith(CODE):
             tree = options.since or _merge_base(suite, name)
             self.commit = tree.commit
-            self.outputs = versions_of(suite, options).at(name, tree)
+            self.outputs = self.versions.at(name, tree)
         elif (other := name.removeprefix(SUBJECT)) == (options.subject or suite.subject):
             raise TraceevalError(
                 f"{suite.shown}: {name} is the subject itself, so nothing would be compared."

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,16 +14,15 @@ from ...errors import TraceevalError
 from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...suites.check_keys import file_of, function_of, test_of
-from ...versions.copy import NODE_MODULES, STARTUP, Copy, is_environment
+from ...versions.checkout import Checkout, is_environment
 from ...versions.files import copy_file
-from ...versions.sessions import checkout_of
 from ..options import Invocation
 from ..state import OpenSuite
 
 REQUEST = "TRACEEVAL_BASE_SESSION"
 """The variable that tells `plugin/finish/base_session.py` what to run."""
 _NOT_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GITHUB_STEP_SUMMARY")
-_NOT_COPIED = (NODE_MODULES, "__pycache__", ".pytest_cache", ".mypy_cache", ".git")
+_NOT_COPIED = ("__pycache__", ".pytest_cache", ".mypy_cache", ".git")
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,20 @@ class Excused:
 def excused_at(base: Base, opened: OpenSuite, keys: Collection[str], invocation: Invocation) -> Excused:
     """Run the base's tests or cases that have these keys. Raises TraceevalError if that gives no report."""
     try:
-        with checkout_of(base.tree) as (copy, _):
+        with closing(Checkout(base.tree)) as copy:
             _copy_ignored(copy)
             return _run(base, opened, keys, invocation, copy)
     except OSError as error:
         raise TraceevalError(str(error)) from None
 
 
-def _copy_ignored(copy: Copy) -> None:
+def _copy_ignored(copy: Checkout) -> None:
     """A test may skip for want of an ignored file, such as a build. That must not pass for an old skip."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    names = os.fsdecode(git.run(copy.checkout, "ls-files", *options)).split("\0")[:-1]
-    waiting = [copy.checkout / name for name in names]
+    names = os.fsdecode(git.run(copy.working_tree, "ls-files", *options)).split("\0")[:-1]
+    waiting = [copy.working_tree / name for name in names]
     for path in waiting:
-        target = copy.top / path.relative_to(copy.checkout)
+        target = copy.top / path.relative_to(copy.working_tree)
         if path.name in _NOT_COPIED or is_environment(path) or copy.home.is_relative_to(path):
             continue
         if path.is_dir() and not path.is_symlink():
@@ -62,7 +62,9 @@ def _copy_ignored(copy: Copy) -> None:
             shutil.copystat(path, target, follow_symlinks=False)
 
 
-def _run(base: Base, opened: OpenSuite, keys: Collection[str], invocation: Invocation, copy: Copy) -> Excused:
+def _run(
+    base: Base, opened: OpenSuite, keys: Collection[str], invocation: Invocation, copy: Checkout
+) -> Excused:
     today, of_tests = opened.suite.project.rootdir.resolve(), opened.suite.own_folder is None
     paths = [today / file for file in sorted(set(map(file_of, keys)))] if of_tests else [base.folder]
     rootdir = today
@@ -84,10 +86,10 @@ def _run(base: Base, opened: OpenSuite, keys: Collection[str], invocation: Invoc
         name: copy.moved_in(text) for name, text in invocation.variables.items() if name not in _NOT_INHERITED
     }
     env[REQUEST] = json.dumps({"paths": list(map(str, paths)), "only": only, "home": str(copy.home)})
-    # An editable install would lead the base's tests to today's modules.
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), env.get("PYTHONPATH")]))
-    places = {"checkout": str(copy.checkout), "copy": str(copy.top), "packages": {}, "compiled": ""}
-    env["TRACEEVAL_COPY"] = json.dumps(places)
+    # An editable install would lead the base's tests to today's modules. All else is as it is today, since a
+    # test may skip for want of something in the home folder.
+    own = copy.variables(invocation.variables)
+    env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")}
     words = [str(copy.moved(Path(w))) if os.path.isabs(w) else copy.moved_in(w) for w in invocation.arguments]
     ours = ["-p", "pytest_traceeval.plugin.finish.base_session", f"--rootdir={copy.moved(rootdir)}"]
     done = subprocess.run(

@@ -5,17 +5,20 @@ from dataclasses import replace
 
 from ...checks.answers import describe
 from ...checks.leakage import Bound, check_leakage
-from ...findings import Finding, Rejected
+from ...errors import TraceevalError
+from ...findings import WEAKENED, Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.answer import Answer
 from ...suites.case import Case
 from ...suites.settings.tables import Noise
 from ..baselines.live import LiveBaseline
+from ..cleaning import clean, raw_output
 from ..state import OpenSuite
 from .called_case import CalledCase
 
 UNSTABLE = "baseline-unstable"
 FAILED = "baseline-failed"
+_HIDING = ("ignore", "scrub", "noise", "unordered", "parse")
 
 
 class OtherVersion:
@@ -25,6 +28,7 @@ class OtherVersion:
         self.opened = opened
         self.name = baseline.name
         self.outputs = baseline.outputs
+        self._answer: Answer | None = None
         self._last: tuple[Case, Stored | Finding] | None = None
         baseline.ask = self.stored
 
@@ -35,8 +39,8 @@ class OtherVersion:
         if called.answer.status == "unstarted":
             message = f"The subject {name} {describe(called.answer)}"
             remedy = (
-                "Name a version that runs. A commit's copy has no ignored files but what `build` makes, so "
-                "you may have to add one, and commit that first."
+                "Name a version that runs. A commit's checkout has no ignored files but those that `build` "
+                "makes and `lend` names."
             )
             details = tuple(called.answer.trace.splitlines()[-10:])
             raise Rejected(Finding("baseline-refused", message, details, remedy))
@@ -52,12 +56,38 @@ class OtherVersion:
         """Return the version's output or failure for a case. Raises Rejected as `call` does."""
         if self._last is None or self._last[0] is not case:
             try:
-                self._last = case, self.call(case, self.opened.repeat).stored(raw=False)
+                called = self.call(case, self.opened.repeat)
+                self._last, self._answer = (case, called.stored(raw=False)), called.calls.first
             except Rejected as rejected:
                 self._last = case, rejected.finding
         if isinstance(self._last[1], Finding):
             raise Rejected(self._last[1])
         return self._last[1]
+
+    def hidden(self, called: CalledCase) -> list[Finding]:
+        """Return `checks-weakened` if today's settings hide a difference that the version's own show."""
+        case, suite, rules = called.case, self.opened.suite, self.opened.rules
+        try:
+            held, now = self.stored(case), called.stored(raw=False)
+            then = self.outputs.settings
+        except Rejected:
+            # `check_live` reports it.
+            return []
+        except TraceevalError as error:
+            return [Finding("baseline-refused", f"The settings at {self.name} cannot be used: {error}")]
+        bound = rules.bound(case, self.name) if rules.membership else Bound(self.name, "", "")
+        keys = [key for key in _HIDING if then and then.written.get(key) != suite.written.get(key)]
+        if not (keys and then and bound and self._answer) or held.failure or now.failure:
+            return []
+        if any(finding.fails for finding in check_leakage(bound, held, now, suite.noise)):
+            return []
+        old, new = (clean(then, raw_output(suite, one)) for one in (self._answer, called.calls.first))
+        leaks = check_leakage(bound, replace(held, output=old), replace(now, output=new), then.noise)
+        changed = ", ".join(f"`{key}`" for key in keys)
+        message = f"This case differs from {self.name}, and the branch's change of {changed} hides that:"
+        remedy = "Undo that, or allow the difference in the scope, as with --traceeval-scope 'path:PATH'."
+        # Only the places are shown, since what a suite ignores or scrubs is written nowhere.
+        return [Finding(WEAKENED, message, one.paths, remedy, one.paths) for one in leaks if one.fails]
 
     def close(self) -> Answer | None:
         """End the version's processes, and return any fault that is no one case's."""

@@ -40,9 +40,13 @@ class Runner:
         suite, options = opened.suite, opened.options
         self._launch: Launch | None = None
         self.subject: Subject | None = None
+        against = opened.baselines.against
         if opened.spec:
             self._launch = launch_of(suite, opened.spec, options)
-            self.subject = open_subject(
+            here = opened.spec.runs_in_process(asked=options.in_process, debugging=options.debugging)
+            if isinstance(against, LiveBaseline) and not here:
+                self.subject = against.outputs.beside(self._launch, options.session)
+            self.subject = self.subject or open_subject(
                 self._launch,
                 in_process=options.in_process,
                 timed=not options.debugging,
@@ -50,7 +54,6 @@ class Runner:
             )
         self._second_opinion = second_opinion(opened)
         self._former: Runner | None = None
-        against = opened.baselines.against
         self.other = OtherVersion(opened, against) if isinstance(against, LiveBaseline) else None
         """What calls a live baseline."""
         self._find_causes: FindCauses | None = None
@@ -93,7 +96,11 @@ class Runner:
             self.exception = called.calls.exception
             if attempts and not any(finding.name == "nondeterminism" for finding in called.findings):
                 findings += _against_attempts(attempts, called.stored(raw=False))
-            return judge_called(called, findings)
+            if not self.other:
+                return judge_called(called, findings)
+            result = judge_called(called, findings + self.other.hidden(called))
+            gaps = filter(None, (result.unchecked, self.other.outputs.unwatched))
+            return replace(result, unchecked="; ".join(gaps))
         except Rejected as rejected:
             return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
 

@@ -1,5 +1,6 @@
 """The process that sees every result. It alone closes the suites, and writes stores and reports."""
 
+import json
 import os
 import shutil
 import sys
@@ -56,6 +57,8 @@ class Controller:
         """Give an xdist worker the session's id, by which workers share a build, and how items are dealt."""
         node.workerinput["traceeval_dist"] = self._config.getoption("dist")
         node.workerinput["traceeval_session"] = self._id
+        # A worker inherits what a conftest.py has set here, which an old version must not be given.
+        node.workerinput["traceeval_variables"] = json.dumps(self._config.stash.get(flags.VARIABLES, None))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:

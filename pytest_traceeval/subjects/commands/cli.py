@@ -11,7 +11,7 @@ from pathlib import Path
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import same
 from ..answer import Answer, Calls, Request
-from ..process.child import Child, stop
+from ..process.child import UNSET, Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
 from .command import INTERPRETER, SCRIPTS, End, failure, filled, in_batches, wait
@@ -106,7 +106,7 @@ class Cli:
             paths = env.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
             env["PYTHONPATH"] = f".{os.pathsep}{paths}" if paths else "."
         for name in ("PATH", "PYTHONPATH", "NODE_PATH"):
-            if paths := env.get(name, os.environ.get(name)):
+            if (paths := env.get(name, os.environ.get(name))) and paths != UNSET:
                 env[name] = os.pathsep.join(str(launch.folder / one) for one in paths.split(os.pathsep))
         return env
 

@@ -36,11 +36,11 @@ class HelperConnection(Connection):
             "helper": f"{self.helper_type.__module__}:{self.helper_type.__name__}",
             "imports": [str(imports.folder), list(map(str, imports.pythonpath)), imports.first],
             # Another Python keeps its own packages, and must not find ours.
-            "path": None if launch.spec.interpreter else list(map(os.path.abspath, sys.path)),
+            "path": None if launch.spec.interpreter else list(map(os.path.abspath, launch.path or sys.path)),
             "timeout": launch.timeout,
             "recursion": sys.getrecursionlimit(),
             # The first process is given every input, so the others would cover no further line.
-            "coverage": coverage_settings() if number == 1 and not launch.only else "",
+            "coverage": coverage_settings() if number == 1 and launch.is_measured and not launch.only else "",
         }
         self.child.send(compact(launch.python_settings() | own).encode() + b"\n")
 

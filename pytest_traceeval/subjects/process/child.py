@@ -5,10 +5,14 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..variables import inherited
+from ..variables import WITHHELD, inherited
 from .native import native
 from .system import Pipe, system
 
+UNSET = "\0"
+"""As a value in a child's `env`, it takes away a variable that the child would inherit."""
+TRACE = "TRACEEVAL_TRACE"
+"""In a child's `env`, the file in which the system is to log what the child uses."""
 _KEPT_BYTES = 2**15
 _READ_BYTES = 2**16
 # A child that leaves its pipes to a grandchild ends without closing them, so we check this often.
@@ -22,8 +26,14 @@ class Child:
 
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int = -1) -> None:
         """Start it, with `env` on top of our own variables. Raises OSError if it cannot be started."""
-        env = {**inherited(), "PWD": str(folder), **{native(name): native(one) for name, one in env.items()}}
-        self._process = system.start(list(map(native, argv)), folder, env, umask)
+        given = {native(name): native(one) for name, one in env.items()}
+        env = {name: one for name, one in (inherited() | given).items() if one != UNSET} | {
+            "PWD": str(folder)
+        }
+        argv, log = list(map(native, argv)), env.pop(TRACE, "")
+        self._process = system.start(
+            system.traced(argv, folder, env, log) if log else argv, folder, env, umask
+        )
         self._stdin, self._stdout, self._stderr = self._process.pipes
         self._reading = [self._stdout, self._stderr]
         self._unsent = memoryview(b"")
@@ -103,6 +113,13 @@ class Child:
             self.keep_printed(data)
             self.held_up += unread_until - self._exchanged if len(data) >= _CROWDED_BYTES else 0
         return bool(data)
+
+
+def only(variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the `env` that gives a child these variables, and none of ours."""
+    return dict.fromkeys(inherited(), UNSET) | {
+        name: one for name, one in variables.items() if name not in WITHHELD
+    }
 
 
 def exchange(children: Sequence[Child], seconds: float = _CHECK_SECONDS) -> None:

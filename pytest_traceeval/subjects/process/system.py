@@ -1,7 +1,7 @@
 """What an operating system must provide, and `system`, the implementation for this one."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
@@ -53,6 +53,15 @@ class System(Protocol):
 
     def remove_at_exit(self, folder: str, wanted: bool) -> None:
         """Have a folder removed once this process has ended in any way, or take that back."""
+
+    def can_trace(self) -> bool:
+        """Whether `traced` logs anything here."""
+
+    def traced(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], log: str) -> Sequence[str]:
+        """Return a command that acts as this one does, and adds the files that it uses to the log."""
+
+    def read_trace(self, lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
+        """Yield "ran", "used", "listed", "wrote" or "missed" with each path in a log's lines."""
 
     def ending(self, code: int) -> str:
         """Describe an exit code: "exited with code 3", or "was killed by SIGSEGV"."""

@@ -65,9 +65,10 @@ def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
 
 
 def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
-    given = table(data, _comparing(project) | {"encode": shapes.reference})
+    of_versions = {key: OPTIONS[key] for key in ("lend", "install")}
+    given = table(data, _comparing(project) | of_versions | {"encode": shapes.reference})
     imports = ImportPath(project.rootdir, project.pythonpath)
-    settings = {"encode": given.pop("encode", None)}
+    settings = {"encode": given.pop("encode", None)} | {key: given.pop(key, ()) for key in of_versions}
     _set_explained_apart(given, data)
     return PytestSuite(
         TESTS_SUITE,

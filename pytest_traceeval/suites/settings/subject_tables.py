@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 
 from ...errors import suggest
@@ -27,6 +28,13 @@ def _vary(value: Any) -> tuple[str, ...]:
     return shapes.several(shapes.one_of(*VARIATIONS))(value)
 
 
+def _lent_path(value: Any) -> str:
+    path = PurePosixPath(text(value))
+    if path.is_absolute() or not path.parts or ".." in path.parts:
+        raise ValueError(f'{value!r} must be a path from the top of the repository, such as "data/big.bin"')
+    return str(path)
+
+
 _SORTS: dict[str, Parser] = {
     "python": shapes.reference,
     "command": shapes.argv,
@@ -47,6 +55,8 @@ _OPTIONS: dict[str, tuple[Parser, tuple[str, ...]]] = {
     "processes": (shapes.positive_integer, _CALLED),
     "in_a_row": (shapes.flag, ("python", "server")),
     "build": (shapes.argv, (*_CALLED, "outputs")),
+    "install": (shapes.argv, _CALLED),
+    "lend": (shapes.several(_lent_path), _CALLED),
     "env": (_env, (*_CALLED, "outputs")),
 }
 OPTIONS = {key: parse for key, (parse, _) in _OPTIONS.items()}

@@ -1,6 +1,6 @@
 """Makes Python import a copy's modules wherever it would import the checkout's, and notes what else it uses.
 
-Its folder is first on PYTHONPATH for a subject that runs in a copy, so every Python that the subject starts
+Its folder is first on PYTHONPATH for each side of a comparison, so every Python that the subject starts
 runs it. That Python may be old, and may have nothing of ours installed.
 """
 
@@ -11,13 +11,15 @@ import marshal
 import os
 import sys
 from contextlib import suppress
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from importlib.util import module_from_spec, source_hash, spec_from_file_location
 from typing import Any
 
 _GATE = "pytest_traceeval."
-_STARTS = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system")
-_EVENTS = {"open", "exec", "ctypes.dlopen", "sqlite3.connect", *_STARTS}
+_LOG = os.environ.get("TRACEEVAL_SEEN", "")
+_WRITES = {"os.remove": 0, "os.rmdir": 0, "os.mkdir": 0, "os.rename": 1, "os.symlink": 1, "shutil.rmtree": 0}
+"""The audit events that change a file, each with the place of that file among its arguments."""
+_EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "subprocess.Popen", "os.exec", "import", *_WRITES}
 
 
 class Redirect:
@@ -35,10 +37,22 @@ class Redirect:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Return where the copy has the module. Raises ModuleNotFoundError if only the checkout has it."""
         spec = self._find(name, path, target)
+        if spec is None and not name.startswith(_GATE):
+            self._note_missed(name, path)
         loader = spec.loader if spec and self._compiled else None
         if type(loader) is SourceFileLoader and _is_in(loader.path, self._copy):
             loader.source_to_code = self._code_of  # type: ignore[method-assign, assignment]
         return spec
+
+    def _note_missed(self, name: str, path: Any) -> None:
+        """Python looks for a module by listing folders, so no attempt to open its file would be seen."""
+        folders = [os.path.realpath(one) for one in path or sys.path if isinstance(one, str)]
+        todays = [self._checkout + one[len(self._copy) :] for one in folders if _is_in(one, self._copy)]
+        todays += [os.path.join(self._checkout, self._packages[name])] if name in self._packages else []
+        stems = [os.path.join(one, name.rpartition(".")[2]) for one in todays]
+        for file in (stem + end for stem in stems for end in (*all_suffixes(), f"{os.sep}__init__.py")):
+            if os.path.isfile(file):
+                _note("missed", self._moved(file))
 
     def _code_of(self, data: bytes, path: str, *_: object) -> Any:
         """Python's own bytecode goes by size and time, which undoing a hunk may leave as they were."""
@@ -124,62 +138,46 @@ class Redirect:
 
 
 class Witness:
-    """An audit hook that notes what this Python starts, reads of the checkout, and runs from elsewhere."""
+    """An audit hook that notes the files that this Python uses, and keeps it from writing to some."""
 
-    def __init__(self, checkout: str, copy: str, log: str) -> None:
-        self._checkout, self._log = checkout, log
-        self._seen: set[tuple[str, str]] = set()
-        self._gate = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
-        known = (checkout, copy, self._gate, os.path.dirname(os.__file__))
-        self._known = tuple(os.path.join(folder, "") for folder in known)
+    def __init__(self, checkout: str, copy: str) -> None:
+        """In a copy, neither the `checkout` nor shared packages may be written to. Both are "" outside."""
+        self._checkout, self._copy = checkout, copy
+        self._seen = {("wrote", _LOG)}
 
     def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Take one of Python's audit events."""
-        if event not in _EVENTS or (event == "open" and arguments[2] & os.O_WRONLY):
+        if event not in _EVENTS:
             return
+        writes = event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        verb = "wrote" if writes else "ran" if event in ("subprocess.Popen", "os.exec") else "used"
         # A path that is none, such as a descriptor, is the subject's own affair.
         try:
-            if event in _STARTS:
-                self._start(event, arguments)
-            elif event == "exec":
-                self._run(getattr(arguments[0], "co_filename", ""))
-            else:
-                self._read(os.fsdecode(arguments[0]))
-        except (OSError, TypeError, ValueError):
+            given = os.fsdecode(arguments[1 if event == "import" else _WRITES.get(event, 0)])
+            if verb == "ran" and os.sep not in given:
+                given = next(
+                    one for at in os.get_exec_path() if os.path.isfile(one := os.path.join(at, given))
+                )
+            path = os.path.abspath(given)
+        except (OSError, TypeError, ValueError, StopIteration):
             return
+        if (verb, path) in self._seen or (event == "os.mkdir" and os.path.isdir(path)):
+            return
+        exists = os.path.exists(path)
+        real = os.path.realpath(path) if writes and self._copy and "__pycache__" not in path else ""
+        is_shared = _is_installed(real) and not _is_in(real, os.path.dirname(os.path.dirname(self._copy)))
+        if real and (is_shared or _is_in(real, self._checkout)):
+            _note("wrote", real)
+            raise PermissionError(13, "An old version may not write to today's files or packages", real)
+        if exists or writes:
+            self._seen.add((verb, path))
+        _note(verb if exists or writes else "missed", path)
 
-    def _start(self, event: str, arguments: tuple[Any, ...]) -> None:
-        argv = ["sh", "-c", arguments[0]] if event == "os.system" else [arguments[0], *arguments[1][1:]]
-        words = list(map(os.fsdecode, argv))
-        if words[1:2] == ["-c"] and words[0].endswith("sh"):
-            words = programs = [word.strip("'\";()") for word in words[2].split()]
-        else:
-            programs = words[:1]
-        folder = os.fsdecode(arguments[2] or ".") if event == "subprocess.Popen" else "."
-        for word in [".", *words]:
-            self._read(os.path.join(folder, word))
-        for program in programs:
-            self._note("start", program)
 
-    def _read(self, path: str) -> None:
-        path = os.path.abspath(path)
-        if ("", path) not in self._seen:
-            self._seen.add(("", path))
-            real = os.path.realpath(path)
-            # Where the gate tests its own example subjects, the code that calls them is still today's.
-            is_gate = _is_in(real, self._gate) and not _is_in(real, os.path.join(self._gate, "reference"))
-            if _is_in(real, self._checkout) and not is_gate and not _is_installed(real):
-                self._note("read", real)
-
-    def _run(self, path: str) -> None:
-        if os.path.isabs(path) and not _is_installed(path) and not path.startswith(self._known):
-            self._note("read", path)
-
-    def _note(self, verb: str, name: str) -> None:
-        if (verb, name) not in self._seen:
-            self._seen.add((verb, name))
-            with open(self._log, "ab") as log:
-                log.write(os.fsencode(f"{verb} {name}\0"))
+def _note(verb: str, path: str) -> None:
+    if _LOG:
+        with suppress(OSError), open(_LOG, "ab") as log:
+            log.write(os.fsencode(f"{verb} {path}\0"))
 
 
 def _is_in(path: str, folder: str) -> bool:
@@ -199,10 +197,12 @@ def _is_installed(path: str) -> bool:
 
 
 def _start() -> None:
-    places = json.loads(os.environ["TRACEEVAL_COPY"])
-    sys.meta_path.insert(0, Redirect(**places))
-    if "TRACEEVAL_SEEN" in os.environ and hasattr(sys, "addaudithook"):
-        sys.addaudithook(Witness(places["checkout"], places["copy"], os.environ["TRACEEVAL_SEEN"]).notice)
+    places = json.loads(os.environ.get("TRACEEVAL_COPY", "{}"))
+    if places:
+        sys.meta_path.insert(0, Redirect(**places))
+    if _LOG and hasattr(sys, "addaudithook"):
+        _note("python", sys.executable)
+        sys.addaudithook(Witness(places.get("checkout", ""), places.get("copy", "")).notice)
     # This file hides the interpreter's own of the same name.
     rest = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
     hidden = PathFinder.find_spec("sitecustomize", rest)

@@ -3,8 +3,10 @@
 from .caps import cap_memory, cap_time, in_copy
 from .processes import cores, kill_all, remove_at_exit, start, wait
 from .signals import crash, ending, has_time_limit, interrupt, time_limit
+from .tracing import can_trace, read_trace, traced
 
 __all__ = [
+    "can_trace",
     "cap_memory",
     "cap_time",
     "cores",
@@ -14,8 +16,10 @@ __all__ = [
     "in_copy",
     "interrupt",
     "kill_all",
+    "read_trace",
     "remove_at_exit",
     "start",
     "time_limit",
+    "traced",
     "wait",
 ]

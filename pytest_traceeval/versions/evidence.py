@@ -1,0 +1,355 @@
+"""Judging what the two sides of a comparison were seen to use."""
+
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from ..runs.git import commands as git
+from ..subjects.commands.command import INTERPRETER
+from ..subjects.process.system import system
+from .checkout import Checkout
+from .files import is_code
+from .folders import shared_build_folders
+from .pins import NODE_PINS, PINS, installed_in, package_of, read_pins
+from .watch import Seen, Watch, real_path
+
+TOOLS = "TRACEEVAL_TOOLS"
+"""In today's `env`, the programs that both sides may share, since they are not made from the repository."""
+_GATE = str(Path(__file__).resolve().parent.parent)
+_SYSTEM = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib", "/lib", "/dev/", "/proc/", "/sys/")
+_TOOLCHAIN = re.compile(
+    r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv)(-cli\.js)?$"
+)
+_TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
+_NO_SOURCES = re.compile(
+    r"(^|/)(conftest\.py|test_\w+\.py|\w+_test\.py|pytest\.ini|traceeval\.toml|snapshots/|\.)|\.(md|rst)$"
+)
+_PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
+_BUILD_HERE = (
+    "Build into a folder of the repository that git ignores, and run the program from there. "
+    "Commit that first, and compare with that commit."
+)
+_BY_ITS_PATH = "Name the program by its path in the repository, with a `build` if it needs one."
+_OWN_PLACE = (
+    "Have the program find its files from its own place or the working folder, or take the repository's "
+    "path from a variable. Commit that first, and compare with that commit."
+)
+
+
+class Refusal(Exception):
+    """Why two versions cannot be compared. The message follows the old version's name."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
+class Evidence:
+    """What a checkout's processes and today's have used. Each check raises Refusal."""
+
+    def __init__(self, checkout: Checkout, old: Watch, settings: str, tools: Collection[str] = ()) -> None:
+        """`settings` is the file that remedies name."""
+        self._checkout, self._old, self._settings, self._tools = checkout, old, settings, tools
+        self.today: Watch | None = None
+        """None where today's code runs in this process, whose modules then show what it is."""
+        self._modules: Seen = defaultdict(set)
+        self._loaded = 0
+        self._judged: tuple[set[str], set[str]] = set(), set()
+
+    def check(self) -> None:
+        """Check all that has been seen so far."""
+        old, today = self._old, self._todays_calls()
+        self._check_apart()
+        used, todays = old.called["used"] - self._judged[0], today["used"] - self._judged[1]
+        for path in sorted(used | (old.built["used"] - self._judged[0])):
+            if (name := self._stands_for(path, self._checkout.top)) is not None:
+                is_ignored = name not in self._checkout.names and not is_code(Path(path))
+                remedy = self._lend(name) if is_ignored else f"{_BY_ITS_PATH} {_OWN_PLACE}"
+                raise Refusal(f"used today's {name}, as {path}, and not its own.", remedy)
+        # Python lists today's folders too, before its imports are led away from them.
+        for path in () if old.called["python"] else old.called["listed"]:
+            if self._checkout.owns(Path(path)) and (name := self._new_entry(path)):
+                raise Refusal(f"listed today's {path}, where {name} is new or gone.", _OWN_PLACE)
+        for path in sorted(todays):
+            if name := self._stands_for(path, self._checkout.working_tree):
+                raise Refusal(
+                    f"cannot be compared with today's, which used {path} in place of your {name}.",
+                    "Install the project again from this working tree, as with `pip install -e .`, "
+                    "or correct the path that leads there.",
+                )
+        self._check_pins(used, todays)
+        self._check_shared_programs()
+        for path in old.called["missed"] | old.built["missed"]:
+            name = self._lacked(path)
+            if name and name not in self._checkout.todays:
+                twin = self._checkout.working_tree / name
+                in_build = self.today and str(twin) in self.today.built["used"] and not is_code(twin)
+                is_needed = str(twin) in today["used"] or (not self.today and path in old.called["missed"])
+                if (is_needed or in_build) and twin.is_file():
+                    raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
+        self._judged[0].update(used, old.built["used"])
+        self._judged[1].update(todays)
+
+    def check_may_build(self) -> None:
+        """Check, before the old side's build, that today's did not put its program in a shared place."""
+        today = self.today
+        for path in sorted(today.built["wrote"] & today.called["used"]) if today else ():
+            if self._is_shared(path):
+                raise Refusal(f"is not built, since that would overwrite today's {path}.", _BUILD_HERE)
+
+    def explain_failure(self, missed: Iterable[str], *, new_files: bool = True) -> None:
+        """Name a file of the working tree that the old side looked for before it failed, if there is one."""
+        checkout = self._checkout
+        names = set(filter(None, map(self._lacked, missed)))
+        for name in sorted(names, key=lambda name: ((checkout.working_tree / name).is_dir(), name)):
+            if not any(f"{one}/".startswith(f"{name}/") for one in checkout.todays):
+                raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
+            if new_files:
+                raise Refusal(
+                    f"needs {name}, which is new since then. Nothing of today's program is lent to it.",
+                    "Have the suite call only what both versions have, or name a commit that has that file.",
+                )
+
+    def check_ran_the_commit(self, lent: Collection[str]) -> None:
+        """Check that the old side used some file of its own. `lent` are those that came from today."""
+        top = self._checkout.top
+        own = (path for path in self._old.called["used"] if path.startswith(f"{top}{os.sep}"))
+        if not any(Path(path).relative_to(top).as_posix() not in lent for path in own):
+            remedy = (
+                f"{_BY_ITS_PATH} To compare installed programs, make them two subjects and use subject:NAME."
+            )
+            if new := next((name for name in lent if str(top / name) in self._old.called["used"]), None):
+                remedy = (
+                    f"{new} is new since then. If that is the whole program, there is no old one: name a "
+                    f"commit that has it, or --ignore the suite. If it only calls one: {remedy}"
+                )
+            raise Refusal("used no file of that commit, so it is not the old code.", remedy)
+
+    def _todays_calls(self) -> Seen:
+        if self.today:
+            return self.today.called
+        if self._loaded != len(sys.modules):
+            self._loaded = len(sys.modules)
+            # A subclass may be a lazy module, which reading an attribute would import.
+            files = (vars(one).get("__file__") for one in list(sys.modules.values()) if type(one) is type(os))
+            self._modules["used"] = {real_path(file) for file in files if isinstance(file, str)}
+        return self._modules
+
+    def _check_apart(self) -> None:
+        """Neither side may use what the other has written, and the old one may not write to today's tree."""
+        old, today = self._old, self.today
+        written = old.built["wrote"] | old.called["wrote"]
+        for path in written:
+            if self._checkout.owns(Path(path)) and not _TOOL_CACHES.search(path):
+                raise Refusal(f"writes to {path}, in your working tree.", _OWN_PLACE)
+        shared = set()
+        if today:
+            shared = (today.built["wrote"] | today.called["wrote"]) & old.called["used"]
+            shared |= written & (today.called["used"] | (old.called["ran"] & today.built["used"]))
+        shared |= {path for path in old.called["ran"] if path.startswith(self._build_folders)}
+        for path in sorted(shared):
+            if self._is_shared(path):
+                raise Refusal(
+                    f"shares {path} with today's, so one may run what the other built.", _BUILD_HERE
+                )
+
+    def _is_shared(self, path: str) -> bool:
+        """Whether a file lies where both sides would write it, and is not a package manager's own."""
+        is_private = f"{os.sep}own-" in path or self._checkout.owns(Path(path))
+        return not (is_private or _PACKAGE_CACHES.search(path) or _TOOL_CACHES.search(path))
+
+    def _stands_for(self, path: str, top: Path) -> str | None:
+        """Return the project's file that `path` is another form of, if the side at `top` has it otherwise."""
+        checkout, file = self._checkout, Path(path)
+        is_gate = path.startswith(_GATE + os.sep) and not path.startswith(os.path.join(_GATE, "reference"))
+        if is_gate or path.startswith(_SYSTEM[-3:]) or _TOOL_CACHES.search(path) or not file.is_file():
+            return None
+        if file.is_relative_to(top) and file.relative_to(top).as_posix() in self._names:
+            return None
+        if file.is_relative_to(checkout.home) and not file.is_relative_to(checkout.top):
+            return None
+        names = list(self._installed_from(file))
+        for tree in self._trees:
+            if file.is_relative_to(tree):
+                name = file.relative_to(tree).as_posix()
+                if tree != top and (
+                    name in self._names or (tree == checkout.working_tree and checkout.owns(file))
+                ):
+                    names.append(name)
+                break
+        other = checkout.top if top == checkout.working_tree else checkout.working_tree
+        namesakes = self._changed_by_name.get(file.name, ())
+        if not (names or namesakes):
+            return None
+        data = _data(file)
+        # A copy of the other side's file, as `make install` leaves it.
+        names += [name for name in namesakes if data and data.strip() and data == _data(other / name)]
+        return next((name for name in names if _data(top / name) != data), None)
+
+    def _installed_from(self, file: Path) -> Iterator[str]:
+        """Yield the project's file that a file in some folder of Python packages has the place of."""
+        for site in file.parents:
+            parts = file.relative_to(site).parts
+            modules = (".".join(parts[:depth]).removesuffix(".py") for depth in range(1, len(parts) + 1))
+            root = next(
+                (self._checkout.packages[one] for one in modules if one in self._checkout.packages), None
+            )
+            name = Path(root or "", *parts).as_posix()
+            if root is not None and name in self._names:
+                is_package = len(parts) > 1 and not (site / "__init__.py").exists()
+                is_standard = str(site) == os.path.dirname(os.path.realpath(os.__file__))
+                if not is_standard and (is_package or site.name.endswith("-packages") or installed_in(site)):
+                    yield name
+
+    def _check_pins(self, used: Iterable[str], todays: Iterable[str]) -> None:
+        """A package whose pin has changed must be the old one on the old side, and the new one today."""
+        checkout = self._checkout
+        if not self._pins:
+            return
+        remedy = (
+            f"Say in {self._settings} how to install a version's own packages into its checkout, such as "
+            'install = ["npm", "ci"] or install = ["uv", "sync"].'
+        )
+        shared = {package_of(path) for path in used if not checkout.is_own(path)}
+        if not system.can_trace():
+            lent = (name for name in checkout.lent if name.endswith("/package.json"))
+            shared |= {package_of(str(checkout.top / name)) for name in lent if self._node_pins_differ}
+        for name, _ in sorted(filter(None, shared)):
+            if name in self._pins:
+                raise Refusal(f"uses today's {name}, but {self._pins[name][0]} pins it differently.", remedy)
+        for name, version in sorted(filter(None, set(map(package_of, todays)))):
+            file, then, now = self._pins.get(name, ("", "", ""))
+            exact = re.compile(rf'(==|"){re.escape(version)}(?![\w.])')
+            if exact.search(then) and re.search(r'==|"version"', now) and not exact.search(now):
+                raise Refusal(
+                    f"cannot be compared with today's, which still uses {name} {version}.",
+                    f"Install what {file} now pins.",
+                )
+
+    def _check_shared_programs(self) -> None:
+        """An installed or lent program that both sides run may hold a changed source that is never opened."""
+        checkout, old = self._checkout, self._old
+        used = (
+            path for path in old.called["used"] - old.built["wrote"] if path.startswith(str(checkout.top))
+        )
+        lent = (Path(path) for path in used if not checkout.is_own(path) and "node_modules" not in path)
+        programs = {str(path) for path in lent if is_code(path) and "version" not in path.name}
+        programs |= {path for path in old.called["ran"] if not checkout.is_own(path) and _is_installed(path)}
+        programs = {path for path in programs if os.path.basename(path) not in self._tools}
+        if not programs:
+            return
+        opened = old.called["used"] | old.built["used"]
+        sources = (
+            name for name in checkout.changed if name in checkout.committed and not _NO_SOURCES.search(name)
+        )
+        for name in sources:
+            file = checkout.top / name
+            may_be_case = file.is_relative_to(old.folder) and not is_code(file)
+            if str(file) not in opened and not may_be_case:
+                program = min(programs).replace(str(checkout.top), str(checkout.working_tree))
+                tools = " ".join([*self._tools, os.path.basename(program)])
+                raise Refusal(
+                    f"runs the same {program} as today's, and never opens {name}, which has changed. "
+                    "The one may be made from the other.",
+                    f"{_BY_ITS_PATH} If it is only a tool that your program uses, say so in the subject: "
+                    f'env = {{ {TOOLS} = "{tools}" }}',
+                )
+
+    def _lacked(self, path: str) -> str | None:
+        """Return the name of a file that the checkout was asked for and lacks, and the working tree has."""
+        checkout = self._checkout
+        if not path.startswith(f"{checkout.top}{os.sep}") or os.path.lexists(path):
+            return None
+        name = Path(path).relative_to(checkout.top).as_posix()
+        return (
+            name if (checkout.working_tree / name).exists() and not _TOOL_CACHES.search(f"/{name}") else None
+        )
+
+    def _new_entry(self, folder: str) -> str | None:
+        checkout = self._checkout
+        inside = (name for name in checkout.changed if str((checkout.working_tree / name).parent) == folder)
+        return next(
+            (name for name in inside if (name in checkout.todays) != (name in checkout.committed)), None
+        )
+
+    def _lend(self, name: str) -> str:
+        folders = (one.as_posix() for one in reversed(Path(name).parents[:-1]))
+        name = next(
+            (one for one in folders if not any(own.startswith(f"{one}/") for own in self._names)), name
+        )
+        return (
+            f"If it is made from the project's files, give the subject a `build` that makes it. If not, "
+            f'let the old side have a copy: add lend = ["{name}"] to {self._settings}.'
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self._checkout.names)
+
+    @cached_property
+    def _build_folders(self) -> tuple[str, ...]:
+        folders = shared_build_folders(self._checkout.working_tree, os.environ)
+        return tuple(os.path.realpath(os.environ[name]) + os.sep for name in folders)
+
+    @cached_property
+    def _changed_by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self._checkout.changed:
+            if name in self._checkout.committed and name in self._checkout.todays:
+                found[os.path.basename(name)].append(name)
+        return found
+
+    @cached_property
+    def _trees(self) -> list[Path]:
+        """The repository's working trees and the checkout, the innermost first."""
+        checkout = self._checkout
+        rows = (git.ask(checkout.working_tree, "worktree", "list", "--porcelain") or "").splitlines()
+        others = {Path(row[9:]).resolve() for row in rows if row.startswith("worktree ")}
+        return sorted({checkout.top, checkout.working_tree, *others}, key=lambda tree: -len(tree.parts))
+
+    @cached_property
+    def _node_pins_differ(self) -> bool:
+        return any(NODE_PINS.search(file) for file, _, _ in self._pins.values())
+
+    @cached_property
+    def _pins(self) -> dict[str, tuple[str, str, str]]:
+        """For each package whose pin has changed: the file, and what it said then and says now."""
+        checkout = self._checkout
+        sides: list[dict[str, dict[str, set[str]]]] = [defaultdict(dict), defaultdict(dict)]
+        for name in filter(PINS.search, checkout.changed):
+            for side, top in zip(sides, (checkout.top, checkout.working_tree), strict=True):
+                for package, entries in read_pins(_data(top / name) or b"").items():
+                    side[package][name] = entries
+        found = {}
+        for package, files in sides[0].items():
+            then, now = (" ".join(sorted(set().union(*side[package].values()))) for side in sides)
+            if then != now:
+                found[package] = (min(files), then, now)
+        return found
+
+
+def _data(path: Path) -> bytes | None:
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
+def _is_installed(program: str) -> bool:
+    """Whether a program is one that a user installs, and neither the system's nor a language's own."""
+    if program.startswith(_SYSTEM) or _TOOLCHAIN.search(program) or "/node_modules/" in program:
+        return False
+    # A console script's Python is led to the old code, and reports what it uses.
+    with suppress(OSError), open(program, "rb") as file:
+        start = file.read(300)
+        is_script = (
+            start.startswith(b"#!")
+            and b"python" in start
+            and os.path.exists(f"{os.path.dirname(program)}/python")
+        )
+        return not (is_script or INTERPRETER.fullmatch(os.path.basename(program)))
+    return False
