@@ -1,23 +1,32 @@
 """The suite that ordinary tests' checks make up. Its cases are known only once the tests have run."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from ..findings import Rejected
+from ..runs.git.base import Base
+from ..runs.names import file_name
+from ..runs.run import ProjectRun
 from ..runs.store import Store
 from ..runs.stored import Stored
+from ..subjects.answer import Answer
+from ..subjects.python.imports import ImportPath
 from ..suites.case import Case
 from ..suites.cases import Cases
-from ..suites.check_keys import file_of, test_of
+from ..suites.check_keys import file_of, function_of, name_of, test_of
 from ..suites.settings.tables import APPROVED
 from ..suites.suite import Suite
 from ..values.canonical import Json
 from .options import Options
 from .outputs import SessionVersions
-from .state import OpenSuite
+from .state import OpenSuite, open_store
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,21 @@ class Known:
     """The tags of each check that ran, or that is stored and not proven gone."""
     gone: dict[str, str] = field(default_factory=dict)
     """Each stored key whose check is proven gone, with the hash that its test's file had then."""
+    tests: dict[str, bool] = field(default_factory=dict)
+    """Each collected test that may make checks, and whether it takes the fixture or only `snapshot`."""
+    inputs: dict[str, Json] = field(default_factory=dict)
+    """The parameters and arguments of each check that ran, where a scope may search them."""
+    places: dict[str, Sequence[Any]] = field(default_factory=dict)
+    """The `Place` of each of syrupy's snapshots that an assertion used."""
+    syrupy_flags: dict[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedAnswer(Answer):
+    """A check's answer in another process, with its parts of `Known`."""
+
+    input: Json = None
+    place: Sequence[Any] | None = None
 
 
 class FixtureCases(Cases):
@@ -35,27 +59,55 @@ class FixtureCases(Cases):
 
     knows_inputs = False
 
-    def __init__(self, suite: Suite, known: Known) -> None:
+    def __init__(self, suite: Suite, known: Known, has_left: Callable[[str], bool] | None) -> None:
+        """Until the tests have run, `has_left` says whether collection proves a key's test gone."""
         super().__init__(suite)
-        self._known = known
+        self.known = known
+        self._has_left = has_left
         self._sources: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Case]:
-        return (self.case(key, tags) for key, tags in sorted(self._known.alive.items()))
+        return (self.case(key, tags) for key, tags in sorted(self.known.alive.items()))
 
     def is_gone(self, key: str) -> bool:
         """Whether a session proved the check gone, and its test's file has not changed since."""
-        return self._known.gone.get(key) == self.source(file_of(key))
+        if self._has_left:
+            return self._has_left(key)
+        return self.known.gone.get(key) == self.source(file_of(key))
 
     def to_remember(self) -> dict[str, Json]:
         """Return the arguments of `Known`."""
-        return vars(self._known)
+        return vars(self.known)
+
+    def old_keys(self, held: Collection[str]) -> dict[str, str]:
+        """Pair each test that is gone with the nearest that has its name and parameters, and no output."""
+        keys, left = defaultdict(list), defaultdict(list)
+        for key in held:
+            keys[test_of(key)].append(key)
+        functions = set(map(function_of, self.known.tests))
+        for test, own in keys.items():
+            if function_of(test) not in functions and any(map(self.is_gone, own)):
+                left[name_of(test)].append(test)
+        pairs = [(new, old) for new in self.known.tests if new not in keys for old in left[name_of(new)]]
+        moves, paired = {}, set[str]()
+        for new, old in sorted(pairs, key=_distance):
+            if paired.isdisjoint((new, old)):
+                paired |= {new, old}
+                moves |= {new + key.removeprefix(old): key for key in keys[old]}
+        return {new: old for new, old in moves.items() if self._has_left or new in self.known.alive}
 
     def case(self, key: str, tags: Sequence[str] = ()) -> Case:
         """Make the case of one check."""
-        # The key is the input too, so that no two checks pair as one that has moved.
-        path = self.suite.root / file_of(key)
-        return Case(key, key, path, 1, key, tuple(tags), written_fields={"source": self.source(file_of(key))})
+        return Case(
+            key,
+            self.known.inputs.get(key, []),
+            self.suite.root / file_of(key),
+            id=key,
+            tags=tuple(tags),
+            written_fields={"source": self.source(file_of(key))},
+            stores_input=False,
+            is_cleaned=key not in self.known.places,
+        )
 
     def source(self, file: str) -> str:
         """Return a hash of a test file, whatever its line ends."""
@@ -68,43 +120,92 @@ class FixtureCases(Cases):
         return self._sources[file]
 
 
+def _distance(tests: tuple[str, str]) -> tuple[int, str, str]:
+    """Count the folders, files and classes that only one of two node ids has."""
+    new, old = (set(re.split("/|::", test)) for test in tests)
+    return len(new ^ old), *tests
+
+
 class FixtureSuite(OpenSuite):
-    """The fixture's suite, opened. It knows of no check until `knowing` tells it."""
+    """The suite of ordinary tests, opened. It knows of no check until `knowing` tells it."""
 
     cases: FixtureCases
     versions: SessionVersions
 
     def __init__(
-        self, suite: Suite, options: Options, known: Known | None = None, store: Store | None = None
+        self,
+        suite: Suite,
+        options: Options,
+        known: Known | None = None,
+        store: Store | None = None,
+        has_left: Callable[[str], bool] | None = None,
     ) -> None:
-        cases = FixtureCases(suite, known or Known())
-        super().__init__(suite, options, cases, store and store.knowing(cases.is_gone))
+        cases = FixtureCases(suite, known or Known(), has_left)
+        if store is None:
+            store = open_store(suite, cases, partial(_syrupy_run, suite, cases.known))
+        super().__init__(suite, options, cases, store.knowing(cases.is_gone))
 
     def knowing(self, ran: Mapping[str, Sequence[str]], is_gone: Callable[[str], bool]) -> "FixtureSuite":
         """Return the suite with the checks that `ran`, each with its tags, and the stored ones not gone."""
         alive = {key: list(tags) for key, tags in ran.items()}
         gone = {}
-        for key in self.stored_keys() - ran.keys():
-            if is_gone(key):
+        moves = [pair for keys in self._held for pair in self.cases.old_keys(keys).items()]
+        left = {old for _, old in moves}
+        for key in {*self.stored_keys(), *dict(moves)} - ran.keys():
+            if key in left or is_gone(key):
                 gone[key] = self.cases.source(file_of(key))
             else:
                 alive[key] = []
-        return FixtureSuite(self.suite, self.options, Known(alive, gone), self.store)
+        return FixtureSuite(self.suite, self.options, replace(self.cases.known, alive=alive, gone=gone), self.store)
 
     def with_all_cases(self) -> "FixtureSuite":
         """Run today's tests to learn their checks. A test that fails before any stands for its first."""
         self.versions.today.run(None)
-        seen = self.versions.today.recorded
+        seen, known = self.versions.today.recorded, Known()
+        known.tests.update(dict.fromkeys(seen.tags, False))
+        for key, calls in seen.checks.items():
+            assert isinstance(calls.first, RecordedAnswer)
+            known.inputs[key] = calls.first.input
+            known.places.update({key: calls.first.place} if calls.first.place else {})
         keys = {*seen.checks, *(seen.tags.keys() & seen.errors.keys())}
-        known = self.knowing({key: seen.tags[test_of(key)] for key in keys}, lambda _: False)
-        known.versions = self.versions
-        return known
+        opened = FixtureSuite(self.suite, self.options, known)
+        opened = opened.knowing({key: seen.tags[test_of(key)] for key in keys}, lambda _: False)
+        opened.versions = self.versions
+        return opened
 
     def stored_keys(self) -> set[str]:
         """Return every key that a baseline or the ledger holds."""
-        keys: set[str] = set()
-        for run in {APPROVED, self.baselines.against.name, *self.rules.frozen_runs}:
-            keys.update(one.key for one in self.store.run(run).others(()) if isinstance(one, Stored))
+        keys = set[str]().union(*self._held)
         with suppress(Rejected):
             keys.update(self.store.ledger.approved)
         return keys
+
+    @cached_property
+    def _held(self) -> list[set[str]]:
+        runs = map(self.store.run, {APPROVED, self.baselines.against.name, *self.rules.frozen_runs})
+        return [{one.key for one in run.others(()) if isinstance(one, Stored)} for run in runs]
+
+
+def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> ProjectRun | None:
+    """Return syrupy's files as they are now, or at a git base. None unless today's settings ask for it."""
+    if not suite.settings["syrupy"]:
+        return None
+    from ..runs.syrupy_files import SyrupyRun
+    from ..suites.syrupy_keys import find_rest
+
+    def has_checks(test: str) -> bool:
+        return known.tests.get(test, (store.folder / APPROVED / file_name(test)).exists())
+
+    def tests() -> Iterator[str]:
+        yield from known.tests
+        with suppress(Rejected):
+            yield from map(test_of, store.ledger.last_hashes)
+
+    return SyrupyRun(
+        suite.root,
+        base,
+        known.places,
+        lambda run: find_rest(run, known.places, tests(), has_checks),
+        lambda folder, name: ImportPath(folder, suite.project.pythonpath).load(name),
+        known.syrupy_flags,
+    )

@@ -70,7 +70,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     if flags.dirname_overlaps(config) and any(flags.snapshots(config).glob("*/.suite.json")):
         raise pytest.UsageError(flags.overlap_message(config))
-    expected = flags.any_given(config) or _has_store_in_reach(config)
+    expected = flags.any_given(config) or _has_store_in_reach(config) or _may_gate_syrupy(config)
     if config.pluginmanager.has_plugin("dsession"):
         from .finish.controller import Controller
 
@@ -119,10 +119,12 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 @pytest.fixture
 def traceeval(request: pytest.FixtureRequest) -> "Checker":
     """Hold values to approved outputs: `traceeval.check(value)`, `traceeval.check_call(function, *args)`."""
-    from .fixture.checker import CHECKER, Checker
+    return _collection(request.config).checker(request.node)
 
-    checker = request.node.stash[CHECKER] = Checker(_collection(request.config).fixture_suite(), request.node)
-    return checker
+
+def _may_gate_syrupy(config: pytest.Config) -> bool:
+    settings = config.rootpath / "traceeval-tests.toml"
+    return settings.is_file() and b"syrupy" in settings.read_bytes()
 
 
 def _has_store_in_reach(config: pytest.Config) -> bool:

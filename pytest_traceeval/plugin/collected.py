@@ -35,6 +35,9 @@ class Collected:
     """For the fixture's suite, as are the rest: the test files of which every test was collected."""
     tests: list[str] = field(default_factory=list)
     """The node id of each collected test, and of each module or folder that was skipped whole."""
+    takers: dict[str, bool] = field(default_factory=dict)
+    """Each collected test that may make checks, and whether it takes the fixture or only `snapshot`."""
+    syrupy_flags: dict[str, object] = field(default_factory=dict)
     checking: list[str] | None = None
     """The selected tests that take the fixture. None where its suite has no part in the session."""
 

@@ -1,7 +1,7 @@
 """What the gate asks of a suite's cases, whether files hold them or tests make them with the fixture."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -44,6 +44,10 @@ class Cases(ABC):
     def faults(self) -> Iterator[Finding]:
         """Give what is wrong with the cases as a whole, such as that there are none."""
         return iter(())
+
+    def old_keys(self, held: Collection[str]) -> dict[str, str]:
+        """Return the key that each moved case has among `held`, where no input can tell."""
+        return {}
 
     def to_remember(self) -> dict[str, Json] | None:
         """Return what a later process needs in order to know these cases, where no file lists them."""

@@ -20,3 +20,9 @@ def function_of(test: str) -> str:
 def file_of(key: str) -> str:
     """Return the test file in a key or a node id."""
     return key.partition("::")[0]
+
+
+def name_of(test: str) -> str:
+    """Return a test's own name and parameters, which stay when its file or class is renamed."""
+    function, bracket, parameters = re.sub(r"^.*?\.py::", "", test).partition("[")
+    return function.rpartition("::")[2] + bracket + parameters

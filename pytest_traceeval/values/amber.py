@@ -1,64 +1,79 @@
-"""The text of a snapshot in syrupy's Amber format, read back as a JSON value.
+"""The text of a snapshot in syrupy's Amber format as a JSON value, and back again.
 
-It serves to explain a difference, never to judge one: what it cannot read is shown as a line diff.
+Nothing is lost, so two values are the same only if their texts are. A container that is no dict or list
+names its class under "<class>", and what JSON has no form for is kept as its text, between backticks.
 """
 
 import ast
 import math
 import re
-from collections.abc import Iterator
 
 from .canonical import Json
 
+_CLASS = "<class>"
 _OPENING = re.compile(r"[\w.]+\([\[{]?")
-_CLOSING = re.compile(r"[\]}]?\),?")
-_MEMBER = re.compile(r"""(?:('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d+): |([^\W\d]\w*)=)?(.*)""")
+_MEMBER = re.compile(r"((?:.*\n)*?\S.*),\n")
+_KEY = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d+): |([^\W\d]\w*)=""")
 _QUOTES = "'''"
 
 
-def read_amber(text: str) -> tuple[Json, set[str]]:
-    """The value, and the classes of container in it. Raises ValueError where it is laid out otherwise."""
-    lines, classes = iter(text.split("\n")), set[str]()
+def read_amber(text: str) -> Json:
+    """Return the value of which `write_amber` gives exactly this text."""
     try:
-        value = _value(next(lines), lines, "", classes)
-    except StopIteration:
-        raise ValueError("it ends early") from None
-    if next(lines, None) is not None:
-        raise ValueError("it goes on after its value")
-    return value, classes
+        value = _read(text)
+        if write_amber(value) == text:
+            return value
+    except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
+        pass
+    return f"`{text}`"
 
 
-def _value(start: str, lines: Iterator[str], indent: str, classes: set[str]) -> Json:
-    if start == _QUOTES:
-        parts = []
-        while (line := next(lines)).removesuffix(",") != indent + _QUOTES:
-            parts.append(line.removeprefix(indent + "  "))
-        return "\n".join(parts)
-    if not _OPENING.fullmatch(start):
-        if indent and not start.endswith(","):
-            raise ValueError("a repr spans lines")
-        return _scalar(start.removesuffix(",") if indent else start)
-    classes.add(start)
-    named, listed = {}, []
-    while not _CLOSING.fullmatch((line := next(lines)).removeprefix(indent)):
-        member = _MEMBER.fullmatch(line.removeprefix(indent + "  "))
-        if not member or not line.startswith(indent + "  "):
-            raise ValueError("a member is not indented")
-        value = _value(member[3], lines, indent + "  ", classes)
-        if member[1] or member[2]:
-            named[member[2] or str(_scalar(member[1]))] = value
-        else:
-            listed.append(value)
-    if named and listed:
-        raise ValueError("a key is neither text nor an integer")
-    return named if named or start == "dict({" else listed
+def write_amber(value: Json) -> str:
+    """Return the text that `read_amber` made the value from."""
+    if isinstance(value, str) and value.startswith("`"):
+        return value[1:-1]
+    if isinstance(value, str) and "\n" in value:
+        return _block(_QUOTES, value + "\n", _QUOTES)
+    if isinstance(value, dict):
+        name = value.get(_CLASS, "dict({})")
+        keys = sorted(value.keys() - {_CLASS}, key=_rank)
+        members = [(f"{write_amber(k)}: " if "{" in name else f"{k}=") + write_amber(value[k]) for k in keys]
+    elif isinstance(value, list):
+        is_marked = bool(value) and isinstance(value[-1], dict) and value[-1].keys() == {_CLASS}
+        name = value[-1][_CLASS] if is_marked else "list([])"
+        members = list(map(write_amber, value[:-1] if is_marked else value))
+    else:
+        return repr(value)
+    opening = name.rstrip("]})")
+    return _block(opening, "".join(f"{member},\n" for member in members), name.removeprefix(opening))
 
 
-def _scalar(text: str) -> Json:
-    """Anything but a JSON scalar stays as its repr."""
-    try:
+def _read(text: str) -> Json:
+    opening, *lines = text.split("\n")
+    if not lines:
         value = ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, MemoryError):
-        return text
-    plain = value is None or isinstance(value, str | int) or (type(value) is float and math.isfinite(value))
-    return value if plain else text
+        if value is None or isinstance(value, str | int) or (type(value) is float and math.isfinite(value)):
+            return value
+    body = "".join(f"{line[2:]}\n" for line in lines[:-1])
+    if opening == _QUOTES:
+        return body[:-1]
+    if not _OPENING.fullmatch(opening) or not re.search(r"^$|(^|\n)\S.*,\n\Z", body):
+        raise ValueError(text)
+    name, members = opening + "".join(lines[-1:]), _MEMBER.findall(body)
+    mark = {} if name == "dict({})" else {_CLASS: name}
+    keys = list(filter(None, map(_KEY.match, members)))
+    if len(keys) == len(members) and (members or not mark):
+        return mark | {key[2] or _key(key[1]): read_amber(key.string[key.end() :]) for key in keys}
+    return [*map(read_amber, members), *([] if name == "list([])" else [mark])]
+
+
+def _key(text: str) -> str:
+    return key if isinstance(key := ast.literal_eval(text), str) else f"`{text}`"
+
+
+def _rank(key: str) -> tuple[int, str]:
+    return (int(key[1:-1]), key) if re.fullmatch(r"`-?\d+`", key) else (0, key)
+
+
+def _block(opening: str, body: str, closing: str) -> str:
+    return "\n".join([opening, *(f"  {line}" for line in body.split("\n")[:-1]), closing])

@@ -145,7 +145,8 @@ def read(folder: Path) -> Sequence[Pending] | None:
                         if tags or key not in whole.checks["alive"]
                     }
                     # Only the shard that ran a test knows that it has dropped a check.
-                    whole.checks["gone"] |= part.checks["gone"]
+                    for name in ("gone", "inputs", "places"):
+                        whole.checks[name] |= part.checks[name]
                     for key in whole.checks["gone"]:
                         whole.checks["alive"].pop(key, None)
     return list(suites.values())

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from ...findings import Finding, Rejected
@@ -29,7 +30,12 @@ class StoredRun(Baseline):
     def find(self, case: Case) -> Stored | None:
         """Return the case's output under today's `ignore`."""
         stored = self.as_stored(case)
-        return stored and clean_stored(self._cases.suite, stored)
+        return stored and self.to_compare(case, stored)
+
+    def to_compare(self, case: Case, stored: Stored) -> Stored:
+        """Return a stored output in the form in which the case's own is compared with it."""
+        stored = stored if case.stores_input else replace(stored, input_hash=case.input_hash)
+        return clean_stored(self._cases.suite, stored) if case.is_cleaned else stored
 
     def as_stored(self, case: Case) -> Stored | None:
         """Return the case's output exactly as the run holds it."""
@@ -60,6 +66,9 @@ class StoredRun(Baseline):
         """The old output of each moved case: one that has no output, and has the input of a stray one."""
         if not self._orphans:
             return {}
+        if not self._cases.knows_inputs:
+            held = {one.key: one for one in self.run.others(()) if isinstance(one, Stored)}
+            return {new: held[old] for new, old in self._cases.old_keys(held).items()}
         olds, news = defaultdict(list), defaultdict(list)
         for stored in self._orphans:
             olds[stored.input_hash].append(stored)

@@ -16,7 +16,7 @@ from ...gate.start.admission import admit
 from ...gate.start.shards import in_shard
 from ...gate.start.stored_suites import stored_suites
 from ...gate.state import OpenSuite
-from ...runs.names import OWNER, TESTS_SUITE
+from ...runs.names import OWNER, TESTS_FILE, TESTS_SUITE
 from ...suites.check_keys import file_of
 from ...suites.reading.catalog import Catalog
 from ...suites.settings.loading import read_suite, read_tests_suite
@@ -24,7 +24,8 @@ from ...values.canonical import digest
 from .. import flags
 from ..collected import Collected
 from ..fixture.baseline_sessions import BaselineSessions
-from ..fixture.checker import FixtureHooks, plain_id
+from ..fixture.checker import CHECKER, Checker, FixtureHooks, plain_id, takes_checks
+from ..fixture.results import open_collected
 from .asked import Asked, is_deselected_by_flag, refuse_committed_dry_run, reruns_last_failures
 from .inputs import is_data
 from .items import BrokenSuite, CaseFile, CaseFolder, CaseItem, SuiteFile, is_walked
@@ -42,6 +43,7 @@ class Collection:
         self._collectors: dict[str, str] = {}
         self._catalogs: dict[Path, Catalog] = {}
         self.tests_suite: FixtureSuite | None = None
+        self._syrupy = False
         self.runners: list[Runner] = []
         self.collected = Collected()
         self._asked = Asked(config)
@@ -103,13 +105,14 @@ class Collection:
         )
         return False if holds_cases else None
 
-    # No property: pytest 8.2 reads every attribute of a plugin as it looks for fixtures.
-    def fixture_suite(self) -> FixtureSuite:
-        """Return the fixture's suite, for a test that takes the fixture."""
+    def checker(self, item: pytest.Item) -> Checker:
+        """Return what takes a test's checks, from the fixture and from syrupy's assertions."""
         if not self._config.pluginmanager.has_plugin("traceeval-fixture"):
             self.collected.checking = self.collected.checking or []
             self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
-        return self._open_tests()
+        if CHECKER not in item.stash:
+            item.stash[CHECKER] = Checker(self._open_tests(), item)
+        return item.stash[CHECKER]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         """Note how each collector ended, since only a file that was read in full proves a check gone."""
@@ -133,14 +136,14 @@ class Collection:
             self._keep(
                 items,
                 lambda item: (
-                    item.runner.opened.is_chosen if isinstance(item, CaseItem) else not _checks(item)
+                    item.runner.opened.is_chosen if isinstance(item, CaseItem) else not self._checks(item)
                 ),
             )
         yield
         # After -k and --lf, so that `merge` can tell when shards chose from different cases.
-        if (shard := self._options.shard) and (keys := sorted(filter(None, map(_shard_key, items)))):
+        if (shard := self._options.shard) and (keys := sorted(filter(None, map(self._shard_key, items)))):
             self.collected.sharded = digest(keys)
-            self._keep(items, lambda item: (key := _shard_key(item)) is None or in_shard(key, shard))
+            self._keep(items, lambda item: (key := self._shard_key(item)) is None or in_shard(key, shard))
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         """Note the items that the user's own flags leave out."""
@@ -153,10 +156,10 @@ class Collection:
         for item in session.items:
             if isinstance(item, CaseItem):
                 collected.selected.setdefault(item.runner.opened.suite.name, {})[item.nodeid] = item.key
-            elif collected.checking is not None and _checks(item):
+            elif collected.checking is not None and self._checks(item):
                 collected.checking.append(item.nodeid)
         if self.tests_suite and isinstance(against := self.tests_suite.baselines.against, LiveBaseline):
-            tests, is_worker = list(filter(_checks, session.items)), hasattr(self._config, "workerinput")
+            tests, is_worker = list(filter(self._checks, session.items)), hasattr(self._config, "workerinput")
             self._config.pluginmanager.register(BaselineSessions(against.outputs, tests, by_file=is_worker))
         for item in set(self._items).difference(session.items):
             left_out = collected.deselected if item in self._deselected else collected.dropped
@@ -175,6 +178,11 @@ class Collection:
 
     def _admit(self, items: list[pytest.Item]) -> None:
         refuse_committed_dry_run(self._config)
+        if (self._project.rootdir / TESTS_FILE).exists() and read_tests_suite(self._project).settings["syrupy"]:
+            from ..fixture.snapshots import Snapshots, syrupy_flags
+
+            self._syrupy, self.collected.syrupy_flags = True, syrupy_flags(self._config, items)
+            self._config.pluginmanager.register(Snapshots(self._config, self.checker))
         # A stored suite is part of the session even if pytest never came to it, so that it is counted.
         for settings in filter(self._asked.holds, stored_suites(self._project, self._options)):
             self._open(settings)
@@ -201,24 +209,11 @@ class Collection:
 
     def _note_tests(self, tests: list[pytest.Item]) -> list[OpenSuite]:
         """The fixture's suite, if a test takes the fixture or what was asked for has stored checks."""
-        takers = {
-            plain_id(item.nodeid): [mark.name for mark in item.iter_markers()]
-            for item in tests
-            if _checks(item)
-        }
-        if self._options.subject is not None or not (
-            takers or (self._project.snapshots / TESTS_SUITE / OWNER).exists()
-        ):
+        takers = {plain_id(item.nodeid): item for item in tests if self._checks(item)}
+        has_outputs = self._syrupy or (self._project.snapshots / TESTS_SUITE / OWNER).exists()
+        if self._options.subject is not None or not (takers or has_outputs):
             return []
-        opened = self._open_tests()
-        asked = self.collected.asked
-        if not takers and not any(
-            Path(file_of(key)).is_relative_to(path) for key in opened.stored_keys() for path in asked
-        ):
-            return []
-        if self._options.scope or opened.suite.scope:
-            opened = opened.knowing(takers, lambda _: False)
-        self.collected.checking = []
+        self.collected.takers = {test: takes_checks(item, syrupy=False) for test, item in takers.items()}
         # A module or a folder that is skipped whole stands for its tests.
         skipped = [nodeid for nodeid, outcome in self._collectors.items() if outcome == "skipped"]
         self.collected.tests = [*(item.nodeid for item in tests), *skipped]
@@ -228,6 +223,16 @@ class Collection:
             unread = {file_of(nodeid) for nodeid, outcome in self._collectors.items() if outcome != "passed"}
             files = {nodeid for nodeid in self._collectors if "::" not in nodeid}
             self.collected.read_in_full = sorted(files - unread - narrowed)
+        opened = self._open_tests()
+        asked = self.collected.asked
+        if not takers and not any(
+            Path(file_of(key)).is_relative_to(path) for key in opened.stored_keys() for path in asked
+        ):
+            return []
+        if self._options.scope or opened.suite.scope:
+            marks = {test: [mark.name for mark in item.iter_markers()] for test, item in takers.items()}
+            opened = opened.knowing(marks, lambda _: False)
+        self.collected.checking = []
         return [opened]
 
     def _keep(self, items: list[pytest.Item], wanted: Callable[[pytest.Item], bool]) -> None:
@@ -249,20 +254,18 @@ class Collection:
 
     def _open_tests(self) -> FixtureSuite:
         if self.tests_suite is None:
-            self.tests_suite = FixtureSuite(read_tests_suite(self._project), self._options)
+            self.tests_suite = open_collected(read_tests_suite(self._project), self._options, self.collected)
             self._note_recovery(self.tests_suite)
         return self.tests_suite
 
     def _note_recovery(self, opened: OpenSuite) -> None:
         self.collected.recovered += [opened.recovered] if opened.recovered else []
 
+    def _checks(self, item: pytest.Item) -> bool:
+        return takes_checks(item, syrupy=self._syrupy)
 
-def _checks(item: pytest.Item) -> bool:
-    return "traceeval" in getattr(item, "fixturenames", ())
-
-
-def _shard_key(item: pytest.Item) -> str | None:
-    """None for a test that is not the gate's, which runs in every shard."""
-    if isinstance(item, CaseItem):
-        return f"{item.runner.opened.suite.name}/{item.key}"
-    return f"{TESTS_SUITE}/{plain_id(item.nodeid)}" if _checks(item) else None
+    def _shard_key(self, item: pytest.Item) -> str | None:
+        """None for a test that is not the gate's, which runs in every shard."""
+        if isinstance(item, CaseItem):
+            return f"{item.runner.opened.suite.name}/{item.key}"
+        return f"{TESTS_SUITE}/{plain_id(item.nodeid)}" if self._checks(item) else None
