@@ -1,4 +1,4 @@
-"""syrupy extensions that give `assert value == snapshot` an exact comparison and a diff by id.
+"""syrupy extensions that store the parts of a value which syrupy's own leave out.
 
 Each keeps the files and the format of the extension that it stands in for, so nothing is recorded anew.
 They depart from that format only for a value of which it would lose a part.
@@ -6,7 +6,7 @@ They depart from that format only for a value of which it would lose a part.
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -17,11 +17,8 @@ from syrupy.extensions.json import JSONSnapshotExtension
 from syrupy.types import PropertyFilter, PropertyMatcher, PropertyPath, SerializedData
 
 from .errors import TraceevalError
-from .values.amber import read_amber
 from .values.canonical import Json, dumps
 from .values.convert import NotJson, members_of
-from .values.diff.differences import diff
-from .values.diff.explain import explain
 from .values.numbers import read_number
 from .values.paths import step
 from .values.text.one_line import printable
@@ -42,26 +39,6 @@ class AmberExtension(AmberSnapshotExtension):
         numpy = sys.modules.get("numpy")
         with numpy.printoptions(threshold=sys.maxsize, floatmode="unique") if numpy else nullcontext():
             return super().serialize(data, matcher=matcher, **kwargs)
-
-    def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
-        """Yield the differences by path, and syrupy's own lines where those do not say it all."""
-        lines: list[str] = []
-        old_classes = new_classes = set[str]()
-        with suppress(ValueError, RecursionError):
-            (old, old_classes), (new, new_classes) = map(
-                read_amber, map(str, (snapshot_data, serialized_data))
-            )
-            lines = _by_id(old, new) if snapshot_data else []
-        yield from lines
-        if not lines or old_classes != new_classes:
-            yield from super().diff_lines(serialized_data, snapshot_data)
-
-    def diff_snapshots(
-        self, serialized_data: SerializedData, snapshot_data: SerializedData
-    ) -> SerializedData:
-        """Return the difference as syrupy words it."""
-        # `snapshot(diff=...)` stores this text, so it stays as syrupy words it.
-        return AmberSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
 
 
 class JsonExtension(JSONSnapshotExtension):
@@ -86,19 +63,6 @@ class JsonExtension(JSONSnapshotExtension):
         with suppress(ValueError, RecursionError):
             return dumps(_parsed(serialized_data)) == dumps(_parsed(snapshot_data))
         return bool(serialized_data == snapshot_data)
-
-    def diff_lines(self, serialized_data: SerializedData, snapshot_data: SerializedData) -> Iterator[str]:
-        """Yield the differences by path, and syrupy's own lines where those do not say it all."""
-        lines: list[str] = []
-        with suppress(ValueError, RecursionError):
-            lines = _by_id(_parsed(snapshot_data, str), _parsed(serialized_data, str))
-        yield from lines or super().diff_lines(serialized_data, snapshot_data)
-
-    def diff_snapshots(
-        self, serialized_data: SerializedData, snapshot_data: SerializedData
-    ) -> SerializedData:
-        """Return the difference as syrupy words it."""
-        return JSONSnapshotExtension().diff_snapshots(serialized_data, snapshot_data)
 
 
 def _after(theirs: PropertyMatcher | None, ours: Callable[[Any, PropertyPath], Any]) -> PropertyMatcher:
@@ -143,13 +107,5 @@ def _refusal(path: PropertyPath, cause: str) -> TraceevalError:
     return TraceevalError(printable(f"The value cannot be held exactly, at ${place}: {cause}"))
 
 
-def _parsed(text: SerializedData, constant: Callable[[str], Any] = float) -> Json:
-    return json.loads(str(text).removeprefix("\ufeff"), parse_constant=constant, parse_float=read_number)
-
-
-def _by_id(stored: Json, given: Json) -> list[str]:
-    if not (differences := diff(stored, given)):
-        return []
-    told = explain(differences)
-    lines = [f"The value differs from its snapshot {told.extent}:", *(f"  {one}" for one in told.details)]
-    return list(map(printable, lines))
+def _parsed(text: SerializedData) -> Json:
+    return json.loads(str(text).removeprefix("\ufeff"), parse_float=read_number)

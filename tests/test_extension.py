@@ -1,6 +1,5 @@
 """The syrupy extensions, on snapshots that syrupy's own extensions recorded."""
 
-import re
 import sys
 
 import attrs
@@ -49,7 +48,7 @@ def no_bytecode(monkeypatch):
 
 
 @pytest.mark.parametrize("ours", [AMBER, JSON], ids=["amber", "json"])
-def test_existing_snapshots_pass_untouched_and_a_change_is_told_by_id(project, monkeypatch, ours):
+def test_existing_snapshots_pass_untouched_and_a_change_fails(project, monkeypatch, ours):
     project.write("test_a.py", EXISTING)
     assert project.run(THEIRS[ours], "--snapshot-update").ret == 0
     recorded = project.tree("__snapshots__")
@@ -58,7 +57,6 @@ def test_existing_snapshots_pass_untouched_and_a_change_is_told_by_id(project, m
     monkeypatch.setenv("NEW", "1")
     run = project.run(ours)
     assert run.ret == 1 and "1 failed, 17 passed" in run.out
-    assert "$.nodes[?@.id=='n2'].y   136 -> 300" in run.out and "$.nodes[?@.id=='n0']" in run.out
     assert project.run(ours, "--snapshot-update").ret == 0
     assert project.run(THEIRS[ours]).ret == 0, "syrupy reads what we wrote"
 
@@ -116,7 +114,6 @@ def test_json_filters_reach_into_records_and_may_exclude_a_key_that_is_no_string
 def test_values_that_python_or_a_reader_might_call_equal_differ(extension, old, new):
     stored, given = extension.serialize({"v": old}), extension.serialize({"v": new})
     assert not extension.matches(serialized_data=given, snapshot_data=stored)
-    assert "$.v" in "\n".join(extension.diff_lines(given, stored))
 
 
 @pytest.mark.parametrize("extension", [AmberExtension(), JsonExtension()], ids=["amber", "json"])
@@ -126,19 +123,3 @@ def test_a_value_deeper_than_syrupy_stores_is_refused(extension):
         value = [value]
     with pytest.raises(TraceevalError, match="nests deeper"):
         extension.serialize(value)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "told"),
-    [
-        ({"t": "a\nb\n"}, {"t": "a\nc\n"}, "+c"),
-        ({"it's: ": {1: [2]}}, {"it's: ": {1: [3]}}, "$['it\\'s: ']['1'][0]   2 -> 3"),
-        ({"v": [1]}, {"v": (1,)}, "tuple("),
-        ({"v": [1], "w": 1}, {"v": (1,), "w": 2}, "tuple("),
-        ({(1, 2): "old"}, {(1, 2): "new"}, "new"),
-    ],
-)
-def test_an_amber_difference_is_shown_whatever_its_shape(old, new, told):
-    extension = AmberExtension()
-    shown = "\n".join(extension.diff_lines(extension.serialize(new), extension.serialize(old)))
-    assert told in re.sub(r"\x1b\[[\d;]*m", "", shown)

@@ -17,7 +17,7 @@ from ..runs.run import ProjectRun
 from ..runs.store import Store
 from ..runs.stored import Stored
 from ..subjects.answer import Answer
-from ..subjects.python.imports import ImportPath
+from ..subjects.python.importing import ImportPath
 from ..suites.case import Case
 from ..suites.cases import Cases
 from ..suites.check_keys import file_of, function_of, name_of, test_of

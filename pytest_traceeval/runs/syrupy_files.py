@@ -19,7 +19,7 @@ from syrupy.extensions.amber import AmberSnapshotExtension
 from syrupy.extensions.json import JSONSnapshotExtension
 from syrupy.extensions.single_file import SingleFileSnapshotExtension
 
-from ..findings import UNUSED, Finding, Rejected, note
+from ..findings import UNUSED, Finding, Rejected
 from ..values.amber import read_amber, write_amber
 from ..values.binary.blobs import Blob, text_or_blob
 from ..values.canonical import Json, digest
@@ -178,7 +178,7 @@ class SyrupyRun(ProjectRun):
         """Spare all of them where one of syrupy's flags says that an unused snapshot is no failure."""
         if not (keys := tuple(one.key for one in unused if self._flags.get("keeps_unused"))):
             return (), []
-        return keys, [note(UNUSED, f"No test uses {count(len(keys), 'snapshot')}:", keys)]
+        return keys, [Finding(UNUSED, f"No test uses {count(len(keys), 'snapshot')}:", keys, fails=False)]
 
     def prepare(self, outputs: Sequence[Stored], removed: Collection[str]) -> Batch:
         changes: dict[str, dict[Place, Stored | None]] = defaultdict(dict)

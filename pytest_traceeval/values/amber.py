@@ -15,56 +15,61 @@ _OPENING = re.compile(r"[\w.]+\([\[{]?")
 _MEMBER = re.compile(r"((?:.*\n)*?\S.*),\n")
 _KEY = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d+): |([^\W\d]\w*)=""")
 _QUOTES = "'''"
+_INDENT = "  "
 
 
-def read_amber(text: str) -> Json:
-    """Return the value of which `write_amber` gives exactly this text."""
+def read_amber(text: str, margin: str = "") -> Json:
+    """Return the value of which `write_amber` gives exactly this text.
+
+    `margin` is what each line of a string starts with, which is something only within a container.
+    """
     try:
-        value = _read(text)
-        if write_amber(value) == text:
+        value = _read(text, margin)
+        if write_amber(value, margin) == text:
             return value
     except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
         pass
     return f"`{text}`"
 
 
-def write_amber(value: Json) -> str:
+def write_amber(value: Json, margin: str = "") -> str:
     """Return the text that `read_amber` made the value from."""
     if isinstance(value, str) and value.startswith("`"):
         return value[1:-1]
     if isinstance(value, str) and "\n" in value:
-        return _block(_QUOTES, value + "\n", _QUOTES)
+        return "\n".join([_QUOTES, re.sub(r"(?m)^(?!\Z)", margin, value), _QUOTES])
     if isinstance(value, dict):
         name = value.get(_CLASS, "dict({})")
         keys = sorted(value.keys() - {_CLASS}, key=_rank)
-        members = [(f"{write_amber(k)}: " if "{" in name else f"{k}=") + write_amber(value[k]) for k in keys]
+        members = [(f"{write_amber(k)}: " if "{" in name else f"{k}=") + write_amber(value[k], _INDENT) for k in keys]
     elif isinstance(value, list):
         is_marked = bool(value) and isinstance(value[-1], dict) and value[-1].keys() == {_CLASS}
         name = value[-1][_CLASS] if is_marked else "list([])"
-        members = list(map(write_amber, value[:-1] if is_marked else value))
+        members = [write_amber(one, _INDENT) for one in (value[:-1] if is_marked else value)]
     else:
         return repr(value)
     opening = name.rstrip("]})")
-    return _block(opening, "".join(f"{member},\n" for member in members), name.removeprefix(opening))
+    lines = (line and _INDENT + line for member in members for line in f"{member},".split("\n"))
+    return "\n".join([opening, *lines, name.removeprefix(opening)])
 
 
-def _read(text: str) -> Json:
+def _read(text: str, margin: str) -> Json:
     opening, *lines = text.split("\n")
     if not lines:
         value = ast.literal_eval(text)
         if value is None or isinstance(value, str | int) or (type(value) is float and math.isfinite(value)):
             return value
-    body = "".join(f"{line[2:]}\n" for line in lines[:-1])
     if opening == _QUOTES:
-        return body[:-1]
+        return "\n".join(line.removeprefix(margin) for line in lines[:-1])
+    body = "".join(f"{line.removeprefix(_INDENT)}\n" for line in lines[:-1])
     if not _OPENING.fullmatch(opening) or not re.search(r"^$|(^|\n)\S.*,\n\Z", body):
         raise ValueError(text)
     name, members = opening + "".join(lines[-1:]), _MEMBER.findall(body)
     mark = {} if name == "dict({})" else {_CLASS: name}
     keys = list(filter(None, map(_KEY.match, members)))
     if len(keys) == len(members) and (members or not mark):
-        return mark | {key[2] or _key(key[1]): read_amber(key.string[key.end() :]) for key in keys}
-    return [*map(read_amber, members), *([] if name == "list([])" else [mark])]
+        return mark | {key[2] or _key(key[1]): read_amber(key.string[key.end() :], _INDENT) for key in keys}
+    return [*(read_amber(one, _INDENT) for one in members), *([] if name == "list([])" else [mark])]
 
 
 def _key(text: str) -> str:
@@ -73,7 +78,3 @@ def _key(text: str) -> str:
 
 def _rank(key: str) -> tuple[int, str]:
     return (int(key[1:-1]), key) if re.fullmatch(r"`-?\d+`", key) else (0, key)
-
-
-def _block(opening: str, body: str, closing: str) -> str:
-    return "\n".join([opening, *(f"  {line}" for line in body.split("\n")[:-1]), closing])
