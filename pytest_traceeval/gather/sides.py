@@ -75,7 +75,7 @@ def outputs_of(suite: Suite, case: Case | None, sources: Sequence[ShownOutput]) 
 
 def _input_of(case: Case | None) -> tuple[Json, str]:
     """The input and its title. Where the subject is given a path, the reader is given what lies there."""
-    if case is None or case.problem:
+    if case is None or case.problem or not case.stores_input:
         return None, ""
     if case.on_disk is None:
         return case.input, "Input"

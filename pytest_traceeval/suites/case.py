@@ -101,6 +101,10 @@ class Case:
     """Set where `input` is the path of `file`, from the suite's folder."""
     span: Span | None = None
     """The part of `file` that is its approved output."""
+    stores_input: bool = True
+    """False for a test's check. Runs know it by its key, and `input` is only for a scope to search."""
+    is_cleaned: bool = True
+    """False where another tool owns the output's form, so that `ignore` and its like do not apply."""
     _hash: str = field(default="", init=False, repr=False)
 
     @property
@@ -108,6 +112,8 @@ class Case:
         """The hash by which a run knows the input that an output was made from."""
         if self.on_disk:
             return self.on_disk.hash
+        if not self.stores_input:
+            return digest(self.key)
         if not self._hash:
             # A checkout with CRLF line ends holds the same cases.
             is_text = self.whole_file and isinstance(self.input, str)

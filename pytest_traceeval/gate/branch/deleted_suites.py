@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import TraceevalError
@@ -11,8 +12,9 @@ from ...runs.git import commands as git
 from ...runs.git.base import PREFIX
 from ...runs.git.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
 from ...runs.git.tree import Tree, merge_base
-from ...runs.names import OWNER, SUITE_FILE, TESTS_SUITE
+from ...runs.names import OWNER, SUITE_FILE, TESTS_FILE, TESTS_SUITE
 from ...suites.project import Project
+from ...suites.settings.loading import read_tests_suite
 from .branch_findings import preserved_at_base, retired_note
 
 
@@ -34,6 +36,11 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
             yield name, Finding("suite-not-run", message, fails=False)
         else:
             yield name, _judge(tree, project, past, against)
+    tests = Past(project.snapshots / TESTS_SUITE, settings := project.rootdir / TESTS_FILE)
+    if read_settings(tree, settings).get("syrupy") and not read_tests_suite(project).settings["syrupy"]:
+        finding = _judge(tree, project, tests, against)
+        message = f"{TESTS_FILE} has `syrupy = true` at {against}. Without it, no snapshot is gated."
+        yield TESTS_FILE, replace(finding, message=message) if finding.fails else finding
 
 
 def _live_suites(project: Project, present: Collection[str]) -> Iterator[tuple[Path, Path | None]]:
