@@ -156,7 +156,9 @@ class FixtureSuite(OpenSuite):
                 gone[key] = self.cases.source(file_of(key))
             else:
                 alive[key] = []
-        return FixtureSuite(self.suite, self.options, replace(self.cases.known, alive=alive, gone=gone), self.store)
+        return FixtureSuite(
+            self.suite, self.options, replace(self.cases.known, alive=alive, gone=gone), self.store
+        )
 
     def with_all_cases(self) -> "FixtureSuite":
         """Run today's tests to learn their checks. A test that fails before any stands for its first."""

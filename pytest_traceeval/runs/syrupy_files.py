@@ -202,7 +202,9 @@ class SyrupyRun(ProjectRun):
         """Write, and then delete, as syrupy's session does."""
         written: dict[Place, SnapshotCollection] = defaultdict(lambda: SnapshotCollection(str(draft)))
         for place, stored in ((place, stored) for place, stored in entries.items() if stored):
-            data = stored.output.data if isinstance(stored.output, Blob) else _as_text(stored.output, place.file)
+            data = (
+                stored.output.data if isinstance(stored.output, Blob) else _as_text(stored.output, place.file)
+            )
             data = data.encode() if place.is_bytes and isinstance(data, str) else data
             written[place._replace(name="")].add(Snapshot(name=place.name, data=data))
         order = {"name_order": self._flags["order"]} if self._flags.get("order") else {}
@@ -234,5 +236,7 @@ class SyrupyRun(ProjectRun):
             yield _CLASSES[name]()
         except Exception as error:
             cause = Unreadable(f"{name.rpartition(':')[2]} fails on it: {type(error).__name__}: {error}")
-            remedy = "Restore the file, or correct the extension. One with its own storage must be importable."
+            remedy = (
+                "Restore the file, or correct the extension. One with its own storage must be importable."
+            )
             raise invalid_snapshot(place.file, cause, remedy) from None

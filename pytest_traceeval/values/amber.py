@@ -41,7 +41,9 @@ def write_amber(value: Json, margin: str = "") -> str:
     if isinstance(value, dict):
         name = value.get(_CLASS, "dict({})")
         keys = sorted(value.keys() - {_CLASS}, key=_rank)
-        members = [(f"{write_amber(k)}: " if "{" in name else f"{k}=") + write_amber(value[k], _INDENT) for k in keys]
+        members = [
+            (f"{write_amber(k)}: " if "{" in name else f"{k}=") + write_amber(value[k], _INDENT) for k in keys
+        ]
     elif isinstance(value, list):
         is_marked = bool(value) and isinstance(value[-1], dict) and value[-1].keys() == {_CLASS}
         name = value[-1][_CLASS] if is_marked else "list([])"

@@ -17,8 +17,12 @@ from pytest_traceeval.values.wire import pack, unpack
 amber = AmberSnapshotExtension().serialize
 Point = collections.namedtuple("Point", "x y")
 Record = dataclasses.make_dataclass("Record", ["a"])
-TEXTS = st.lists(st.sampled_from(["a", "\n", "`", "'''", ",", " ", "<class>", "1", "list([", "])"])).map("".join)
-LEAVES = st.one_of(TEXTS, st.none(), st.booleans(), st.integers(), st.floats(), st.dates(), st.binary(max_size=2))
+TEXTS = st.lists(st.sampled_from(["a", "\n", "`", "'''", ",", " ", "<class>", "1", "list([", "])"])).map(
+    "".join
+)
+LEAVES = st.one_of(
+    TEXTS, st.none(), st.booleans(), st.integers(), st.floats(), st.dates(), st.binary(max_size=2)
+)
 VALUES = st.recursive(
     LEAVES,
     lambda inner: st.one_of(

@@ -30,7 +30,7 @@ _OF_THE_SUBJECT = frozenset({"subject", "subjects", *OPTIONS})
 # `suite` has today's. Any other key, a kind's own too, may decide whether an output passes.
 _TODAYS = frozenset(
     {"name", "root", "files", "timeout", "limits", "store", "golden", "scope"}
-    | {"preserve", "declaration", "strategy", "schema", "explore", *_OF_THE_SUBJECT}
+    | {"syrupy", "preserve", "declaration", "strategy", "schema", "explore", *_OF_THE_SUBJECT}
 )
 _TODAYS_PARTS = _TODAYS | {"path", "project", "imports", "fields", "explained"}
 _READING = ("kind", "root", "files", "fields", "pattern", "between")
@@ -48,7 +48,7 @@ class BaseSettings:
         self._tags = tags
         self._unreadable: TraceevalError | None = None
         # The fixture's suite needs no settings file, so its store shows whether it was there.
-        self._existed = base.tree.has(base.store) if cases.suite.own_folder is None else bool(base.settings)
+        self._existed = bool(base.settings) or (cases.suite.own_folder is None and base.tree.has(base.store))
         differing = _changes(as_json(base.settings), cases.suite.written) if self._existed else {}
         self._read_alike = differing.keys().isdisjoint(_READING)
         self.settings_changes = {key: hashes for key, hashes in differing.items() if key not in _TODAYS}

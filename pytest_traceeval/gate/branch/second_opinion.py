@@ -1,7 +1,7 @@
 """Judging a branch's outputs by the base's settings and case fields too, to see what new ones hide."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ...checks.answers import describe
@@ -219,7 +219,7 @@ class SecondOpinion:
                 approved = replace(today.stored, raw=None)
         if approved is None or not self.then.rules.needs_approval(old):
             return []
-        approved = clean_stored(suite, approved).facing(output)
+        approved = self.then.baselines.approved.to_compare(old, approved).facing(output)
         findings = [finding for finding in check_approved(approved, output, suite.noise) if finding.fails]
         today_passes = today.outcome == "passed" or today.proposal
         if not today_passes or output.failure or output.input_hash != approved.input_hash:
@@ -285,7 +285,10 @@ class _SameCases(Cases):
 
     def __init__(self, suite: Suite, cases: Cases) -> None:
         super().__init__(suite)
-        self._cases = cases
+        self._cases, self.knows_inputs = cases, cases.knows_inputs
+
+    def old_keys(self, held: Collection[str]) -> dict[str, str]:
+        return self._cases.old_keys(held)
 
     def __iter__(self) -> Iterator[Case]:
         return iter(self._cases)

@@ -15,7 +15,6 @@ from ...suites.settings.tables import APPROVED
 from ...values.binary.blobs import blobs_in
 from ...versions.outputs import NEW_CASE
 from ..baselines.live import LiveBaseline
-from ..cleaning import clean_stored
 from ..results import Proposal
 from ..state import OpenSuite
 from .live import check_live
@@ -190,7 +189,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
     as_stored = opened.baselines.approved.as_stored(case)
     if as_stored is None and (now.failure or not needed):
         return
-    approved = as_stored and clean_stored(suite, as_stored)
+    approved = as_stored and opened.baselines.approved.to_compare(case, as_stored)
     findings = list(_with_hint(opened, check_approved(approved, now, suite.noise), approved, now))
     changed = any(finding.fails for finding in findings)
     if as_stored and changed:

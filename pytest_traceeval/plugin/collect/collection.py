@@ -178,7 +178,9 @@ class Collection:
 
     def _admit(self, items: list[pytest.Item]) -> None:
         refuse_committed_dry_run(self._config)
-        if (self._project.rootdir / TESTS_FILE).exists() and read_tests_suite(self._project).settings["syrupy"]:
+        if (self._project.rootdir / TESTS_FILE).exists() and read_tests_suite(self._project).settings[
+            "syrupy"
+        ]:
             from ..fixture.snapshots import Snapshots, syrupy_flags
 
             self._syrupy, self.collected.syrupy_flags = True, syrupy_flags(self._config, items)
