@@ -1,4 +1,4 @@
-"""The keys of syrupy's snapshots. An entry that no assertion has named gets its key from its file and name."""
+"""The keys of syrupy's snapshots. An entry that no assertion has used gets one from its file and name."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,6 +12,7 @@ from ..runs.syrupy_files import Place, SyrupyRun
 from .check_keys import file_of, name_of
 
 _NAME = re.compile(r"((?:\w+\.)*)(\D.*)", re.DOTALL)
+_LONG = 240
 
 
 def snapshot_key(test: str, index: int | str, has_checks: bool, is_taken: Callable[[str], bool]) -> str:
@@ -86,9 +87,12 @@ def _test_and_index(module: str, name: str, known: Mapping[str, str]) -> tuple[s
         readings = [(numbered[1], int(numbered[2]))]
     elif rest.endswith("]"):
         readings += [(rest[: one.start()], rest[one.end() : -1]) for one in re.finditer(r"\[", rest)]
+    # An extension may add to a name, and syrupy cuts a file's name short.
+    others = [(rest[: one.start()], rest[one.start() :]) for one in re.finditer(r"(?<=[\w\]])[^\w[]", rest)]
+    others += [(one, "cut") for one in known if _as_file_name(one).startswith(rest)] if name[_LONG:] else []
     # A test of that name in another file or class may be this one, moved.
     for prefix in (start, ""):
-        for test, index in readings:
+        for test, index in (*readings, *others):
             if found := known.get(prefix + test) or known.get(_as_file_name(prefix + test)):
                 return start + found, index
     test, index = next((one for one in readings[1:] if one[0].endswith("]")), readings[0])
