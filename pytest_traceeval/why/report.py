@@ -123,7 +123,10 @@ def counted_hunks(found: Investigation) -> list[Hunk]:
     """Return the hunks, less those of case files and snapshots that are in no cause."""
     blamed = {hunk for cause in found.causes for hunk in cause.hunks}
     data = {case.file for opened in found.cases for case in opened.cases}
-    data = {path.resolve() for path in data | {opened.suite.project.snapshots for opened in found.cases}}
+    for opened in found.cases:
+        data |= {opened.suite.project.snapshots}
+        data.update(filter(None, map(opened.store.approved.project_file, opened.cases.by_key)))
+    data = {path.resolve() for path in data}
 
     def is_data(path: Path) -> bool:
         return not data.isdisjoint((path, *path.parents))

@@ -128,6 +128,10 @@ def _lost_from_scope(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
     baselines, approved = opened.baselines, opened.baselines.approved
     for against in filter(None, (baselines.against, baselines.frozen)):
         lost: dict[str, Stored | None] = dict.fromkeys(ledger.required.intersection(_forgotten(opened)))
+        for new, old in opened.cases.old_keys(ledger.approved).items():
+            # The project's own file may have been renamed along with its test.
+            if (kept := opened.store.approved.get(new)) and kept.output_hash == ledger.approved[old]["after"]:
+                lost.pop(old, None)
         lost |= {stored.key: stored for stored in approved.removed}
         exists = against is baselines.git_base or opened.store.has_run(against.name)
         if isinstance(against, StoredRun) and against is not approved and exists:
