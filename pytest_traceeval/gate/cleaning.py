@@ -22,6 +22,11 @@ def cleans(suite: Suite) -> bool:
     return bool(suite.parse or suite.ignore or suite.scrub or suite.unordered or suite.errors == "snapshot")
 
 
+def without_cleaning(suite: Suite) -> Suite:
+    """Return the suite with none of the settings that change an answer."""
+    return replace(suite, parse=(), ignore=(), scrub=(), unordered=(), errors="fail")
+
+
 def has_output(suite: Suite, answer: Answer) -> bool:
     """Whether the answer can be stored: an output, or an error in a suite that stores errors."""
     return answer.status == "output" or (

@@ -89,7 +89,7 @@ class FixtureCases(Cases):
             if function_of(test) not in functions and any(map(self.is_gone, own)):
                 left[name_of(test)].append(test)
         pairs = [(new, old) for new in self.known.tests if new not in keys for old in left[name_of(new)]]
-        moves, paired = {}, set[str]()
+        moves, paired = dict[str, str](), set[str]()
         for new, old in sorted(pairs, key=_distance):
             if paired.isdisjoint((new, old)):
                 paired |= {new, old}
@@ -190,7 +190,7 @@ class FixtureSuite(OpenSuite):
 
 def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> ProjectRun | None:
     """Return syrupy's files as they are now, or at a git base. None unless today's settings ask for it."""
-    if not suite.settings["syrupy"]:
+    if not suite.settings.get("syrupy", False):
         return None
     from ..runs.syrupy_files import SyrupyRun
     from ..suites.syrupy_keys import find_rest

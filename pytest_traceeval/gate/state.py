@@ -1,5 +1,6 @@
 """One suite, opened: its settings, cases, store and baselines. Nothing here starts a process."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..runs.git.base import Base
@@ -18,10 +19,14 @@ from .options import Options
 from .outputs import versions_of
 
 
-def open_store(suite: Suite, cases: Cases | None = None) -> Store:
+def open_store(
+    suite: Suite,
+    cases: Cases | None = None,
+    project_run: Callable[[Store, Base | None], ProjectRun | None] | None = None,
+) -> Store:
     """Return the suite's store, which need not exist. Without cases, it leaves out the project's files."""
 
-    def project_run(store: Store, base: Base | None) -> ProjectRun | None:
+    def of_catalog(store: Store, base: Base | None) -> ProjectRun | None:
         return span_run(cases, base) or golden_run(cases, store, base) if isinstance(cases, Catalog) else None
 
     texts: Texts = "cli" if suite.io == "cli" else "lines" if suite.store == "text" else "none"
@@ -32,7 +37,7 @@ def open_store(suite: Suite, cases: Cases | None = None) -> Store:
         suite.limits,
         texts,
         is_gone=lambda key: cases is not None and cases.is_gone(key),
-        project_run=project_run,
+        project_run=project_run or of_catalog,
     )
 
 

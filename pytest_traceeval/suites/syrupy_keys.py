@@ -60,7 +60,7 @@ def find_rest(
 
 def _files(run: SyrupyRun, named: Mapping[str, Place]) -> Iterator[tuple[str, tuple[str, Place]]]:
     """Yield each snapshot file with its test file and a place in it. Of two for one file, the later holds."""
-    homes = {}
+    homes: dict[PurePosixPath, PurePosixPath] = {}
     for key, place in named.items():
         module, path = PurePosixPath(file_of(key)), PurePosixPath(place.file)
         # An extension may have a folder of its own, in which other tests' files lie as this one's does.

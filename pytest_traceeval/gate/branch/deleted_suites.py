@@ -37,7 +37,9 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
         else:
             yield name, _judge(tree, project, past, against)
     tests = Past(project.snapshots / TESTS_SUITE, settings := project.rootdir / TESTS_FILE)
-    if read_settings(tree, settings).get("syrupy") and not read_tests_suite(project).settings["syrupy"]:
+    if read_settings(tree, settings).get("syrupy") and not read_tests_suite(project).settings.get(
+        "syrupy", False
+    ):
         finding = _judge(tree, project, tests, against)
         message = f"{TESTS_FILE} has `syrupy = true` at {against}. Without it, no snapshot is gated."
         yield TESTS_FILE, replace(finding, message=message) if finding.fails else finding

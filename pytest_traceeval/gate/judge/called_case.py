@@ -32,6 +32,7 @@ from ..cleaning import (
     has_output,
     masked,
     own_text,
+    without_cleaning,
 )
 from ..state import OpenSuite
 from .evidence import findings_of
@@ -91,7 +92,7 @@ class CalledCase:
     ) -> None:
         """Makes the calls. Raises Rejected where a kind with no subject cannot give the output."""
         self.opened = opened
-        self._suite = suite = opened.suite
+        self._suite = suite = opened.suite if case.is_cleaned else without_cleaning(opened.suite)
         self.case = case
         self._subject = subject
         self._find_causes = find_causes
