@@ -190,7 +190,7 @@ class FixtureSuite(OpenSuite):
 
 def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> ProjectRun | None:
     """Return syrupy's files as they are now, or at a git base. None unless today's settings ask for it."""
-    if not suite.settings.get("syrupy", False):
+    if not suite.settings["syrupy"]:
         return None
     from ..runs.syrupy_files import SyrupyRun
     from ..suites.syrupy_keys import find_rest
