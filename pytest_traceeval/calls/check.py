@@ -84,7 +84,7 @@ class Check:
         # One after the other, since the tests may use a port or a database.
         for name, version in zip((self.checkouts.since, "today"), self._versions, strict=True):
             self.recordings[name] = record(version, self._progress)
-        replaying = max(seconds / 2, time.monotonic() - started, _LEAST_SECONDS)
+        replaying = max(seconds / 2, (time.monotonic() - started) / 2, _LEAST_SECONDS)
         programs = dict.fromkeys(code for one in self.recordings.values() for code in one.programs)
         self.recorded, noticed = len(programs), notices(*self.recordings.values())
         changed = [ChangedCode(one, hunks, is_old=one is self.checkouts.old) for one in self._versions]

@@ -63,7 +63,7 @@ class Recorder:
         """Make a call that comes from outside the package, and note it."""
         self.is_inside, started, result = True, process_time(), None
         step: Step | str = "came too fast, and would have slowed the tests"
-        before, is_noted = [], self._spent < _FREE_SECONDS + started / 2
+        before, is_noted = [], self._spent < _FREE_SECONDS + started / 4
         try:
             if is_noted:
                 step = self._written(spell, args, kwargs)

@@ -33,6 +33,7 @@ _NAMES = re.compile(rf"\b({'|'.join(LIBRARY)})\.")
 _DEFAULT_REPR = re.compile(r"<(?:[\w.<>]*\.(\w+) object|(function|generator object) [\w.<>]+) at 0x\w+>")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _LOCAL = re.compile(r"(?<=local variable )'\w+'|(?<=free variable )'\w+'|[\w.]+\.<locals>\.[\w.<>]+")
+_LINE = re.compile(r"(\.py)(?:\W{1,3}line |:)\d+")
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 
@@ -101,7 +102,7 @@ class _Views:
                 self._put(view, _shown(value))
                 is_plain = _is_plain(value)
                 if not (is_plain and depth):
-                    self._put(TYPE.format(view), repr(type(value).__name__))
+                    self._put(TYPE.format(view), repr(_public_name(type(value))))
                 if not is_plain and depth < _DEPTH and id(value) not in self._seen:
                     self._seen[id(value)] = value
                     waiting += [(*part, depth + 1) for part in islice(self._parts(view, value), most)]
@@ -121,7 +122,9 @@ class _Views:
         if " at 0x" in text:
             text = _ADDRESS.sub("", _DEFAULT_REPR.sub(r"<\1\2>", text))
         for place, word in self._places.items():
-            text = text.replace(place, word)
+            if place in text:
+                # A line's number in a traceback changes with any line above it.
+                text = _LINE.sub(r"\1", text.replace(place, word))
         if len(text) > _LONGEST:
             rest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
             text = f"{text[:_LONGEST]}... (sha256 {rest})"
@@ -156,6 +159,12 @@ class _Views:
         names = sorted({*own, *_properties(kind)})
         self.found[ATTRIBUTES.format(view)] = " ".join(names)
         yield from ((f"{view}.{name}", partial(getattr, value, name)) for name in names)
+
+
+@cache
+def _public_name(kind: type) -> str:
+    """An object of a private class counts as one of the public class above that."""
+    return next((base.__name__ for base in kind.__mro__[:-1] if _is_public(base.__name__)), kind.__name__)
 
 
 @cache

@@ -37,7 +37,7 @@ class Limits(NamedTuple):
     most: int
 
 
-QUICK, THOROUGH = Limits(0.25, 45), Limits(3, 600)
+QUICK, THOROUGH = Limits(0.25, 45), Limits(3, 250)
 
 
 class Worker:

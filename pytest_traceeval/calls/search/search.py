@@ -81,6 +81,7 @@ class Search:
         self._by_target: dict[int, list[Call]] = defaultdict(list)
         self._by_callee: dict[str, list[Call]] = defaultdict(list)
         self._alike: dict[Hashable, list[Differing]] = defaultdict(list)
+        self._targets_of: dict[Hashable, set[int]] = defaultdict(set)
         self._noted: set[Hashable] = set()
         self._seen: set[int] = set()
         self._spent: Counter[Hashable] = Counter()
@@ -211,7 +212,8 @@ class Search:
             if call.is_recorded or (kind and not call.is_odd):
                 self._stock.learn(Program(call.code), kind)
             self._shelve(self._by_callee[name], call, 300)
-            for target in targets:
+            # Where many lines changed, the common ones have calls enough.
+            for target in sorted(targets, key=self.ran.__getitem__)[:40]:
                 self._shelve(self._by_target[target], call, 30)
 
     def _shelve(self, shelf: list[Call], call: Call, room: int) -> None:
@@ -230,7 +232,8 @@ class Search:
         sort = one.difference.sort, one.difference.detail, one.call.is_odd
         self.differed[one.difference[:2]].update(one.targets)
         alike = self._alike[*sort, one.name]
-        is_novel = sum(self._is_first((sort, target)) for target in one.targets) > 0 or not alike
+        is_novel = not (alike and one.targets <= self._targets_of[sort])
+        self._targets_of[sort] |= one.targets
         room = _MOST_RECORDED_ALIKE if one.call.is_recorded else _MOST_ALIKE
         if self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room):
             alike.append(one)
