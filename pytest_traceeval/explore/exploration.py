@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..checks.answers import describe
 from ..errors import TraceevalError, suggest
+from ..findings import LEAK
 from ..gate.baselines.live import LiveBaseline
 from ..gate.judge.live import OtherVersion
 from ..gate.judge.runner import Runner
@@ -91,9 +92,13 @@ def _untrusted(runner: Runner, name: str, cause: str) -> TraceevalError:
 
 def explore(state: SearchState, budget: Budget) -> str:
     """Search, and return where the inputs came from. Raises TraceevalError if no input could be judged."""
-    with isolated():
+    with isolated(), closing(state.causes):
         source = source_of(state.examiner.runner)
         Search(state, source, budget).run()
+        for find in state.finds:
+            find.places = (
+                [hunk.place for hunk in state.causes.hunks(find.examined)] if find.name == LEAK else ()
+            )
     counts, other = state.counts, state.examiner.other
     if state.finds or (counts.usable and (other is None or counts.answered)):
         return source.name

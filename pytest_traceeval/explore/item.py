@@ -35,7 +35,7 @@ def run(runner: Runner, key: str) -> Result:
         return Result(suite.name, key, "failed", (Finding("invalid-case", message, tuple(details), remedy),))
     save = f"To keep it as a case: {command(state.examiner, budget, state.counts.tried)} --save"
     findings = []
-    for find in state.finds.values():
+    for find in state.finds:
         finding = finding_of(find)
         # A remedy is never cut short, as details are.
         remedy = "\n".join([*input_lines(find), finding.remedy, save])

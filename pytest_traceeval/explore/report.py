@@ -32,6 +32,8 @@ def input_lines(find: Find) -> Iterator[str]:
     yield from (f"  {line}" for line in json_lines(candidate.input))
     for name, value in candidate.fields.items():
         yield f"With {name}: {_json(value)}"
+    if find.places:
+        yield f"Caused by {', '.join(find.places)}"
 
 
 def json_lines(value: Json) -> Iterator[str]:

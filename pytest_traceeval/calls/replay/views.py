@@ -56,7 +56,7 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
         raise
     except BaseException as error:
         views.failed(RESULT, error)
-        blame = _blame(error)
+        blame = _blame(error, code)
     else:
         views.add(RESULT, names[f"_{RESULT}"], most)
         for name in operands:
@@ -70,14 +70,16 @@ def _is_drawn(value: object) -> bool:
     return isinstance(value, Iterator) and not isinstance(value, io.IOBase)
 
 
-def _blame(error: BaseException) -> str:
+def _blame(error: BaseException, program: str) -> str:
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
     assert trace
     code = trace.tb_frame.f_code
-    if isinstance(error, TypeError) and re.search("unexpected keyword|positional argument", str(error)):
-        return MISUSED if code.co_filename == "<call>" or "unexpected" in str(error) else SLIPPED
+    # Behind a decorator, Python refuses a keyword inside the package.
+    keyword = isinstance(error, TypeError) and re.search(r"unexpected keyword argument '(\w+)'", str(error))
+    if keyword and f"{keyword[1]}=" in program:
+        return MISUSED
     if code.co_filename == "<call>" and isinstance(
         error, TypeError | AttributeError | NameError | ImportError
     ):
@@ -161,7 +163,6 @@ class _Views:
         yield from ((f"{view}.{name}", partial(getattr, value, name)) for name in names)
 
 
-@cache
 def _public_name(kind: type) -> str:
     """An object of a private class counts as one of the public class above that."""
     return next((base.__name__ for base in kind.__mro__[:-1] if _is_public(base.__name__)), kind.__name__)

@@ -9,9 +9,11 @@ from pathlib import Path
 from ...why.hunks import Hunk
 from ..recording.session import Version
 from ..replay.importing import is_executable, own_parts, probe_at
+from .patterns import matches_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _BRANCHES = 6
+_Reach = tuple[frozenset[int], list[object]]
 
 
 class ChangedCode:
@@ -40,17 +42,25 @@ class ChangedCode:
                 )
                 self._read(number, name, trees[-1][1], source.splitlines(), changed)
                 self.private.update(part for part in module.split(".") if part.startswith("_"))
-        self._values: dict[str, tuple[frozenset[int], list[object]]] = {}
+        self._values: dict[str, _Reach] = {}
         # Twice, for a constant that is made of one in a later file.
         for statement in [one for _, tree in trees for one in _assignments(tree)] * 2:
-            hunks_of, constants = self._reach(statement)
-            for node in own_parts(statement) if hunks_of else ():
-                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    self._values[node.id] = hunks_of, constants
-        for number, tree in trees:
-            for node in ast.walk(tree):
-                if isinstance(node, _FUNCTIONS):
-                    self._aim_at(number, node)
+            reach = self._reach(statement)
+            for node in own_parts(statement):
+                if (
+                    isinstance(node, ast.Name)
+                    and isinstance(node.ctx, ast.Store)
+                    and (reach[0] or node.id not in self._values)
+                ):
+                    self._values[node.id] = reach
+        functions = [
+            (at, node) for at, tree in trees for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)
+        ]
+        # A changed line that calls a function may need the input that this function looks for.
+        called = {node.name: (frozenset[int](), self._reaches(node)[2]) for _, node in functions}
+        self._values = called | self._values
+        for number, function in functions:
+            self._aim_at(number, function)
 
     def _read(
         self, number: int, name: str, tree: ast.AST, source: Sequence[bytes], changed: Mapping[int, int]
@@ -65,32 +75,36 @@ class ChangedCode:
                 self._touched[node] = frozenset(changed[line] for line in lines)
                 self.lines |= {(name, line): probe_at(number, node.lineno) for line in lines}
 
-    def _reach(self, statement: ast.AST) -> tuple[frozenset[int], list[object]]:
+    def _reach(self, statement: ast.AST) -> _Reach:
         """The hunks that a statement is in or reads a constant of, and the texts and numbers in all that."""
         hunks, constants = self._touched.get(statement, frozenset()), list[object]()
         for node in own_parts(statement):
             if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float):
-                constants.append(node.value)
+                constants += (isinstance(node.value, str) and matches_of(node.value)) or [node.value]
             elif read := self._values.get(getattr(node, "id", "") or getattr(node, "attr", "")):
                 hunks |= read[0]
                 constants += read[1][:300]
         return hunks, list(dict.fromkeys(constants))
 
-    def _aim_at(self, number: int, function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    def _reaches(self, function: ast.AST) -> tuple[list[ast.stmt], list[_Reach], list[object]]:
+        """A function's statements, the reach of each, and all their constants."""
         statements = [
             node for node in ast.walk(function) if isinstance(node, ast.stmt) and is_executable(node)
         ]
         reaches = list(map(self._reach, statements))
-        if not any(hunks for hunks, _ in reaches) or len(statements) < 2:
-            return
-        # Those of changed statements stand twice, and so are picked more often.
-        constants = [one for hunks, own in reaches for one in own * (2 if hunks else 1)]
-        for place, (statement, (hunks, _)) in enumerate(zip(statements, reaches, strict=True)):
+        return statements, reaches, list(dict.fromkeys(one for _, own in reaches for one in own))
+
+    def _aim_at(self, number: int, function: ast.AST) -> None:
+        statements, reaches, constants = self._reaches(function)
+        for place in range(1, len(statements)) if any(hunks for hunks, _ in reaches) else ():
+            hunks, own = reaches[place]
             # The line `def` runs on import, but a change to it shows when the body runs.
-            for branch in range(_BRANCHES) if place else ():
-                probe = probe_at(number, statement.lineno) + branch
-                self.targets[probe] = hunks | reaches[0][0] if place == 1 else hunks
-                self.constants[probe] = constants
+            hunks |= reaches[0][0] if place == 1 else frozenset()
+            # Half are those of the statement itself, or of the condition that leads to it.
+            own = own or reaches[place - 1][1]
+            known = own * (len(constants[:500]) // (len(own) + 1) + 1) + constants[:500]
+            for probe in range(first := probe_at(number, statements[place].lineno), first + _BRANCHES):
+                self.targets[probe], self.constants[probe] = hunks, known
 
 
 def renamed(old: ChangedCode, new: ChangedCode) -> re.Pattern[str]:

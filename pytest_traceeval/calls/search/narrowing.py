@@ -124,7 +124,10 @@ class Narrowing:
             return sort, one.cause
         if sort is Sort.REMOVED:
             return sort, detail
-        return sort, detail, one.origin.name if one.guess is None else one.guess
+        # That today's version gives an argument back untouched, or no longer does, is a fault of its own.
+        first, code = one.origin.difference, one.origin.call.code
+        echoes = [len(text) > 5 and text in code for text in (first.old, first.new)]
+        return sort, detail, one.origin.name if one.guess is None else one.guess, *echoes
 
     def _is_small(self, cause: Hunks) -> bool:
         return (

@@ -76,7 +76,9 @@ def piece(random: Random, known: Sequence[object], other: Callable[[], str]) -> 
         text = constant.decode("latin-1") if isinstance(constant, bytes) else str(constant)
         # A long constant is a pattern or a message, of which a word may be what the code looks for.
         return (
-            text if len(text) < random.choice((4, 30)) else random.choice(_WORD.findall(text) or [text[:9]])
+            text
+            if len(text) < random.choice((4, 30, 30, 61))
+            else random.choice(_WORD.findall(text) or [text[:9]])
         )
     return random.choice(_AWKWARD) if roll < 0.65 else _stretch(other(), random)
 

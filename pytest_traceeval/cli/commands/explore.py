@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
             print_lines(_find_lines(state, args.verbose))
             print_lines(closing_lines)
             if args.save and state.finds:
-                print_lines(save(state.examiner, list(state.finds.values())))
+                print_lines(save(state.examiner, state.finds))
     return 1 if state.finds else 0
 
 
@@ -98,8 +98,8 @@ def _reduce(state: "SearchState", args: argparse.Namespace) -> list[str]:
     reduce_case(state, case, args.seconds)
     size = count(len(compact(case.input)), "character")
     lines = [
-        f"Reduced {case.key} from {size} to {len(compact(find.examined.candidate.input)):,} for {name}."
-        for name, find in state.finds.items()
+        f"Reduced {case.key} from {size} to {len(compact(find.examined.candidate.input)):,} for {find.name}."
+        for find in state.finds
     ]
     return lines if args.save else [*lines, "To keep each find as a case, add --save."]
 
@@ -118,7 +118,7 @@ def _find_lines(state: "SearchState", verbosity: int) -> Iterable[str]:
     from ...explore.report import finding_of, input_lines
     from ...report.terminal import finding_lines
 
-    for find in state.finds.values():
+    for find in state.finds:
         yield from finding_lines(finding_of(find), state.examiner.suite.name, verbosity)
         yield from (f"  {line}" for line in input_lines(find))
         yield ""

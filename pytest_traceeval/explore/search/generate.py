@@ -1,4 +1,4 @@
-"""Driving hypothesis: generate, and shrink each new finding in turn."""
+"""Driving hypothesis: generate, and shrink each new find in turn."""
 
 import math
 import time
@@ -61,7 +61,7 @@ class Search:
         self._deadline, self._last_deadline = now + seconds, now + 2 * seconds
         self._shrink_deadline = math.inf
         self._target: Find | None = None
-        self._settled: set[str] = set()
+        self._settled: set[Find] = set()
 
     def run(self) -> None:
         """Search, leaving the finds in the state. Raises TraceevalError for a strategy that fails."""
@@ -73,7 +73,7 @@ class Search:
                 pass
             if self._is_spent() or counts.tried == before:
                 break
-        while left := [find for name, find in self._state.finds.items() if name not in self._settled]:
+        while left := [find for find in self._state.finds if find not in self._settled]:
             self._aim_at(left[0])
             if self._source.reductions:
                 self._state.reduce(left[0], self._source.reductions, self._shrink_deadline)
@@ -126,10 +126,10 @@ class Search:
             return state.shows(self._target, candidate)
         if self._is_spent() and not state.has_tried(candidate):
             raise _Stop
-        for name in state.names_of(candidate):
-            if name not in self._settled:
-                self._aim_at(state.finds[name])
-                state.accept(state.finds[name], candidate)
+        for find in state.finds_of(candidate):
+            if find not in self._settled:
+                self._aim_at(find)
+                state.accept(find, candidate)
                 reductions = self._source.reductions
                 if reductions and self._source.reductions_suffice and any(reductions(candidate)):
                     raise _Stop
@@ -138,7 +138,7 @@ class Search:
 
     def _aim_at(self, find: Find) -> None:
         self._target = find
-        self._settled.add(find.name)
+        self._settled.add(find)
         self._shrink_deadline = min(time.monotonic() + SHRINK_SECONDS, self._last_deadline)
 
     def _is_spent(self) -> bool:

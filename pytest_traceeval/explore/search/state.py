@@ -2,14 +2,18 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from ...findings import LEAK
 from ...values.text.one_line import count
 from ..inputs.candidate import Candidate, Reductions
+from .causes import Causes
 from .examination import Examination
 from .examiner import Examiner
+
+_MOST_OF_A_NAME = 10
 
 
 @dataclass
@@ -39,15 +43,19 @@ class Counts:
             self.examples.setdefault(examined.gap.cause, examined.gap.example)
 
 
-@dataclass
+@dataclass(eq=False)
 class Find:
-    """A finding's name, with the smallest input that is known to give it."""
+    """One cause of a finding, with the smallest input that is known to show it."""
 
     name: str
     examined: Examination
     """What came of the smallest input so far."""
     shrunk: bool = False
     """Whether shrinking ran to its end."""
+    earlier: Sequence["Find"] = ()
+    """The finds before it that are of the same sort, and whose causes do not account for it."""
+    places: Sequence[str] = ()
+    """The lines that cause it, where they are known."""
 
 
 class SearchState:
@@ -56,37 +64,52 @@ class SearchState:
     def __init__(self, examiner: Examiner, progress: Callable[[str], None] = lambda _: None) -> None:
         self.examiner = examiner
         self.counts = Counts()
-        self.finds: dict[str, Find] = {}
+        self.finds: list[Find] = []
+        self.causes = Causes(examiner)
         self.calls = 0
         self._progress = progress
         # No input is judged twice, so hypothesis sees a steady test even where the subject is not steady.
-        self._generated: dict[str, Mapping[str, Hashable]] = {}
-        self._steps: dict[tuple[str, str], bool] = {}
+        self._generated: dict[str, list[Find]] = {}
+        self._steps: dict[tuple[Find, str], bool] = {}
 
     def has_tried(self, candidate: Candidate) -> bool:
         """Whether this input has been generated before."""
         return candidate.identity in self._generated
 
-    def names_of(self, candidate: Candidate) -> Iterable[str]:
-        """Try a generated input, and give the names of the finds that it is an example of."""
+    def finds_of(self, candidate: Candidate) -> list[Find]:
+        """Try a generated input, and return the finds that it is an example of."""
         identity = candidate.identity
         if identity not in self._generated:
             examined = self._examine(candidate, self.examiner.runner.opened.repeat)
             self.counts.add(examined)
-            self._generated[identity] = examined.marks
-            for name in examined.marks:
-                self.finds.setdefault(name, Find(name, examined))
+            self._generated[identity] = [
+                find for name in examined.marks for find in self._file(name, examined)
+            ]
             self._progress(f"{count(self.counts.tried, 'input')} tried, {count(len(self.finds), 'find')}")
-        marks = self._generated[identity]
-        return [name for name, mark in marks.items() if mark == self.finds[name].examined.marks[name]]
+        return self._generated[identity]
+
+    def _file(self, name: str, examined: Examination) -> list[Find]:
+        """Make a find of an input whose fault has a new cause. Return the find that it is known to show."""
+        named = [find for find in self.finds if find.name == name]
+        alike = [find for find in named if find.examined.marks[name] == examined.marks[name]]
+        if len(named) >= _MOST_OF_A_NAME or self._is_explained(alike, examined):
+            return alike if len(alike) == 1 else []
+        self.finds.append(Find(name, examined, earlier=alike))
+        return self.finds[-1:]
+
+    def _is_explained(self, finds: Sequence[Find], examined: Examination) -> bool:
+        """Only a leak can have several causes that its mark does not tell apart."""
+        if not finds or finds[0].name != LEAK:
+            return bool(finds)
+        return self.causes.explain([find.examined for find in finds], examined)
 
     def accept(self, find: Find, candidate: Candidate) -> None:
         """Note that a generated input has the find's fault, so that shrinking does not ask again."""
-        self._steps[find.name, candidate.identity] = True
+        self._steps[find, candidate.identity] = True
 
     def shows(self, find: Find, candidate: Candidate) -> bool:
         """Whether the candidate has the find's fault. If it is also smaller, it becomes the find."""
-        step = find.name, candidate.identity
+        step = find, candidate.identity
         if step not in self._steps:
             repeat = self.examiner.runner.opened.repeat
             # Most steps lose the fault, and one call is enough to see that.
@@ -96,12 +119,14 @@ class SearchState:
                 examined = self._examine(candidate, times)
                 if (find.name, find.examined.marks[find.name]) not in examined.marks.items():
                     break
+                if self._is_explained(find.earlier, examined):
+                    break
             else:
                 self._steps[step] = True
                 if candidate.size < find.examined.candidate.size:
                     find.examined = examined
-                for name in examined.marks:
-                    self.finds.setdefault(name, Find(name, examined))
+                known = {one.name for one in self.finds}
+                self.finds += [Find(name, examined) for name in examined.marks if name not in known]
             self._progress(f"shrinking {find.name}: {count(find.examined.candidate.size[0], 'character')}")
         return self._steps[step]
 

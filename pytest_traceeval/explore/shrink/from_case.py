@@ -42,8 +42,8 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
     deadline = time.monotonic() + (seconds or math.inf)
     examiner = state.examiner
     whole = Candidate(case.input, case, _fields(examiner, case))
-    names = list(state.names_of(whole))
-    if not names:
+    finds = list(state.finds_of(whole))
+    if not finds:
         raise TraceevalError(f"--from: {_why_not(state, case)}")
     with isolated():
         of_input = reductions_of(examiner.suite)
@@ -53,11 +53,10 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
         yield from of_input(candidate)
 
     try:
-        for name in names:
-            state.reduce(state.finds[name], reductions, deadline, _fairness(examiner, whole, name))
+        for find in finds:
+            state.reduce(find, reductions, deadline, _fairness(examiner, whole, find.name))
     finally:
-        for name in state.finds.keys() - names:
-            del state.finds[name]
+        state.finds = finds
 
 
 def _fields(examiner: Examiner, case: Case) -> dict[str, Json]:

@@ -27,6 +27,7 @@ class OtherVersion:
     def __init__(self, opened: OpenSuite, baseline: LiveBaseline) -> None:
         self.opened = opened
         self.name = baseline.name
+        self.commit = baseline.commit
         self.outputs = baseline.outputs
         self._answer: Answer | None = None
         self._last: tuple[Case, Stored | Finding] | None = None

@@ -1,0 +1,111 @@
+"""Tells whether a leak has the cause of one that was found before, or deserves a find of its own.
+
+Against `code:REF`, a cause is the hunks that `why` would name. Where there are none, two leaks are taken to
+share a cause if their outputs differ in a common place.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property
+
+from ...checks.leakage import forbidden
+from ...findings import Rejected
+from ...runs.git import commands as git
+from ...runs.git.tree import Tree
+from ...versions.outputs import Outputs
+from ...why.changes import DifferingCase, Goal, call, reply_of
+from ...why.hunks import Hunk
+from ...why.scratch import Scratch
+from ...why.search import Effect, Hunks, HunkSearch
+from .examination import Examination
+from .examiner import Examiner
+
+_MOST_TRIALS = 60
+
+
+class _GiveUp(Exception):
+    pass
+
+
+class Causes:
+    """The causes of one exploration's leaks. It makes a checkout only when one is asked for."""
+
+    def __init__(self, examiner: Examiner) -> None:
+        self._examiner = examiner
+        self._opened = examiner.runner.opened
+        self._commit = examiner.other.commit if examiner.other else None
+        self._known: dict[str, Hunks] = {}
+        self._trials = 0
+        self._mixture: tuple[Hunks, Outputs | Rejected] | None = None
+        self._running, self._checkout = ExitStack(), ExitStack()
+
+    def close(self) -> None:
+        """End the processes, and remove the checkout."""
+        with self._checkout:
+            self._running.close()
+
+    def explain(self, leaks: Sequence[Examination], examined: Examination) -> bool:
+        """Whether the causes of these leaks account for another."""
+        causes = list(map(self._cause, leaks))
+        if all(causes):
+            goal = self._goal(examined)
+            return self._effects(frozenset().union(*causes), [goal])[goal] is not Effect.MISSED
+        return any(not _places(examined).isdisjoint(_places(one)) for one in leaks)
+
+    def hunks(self, leak: Examination) -> list[Hunk]:
+        """Return the hunks that cause a leak, or none if they are not known."""
+        return [self._scratch.diff.hunks[at] for at in sorted(self._cause(leak))]
+
+    @cached_property
+    def _scratch(self) -> Scratch:
+        suite = self._examiner.suite
+        scratch = Scratch(Tree(git.top(suite.folder), str(self._commit)), [suite])
+        self._checkout.callback(scratch.close)
+        return scratch
+
+    def _cause(self, leak: Examination) -> Hunks:
+        if (identity := leak.candidate.identity) not in self._known:
+            self._known[identity], self._trials = frozenset(), 0
+            with suppress(_GiveUp):
+                if self._commit and (hunks := self._scratch.diff.hunks):
+                    search = HunkSearch([hunk.file for hunk in hunks], self._trial)
+                    self._known[identity] = next(
+                        search.causes([self._goal(leak)], frozenset(range(len(hunks))))
+                    )[1]
+        return self._known[identity]
+
+    def _goal(self, leak: Examination) -> Goal:
+        assert leak.called and leak.reference
+        case = leak.candidate.as_case(self._examiner.suite)
+        change = DifferingCase(self._opened, case, reply_of(leak.reference), reply_of(leak.called))
+        return Goal(change, change.is_mixed)
+
+    def _trial(self, undone: Hunks, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
+        self._trials += 1
+        if self._trials > _MOST_TRIALS:
+            raise _GiveUp
+        return self._effects(undone, goals)
+
+    def _effects(self, undone: Hunks, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
+        # The mixture without the known causes is asked about each later leak, so it is kept running.
+        if self._mixture is None or self._mixture[0] != undone:
+            self._running.close()
+            hunks = [self._scratch.diff.hunks[at] for at in sorted(undone)]
+            self._mixture = (
+                undone,
+                self._running.enter_context(self._scratch.outputs(self._opened.versions, hunks)),
+            )
+        return {goal: goal.effect(call(self._opened, goal.change.case, self._mixture[1])) for goal in goals}
+
+
+def _places(leak: Examination) -> set[tuple[str, ...]]:
+    """The keys that lead to each difference, without the indexes of lists."""
+    assert leak.called and leak.reference and leak.bound
+    before, after = leak.reference.answer, leak.called.answer
+    differences = (
+        forbidden(before.output, after.output, leak.bound)
+        if before.status == after.status == "output"
+        else ()
+    )
+    ways = [one.before_at or one.after_at or () for one in differences] or [()]
+    return {tuple(key for key in way if isinstance(key, str)) for way in ways}
