@@ -17,7 +17,7 @@ import pytest
 from . import no_rewrite
 
 # isort: split
-from . import flags
+from . import clash, flags
 
 if TYPE_CHECKING:
     from .collect.collection import Collection
@@ -27,10 +27,11 @@ _SUITE_FILE = "traceeval.toml"
 _SUITE_OF = pytest.StashKey[dict[str, Path | None]]()
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     """Add our flags and ini options."""
     no_rewrite.install()
     flags.add(parser)
+    clash.watch(pluginmanager)
 
 
 @pytest.hookimpl(wrapper=True, specname="pytest_load_initial_conftests")
