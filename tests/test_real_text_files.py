@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.doc_blocks import examples
+from tests.gate.scene import sha256
 from tests.releases import copy_release, release
 
 pytestmark = pytest.mark.slow
@@ -26,9 +27,9 @@ def test_sqlglots_pairs_pass_as_they_lie_and_an_approval_changes_one_span(projec
     project.approve()
     after = (project.path / "cases/s/pretty.sql").read_bytes()
     pairs = enumerate(zip(before.split(b";"), after.split(b";"), strict=True))
-    assert [index for index, (was, now) in pairs if was != now] == [
-        2 * list(run.cases).index(*run.failing) + 1
-    ]
+    (changed,) = (index for index, (was, now) in pairs if was != now)
+    given = before.split(b";")[changed - 1].decode().strip()
+    assert changed % 2 and [f"pretty/{sha256(given)[7:17]}"] == list(run.failing)
     assert project.run().ret == 0
 
 

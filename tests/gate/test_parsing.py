@@ -78,6 +78,9 @@ def test_a_golden_file_keeps_the_programs_text_and_changes_only_with_its_value(p
     project.subject("return 'PLAN' + 'TED\\nb\\nd'")
     assert failing(project, "--traceeval-scope=path:$[0]") == ["scope-leakage"]
     assert failing(project, "--traceeval-scope=path:$[1]", "--traceeval-html=a.html") == ["unapproved-change"]
+    assert not any(
+        b"PLANTED" in data for name, data in project.tree(".").items() if not name.endswith(".pyc")
+    )
     done = traceeval("review", "--accept=a", "--reason=meant")
     assert golden.read_text() == "PLANTED\nb\nd", done.out
     assert failing(project, "--traceeval-scope=path:$[0]") is None
@@ -123,3 +126,13 @@ def test_a_short_input_is_stored_unless_it_holds_what_is_scrubbed(project):
         for name, data in project.tree("snapshots/s/approved").items()
     }
     assert stored == {"short.json": [1], "long.json": None, "secret.json": None}
+
+
+def test_review_refuses_a_text_whose_value_is_not_the_one_that_it_shows(project, monkeypatch):
+    settings = GOLDEN + 'parse = { as = "lines" }\nignore = "$[0]"'
+    project.suite("import os\nreturn 'a\\n' + os.environ['WORD']", {"a.in": "x", "a.out": "a\nb"}, settings)
+    monkeypatch.setenv("WORD", "c")
+    assert failing(project) == ["unapproved-change"]
+    monkeypatch.setenv("WORD", "d")
+    assert "a new call gives another output" in traceeval("review", "--accept=a", "--reason=meant").out
+    assert (project.path / "cases/s/a.out").read_text() == "a\nb"

@@ -85,8 +85,14 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     pending.checks = opened.cases.to_remember()
     pending.unused = {stored.key: stored.output_hash for stored in outcome.unused}
     # Review shows outputs, so it must not approve weaker checks along with them.
-    for result in (replace(one, weakened=None) if one.weakened else one for one in done.results):
+    for result in (
+        replace(one, weakened=None, by_hand="") if one.weakened or one.by_hand else one
+        for one in done.results
+    ):
         if result.key in waiting:
+            if result.stored and (suite.ignore or suite.scrub):
+                # The unparsed text still has what those take out, so review calls the subject for it.
+                result = replace(result, stored=replace(result.stored, unparsed=None))
             pending.cases[result.key] = case_hash(opened.cases.find(result.key))
             pending.results.append(result)
         elif result.outcome == "passed":

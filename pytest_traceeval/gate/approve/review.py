@@ -1,6 +1,7 @@
 """Approving pending outputs one by one, by the rules and the code of an update."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,10 +10,11 @@ from ...findings import LEAK, Finding, Rejected
 from ...runs.git.stamp import stamp_of
 from ...runs.stored import Stored
 from ...suites.project import Project
-from ...values.canonical import Json
+from ...values.canonical import Json, same
 from ..branch.ignored_files import ignored_by_git
 from ..finish.audit import audit
 from ..judge.against import check_baselines
+from ..judge.runner import Runner
 from ..options import Options
 from ..results import Result, SuiteResults
 from ..start.reopening import reopen
@@ -65,6 +67,7 @@ class Review:
         # A copy of the project, which has read no store yet.
         self.opened = reopen(pending.settings, replace(self._project), self._options, pending.checks)
         self._audit = audit(self.opened)
+        self._texts = dict(self._fetch_texts())
         self.changes = list(self._changes())
         code, project = pending.code, self._project
         # Held to the same commit, so that committing the code does not change it.
@@ -125,7 +128,8 @@ class Review:
             raise TraceevalError("the code has changed since these outputs were made. Run pytest again.")
         opened.options = replace(opened.options, reason=reason)
         results = [
-            result if result.key in keys else replace(result, proposal=None) for result in pending.results
+            self._with_text(result) if result.key in keys else replace(result, proposal=None)
+            for result in pending.results
         ]
         results += [Result(opened.suite.name, key, "passed") for key in pending.passed]
         unused = [stored for stored in self._audit.unused if stored.key in keys]
@@ -135,12 +139,33 @@ class Review:
             replace(self._audit, unused=unused, forgotten=[], unsettled=set(), weakened=list(weakened)),
         )
 
+    def _lacks_text(self, result: Result) -> bool:
+        """Whether a project's file is to keep the program's own text, which pending outputs may leave out."""
+        is_parsed = (
+            result.proposal and result.stored and result.stored.parsed and result.stored.unparsed is None
+        )
+        return bool(is_parsed and self.opened.store.approved.project_file(result.key))
+
+    def _fetch_texts(self) -> Iterator[tuple[str, Stored]]:
+        """Call the subject again for each text that was left out, and yield it if its value is the same."""
+        opened = self.opened
+        if lacking := list(filter(self._lacks_text, self.pending.results)):
+            with closing(Runner(opened)) as runner:
+                for result in lacking:
+                    case = opened.cases.by_key.get(result.key)
+                    again = runner.run_once(opened, case, runner.subject).stored if case else None
+                    if again and result.stored and same(again.output, result.stored.output):
+                        yield result.key, again
+
+    def _with_text(self, result: Result) -> Result:
+        return replace(result, stored=self._texts.get(result.key, result.stored))
+
     def _changes(self) -> Iterator[Change]:
         name = self.opened.suite.name
         for result in self.pending.results:
             if leak := _leak(result.findings):
                 yield Change(name, result.key, "refused", refusal=leak, findings=_failing(result.findings))
-            elif result.proposal and (change := self._change(result)):
+            elif result.proposal and (change := self._change(self._with_text(result))):
                 yield change
         ran = {*self.pending.passed, *(result.key for result in self.pending.results)}
         for stored in self._audit.unused:
@@ -167,6 +192,8 @@ class Review:
             return refused("its case has changed since this output was made. Run pytest again.")
         if not stored or (stored.key, stored.input_hash) != (case.key, case.input_hash):
             return refused("the pending output is not this case's. Run pytest again.")
+        if self._lacks_text(result):
+            return refused("its file keeps the subject's own text, and a new call gives another output.")
         # The file may come from another machine, so the scope is checked again.
         now = check_baselines(opened, case, stored)
         if leak := _leak(now.findings):

@@ -7,7 +7,7 @@ from ...values.limits import Limits
 from ...values.text.one_line import command_line
 from ..answer import Request, path_from
 from ..spec import SubjectSpec
-from .cli import anchored
+from .cli import anchored, anchored_env
 from .cli_input import read_input
 from .command import filled, stdin_of
 
@@ -48,7 +48,9 @@ def _in_fresh_folder(spec: SubjectSpec, folder: Path, request: Request, limits: 
         source = _printing(content) if isinstance(content, bytes) else command_line(["cat", str(content)])
         steps.append(f"{source} > {command_line([name])}")
     words = filled(anchored(spec.command, folder, given.files), given.placeholders)
-    call = command_line([*_setting({**spec.env, **given.env}), *words, *given.args])
+    env = anchored_env(spec.env, spec.command, folder)
+    env = {name: one for name, one in env.items() if name in spec.env or one != os.environ.get(name)}
+    call = command_line([*_setting({**env, **given.env}), *words, *given.args])
     return " && ".join([*steps, f"{_printing(given.stdin)} | {call}"])
 
 

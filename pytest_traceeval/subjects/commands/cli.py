@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -52,7 +52,10 @@ class Cli:
                 try:
                     folder.fill(given.files)
                     child = _Call(
-                        [*argv, *given.args], folder, {**self._env(seed), **given.env}, launch.umask(seed)
+                        [*argv, *given.args],
+                        folder,
+                        {**anchored_env(launch.env(seed), launch.spec.command, launch.folder), **given.env},
+                        launch.umask(seed),
                     )
                 except OSError as error:
                     cause = os.fsdecode(
@@ -96,20 +99,6 @@ class Cli:
             seen.append(Answer("output", output))
         return seen[-1], ""
 
-    def _env(self, seed: int) -> dict[str, str]:
-        """Return a call's variables. Search paths, and `python -m`, start from the suite's folder."""
-        launch, env = self._launch, self._launch.env(seed)
-        command = launch.spec.command
-        if os.path.basename(command[0]).startswith(("python", "pypy")) and any(
-            map(_IMPORTS.fullmatch, command)
-        ):
-            paths = env.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
-            env["PYTHONPATH"] = f".{os.pathsep}{paths}" if paths else "."
-        for name in ("PATH", "PYTHONPATH", "NODE_PATH"):
-            if (paths := env.get(name, os.environ.get(name))) and paths != UNSET:
-                env[name] = os.pathsep.join(str(launch.folder / one) for one in paths.split(os.pathsep))
-        return env
-
     def _scrubber(self, fresh: FreshFolder, command: Sequence[str]) -> Callable[[bytes], bytes]:
         """Return a function that replaces the paths that differ between calls or between checkouts."""
         suite = self._launch.folder
@@ -150,6 +139,18 @@ def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) ->
         if not given.startswith("-"):
             awaits_script = bool(INTERPRETER.fullmatch(os.path.basename(word)))
     return words
+
+
+def anchored_env(given: Mapping[str, str], command: Sequence[str], folder: Path) -> dict[str, str]:
+    """Return a call's variables. Search paths, and `python -m`, start from the suite's folder."""
+    env = dict(given)
+    if os.path.basename(command[0]).startswith(("python", "pypy")) and any(map(_IMPORTS.fullmatch, command)):
+        paths = env.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
+        env["PYTHONPATH"] = f".{os.pathsep}{paths}" if paths else "."
+    for name in ("PATH", "PYTHONPATH", "NODE_PATH"):
+        if (paths := env.get(name, os.environ.get(name))) and paths != UNSET:
+            env[name] = os.pathsep.join(str(folder / one) for one in paths.split(os.pathsep))
+    return env
 
 
 def split_option(word: str) -> tuple[str, str]:

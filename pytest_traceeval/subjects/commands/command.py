@@ -117,7 +117,9 @@ def stdin_of(given: Json, spec: SubjectSpec) -> tuple[bytes, dict[str, str]]:
     groups = {}
     if spec.io != "json" and is_of_groups(given):
         further = given.keys() - {"input"}
-        groups = {name: given[name] or "" for name in further if f"{{{name}}}" in "\0".join(spec.command)}
+        groups = {
+            name: given[name] or "" for name in further - {"file"} if f"{{{name}}}" in "\0".join(spec.command)
+        }
         if "\0" in "".join(groups.values()):
             raise ValueError("a group that the command names holds a NUL character")
         given = given["input"] if len(groups) == len(further) else compact(given) + "\n"

@@ -1,6 +1,7 @@
 """Expected outputs that lie in the case file itself."""
 
 import shutil
+import textwrap
 
 import pytest
 
@@ -132,3 +133,22 @@ def test_jq_gets_its_program_as_a_word_and_a_span_keeps_its_own_layout(project, 
 def test_settings_that_cannot_work_are_refused(project, settings, cause):
     project.suite(settings=settings)
     assert cause in project.run(*quickly()).out
+
+
+def test_a_kind_builds_cases_with_expectations_from_public_names(project):
+    kind = """
+        from pytest_traceeval import Case, OneOf, Raises
+
+        def read_cases(suite):
+            for key, expectation in {"a": OneOf((1,)), "b": OneOf((2,)), "c": Raises()}.items():
+                yield Case(key, 1, suite.path, expectation=expectation)
+    """
+    project.suite(
+        files={
+            "mine.py": "import types\n"
+            + textwrap.dedent(kind)
+            + "KIND = types.SimpleNamespace(read_cases=read_cases)"
+        },
+        settings='kind = "mine:KIND"',
+    )
+    assert project.run(*quickly()).failing == {"b": ["expected-mismatch"], "c": ["expected-mismatch"]}

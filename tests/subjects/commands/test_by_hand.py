@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from tests.project import PYTHON
+
 ODD = "-a 'b' \"c\" %s \\n $HOME é\t\n\n"
 TEXT = 'files = "*.txt"\nfields.input = "$text"\n'
 GROUPS = "files = '*.txt'\npattern = '(?s)(?P<word>..)(?P<input>.+)'\n"
@@ -38,3 +40,13 @@ def test_the_line_gives_the_command_its_input(project, tmp_path, settings, scrip
     line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
     done = subprocess.run(["env", f"TMPDIR={tmp_path}", "sh", "-c", line], cwd=tmp_path, capture_output=True)
     assert done.stdout.decode() == printed, line
+
+
+def test_the_line_finds_a_module_in_the_suites_folder(project, tmp_path):
+    project.write(
+        "s/traceeval.toml", f'repeat = 1\nio = "cli"\nsubjects.a.command = [{PYTHON}, "-m", "tool"]'
+    )
+    project.write("s/tool.py", "print(input())")
+    project.write("s/a.json", {"input": "word"})
+    line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
+    assert subprocess.check_output(["env", f"TMPDIR={tmp_path}", "sh", "-c", line]) == b"word\n"

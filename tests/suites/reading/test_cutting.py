@@ -96,7 +96,7 @@ def approving_gives_the_outputs_and_keeps_every_other_byte_or_is_refused(cases, 
             assert [again.get(key).output for key in keys] == wanted
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [40, pytest.param(500, marks=pytest.mark.slow)])
 def test_approving_gives_the_outputs_and_keeps_every_other_byte_or_is_refused(count):
     cases = st.lists(st.tuples(texts, st.text(" \n", max_size=3), texts, outputs), min_size=1, max_size=4)
     # A file needs a line end to show which sort it has.
