@@ -5,6 +5,15 @@ from collections import defaultdict
 import pytest
 
 
+def excuse_of(report: pytest.TestReport) -> tuple[str, str] | None:
+    """Return how a report's test was skipped or xfailed, and the reason, if it was."""
+    if hasattr(report, "wasxfail"):
+        return "xfail", str(report.wasxfail).removeprefix("reason: ")
+    if report.skipped and isinstance(report.longrepr, tuple | list):
+        return f"skip in {report.when}", report.longrepr[2].removeprefix("Skipped").removeprefix(": ")
+    return None
+
+
 class Reports:
     """The results on pytest's reports. Where a plugin runs an item again, only its last attempt is kept."""
 
@@ -17,6 +26,8 @@ class Reports:
         """For each node id, how an ordinary test ended: "passed" only if each phase did."""
         self.failed: dict[str, None] = {}
         """The node ids of the items that failed, in order."""
+        self.excuses: dict[str, tuple[str, str]] = {}
+        """For each node id that was skipped or xfailed, how and why."""
         self._given_up: set[str] = set()
 
     def add(self, report: pytest.TestReport) -> None:
@@ -32,6 +43,8 @@ class Reports:
             self.results[nodeid].append(None)
         elif (report.when == "call" or not report.passed) and self.outcomes.get(nodeid, "passed") == "passed":
             self.outcomes[nodeid] = "xfailed" if hasattr(report, "wasxfail") else report.outcome
+        if excuse := excuse_of(report):
+            self.excuses.setdefault(nodeid, excuse)
         if checks is not None:
             self.checks[nodeid].append(checks)
         if report.failed:

@@ -38,6 +38,8 @@ from .watch import STARTUP, Watch
 _PLUGIN = "pytest_traceeval.plugin.fixture.recording"
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test)\.py$)")
 _DAY = 24 * 60 * 60
+Excuse = tuple[str, str]
+"""How a test was skipped or xfailed, and the reason."""
 
 
 @dataclass
@@ -47,12 +49,45 @@ class Recording:
     tests: set[str] | None
     """The node ids to run. None is every test that takes the fixture."""
     repeat: int
+    in_context: bool = False
+    """Whether the tests that come before them run too, as in the session that the command line asks for."""
+    suite: str = ""
+    """The folder of a suite, if `tests` are the keys of its cases."""
+    excuses: dict[str, Excuse] = field(default_factory=dict)
     tags: dict[str, list[str]] = field(default_factory=dict)
     """The tags of each test that was collected."""
     checks: dict[str, Calls] = field(default_factory=dict)
     """In the file, each output is packed as a subject sends it, so that it may hold bytes."""
     errors: dict[str, str] = field(default_factory=dict)
     """The last line of each failure, by the node id of its test or collector."""
+
+
+def record(
+    asked: Recording,
+    python: str,
+    folder: Path,
+    variables: dict[str, str],
+    arguments: Sequence[str],
+    timeout: float = _DAY,
+) -> Recording:
+    """Run one pytest session from a folder, and return what it has filled in."""
+    with TemporaryFolder() as scratch:
+        file = Path(scratch, "recording")
+        file.write_bytes(pickle.dumps(asked))
+        options = ("-p", _PLUGIN, "-o", f"cache_dir={scratch}/cache", "-q", "--tb=line")
+        own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
+        own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
+        spec = SubjectSpec(
+            "pytest", command=(python, "-m", "pytest", *options, *arguments), io="text", env=own
+        )
+        launch = Launch(spec, ImportPath(folder), timeout, variables=only(variables), startup=str(STARTUP))
+        with closing(open_subject(launch)) as session:
+            calls = session.call(Request(""), 1)
+        done: Recording = pickle.loads(file.read_bytes())
+    if done == asked:
+        cause = "".join(f": {line}" for line in calls.printed.strip().splitlines()[-1:])
+        done.errors[""] = f"pytest {calls.first.message or 'collected nothing'}{cause}"
+    return done
 
 
 class SessionOutputs(Outputs):
@@ -177,28 +212,12 @@ class SessionOutputs(Outputs):
             lend, install = (suite.settings.get(key, ()) for key in ("lend", "install"))
             python = provide(checkout, root, lend, install, only(env | self._watch.variables)) or python
             self._watch.take(building=True)
-        with TemporaryFolder() as folder:
-            file = Path(folder, "recording")
-            file.write_bytes(pickle.dumps(asked))
-            options = ("-p", _PLUGIN, "--rootdir=.", "-o", f"cache_dir={folder}/cache", "-q", "--tb=line")
-            own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
-            own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
-            spec = SubjectSpec(
-                "pytest", command=(python, "-m", "pytest", *options, *files), io="text", env=own
-            )
-            # A mixture of two versions may never end.
-            timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else _DAY
-            # Nothing is concluded from what a trial uses.
-            watched = self._watch.variables if self._name or not checkout else {}
-            launch = Launch(
-                spec, ImportPath(root), timeout, variables=only(env | watched), startup=str(STARTUP)
-            )
-            with closing(open_subject(launch)) as session:
-                ended = session.call(Request(""), 1).first
-            done: Recording = pickle.loads(file.read_bytes())
+        # A mixture of two versions may never end.
+        timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else _DAY
+        # Nothing is concluded from what a trial uses.
+        watched = self._watch.variables if self._name or not checkout else {}
+        done = record(asked, python, root, env | watched, ["--rootdir=.", *files], timeout)
         self._watch.take()
-        if done == asked:
-            done.errors[""] = f"pytest {ended.message or 'collected nothing'}"
         for key, given in done.checks.items():
             answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
             done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))

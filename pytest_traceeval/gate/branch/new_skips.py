@@ -38,20 +38,21 @@ def _reports(
     new = {result.key: result for result in results if _hides_a_check(opened, against, result)}
     if not new:
         return
-    from .base_session import excused_at
+    from .base_session import excused_alike
 
     doubts = []
     for base, keys in _bases(against, set(new)):
         if not (keys := keys & new.keys()):
             continue
         try:
-            excused = excused_at(base, opened, keys, invocation)
+            excused = excused_alike(
+                base, opened, {key: bool(_failures(new[key])) for key in keys}, invocation
+            )
         except TraceevalError as error:
             doubts.append(Finding("case-aborted", f"The base's tests could not be run to compare: {error}"))
             continue
-        for key in keys:
-            if key in (excused.xfailing if _failures(new[key]) else excused.unreached):
-                del new[key]
+        for key in excused:
+            del new[key]
     for key, result in new.items():
         hidden = [*(_failures(result) or [_NOT_REACHED]), *doubts[:1]]
         changes: Changes = {"skip" if result.outcome == "skipped" else "xfail": [None, digest(True)]}

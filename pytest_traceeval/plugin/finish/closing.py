@@ -23,6 +23,7 @@ from ...gate.state import OpenSuite
 from ...report.session import Row, Session
 from ...runs.git.base import is_git
 from ...runs.git.stamp import Stamp, stamp_of
+from ...runs.names import TESTS_SUITE
 from ...suites.settings.loading import read_tests_suite
 from ...values.limits import DEEPEST, make_room
 from ...values.text.one_line import printable
@@ -30,6 +31,7 @@ from .. import flags
 from ..attempts import Reports
 from ..collect.asked import Asked
 from ..collected import Collected
+from ..fixture.checker import plain_id
 from ..fixture.results import results_of_tests
 from .facts import with_facts
 from .suite_reports import report_errors, report_suite
@@ -94,9 +96,13 @@ def close_session(
     by_name = {opened.suite.name: opened for opened, _ in ran}
     outcomes = {name: SuiteOutcome(name) for name in by_suite}
     started = config.invocation_params
-    invocation = Invocation(
-        tuple(map(str, started.args)), started.dir, config.stash.get(flags.VARIABLES, dict(os.environ))
-    )
+    excuses = {
+        name: {key: reports.excuses[nodeid] for nodeid, key in keys.items() if nodeid in reports.excuses}
+        for name, keys in collected.selected.items()
+    }
+    excuses[TESTS_SUITE] = {plain_id(nodeid): excuse for nodeid, excuse in reports.excuses.items()}
+    variables = config.stash.get(flags.VARIABLES, dict(os.environ))
+    invocation = Invocation(tuple(map(str, started.args)), started.dir, variables, excuses)
     for opened, done in ran:
         outcomes[opened.suite.name] = close_suite(
             opened,

@@ -66,7 +66,9 @@ def test_a_skip_that_the_base_has_passes_though_its_file_changes(approved, repo)
     write_test(approved, 1, "@pytest.mark.skipif(True, reason='neds')")
     approved.write("traceeval-tests.toml", '[scope]\nagainst = "git:main"\ncases = ["**"]')
     repo.land()
-    write_test(approved, 22, "@pytest.mark.skip\ndef test_other(): pass\n@pytest.mark.skip(reason='needs')")
+    write_test(
+        approved, 22, "@pytest.mark.skip\ndef test_other(): pass\n@pytest.mark.skipif(True, reason='needs')"
+    )
     before = approved.tree()
     assert approved.run(GATE, "-n", "1").ret == 0
     assert approved.run(GATE, "--snapshot-update", "test_it.py::test_it").ret == 0
@@ -128,6 +130,52 @@ def test_the_base_does_not_skip_for_want_of_the_session_or_by_todays_code(
     approved.write("conftest.py", conftest.format(source, True, "os.environ['OFF'] = '1'"))
     run = approved.run(GATE, "--all")
     assert run.of_suites == [WEAKENED] and "could not be run" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("@pytest.mark.skipif(ELSEWHERE, reason='a')", "@pytest.mark.skipif(True, reason='a')"),
+        *(
+            pytest.param(*pair, marks=pytest.mark.slow)
+            for pair in (
+                ("@pytest.mark.skipif(ELSEWHERE, reason='a')", "@pytest.mark.skip"),
+                tuple(f"NO = {no}\n@pytest.mark.skipif(NO, reason='a')" for no in ("ELSEWHERE", True)),
+                ("@pytest.mark.skipif(ELSEWHERE, reason='a')", "@pytest.mark.xfail(run=False, reason='a')"),
+                (
+                    "NO = not os.popen('git log -1').read()\n@pytest.mark.skipif(NO, reason='a')",
+                    "NO = True\n@pytest.mark.skipif(NO, reason='a')",
+                ),
+            )
+        ),
+    ],
+)
+def test_a_skip_is_new_if_the_base_skips_only_for_another_cause(approved, repo, then, now):
+    start = f"import os\nELSEWHERE = os.getcwd().encode().hex() != {str(repo.path).encode().hex()!r}\n"
+    write_test(approved, 1, start + then)
+    repo.land()
+    write_test(approved, 22, start + now)
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+def test_a_skip_is_new_if_another_test_file_kept_the_base_from_it(approved, repo):
+    write_test(approved, 1, "import state", "state.READY or pytest.skip('not ready')")
+    approved.write("state.py", "READY = False")
+    approved.write("test_earlier.py", "import state\ndef test_sets_up(): state.READY = True")
+    repo.land()
+    (repo.path / "test_earlier.py").unlink()
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow
+def test_a_skip_is_new_if_the_branch_took_a_package_away(approved, repo):
+    write_test(approved, 1, first="pytest.importorskip('absent')")
+    approved.write("requirements.txt", "its-package==1\nother==1\n")
+    repo.land()
+    approved.write("requirements.txt", "its-package==1\nother==2\n")
+    assert approved.run(GATE).ret == 0
+    approved.write("requirements.txt", "other==1\n")
+    assert approved.run(GATE).of_suites == [WEAKENED]
 
 
 def test_a_skip_counts_as_new_if_the_base_cannot_run(approved, repo):
