@@ -166,7 +166,8 @@ def _git_diff(files: Mapping[str, tuple[File | None, File | None]], *arguments: 
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_DIR": os.devnull,
-        "GIT_DIFF_OPTS": "",
+        "GIT_CONFIG_PARAMETERS": "",
+        "GIT_CONFIG_COUNT": "0",
     }
     flags = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color", *arguments)
     with tempfile.TemporaryDirectory(prefix="traceeval-") as folder:
