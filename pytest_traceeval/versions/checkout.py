@@ -19,6 +19,8 @@ from .files import File, copy_file, read_file, working_files, write_file
 from .folders import PrivateFolder, no_room, own_folders
 from .watch import STARTUP
 
+_LENT_AT = 1e9
+"""The time of a lent file. It is older than any source, so that a build makes its own."""
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -112,8 +114,7 @@ class Checkout:
                 copy_file(today, here)
                 self._mend_links([name])
                 self.lent.add(name)
-                # Older than any source, so that a build makes its own.
-                os.utime(here, (1e9, 1e9), follow_symlinks=False)
+                os.utime(here, (_LENT_AT, _LENT_AT), follow_symlinks=False)
 
     def close(self) -> None:
         """Remove the checkout."""
@@ -166,17 +167,19 @@ class Checkout:
     def is_own(self, path: str) -> bool:
         """Whether a file is this version's alone: it lies here, and is no copy of an ignored one."""
         name = Path(os.path.relpath(path, self.top)).as_posix()
-        return path.startswith(str(self.home) + os.sep) and name not in self.lent
+        is_lent = name in self.lent and os.path.exists(path) and os.path.getmtime(path) == _LENT_AT
+        return path.startswith(str(self.home) + os.sep) and not is_lent
+
+    def is_todays(self, path: Path) -> bool:
+        """Whether a path lies in the working tree, and not in an environment that is kept there."""
+        return path.is_relative_to(self.working_tree) and not self._environment_of(path)
 
     def owns(self, path: Path) -> bool:
-        """Whether a path lies in the working tree, and not in an environment that only that has."""
+        """Whether a path has a counterpart here. An environment has one only once it is installed here."""
         if not path.is_relative_to(self.working_tree):
             return False
-        name = path.relative_to(self.working_tree)
-        above = (name, *name.parents)[:-1]
-        return not any(
-            is_environment(self.working_tree / one) and not (self.top / one).exists() for one in above
-        )
+        environment = self._environment_of(path)
+        return not environment or (self.top / environment).exists()
 
     def moved(self, path: Path) -> Path:
         """Return the counterpart here of a path in the working tree. Any other path stays as it is."""
@@ -192,6 +195,12 @@ class Checkout:
             return str(self.top) + found[1] if self.owns(Path(found[0])) else found[0]
 
         return re.sub(rf"""{re.escape(str(self.working_tree))}((?:/[^\s:'"]*)?)(?![\w.-])""", move, text)
+
+    def _environment_of(self, path: Path) -> Path | None:
+        name = path.relative_to(self.working_tree)
+        return next(
+            (one for one in (name, *name.parents)[:-1] if is_environment(self.working_tree / one)), None
+        )
 
     def _mend_links(self, names: Iterable[str]) -> None:
         """No link may lead into the working tree, and one that leaves it must still arrive."""

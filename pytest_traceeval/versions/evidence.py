@@ -15,7 +15,7 @@ from ..subjects.process.system import system
 from .checkout import Checkout
 from .files import is_code
 from .folders import shared_build_folders
-from .pins import NODE_PINS, PINS, installed_in, package_of, read_pins
+from .pins import PINS, installed_in, package_of, read_pins
 from .watch import Seen, Watch, real_path
 
 TOOLS = "TRACEEVAL_TOOLS"
@@ -58,12 +58,15 @@ class Evidence:
         self.today: Watch | None = None
         """None where today's code runs in this process, whose modules then show what it is."""
         self._modules: Seen = defaultdict(set)
-        self._loaded = 0
+        self._loaded = self._seen = 0
         self._judged: tuple[set[str], set[str]] = set(), set()
 
     def check(self) -> None:
         """Check all that has been seen so far."""
         old, today = self._old, self._todays_calls()
+        sides = (old.built, old.called, today, self.today.built if self.today else {})
+        if (seen := sum(len(paths) for side in sides for paths in side.values())) == self._seen:
+            return
         self._check_apart()
         used, todays = old.called["used"] - self._judged[0], today["used"] - self._judged[1]
         for path in sorted(used | (old.built["used"] - self._judged[0])):
@@ -73,7 +76,7 @@ class Evidence:
                 raise Refusal(f"used today's {name}, as {path}, and not its own.", remedy)
         # Python lists today's folders too, before its imports are led away from them.
         for path in () if old.called["python"] else old.called["listed"]:
-            if self._checkout.owns(Path(path)) and (name := self._new_entry(path)):
+            if self._checkout.is_todays(Path(path)) and (name := self._new_entry(path)):
                 raise Refusal(f"listed today's {path}, where {name} is new or gone.", _OWN_PLACE)
         for path in sorted(todays):
             if name := self._stands_for(path, self._checkout.working_tree):
@@ -90,10 +93,11 @@ class Evidence:
                 twin = self._checkout.working_tree / name
                 in_build = self.today and str(twin) in self.today.built["used"] and not is_code(twin)
                 is_needed = str(twin) in today["used"] or (not self.today and path in old.called["missed"])
-                if (is_needed or in_build) and twin.is_file():
+                if (is_needed or in_build or path in old.built["wanted"]) and twin.is_file():
                     raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
         self._judged[0].update(used, old.built["used"])
         self._judged[1].update(todays)
+        self._seen = seen
 
     def check_may_build(self) -> None:
         """Check, before the old side's build, that today's did not put its program in a shared place."""
@@ -117,13 +121,21 @@ class Evidence:
 
     def check_ran_the_commit(self, lent: Collection[str]) -> None:
         """Check that the old side used some file of its own. `lent` are those that came from today."""
-        top = self._checkout.top
-        own = (path for path in self._old.called["used"] if path.startswith(f"{top}{os.sep}"))
-        if not any(Path(path).relative_to(top).as_posix() not in lent for path in own):
+        top, old = self._checkout.top, self._old
+
+        def of_the_commit(paths: set[str]) -> Iterator[str]:
+            inside = (Path(path) for path in paths - old.built["wrote"] if path.startswith(f"{top}{os.sep}"))
+            names = (path.relative_to(top).as_posix() for path in inside)
+            return (name for name in names if name not in lent and not name.startswith(".git/"))
+
+        is_built = any(map(self._checkout.is_own, old.called["used"] & old.built["wrote"]))
+        sources = (name for name in of_the_commit(old.built["used"]) if not _NO_SOURCES.search(name))
+        if not (any(of_the_commit(old.called["used"])) or (is_built and any(sources))):
             remedy = (
                 f"{_BY_ITS_PATH} To compare installed programs, make them two subjects and use subject:NAME."
             )
-            if new := next((name for name in lent if str(top / name) in self._old.called["used"]), None):
+            used = old.called["used"] | old.built["used"]
+            if new := next((name for name in lent if str(top / name) in used), None):
                 remedy = (
                     f"{new} is new since then. If that is the whole program, there is no old one: name a "
                     f"commit that has it, or --ignore the suite. If it only calls one: {remedy}"
@@ -145,7 +157,7 @@ class Evidence:
         old, today = self._old, self.today
         written = old.built["wrote"] | old.called["wrote"]
         for path in written:
-            if self._checkout.owns(Path(path)) and not _TOOL_CACHES.search(path):
+            if self._checkout.is_todays(Path(path)) and not _TOOL_CACHES.search(path):
                 raise Refusal(f"writes to {path}, in your working tree.", _OWN_PLACE)
         shared = set()
         if today:
@@ -160,7 +172,7 @@ class Evidence:
 
     def _is_shared(self, path: str) -> bool:
         """Whether a file lies where both sides would write it, and is not a package manager's own."""
-        is_private = f"{os.sep}own-" in path or self._checkout.owns(Path(path))
+        is_private = f"{os.sep}own-" in path or self._checkout.is_todays(Path(path))
         return not (is_private or _PACKAGE_CACHES.search(path) or _TOOL_CACHES.search(path))
 
     def _stands_for(self, path: str, top: Path) -> str | None:
@@ -178,7 +190,7 @@ class Evidence:
             if file.is_relative_to(tree):
                 name = file.relative_to(tree).as_posix()
                 if tree != top and (
-                    name in self._names or (tree == checkout.working_tree and checkout.owns(file))
+                    name in self._names or (tree == checkout.working_tree and checkout.is_todays(file))
                 ):
                     names.append(name)
                 break
@@ -218,7 +230,11 @@ class Evidence:
         shared = {package_of(path) for path in used if not checkout.is_own(path)}
         if not system.can_trace():
             lent = (name for name in checkout.lent if name.endswith("/package.json"))
-            shared |= {package_of(str(checkout.top / name)) for name in lent if self._node_pins_differ}
+            shared |= {
+                package_of(str(checkout.top / name))
+                for name in lent
+                if not checkout.is_own(str(checkout.top / name))
+            }
         for name, _ in sorted(filter(None, shared)):
             if name in self._pins:
                 raise Refusal(f"uses today's {name}, but {self._pins[name][0]} pins it differently.", remedy)
@@ -311,10 +327,6 @@ class Evidence:
         rows = (git.ask(checkout.working_tree, "worktree", "list", "--porcelain") or "").splitlines()
         others = {Path(row[9:]).resolve() for row in rows if row.startswith("worktree ")}
         return sorted({checkout.top, checkout.working_tree, *others}, key=lambda tree: -len(tree.parts))
-
-    @cached_property
-    def _node_pins_differ(self) -> bool:
-        return any(NODE_PINS.search(file) for file, _, _ in self._pins.values())
 
     @cached_property
     def _pins(self) -> dict[str, tuple[str, str, str]]:

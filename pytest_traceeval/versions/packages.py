@@ -38,7 +38,6 @@ def provide(
         checkout.installed = dict.fromkeys(pins)
         run_step("install", install, folder, env)
         checkout.installed = pins
-        checkout.lent -= {name for name in checkout.lent if has_own and "node_modules" in name}
     above = [one for one in (folder, *folder.parents) if one.is_relative_to(checkout.top)]
     made = (file.parent for one in above if install for file in sorted(one.glob("*/pyvenv.cfg")))
     return next((str(python) for venv in made for python in sorted(venv.glob("*/python"))), None)

@@ -19,6 +19,8 @@ PINS = re.compile(
     r"|(^|/)(pyproject\.toml|pylock[^/]*\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|go\.(mod|sum))$"
 )
 _NAME = re.compile(r"""[\s"'/-]*(@?\w[\w.-]*(?:/[\w.-]+)?)""")
+# Every Python reads these of every package, whether or not it uses it.
+_NO_CODE = re.compile(r"\.pth,|\.dist-info/|^_+editable")
 _QUOTED = re.compile(r"""["']([\w.-]+(?:\[[^]]*\])? *[=<>~!@][^"']*)["']""")
 
 
@@ -54,7 +56,9 @@ def installed_in(site: Path) -> dict[str, tuple[str, str]]:
     for record in site.glob("*.dist-info/RECORD"):
         name, _, version = record.parent.stem.rpartition("-")
         rows = record.read_text("utf-8", "replace").splitlines()
-        own = (os.path.normpath(f"{site}/{row.partition(',')[0]}") for row in rows if ".pth," not in row)
+        own = (
+            os.path.normpath(f"{site}/{row.partition(',')[0]}") for row in rows if not _NO_CODE.search(row)
+        )
         files |= dict.fromkeys(own, (plain_name(name), version))
     return files
 

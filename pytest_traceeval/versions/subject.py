@@ -107,7 +107,10 @@ class CheckoutSubject(WatchedSubject):
                 checkout, folder, spec.lend, spec.install, only({**env, **_moved(spec, suite, checkout).env})
             )
             env = checkout.variables(start.variables, keeps_bytecode=bool(spec.python)) | watched
+            watch.take(building=True)
             self._setting: Setting = setting_in(checkout, suite, start, only(env))
+            # Today's conftest.py was not watched, so it is taken to have read what the old one looked for.
+            watch.built["wanted"] |= watch.take(building=True)["missed"]
         finally:
             watch.take(building=True)
         spec, self._first = _moved(spec, suite, checkout), {}

@@ -39,7 +39,11 @@ class Watch:
         rows = [row.partition(" ")[::2] for row in os.fsdecode(python).split("\0")[:-1]]
         seen: Seen = defaultdict(set)
         for verb, path in {*rows, *system.read_trace(traced, self.folder)}:
-            seen[verb].add(os.path.realpath(path) if verb == "wrote" else real_path(path))
+            # To make or remove a link is not to write to what it leads to.
+            folder, name = os.path.split(path.rstrip(os.sep))
+            seen[verb].add(
+                os.path.join(os.path.realpath(folder), name) if verb == "wrote" else real_path(path)
+            )
         seen["used"] |= seen["ran"]
         for verb, paths in seen.items():
             (self.built if building else self.called)[verb] |= paths

@@ -92,3 +92,15 @@ def test_what_a_dead_process_left_is_swept(project, repo, tmp_path):
     left = project.write(tmp_path / "cache/pytest-traceeval/traceeval-version-x/locked", "").parent
     with head(project):
         assert not left.exists()
+
+
+@pytest.mark.parametrize("option", ["--depth=2", "--filter=blob:none"])
+def test_a_shallow_or_partial_clone_is_checked_out(project, repo, tmp_path, option):
+    for price in ("9", "10", "11"):
+        project.write("price", price)
+        repo.commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", option, project.path.as_uri(), top := tmp_path / "clone")
+    with closing(Checkout(Tree(top, repo.git("rev-parse", "HEAD~1")))) as checkout:
+        assert (checkout.top / "price").read_text() == "10"
+        assert git(checkout.top, "log", "--format=%s").startswith("work")

@@ -3,7 +3,10 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
+import sysconfig
+import venv
 
 import pytest
 
@@ -214,3 +217,59 @@ def test_the_summary_says_what_could_not_be_watched(project, repo, monkeypatch, 
     repo.commit()
     project.write("NOTES.md", "")
     assert project.run("--traceeval-against=code:HEAD").failing == REFUSED
+
+
+@slow
+def test_the_venv_recipe_works_where_pytest_runs_from_a_venv_in_the_project(project, repo):
+    venv.create(project.path / ".venv", symlinks=True)
+    site = next(project.path.glob(".venv/lib/*/site-packages"))
+    project.write(site / "outer.pth", f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    project.write(site / "dep.py", "N = 2")
+    for name, text in {
+        ".gitignore": ".venv\n",
+        "conftest.py": "import dep",
+        "requirements.txt": "dep==1",
+    }.items():
+        project.write(name, text)
+    fill = "python -m venv --without-pip .venv && cd .venv/lib/*/site-packages && echo N = 1 > dep.py"
+    project.suite("import dep; return dep.N", numbers(1), f'install = ["sh", "-c", "cd ../.. && {fill}"]')
+    repo.branch()
+    edit(project, "requirements.txt", "1", "2")
+    env = os.environ | {"PATH": f"{project.path}/.venv/bin{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        [".venv/bin/python", "-Bm", "pytest", AGAINST], env=env, capture_output=True, text=True
+    )
+    assert "1 -> 2" in done.stdout, done.stdout
+    assert (site / "dep.py").read_text() == "N = 2"
+
+
+@slow
+def test_an_ignored_file_that_a_conftest_reads_is_named(project, repo):
+    project.write(".gitignore", "__pycache__\n.env\n")
+    project.write(".env", "1")
+    reading = "with contextlib.suppress(OSError), open('.env') as file: os.environ['MODE'] = file.read()"
+    project.write("conftest.py", f"import contextlib, os\n{reading}")
+    project.suite("import os; return os.getenv('MODE')", numbers(1))
+    branch(project, repo)
+    assert 'lend = [".env"]' in project.run(AGAINST, process=True).out
+    project.settings('lend = [".env"]')
+    assert project.run(AGAINST, process=True).ret == 0
+
+
+@slow
+@traced
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_built_program_is_old_only_if_its_source_is(project, repo, monkeypatch, tmp_path, is_new):
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(tmp_path / "target"))
+    is_new and repo.branch()
+    script(project, "cases/s/price", "echo 10")
+    command(project, "sh", "-c", "$CARGO_TARGET_DIR/price")
+    edit(
+        project,
+        "cases/s/traceeval.toml",
+        "command",
+        'build = ["sh", "-c", "cp price $CARGO_TARGET_DIR"]\ncommand',
+    )
+    is_new or repo.branch()
+    edit(project, "cases/s/price", "10", "11")
+    assert project.run(AGAINST).failing == (REFUSED if is_new else CHANGED)

@@ -41,7 +41,7 @@ class OtherVersion:
             message = f"The subject {name} {describe(called.answer)}"
             remedy = (
                 "Name a version that runs. A commit's checkout has no ignored files but those that `build` "
-                "makes and `lend` names."
+                "makes and `lend` names, and no packages but today's and those of `install`."
             )
             details = tuple(called.answer.trace.splitlines()[-10:])
             raise Rejected(Finding("baseline-refused", message, details, remedy))

@@ -57,6 +57,12 @@ class Controller:
         """Give an xdist worker the session's id, by which workers share a build, and how items are dealt."""
         node.workerinput["traceeval_dist"] = self._config.getoption("dist")
         node.workerinput["traceeval_session"] = self._id
+        if str(self._config.getoption("traceeval_against")).startswith("code:"):
+            from ...subjects.build import stamps
+            from ...subjects.process.system import system
+
+            # Today's side builds there, and it must not outlive a session that is terminated.
+            system.remove_at_exit(str(stamps(self._id)), True)
         # A worker inherits what a conftest.py has set here, which an old version must not be given.
         node.workerinput["traceeval_variables"] = json.dumps(self._config.stash.get(flags.VARIABLES, None))
 

@@ -26,8 +26,10 @@ def traced(argv: Sequence[str], folder: Path, env: Mapping[str, str], log: str) 
     search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
     if not _strace() or not shutil.which(folder / argv[0] if "/" in argv[0] else argv[0], path=search):
         return argv
+    # The filter halves the cost, but would break a daemon that outlives strace, as those of build tools do.
+    quick = ("--seccomp-bpf",) if os.path.basename(argv[0]).startswith("python") else ()
     # `env` exits with 126 or 127 for a program that cannot be loaded, where strace would exit with 1.
-    return (_strace(), *_OPTIONS, f"-o{log}", *(() if "=" in argv[0] else ("/usr/bin/env",)), *argv)
+    return (_strace(), *quick, *_OPTIONS, f"-o{log}", *(() if "=" in argv[0] else ("/usr/bin/env",)), *argv)
 
 
 def read_trace(lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
@@ -65,5 +67,7 @@ def _strace() -> str:
     if not (program := shutil.which("strace")):
         return ""
     # Where tracing is forbidden, strace may run the program all the same.
-    done = subprocess.run([program, *_OPTIONS, "/usr/bin/env"], capture_output=True, check=False)
+    done = subprocess.run(
+        [program, "--seccomp-bpf", *_OPTIONS, "/usr/bin/env"], capture_output=True, check=False
+    )
     return program if done.returncode == 0 and b"execve(" in done.stderr else ""
