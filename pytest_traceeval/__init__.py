@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .api import diff as diff
     from .api import measure as measure
+    from .calls.subject import replay as replay
     from .errors import TraceevalError as TraceevalError
     from .errors import Unsupported as Unsupported
     from .findings import Finding as Finding
@@ -50,6 +51,7 @@ _HOMES = {
     "Xfail": "suites.case",
     "diff": "api",
     "measure": "api",
+    "replay": "calls.subject",
 }
 __all__ = list(_HOMES)
 

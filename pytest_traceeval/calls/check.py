@@ -150,7 +150,7 @@ class Check:
             hunks = [
                 self.checkouts.hunks[at] for at in sorted(example.cause or narrowing.guessed_hunks(example))
             ]
-            calls, notice = len({one.origin for one in group}), notice_of(group, noticed)
+            calls, notice = len({one.origin.call.code for one in group}), notice_of(group, noticed)
             sort, views = example.difference.sort, before[0].views
             self.finds.append(Find(code, old, new, sort, calls, hunks, bool(example.cause), notice, views))
 

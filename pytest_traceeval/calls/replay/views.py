@@ -195,7 +195,7 @@ def _is_plain(value: Any, depth: int = 8) -> bool:
 
 def _shown(value: Any, depth: int = 8) -> str:
     """Its `repr`, but with each set in order, and nothing of how a function or an iterator is made."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _PLAIN:
         return repr(value)
     if kind in (set, frozenset) and value:
@@ -206,6 +206,8 @@ def _shown(value: Any, depth: int = 8) -> str:
             return "{" + ", ".join(f"{key!r}: {_shown(one, depth - 1)}" for key, one in value.items()) + "}"
         members = ", ".join([_shown(member, depth - 1) for member in value])
         return f"[{members}]" if kind is list else f"({members}{',' * (len(value) == 1)})"
+    if kind.__repr__ is object.__repr__ and not _is_drawn(value):
+        return f"<{_public_name(kind)}>"
     if isinstance(value, type):
         return f"<class {value.__name__}>"
     return "<function>" if kind is FunctionType else "<iterator>" if _is_drawn(value) else repr(value)

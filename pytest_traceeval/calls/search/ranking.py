@@ -71,13 +71,14 @@ def _urgency(group: Sequence[Suspect], noticed: Mapping[str, Notice]) -> float:
 
 def _likeness(one: Suspect) -> list[tuple[Hashable, float]]:
     sort, detail = one.difference[:2]
+    words = _edit(one.code, one.difference.old, one.difference.new) if sort is Sort.VALUE else ()
     return [
         (sort, 0.7 if sort is Sort.REMOVED else 0.05),
         ((sort, detail), 0.05 if sort in (Sort.VALUE, Sort.TYPE) else 0.5),
         ("constant", 0.4) if "(" not in one.origin.call.code else (one, 0),
         ((sort, detail, one.origin.name), 0.3),
         (one.origin.name, 0.05),
-        (_edit(one.code, one.difference.old, one.difference.new) or one, 0.8),
+        *((word, 0.9 / len(words)) for word in words),
     ]
 
 

@@ -100,7 +100,10 @@ class Search:
         gone = {*old["names"], *old["modules"]} - {*new["names"], *new["modules"]}
         constants = [name for name, entry in old["names"].items() if entry["is_constant"]]
         names = [name for name in sorted(gone) if name.rpartition(".")[0] not in gone and "._" not in name]
-        names = [name + ".__name__" * (name in old["modules"]) for name in names]
+        # The `repr` of a module or a function shows a path or an address.
+        names = [
+            name + ".__name__" * (name in old["modules"] or name in self._stock.signatures) for name in names
+        ]
         self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, learns=False)
 
     def replay(self, programs: Iterable[str], deadline: float) -> None:
@@ -154,8 +157,10 @@ class Search:
         if len(self._seen) > _MOST_SEEN:
             self._seen.clear()
         for (code, is_odd), was_odd, aim in made:
-            if hash(code) not in self._seen:
-                self._seen.add(hash(code))
+            # A call that was first made in an odd way is made again if an ordinary way leads to it.
+            key = hash(code) + (is_odd or was_odd)
+            if hash(code) not in self._seen and key not in self._seen:
+                self._seen.add(key)
                 yield Call(code, is_odd=is_odd or was_odd), aim
 
     def _parent(self, calls: Sequence[Call]) -> Call:
@@ -208,7 +213,7 @@ class Search:
         is_novel |= self._is_first((name, kind, call.is_odd, old.blame == RAISED))
         if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
             call = call._replace(kind=kind)
-            self._seen.add(hash(call.code))
+            self._seen.add(hash(call.code) + call.is_odd)
             if call.is_recorded or (kind and not call.is_odd):
                 self._stock.learn(Program(call.code), kind)
             self._shelve(self._by_callee[name], call, 300)

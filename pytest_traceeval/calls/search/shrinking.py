@@ -17,6 +17,7 @@ def size(code: str) -> tuple[int, int]:
 def smaller_programs(program: Program) -> Iterator[str]:
     """Give smaller forms of a program, the boldest first. Some will not run."""
     lines = program.lines
+    yield "\n".join(map(ast.unparse, program.body))
     for at, statement in enumerate(program.body[:-1]):
         value = statement.value if isinstance(statement, ast.Assign | ast.Expr) else None
         yield "\n".join([*lines[:at], program.text(value) if value else ""])

@@ -1,0 +1,70 @@
+import re
+
+import pytest
+
+from pytest_traceeval.calls.programs import Program, with_imports
+from pytest_traceeval.calls.search.differences import Sort, difference
+from tests.calls.shop import evaluate, package, replayed
+
+BOX = """
+import itertools
+
+class Box:
+    def __init__(self, **fields):
+        vars(self).update(fields)
+
+class _Inner(Box):
+    pass
+
+def fail(error):
+    raise error
+"""
+# The old body, the new body, and the sort of their difference.
+PAIRS = [
+    ("1", "2", Sort.VALUE),
+    ("1", "1.0", Sort.TYPE),
+    ("1", "True", Sort.TYPE),
+    ("[1]", "iter([1])", Sort.TYPE),
+    ("1", "fail(KeyError(1))", Sort.RAISES),
+    ("fail(KeyError(1))", "1", Sort.ANSWERS),
+    ("fail(KeyError(1))", "fail(OSError(1))", Sort.ERROR),
+    ("fail(KeyError(1))", "fail(KeyError(2))", Sort.MESSAGE),
+    ("itertools.count(0)", "itertools.chain(range(50), itertools.count(51))", Sort.TYPE),
+    ("(n for n in itertools.count())", "(n + (n == 50) for n in itertools.count())", Sort.VALUE),
+    ("[Box(a=Box(b=1))]", "[Box(a=Box(b=2))]", Sort.VALUE),
+    ("Box(a=1, b=2)", "Box(a=1)", Sort.REMOVED),
+    ("len(given)", "given.sort() or len(given)", Sort.VALUE),
+    ("Box(a=1)", "Box(a=1, b=2)", None),
+    ("Box(_a=1)", "Box(_b=2)", None),
+    ("Box(a=1)", "_Inner(a=1)", None),
+    ("{8, 0}", "{0, 8}", None),
+    ("[object()]", "[object(), object()][1:]", None),
+]
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    home = tmp_path_factory.mktemp("pairs")
+    codes = [f"shop.f{at}([2, 1])" for at in range(len(PAIRS))]
+    sources = [
+        BOX + "".join(f"def f{at}(given):\n    return {pair[side]}\n" for at, pair in enumerate(PAIRS))
+        for side in (0, 1)
+    ]
+    olds, news = (replayed(home, source, *codes) for source in sources)
+    found = [difference(old, new, re.compile("(?!)")) for old, new in zip(olds, news, strict=True)]
+    return codes, [package(home / str(side), sources[side]).root for side in (0, 1)], found
+
+
+def test_each_sort_of_difference_is_told_and_what_no_caller_sees_is_none(compared):
+    assert [one and one.sort for one in compared[2]] == [sort for _, _, sort in PAIRS]
+
+
+def test_the_view_that_differs_is_a_program_that_differs_in_plain_python(compared):
+    codes, roots, found = compared
+    shown = [
+        with_imports(Program(code).showing(one.view), ["shop"])
+        for code, one in zip(codes, found, strict=True)
+        if one
+    ]
+    old, new = (evaluate(root, *shown) for root in roots)
+    assert [code for code, *answers in zip(shown, old, new, strict=True) if answers[0] == answers[1]] == []
