@@ -122,7 +122,7 @@ def test_our_workflow_and_the_recipes_pass_actionlint(tmp_path):
         files.append(tmp_path / f"{number}.yml")
         files[-1].write_text(recipe)
     done = subprocess.run(["actionlint", *files], capture_output=True, text=True, check=False)
-    assert (len(files), done.returncode, done.stdout) == (4, 0, "")
+    assert (len(files), done.returncode, done.stdout) == (5, 0, "")
 
 
 def script_of(recipe):
