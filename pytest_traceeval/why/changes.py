@@ -14,7 +14,7 @@ from ..suites.case import Case
 from ..values.canonical import Json, same
 from ..values.diff.differences import diff
 from ..versions.outputs import Outputs
-from .search import Effect
+from .search import Effect, Lines
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class DifferingCase:
     today: Reply
     unexplained: str = ""
     """Why it has no cause, if it has none."""
-    causes: dict[bool, frozenset[int]] = field(default_factory=dict)
-    """The hunks behind its leak, under True, and those behind its change in scope, under False."""
+    causes: dict[bool, Lines] = field(default_factory=dict)
+    """The lines behind its leak, under True, and those behind its change in scope, under False."""
 
     @cached_property
     def leaks(self) -> bool:

@@ -1,11 +1,19 @@
 """The diff from a commit to the working tree, as hunks that can be undone one by one."""
 
+import ast
 import os
 import re
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import warnings
+from bisect import bisect
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise, product
 from pathlib import Path
+
+from rapidfuzz.fuzz import ratio
 
 from ..runs.git import commands as git
 from ..versions.files import File, read_file, write_file
@@ -13,6 +21,7 @@ from ..versions.files import File, read_file, write_file
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _MODE, _ENDS = "new mode", "new line ends"
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_MOST_PAIRS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +39,29 @@ class Hunk:
     added: tuple[bytes, ...]
     whole: str = ""
     """What happened to the file, where the hunk is about all of it."""
+    old_index: int = 0
+    """How many lines of the old file come before it."""
+
+    @cached_property
+    def lines(self) -> tuple["Hunk", ...]:
+        """Its parts, each of which replaces, removes or adds one line. A whole file is not split."""
+        old, new = self.removed, self.added
+        if self.whole or max(len(old), len(new)) == 1:
+            return (self,)
+        spans = []
+        for (i, j), (end_i, end_j) in pairwise([(-1, -1), *_paired(old, new), (len(old), len(new))]):
+            spans += [(at, 1, j + 1, 0) for at in range(i + 1, end_i)]
+            spans += [(end_i, 0, at, 1) for at in range(j + 1, end_j)]
+            spans += [(end_i, 1, end_j, 1)] * (end_i < len(old))
+        return tuple(
+            Hunk(self.file, self.index + j, old[i : i + m], new[j : j + n], old_index=self.old_index + i)
+            for i, m, j, n in spans
+        )
+
+    @property
+    def order(self) -> tuple[str, bool, int, int, str]:
+        """What hunks are sorted by."""
+        return self.file, not self.whole, self.index, self.old_index, self.whole
 
     @property
     def start(self) -> int:
@@ -58,6 +90,19 @@ class Hunk:
         return f"@@ {self.place}{self.whole and f' ({self.whole})'} @@\n{body}"
 
 
+def joined(lines: Iterable[Hunk]) -> list[Hunk]:
+    """Return the lines in order, with each run of neighbours as one hunk."""
+    hunks: list[Hunk] = []
+    for line in sorted(lines, key=lambda line: line.order):
+        last = hunks[-1] if hunks and not (line.whole or hunks[-1].whole) else None
+        ends = last and (last.file, last.index + len(last.added), last.old_index + len(last.removed))
+        if last and ends == (line.file, line.index, line.old_index):
+            hunks[-1] = replace(last, removed=last.removed + line.removed, added=last.added + line.added)
+        else:
+            hunks.append(line)
+    return hunks
+
+
 class Diff:
     """The hunks between two folders, in the order of their files and lines."""
 
@@ -71,9 +116,9 @@ class Diff:
                 self.files[name] = before, after
         self._renamed = _renames(self.files)
         for name, (before, after) in self.files.items():
-            self.hunks += _hunks(name, before, after)
+            self.hunks += hunks_of(name, before, after)
             if name in self._renamed and (earlier := self.files[self._renamed[name]][0]):
-                self.hunks += [hunk for hunk in _hunks(name, earlier, after) if not hunk.whole]
+                self.hunks += [hunk for hunk in hunks_of(name, earlier, after) if not hunk.whole]
 
     def renaming(self) -> set[Hunk]:
         """Return the hunks that rename files, or that seem to follow them with a new name in an import."""
@@ -90,10 +135,22 @@ class Diff:
             )
         }
 
+    def around(self, lines: Collection[Hunk]) -> list[Hunk]:
+        """Return the hunks that these lines are part of."""
+        files = {line.file for line in lines}
+        return [one for one in self.hunks if one.file in files and any(line in lines for line in one.lines)]
+
+    def breaks_syntax(self, hunks: Collection[Hunk]) -> bool:
+        """Whether undoing these hunks leaves Python that cannot be parsed, though both versions can."""
+        return any(
+            file and not _parses(file.data) and all(one and _parses(one.data) for one in self.files[name])
+            for name, file in self.undone([hunk for hunk in hunks if hunk.file.endswith(".py")]).items()
+        )
+
     def undone(self, hunks: Collection[Hunk]) -> dict[str, File | None]:
         """Return each file that these hunks are in, as it is once they are undone. None for no file."""
         by_file: dict[str, list[Hunk]] = {}
-        for hunk in sorted(hunks, key=lambda hunk: -hunk.index):
+        for hunk in sorted(hunks, key=lambda hunk: hunk.order, reverse=True):
             by_file.setdefault(hunk.file, []).append(hunk)
         files: dict[str, File | None] = {}
         for name, own in by_file.items():
@@ -105,7 +162,11 @@ class Diff:
             lines = _LINE.findall(after.data)
             for hunk in own:
                 lines[hunk.index : hunk.index + len(hunk.added)] = hunk.removed
-            data = b"".join(lines)
+            # A last line without an end may now have others after it.
+            end = _line_end(after.data) or b"\n"
+            data = b"".join(
+                [*(line if line.endswith(b"\n") else line + end for line in lines[:-1]), *lines[-1:]]
+            )
             if before and _ENDS in wholes:
                 data = data.replace(_line_end(after.data), _line_end(before.data))
             files[name] = File(data, is_program=after.is_program != (_MODE in wholes))
@@ -117,7 +178,33 @@ class Diff:
         return _git_diff(files, "--binary", "--no-prefix", "--no-renames")
 
 
-def _hunks(name: str, before: File | None, after: File | None) -> Iterator[Hunk]:
+def parsed(source: bytes) -> ast.Module | None:
+    """Return the tree of Python source, or None if it has none."""
+    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _parses(source: bytes) -> bool:
+    return parsed(source) is not None
+
+
+def _paired(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
+    """Say which old line became which new one. The most alike are paired first, and no two pairs cross."""
+    if len(old) == len(new) or len(old) * len(new) > _MOST_PAIRS:
+        return [(at, at) for at in range(min(len(old), len(new)))]
+    pairs = [(-1, -1), (len(old), len(new))]
+    every = product(range(len(old)), range(len(new)))
+    for i, j in sorted(every, key=lambda pair: -ratio(old[pair[0]].strip(), new[pair[1]].strip())):
+        at = bisect(pairs, (i, j))
+        if pairs[at - 1][0] < i < pairs[at][0] and pairs[at - 1][1] < j < pairs[at][1]:
+            pairs.insert(at, (i, j))
+    return pairs[1:-1]
+
+
+def hunks_of(name: str, before: File | None, after: File | None) -> Iterator[Hunk]:
+    """Give the hunks between two forms of a file that differ."""
     is_binary = any(b"\0" in file.data for file in (before, after) if file)
     old, new = (tuple(_LINE.findall(file.data)) if file and not is_binary else () for file in (before, after))
     if before is None or after is None:
@@ -137,7 +224,8 @@ def _hunks(name: str, before: File | None, after: File | None) -> Iterator[Hunk]
         old_start, old_count, new_start, new_count = (int(number or 1) for number in header)
         # An empty side is numbered by the line above it.
         old_index, index = old_start - bool(old_count), new_start - bool(new_count)
-        yield Hunk(name, index, old[old_index : old_index + old_count], new[index : index + new_count])
+        removed, added = old[old_index : old_index + old_count], new[index : index + new_count]
+        yield Hunk(name, index, removed, added, old_index=old_index)
 
 
 def _line_end(data: bytes) -> bytes:

@@ -1,6 +1,6 @@
 """One run of `traceeval why`: find the changed cases, then the hunks behind each, then check a patch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -14,9 +14,9 @@ from ..suites.case import Case
 from ..values.text.one_line import count
 from ..versions.outputs import NEW_CASE, Outputs
 from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
-from .hunks import Hunk
+from .hunks import Hunk, joined
 from .scratch import Scratch
-from .search import Effect, Hunks, HunkSearch
+from .search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 
 STOPPED = "the search was stopped first"
 _NOT_IN_THE_COPY = (
@@ -31,7 +31,7 @@ _NOT_RESTORED = (
 
 @dataclass(frozen=True)
 class Cause:
-    """Hunks that must all be undone to give some cases their old outputs back."""
+    """Lines that must all be undone to give some cases their old outputs back."""
 
     hunks: Sequence[Hunk]
     leaking: Sequence[DifferingCase]
@@ -56,12 +56,13 @@ class Investigation:
         self.top = scratch.top
         self._scratch = scratch
         self._progress = progress
-        self._search = HunkSearch([hunk.file for hunk in self.diff.hunks], self._trial)
         self._all = frozenset(range(len(self.diff.hunks)))
         renaming = self.diff.renaming()
         self._edits = frozenset(place for place in self._all if self.diff.hunks[place] not in renaming)
         self._unchanged: dict[Case, str] = {}
         self.changes: list[DifferingCase] = []
+        self.patch: list[Hunk] = []
+        """What `check_patch` has undone."""
         self.trials = 0
         self.is_finished = False
 
@@ -69,44 +70,61 @@ class Investigation:
         """Find the changed cases, and the cause of each."""
         for opened, cases in self.cases.items():
             self._compare(opened, cases)
+        self._scratch.builds_all = False
         waiting = [change for change in self.changes if change.unexplained == STOPPED]
-        for change, reply in self._replies(frozenset(), waiting):
+        for change, reply in self._replies((), waiting):
             if not is_repeated(change.opened, change.today, reply):
                 change.unexplained = _NOT_IN_THE_COPY
         waiting = [change for change in waiting if change.unexplained == STOPPED]
-        goals = [Goal(change) for change in waiting] + [Goal(one, True) for one in waiting if one.is_mixed]
-        found: dict[Goal, Hunks] = {}
-        # Undoing a rename undoes every edit of that file, and names no line. So it is tried last.
-        for pool in dict.fromkeys([self._edits, self._all]):
-            for goal, hunks in self._search.causes([goal for goal in goals if goal not in found], pool):
-                if hunks or pool == self._all:
-                    found[goal] = hunks
-                    _settle(goal.change, found)
-        self._clear_the_change_in_scope()
+        self._search(waiting)
+        self._scratch.builds_all = True
+        # A build that overlooks a dependency misleads the trials. One full build shows whether it has.
+        if self._scratch.was_built:
+            effects = self._trial(self._behind(True) | self._behind(False), list(map(Goal, waiting)))
+            if set(effects.values()) - {Effect.REACHED} or any(change.unexplained for change in waiting):
+                self._search(waiting)
         self.is_finished = True
 
     @property
     def causes(self) -> list[Cause]:
         """The causes that are confirmed: those that leak first, and then by their number of cases."""
-        cases: dict[Hunks, dict[bool, list[DifferingCase]]] = {}
+        cases: dict[Lines, dict[bool, list[DifferingCase]]] = {}
         for change in self.changes:
-            for leaks, hunks in change.causes.items():
-                cases.setdefault(hunks, {True: [], False: []})[leaks].append(change)
-        order = sorted(cases, key=lambda one: (-len(cases[one][True]), -len(cases[one][False]), sorted(one)))
-        return [Cause(self._hunks(hunks), cases[hunks][True], cases[hunks][False]) for hunks in order]
+            for leaks, lines in change.causes.items():
+                cases.setdefault(lines, {True: [], False: []})[leaks].append(change)
+        causes = [Cause(joined(lines), own[True], own[False]) for lines, own in cases.items()]
+        return sorted(
+            causes, key=lambda one: (-len(one.leaking), -len(one.in_scope), [h.order for h in one.hunks])
+        )
 
     @property
-    def leaking_hunks(self) -> list[Hunk]:
-        """The hunks of every cause that leaks."""
-        return self._hunks(self._behind(leaks=True))
+    def blamed(self) -> set[Hunk]:
+        """The hunks that have a line in some cause."""
+        return set(self.diff.around(self._behind(True) | self._behind(False)))
 
-    def spoiled_by_undoing_leaks(self) -> list[str]:
+    @property
+    def two_faced(self) -> list[Hunk]:
+        """The lines that both leak and make a change in scope."""
+        return joined(self._behind(True) & self._behind(False))
+
+    def check_patch(self) -> list[str]:
         """Undo the leaks and run every case. Return those that still leak, or lose a change in scope."""
+        leaking, spoiled = self._behind(True), []
+        # Other cases may need the rest of a hunk to go with its lines.
+        for lines in dict.fromkeys(
+            [leaking, lines_of(self.diff.around(leaking)) - self._behind(False) | leaking]
+        ):
+            self.patch = joined(lines)
+            if not (spoiled := self._spoiled() if lines else []):
+                break
+        return spoiled
+
+    def _spoiled(self) -> list[str]:
         self.trials += 1
         changes = {change.case: change for change in self.changes}
         spoiled = []
         for opened, cases in self.cases.items():
-            with self._outputs(opened, self._behind(leaks=True), cases) as outputs:
+            with self._outputs(opened, self.patch, cases) as outputs:
                 for number, case in enumerate(cases):
                     self._progress(f"checking the patch: {number:,} of {count(len(cases), 'case')}")
                     if change := changes.get(case):
@@ -133,7 +151,7 @@ class Investigation:
                 today = stack.enter_context(closing(in_place))
                 today.prepare([case.key for case in cases])
             else:
-                today = stack.enter_context(self._outputs(opened, frozenset(), cases))
+                today = stack.enter_context(self._outputs(opened, (), cases))
             runner.other.outputs.prepare([case.key for case in cases])
             for number, case in enumerate(cases):
                 self._progress(f"comparing {opened.suite.name}: {number:,} of {count(len(cases), 'case')}")
@@ -184,22 +202,54 @@ class Investigation:
             return None
         return DifferingCase(opened, case, Reply(approved), today, reason)
 
-    def _clear_the_change_in_scope(self) -> None:
-        """Where undoing either of two hunks ends a leak, blame the one that makes no change in scope."""
-        meant = self._behind(leaks=False)
-        blamed = [change for change in self.changes if change.causes.get(True, frozenset()) & meant]
-        for goal, hunks in self._search.causes(
-            [Goal(one, one.is_mixed) for one in blamed], self._edits - meant
-        ):
-            if hunks:
-                goal.change.causes[True] = hunks
+    def _search(self, changes: Sequence[DifferingCase]) -> None:
+        """Find the hunks behind each change, and then the lines."""
+        search = HunkSearch[Goal](
+            [hunk.file for hunk in self.diff.hunks],
+            lambda undone, goals: self._trial(self._hunks(undone), goals),
+            lambda undone: self.diff.breaks_syntax(self._hunks(undone)),
+        )
+        for change in changes:
+            change.causes, change.unexplained = {}, STOPPED
+        goals = [Goal(change) for change in changes] + [Goal(one, True) for one in changes if one.is_mixed]
+        found: dict[Goal, Lines] = {}
+        # Undoing a rename undoes every edit of that file, and names no line. So it is tried last.
+        for pool in dict.fromkeys([self._edits, self._all]):
+            for goal, hunks in search.causes([goal for goal in goals if goal not in found], pool):
+                if hunks or pool == self._all:
+                    found[goal] = lines_of(self._hunks(hunks))
+                    _settle(goal.change, found)
+        for goal, lines in by_line(self.diff, {one: found[one] for one in goals if found[one]}, self._trial):
+            found[goal] = lines
+            _settle(goal.change, found)
+        self._clear_the_change_in_scope(changes)
 
-    def _trial(self, undone: Hunks, goals: Sequence[Goal]) -> dict[Goal, Effect]:
+    def _clear_the_change_in_scope(self, changes: Sequence[DifferingCase]) -> None:
+        """Where undoing either of two lines ends a leak, blame the one that makes no change in scope."""
+        meant = self._behind(False)
+        if not (
+            goals := [Goal(one, one.is_mixed) for one in changes if one.causes.get(True, frozenset()) & meant]
+        ):
+            return
+        others = [rest for hunk in self._hunks(self._edits) if (rest := lines_of([hunk]) - meant)]
+
+        def lines_at(places: Hunks) -> Lines:
+            return frozenset().union(*(others[at] for at in places))
+
+        search = HunkSearch[Goal](
+            [next(iter(rest)).file for rest in others],
+            lambda undone, some: self._trial(lines_at(undone), some),
+        )
+        found = {goal: lines_at(at) for goal, at in search.causes(goals, frozenset(range(len(others)))) if at}
+        for goal, lines in by_line(self.diff, found, self._trial):
+            goal.change.causes[True] = lines
+
+    def _trial(self, undone: Collection[Hunk], goals: Sequence[Goal]) -> dict[Goal, Effect]:
         replies = dict(self._replies(undone, list(dict.fromkeys(goal.change for goal in goals))))
         return {goal: goal.effect(replies[goal.change]) for goal in goals}
 
     def _replies(
-        self, undone: Hunks, changes: Sequence[DifferingCase]
+        self, undone: Collection[Hunk], changes: Sequence[DifferingCase]
     ) -> Iterator[tuple[DifferingCase, Reply]]:
         self.trials += bool(changes)
         explained = sum(bool(change.causes) for change in self.changes)
@@ -211,21 +261,21 @@ class Investigation:
 
     @contextmanager
     def _outputs(
-        self, opened: OpenSuite, undone: Hunks, cases: Sequence[Case]
+        self, opened: OpenSuite, undone: Collection[Hunk], cases: Sequence[Case]
     ) -> Iterator[Outputs | Rejected]:
-        with self._scratch.outputs(opened.versions, self._hunks(undone)) as outputs:
+        with self._scratch.outputs(opened.versions, undone) as outputs:
             if isinstance(outputs, Outputs):
                 outputs.prepare([case.key for case in cases])
             yield outputs
 
-    def _behind(self, *, leaks: bool) -> Hunks:
-        return frozenset(hunk for change in self.changes for hunk in change.causes.get(leaks, ()))
+    def _behind(self, leaks: bool) -> Lines:
+        return frozenset(line for change in self.changes for line in change.causes.get(leaks, ()))
 
     def _hunks(self, places: Hunks) -> list[Hunk]:
         return [self.diff.hunks[place] for place in sorted(places)]
 
 
-def _settle(change: DifferingCase, found: Mapping[Goal, Hunks]) -> None:
+def _settle(change: DifferingCase, found: Mapping[Goal, Lines]) -> None:
     """Give a case its causes, once each of its goals has its hunks."""
     whole, leak = found.get(Goal(change)), found.get(Goal(change, change.is_mixed))
     if whole is None or leak is None:

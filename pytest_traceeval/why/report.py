@@ -87,8 +87,7 @@ def why_no_patch(found: Investigation, spoiled: Sequence[str], verbose: bool) ->
         return "a leak is unexplained"
     if not spoiled:
         return ""
-    meant = {hunk for cause in found.causes if cause.in_scope for hunk in cause.hunks}
-    if both := [hunk.place for hunk in found.leaking_hunks if hunk in meant]:
+    if both := [hunk.place for hunk in found.two_faced]:
         return f"one hunk both leaks and makes the change in scope, at {some(both, verbose)}"
     return f"undoing the hunks that leak would break or change {some(spoiled, verbose)}"
 
@@ -121,7 +120,7 @@ def unexplained(found: Investigation) -> list[DifferingCase]:
 
 def counted_hunks(found: Investigation) -> list[Hunk]:
     """Return the hunks, less those of case files and snapshots that are in no cause."""
-    blamed = {hunk for cause in found.causes for hunk in cause.hunks}
+    blamed = found.blamed
     data = {case.file for opened in found.cases for case in opened.cases}
     for opened in found.cases:
         data |= {opened.suite.project.snapshots}
@@ -136,7 +135,7 @@ def counted_hunks(found: Investigation) -> list[Hunk]:
 
 def unnoticed(found: Investigation) -> list[Hunk]:
     """Return the hunks that are in no cause, once the search has finished."""
-    blamed = {hunk for cause in found.causes for hunk in cause.hunks}
+    blamed = found.blamed
     return [hunk for hunk in counted_hunks(found) if found.is_finished and hunk not in blamed]
 
 

@@ -28,6 +28,13 @@ class Scratch:
                     CommittedSubject(old, suite, None).complete()
             self.diff = Diff(old.top, self._checkout.top, old.changed)
         self._undone: dict[str, File | None] = {}
+        self.builds_all = True
+        """Whether every file is touched before a build, in case the build overlooks a dependency."""
+
+    @property
+    def was_built(self) -> bool:
+        """Whether any trial has run a `build`."""
+        return bool(self._checkout.built_at)
 
     def close(self) -> None:
         """Remove the checkout."""
@@ -50,6 +57,6 @@ class Scratch:
     def _undo(self, hunks: Collection[Hunk]) -> None:
         self._undone = {name: self.diff.files[name][1] for name in self._undone} | self.diff.undone(hunks)
         checkout = self._checkout
-        if checkout.put(self._undone) and checkout.built_at:
-            # A build may overlook a dependency.
+        checkout.put(self._undone)
+        if self.builds_all and self.was_built:
             checkout.touch(checkout.names)

@@ -3,20 +3,29 @@
 Each goal, such as "this case has its old output back", starts from hunks that are known to reach it, and
 halves them: first by files, then within a file. Goals that are narrowing down different hunks share a trial,
 on the guess that neither's hunks matter to the other. A guess is never the answer: what is left is then
-undone alone, and so is each smaller set that could do.
+undone alone, and so is each smaller set that could do. `by_line` then does the same within those hunks.
 """
 
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache
 from itertools import chain, combinations, islice
+from math import inf
 from typing import Generic, TypeAlias, TypeVar
+
+from .hunks import Diff, Hunk
 
 Hunks: TypeAlias = frozenset[int]
 """Hunks, by their places in the diff."""
 Goal = TypeVar("Goal", bound=Hashable)
 
+Lines: TypeAlias = frozenset[Hunk]
+"""Some of the `lines` of hunks."""
+
 _MOST_REGROUPINGS = 64
+_MOST_FORKS = 3
+_FEW_LINES = 4
 
 
 class Effect(Enum):
@@ -42,20 +51,37 @@ class HunkSearch(Generic[Goal]):
     """Finds for each goal a set of hunks whose undoing reaches it, and of which none can be spared."""
 
     def __init__(
-        self, files: Sequence[str], trial: Callable[[Hunks, Sequence[Goal]], Mapping[Goal, Effect]]
+        self,
+        files: Sequence[str],
+        trial: Callable[[Hunks, Sequence[Goal]], Mapping[Goal, Effect]],
+        is_broken: Callable[[Hunks], bool] = lambda _: False,
     ) -> None:
-        """`files` has the file of each hunk. `trial` undoes hunks, and runs the cases of some goals."""
+        """`files` has the file of each hunk. `trial` undoes hunks, and runs the cases of some goals.
+
+        `is_broken` knows of some mixtures that they cannot run, which saves their trials.
+        """
         self._files = files
         self._trial = trial
+        self._is_broken = cache(is_broken)
         self._known: dict[tuple[Hunks, Goal], Effect] = {}
 
     def causes(self, goals: Sequence[Goal], hunks: Hunks) -> Iterator[tuple[Goal, Hunks]]:
         """Give each goal with its hunks, as soon as they are confirmed. None are given for a goal that
         undoing all of `hunks` does not reach."""
-        plans = {goal: self._plan(hunks) for goal in goals}
+        return self._follow({goal: self._plan(hunks) for goal in goals})
+
+    def narrowed(self, causes: Mapping[Goal, Hunks]) -> Iterator[tuple[Goal, Hunks]]:
+        """Give each goal with fewer of the hunks that are known to reach it, as far as few trials show."""
+        self._known |= {(hunks, goal): Effect.REACHED for goal, hunks in causes.items()}
+        return self._follow({goal: self._narrow(hunks) for goal, hunks in causes.items()})
+
+    def _follow(self, plans: Mapping[Goal, _Plan]) -> Iterator[tuple[Goal, Hunks]]:
         asked = {goal: next(plan) for goal, plan in plans.items()}
         while asked:
-            undone, served = _next_trial(asked)
+            free = {goal: one for goal, one in asked.items() if self._is_free(one.undone, goal)}
+            undone, served = _next_trial(
+                {goal: replace(one, among=None) for goal, one in free.items()} or asked
+            )
             for goal, effect in self._effects(undone, served).items():
                 question = asked[goal]
                 if effect is Effect.BROKEN and undone != question.undone:
@@ -68,9 +94,14 @@ class HunkSearch(Generic[Goal]):
                     del asked[goal]
                     yield goal, done.value
 
+    def _is_free(self, undone: Hunks, goal: Goal) -> bool:
+        return (undone, goal) in self._known or self._is_broken(undone)
+
     def _effects(self, undone: Hunks, goals: Sequence[Goal]) -> dict[Goal, Effect]:
         if new := [goal for goal in goals if (undone, goal) not in self._known]:
-            effects = self._trial(undone, new) if undone else dict.fromkeys(new, Effect.MISSED)
+            effects: Mapping[Goal, Effect] = dict.fromkeys(new, Effect.BROKEN if undone else Effect.MISSED)
+            if undone and not self._is_broken(undone):
+                effects = self._trial(undone, new)
             self._known.update({(undone, goal): effect for goal, effect in effects.items()})
         return {goal: self._known[undone, goal] for goal in goals}
 
@@ -84,16 +115,31 @@ class HunkSearch(Generic[Goal]):
             kept = fewer
         return kept
 
-    def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool) -> _Plan:
-        """Remove from `kept` each part of `needed` that can be spared. Not all of it can be."""
+    def _narrow(self, hunks: Hunks) -> _Plan:
+        """Many lines that are all needed, as those of a new function are, are not worth a trial each."""
+        for shared in (True, False):
+            kept = yield from self._halve(hunks, hunks, shared=shared, forks=_MOST_FORKS)
+            if (yield _Question(kept)) is Effect.REACHED:
+                break
+        else:
+            return hunks
+        while len(kept) <= _FEW_LINES and (fewer := (yield from _spare_some(kept))) != kept:
+            kept = fewer
+        return kept
+
+    def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool, forks: float = inf) -> _Plan:
+        """Remove from `kept` each part of `needed` that can be spared. Not all of it can be.
+
+        `forks` limits how often in turn it looks into both halves.
+        """
         if len(needed) == 1:
             return kept
         halves = self._halves(needed)
         for half, other in (halves, halves[::-1]):
             if (yield _Question(kept - half, kept if shared else None)) is Effect.REACHED:
-                return (yield from self._halve(kept - half, other, shared=shared))
-        for half in halves:
-            kept = yield from self._halve(kept, half, shared=shared)
+                return (yield from self._halve(kept - half, other, shared=shared, forks=forks))
+        for half in halves if forks else ():
+            kept = yield from self._halve(kept, half, shared=shared, forks=forks - 1)
         return kept
 
     def _halves(self, hunks: Hunks) -> tuple[Hunks, Hunks]:
@@ -102,6 +148,32 @@ class HunkSearch(Generic[Goal]):
         cuts = [at for at in range(1, len(order)) if self._files[order[at]] != self._files[order[at - 1]]]
         cut = cuts[len(cuts) // 2] if cuts else len(order) // 2
         return frozenset(order[:cut]), frozenset(order[cut:])
+
+
+def by_line(
+    diff: Diff, causes: Mapping[Goal, Lines], trial: Callable[[Lines, Sequence[Goal]], Mapping[Goal, Effect]]
+) -> Iterator[tuple[Goal, Lines]]:
+    """Give each goal with those lines of its cause that it needs. They have been undone alone."""
+    lines = sorted(frozenset().union(*causes.values()), key=lambda line: line.order)
+    places = {line: at for at, line in enumerate(lines)}
+
+    def at(some: Hunks) -> Lines:
+        return frozenset(lines[place] for place in some)
+
+    search = HunkSearch[Goal](
+        [line.file for line in lines],
+        lambda undone, goals: trial(at(undone), goals),
+        lambda undone: diff.breaks_syntax(at(undone)),
+    )
+    for goal, kept in search.narrowed(
+        {goal: frozenset(places[one] for one in causes[goal]) for goal in causes}
+    ):
+        yield goal, at(kept)
+
+
+def lines_of(hunks: Collection[Hunk]) -> Lines:
+    """Return all the lines of these hunks."""
+    return frozenset(line for hunk in hunks for line in hunk.lines)
 
 
 def _spare_some(kept: Hunks) -> _Plan:

@@ -6,32 +6,37 @@ from ..errors import TraceevalError
 from ..runs.git import commands as git
 from ..runs.git.tree import Tree, merge_base
 
-_DEFAULT_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
+_DEFAULT_NAMES = ("main", "master", "trunk")
 
 
 def starting_point(folder: Path, ref: str | None) -> tuple[str, Tree]:
     """Return the commit that `ref` names, or the default one, with what to call it in messages.
 
-    The default is HEAD if anything is uncommitted, and else the merge base with the default branch.
+    The default is the merge base with the default branch, or on that branch HEAD.
     """
     top = git.top(folder)
     if git.head(top) is None:
         raise TraceevalError(f"{top} has no commit yet, so there is no old version to compare with.")
-    if ref is None and git.run(
-        top, "--no-optional-locks", "status", "--porcelain", "--untracked-files=normal"
-    ):
+    if ref is None:
+        remote = git.ask(top, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        names = [remote.removeprefix("origin/")] if remote else _DEFAULT_NAMES
+        name = next((one for one in names if _commit(top, one) or _commit(top, f"origin/{one}")), None)
+        if name and name != git.ask(top, "branch", "--show-current"):
+            return _where_it_began(top, [one for one in (name, f"origin/{name}") if _commit(top, one)])
+        if not name and len((git.ask(top, "for-each-ref", "--format=.", "refs/heads") or "").split()) > 1:
+            raise TraceevalError("There is no branch main or master to start from. Give --since REF.")
         ref = "HEAD"
-    if ref is not None:
-        if (commit := _commit(top, ref)) is None:
-            raise TraceevalError(f"--since: git knows no commit {ref!r}. Correct it, or fetch it.")
-        return ref, Tree(top, commit)
-    branch = next((name for name in _DEFAULT_BRANCHES if _commit(top, name)), None)
-    if branch is None:
-        raise TraceevalError(
-            "Nothing is uncommitted, and there is no branch main or master. Give --since REF."
-        )
-    tree = merge_base(top, branch)
-    return branch if _commit(top, branch) == tree.commit else tree.commit[:12], tree
+    if (commit := _commit(top, ref)) is None:
+        raise TraceevalError(f"--since: git knows no commit {ref!r}. Correct it, or fetch it.")
+    return ref, Tree(top, commit)
+
+
+def _where_it_began(top: Path, branches: list[str]) -> tuple[str, Tree]:
+    """The local default branch may be ahead of the remote one, or behind it. The later base counts."""
+    tree, other = merge_base(top, branches[0]), merge_base(top, branches[-1])
+    if git.ask(top, "merge-base", tree.commit, other.commit) == tree.commit:
+        tree = other
+    return next((one for one in branches if _commit(top, one) == tree.commit), tree.commit[:12]), tree
 
 
 def _commit(top: Path, ref: str) -> str | None:

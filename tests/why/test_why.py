@@ -90,9 +90,8 @@ def test_a_hunk_that_does_both_gives_no_patch(project, repo, tmp_path):
     repo.commit()
     project.subject("y = x\nreturn -y")
     answer = why(SCOPE, "--patch", tmp_path / "fix.patch")
-    assert "(lines 2-3)" in answer.out
-    assert (answer.ret, answer.causes) == (1, {"subject.py:2": ["n/1!", "n/100"]})
-    assert f"one hunk both leaks and makes the change in scope, at {SUBJECT}:2" in answer.out
+    assert (answer.ret, answer.causes) == (1, {"subject.py:3": ["n/1!", "n/100"]})
+    assert f"one hunk both leaks and makes the change in scope, at {SUBJECT}:3" in answer.out
     assert not (tmp_path / "fix.patch").exists()
 
 

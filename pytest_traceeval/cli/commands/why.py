@@ -34,11 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("suite", nargs="?", metavar="SUITE", help="its folder or its name (default: every suite)")
     add("keys", nargs="*", metavar="KEY", help="only these cases; a glob will do")
-    add(
-        "--since", metavar="REF", help="default: HEAD if anything is uncommitted, else where the branch began"
-    )
+    add("--since", metavar="REF", help="default: where the branch began, or on the default branch HEAD")
     add("--scope", action="append", default=[], metavar="X", help="what may change, as --traceeval-scope")
-    add("--patch", type=Path, metavar="PATH", help="write a patch that undoes the leaks and keeps the rest")
+    add("--patch", type=Path, metavar="PATH", help="write a patch that undoes the leaks of all cases")
     add("--json", type=Path, metavar="PATH", help="write the causes as JSON")
     add("--html", type=Path, metavar="PATH", help="write a page with each cause beside its cases")
     add("--seconds", type=seconds, metavar="N", help="stop after this long, and print what is known")
@@ -57,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
     suites = _suites(args)
     since, tree = starting_point(suites[0].folder, args.since)
-    cases = _cases(suites, Options(scope=tuple(args.scope), against=f"code:{since}", since=tree), args.keys)
+    cases = _cases(suites, Options(scope=tuple(args.scope), against=f"code:{since}", since=tree), args)
     progress, interrupt = Progress(), None
     spoiled: list[str] = []
     with closing(Scratch(tree, suites)) as scratch:
@@ -65,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             with nullcontext() if args.seconds is None else system.time_limit(args.seconds, _OutOfTime):
                 found.run()
-                spoiled = found.spoiled_by_undoing_leaks() if args.patch and found.leaking_hunks else []
+                spoiled = found.check_patch() if args.patch else []
         except (KeyboardInterrupt, _OutOfTime) as stop:
             found.is_finished, interrupt = False, stop
         progress.clear()
@@ -85,13 +83,12 @@ def _suites(args: argparse.Namespace) -> list["Suite"]:
     from ...gate.state import open_store
     from ...suites.settings.loading import read_tests_suite
 
-    if args.suite:
-        given = [find_suite(args.suite, args.rootdir)]
-    else:
-        tests = read_tests_suite(find_project(args.rootdir))
-        given = all_suites(args.rootdir) + [tests] * (
-            tests.path.exists() or open_store(tests).folder.exists()
-        )
+    given = [find_suite(args.suite, args.rootdir)] if args.suite else []
+    if not given or args.patch:
+        root = given[0].project.rootdir if given else args.rootdir
+        tests = read_tests_suite(find_project(root))
+        others = all_suites(root) + [tests] * (tests.path.exists() or open_store(tests).folder.exists())
+        given += [suite for suite in others if not given or suite.path != given[0].path]
     suites = [suite for suite in given if suite.runs_code]
     if not suites:
         raise TraceevalError(f"There is no subject to call in {args.suite or 'any suite here'}.")
@@ -105,7 +102,9 @@ def _suites(args: argparse.Namespace) -> list["Suite"]:
     ]
 
 
-def _cases(suites: list["Suite"], options: "Options", keys: list[str]) -> dict["OpenSuite", list["Case"]]:
+def _cases(
+    suites: list["Suite"], options: "Options", args: argparse.Namespace
+) -> dict["OpenSuite", list["Case"]]:
     from ...gate.start.admission import admit
     from ...gate.start.reopening import open_suite
     from ...suites.globs import matches
@@ -116,12 +115,15 @@ def _cases(suites: list["Suite"], options: "Options", keys: list[str]) -> dict["
     except TraceevalError as error:
         raise TraceevalError(str(error).replace("--traceeval-scope", "--scope")) from None
     known, name = opened[0].cases.by_key, suites[0].name
-    for key in keys:
+    for key in args.keys:
         if not any(key == one or matches(name, one, [key]) for one in known):
             raise TraceevalError(f"{name} has no case {key!r}. {suggest(key, known)[:300]}")
     for one in opened:
         for fault in one.cases.faults():
             raise TraceevalError(f"{one.suite.shown}: {fault.message}")
+
+    # A patch must hold for every case.
+    keys = [] if args.patch else args.keys
 
     def is_chosen(case: "Case") -> bool:
         return not case.skip and (not keys or case.key in keys or matches(name, case.key, keys))
@@ -136,7 +138,7 @@ def _patch(found: "Investigation", spoiled: list[str], args: argparse.Namespace)
     if obstacle := why_no_patch(found, spoiled, args.verbose):
         print_lines([f"No patch is written: {obstacle}."])
         return False
-    if not (hunks := found.leaking_hunks):
+    if not (hunks := found.patch):
         print_lines(["No patch is written, since nothing leaks. To say what may change, give --scope."])
         return True
     _write(args.patch, PATCH_HEADING + found.diff.patch(hunks))
