@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ..errors import TraceevalError
-from ..why.hunks import Hunk
+from ..versions.changes.hunks import Hunk
 from ..why.search import Hunks
 from .checkouts import Checkouts
 from .confirming import FOR_A_CASE, repeated

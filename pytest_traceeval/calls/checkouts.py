@@ -10,8 +10,8 @@ from ..errors import TraceevalError
 from ..runs.git import commands as git
 from ..runs.git.tree import Tree
 from ..subjects.variables import inherited
+from ..versions.changes.hunks import Diff, Hunk
 from ..versions.checkout import Checkout
-from ..why.hunks import Diff, Hunk
 from .locating import locate
 from .package import Package
 from .recording.session import Version

@@ -12,9 +12,9 @@ from ..gate.state import OpenSuite
 from ..runs.stored import Stored
 from ..suites.case import Case
 from ..values.text.one_line import count
+from ..versions.changes.hunks import Hunk, joined
 from ..versions.outputs import NEW_CASE, Outputs
 from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
-from .hunks import Hunk, joined
 from .scratch import Scratch
 from .search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 

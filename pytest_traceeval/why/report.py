@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..values.canonical import Json
 from ..values.text.one_line import count
+from ..versions.changes.hunks import Hunk
 from .changes import DifferingCase
-from .hunks import Hunk
 from .investigation import STOPPED, Cause, Investigation
 
 _GIST = 44

@@ -8,11 +8,11 @@ from ..findings import Finding, Rejected
 from ..gate.outputs import Versions
 from ..runs.git.tree import Tree
 from ..suites.suite import Suite
+from ..versions.changes.hunks import Diff, Hunk
 from ..versions.checkout import Checkout
 from ..versions.commit import CommittedSubject
 from ..versions.files import File
 from ..versions.outputs import Outputs
-from .hunks import Diff, Hunk
 
 
 class Scratch:

@@ -14,7 +14,7 @@ from itertools import chain, combinations, islice
 from math import inf
 from typing import Generic, TypeAlias, TypeVar
 
-from .hunks import Diff, Hunk
+from ..versions.changes.hunks import Diff, Hunk
 
 Hunks: TypeAlias = frozenset[int]
 """Hunks, by their places in the diff."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_traceeval.why.hunks import Diff, File, read_file, write_file
+from pytest_traceeval.versions.changes.hunks import Diff, File, read_file, write_file
 from tests.versions.repository import edit, numbers
 from tests.why.asking import why
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ...why.hunks import Hunk
+from ...versions.changes.hunks import Hunk
 from ..recording.session import Version
 from ..replay.importing import is_executable, own_parts, probe_at
 from .patterns import matches_of

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ...why.hunks import Hunk
+from ...versions.changes.hunks import Hunk
 from ...why.search import Effect, Hunks, HunkSearch
 from ..programs import RESULT, Program, parsed
 from ..replay.views import RAISES, TYPE

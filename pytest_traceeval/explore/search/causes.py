@@ -12,9 +12,9 @@ from ...checks.leakage import forbidden
 from ...findings import Rejected
 from ...runs.git import commands as git
 from ...runs.git.tree import Tree
+from ...versions.changes.hunks import Hunk
 from ...versions.outputs import Outputs
 from ...why.changes import DifferingCase, Goal, call, reply_of
-from ...why.hunks import Hunk
 from ...why.scratch import Scratch
 from ...why.search import Effect, Hunks, HunkSearch
 from .examination import Examination

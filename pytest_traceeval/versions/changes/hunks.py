@@ -15,8 +15,8 @@ from pathlib import Path
 
 from rapidfuzz.fuzz import ratio
 
-from ..runs.git import commands as git
-from ..versions.files import File, read_file, write_file
+from ...runs.git import commands as git
+from ..files import File, read_file, write_file
 
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _MODE, _ENDS = "new mode", "new line ends"
