@@ -113,10 +113,10 @@ class CheckoutSubject(WatchedSubject):
             watch.built["wanted"] |= watch.take(building=True)["missed"]
         finally:
             watch.take(building=True)
-        spec, self._first = _moved(spec, suite, checkout), {}
+        spec, self._ours = _moved(spec, suite, checkout), dict(watched)
         if python:
             spec = replace(spec, interpreter=python if spec.python else None)
-            self._first = {"PATH": os.pathsep.join([os.path.dirname(python), env.get("PATH", "")])}
+            self._ours |= {"PATH": os.pathsep.join([os.path.dirname(python), env.get("PATH", "")])}
         imports = ImportPath(folder, _pythonpath(suite, checkout))
         launch = Launch(spec, imports, suite.timeout, suite.limits, at_once, variables=self._variables(""))
         launch = replace(
@@ -157,7 +157,7 @@ class CheckoutSubject(WatchedSubject):
         return super().call(request, repeat)
 
     def _variables(self, key: str) -> dict[str, str]:
-        return only(self._setting.variables_for(key) | self._first)
+        return only(self._setting.variables_for(key) | self._ours)
 
 
 def _moved(spec: SubjectSpec, suite: Suite, checkout: Checkout) -> SubjectSpec:

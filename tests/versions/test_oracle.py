@@ -1,6 +1,7 @@
 """`code:REF` gives the verdict of two fresh clones, or a refusal whose remedy leads to that verdict."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import pytest
 from tests.versions import matrix
 from tests.versions.matrix import run
 
-SAMPLE = [("installed", "source"), ("flat", "conftest"), ("filters", "none")]
+SAMPLE = [("installed", "source"), ("make", "conftest"), ("filters", "none")]
+# Taken before a test is given another home folder.
+RUSTUP = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
 
 
 def commit(top, layout, change):
@@ -42,6 +45,7 @@ def test_the_gate_agrees_with_two_fresh_clones(project, repo, monkeypatch, tmp_p
     top, site = project.path, tmp_path / "site-packages"
     filters = '[filter "digits"]\nclean = tr 12 ab\nsmudge = tr ab 12\n'
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(project.write(tmp_path / "gitconfig", filters)))
+    monkeypatch.setenv("RUSTUP_HOME", RUSTUP)
     monkeypatch.setenv("CARGO_TARGET_DIR", str(tmp_path / "shared-target"))
     if layout == "submodule":
         run(tmp_path, "git", "init", "-q", "engine")

@@ -11,7 +11,7 @@ import venv
 import pytest
 
 from pytest_traceeval.subjects.process.system import system
-from pytest_traceeval.versions.pins import read_pins
+from pytest_traceeval.versions.pins import installed_in, read_pins
 from tests.versions.repository import AGAINST, branch, edit, numbers, script
 from tests.versions.test_redirect import CHANGED, REFUSED, command
 
@@ -180,7 +180,8 @@ def test_a_changed_pin_is_refused_until_a_venv_of_its_own_is_installed(project, 
     )
     assert project.run(AGAINST).failing == CHANGED
     os.rename(site / "Dep-2.dist-info", site / "Dep-1.dist-info")
-    assert "still uses dep 1" in project.run(AGAINST, "-o", f"pythonpath={site}", process=True).out
+    installed_in.cache_clear()
+    assert "still uses dep 1" in refusal(project)
 
 
 @pytest.mark.parametrize(

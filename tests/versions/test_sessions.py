@@ -100,7 +100,7 @@ def test_why_names_the_line_behind_a_check_and_behind_a_test_that_now_fails(shop
     ],
 )
 def test_the_old_tests_get_nothing_of_today(shop, repo, monkeypatch, tmp_path, kind, finding):
-    shop.write(".gitignore", "__pycache__\nlocal.py\n")
+    shop.write(".gitignore", "__pycache__\nlocal.py\nstdout\nstderr\nrunpytest-*\n")
     shop.write("src/prices.py", "import os\ndef quote(n): return {'total': os.getenv('RATE', '2')}")
     shop.write("test_prices.py", "import prices\ndef test_quote(traceeval): traceeval.check(prices.quote(1))")
     if kind == "ignored":
