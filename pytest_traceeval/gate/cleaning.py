@@ -90,10 +90,10 @@ def own_text(suite: Suite, answer: Answer, cleaned: Json) -> Json:
 
 def for_frozen_run(suite: Suite, case: Case, answer: Answer, cleaned: Json) -> Raw:
     """Return what a frozen run keeps beside `cleaned`. That is never a value that is ignored or scrubbed."""
-    raw = raw_output(suite, answer)
+    raw, given = raw_output(suite, answer), case.input if case.stores_input else []
     if suite.parse or not same(_tidied(suite, raw, suite.ignore, ()), raw):
-        return Raw(case.input, cleaned, case.tags, list(map(_hash_of, suite.scrub)))
-    return Raw(case.input, raw, case.tags)
+        return Raw(given, cleaned, case.tags, list(map(_hash_of, suite.scrub)))
+    return Raw(given, raw, case.tags)
 
 
 def masked(suite: Suite, answer: Answer, text: str) -> str:

@@ -7,6 +7,9 @@ names its class under "<class>", and what JSON has no form for is kept as its te
 import ast
 import math
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
 
 from .canonical import Json
 
@@ -16,24 +19,26 @@ _MEMBER = re.compile(r"((?:.*\n)*?\S.*),\n")
 _KEY = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d+): |([^\W\d]\w*)=""")
 _QUOTES = "'''"
 _INDENT = "  "
+_UNREADABLE = (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError)
+_literal = lru_cache(maxsize=1024)(ast.literal_eval)
 
 
-def read_amber(text: str, margin: str = "") -> Json:
-    """Return the value of which `write_amber` gives exactly this text.
-
-    `margin` is what each line of a string starts with, which is something only within a container.
-    """
-    try:
-        value = _read(text, margin)
-        if write_amber(value, margin) == text:
+# A snapshot is read as today's output, and at once again as the approved one.
+@lru_cache(maxsize=2)
+def read_amber(text: str) -> Json:
+    """Return the value of which `write_amber` gives exactly this text."""
+    value = _read(text, "", careful=False)
+    with suppress(*_UNREADABLE):
+        if write_amber(value) == text:
             return value
-    except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
-        pass
-    return f"`{text}`"
+    return _read(text, "", careful=True)
 
 
 def write_amber(value: Json, margin: str = "") -> str:
-    """Return the text that `read_amber` made the value from."""
+    """Return the text that `read_amber` made the value from.
+
+    `margin` is what each line of a string starts with, which is something only within a container.
+    """
     if isinstance(value, str) and value.startswith("`"):
         return value[1:-1]
     if isinstance(value, str) and "\n" in value:
@@ -55,10 +60,19 @@ def write_amber(value: Json, margin: str = "") -> str:
     return "\n".join([opening, *lines, name.removeprefix(opening)])
 
 
-def _read(text: str, margin: str) -> Json:
+def _read(text: str, margin: str, *, careful: bool) -> Json:
+    """With `careful`, each part that would not be written back as it is stays text."""
+    with suppress(*_UNREADABLE):
+        value = _parse(text, margin, partial(_read, margin=_INDENT, careful=careful))
+        if not careful or write_amber(value, margin) == text:
+            return value
+    return f"`{text}`"
+
+
+def _parse(text: str, margin: str, read: Callable[[str], Json]) -> Json:
     opening, *lines = text.split("\n")
     if not lines:
-        value = ast.literal_eval(text)
+        value = int(text) if text.isdecimal() else _literal(text)
         if value is None or isinstance(value, str | int) or (type(value) is float and math.isfinite(value)):
             return value
     if opening == _QUOTES:
@@ -70,13 +84,13 @@ def _read(text: str, margin: str) -> Json:
     mark = {} if name == "dict({})" else {_CLASS: name}
     keys = list(filter(None, map(_KEY.match, members)))
     if len(keys) == len(members) and (members or not mark):
-        return mark | {key[2] or _key(key[1]): read_amber(key.string[key.end() :], _INDENT) for key in keys}
-    return [*(read_amber(one, _INDENT) for one in members), *([] if name == "list([])" else [mark])]
+        return mark | {key[2] or _key(key[1]): read(key.string[key.end() :]) for key in keys}
+    return [*map(read, members), *([] if name == "list([])" else [mark])]
 
 
 def _key(text: str) -> str:
-    return key if isinstance(key := ast.literal_eval(text), str) else f"`{text}`"
+    return key if isinstance(key := _literal(text), str) else f"`{text}`"
 
 
 def _rank(key: str) -> tuple[int, str]:
-    return (int(key[1:-1]), key) if re.fullmatch(r"`-?\d+`", key) else (0, key)
+    return (int(key[1:-1]), key) if key[:1] == "`" and key[1:-1].lstrip("-").isdecimal() else (0, key)
