@@ -2,20 +2,20 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
 from ..errors import TraceevalError
-from ..versions.changes.hunks import Hunk
-from ..why.search import Hunks
+from ..versions.changes.hunks import Hunk, joined
+from ..why.search import lines_of
 from .checkouts import Checkouts
 from .confirming import FOR_A_CASE, repeated
 from .programs import RESULT, with_imports
 from .recording.session import Recording, record
 from .replay.views import RAISES
-from .replay.workers import Worker
+from .replay.workers import Output, Worker
 from .search.changes import ChangedCode
 from .search.differences import Sort
 from .search.narrowing import VARIES, Narrowing, Suspect
@@ -80,7 +80,7 @@ class Check:
         self.is_finished = True
 
     def _search(self, workers: Sequence[Worker], seconds: float) -> None:
-        started, hunks = time.monotonic(), self.checkouts.hunks
+        started, hunks = time.monotonic(), lines_of(self.checkouts.diff.hunks)
         # One after the other, since the tests may use a port or a database.
         for name, version in zip((self.checkouts.since, "today"), self._versions, strict=True):
             self.recordings[name] = record(version, self._progress)
@@ -89,7 +89,7 @@ class Check:
         self.recorded, noticed = len(programs), notices(*self.recordings.values())
         changed = [ChangedCode(one, hunks, is_old=one is self.checkouts.old) for one in self._versions]
         search, narrowing = Search(workers, changed, self._progress), None
-        narrow = partial(Narrowing, search, hunks, self._mixture, partial(ranked, noticed=noticed))
+        narrow = partial(Narrowing, search, self.checkouts, partial(ranked, noticed=noticed))
         try:
             search.compare_names()
             search.replay(programs, time.monotonic() + replaying)
@@ -105,54 +105,64 @@ class Check:
             self._conclude(search, narrowing, changed[1], noticed)
             raise
 
-    @contextmanager
-    def _mixture(self, undone: Hunks, imports: Sequence[str]) -> Iterator[Worker]:
-        with (
-            self.checkouts.undone([self.checkouts.hunks[at] for at in sorted(undone)]) as package,
-            closing(Worker(package, self._home, imports)) as worker,
-        ):
-            yield worker
-
     def _conclude(
         self, search: Search, narrowing: Narrowing, changed: ChangedCode, noticed: Mapping[str, Notice]
     ) -> None:
-        self._progress("confirming")
-        groups = narrowing.groups()
-        self.unshown = sum(not group[0].is_example for group in groups)
-        self.unchanged, self.generated = search.unchanged, search.generated
-        self.left_out = search.left_out + Counter({VARIES: narrowing.varying})
+        self.unchanged, self.generated, self.left_out = search.unchanged, search.generated, search.left_out
         self.changed = sorted(changed.lines)
         self.unreached = [line for line in self.changed if changed.lines[line] not in search.reached[1]]
-        by_code: dict[str, list[Suspect]] = {}
-        for group in groups:
-            if group[0].is_example and not _is_a_sum(group[0], groups):
-                by_code.setdefault(with_imports(group[0].code, search.modules), []).extend(group)
-        packages = [one.package for one in self._versions]
-        slow = [code for code, group in by_code.items() if group[0].difference.sort is Sort.HANGS]
-        quick = [code for code in by_code if code not in slow]
-        runs = repeated(packages, self._home, quick, FOR_A_CASE) + repeated(
-            packages, self._home, slow, _PATIENT, 1
-        )
-        outputs, self.finds = dict(zip(quick + slow, runs, strict=True)), []
-        for code, group in by_code.items():
-            (before, after), example = outputs[code], group[0]
-            (old, *others), (new, *more) = (
-                {one.views.get(RESULT, one.left_out) for one in side} for side in (before, after)
+        known: dict[str, tuple[Output, Output] | str] = {}
+        while True:
+            self._progress("confirming")
+            groups, by_code = narrowing.groups(), dict[str, list[Suspect]]()
+            for group in groups:
+                if group[0].is_example and not _is_a_sum(group[0], groups):
+                    by_code.setdefault(with_imports(group[0].code, search.modules), []).extend(group)
+            known |= self._confirmed(
+                {code: group[0] for code, group in by_code.items() if code not in known}, search
             )
-            is_same = search.renamed.sub("_", old) == search.renamed.sub("_", new)
-            if (
-                reason := before[0].left_out
-                or after[0].left_out * (code not in slow)
-                or VARIES * bool(others or more or is_same)
-            ):
-                self.left_out[reason] += len(group)
-                continue
-            hunks = [
-                self.checkouts.hunks[at] for at in sorted(example.cause or narrowing.guessed_hunks(example))
+            failed = [
+                (group[0], why) for code, group in by_code.items() if isinstance(why := known[code], str)
             ]
+            if not failed:
+                break
+            # An example that varies must not take a real difference of its group with it.
+            for example, why in failed:
+                narrowing.drop(example)
+                self.left_out[why] += 1
+            narrowing.run(0, self._progress)
+        self.left_out = self.left_out + Counter({VARIES: narrowing.varying})
+        self.unshown, self.finds = sum(not group[0].is_example for group in groups), []
+        for code, group in by_code.items():
+            example, outputs = group[0], known[code]
+            assert not isinstance(outputs, str)
+            old, new = map(_text, outputs)
+            hunks = joined(example.cause or narrowing.guessed(example))
             calls, notice = len({one.origin.call.code for one in group}), notice_of(group, noticed)
-            sort, views = example.difference.sort, before[0].views
+            sort, views = example.difference.sort, outputs[0].views
             self.finds.append(Find(code, old, new, sort, calls, hunks, bool(example.cause), notice, views))
+
+    def _confirmed(
+        self, examples: Mapping[str, Suspect], search: Search
+    ) -> dict[str, tuple[Output, Output] | str]:
+        """Each program's two outputs in fresh processes, or else why it is left out."""
+        slow = [code for code, one in examples.items() if one.difference.sort is Sort.HANGS]
+        quick = [code for code in examples if code not in slow]
+        run = partial(repeated, [one.package for one in self._versions], self._home)
+        found: dict[str, tuple[Output, Output] | str] = {}
+        for code, (old, new) in zip(
+            quick + slow, run(quick, FOR_A_CASE) + run(slow, _PATIENT, 1), strict=True
+        ):
+            before, after = ({search.renamed.sub("_", _text(one)) for one in side} for side in (old, new))
+            varies = len(before) > 1 or len(after) > 1 or before == after
+            found[code] = (
+                old[0].left_out or new[0].left_out * (code in quick) or VARIES * varies or (old[0], new[0])
+            )
+        return found
+
+
+def _text(output: Output) -> str:
+    return output.views.get(RESULT, output.left_out)
 
 
 def _is_a_sum(example: Suspect, groups: Sequence[Sequence[Suspect]]) -> bool:

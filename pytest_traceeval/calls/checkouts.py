@@ -34,8 +34,7 @@ class Checkouts:
                 )
             self._today = today = stack.enter_context(closing(Checkout.of_today(tree.top)))
             self.home = today.home
-            self._diff = Diff(old.top, today.top, old.changed)
-            self.hunks = self._diff.hunks
+            self.diff = Diff(old.top, today.top, old.changed)
             self.lent = _ignored_in(package, tree.top)
             """The files of the package that git ignores, such as `_version.py`. Both versions get today's."""
             self.old, self.today = (self._version(one, package, roots, arguments) for one in (old, today))
@@ -63,12 +62,12 @@ class Checkouts:
     @contextmanager
     def undone(self, hunks: Collection[Hunk]) -> Iterator[Package]:
         """Give today's package with these hunks undone."""
-        files = self._diff.undone(hunks)
+        files = self.diff.undone(hunks)
         try:
             self._today.put(files)
             yield replace(self.today.package)
         finally:
-            self._today.put({name: self._diff.files[name][1] for name in files})
+            self._today.put({name: self.diff.files[name][1] for name in files})
 
 
 def _ignored_in(package: Package, top: Path) -> list[str]:

@@ -65,7 +65,7 @@ def test_it_finds_each_slip_with_its_line_and_ranks_the_asserted_change_last(pro
     assert evaluate(project.path / "src", *codes) == [find["new"] for find in finds]
     lines = {(find["sort"], find["hunks"][0]["start"]) for find in finds if find["cause_shown"]}
     assert lines >= {("raises", 13), ("removed", 21), ("value", 7), ("value", 16)}
-    assert len(lines) == len(finds)
+    assert len(lines) == len(finds), out
     assert finds[0]["new"].startswith("raises ") and "shop.first(" in codes[0]
     assert [find["tests"] for find in finds if "greeting" in find["code"]] == ["edited"]
     assert last_lines(report).index("shop.greeting()") > max(
@@ -256,3 +256,12 @@ def test_a_recorded_suite_covers_what_the_tests_do_and_gates_a_change(project, r
 @pytest.mark.slow
 def test_the_guide(project, repo):
     follow(project, text_of("check.md"))
+
+
+@pytest.mark.slow
+def test_calls_that_vary_do_not_hide_a_steady_difference_on_the_same_line(project, repo, tmp_path):
+    old = "import random\ndef f(n):\n    return 1 + (n < 5000 and random.random() < 0.5)\n"
+    tests = "def test():\n    [shop.f(n) for n in (*range(40), 123456)]"
+    changed(project, repo, old, old.replace("1 +", "2 +"), tests)
+    _, out, report = check(tmp_path)
+    assert [(find["old"], find["new"]) for find in report["finds"]] == [("1", "2")], out

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,17 +13,17 @@ from .patterns import matches_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _BRANCHES = 6
-_Reach = tuple[frozenset[int], list[object]]
+_Reach = tuple[frozenset[Hunk], list[object]]
 
 
 class ChangedCode:
     """The changed statements of one version, by their probes."""
 
-    def __init__(self, version: Version, hunks: Sequence[Hunk], *, is_old: bool) -> None:
-        self.targets: dict[int, frozenset[int]] = {}
+    def __init__(self, version: Version, hunks: Collection[Hunk], *, is_old: bool) -> None:
+        self.targets: dict[int, frozenset[Hunk]] = {}
         """The probes in each function that is changed or reads a changed constant, with the hunks of each.
 
-        A hunk is given by its index. A statement that is only near a change has none.
+        Hunks are split into lines. A statement that is only near a change has none.
         """
         self.constants: dict[int, Sequence[object]] = {}
         """For each of `targets`, the texts and numbers of its function and of the constants that it reads."""
@@ -32,14 +32,12 @@ class ChangedCode:
         self.private: set[str] = set()
         """Each private name in the source."""
         trees: list[tuple[int, ast.Module]] = []
-        self._touched: dict[ast.AST, frozenset[int]] = {}
+        self._touched: dict[ast.AST, frozenset[Hunk]] = {}
         for number, (module, path) in enumerate(version.package.files.items()):
             with suppress(SyntaxError, ValueError, RecursionError):
                 trees.append((number, ast.parse(source := path.read_bytes())))
                 name = _name(path, version.top)
-                changed = _changed_lines(
-                    [(at, one) for at, one in enumerate(hunks) if one.file == name], is_old
-                )
+                changed = _changed_lines([one for one in hunks if one.file == name], is_old)
                 self._read(number, name, trees[-1][1], source.splitlines(), changed)
                 self.private.update(part for part in module.split(".") if part.startswith("_"))
         self._values: dict[str, _Reach] = {}
@@ -57,13 +55,13 @@ class ChangedCode:
             (at, node) for at, tree in trees for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)
         ]
         # A changed line that calls a function may need the input that this function looks for.
-        called = {node.name: (frozenset[int](), self._reaches(node)[2]) for _, node in functions}
+        called = {node.name: (frozenset[Hunk](), self._reaches(node)[2]) for _, node in functions}
         self._values = called | self._values
         for number, function in functions:
             self._aim_at(number, function)
 
     def _read(
-        self, number: int, name: str, tree: ast.AST, source: Sequence[bytes], changed: Mapping[int, int]
+        self, number: int, name: str, tree: ast.AST, source: Sequence[bytes], changed: Mapping[int, Hunk]
     ) -> None:
         for node in ast.walk(tree):
             word = getattr(node, "id", "") or getattr(node, "attr", "") or getattr(node, "name", "") or ""
@@ -117,13 +115,12 @@ def _name(path: Path, top: Path) -> str:
     return path.relative_to(top).as_posix()
 
 
-def _changed_lines(hunks: Sequence[tuple[int, Hunk]], is_old: bool) -> dict[int, int]:
-    """The hunk of each changed line of one file."""
-    lines, shift = dict[int, int](), 0
-    for at, hunk in sorted(hunks, key=lambda one: (not one[1].whole, one[1].index)):
-        first = hunk.index + 1 + (shift if is_old else 0)
-        lines |= dict.fromkeys(range(first, first + len(hunk.removed if is_old else hunk.added)), at)
-        shift += 0 if hunk.whole else len(hunk.removed) - len(hunk.added)
+def _changed_lines(hunks: Sequence[Hunk], is_old: bool) -> dict[int, Hunk]:
+    """The hunk of each changed line of one file. A renamed file is new as a whole, and has others too."""
+    lines: dict[int, Hunk] = {}
+    for hunk in sorted(hunks, key=lambda one: one.order):
+        before, own = (hunk.old_index, hunk.removed) if is_old else (hunk.index, hunk.added)
+        lines |= dict.fromkeys(range(before + 1, before + 1 + len(own)), hunk)
     return lines
 
 

@@ -8,12 +8,13 @@ import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from ...versions.changes.hunks import Hunk
-from ...why.search import Effect, Hunks, HunkSearch
+from ...why.search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
+from ..checkouts import Checkouts
 from ..programs import RESULT, Program, parsed
 from ..replay.views import RAISES, TYPE
 from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
@@ -37,13 +38,22 @@ class Suspect:
     difference: Difference
     guess: int | None
     """The target that is most typical of calls which differ in this way."""
-    cause: Hunks | None = None
+    cause: Lines | None = None
     """Empty if the search for it failed, and None before that search."""
     is_example: bool = False
     """Whether it is a shrunk copy, which has differed when run alone."""
     is_shaky: bool = False
     """Whether the old version gave another output when the call was made again."""
     attempts: int = 0
+
+
+def _is_owed(one: Suspect) -> bool:
+    """Whether a call must have its turn, however many others of its group have varied."""
+    return one.is_example or (one.origin.call.is_recorded and not one.is_shaky and not one.attempts)
+
+
+def _is_small(cause: Lines) -> bool:
+    return sum(max(len(line.added), len(line.removed)) for line in cause) <= _SMALL_CAUSE
 
 
 class _GiveUp(Exception):
@@ -54,21 +64,12 @@ class Narrowing:
     """Shrinks calls and looks for their causes, the most telling first. It can be stopped at any time."""
 
     def __init__(
-        self,
-        search: Search,
-        hunks: Sequence[Hunk],
-        mixture: Callable[[Hunks, Sequence[str]], AbstractContextManager[Worker]],
-        rank: Callable[[list[list[Suspect]]], list[list[Suspect]]],
+        self, search: Search, checkouts: Checkouts, rank: Callable[[list[list[Suspect]]], list[list[Suspect]]]
     ) -> None:
-        """`mixture` gives a worker on today's version with some hunks undone, and some modules imported.
-
-        `rank` puts groups in order.
-        """
+        """`rank` puts groups in order."""
         self._search = search
-        self._hunks = hunks
-        self._mixture = mixture
+        self._checkouts = checkouts
         self._rank = rank
-        self._causes = HunkSearch([hunk.file for hunk in hunks], self._trial)
         self._deadline, self._trials, self._varied = 0.0, 0, 0
         self._misses: Counter[Hashable] = Counter()
         self.suspects = list(self._suspects())
@@ -99,7 +100,7 @@ class Narrowing:
         kept = [
             group
             for key, group in groups.items()
-            if self._misses[key] < _MOST_MISSES or any(one.is_example for one in group)
+            if self._misses[key] < _MOST_MISSES or any(map(_is_owed, group))
         ]
         for group in kept:
             group.sort(
@@ -107,6 +108,7 @@ class Narrowing:
                     not one.is_example,
                     not one.cause,
                     one.is_shaky,
+                    self._misses[self._key(one)] >= _MOST_MISSES and not _is_owed(one),
                     one.origin.call.is_odd,
                     size(one.code),
                 )
@@ -116,26 +118,26 @@ class Narrowing:
     @property
     def varying(self) -> int:
         """How many calls were given up because they, or several like them, vary."""
-        return self._varied + sum(self._misses[self._key(one)] >= _MOST_MISSES for one in self.suspects)
+        return self._varied + len(self.suspects) - sum(map(len, self.groups()))
+
+    def drop(self, example: Suspect) -> None:
+        """Give up an example that fresh processes did not confirm, so that its group gets another."""
+        self.suspects = [one for one in self.suspects if one.origin is not example.origin]
+        self._misses[self._key(example)] += 1
 
     def _key(self, one: Suspect) -> Hashable:
         sort, detail = one.difference[:2]
-        if one.cause and self._is_small(one.cause):
-            return sort, one.cause
         if sort is Sort.REMOVED:
             return sort, detail
+        if one.cause and _is_small(one.cause):
+            return sort, one.cause
         # That today's version gives an argument back untouched, or no longer does, is a fault of its own.
         first, code = one.origin.difference, one.origin.call.code
         echoes = [len(text) > 5 and text in code for text in (first.old, first.new)]
         return sort, detail, one.origin.name if one.guess is None else one.guess, *echoes
 
-    def _is_small(self, cause: Hunks) -> bool:
-        return (
-            sum(max(len(self._hunks[at].added), len(self._hunks[at].removed)) for at in cause) <= _SMALL_CAUSE
-        )
-
-    def guessed_hunks(self, one: Suspect) -> Hunks:
-        """Return the hunks that probably cause a call's difference."""
+    def guessed(self, one: Suspect) -> Lines:
+        """Return the lines that probably cause a call's difference."""
         return frozenset() if one.guess is None else self._search.hunks[one.guess]
 
     def run(self, deadline: float, progress: Callable[[str], None]) -> None:
@@ -173,7 +175,7 @@ class Narrowing:
         example = replace(one, code=alone[0], difference=alone[1], is_example=True)
         if one.attempts < 3 and example.difference.sort is not Sort.HANGS:
             self._shrink(example, is_strict, deadline)
-        if not is_strict and example.code != one.code and (not one.cause or self._is_small(one.cause)):
+        if not is_strict and example.code != one.code and (not one.cause or _is_small(one.cause)):
             example.cause = None
         if one.attempts == 3:
             self._misses[self._key(one)] += 1
@@ -238,42 +240,54 @@ class Narrowing:
 
     def _explain(self, one: Suspect, deadline: float) -> None:
         """Find a call's cause, and give that to each other call which undoing it mends."""
-        reached = frozenset(at for target in one.origin.targets for at in self._search.hunks[target])
-        everything = frozenset(range(len(self._hunks)))
+        diff = self._checkouts.diff
+        reached = frozenset[Hunk]().union(*(self._search.hunks[target] for target in one.origin.targets))
+        places = {hunk: at for at, hunk in enumerate(diff.hunks)}
+        pools = [diff.around(self.guessed(one)), diff.around(reached), diff.hunks]
+
+        def lines(undone: Hunks) -> Lines:
+            return lines_of([diff.hunks[at] for at in undone])
+
+        search = HunkSearch[Suspect](
+            [hunk.file for hunk in places], lambda at, some: self._trial(lines(at), some)
+        )
         one.cause, self._trials, self._deadline = frozenset(), 0, deadline
         with suppress(_GiveUp):
-            for pool in filter(None, dict.fromkeys([self.guessed_hunks(one), reached, everything])):
-                if cause := next(self._causes.causes([one], pool))[1]:
-                    one.cause, self._trials, self._deadline = cause, 0, math.inf
-                    self._share(cause, one.difference.sort)
-                    return
+            for pool in filter(None, pools):
+                one.cause = one.cause or lines(
+                    next(search.causes([one], frozenset(map(places.__getitem__, pool))))[1]
+                )
+            if one.cause:
+                one.cause = next(by_line(diff, {one: one.cause}, self._trial))[1]
+        with suppress(_GiveUp):
+            if one.cause:
+                self._trials, self._deadline = 0, math.inf
+                self._share(one.cause, one.difference.sort)
 
-    def _share(self, cause: Hunks, sort: Sort) -> None:
-        others = [one for one in self.suspects if not one.cause and one.difference.sort is sort]
-        if sort is Sort.HANGS:
-            others = others[:5]
-        if len(cause) <= 4:
-            for one, own in self._causes.causes(others, cause):
-                one.cause = own or one.cause
-        elif others:
-            for one, effect in self._trial(cause, others).items():
-                one.cause = cause if effect is Effect.REACHED else one.cause
+    def _share(self, cause: Lines, sort: Sort) -> None:
+        others = [
+            one for one in self.suspects if one.difference.sort is sort and not (one.cause or one.is_shaky)
+        ]
+        effects = self._trial(cause, others[: 5 if sort is Sort.HANGS else None]) if others else {}
+        mended = {one: cause for one, effect in effects.items() if effect is Effect.REACHED}
+        # Some may need only a part of the cause.
+        for one, own in (
+            by_line(self._checkouts.diff, mended, self._trial) if len(cause) <= 4 else mended.items()
+        ):
+            one.cause = own
 
-    def _trial(self, undone: Hunks, suspects: Sequence[Suspect]) -> Mapping[Suspect, Effect]:
+    def _trial(self, undone: Lines, suspects: Sequence[Suspect]) -> Mapping[Suspect, Effect]:
         self._trials += 1
         if self._trials > _MOST_TRIALS or time.monotonic() > self._deadline:
             raise _GiveUp
-        text = "\n".join(one.code for one in suspects)
-        with self._mixture(
-            undone, sorted(name for name in self._search.modules if f"{name}." in text)
-        ) as worker:
-            outputs = outputs_of(
-                [worker], [one.code for one in suspects], _ONE_VIEW, alone=len(suspects) < 50
-            )
-        return {
-            one: self._effect(one.difference, output)
-            for one, (output,) in zip(suspects, outputs, strict=True)
-        }
+        codes = [one.code for one in suspects]
+        imports = sorted(name for name in self._search.modules if any(f"{name}." in code for code in codes))
+        with (
+            self._checkouts.undone(undone) as package,
+            closing(Worker(package, self._checkouts.home, imports)) as worker,
+        ):
+            outputs = outputs_of([worker], codes, _ONE_VIEW, alone=len(codes) < 50)
+        return {one: self._effect(one.difference, own) for one, (own,) in zip(suspects, outputs, strict=True)}
 
     def _effect(self, found: Difference, output: Output) -> Effect:
         text = output.views.get(RESULT, output.left_out)

@@ -12,6 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from ...values.text.one_line import count
+from ...versions.changes.hunks import Hunk
 from ..programs import RESULT, Program, callee, parsed
 from ..replay.views import MISUSED, RAISED, SLIPPED, TYPE
 from ..replay.worker import UNRUN
@@ -85,7 +86,7 @@ class Search:
         self._noted: set[Hashable] = set()
         self._seen: set[int] = set()
         self._spent: Counter[Hashable] = Counter()
-        self._found: set[int] = set()
+        self._found: set[Hunk] = set()
         """The hunks that may have a find."""
         self._kept = 0
 

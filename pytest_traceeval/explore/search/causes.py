@@ -1,6 +1,6 @@
 """Tells whether a leak has the cause of one that was found before, or deserves a find of its own.
 
-Against `code:REF`, a cause is the hunks that `why` would name. Where there are none, two leaks are taken to
+Against `code:REF`, a cause is the lines that `why` would name. Where there are none, two leaks are taken to
 share a cause if their outputs differ in a common place.
 """
 
@@ -12,11 +12,11 @@ from ...checks.leakage import forbidden
 from ...findings import Rejected
 from ...runs.git import commands as git
 from ...runs.git.tree import Tree
-from ...versions.changes.hunks import Hunk
+from ...versions.changes.hunks import Hunk, joined
 from ...versions.outputs import Outputs
 from ...why.changes import DifferingCase, Goal, call, reply_of
 from ...why.scratch import Scratch
-from ...why.search import Effect, Hunks, HunkSearch
+from ...why.search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 from .examination import Examination
 from .examiner import Examiner
 
@@ -34,9 +34,9 @@ class Causes:
         self._examiner = examiner
         self._opened = examiner.runner.opened
         self._commit = examiner.other.commit if examiner.other else None
-        self._known: dict[str, Hunks] = {}
+        self._known: dict[str, Lines] = {}
         self._trials = 0
-        self._mixture: tuple[Hunks, Outputs | Rejected] | None = None
+        self._mixture: tuple[Lines, Outputs | Rejected] | None = None
         self._running, self._checkout = ExitStack(), ExitStack()
 
     def close(self) -> None:
@@ -53,8 +53,8 @@ class Causes:
         return any(not _places(examined).isdisjoint(_places(one)) for one in leaks)
 
     def hunks(self, leak: Examination) -> list[Hunk]:
-        """Return the hunks that cause a leak, or none if they are not known."""
-        return [self._scratch.diff.hunks[at] for at in sorted(self._cause(leak))]
+        """Return the lines that cause a leak, or none if they are not known."""
+        return joined(self._cause(leak))
 
     @cached_property
     def _scratch(self) -> Scratch:
@@ -63,16 +63,23 @@ class Causes:
         self._checkout.callback(scratch.close)
         return scratch
 
-    def _cause(self, leak: Examination) -> Hunks:
-        if (identity := leak.candidate.identity) not in self._known:
-            self._known[identity], self._trials = frozenset(), 0
+    def _cause(self, leak: Examination) -> Lines:
+        known, identity = self._known, leak.candidate.identity
+        if identity not in known and self._commit:
+            known[identity], self._trials = frozenset(), 0
+            diff, goal = self._scratch.diff, self._goal(leak)
+
+            def lines(undone: Hunks) -> Lines:
+                return lines_of([diff.hunks[at] for at in undone])
+
+            search = HunkSearch[Goal](
+                [one.file for one in diff.hunks], lambda at, goals: self._trial(lines(at), goals)
+            )
             with suppress(_GiveUp):
-                if self._commit and (hunks := self._scratch.diff.hunks):
-                    search = HunkSearch([hunk.file for hunk in hunks], self._trial)
-                    self._known[identity] = next(
-                        search.causes([self._goal(leak)], frozenset(range(len(hunks))))
-                    )[1]
-        return self._known[identity]
+                known[identity] = lines(next(search.causes([goal], frozenset(range(len(diff.hunks)))))[1])
+                if known[identity]:
+                    known[identity] = next(by_line(diff, {goal: known[identity]}, self._trial))[1]
+        return known.get(identity, frozenset())
 
     def _goal(self, leak: Examination) -> Goal:
         assert leak.called and leak.reference
@@ -80,20 +87,19 @@ class Causes:
         change = DifferingCase(self._opened, case, reply_of(leak.reference), reply_of(leak.called))
         return Goal(change, change.is_mixed)
 
-    def _trial(self, undone: Hunks, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
+    def _trial(self, undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
         self._trials += 1
         if self._trials > _MOST_TRIALS:
             raise _GiveUp
         return self._effects(undone, goals)
 
-    def _effects(self, undone: Hunks, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
+    def _effects(self, undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
         # The mixture without the known causes is asked about each later leak, so it is kept running.
         if self._mixture is None or self._mixture[0] != undone:
             self._running.close()
-            hunks = [self._scratch.diff.hunks[at] for at in sorted(undone)]
             self._mixture = (
                 undone,
-                self._running.enter_context(self._scratch.outputs(self._opened.versions, hunks)),
+                self._running.enter_context(self._scratch.outputs(self._opened.versions, undone)),
             )
         return {goal: goal.effect(call(self._opened, goal.change.case, self._mixture[1])) for goal in goals}
 
