@@ -157,7 +157,9 @@ class Evidence:
         old, today = self._old, self.today
         written = old.built["wrote"] | old.called["wrote"]
         for path in written:
-            if self._checkout.is_todays(Path(path)) and not _TOOL_CACHES.search(path):
+            if self._checkout.is_todays(Path(path)) and not (
+                _TOOL_CACHES.search(path) or _PACKAGE_CACHES.search(path)
+            ):
                 raise Refusal(f"writes to {path}, in your working tree.", _OWN_PLACE)
         shared = set()
         if today:
@@ -184,6 +186,9 @@ class Evidence:
         if file.is_relative_to(top) and file.relative_to(top).as_posix() in self._names:
             return None
         if file.is_relative_to(checkout.home) and not file.is_relative_to(checkout.top):
+            return None
+        # The home folder, with a package manager's downloads, may lie in the working tree.
+        if _PACKAGE_CACHES.search(path) and not file.match(".cargo/config*"):
             return None
         names = list(self._installed_from(file))
         for tree in self._trees:
