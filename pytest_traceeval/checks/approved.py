@@ -43,7 +43,7 @@ def check_approved(approved: Stored | None, now: Stored, noise: Noise) -> Iterat
         yield Finding("unapproved-change", message, told.details, remedy, told.paths, edits=told.edits)
     else:
         yield from notes
-        if stored.format < now.format and stored.output != approved.output:
+        if stored.format < now.format and stored.output != approved.output != stored.verbatim:
             message = (
                 "The approved output was stored without executable bits, empty folders or the types of "
                 "arrays, so those are not compared. `pytest --snapshot-update` adds them."

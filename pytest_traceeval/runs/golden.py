@@ -99,7 +99,10 @@ class GoldenRun(ProjectRun):
             return replace(stored, format=WHOLE - lacks_modes)
         if verbatim is None:
             return stored
-        if (form := self._golden.form(key)) is None:
+        if not (form := self._golden.form(key)):
+            # Whoever wrote it, an earlier version or the user, had only lists to write for an array.
+            stored = replace(stored, format=WHOLE - 1)
+        if form is None:
             # A file in the very layout in which we write a value is one, until an approval says otherwise.
             form = "value" if isinstance(output, dict | list) and data == indented(output) else ""
         if form == "text":

@@ -66,7 +66,8 @@ class Stored:
         """Return the form to compare with `other`, which supplies what this one has not recorded."""
         if self.format < WHOLE == other.format and not self.failure:
             whole = (with_modes_of if self.lacks_modes else typed_like)(self.output, other.output)
-            return self if whole is self.output else replace(self, output=whole, hashed_as=self.output_hash)
+            if whole != self.output:
+                return replace(self, output=whole, hashed_as=self.output_hash)
         if self.verbatim is None or other.verbatim is not None or not isinstance(other.output, str | Blob):
             return self
         # A file that holds a JSON string is that string, unless `other` is JSON text as well.

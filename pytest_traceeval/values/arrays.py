@@ -1,10 +1,9 @@
-"""Arrays whose members do not show their element type or their shape, as those of an empty one cannot."""
+"""A numpy array in an output, and the plain lists that may stand for it."""
 
 from .canonical import Json
 
 ARRAY = "<array>"
-"""Such an array is `{"<array>": [members], "dtype": "float32", "shape": "(0, 3)"}`."""
-_KEYS = {ARRAY, "dtype", "shape"}
+"""An array is `{"<array>": [members], "dtype": "float32", "shape": "(0, 3)"}`."""
 
 
 def bare(value: Json) -> Json:
@@ -16,6 +15,15 @@ def bare(value: Json) -> Json:
     for key in copy if isinstance(copy, dict) else range(len(copy)):
         copy[key] = bare(copy[key])
     return copy
+
+
+def through_arrays(value: Json, place: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    """Return where a place in `bare(value)` lies in `value`."""
+    way: list[str | int] = []
+    for key in place:
+        way += (ARRAY, key) if _is_typed(value) else (key,)
+        value = (value[ARRAY] if _is_typed(value) else value)[key]
+    return tuple(way)
 
 
 def typed_like(value: Json, other: Json) -> Json:
@@ -35,4 +43,4 @@ def typed_like(value: Json, other: Json) -> Json:
 
 
 def _is_typed(value: Json) -> bool:
-    return isinstance(value, dict) and value.keys() == _KEYS
+    return isinstance(value, dict) and ARRAY in value

@@ -8,6 +8,7 @@ from typing import Any
 from .arrays import ARRAY
 from .binary.blobs import Blob
 from .canonical import Json, dumps, rank
+from .frames import describe_cell, describe_frame, is_a
 from .numbers import LongNumber
 
 Encode = Callable[[Any], Any]
@@ -48,7 +49,7 @@ def to_json(
 
     `encode` is given whatever else it holds. Of what that does not take, `blobs` lets bytes through as a
     Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING. With `blobs`, as
-    for any output, an array keeps its element type and shape.
+    for any output, an array keeps its element type and shape, and a frame is let through as well.
     """
     return _Converter(encode, blobs, tags).convert(value, levels)
 
@@ -79,10 +80,15 @@ def as_plain_data(value: Json) -> Json:
     return to_json(value, sys.maxsize, tags=True) if has_tags(value) else value
 
 
+class _Described(dict[str, Any]):
+    """An array or a frame. Only within one may a value be NaN or the like."""
+
+
 class _Converter:
     def __init__(self, encode: Encode | None, blobs: bool, tags: bool, limit: int | None = None) -> None:
         self.met_arrays = False
         self._types_arrays = blobs
+        self._in_array = False
         self._shares_parts = limit is not None
         self._room = sys.maxsize if limit is None else limit
         self._done: dict[tuple[int, int], tuple[Any, Json, int]] = {}
@@ -110,11 +116,12 @@ class _Converter:
         if levels <= tagged:
             cause = "it holds itself, or nests deeper than the limit; see [limits]"
             raise NotJson(f"{cause}, or convert it yourself (`encode` is not asked about a container)")
+        was_in_array, self._in_array = self._in_array, self._in_array or type(value) is _Described
         if tagged:
             copy: Any = self._tagged(value, levels - 1)
         else:
             key: Any = None
-            copy = dict(value) if type(value) is dict else list(value)
+            copy = dict(value) if isinstance(value, dict) else list(value)
             size = sum(map(len, copy)) if type(copy) is dict else 0
             try:
                 for key, member in copy.items() if type(copy) is dict else enumerate(copy):
@@ -126,6 +133,7 @@ class _Converter:
                 error.location.insert(0, key)
                 raise
             self._spend(size + 2 * len(copy))
+        self._in_array = was_in_array
         if room - self._room >= _WORTH_SHARING and self._shares_parts:
             # Holding on to the value keeps another from getting its id.
             self._done[id(given), levels] = given, copy, room - self._room
@@ -147,35 +155,43 @@ class _Converter:
             if _is_object(value):
                 return value
             try:
-                is_array = self._types_arrays and _is(value, "numpy", "ndarray")
-                value = self._array(value) if is_array else _unwrapped(value)
+                is_array = self._types_arrays and is_a(value, "numpy", "ndarray")
+                value = self._array(value, _from_numpy) if is_array else _unwrapped(value)
             except NotJson as refusal:
                 try:
                     encoded = self._encoded(value, refusal)
                 except NotJson:
                     if isinstance(value, self._kept):
                         return value
+                    if described := self._types_arrays and self._described(value):
+                        return described
                     raise
                 if type(encoded) is kind and kind in _BYTES and kind in self._kept:
                     return encoded
                 value = encoded
         raise NotJson(f"converting a {type(value).__name__} does not end")
 
-    def _array(self, array: Any) -> Any:
-        """Its members, alone if they show its element type and shape: numpy would make it from them."""
+    def _array(self, array: Any, members: Callable[[Any], Any]) -> _Described:
         if array.size > self._room:
             raise TooLarge
         self.met_arrays = True
-        members, dtype = _from_numpy(array), array.dtype
-        shown: tuple[str, ...] = ("float64",) if array.shape == (0,) else ()
-        if array.size and dtype.kind == "U":
-            shown = (f"<U{sys.modules['numpy'].char.str_len(array).max() or 1}",)
-        elif array.size:
-            shown = ("bool", "int64", "float64")
-        if str(dtype) in shown:
-            return members
         # The shape is text, so that no `noise` excuses a change of it.
-        return {ARRAY: members, "dtype": str(dtype), "shape": str(array.shape)}
+        typed = _Described({ARRAY: members(array), "dtype": str(array.dtype), "shape": str(array.shape)})
+        if type(array).__name__ != "ndarray":
+            typed["class"] = type(array).__name__
+        if is_a(array, "numpy.ma", "MaskedArray"):
+            typed["fill_value"] = str(getattr(array, "fill_value", ""))
+            # A masked member is null, as an object's None is.
+            typed |= {"mask": sys.modules["numpy.ma"].getmaskarray(array)} if array.dtype.hasobject else {}
+        return typed
+
+    def _described(self, value: Any) -> dict[str, Any] | None:
+        """What stands for a complex array, a frame or a cell of either, unless `encode` has taken it."""
+        if is_a(value, "numpy", "ndarray"):
+            return self._array(value, lambda array: array.tolist())
+        if frame := describe_frame(value):
+            return _Described(frame)
+        return describe_cell(value) if self._in_array else None
 
     def _encoded(self, value: Any, refusal: NotJson) -> Any:
         if self._encode is None:
@@ -212,7 +228,7 @@ class _Converter:
 
 
 def _is_object(value: Any) -> bool:
-    return type(value) is dict and all(type(key) is str for key in value)
+    return type(value) in (dict, _Described) and all(type(key) is str for key in value)
 
 
 def _needs_a_tag(value: Any) -> bool:
@@ -228,9 +244,9 @@ def _pairs(mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
 def members_of(value: Any) -> Any:
     """The fields of a record or the members of an array, unconverted. Any other value is left as it is."""
     kind = type(value)
-    if _is(value, "numpy", "ndarray") or _is(value, "numpy", "generic"):
+    if is_a(value, "numpy", "ndarray", "generic"):
         return _from_numpy(value)
-    if _is(value, "pydantic.main", "BaseModel") or _is(value, "pydantic.v1.main", "BaseModel"):
+    if is_a(value, "pydantic.main", "BaseModel") or is_a(value, "pydantic.v1.main", "BaseModel"):
         return _from_pydantic(value)
     if hasattr(kind, "__dataclass_fields__"):
         fields = sys.modules["dataclasses"].fields(value)
@@ -252,7 +268,7 @@ def _repeats(container: Any, fields: dict[str, Any]) -> bool:
 
 def _unwrapped(value: Any) -> Any:
     kind = type(value)
-    if _is(value, "enum", "Enum"):
+    if is_a(value, "enum", "Enum"):
         return value.value
     if (members := members_of(value)) is not value:
         return members
@@ -268,13 +284,13 @@ def _unwrapped(value: Any) -> Any:
         return _with_text_keys(value)
     if isinstance(value, list | tuple):
         return list(value)
-    if _is(value, "datetime", "date") or _is(value, "datetime", "time"):
+    if is_a(value, "datetime", "date", "time"):
         return value.isoformat()
-    if _is(value, "datetime", "timedelta"):
+    if is_a(value, "datetime", "timedelta"):
         return _duration(value)
-    if _is(value, "pathlib", "PurePath"):
+    if is_a(value, "pathlib", "PurePath"):
         return value.as_posix()
-    if any(_is(value, *name) for name in _AS_TEXT) or (
+    if any(is_a(value, *name) for name in _AS_TEXT) or (
         kind.__module__.startswith("pydantic") and kind.__name__.endswith(("Url", "Dsn"))
     ):
         return str(value)
@@ -284,11 +300,6 @@ def _unwrapped(value: Any) -> Any:
         else "convert it, or set `encode`"
     )
     raise NotJson(f"JSON has no {kind.__name__}; {advice}")
-
-
-def _is(value: Any, module: str, name: str) -> bool:
-    """Without importing: a value cannot be of a library's class unless that library is loaded."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def _field(value: Any, name: str) -> Any:
@@ -302,7 +313,7 @@ def _with_text_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
     members = {}
     pairs = _pairs(mapping)
     for key, member in pairs:
-        name = key.value if _is(key, "enum", "Enum") else key
+        name = key.value if is_a(key, "enum", "Enum") else key
         if not isinstance(name, str):
             raise NotJson(f"the key {key!r} is not a string")
         members[str.__str__(name)] = member
@@ -325,13 +336,19 @@ def _from_pydantic(model: Any) -> Any:
 
 def _from_numpy(value: Any) -> Any:
     # `tolist` would give a time in nanoseconds as a bare integer, and keeps a long double as it is.
-    if value.dtype.kind in "mM" or (value.dtype.kind == "f" and value.dtype.itemsize > 8):
-        return list(value) if value.ndim else str(value[()])
-    if value.dtype.names:
-        return list(value) if value.ndim else {name: value[name] for name in value.dtype.names}
+    names = value.dtype.names
+    if names or value.dtype.kind in "mM" or (value.dtype.kind == "f" and value.dtype.itemsize > 8):
+        if value.ndim:
+            return list(map(_part_of_numpy, value))
+        return {name: _part_of_numpy(value[name]) for name in names} if names else str(value[()])
     if value.dtype.kind == "c":
         raise NotJson("JSON has no complex numbers; convert them, or set `encode`")
     return value.tolist()
+
+
+def _part_of_numpy(part: Any) -> Any:
+    """A row or a field, as its members alone: the type of the whole array says the rest."""
+    return _from_numpy(part) if is_a(part, "numpy", "ndarray") and part.dtype.kind != "c" else part
 
 
 def _duration(delta: Any) -> str:

@@ -3,11 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .canonical import Json
+from .arrays import ARRAY, bare, through_arrays
+from .canonical import Json, canonical
 from .numbers import read_number
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 Location: TypeAlias = tuple[str | int, ...]
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_NAMES_ARRAY_KEY = re.compile(rf"{ARRAY}|\b(dtype|shape)\W*$")
 
 
 @cache
@@ -51,12 +53,21 @@ def _exact_literal(literal: Any) -> Any:
 
 def locate(paths: Iterable[str], value: Json) -> set[Location]:
     """Return the keys and indexes that lead to each part of `value` that a path selects."""
-    return {node.location for path in paths for node in compiled(path).finditer(value)}
+    return {place for place, _ in _selected(list(paths), value)}
 
 
 def select(path: str, value: Json) -> list[Json]:
     """Return the parts of `value` that the path selects."""
-    return [node.value for node in compiled(path).finditer(value)]
+    return [part for _, part in _selected([path], value)]
+
+
+def _selected(paths: list[str], value: Json) -> Iterator[tuple[Location, Json]]:
+    """To a path, an array is its lists, so `$.a[0]` is its first row. Only by name does it see the rest."""
+    plain = bare(value) if paths and ARRAY in canonical(value) else value
+    for path in paths:
+        seen = value if _NAMES_ARRAY_KEY.search(path) else plain
+        for node in compiled(path).finditer(seen):
+            yield node.location if seen is value else through_arrays(value, node.location), node.value
 
 
 def without(paths: Iterable[str], value: Json) -> Json:

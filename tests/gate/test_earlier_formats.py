@@ -81,3 +81,17 @@ def test_a_golden_file_with_a_commands_whole_output_gains_its_modes(project):
     assert json.loads(golden.read_text())["executable"] == {"run": True}
     edit(project, "g/traceeval.toml", "+x", "-x")
     assert project.run("cases/g").failing == {"a": ["unapproved-change"]}
+
+
+@pytest.mark.parametrize("text", ["[1, 2]", "[\n  1,\n  2\n]\n"])
+def test_a_golden_file_of_lists_holds_for_an_array_until_an_update_adds_its_type(project, text):
+    settings = 'repeat = 1\nfiles = "*.in"\ngolden = "{stem}.json"\n[fields]\ninput = "$text"\n'
+    project.write("cases/g/traceeval.toml", f'{settings}[subjects.c]\npython = "pair:pair"')
+    project.write("cases/g/pair.py", "import numpy\ndef pair(_): return numpy.array([1, 2])")
+    project.write("cases/g/a.in", "")
+    project.write("cases/g/a.json", text)
+    run = project.run("cases/g")
+    assert (run.ret, run.notes) == (0, {"a": ["partly-compared"]})
+    assert project.run("cases/g", "--snapshot-update").ret == 0
+    edit(project, "g/pair.py", "numpy.array", "list")
+    assert project.run("cases/g").failing == {"a": ["unapproved-change"]}

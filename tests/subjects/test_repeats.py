@@ -15,7 +15,14 @@ numpy = pytest.importorskip("numpy")
         ([1], [1.0], ("[1]", "[1.0]")),
         ([1], [True], ("[1]", "[true]")),
         ([0.0], [-0.0], ("[0.0]", "[-0.0]")),
-        ([numpy.zeros(2, "int64")], [numpy.zeros((2, 1), "int64")], ("[[0,0]]", "[[[0],[0]]]")),
+        (
+            numpy.zeros(2, "int64"),
+            numpy.zeros((2, 1), "int64"),
+            (
+                '{"<array>":[0,0],"dtype":"int64","shape":"(2,)"}',
+                '{"<array>":[[0],[0]],"dtype":"int64","shape":"(2, 1)"}',
+            ),
+        ),
         ([numpy.int64(0)], [numpy.float64(0)], ("[0]", "[0.0]")),
     ],
 )

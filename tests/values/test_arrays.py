@@ -8,7 +8,9 @@ from hypothesis import given, settings
 
 from pytest_traceeval.values.arrays import bare, typed_like
 from pytest_traceeval.values.canonical import canonical, compact
-from pytest_traceeval.values.convert import TooLarge, to_reply
+from pytest_traceeval.values.cleaning.unordered import in_fixed_order
+from pytest_traceeval.values.convert import NotJson, TooLarge, to_json, to_reply
+from pytest_traceeval.values.paths import without
 from tests.values.strategies import values
 
 TYPES = ["?", "i1", "u1", "i4", "i8", ">i8", "f2", "f4", "f8", "O", "U1", "U2", "M8[s]", "M8[D]", "i1,i1"]
@@ -25,8 +27,38 @@ def test_no_two_arrays_of_another_type_or_shape_are_the_same_output():
 
 
 @pytest.mark.parametrize("members", [[], [[1, 2]], [1.5], [True], ["a", "bc"]])
-def test_an_array_that_numpy_makes_from_its_members_is_those_members(members):
-    assert canonical(output(np.array(members))) == canonical(members)
+def test_an_array_is_not_the_list_of_its_members(members):
+    assert output(np.array(members)) != members == bare(output(np.array(members)))
+
+
+def test_no_two_missing_or_odd_members_are_the_same_output():
+    odd = [np.nan, np.inf, -np.inf, 0.0, 1j, complex(np.nan, 1), complex(1, np.nan)]
+    arrays = [np.array([one], object) for one in (*odd, None, "NaN", "inf")]
+    arrays += [np.array([one]) for one in odd] + [np.array([one], "M8[s]") for one in ("NaT", 0)]
+    arrays += [np.array([(one, [1, 2])], [("a", "c16"), ("b", "m8[ns]", 2)]) for one in odd]
+    for members in ([np.nan], [None], np.zeros(1, "i1,f4"), np.zeros((1, 1), "M8[ns]")):
+        arrays += [np.ma.array(members, mask=mask) for mask in (True, False)]
+    arrays += [np.ma.array([0.0]), np.ma.array([0.0], fill_value=1), np.ma.masked]
+    assert len({canonical(output(array)) for array in arrays}) == len(arrays)
+
+
+def test_nan_is_still_refused_beside_an_array_and_still_offered_to_encode():
+    with pytest.raises(NotJson, match="NaN"):
+        output([np.array([np.nan]), np.nan])
+    assert bare(to_json(np.array([np.nan]), 9, lambda _: None, blobs=True)) == [None]
+
+
+@pytest.mark.parametrize("path", ["$.a[0]", "$.a[*][0]", "$..[1]", "$.a[?@[0] > 1]", "$.a"])
+def test_a_path_selects_in_an_array_what_it_does_in_lists(path):
+    lists = {"a": [[2, 1], [1, 0]]}
+    typed = output({"a": np.array(lists["a"])})
+    assert bare(without([path], typed)) == without([path], lists) != lists
+    assert bare(in_fixed_order([path], typed)) == in_fixed_order([path], lists)
+
+
+def test_a_path_can_name_the_parts_of_an_array():
+    left = without(["$.dtype", "$['<array>'][0]"], output(np.array([1, 2])))
+    assert left == {"<array>": [2], "shape": "(2,)"}
 
 
 def test_lists_take_on_an_arrays_type_and_shape_and_nothing_else():

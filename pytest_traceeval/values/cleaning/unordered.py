@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..arrays import ARRAY
 from ..binary.blobs import join
 from ..canonical import Json, canonical, dumps, rank, same
 from ..paths import Location, locate, step
@@ -20,7 +21,9 @@ class Unordered(list[Json]):
 
 def lists_at(paths: Iterable[str], value: Json) -> list[Location]:
     """Return where the paths select a list, the deepest first."""
-    found = (place for place in locate(paths, value) if isinstance(at(value, place), list))
+    parts = ((place, at(value, place)) for place in locate(paths, value))
+    places = {(*place, ARRAY) if isinstance(one, dict) and ARRAY in one else place for place, one in parts}
+    found = (place for place in places if isinstance(at(value, place), list))
     return sorted(found, key=len, reverse=True)
 
 
