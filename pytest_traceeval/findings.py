@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 LEAK = "scope-leakage"
 UNUSED = "unused-snapshot"
@@ -117,6 +118,8 @@ class Finding:
     """Its differences without their places (see `values.edits`). Cases with like edits are shown together."""
     known_as: tuple[str, ...] = ()
     """A lasting name for each fault in it, if the first approval of a case may accept them as known."""
+    further: Sequence[Any] = field(default=(), compare=False, repr=False)
+    """For a page: the label, input and output of the further output (as a variant's) that it is about."""
 
     def as_note(self) -> "Finding":
         """Return the same finding as a note, which fails nothing and needs no remedy."""

@@ -109,7 +109,8 @@ def _named(names: Sequence[str], changes: Sequence[Change]) -> Iterator[Change]:
     known: dict[str, list[Change]] = {}
     for change in changes:
         name = case_name(change.suite, change.key)
-        for form in (name, *([f"{name}@{pin(change.after)}"] if change.after else [])):
+        stored = change.after or change.before
+        for form in (name, *([f"{name}@{pin(stored)}"] if stored else [])):
             known.setdefault(form, []).append(change)
     for name in names:
         found, unpinned = known.get(name, []), known.get(name.rpartition("@")[0])

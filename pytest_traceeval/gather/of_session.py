@@ -10,14 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from ..checks.leakage import forbidden
-from ..findings import LEAK, Rejected
+from ..findings import LEAK, Finding, Rejected
 from ..gate.baselines.scope import as_flags
 from ..gate.cleaning import clean
 from ..gate.judge.outcome import is_wanted
 from ..gate.results import Result, SuiteOutcome
 from ..gate.state import OpenSuite
 from ..report.commands import approval_argument
-from ..report.groups import group_results
+from ..report.groups import group_findings, group_results
 from ..report.html.page import Card, Outputs, Page, SuiteAccount
 from ..report.session import Row, Session
 from ..runs.stored import Stored
@@ -26,7 +26,7 @@ from ..suites.settings.tables import APPROVED
 from ..values.diff.differences import Difference, diff
 from ..values.text.one_line import command_line, count
 from .overview import heading, next_steps, notes
-from .sides import ShownOutput, outputs_of, place_of, stored_source
+from .sides import ShownOutput, further_sides, outputs_of, place_of, stored_source
 
 _NOW = "this run"
 
@@ -47,11 +47,15 @@ def page_of_session(
     for row in session.rows:
         cards.append(_card(row, session, suites.get(row.result.suite), here))
         results[row.result.suite].append(row.result)
+    removed = [card for one in session.suites for card in _removed(one, session, suites.get(one.name))]
+    cards += removed
+    groups = group_results(row.result for row in session.rows)
+    groups += group_findings((card.suite, card.key or "", card.findings) for card in removed)
     scope = next((opened.options.scope for opened in suites.values()), ())
     return Page(
         *heading(session),
         cards,
-        group_results(row.result for row in session.rows),
+        groups,
         suites=[_account(one, results[one.name], session, suites.get(one.name)) for one in session.suites],
         notes=list(notes(session)),
         next_steps=list(next_steps(session, cards, scope)),
@@ -89,7 +93,7 @@ def _card(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> C
     case = opened.cases.by_key.get(result.key) if opened else None
     differing = [run for run, one in result.controls.items() if not one["same"]]
     metrics = {run: one["metrics"] for run, one in result.controls.items()} | {_NOW: result.metrics}
-    approval = approval_argument(result) if _awaits_approval(result, session, opened) else None
+    waiting = result.stored if _awaits_approval(result, session, opened) else None
     is_shown = bool(result.findings or differing)
     return Card(
         result.suite,
@@ -103,10 +107,29 @@ def _card(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> C
         printed=result.printed,
         metrics=metrics if result.metrics else {},
         command=command_line(["pytest", *session.flags, _from(here, session.rootdir, row.nodeid)]),
-        approval=approval and shlex.quote(approval),
+        approval=shlex.quote(approval_argument(result.suite, waiting)) if waiting else None,
         needs_reason=not (result.proposal and result.proposal.first),
         outputs=partial(_outputs, opened, case, result) if opened and case and is_shown else None,
     )
+
+
+def _removed(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) -> Iterator[Card]:
+    """Yield a card for each approved output whose case is gone. Review removes it only after a whole run."""
+    if not (opened and suite.unused):
+        return
+    ran = {row.result.key for row in session.rows if row.result.suite == suite.name}
+    may_remove = ran >= opened.cases.by_key.keys() and LEAK in session.obstacles.get(suite.name, LEAK)
+    for stored in suite.unused:
+        yield Card(
+            suite.name,
+            stored.key,
+            "removed",
+            [Finding("removed", "The case is gone, and approving that deletes its approved output.")],
+            approval=shlex.quote(approval_argument(suite.name, stored)) if may_remove else None,
+            outputs=partial(
+                outputs_of, opened.suite, None, [stored_source(APPROVED, stored, opened.suite, None)]
+            ),
+        )
 
 
 def _from(here: Path, rootdir: Path, nodeid: str) -> str:
@@ -141,6 +164,7 @@ def _outputs(opened: OpenSuite, case: Case, result: Result) -> Outputs:
         nearest = min(allowed, key=lambda value: len(diff(value, now.output)))
         sources.insert(0, ShownOutput("expected", nearest, case))
     outputs = outputs_of(suite, case, [*sources, ShownOutput(_NOW, now.output, case)])
+    outputs = replace(outputs, further=list(further_sides(suite, case, result.findings)))
     if any(finding.name == LEAK for finding in result.findings):
         return replace(outputs, beyond_edits=dict(_beyond_edits(opened, case, runs, now)))
     return outputs

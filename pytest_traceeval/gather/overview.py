@@ -28,7 +28,7 @@ def heading(session: Session) -> tuple[Literal["passes", "fails", "unproven"], s
         sentences.append(f"{count(unchecked, 'stored case')} went unchecked.")
     if session.interrupted:
         sentences.append("The session did not run to its end.")
-    tally = " ".join(sentences)
+    tally = " ".join([*sentences, *session.stamp])
     if _any_ran(session):
         return ("fails", "Failed", tally) if session.fails else ("passes", "Passed", tally)
     if session.fails and session.exit_code != _NOTHING_COLLECTED:

@@ -1,11 +1,11 @@
 """Has a suite's kind measure and draw each of the outputs that a case shows side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from ..findings import Rejected
+from ..findings import Finding, Rejected
 from ..gate.judge.evidence import observe
 from ..report.html.page import Outputs, Side
 from ..runs.stored import Stored
@@ -71,6 +71,13 @@ def outputs_of(suite: Suite, case: Case | None, sources: Sequence[ShownOutput]) 
         seen[-1] = replace(last, baseline=runs[0][1] if runs else None, controls=frozen)
     sides = [_drawn(Side(source.name, source.output), one) for source, one in zip(sources, seen, strict=True)]
     return Outputs(sides, *_input_of(case), noise=suite.noise)
+
+
+def further_sides(suite: Suite, case: Case, findings: Sequence[Finding]) -> Iterator[Side]:
+    """Draw each further output that a finding is about, such as a variant's."""
+    for label, given, output in {one.further[0]: one.further for one in findings if one.further}.values():
+        source = ShownOutput(label, output, replace(case, input=given))
+        yield _drawn(Side(label, output), _observed(suite, source))
 
 
 def _input_of(case: Case | None) -> tuple[Json, str]:

@@ -1,6 +1,5 @@
 """Pieces of the commands that a report tells its reader to run."""
 
-from ..gate.results import Result
 from ..runs.stored import Stored
 from ..values.canonical import digest
 from ..values.text.one_line import command_line, printable
@@ -9,11 +8,9 @@ from .groups import Group
 _PIN = 12
 
 
-def approval_argument(result: Result) -> str | None:
-    """Returns the argument of `traceeval review` that approves just this output. None if it cannot be."""
-    if not (result.proposal and result.stored):
-        return None
-    return f"--case={case_name(result.suite, result.key)}@{pin(result.stored)}"
+def approval_argument(suite: str, stored: Stored) -> str:
+    """Returns the argument of `traceeval review` that approves just this output, or its removal."""
+    return f"--case={case_name(suite, stored.key)}@{pin(stored)}"
 
 
 def case_name(suite: str, key: str) -> str:

@@ -25,6 +25,7 @@ def render(session: Session, most: int | None = None) -> str:
     blocks = [f"# traceeval: {'failed' if session.fails else 'passed'}"]
     blocks += [f"{escape(suite.name)}: {escape(line)}" for suite in session.suites for line in suite.scopes]
     blocks.append(f"{tally}.{' The session did not run to its end.' if session.interrupted else ''}")
+    blocks += session.stamp
     if others := [*session.collection_errors, *session.other_failures]:
         more = f", and {len(others) - 10:,} more" if others[10:] else ""
         blocks.append(f"pytest failed apart from the cases too: {escape(', '.join(others[:10]))}{more}.")

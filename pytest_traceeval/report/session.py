@@ -7,7 +7,7 @@ from pathlib import Path
 from ..findings import Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
-from ..runs.git.stamp import Stamp
+from ..runs.git.stamp import Stamp, describe
 from ..values.text.one_line import cut
 from .terminal import shortened
 
@@ -56,6 +56,11 @@ class Session:
     """How many cases and tests the user's flags left out."""
     flags: Sequence[str] = ()
     """The words of the command line that decided the verdict, for a command that runs a case again."""
+
+    @property
+    def stamp(self) -> list[str]:
+        """The sentence that names the code which earned the verdict. There is none outside git."""
+        return [f"Run on {describe(self.code)}."] if self.code and self.code["commit"] else []
 
     @property
     def fails(self) -> bool:

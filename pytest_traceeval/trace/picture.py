@@ -51,7 +51,7 @@ def _shapes(output: Json, seen: Observation | None) -> Iterator[Shape]:
 
 
 def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: Style) -> Iterator[Shape]:
-    """What is malformed is left out; its finding says why."""
+    """What is malformed is left out; its finding says why. No mark has a label, which could cover a badge."""
     layer, inner = layers[0], layers[1:]
     if inner and isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
@@ -59,7 +59,7 @@ def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: S
     elif not inner and not any(annotation_faults(layers, value, None, path)):
         place = path.removeprefix(_VALUE).removeprefix(".")
         title = f"{whose} {place}".rstrip() + f": {brief(value)}"
-        mark = partial(Shape, label=place, title=title, path=path, style=style, legend=whose)
+        mark = partial(Shape, title=title, path=path, style=style, legend=whose)
         if layer == "bbox":
             yield mark("box", [value[:2], value[2:]])
         else:

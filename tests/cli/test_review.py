@@ -295,7 +295,7 @@ def test_users_text_stays_text_in_the_review_and_the_log(project):
 def arguments(project):
     """What the page offers for each pending case."""
     (suite,) = pending.read(project.path / ".pytest_cache/d/traceeval")
-    return {result.key: approval_argument(result) for result in suite.results}
+    return {one.key: approval_argument(one.suite, one.stored) for one in suite.results if one.proposal}
 
 
 def test_the_pages_command_approves_exactly_its_cases_whatever_their_keys(project):
@@ -315,7 +315,7 @@ def test_an_output_that_is_not_the_one_shown_is_refused_with_all_the_rest(scene,
     assert "not the output that is pending now" in refused(project, "review", *shown, "--reason=x", ret=4)
     assert "not pending" in refused(project, "review", "--case=s/nested/c", ret=4)
     scene.run(NESTED)
-    assert arguments(project) == {"flat/a": None, "flat/b": None}
+    assert arguments(project) == {}
     assert "scope-leakage" in refused(project, "review", "--case=s/flat/a", "--reason=x", ret=4)
 
 

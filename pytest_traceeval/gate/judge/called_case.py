@@ -199,7 +199,7 @@ class CalledCase:
                 replace(case.settle, source="$.stdout") if text and not case.settle.source else case.settle
             )
             try:
-                yield from check_settle(self.answer, self._fed_back(settle, further))
+                yield from further.about_last(check_settle(self.answer, self._fed_back(settle, further)))
             except Rejected as rejected:
                 yield rejected.finding
         if self.answer.status not in ("output", "error"):
@@ -207,10 +207,12 @@ class CalledCase:
         for number, variant in enumerate(case.variants, 1):
             if isinstance(variant, OtherInput):
                 answer = clean_answer(self._suite, self._ask(variant.input))
-                yield from check_variant(variant.label or str(number), self.answer, answer)
                 if answer.status == "output":
                     label = f"the output for the variant {variant.label or number}"
                     further.judge_if_other("variant", variant.input, answer.output, label)
+                yield from further.about_last(
+                    check_variant(variant.label or str(number), self.answer, answer)
+                )
             elif evidence or self.answer.status == "error":
                 yield from findings_of(f"variant {variant}", self._vary, variant, evidence, further)
 
@@ -219,14 +221,14 @@ class CalledCase:
         for label, changed in variant.inputs(self._suite, self.case):
             answer = clean_answer(self._suite, self._ask(changed))
             if variant.compare is None or evidence is None or answer.status != "output":
-                yield from check_variant(label, self.answer, answer)
                 if answer.status == "output":
                     further.judge_if_other(name, changed, answer.output, f"the output with {label}")
+                yield from further.about_last(check_variant(label, self.answer, answer))
             elif other := further.judge(name, changed, answer.output, f"the output with {label}"):
-                yield from variant.compare(evidence, other, label)
+                yield from further.about_last(variant.compare(evidence, other, label))
 
     def _fed_back(self, settle: Settle, further: FurtherOutputs) -> Iterator[Answer]:
-        answer = self.calls.first
+        answer, cleaned = self.calls.first, self.answer
         for _ in range(settle.within):
             output = bare(answer.output) if answer.has_arrays else answer.output
             if settle.source:
@@ -244,6 +246,10 @@ class CalledCase:
                     Finding("unsettled", message, remedy="Name another part with `from` in `settle`.")
                 )
             answer = self._ask(output)
+            if self._suite.ignore or self._suite.scrub:
+                # A kind's findings may quote the input, so it sees only what is left of it.
+                left = select(settle.source or "$", bare(cleaned.output))
+                output = left[0] if len(left) == 1 and type(left[0]) is type(output) else self.case.input
             cleaned = clean_answer(self._suite, answer)
             if answer.status == "output":
                 further.judge_if_other("settle", output, cleaned.output, "the answer to its own output")

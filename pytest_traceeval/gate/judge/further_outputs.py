@@ -1,6 +1,7 @@
 """Holding a case's further outputs to its kind's checks: those of later calls, `settle` and variants."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...findings import Finding, Rejected
@@ -15,9 +16,12 @@ FURTHER = "in a further output: "
 class FurtherOutputs:
     """Judges the further outputs of one case, and gathers their failing findings. Each is kept once."""
 
-    def __init__(self, own: Evidence | None, told: list[Finding]) -> None:
+    def __init__(self, own: Evidence | None, told: list[Finding], *, for_page: bool) -> None:
         """`own` is the evidence of the case's own output, and `told` what was found in that."""
         self._own = own
+        self._for_page = for_page
+        self._last: tuple[Json, ...] = ()
+        self._labels: Counter[str] = Counter()
         self._told = {(finding.name, finding.details or finding.message) for finding in told}
         self.findings: list[Finding] = []
 
@@ -29,6 +33,7 @@ class FurtherOutputs:
         if self._own is None:
             return None
         suite = self._own.suite
+        self._remember(given, output, label)
         try:
             evidence, _ = observe(suite, replace(self._own.case, input=given), output)
         except Rejected as rejected:
@@ -43,6 +48,18 @@ class FurtherOutputs:
         """Judge an output, unless it is the case's own once more."""
         if self._own and self._own.suite.kind.checks and not same(output, self._own.output):
             self.judge(source, given, output, label)
+        else:
+            self._remember(given, output, label)
+
+    def about_last(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Yield the findings of a comparison with the output judged last, marked as being about it."""
+        return (replace(finding, further=self._last) if finding.paths else finding for finding in findings)
+
+    def _remember(self, given: Json, output: Json, label: str) -> None:
+        if self._for_page and self._own and self._own.suite.kind.picture:
+            self._labels[label] += 1
+            number = f" ({self._labels[label]})" if self._labels[label] > 1 else ""
+            self._last = label + number, given, output
 
     def _new(self, findings: list[Finding], label: str) -> Iterator[Finding]:
         for finding in findings:
@@ -50,4 +67,5 @@ class FurtherOutputs:
             if finding.fails and what not in self._told:
                 self._told.add(what)
                 known_as = tuple(FURTHER + name for name in finding.known_as)
-                yield replace(finding, message=f"In {label}: {finding.message}", known_as=known_as)
+                message = f"In {label}: {finding.message}"
+                yield replace(finding, message=message, known_as=known_as, further=self._last)

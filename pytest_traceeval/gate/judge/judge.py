@@ -72,7 +72,7 @@ def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Eviden
         except Rejected as rejected:
             checked.findings += [rejected.finding, *rejected.also]
     if opened.can_call and (case.settle or case.variants or (kind.checks and called.findings)):
-        further = FurtherOutputs(checked.evidence, checked.findings)
+        further = FurtherOutputs(checked.evidence, checked.findings, for_page=opened.options.keep_outputs)
         checked.findings += [*called.check_further_calls(checked.evidence, further), *further.findings]
     return checked
 

@@ -12,6 +12,7 @@ from ...values.diff.explain import explain
 from ...values.paths import Location
 from ...values.text.one_line import brief, printable
 from .images import image_change, is_image
+from .listing import natural
 from .page import Outputs
 from .texts import MOST_CHARACTERS, Texts, look_alike, readable, text_diff
 
@@ -74,7 +75,11 @@ def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) ->
 def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str | int]]]:
     """As they stand in the output, but the top level first and tiny ones last."""
     steps = difference.after_at or difference.before_at or ()
-    return difference.is_tiny, len(steps) > 1, [(isinstance(step, str), step) for step in steps]
+    return (
+        difference.is_tiny,
+        len(steps) > 1,
+        [(True, natural(step)) if isinstance(step, str) else (False, step) for step in steps],
+    )
 
 
 def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Json]:

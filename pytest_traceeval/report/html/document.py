@@ -13,7 +13,8 @@ from ...gate.declaration.verdict import Viability
 from ...values.canonical import Json, compact
 from ...values.text.one_line import printable
 from ..commands import scope_flags
-from .listing import in_order, line
+from ..groups import Group
+from .listing import in_order, line, natural
 from .page import Card, Page, SuiteAccount
 from .sheet import sheet
 
@@ -88,9 +89,9 @@ def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
             "title": printable(group.title),
             "leaks": group.leaks,
             "scope": printable(scope_flags(group)),
-            "cases": [at[group.suite, key] for key in group.cases],
+            "cases": sorted(at[group.suite, key] for key in group.cases),
         }
-        for group in page.groups
+        for group in sorted(page.groups, key=_rarity)
     ]
     causes = [
         {
@@ -111,6 +112,10 @@ def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
         "next": list(map(printable, page.next_steps)),
         "approval": {"command": page.review_command, "blocked": blocked},
     }
+
+
+def _rarity(group: Group) -> tuple[bool, int, str, str]:
+    return not group.leaks, len(group.cases), group.suite, min(map(natural, group.cases))
 
 
 def _suite(suite: SuiteAccount) -> Json:

@@ -45,7 +45,12 @@ def image_change(before: Json, after: Json, noise: float = 0) -> dict[str, Json]
             drawn["trouble"] = pixels.describe()
         if pixels and pixels.changed:
             mask = _data_url("image/png", pixels.mask_png())
-            drawn["changed"] = {"count": pixels.changed, "box": pixels.box, "url": mask}
+            drawn["changed"] = {
+                "count": pixels.changed,
+                "box": pixels.box,
+                "spots": pixels.spots(),
+                "url": mask,
+            }
     return drawn
 
 

@@ -34,12 +34,17 @@ def in_order(cards: Sequence[Card], groups: Sequence[Group]) -> list[Card]:
     """Sort the cases by their gravest findings, with leaks on top, and then the rarest changes first."""
     rarity = {(group.suite, key): len(group.cases) for group in groups for key in group.cases}
 
-    def place(card: Card) -> tuple[tuple[int, bool, str], int]:
+    def place(card: Card) -> tuple[tuple[int, bool, str], int, str, str]:
         ranks = (_rank(card, finding) for finding in card.findings)
         gravest = min(ranks, default=(len(_STANDINGS), False, card.outcome))
-        return gravest, rarity.get((card.suite, card.key or ""), 0)
+        return gravest, rarity.get((card.suite, card.key or ""), 0), card.suite, natural(card.key or "")
 
     return sorted(cards, key=place)
+
+
+def natural(key: str) -> str:
+    """Return what to sort a key by, so that n2 comes before n10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), key)
 
 
 def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
@@ -51,6 +56,7 @@ def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
         "findings": [[*named, printable(gist[:_GIST_WIDTH])] for named, gist in gists.items()],
         "gist": printable(card.gist[:_GIST_WIDTH]),
         "words": _words(card),
+        "tags": [printable(tag).lower() for tag in card.tags],
         "approve": card.approval,
         "first": not card.needs_reason,
     }
@@ -72,9 +78,9 @@ def _gist(finding: Finding, rarest: Edit | None) -> str:
     # The edit of an image is only two hashes, and its details count the pixels.
     if finding.edits and not finding.edits[0][3].startswith("<pixels:"):
         edits = sorted(
-            (Edit(*edit) for edit in finding.edits), key=lambda edit: edit[:4] != (rarest or ())[:4]
+            (Edit(*edit) for edit in finding.edits), key=lambda edit: edit[2:4] != (rarest or ())[2:4]
         )
-        return in_words([edits]).replace("`", "")
+        return in_words([edits])
     extent = re.search(r"in ([\d,]+ places)", finding.message)
     first = " ".join(finding.details[0][: 2 * _GIST_WIDTH].split())
     return f"{extent[1]}: {first}" if extent else first

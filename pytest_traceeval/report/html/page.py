@@ -40,6 +40,8 @@ class Outputs:
     """How far a pixel's channel may move without being marked as changed."""
     beyond_edits: Mapping[str, Sequence[Difference]] = field(default_factory=dict)
     """Under an `edit:` scope, what still differs from the side of this name once its edits are made."""
+    further: Sequence[Side] = ()
+    """The other outputs that findings are about, such as a variant's. Each is named by its label."""
 
 
 @dataclass(frozen=True, slots=True)

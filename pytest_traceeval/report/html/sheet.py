@@ -41,6 +41,7 @@ def sheet(card: Card, *, room: bool) -> dict[str, Json]:
         "command": card.command,
         "printed": card.printed,
         "metrics": metrics and _metrics_table(metrics),
+        "further": [_portrait(side, side) for side in outputs.further],
     }
     return {
         **{name: fact for name, fact in facts.items() if fact},
@@ -101,6 +102,7 @@ def _finding(card: Card, finding: Finding, table: Json, room: bool) -> dict[str,
         "paths": list(map(printable, paths)),
         "remedy": list(map(printable, finding.remedy.split("\n"))) if finding.remedy else [],
         "table": table,
+        **({"further": printable(finding.further[0])} if finding.further else {}),
     }
 
 

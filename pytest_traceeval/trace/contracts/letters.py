@@ -89,20 +89,19 @@ def badges_on_their_tiles(instance: Instance, lettered: Mapping[str, Part]) -> I
 def outlines(instance: Instance, lettered: Mapping[str, Part], tiles: Mapping[str, Part]) -> Iterator[Shape]:
     """Outline each hidden tile with the one that hides it, and each stray badge with its tile."""
     for hidden in hidden_tiles(instance, lettered, tiles):
-        front, tile = hidden.front, hidden.tile
-        yield _outline(front, f"in front, level {front['level']}", str(hidden), "fault", "tile that hides it")
-        yield _outline(tile, f"{hidden.letter}, level {tile['level']}", str(hidden), "guide", "hidden tile")
+        yield _outline(hidden.front, str(hidden), "fault", "tile that hides it")
+        yield _outline(hidden.tile, str(hidden), "guide", "hidden tile")
     for stray in strays(instance, lettered):
         corners = [stray.box[:2], stray.box[2:]]
-        yield Shape("box", corners, stray.letter, str(stray), style="fault", legend="stray letter")
-        yield _outline(stray.tile, f"tile of {stray.letter}", str(stray), "guide", "its own tile")
+        yield Shape("box", corners, title=str(stray), style="fault", legend="stray letter")
+        yield _outline(stray.tile, str(stray), "guide", "its own tile")
 
 
-def _outline(tile: Part, label: str, title: str, style: Style, legend: str) -> Shape:
+def _outline(tile: Part, title: str, style: Style, legend: str) -> Shape:
     corners = tile.get("polygon")
     if not (isinstance(corners, list) and corners and all(is_numbers(corner, 2) for corner in corners)):
         raise malformed(f"The polygon of {name_of(tile)} is not a list of points.")
-    return Shape("line", [*corners, corners[0]], label, title, style=style, legend=legend)
+    return Shape("line", [*corners, corners[0]], title=title, style=style, legend=legend)
 
 
 def _drawn_letters(instance: Instance, lettered: Mapping[str, Part]) -> list[tuple[str, Json]]:

@@ -12,6 +12,7 @@ from .containers import besides_pixels
 from .pixels import INSTALL, Raster, count_pixels, has_pillow, read_raster
 
 _BROWSERS_SHOW = ("image/png", "image/apng", "image/jpeg", "image/gif", "image/webp")
+_SQUARES = 24
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,17 @@ class PixelDifference:
             by = f", by at most {self.gap:g} in a channel" if math.isfinite(self.gap) else ""
             parts.append(f"{pixels} of {total:,} changed, in the box {self.box}{by}")
         return "; ".join(parts) or f"no channel differs by more than {self.gap:g}"
+
+    def spots(self) -> list[tuple[int, int, int, int]]:
+        """Return the box of the changed pixels in each square of a grid, so that none is overlooked."""
+        width, height = self._mask.size
+        side = max(width, height, _SQUARES**2) // _SQUARES
+        return [
+            (x + box[0], y + box[1], x + box[2], y + box[3])
+            for y in range(0, height, side)
+            for x in range(0, width, side)
+            if (box := self._mask.crop((x, y, x + side, y + side)).getbbox())
+        ]
 
     def mask_png(self) -> bytes:
         """Return a PNG in which the changed pixels are magenta, and the rest transparent."""

@@ -1,21 +1,24 @@
 """Grouping cases by their edits, so that a reviewer reads a common change once and sees an unusual one."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from ..paths import step
 from ..text.line_diff import code_points
 from ..text.one_line import brief, printable
 from .edits import TEXT, Edit
-from .oddities import factor_of, is_number, oddities, step_of
+from .oddities import IN_TEXT, NEARLY_ALL, SEVERAL, factor_of, is_number, oddities, step_of
 
-_Slot: TypeAlias = tuple[str, str]
-"""A path and a sort of change. Its values may vary within a group."""
+_Slot: TypeAlias = tuple[str, ...]
+"""A path and a sort of change, or an edit of several files. Its values may vary within a group."""
 _Times: TypeAlias = Mapping[tuple[str, ...], int]
 NAMED = 3
 """How many edits a title names."""
 _WIDTH = 40
+_NUMBER_WITHIN = re.compile(r'("?[^\W\d]*+)(-?[0-9]+(?:\.[0-9]+)?)([^\W\d]*+"?)')
 
 
 def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
@@ -25,11 +28,15 @@ def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
     must have the same path and sort, and their values may vary, unless most cases agree on them.
     Each case's edits come back with the rarest first, so that a title starts with what sets its group apart.
     """
+    cases = _with_numbers(cases)
     times = Counter(like for edits in cases.values() for like in set(map(_like, edits)))
     shapes: dict[frozenset[Hashable], list[str]] = defaultdict(list)
     slots: dict[str, dict[_Slot, list[Edit]]] = {}
     for key, edits in cases.items():
         slots[key] = _by_slot(edits)
+        for edit in (edit for edit in edits if edit.file):
+            name = json.dumps(edit.file)
+            slots[key].setdefault((edit.path, *_like(edit)), []).append(Edit(edit.path, "", name, name))
         exact = (edit[:4] for edit in edits if edit.sort == TEXT or edit.brings_bytes)
         shapes[frozenset([*slots[key], *exact])].append(key)
     groups: list[dict[str, list[Edit]]] = []
@@ -42,12 +49,45 @@ def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
             for key, mark in zip(keys, found, strict=True):
                 marks[key].append(mark)
                 if len(sharing) > 1:
-                    fewer[key][slot] = sharing[mark]
+                    fewer[key][slot if len(slot) == 2 else slot[1:]] = sharing[mark]
         parts: dict[tuple[Hashable, ...], dict[str, list[Edit]]] = defaultdict(dict)
         for key in keys:
             parts[tuple(marks[key])][key] = _rarest_first(cases[key], fewer[key], times)
         groups += parts.values()
     return groups
+
+
+def _with_numbers(cases: Mapping[str, Sequence[Edit]]) -> Mapping[str, Sequence[Edit]]:
+    """Turns numbers within texts into values, where they changed in too many ways to be read one by one.
+
+    The words beside a number tell it from the text's other numbers, if nearly all cases have them.
+    """
+    times = Counter(one for edits in cases.values() for one in {edit[:4] for edit in edits})
+    numbers = {one: both for one, n in times.items() if 2 * n <= len(cases) and (both := _numbers_of(*one))}
+    ways = Counter(path for path, *_ in numbers)
+    beside = Counter(
+        one for edits in cases.values() for one in {_beside(e) for e in edits if e[:4] in numbers}
+    )
+
+    def as_value(edit: Edit) -> Edit:
+        if edit[:4] not in numbers or ways[edit.path] < SEVERAL:
+            return edit
+        known = _beside(edit) if beside[_beside(edit)] >= NEARLY_ALL * len(cases) else ""
+        return Edit(edit.path, IN_TEXT + known, *numbers[edit[:4]], file=edit.file)
+
+    return {key: list(map(as_value, edits)) for key, edits in cases.items()} if numbers else cases
+
+
+def _numbers_of(path: str, sort: str, before: str, after: str) -> tuple[str, str] | None:
+    """Returns the old and new number of an edit that changes one within a text, such as 12ms to 13ms."""
+    is_text = sort == TEXT or (path and before.startswith('"'))
+    old, new = (_NUMBER_WITHIN.fullmatch(side) if is_text else None for side in (before, after))
+    return (old[2], new[2]) if old and new and old.group(1, 3) == new.group(1, 3) else None
+
+
+def _beside(edit: Edit) -> str:
+    around = re.sub(r"-?\d+(?:\.\d+)?", "#", edit.left + edit.before + edit.right).strip('" ')
+    return f" at {brief(around, _WIDTH)}" if around != "#" else ""
 
 
 def _rarest_first(edits: Sequence[Edit], fewer: _Times, times: _Times) -> list[Edit]:
@@ -57,15 +97,14 @@ def _rarest_first(edits: Sequence[Edit], fewer: _Times, times: _Times) -> list[E
 
 def each_in_words(cases: Sequence[Sequence[Edit]]) -> list[tuple[str, str]]:
     """Describes each edit that a group shares, as (what, where). Only an edit of text has a `where`."""
-    slots = _by_slot([edit for edits in cases for edit in edits])
     likes: dict[tuple[str, ...], list[Edit]] = defaultdict(list)
-    for edit in cases[0]:
+    for edit in (edit for edits in cases for edit in edits):
         likes[_like(edit)].append(edit)
     return [
-        (_of_text(first.before, first.after), _where([edit.path for edit in (first, *rest)]))
-        if first.sort == TEXT
-        else (_of_values(first.path, first.sort, slots[first.path, first.sort]), "")
-        for first, *rest in likes.values()
+        (_of_text(edits[0].before, edits[0].after), _where(_places(edits)))
+        if edits[0].sort == TEXT
+        else (_of_values(edits), "")
+        for edits in likes.values()
     ]
 
 
@@ -87,7 +126,7 @@ def _like(edit: Edit) -> tuple[str, ...]:
 
 
 def _by_slot(edits: Sequence[Edit]) -> dict[_Slot, list[Edit]]:
-    slots = defaultdict(list)
+    slots: dict[_Slot, list[Edit]] = defaultdict(list)
     for edit in edits:
         if edit.sort != TEXT:
             slots[edit.path, edit.sort].append(edit)
@@ -97,6 +136,12 @@ def _by_slot(edits: Sequence[Edit]) -> dict[_Slot, list[Edit]]:
 def _of_text(before: str, after: str) -> str:
     old, new = _told_apart(before, after)
     return f"replaced {old} with {new}" if before and after else f"lost {old}" if before else f"gained {new}"
+
+
+def _places(edits: Sequence[Edit]) -> list[str]:
+    """Returns the edits' paths, with the names of files unless there are many."""
+    named = list(dict.fromkeys(f"$.files{step(edit.file)}" if edit.file else edit.path for edit in edits))
+    return named if len(named) <= NAMED else list(dict.fromkeys(edit.path for edit in edits))
 
 
 def _where(paths: Sequence[str]) -> str:
@@ -111,12 +156,15 @@ def _told_apart(before: str, after: str) -> tuple[str, str]:
     return brief(before, _WIDTH), brief(after, _WIDTH)
 
 
-def _of_values(path: str, sort: str, edits: Sequence[Edit]) -> str:
+def _of_values(edits: Sequence[Edit]) -> str:
+    path, sort = "`, `".join(_places(edits)), edits[0].sort
     befores, afters = ({getattr(edit, side) for edit in edits} for side in ("before", "after"))
     if not path:
         return edits[0].after if len(afters) == 1 else sort
     verb, _, how = sort.partition("{}")
     start = f"{verb}`{printable(path)}`"
+    if sort.startswith(IN_TEXT):
+        start, how = start + how, ""
     before, after = (_short(side) for side in (edits[0].before, edits[0].after))
     is_bytes = (after or before or "<").startswith("<")
     if verb == "reordered " or "tiny" in how or is_bytes:

@@ -15,6 +15,7 @@ from .differences import Difference, opened
 
 TEXT = "text"
 """The sort of an edit that takes tokens out of a text and puts others in."""
+FILES = "$.files[*]"
 MOST_OFFERED = 3
 """How many `edit:` scopes a review offers for one group."""
 _TOKENS_BESIDE = 2
@@ -41,10 +42,12 @@ class Edit(NamedTuple):
     right: str = ""
     unchanged: str = ""
     """`before` again, if the text also has it in a place that was not edited."""
+    file: str = ""
+    """The name of a command's file, where `path` has `*` for it."""
 
     def joined(self, other: "Edit") -> "Edit":
         """Return this edit with only the neighbours that it has in the `other` place too."""
-        if self[4:] == other[4:]:
+        if self[4:7] == other[4:7]:
             return self
         left = _shared(tokens(self.left)[::-1], tokens(other.left)[::-1])[::-1]
         right = _shared(tokens(self.right), tokens(other.right))
@@ -58,10 +61,14 @@ class Edit(NamedTuple):
 
 
 def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
-    """Returns each edit that the differences hold, once, however many places it was made in."""
+    """Returns each edit that the differences hold, once for each file, however often it was made."""
     found: dict[tuple[str, ...], Edit] = {}
-    for edit in (edit for difference in opened(differences) for edit in _edits(difference)):
-        found[edit[:4]] = found.get(edit[:4], edit).joined(edit)
+    for difference in opened(differences):
+        location = difference.before_at or difference.after_at or ()
+        for edit in _edits(difference, location):
+            file = location[1] if edit.path == FILES and isinstance(location[1], str) else ""
+            key = (*edit[:4], file)
+            found[key] = found.get(key, edit._replace(file=file)).joined(edit)
     return tuple(found.values())
 
 
@@ -87,9 +94,8 @@ def is_cut(side: str) -> bool:
     return len(side) > _LONGEST
 
 
-def _edits(difference: Difference) -> Iterator[Edit]:
+def _edits(difference: Difference, location: Location) -> Iterator[Edit]:
     before, after = difference.before, difference.after
-    location = difference.before_at or difference.after_at or ()
     if difference.change == "added":
         yield from _gains(location, after)
     elif difference.change == "removed":
@@ -174,7 +180,7 @@ def _open_path(location: Location, *, of_text: bool = False) -> str:
         is_id = (
             isinstance(key, int) or _ID.fullmatch(key) or (depth < len(location) and _NUMBERED.fullmatch(key))
         )
-        # An edit of a text is the same edit in whichever of a command's files it stands.
+        # Each case may name its files in its own way, so `Edit.file` is compared apart from the path.
         is_file = of_text and depth == 2 and location[0] == "files"
         path += "[*]" if is_id or is_file else step(key)
     return path

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from decimal import Decimal
+from statistics import mode
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
 
@@ -19,8 +20,10 @@ _WORD = re.compile(r"[A-Za-z]{2,}|\d{4,}")
 _CLASSES = str.maketrans(digits + ascii_lowercase + ascii_uppercase, "9" * 10 + "a" * 26 + "A" * 26)
 # What programs write where a value is missing.
 _NO_VALUE = re.compile(r"(?i)\b(?:none|null|nil|nan|undefined|unknown|invalid|object|\w*error)\b")
-_NEARLY_ALL = 0.9
-_SEVERAL = 5
+IN_TEXT = "changed a number in {}"
+"""The sort of an edit whose values are a number within a text."""
+NEARLY_ALL = 0.9
+SEVERAL = 5
 _MANY_TIMES = 3
 _FAR = 5
 """A number is far from the others if the gap to them is this many times their whole range."""
@@ -32,9 +35,12 @@ def oddities(cases: _Cases) -> list[Hashable]:
 
 
 def _many_members(cases: _Cases) -> list[bool]:
-    """Marks the few lists that lost or gained several times as many members as any other."""
+    """Marks the few lists that lost or gained far more members, and texts with an extra changed number."""
     first = cases[0][0]
-    if len(cases) < _SEVERAL or (first.before and first.after) or not first.path.endswith("[*]"):
+    if first.sort.startswith(IN_TEXT) and _share(sizes := list(map(len, cases))) >= NEARLY_ALL:
+        usual = mode(sizes)
+        return [size > usual for size in sizes]
+    if len(cases) < SEVERAL or (first.before and first.after) or not first.path.endswith("[*]"):
         return [False] * len(cases)
     usual = sorted(map(len, cases), reverse=True)[len(cases) // 10 + 1]
     return [len(edits) >= _MANY_TIMES * usual for edits in cases]
@@ -59,7 +65,7 @@ def _by_values(cases: _Cases) -> list[Hashable]:
     if _share(values) > 0.5:
         return _with_exceptions(cases, values)
     directions = _each(cases, _direction) if numeric else values
-    if _share(directions) < _NEARLY_ALL:
+    if _share(directions) < NEARLY_ALL:
         directions = [frozenset()] * len(cases)
     marks = directions, _rare(values), _lacking(values), _far(cases, numeric), _misshapen(cases)
     return list(zip(*marks, strict=True))
@@ -102,7 +108,7 @@ def _share(values: Sequence[Hashable]) -> float:
 def _are_few(values: Sequence[Hashable]) -> bool:
     """Whether three values cover nearly all cases, which suggests categories and not quantities."""
     common = sum(times for _, times in Counter(values).most_common(3) if times > 1)
-    return common >= _NEARLY_ALL * len(values)
+    return common >= NEARLY_ALL * len(values)
 
 
 def _with_exceptions(cases: _Cases, values: Sequence[frozenset[Hashable]]) -> list[Hashable]:
@@ -110,7 +116,7 @@ def _with_exceptions(cases: _Cases, values: Sequence[frozenset[Hashable]]) -> li
     usual = _usual(values)
     others = [index for index, value in enumerate(values) if value != usual]
     marks: list[Hashable] = list(values)
-    if len(others) >= _SEVERAL:
+    if len(others) >= SEVERAL:
         for index, mark in zip(others, _by_values([cases[index] for index in others]), strict=True):
             marks[index] = "other", mark
     return marks
@@ -118,22 +124,22 @@ def _with_exceptions(cases: _Cases, values: Sequence[frozenset[Hashable]]) -> li
 
 def _rare(values: Sequence[Hashable]) -> list[Hashable]:
     """Marks the one or two rare values where every other is common."""
-    rare = {value for value, times in Counter(values).items() if times < _SEVERAL}
-    counts = len(rare) <= 2 and len(values) >= 4 * _SEVERAL
+    rare = {value for value, times in Counter(values).items() if times < SEVERAL}
+    counts = len(rare) <= 2 and len(values) >= 4 * SEVERAL
     return [value if counts and value in rare else None for value in values]
 
 
 def _lacking(values: Sequence[frozenset[Hashable]]) -> list[Hashable]:
     """Marks a case without a value that nearly all have, as when one member of a list is always 7."""
     held = Counter(value for some in values for value in some)
-    usual = frozenset(value for value, times in held.items() if times >= _NEARLY_ALL * len(values))
+    usual = frozenset(value for value, times in held.items() if times >= NEARLY_ALL * len(values))
     return [usual - some for some in values]
 
 
 def _far(cases: _Cases, numeric: bool) -> list[bool]:
     """Marks the few cases whose new value, step, factor or length lies far from those of all the others."""
     measures: list[Callable[[Edit], float | None]] = []
-    if len(cases) >= _SEVERAL and all(is_number(edit.after) for edits in cases for edit in edits):
+    if len(cases) >= SEVERAL and all(is_number(edit.after) for edits in cases for edit in edits):
         measures = [lambda edit: float(edit.after), *((step_of, factor_of) if numeric else ())]
     elif _are_strings(cases):
         measures = [lambda edit: len(_value(edit)), _first_number]
@@ -146,7 +152,7 @@ def _far(cases: _Cases, numeric: bool) -> list[bool]:
             if value is not None
         )
         for ordered in (points, points[::-1]):
-            for few in range(1, min(len(points), len(cases)) // 10 + 2) if len(points) >= _SEVERAL else ():
+            for few in range(1, min(len(points), len(cases)) // 10 + 2) if len(points) >= SEVERAL else ():
                 edge, other_edge = ordered[few][0], ordered[-1][0]
                 if abs(ordered[few - 1][0] - edge) > _FAR * abs(edge - other_edge) > 0:
                     far.update(index for _, index in ordered[:few])
@@ -155,7 +161,7 @@ def _far(cases: _Cases, numeric: bool) -> list[bool]:
 
 def _are_strings(cases: _Cases) -> bool:
     """Whether all values are strings, and there are enough cases to tell what is usual."""
-    return len(cases) >= _SEVERAL and all(e.path and _value(e)[0] == '"' for edits in cases for e in edits)
+    return len(cases) >= SEVERAL and all(e.path and _value(e)[0] == '"' for edits in cases for e in edits)
 
 
 def _first_number(edit: Edit) -> float | None:
@@ -168,7 +174,7 @@ def _misshapen(cases: _Cases) -> list[Hashable]:
     """Marks the few strings that lack a word or a form which all others have, or have a form of their own."""
     if not _are_strings(cases):
         return [None] * len(cases)
-    few = min(len(cases) // 10 + 1, _SEVERAL - 1)
+    few = min(len(cases) // 10 + 1, SEVERAL - 1)
     texts = [[_value(edit)[1:-1] for edit in edits] for edits in cases]
     forms = [frozenset(form for text in some for form in _forms(text)) for some in texts]
     words = [frozenset(word for text in some for word in _WORD.findall(text)) for some in texts]

@@ -8,7 +8,7 @@ from tests.report.html.tabs import ChromiumTab, FirefoxTab
 
 @pytest.fixture(scope="module")
 def chromium():
-    """One tab for all tests, since a new one costs more than most of them. The page stores nothing."""
+    """One tab for all tests, since a new one costs more than most of them. Each path has its own ticks."""
     if BROWSER is None:
         pytest.skip("Chromium is not on PATH")
     api = pytest.importorskip("playwright.sync_api")

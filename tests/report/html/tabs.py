@@ -15,13 +15,18 @@ addEventListener("securitypolicyviolation", (event) => faults.push(event.violate
 
 
 class Tab:
-    """What both browsers can do. A subclass gives `load`, `script`, `press`, `_click` and `_type`."""
+    """What both browsers can do. A subclass gives `load`, `script`, `press`, `paste` and the rest."""
 
     def open(self, path, address=""):
         self.load(path, address)
         self.script(WATCH)
         self.wait("main > *:not(noscript)")
         return self
+
+    def reload(self):
+        self._reload()
+        self.script(WATCH)
+        self.wait("main > *:not(noscript)")
 
     def all(self, selector, expression):
         """The value of a JavaScript expression of `e`, for each element that matches."""
@@ -67,6 +72,12 @@ class ChromiumTab(Tab):
     def press(self, key):
         self.page.keyboard.press(key)
 
+    def paste(self):
+        self.press("ControlOrMeta+v")
+
+    def _reload(self):
+        self.page.reload()
+
     def _click(self, selector, index):
         self.page.locator(selector).nth(index).click()
 
@@ -97,6 +108,15 @@ class FirefoxTab(Tab):
         }
         code = (named | {"End": Keys.END, "ArrowDown": Keys.DOWN}).get(key, key)
         self.marionette.actions.sequence("key", "keyboard").key_down(code).key_up(code).perform()
+
+    def paste(self):
+        from marionette_driver.keys import Keys
+
+        keys = self.marionette.actions.sequence("key", "keyboard")
+        keys.key_down(Keys.CONTROL).key_down("v").key_up("v").key_up(Keys.CONTROL).perform()
+
+    def _reload(self):
+        self.marionette.refresh()
 
     def _click(self, selector, index):
         self.marionette.find_elements("css selector", selector)[index].click()

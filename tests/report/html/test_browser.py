@@ -255,6 +255,9 @@ def test_a_trace_instance_shows_its_image_and_its_finding_leads_to_the_hidden_ti
     expect(page.locator(".legend label")).to_have_text(
         ["stored", "recomputed", "tile that hides it", "hidden tile"]
     )
+    assert page.locator(".panes text").count() == 0
+    widths = page.locator(".panes .body").evaluate_all("all => all.map(e => getComputedStyle(e).strokeWidth)")
+    assert set(widths) == {"1px"}
     whole = view_box(page)
     for lead in (".finding .details button", ".finding h3 button"):
         page.locator(lead).click()

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,9 @@ from pytest_traceeval.cli.project import find_suite
 from pytest_traceeval.gather import ChangedCase, page_of_causes
 from pytest_traceeval.report.html import ShownCause, render
 from pytest_traceeval.runs.stored import Stored
+from tests.cli.calling import traceeval
 from tests.report.html.pages import read
+from tests.report.html.tabs import ChromiumTab
 
 HERE = "--traceeval-in-process"
 LINES = [f"line {n}\n" for n in range(1, 101)]
@@ -83,21 +86,31 @@ def test_a_long_line_is_folded_between_its_changes(project, tab):
 @pytest.mark.slow(sample=1)
 def test_the_copied_command_approves_exactly_the_ticked_cases(project, tab):
     keys = ["it's $HOME *", "b", "bb", "c", "odd"]
-    page = changed(project, "f'{x} || 1'", "f'{x} + 1' if x != 'odd' else 'slip'", cases=keys)
-    tab.open(page)
-    assert [title.split()[0] for title in tab.texts(".alike button")] == ["1", "4"]
+    project.suite(
+        "return f'{x} || 1'", {"c.json": [{"id": id, "input": id} for id in (*keys, "gone", "spared")]}
+    )
+    project.approve(HERE)
+    project.write("cases/s/c.json", [{"id": id, "input": id} for id in keys])
+    project.subject("return f'{x} + 1' if x != 'odd' else 'slip'")
+    project.run(HERE, "--traceeval-html=page.html", "--traceeval-pending=from ci", "--tb=no")
+    tab.open(project.path / "page.html")
+    assert [title.split()[0] for title in tab.texts(".alike button")] == ["1", "2", "4"]
+    tab.click("#list li .tick", "s/c/gone")
     tab.click(".alike .tick", "4 cases")
     tab.click("#list li .tick", "s/c/bb")
-    tab.shows("#ticked", ["3 cases ticked"])
-    assert tab.all("#copy", "e.disabled") == [True] and tab.all(".alike .tick", "e.indeterminate") == [
-        False,
-        True,
-    ]
+    tab.shows("#ticked", ["4 cases ticked"])
+    assert tab.all("#copy", "e.disabled") == [True]
+    assert tab.all(".alike .tick", "e.indeterminate") == [False, True, True]
     reason = 'x\'s `new` "form" for $j'
     tab.type("#reason", reason)
-    [command] = tab.all("#command", "e.value")
+    tab.reload()
+    tab.shows("#ticked", ["4 cases ticked"])
     tab.click("#copy")
     tab.shows("#copy", ["Copied"])
+    tab.click("#search")
+    tab.paste()
+    [command] = tab.all("#search", "e.value")
+    assert shlex.split(command)[2].startswith("--from=")
     done = shell(project, command)
     assert done.returncode == 0, done.stdout + done.stderr
     assert {key for key, output in project.stored().items() if "+" in output} == {
@@ -106,6 +119,28 @@ def test_the_copied_command_approves_exactly_the_ticked_cases(project, tab):
         "c/c",
     }
     assert project.stored()["c/odd"] == "odd || 1" and project.ledger()[-1]["reason"] == reason
+    assert project.stored().keys() == {f"c/{key}" for key in (*keys, "spared")}
+
+
+def test_neither_a_tick_nor_a_removal_passes_to_an_output_that_was_not_shown(project, visit):
+    cases = [{"id": id, "input": id} for id in "ab"]
+    project.suite("return x", {"c.json": cases})
+    project.approve(HERE)
+    project.write("cases/s/c.json", cases[:1])
+    project.subject("return 1")
+    project.run(HERE, "--traceeval-html=page.html")
+    tab = ChromiumTab(visit).open(project.path / "page.html", "#s/c/b")
+    tab.shows("details[open] td.code", ["b"])
+    tab.press("x")
+    tab.type("#reason", "gone")
+    [removal] = tab.all("#command", "e.value")
+    tab.click("#list li .tick", "s/c/a")
+    project.write("cases/s/c.json", cases)
+    project.subject("return 2")
+    project.run(HERE, "--traceeval-html=page.html")
+    tab.reload()
+    assert tab.all("#list .tick", "e.checked") == [False, False] and tab.all("#reason", "e.value") == [""]
+    assert traceeval(*shlex.split(removal)[1:]).ret != 0 and project.stored() == {"c/a": "a", "c/b": "b"}
 
 
 @pytest.mark.slow(sample=1)
@@ -148,6 +183,12 @@ def test_keys_and_links_do_what_a_reader_expects(project, tab):
     tab.until(lambda: tab.all(".reading", "e.scrollTop"), [0])
 
 
+# The view follows a change of the pane's size only in the browser's next frame.
+FILLS_ITS_PANE = (
+    "Math.abs(e.viewBox.baseVal.height / e.style.getPropertyValue('--unit') - e.clientHeight) < 1"
+)
+
+
 @pytest.mark.slow(sample=1)
 def test_against_zoom_and_enlarge_last_from_case_to_case(project, tab):
     def graph(x):
@@ -162,7 +203,9 @@ def test_against_zoom_and_enlarge_last_from_case_to_case(project, tab):
     tab.wait(".panes svg[viewBox]")
     tab.type("#against", "run01")
     tab.press("Enter")
+    tab.until(lambda: tab.texts("figcaption")[0], "Before: run01")
     tab.click("button", "Enlarge")
+    tab.until(lambda: tab.all(".enlarged .panes svg", FILLS_ITS_PANE), [True, True])
     fitted = tab.texts(".scale")
     tab.click("button", "Zoom in")
     zoomed = tab.texts(".scale")

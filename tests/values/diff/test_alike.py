@@ -18,7 +18,7 @@ from tests.values.strategies import scalars
 def groups(**pairs):
     """The keys of each group, by its words."""
     edits = {key: edits_of(diff(*pair)) for key, pair in pairs.items()}
-    return {in_words([edits[key] for key in keys]): list(keys) for keys in alike(edits)}
+    return {in_words(list(part.values())): list(part) for part in alike(edits)}
 
 
 def orders(make):
@@ -34,7 +34,7 @@ def test_the_same_tokens_are_one_edit_wherever_and_however_often_they_stand():
     )
     assert found == {
         'replaced "||" with "+"': ["a", "b"],
-        'replaced "||" with "+", lost ", 1, 2"': ["c"],
+        'lost ", 1, 2", replaced "||" with "+"': ["c"],
         'replaced "||" with "-"': ["d"],
     }
 
@@ -50,6 +50,57 @@ def test_an_edit_is_the_same_in_any_file_of_a_command_but_not_on_another_stream(
         c=({"stderr": "old\n"}, {"stderr": "new\n"}),
     )
     assert list(found.values()) == [["a", "b"], ["c"]]
+    assert "`$.files['a.py']`, `$.files['b.py']`" in next(iter(found))
+
+
+@pytest.mark.parametrize("texts", [("a colour\n", "a color\n"), (Blob(b"\0"), Blob(b"\1"))])
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        (lambda n: ["help.txt"], ["query.sql"]),
+        (lambda n: ["help.txt"], ["help.txt", "query.sql"]),
+        (lambda n: [f"page{n}.txt"], ["query.sql"]),
+        (lambda n: [["a.txt", "b.txt"][n % 2]], ["query.sql"]),
+    ],
+)
+def test_the_same_edit_in_quite_another_file_stands_alone_and_its_title_names_the_file(usual, odd, texts):
+    def writing(names):
+        return [{"files": dict.fromkeys(names, text)} for text in texts]
+
+    found = groups(**{f"c{n}": writing(usual(n)) for n in range(30)}, odd=writing(odd))
+    [title] = (title for title, keys in found.items() if keys == ["odd"])
+    assert "query.sql" in title and len(found) <= 3
+
+
+@pytest.mark.parametrize(
+    "text", ["Total: {} EUR\n", "took {}ms, v2", "{}px", "w={};h=3", "a\nb\n(x {})\n"], ids=repr
+)
+@pytest.mark.parametrize(
+    ("rule", "slip"),
+    [
+        (lambda n: n + 5, 306),
+        (lambda n: n * 100, 3000),
+        (lambda n: round(n * 1.19, 2), 573.0),
+        (lambda n: n + 1 + n % 7, 299),
+    ],
+)
+def test_the_odd_number_within_a_text_stands_alone(text, rule, slip):
+    usual = orders(lambda old, _: ({"t": text.format(old)}, {"t": text.format(rule(old))}))
+    found = groups(**usual, odd=({"t": text.format(300)}, {"t": text.format(slip)}))
+    assert list(found.values()) == [list(usual), ["odd"]] and f"from 300 to {slip}" in list(found)[1]
+
+
+def test_each_number_of_a_text_is_held_to_its_own_rule():
+    text = "v{}\nqty {} pieces\nprice {} EUR\n".format
+    usual = orders(lambda old, new: (text(1, new, old), text(2, new + 1, round(old * 1.19, 2))))
+    found = groups(**usual, odd=(text(1, 7, 300), text(2, 8, 390)))
+    assert list(found.values()) == [list(usual), ["odd"]]
+    assert 'at "qty # pieces" by +1' in next(iter(found)) and 'replaced "v1" with "v2"' in next(iter(found))
+
+
+def test_a_text_with_one_more_changed_number_stands_alone():
+    usual = orders(lambda old, new: (f"{old}, 500", f"{new + 2000}, 500"))
+    assert ["odd"] in groups(**usual, odd=("300, 500", "2500, 2600")).values()
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,21 @@
 
 const MARGIN = 22;
 const PAN_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const ZOOM_KEYS = { "+": "+", "=": "+", "-": "-", 0: "0", Escape: "0" };
+
+const zoomButtons = (zoom, fit) => html("div", { class: "segments" },
+  button({ onclick: () => zoom(1 / 1.5), "aria-label": "Zoom out", "aria-keyshortcuts": "-" }, "\u2212"),
+  button({ onclick: () => zoom(1.5), "aria-label": "Zoom in", "aria-keyshortcuts": "+" }, "+"),
+  button({ onclick: fit, "aria-keyshortcuts": "0" }, "Fit"));
 
 class Camera {
   /**
    * `world` is the hull of all that is drawn. `onZoom` is told the scale, as pixels to a unit.
    * Where the panes stand `inText`, the wheel scrolls that text, and zooms only with Ctrl.
+   * `change` is the hull of what changed, which stays in view whatever zoom the last case left.
    */
-  constructor(world, onZoom, { inText = false } = {}) {
-    Object.assign(this, { world, onZoom, inText, inherited: kept.zoom });
+  constructor(world, onZoom, { inText = false, change = null } = {}) {
+    Object.assign(this, { world, onZoom, inText, change, inherited: kept.zoom });
     this.panes = [];
     // What to keep in view as the panes change size, until the reader moves the view by hand.
     this.target = world;
@@ -63,12 +70,24 @@ class Camera {
     return Math.max((right - left) / room(clientWidth), (bottom - top) / room(clientHeight));
   }
 
+  /** Zooms out and pans as little as it takes to have `hull` in view. */
+  include(hull) {
+    this.unit = Math.max(this.unit, this.unitFor(hull));
+    const { clientWidth, clientHeight } = this.panes[0];
+    const nearest = (centre, pixels, low, high) => {
+      const reach = Math.max((pixels / 2 - MARGIN) * this.unit, (high - low) / 2);
+      return Math.min(Math.max(centre, high - reach), low + reach);
+    };
+    this.centre = [nearest(this.centre[0], clientWidth, hull.left, hull.right), nearest(this.centre[1], clientHeight, hull.top, hull.bottom)];
+  }
+
   update() {
     if (!this.panes[0]?.clientWidth) return;
     if (this.inherited) {
       const { left, top, right, bottom } = this.world, [share, x, y] = this.inherited;
       this.unit = share * (this.unitFor(this.world) || 1);
       this.centre = [left + x * (right - left), top + y * (bottom - top)];
+      if (this.change) this.include(this.change);
     } else if (this.target) {
       const whole = this.unitFor(this.world) || 1;
       // A small place is shown with its surroundings.

@@ -27,6 +27,12 @@ const breakable = (name) => name.split(/(?<=[/_])/).map((part) => [part, html("w
 const digits = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${digits(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+// Quoted text is a user's, so it is matched first and left as it is. A backtick within the code stays.
+const CODE = /("(?:[^"\\]|\\.)*")|(?<=^|[\s(])`(.+?)`(?=[,.:;?)]*(?:\s|$))/;
+
+/** One of our own sentences, in which `this` is set as code. */
+const withCode = (text = "") => text.split(CODE).map((part, index) => (part && index % 3 === 2 ? html("code", {}, part) : part));
+
 function grouped(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
@@ -40,7 +46,7 @@ function grouped(items, keyOf) {
 // Each standing has a sign of its own in the style sheet, so that none rests on colour.
 const badge = (text, standing) => html("span", { class: `badge ${standing}` }, text);
 const findingBadge = (name, standing) => badge(standing === "fails" ? name : `${name} (${standing})`, standing);
-const STANDING_OF = { failed: "fails", differs: "fails", xfailed: "xfail", skipped: "note", passed: "passes", same: "passes" };
+const STANDING_OF = { failed: "fails", differs: "fails", xfailed: "xfail", skipped: "note", removed: "fails", passed: "passes", same: "passes" };
 
 function table(className, head, rows) {
   const cells = head.map((text) => html("th", { scope: "col" }, text));

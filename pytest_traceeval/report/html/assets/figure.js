@@ -3,10 +3,16 @@
 const VIEWS = ["Side by side", "Overlaid", "Before", "After"];
 
 class Figure {
-  /** `faults` are the paths that failing findings name. `onPick` is told the path of a clicked shape. */
-  constructor(after, faults, onPick) {
-    Object.assign(this, { after, onPick, hidden: new Set(), query: null });
-    this.faults = shapesAt(after.shapes ?? [], faults);
+  /**
+   * `outputs` are the case's own and then the further ones, such as a variant's. Each has the paths that
+   * failing findings name in it, as `faults`. `onPick` is told the path of a clicked shape.
+   */
+  constructor(outputs, onPick) {
+    Object.assign(this, { outputs, own: outputs[0], after: outputs[0], onPick, hidden: new Set(), query: null });
+    this.chooser = html("select", { "aria-label": "Output", hidden: outputs.length > 1 ? null : "", onchange: () => {
+      this.query = null;
+      this.turnTo(outputs[this.chooser.selectedIndex]);
+    } }, outputs.map(({ name }) => html("option", {}, name)));
     this.views = VIEWS.map((name) => button({ onclick: () => this.choose(name) }, name));
     this.switcher = html("div", { class: "segments", role: "group", "aria-label": "View" }, this.views);
     this.scale = html("span", { class: "scale" });
@@ -14,25 +20,32 @@ class Figure {
     this.panes = html("div", { class: "panes" });
     this.legend = html("div", { class: "legend", role: "group", "aria-label": "Marks" });
     this.status = html("p", { class: "status", role: "status" });
-    const zoom = html("div", { class: "segments" },
-      button({ onclick: () => this.key("-"), "aria-label": "Zoom out" }, "\u2212"),
-      button({ onclick: () => this.key("+"), "aria-label": "Zoom in" }, "+"),
-      button({ onclick: () => this.key("0") }, "Fit"));
+    const zoom = zoomButtons((factor) => this.camera.zoom(factor), () => this.show(null));
     this.element = html("section", { class: `figure ${kept.enlarged ? "enlarged" : ""}`, "aria-label": "Picture" },
-      html("div", { class: "tools" }, this.switcher, this.status, this.scale, zoom, this.enlarger),
+      html("div", { class: "tools" }, this.chooser, this.switcher, this.status, this.scale, zoom, this.enlarger),
       this.panes, this.legend);
   }
 
-  compareWith(before) {
+  compareWith(baseline) {
+    this.baseline = baseline;
+    this.turnTo(this.own);
+  }
+
+  /** Draws the case's own output beside its baseline, or a further output beside the case's own. */
+  turnTo(after) {
+    const before = after === this.own ? this.baseline : this.own;
+    Object.assign(this, { after, faults: shapesAt(after.shapes ?? [], after.faults) });
+    this.chooser.selectedIndex = this.outputs.indexOf(after);
     const alike = JSON.stringify(before?.shapes) === JSON.stringify(this.after.shapes);
     this.before = alike ? undefined : before;
     this.twin = alike ? before : undefined;
     const olds = this.before?.shapes, news = this.after.shapes;
     this.changes = olds && news ? changesBetween(olds, news) : changesBetween([], []);
+    const marked = [...this.changes.states.keys(), ...this.faults];
     this.camera?.watch([]);
     this.camera = new Camera(hullOf([...(olds ?? []), ...(news ?? [])]), (scale) => {
       this.scale.textContent = `${Math.round(scale * 100)}%`;
-    });
+    }, { change: marked.length ? hullOf(marked) : null });
     this.switcher.hidden = !this.before;
     this.draw();
   }
@@ -56,10 +69,7 @@ class Figure {
   }
 
   key(key) {
-    if (key === "+" || key === "=") this.camera.zoom(1.5);
-    else if (key === "-") this.camera.zoom(1 / 1.5);
-    else if (key === "0") this.show(null);
-    else if (key === "f") this.enlarge();
+    if (key === "f") this.enlarge();
     else if (VIEWS[key - 1] && this.before) this.choose(VIEWS[key - 1]);
   }
 
@@ -89,7 +99,8 @@ class Figure {
         return element;
       }));
     });
-    let caption = `${sides[0] === this.before ? "Before" : "After"}: ${sides[0].name}`;
+    let caption = sides[0].name;
+    if (this.after === this.own) caption = `${sides[0] === this.before ? "Before" : "After"}: ${caption}`;
     if (overlaid) caption = `${this.after.name}, over ${this.before.name} (dashed)`;
     else if (!this.before) caption = this.after.name + (this.twin ? `, drawn the same as ${this.twin.name}` : "");
     const undrawn = sides.filter((side) => !side.shapes);
@@ -129,18 +140,25 @@ class Figure {
     if (shape.path) this.onPick(shape.path);
   }
 
-  /** Lights up and frames the shapes at `paths`, or with one of `titles`, or with a `legend`. Null shows the whole. */
+  /**
+   * Lights up and frames the shapes at `paths`, or with one of `titles`, or with a `legend`. Null shows the whole.
+   * They are sought in the further output that `further` names, or else in the case's own.
+   */
   show(query) {
     this.query = query;
+    const output = this.outputs.find(({ name }) => name === query?.further) ?? this.own;
+    if (output !== this.own && kept.view === "Before") this.choose("After");
+    if (query && output !== this.after) this.turnTo(output);
     const lit = this.paint();
     if (query) this.camera.frame(lit.length ? hullOf(lit) : this.camera.world);
     else this.camera.fit();
     if (query) this.element.scrollIntoView({ block: "nearest" });
   }
 
-  matches({ paths = [], titles = [], legend }) {
+  matches({ paths = [], titles = [], legend, further }) {
     // The sides are searched as one, so that what only one has does not light up its parent on the other.
-    const shapes = [this.before, this.after].flatMap((side) => side?.shapes ?? []), at = shapesAt(shapes, paths);
+    const sides = further ? [this.after] : [this.before, this.after];
+    const shapes = sides.flatMap((side) => side?.shapes ?? []), at = shapesAt(shapes, paths);
     return shapes.filter((shape) => at.has(shape) || titles.includes(shape.title) || (legend && shape.legend === legend));
   }
 

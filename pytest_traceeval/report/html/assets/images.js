@@ -9,6 +9,7 @@ function imageLayer({ url, size }, className) {
   return svg("g", { class: className }, svg("rect", { class: "backdrop", width, height }), svg("image", { href: url, width, height }));
 }
 
+const boxHull = ([left, top, right, bottom]) => ({ left, top, right, bottom });
 const sizeOf = ({ size }) => (size ? `, ${digits(size[0])} \u00d7 ${digits(size[1])}` : "");
 
 /** `before` or `after` is absent where there is only one image. `changed` has the mask of the changed pixels. */
@@ -32,29 +33,33 @@ function imageView(title, { before, after, changed, trouble }, names = []) {
     panels.push(slider);
   }
   const [width, height] = [0, 1].map((axis) => Math.max(1, ...images.map((image) => (image.size ?? VECTOR_FRAME)[axis])));
-  const [left, top, right, bottom] = changed?.box ?? [];
   if (changed) {
+    const [left, top, right, bottom] = changed.box;
     const caption = `${counted(changed.count, "changed pixel")}, from (${left}, ${top}) to (${right - 1}, ${bottom - 1})`;
     const mask = svg("image", { class: "mask", href: changed.url, width, height });
-    // A single pixel is too small to see in the whole, so a ring of a fixed size leads to it.
-    const ring = Math.max(right - left, bottom - top) < Math.max(...after.size) / 20
-      ? pinned([(left + right) / 2, (top + bottom) / 2], "", svg("circle", { class: "around", r: 22 })) : null;
-    const box = svg("rect", { class: "around", x: left, y: top, width: right - left, height: bottom - top });
-    panels.push(panel(caption, pane(caption, imageLayer(after, "faded"), mask, box, ring)));
+    // A single pixel is too small to see in the whole, so each spot has a glow of a fixed width.
+    const glow = svg("path", { class: "spots", d: changed.spots.map(([x, y, u, v]) => `M${x} ${y}H${u}V${v}H${x}Z`).join("") });
+    panels.push(panel(caption, pane(caption, imageLayer(after, "faded"), glow, mask)));
   }
   const scale = html("span", { class: "scale" });
   const camera = new Camera({ left: 0, top: 0, right: width, bottom: height }, (zoom) => {
     scale.textContent = `${Math.round(zoom * 100)}%`;
     // Enlarged, each pixel is a square. Reduced, the image is smoothed.
     grid.classList.toggle("sharp", zoom > 1.5);
-  }, { inText: true });
+  }, { inText: true, change: changed && boxHull(changed.box) });
   const grid = html("div", { class: "images" }, panels);
   camera.watch(panes);
-  const tools = images.length > 0 && [scale, html("div", { class: "segments" },
-    button({ onclick: () => camera.zoom(1 / 1.5), "aria-label": "Zoom out" }, "\u2212"),
-    button({ onclick: () => camera.zoom(1.5), "aria-label": "Zoom in" }, "+"),
-    changed && button({ onclick: () => camera.frame({ left, top, right, bottom }, 1 / 24) }, "Zoom to the change"),
-    button({ onclick: () => camera.fit() }, "Fit"))];
+  const zoomTo = (box) => camera.frame(boxHull(box), 1 / 24);
+  let visited = 0;
+  function nextSpot({ target }) {
+    const { spots } = changed, index = visited++ % spots.length;
+    zoomTo(spots[index]);
+    target.textContent = `Next spot (${index + 1} of ${spots.length})`;
+  }
+  const tools = images.length > 0 && [scale,
+    changed && button({ onclick: () => zoomTo(changed.box) }, "Zoom to the change"),
+    changed?.spots.length > 1 && button({ onclick: nextSpot }, "Next spot"),
+    zoomButtons((factor) => camera.zoom(factor), () => camera.fit())];
   return html("section", { class: "card image", "aria-label": title },
     html("header", {}, html("b", {}, title), html("span", { class: "counts" }), tools),
     trouble && html("p", { class: "trouble" }, trouble), grid);

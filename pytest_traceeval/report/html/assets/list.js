@@ -3,25 +3,28 @@
 const PAGE = 100;
 const FILTERS = ["search", "finding", "outcome", "suite"];
 
+const filters = () => Object.fromEntries(FILTERS.map((id) => [id, byId(id).value]));
+
 class CaseList {
   /** `sets` are the other choices that the list of findings offers: causes and groups, under their headings. */
   constructor(cases, findings, sets) {
     Object.assign(this, { cases, findings, sets: Object.values(sets).flat(), current: null });
+    this.tags = new Set(cases.flatMap((entry) => entry.tags));
     const offer = (id, options) => {
       filled(byId(id), {}, options.map(([value, text, size]) => html("option", { value }, `${text} (${digits(size)})`)));
       byId(id).hidden = options.length < (id === "finding" ? 1 : 2);
     };
     offer("finding", findings.map((one) => [one.id, one.standing === "fails" ? one.name : `${one.name}, ${one.standing}`, one.cases.length]));
     for (const [label, some] of Object.entries(sets).filter(([, some]) => some.length)) {
-      const options = some.map(({ id, title, place }) => html("option", { value: id }, title ?? place));
+      const options = some.map(({ id, title, place }) => html("option", { value: id }, html("span", {}, withCode(title ?? place)).textContent));
       byId("finding").append(html("optgroup", { label }, options));
     }
     for (const id of ["outcome", "suite"]) {
       offer(id, [...grouped(cases, (entry) => entry[id])].map(([name, some]) => [name, name, some.length]));
     }
-    for (const id of FILTERS) byId(id).addEventListener("input", () => this.draw());
+    for (const id of FILTERS) byId(id).addEventListener("input", () => this.changeFilter(filters(), id));
     byId("clear").addEventListener("click", () => {
-      this.filter({});
+      this.changeFilter({});
       byId("search").focus();
     });
     this.draw();
@@ -32,14 +35,34 @@ class CaseList {
     this.draw();
   }
 
+  /** Each change is a step for Back, but the letters of one search are a single step. */
+  changeFilter(values, by) {
+    this.filter(values);
+    history[by === "search" && history.state?.by === by ? "replaceState" : "pushState"]({ filters: values, by }, "");
+  }
+
+  /** Puts back the filters that this step of the history had. A new step takes the present ones. */
+  restoreFilter() {
+    const earlier = history.state?.filters;
+    if (!earlier) history.replaceState({ filters: filters() }, "");
+    else if (FILTERS.some((id) => byId(id).value !== (earlier[id] ?? ""))) this.filter(earlier);
+  }
+
+  /** A test of a case for one term of a search. A tag's name finds the cases with that tag and no others. */
+  testOf(term) {
+    const tag = term.replace(/^tag:/, ""), words = term.match(/[\p{L}\p{N}_]+/gu);
+    if (this.tags.has(tag)) return (entry) => entry.tags.includes(tag);
+    return (entry) => entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
+  }
+
   draw() {
     const [search, id, outcome, suite] = FILTERS.map((name) => byId(name).value);
     const finding = this.findings.find((one) => one.id === id);
-    const terms = search.toLowerCase().split(/\s+/).filter(Boolean).map((term) => [term, term.match(/[\p{L}\p{N}_]+/gu)]);
-    const has = (entry, [term, words]) =>
-      entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
+    const typed = search.toLowerCase().trim();
+    const terms = this.tags.has(typed.replace(/^tag:/, "")) ? [typed] : typed.split(/\s+/);
+    const tests = terms.map((term) => this.testOf(term));
     const chosen = (finding ?? this.sets.find((one) => one.id === id) ?? this).cases.filter((entry) =>
-      (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && terms.every((term) => has(entry, term)));
+      (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && tests.every((test) => test(entry)));
     const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]?.slice(0, 2));
     this.links = new Map();
     this.groups = [...grouped(chosen, (entry) => String(under(entry) ?? entry.outcome)).values()].map((entries) => {
@@ -66,7 +89,7 @@ class CaseList {
       const gist = gistOf(entry, name);
       const link = html("a", { href: entry.hash, tabindex: -1, title: entry.name },
         html("span", { class: "key" }, breakable(entry.label)),
-        gist && html("span", { class: "gist" }, gist),
+        gist && html("span", { class: "gist" }, withCode(gist)),
         others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
       this.links.set(entry, link);
       const tick = ticks.box([entry], `Tick ${entry.name}`);

@@ -5,6 +5,7 @@ const oneSuite = data.cases.every((entry) => entry.suite === data.cases[0].suite
 const byHash = new Map();
 for (const entry of data.cases) {
   entry.findings ??= [];
+  entry.tags ??= [];
   entry.name = entry.key === null ? entry.suite : `${entry.suite}/${entry.key ?? ""}`;
   entry.label = entry.key === null ? `${entry.suite} (the suite)` : (oneSuite && entry.key) || entry.name;
   entry.text = [entry.name, ...entry.findings.map(([name]) => name)].join(" ").toLowerCase();
@@ -32,8 +33,8 @@ function step(by) {
 /** Lists the cases of a finding, a group or a cause, and opens the first. */
 function openSet(id) {
   list.filter({ finding: id });
-  list.select(null);
-  step(1);
+  history.pushState(null, "", list.shown[0].hash);
+  follow();
 }
 
 /** What an address names. A link may come back from a chat or a mail with other escapes than it left with. */
@@ -48,6 +49,7 @@ function nameIn(hash) {
 async function follow() {
   const hash = location.hash, name = nameIn(hash), main = byId("main");
   const entry = byHash.get(hash) ?? data.cases.find((one) => one.name === name) ?? null;
+  list.restoreFilter();
   list.select(entry);
   const sheet = entry && (await sheetOf(entry));
   if (hash !== location.hash) return;
@@ -98,11 +100,20 @@ function onKey(event) {
   } else if (key === "o") {
     location.hash = "";
   } else {
-    figure?.key(key === "Escape" ? "0" : key);
+    zoomed(target)?.querySelector(`[aria-keyshortcuts="${ZOOM_KEYS[key]}"]`)?.click();
+    figure?.key(key);
   }
 }
 
+/** What the zoom keys act on: the image that has the focus, or the picture, or the first image in view. */
+function zoomed(target) {
+  const top = document.querySelector(".reading")?.getBoundingClientRect().top;
+  const inView = (card) => card.checkVisibility() && card.getBoundingClientRect().bottom > top;
+  return target.closest(".card.image") ?? figure?.element ?? [...document.querySelectorAll(".card.image")].find(inView);
+}
+
 addEventListener("hashchange", follow);
+addEventListener("popstate", () => list.restoreFilter());
 addEventListener("keydown", onKey);
 byId("home").addEventListener("click", () => {
   location.hash = "";

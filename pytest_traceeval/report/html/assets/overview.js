@@ -30,18 +30,15 @@ function linked(sets, noun, cases) {
   });
 }
 
-/** One of our own sentences, in which `this` is set as code. A backtick within the code stays. */
-const withCode = (text) => text.split(/(?<=^| )`(.+?)`(?=[,.:]?(?: |$))/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
-
 function examples(cases, most, name) {
   return [
     cases.slice(0, most).map((entry) => html("div", { class: "example" },
-      html("a", { href: entry.hash, title: entry.name }, html("bdi", {}, entry.label)), html("span", { class: "quiet" }, gistOf(entry, name)))),
+      html("a", { href: entry.hash, title: entry.name }, html("bdi", {}, entry.label)), html("span", { class: "quiet" }, withCode(gistOf(entry, name))))),
     most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`),
   ];
 }
 
-const opener = (id, ...content) => button({ class: "place", onclick: () => openSet(id) }, content);
+const opener = (id, content) => button({ class: "place", onclick: () => openSet(id) }, content);
 
 function overview(unknown) {
   const { suites, notes, next } = data;
@@ -51,10 +48,10 @@ function overview(unknown) {
     html("td", {}, examples(cases, 3, name))));
   return html("div", { class: "reading overview" }, html("div", { class: "account" },
     unknown && html("p", { class: "trouble", role: "alert" }, `This page has no case ${unknown}. The link may be from another run.`),
-    notes.map((text) => html("p", { class: "callout" }, text)),
+    notes.map((text) => html("p", { class: "callout" }, withCode(text))),
     suites.map((suite) => suite.scopes.map((text) => html("p", { class: "callout scope" }, withCode(named(suite, text))))),
     suites.map((suite) => suite.writes.map(([refused, text]) =>
-      html("p", { class: `callout ${refused ? "fails" : "passes"}` }, named(suite, text)))),
+      html("p", { class: `callout ${refused ? "fails" : "passes"}` }, withCode(named(suite, text))))),
     next.length > 0 && [html("h2", {}, "Next"), html("ol", { class: "next" }, next.map((text) => html("li", {}, withCode(text))))],
     causes.length > 0 && [html("h2", {}, "Causes"), causes.map((cause) => causeView(cause, examples(cause.cases, 5)))],
     html("h2", {}, "Findings"),
@@ -69,7 +66,7 @@ function groupsView() {
   const element = table("alike", [data.cases.some((entry) => entry.approve) ? "Tick" : "", "Change, the rarest first", "First case"], []);
   const row = ({ id, title, leaks, scope, cases }) => html("tr", {},
     html("td", {}, leaks ? badge("leak", "fails") : ticks.box(cases, `Tick ${title}`)),
-    html("td", {}, opener(id, title), scope && html("div", { class: "quiet" }, "As a scope: ", html("code", {}, scope))),
+    html("td", {}, opener(id, withCode(title)), scope && html("div", { class: "quiet" }, "As a scope: ", html("code", {}, scope))),
     html("td", {}, examples(cases, 1)));
   return [element, folded(element.tBodies[0], groups, FIRST_GROUPS, row, "group")];
 }
@@ -77,13 +74,13 @@ function groupsView() {
 /** The lines of the subject that cause a change, and below them `cases`, if they are to be listed. */
 function causeView({ id, place, summary, leaks, patch }, cases) {
   return html("section", { class: `finding cause ${leaks ? "fails" : "note"}` },
-    html("h3", {}, badge("cause", leaks ? "fails" : "note"), html("code", {}, place), " ", opener(id, summary)),
+    html("h3", {}, badge("cause", leaks ? "fails" : "note"), html("code", {}, place), " ", opener(id, withCode(summary))),
     patchView(patch), cases && html("div", {}, cases));
 }
 
 function suiteView({ name, lines, declared }) {
   const condition = ([text, holds, evidence]) => html("tr", {},
-    html("td", {}, text), html("td", {}, badge(holds ? "yes" : "no", holds ? "passes" : "fails")), html("td", {}, evidence));
+    html("td", {}, withCode(text)), html("td", {}, badge(holds ? "yes" : "no", holds ? "passes" : "fails")), html("td", {}, withCode(evidence)));
   return html("section", {}, html("h2", {}, name),
     declared && [
       html("p", {}, "Against its declaration: ", declared.viable ? badge("viable", "passes") : badge("not viable", "fails")),

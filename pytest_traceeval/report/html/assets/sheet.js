@@ -20,7 +20,9 @@ async function sheetOf({ sheet: [block, index] }) {
 function caseView(entry, sheet, step) {
   const after = sheet.sides.at(-1), befores = sheet.sides.slice(0, -1);
   const reading = html("div", { class: "reading" });
-  const figure = sheet.sides.some((side) => side.shapes) ? new Figure(after, faultPaths(sheet), reveal) : null;
+  sheet.further ??= [];
+  const outputs = after && [{ ...after, faults: faultPaths(sheet) }, ...sheet.further.map((side) => ({ ...side, faults: faultPaths(sheet, side.name) }))];
+  const figure = drawnIn(sheet).length > 0 ? new Figure(outputs, reveal) : null;
   const show = figure && ((query) => figure.show(query));
   const differences = html("section", { "aria-label": "Differences" });
   const metrics = sheet.metrics && html("section", { class: "metrics", "aria-label": "Metrics" });
@@ -73,10 +75,10 @@ function caseView(entry, sheet, step) {
       sheet.findings.map((finding) => findingView(finding, sheet, show)),
       !sheet.findings.length && html("p", {}, "No finding."),
       sheet.crowded && html("p", { class: "trouble" }, "The page is full, so this case has no output or picture. Write a page for fewer cases."),
-      !figure && after?.trouble && html("p", { class: "trouble" }, `Not drawn. ${after.trouble}`),
+      !figure && after?.trouble && html("p", { class: "trouble" }, withCode(`Not drawn. ${after.trouble}`)),
       differences,
       entry.groups.filter((group) => group.cases.length > 1).map((group) => html("p", { class: "alike-to" },
-        ticks.box(group.cases, "Tick its whole group"), " Changed alike: ", opener(group.id, group.title)))),
+        ticks.box(group.cases, "Tick its whole group"), " Changed alike: ", opener(group.id, withCode(group.title))))),
     metrics,
     html("div", { class: "account values" },
       text && (caption ? html("pre", { class: "caption" }, text.join("\n")) : disclosure("Picture as text", plain(text), !figure)),
@@ -84,26 +86,34 @@ function caseView(entry, sheet, step) {
       sheet.values.map((value) => valueView(value, sheet, figure)),
       sheet.command && disclosure("Run it again", plain([sheet.command]))),
   ]);
-  return { elements: [heading, figure?.element, reading], figure, start: () => compareWith(first) };
+  function start() {
+    compareWith(first);
+    const gravest = figure?.outputs.find(({ name }) => name === sheet.findings[0]?.further);
+    if (gravest && sheet.findings[0].standing !== "note") figure.turnTo(gravest);
+  }
+  return { elements: [heading, figure?.element, reading], figure, start };
 }
 
+const drawnIn = ({ sides, further }) => [...sides, ...further].filter((side) => side.shapes);
+
 /** A difference is marked as moved already, so only the other findings' paths are marked as faults. */
-function faultPaths(sheet) {
+function faultPaths(sheet, further) {
   const isDifference = (finding) => finding.table || finding.lines[0]?.[0].startsWith("$");
-  return sheet.findings.filter((one) => one.standing !== "note" && !isDifference(one)).flatMap((one) => one.paths);
+  const faults = sheet.findings.filter((one) => one.further === further && one.standing !== "note" && !isDifference(one));
+  return faults.flatMap((one) => one.paths);
 }
 
 function findingView(finding, sheet, show) {
-  const { name, standing, message, paths, lines, remedy, table: rows } = finding;
+  const { name, standing, message, paths, lines, remedy, further, table: rows } = finding;
   const list = html("div", { class: "details" });
-  const drawn = new Set(sheet.sides.flatMap((side) => side.shapes ?? []).map((shape) => shape.title));
+  const drawn = new Set(drawnIn(sheet).flatMap((side) => side.shapes).map((shape) => shape.title));
   const titles = lines.map(([text]) => text).filter((text) => drawn.has(text));
   const line = ([text, at]) => html("div", {}, place((paths.length || drawn.has(text)) && show,
-    { paths: at.length ? at.map((index) => paths[index]) : paths, titles: [text], text }, text));
+    { paths: at.length ? at.map((index) => paths[index]) : paths, titles: [text], text, further }, text));
   // A traceback's last lines matter most.
   const more = folded(list, lines, finding.whole ? Infinity : FIRST_LINES, line, "line");
   return html("section", { class: `finding ${standing}` },
-    html("h3", {}, place((paths.length || titles.length) && show, { paths, titles, text: name }, findingBadge(name, standing), message)),
+    html("h3", {}, place((paths.length || titles.length) && show, { paths, titles, text: name, further }, findingBadge(name, standing), withCode(message))),
     rows ? differencesView(rows, sheet.sides[rows.side], sheet.sides.at(-1), show, sheet.texts) : [list, more],
     remedyView(remedy));
 }
@@ -112,8 +122,8 @@ function findingView(finding, sheet, show) {
 function remedyView(lines) {
   const lead = lines.slice(0, -1).findIndex((line) => line.endsWith(":")), said = lead < 0 ? lines : lines.slice(0, lead);
   return [
-    said.length > 0 && html("p", { class: "remedy" }, said.join("\n")),
-    lead >= 0 && disclosure(lines[lead], plain(lines.slice(lead + 1))),
+    said.length > 0 && html("p", { class: "remedy" }, withCode(said.join("\n"))),
+    lead >= 0 && disclosure(withCode(lines[lead]), plain(lines.slice(lead + 1))),
   ];
 }
 

@@ -3,6 +3,16 @@
 /** One word of a POSIX shell's command line. */
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
+/** What this tab remembers of the page across a reload. A browser may forbid that, as in a sandboxed frame. */
+function remembered(value) {
+  try {
+    if (value) sessionStorage.setItem(location.pathname, JSON.stringify(value));
+    return JSON.parse(sessionStorage.getItem(location.pathname));
+  } catch {
+    return null;
+  }
+}
+
 class Ticks {
   /** `command` starts the command line, and `blocked` says which suites cannot be approved yet, and why. */
   constructor({ command, blocked }) {
@@ -10,6 +20,11 @@ class Ticks {
     byId("reason").addEventListener("input", () => this.draw());
     byId("copy").addEventListener("click", () => this.copy());
     byId("untick").addEventListener("click", () => this.set([...this.ticked], false));
+    // An argument holds the hash of its output, so a tick does not pass to what a later run wrote here.
+    const { approvals = [], reason } = remembered() ?? {}, earlier = new Set(approvals);
+    const cases = data.cases.filter((entry) => earlier.has(entry.approve));
+    byId("reason").value = cases.length ? reason : "";
+    this.set(cases, true);
   }
 
   /** A checkbox for those of the cases that can be approved. Nothing, if none can. */
@@ -41,14 +56,16 @@ class Ticks {
   draw() {
     const cases = data.cases.filter((entry) => this.ticked.has(entry)), reason = byId("reason").value.trim();
     const ready = Boolean(reason) || cases.every((entry) => entry.first);
-    const words = [this.command, ...(reason ? [`--reason=${quoted(reason)}`] : []), ...cases.map((entry) => entry.approve)];
+    const approvals = cases.map((entry) => entry.approve);
+    remembered({ approvals, reason });
+    const words = [this.command, ...(reason ? [`--reason=${quoted(reason)}`] : []), ...approvals];
     const suites = new Set(cases.map((entry) => entry.suite));
     byId("approval").hidden = !cases.length;
     byId("ticked").textContent = `${counted(cases.length, "case")} ticked`;
     byId("command").value = ready && cases.length ? words.join(" ") : "";
     byId("copy").disabled = !ready;
     byId("copy").textContent = "Copy the command";
-    refill(byId("blocked"), this.blocked.filter(([suite]) => suites.has(suite)).map(([, why]) => html("p", { class: "trouble" }, why)));
+    refill(byId("blocked"), this.blocked.filter(([suite]) => suites.has(suite)).map(([, why]) => html("p", { class: "trouble" }, withCode(why))));
   }
 
   copy() {
