@@ -41,6 +41,8 @@ class Options:
     """The environment that pytest was started with. None outside pytest."""
     paths: tuple[Path, ...] | None = None
     """The files and folders that pytest was asked to collect."""
+    pytest_arguments: tuple[str, ...] = ()
+    """What `why` is to give each session of ordinary tests."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ class Versions(ABC):
     def _start(self) -> "Start":
         from ..versions.conftests import Start
 
-        return Start(self._options.variables or dict(os.environ), self._options.paths)
+        options = self._options
+        return Start(options.variables or dict(os.environ), options.paths, options.pytest_arguments)
 
     @property
     @abstractmethod
@@ -149,6 +150,8 @@ class SessionVersions(Versions):
     """Today's tests, run on each version's code."""
 
     has_code = True
+    sessions: "type[SessionOutputs] | None" = None
+    """What opens a version, if not the sessions that record checks."""
 
     @cached_property
     def today(self) -> "SessionOutputs":
@@ -163,7 +166,7 @@ class SessionVersions(Versions):
 
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Return the outputs of sessions in the checkout."""
-        return self._open(lambda: checkout)
+        return self._open(lambda: checkout, today=self.today)
 
     def _open(
         self,
@@ -174,4 +177,4 @@ class SessionVersions(Versions):
         from ..versions.sessions import SessionOutputs
 
         repeat = self._options.repeat or self._suite.repeat
-        return SessionOutputs(self._suite, repeat, self._start, checkout, name, today)
+        return (self.sessions or SessionOutputs)(self._suite, repeat, self._start, checkout, name, today)

@@ -24,6 +24,8 @@ class Start:
     variables: Mapping[str, str]
     paths: Sequence[Path] | None = None
     """What pytest was asked to collect. None outside pytest, where no `conftest.py` is loaded."""
+    arguments: Sequence[str] = ()
+    """What to give each session of ordinary tests."""
 
 
 @dataclass(frozen=True)

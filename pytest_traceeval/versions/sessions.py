@@ -37,7 +37,7 @@ from .watch import STARTUP, Watch
 
 _PLUGIN = "pytest_traceeval.plugin.fixture.recording"
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test)\.py$)")
-_DAY = 24 * 60 * 60
+DAY = 24 * 60 * 60
 Excuse = tuple[str, str]
 """How a test was skipped or xfailed, and the reason."""
 
@@ -68,26 +68,40 @@ def record(
     folder: Path,
     variables: dict[str, str],
     arguments: Sequence[str],
-    timeout: float = _DAY,
+    timeout: float = DAY,
 ) -> Recording:
     """Run one pytest session from a folder, and return what it has filled in."""
     with TemporaryFolder() as scratch:
         file = Path(scratch, "recording")
         file.write_bytes(pickle.dumps(asked))
-        options = ("-p", _PLUGIN, "-o", f"cache_dir={scratch}/cache", "-q", "--tb=line")
-        own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
-        own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
-        spec = SubjectSpec(
-            "pytest", command=(python, "-m", "pytest", *options, *arguments), io="text", env=own
-        )
-        launch = Launch(spec, ImportPath(folder), timeout, variables=only(variables), startup=str(STARTUP))
-        with closing(open_subject(launch)) as session:
-            calls = session.call(Request(""), 1)
+        ending = run_pytest(_PLUGIN, file, python, folder, variables, arguments, timeout)
         done: Recording = pickle.loads(file.read_bytes())
     if done == asked:
-        cause = "".join(f": {line}" for line in calls.printed.strip().splitlines()[-1:])
-        done.errors[""] = f"pytest {calls.first.message or 'collected nothing'}{cause}"
+        done.errors[""] = ending
     return done
+
+
+def run_pytest(
+    plugin: str,
+    file: Path,
+    python: str,
+    folder: Path,
+    variables: dict[str, str],
+    arguments: Sequence[str],
+    timeout: float,
+) -> str:
+    """Run pytest with a plugin of ours, which talks through `file`. Return what to say if that never ran."""
+    options = ("-p", plugin, "-o", f"cache_dir={file.parent}/cache", "-q", "--tb=line")
+    own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
+    own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
+    spec = SubjectSpec("pytest", command=(python, "-m", "pytest", *options, *arguments), io="text", env=own)
+    launch = Launch(spec, ImportPath(folder), timeout, variables=only(variables), startup=str(STARTUP))
+    with closing(open_subject(launch)) as session:
+        calls = session.call(Request(""), 1)
+    said = [
+        line for line in calls.printed.strip().splitlines() if not line.startswith(("  inifile", "  rootdir"))
+    ]
+    return f"pytest {calls.first.message or 'collected nothing'}" + "".join(f": {line}" for line in said[-1:])
 
 
 class SessionOutputs(Outputs):
@@ -202,26 +216,40 @@ class SessionOutputs(Outputs):
         files = sorted({file_of(test) for test in asked.tests or () if (suite.root / file_of(test)).exists()})
         if asked.tests and not files:
             return asked
-        python, root, env, paths = sys.executable, suite.root, dict(self._start.variables), {}
         if checkout:
             if self._name:
                 check_differs(checkout, self._name)
             self._give_tests(checkout, files)
-            root, env = checkout.moved(root), checkout.variables(env)
-            paths = {str(checkout.top): str(checkout.working_tree)} | usual_paths(env)
-            lend, install = (suite.settings.get(key, ()) for key in ("lend", "install"))
-            python = provide(checkout, root, lend, install, only(env | self._watch.variables)) or python
-            self._watch.take(building=True)
+        python, root, env = self._set_up()
+        paths = {str(checkout.top): str(checkout.working_tree)} | usual_paths(env) if checkout else {}
         # A mixture of two versions may never end.
-        timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else _DAY
-        # Nothing is concluded from what a trial uses.
-        watched = self._watch.variables if self._name or not checkout else {}
-        done = record(asked, python, root, env | watched, ["--rootdir=.", *files], timeout)
+        timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else DAY
+        done = record(asked, python, root, env | self._watched, self._arguments(files), timeout)
         self._watch.take()
         for key, given in done.checks.items():
             answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
             done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
         return done
+
+    def _set_up(self, *, keeps_bytecode: bool = False) -> tuple[str, Path, dict[str, str]]:
+        """Lend and install what a checkout needs. Return the Python, folder and variables for a session."""
+        suite, env = self._suite, dict(self._start.variables)
+        if not (checkout := self._checkout):
+            return sys.executable, suite.root, env
+        root, env = checkout.moved(suite.root), checkout.variables(env, keeps_bytecode=keeps_bytecode)
+        lend, install = (suite.settings.get(key, ()) for key in ("lend", "install"))
+        python = provide(checkout, root, lend, install, only(env | self._watch.variables))
+        self._watch.take(building=True)
+        return python or sys.executable, root, env
+
+    @property
+    def _watched(self) -> dict[str, str]:
+        """Nothing is concluded from what a trial uses."""
+        return self._watch.variables if self._name or not self._checkout else {}
+
+    def _arguments(self, files: Sequence[str]) -> list[str]:
+        given = self._start.arguments
+        return ["--rootdir=.", *(map(self._checkout.moved_in, given) if self._checkout else given), *files]
 
     def _give_tests(self, checkout: Checkout, files: Sequence[str]) -> None:
         """Today's test files are the cases. Each `conftest.py` stays the version's, as its variables must."""

@@ -20,12 +20,11 @@ from .search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 
 STOPPED = "the search was stopped first"
 _NOT_IN_THE_COPY = (
-    "a copy of the working tree gives another output: the case is unstable, or the cause lies outside the "
-    "repository, as an ignored file does"
+    "a copy of the working tree gives another output: {}, or the cause lies outside the repository, as an "
+    "ignored file does (see `lend`)"
 )
 _NOT_RESTORED = (
-    "undoing every hunk does not give the old output back: the case is unstable, or the cause lies outside "
-    "the repository"
+    "undoing every hunk does not give the old output back: {}, or the cause lies outside the repository"
 )
 
 
@@ -42,6 +41,9 @@ class Cause:
 class Investigation:
     """Runs the trials, and holds all that is known so far, so that it can be stopped at any time."""
 
+    noun = "case"
+    unstable = "the case is unstable"
+
     def __init__(
         self,
         cases: Mapping[OpenSuite, Sequence[Case]],
@@ -51,6 +53,7 @@ class Investigation:
     ) -> None:
         """Each suite is opened against the commit that `since` names."""
         self.cases = cases
+        self.compared = sum(map(len, cases.values()))
         self.since = since
         self.diff = scratch.diff
         self.top = scratch.top
@@ -74,7 +77,7 @@ class Investigation:
         waiting = [change for change in self.changes if change.unexplained == STOPPED]
         for change, reply in self._replies((), waiting):
             if not is_repeated(change.opened, change.today, reply):
-                change.unexplained = _NOT_IN_THE_COPY
+                change.unexplained = _NOT_IN_THE_COPY.format(self.unstable)
         waiting = [change for change in waiting if change.unexplained == STOPPED]
         self._search(waiting)
         self._scratch.builds_all = True
@@ -218,10 +221,10 @@ class Investigation:
             for goal, hunks in search.causes([goal for goal in goals if goal not in found], pool):
                 if hunks or pool == self._all:
                     found[goal] = lines_of(self._hunks(hunks))
-                    _settle(goal.change, found)
+                    self._settle(goal.change, found)
         for goal, lines in by_line(self.diff, {one: found[one] for one in goals if found[one]}, self._trial):
             found[goal] = lines
-            _settle(goal.change, found)
+            self._settle(goal.change, found)
         self._clear_the_change_in_scope(changes)
 
     def _clear_the_change_in_scope(self, changes: Sequence[DifferingCase]) -> None:
@@ -253,7 +256,9 @@ class Investigation:
     ) -> Iterator[tuple[DifferingCase, Reply]]:
         self.trials += bool(changes)
         explained = sum(bool(change.causes) for change in self.changes)
-        self._progress(f"trial {self.trials}: {explained:,} of {count(len(self.changes), 'case')} explained")
+        self._progress(
+            f"trial {self.trials}: {explained:,} of {count(len(self.changes), self.noun)} explained"
+        )
         for opened, group in groupby(changes, lambda change: change.opened):
             own = list(group)
             with self._outputs(opened, undone, [change.case for change in own]) as outputs:
@@ -274,15 +279,14 @@ class Investigation:
     def _hunks(self, places: Hunks) -> list[Hunk]:
         return [self.diff.hunks[place] for place in sorted(places)]
 
-
-def _settle(change: DifferingCase, found: Mapping[Goal, Lines]) -> None:
-    """Give a case its causes, once each of its goals has its hunks."""
-    whole, leak = found.get(Goal(change)), found.get(Goal(change, change.is_mixed))
-    if whole is None or leak is None:
-        return
-    if not whole or not leak:
-        change.unexplained = _NOT_RESTORED
-        return
-    causes = {True: leak, False: whole - leak} if change.leaks else {False: whole}
-    change.causes = {leaks: hunks for leaks, hunks in causes.items() if hunks}
-    change.unexplained = ""
+    def _settle(self, change: DifferingCase, found: Mapping[Goal, Lines]) -> None:
+        """Give a case its causes, once each of its goals has its lines."""
+        whole, leak = found.get(Goal(change)), found.get(Goal(change, change.is_mixed))
+        if whole is None or leak is None:
+            return
+        if not whole or not leak:
+            change.unexplained = _NOT_RESTORED.format(self.unstable)
+            return
+        causes = {True: leak, False: whole - leak} if change.leaks else {False: whole}
+        change.causes = {leaks: lines for leaks, lines in causes.items() if lines}
+        change.unexplained = ""

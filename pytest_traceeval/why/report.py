@@ -9,6 +9,7 @@ from ..values.canonical import Json
 from ..values.text.one_line import count
 from ..versions.changes.hunks import Hunk
 from .changes import DifferingCase
+from .failing_tests import FailingTests
 from .investigation import STOPPED, Cause, Investigation
 
 _GIST = 44
@@ -21,23 +22,25 @@ def cause_lines(found: Investigation, *, verbose: bool) -> Iterator[str]:
     hunks = [hunk for cause in causes for hunk in cause.hunks]
     place = max((len(hunk.place) for hunk in hunks), default=0)
     gist = max((len(_gist(hunk)) for hunk in hunks), default=0)
-    effect = max((len(summary(cause)) for cause in causes), default=0)
+    effect = max((len(summary(found, cause)) for cause in causes), default=0)
     for cause in causes:
         rows = [f"{hunk.place:{place}}   {_gist(hunk):{gist}}" for hunk in cause.hunks]
-        rows[0] += f"   {summary(cause):{effect}}   {_paths(cause)}"
+        rows[0] += f"   {summary(found, cause):{effect}}   {_paths(cause)}"
         rows[1:] = [f"{row}   (part of the same cause)" for row in rows[1:]]
         yield from (row.rstrip() + _extent(hunk) for row, hunk in zip(rows, cause.hunks, strict=True))
-        yield f"    {case_names([*cause.leaking, *cause.in_scope], verbose)}"
+        yield from _cases_below(found, [*cause.leaking, *cause.in_scope], verbose)
     reasons: dict[str, list[DifferingCase]] = {}
     for change in unexplained(found):
         reasons.setdefault(change.unexplained, []).append(change)
     for reason, changes in reasons.items():
-        yield f"{count(len(changes), 'case')} unexplained: {reason}"
-        yield f"    {case_names(changes, verbose)}"
+        yield f"{count(len(changes), found.noun)} unexplained: {reason}"
+        yield from _cases_below(found, changes, verbose)
 
 
-def summary(cause: Cause) -> str:
+def summary(found: Investigation, cause: Cause) -> str:
     """Say what a cause does, as in "leaks into 2 cases"."""
+    if isinstance(found, FailingTests):
+        return f"breaks {count(len(cause.in_scope), 'test')}"
     parts = [f"leaks into {count(len(cause.leaking), 'case')}"] if cause.leaking else []
     if cause.in_scope:
         scoped = all(change.opened.rules.membership for change in cause.in_scope)
@@ -47,8 +50,11 @@ def summary(cause: Cause) -> str:
 
 def tally(found: Investigation) -> str:
     """Say how much was compared, how much differs, and what the search cost."""
-    cases = count(sum(map(len, found.cases.values())), "case")
-    explained = count(len(found.changes) - len(unexplained(found)), "change")
+    cases = count(found.compared, found.noun)
+    number = len(found.changes) - len(unexplained(found))
+    explained = count(number, "change")
+    if isinstance(found, FailingTests):
+        explained = f"{number:,} of {count(len(found.changes), 'failure')}"
     hunks = count(len(counted_hunks(found)), "hunk")
     return f"{hunks} since {found.since}, {cases}, {explained} explained in {count(found.trials, 'trial')}"
 
@@ -57,7 +63,9 @@ def notes(found: Investigation) -> Iterator[str]:
     """Give the lines on the hunks that are in no cause."""
     if not found.is_finished:
         yield "Stopped early, so other cases may differ too, and nothing is known of the other hunks."
-    elif rest := unnoticed(found):
+    elif isinstance(found, FailingTests) and not found.changes:
+        yield "No test fails."
+    elif (rest := unnoticed(found)) and not isinstance(found, FailingTests):
         hunks = count(len(rest), "more hunk" if found.causes else "hunk")
         if unexplained(found):
             yield f"{hunks} {'is' if len(rest) == 1 else 'are'} in no cause that was found."
@@ -139,16 +147,20 @@ def unnoticed(found: Investigation) -> list[Hunk]:
     return [hunk for hunk in counted_hunks(found) if found.is_finished and hunk not in blamed]
 
 
-def case_names(changes: Sequence[DifferingCase], verbose: bool) -> str:
-    """Name the first few cases, or with `verbose` all."""
-    return some([f"{change.opened.suite.name}/{change.case.key}" for change in changes], verbose)
+def _cases_below(found: Investigation, changes: Sequence[DifferingCase], verbose: bool) -> list[str]:
+    """Name the first few cases, or with `verbose` all. A node id gets a line of its own, to be copied."""
+    if isinstance(found, FailingTests):
+        return [f"    {one}" for one in some([one.case.key for one in changes], verbose, "\0").split("\0")]
+    return [f"    {some([f'{one.opened.suite.name}/{one.case.key}' for one in changes], verbose)}"]
 
 
-def some(names: Sequence[str], verbose: bool) -> str:
+def some(names: Sequence[str], verbose: bool, between: str = ", ") -> str:
     """List the first few names and count the rest, or with `verbose` list all."""
     if verbose or len(names) <= _SHOWN + 1:
-        return ", ".join(names)
-    return f"{', '.join(names[:_SHOWN])} and {len(names) - _SHOWN:,} more; -v shows all"
+        return between.join(names)
+    return (
+        f"{between.join(names[:_SHOWN])}{between.lstrip(',')}and {len(names) - _SHOWN:,} more; -v shows all"
+    )
 
 
 def _gist(hunk: Hunk) -> str:

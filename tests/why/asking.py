@@ -41,5 +41,5 @@ def why(*args):
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "why.json")
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
-            ret = main(["why", *map(str, args), f"--json={report}"])
+            ret = main(["why", f"--json={report}", *map(str, args)])
         return Answer(ret, out.getvalue(), json.loads(report.read_text()) if report.exists() else None)

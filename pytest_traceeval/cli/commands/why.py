@@ -1,10 +1,12 @@
-"""Name the lines that cause each change of output.
+"""Name the lines that cause each change of output, or each failing test.
 
 Takes the diff from a commit to the working tree, finds the cases whose outputs differ, and undoes hunks in
-a scratch copy until each has its old output back. Exits 0 when every change is explained.
+a scratch copy until each has its old output back. With --tests, or where there is no suite, it does that for
+the tests that fail. Words after -- go to pytest. Exits 0 when every change is explained.
 """
 
 import argparse
+import os
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("suite", nargs="?", metavar="SUITE", help="its folder or its name (default: every suite)")
     add("keys", nargs="*", metavar="KEY", help="only these cases; a glob will do")
+    add("--tests", nargs="*", metavar="NODEID", help="explain failing tests instead (default: of all tests)")
     add("--since", metavar="REF", help="default: where the branch began, or on the default branch HEAD")
     add("--scope", action="append", default=[], metavar="X", help="what may change, as --traceeval-scope")
     add("--patch", type=Path, metavar="PATH", help="write a patch that undoes the leaks of all cases")
@@ -42,24 +45,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", type=seconds, metavar="N", help="stop after this long, and print what is known")
     add("-v", "--verbose", action="store_true", help="name every case")
     add_rootdir(parser)
+    parser.set_defaults(pytest_arguments=[])
 
 
 def run(args: argparse.Namespace) -> int:
     """Find and print the causes. Return 1 if a change is unexplained, or the patch cannot be made."""
     from ...gate.options import Options
+    from ...suites.settings.loading import read_tests_suite
     from ...values.canonical import indented
     from ...why import report
+    from ...why.failing_tests import FailingTests
     from ...why.investigation import Investigation
     from ...why.scratch import Scratch
     from ...why.since import starting_point
 
-    suites = _suites(args)
-    since, tree = starting_point(suites[0].folder, args.since)
-    cases = _cases(suites, Options(scope=tuple(args.scope), against=f"code:{since}", since=tree), args)
+    if args.tests is not None and (args.suite or args.scope or args.patch):
+        raise TraceevalError("--tests takes node ids after it, and no suite, --scope or --patch.")
+    suites = _suites(args) if args.tests is None else []
+    tests = None if suites else read_tests_suite(find_project(args.rootdir))
+    since, tree = starting_point((tests or suites[0]).folder, args.since)
+    options = Options(since=tree, pytest_arguments=tuple(args.pytest_arguments))
+    scoped = replace(options, scope=tuple(args.scope), against=f"code:{since}")
+    cases = {} if tests else _cases(suites, scoped, args)
     progress, interrupt = Progress(), None
     spoiled: list[str] = []
     with closing(Scratch(tree, suites)) as scratch:
-        found = Investigation(cases, scratch, since, progress.show)
+        if tests:
+            within = [_node_id(one, tests.root) for one in args.tests or ()]
+            found: Investigation = FailingTests(
+                tests, options, [one for one in within if one != "."], scratch, since, progress.show
+            )
+        else:
+            found = Investigation(cases, scratch, since, progress.show)
         try:
             with nullcontext() if args.seconds is None else system.time_limit(args.seconds, _OutOfTime):
                 found.run()
@@ -79,18 +96,32 @@ def run(args: argparse.Namespace) -> int:
     return 0 if found.is_finished and is_patched and not report.unexplained(found) else 1
 
 
-def _suites(args: argparse.Namespace) -> list["Suite"]:
+def _node_id(given: str, root: Path) -> str:
+    """pytest takes a path from the working folder, and names a test from the rootdir."""
+    file, separator, name = given.partition("::")
+    return Path(os.path.relpath(file, root) if os.path.exists(file) else file).as_posix() + separator + name
+
+
+def _has_checks(tests: "Suite") -> bool:
+    """Whether any test may take the fixture. With `code:REF` it needs no settings, and stores nothing."""
     from ...gate.state import open_store
+    from ...runs.git.commands import ask
+
+    is_used = ask(tests.root, "grep", "--untracked", "-lF", "traceeval.check", "--", "*.py")
+    return bool(tests.path.exists() or open_store(tests).folder.exists() or is_used)
+
+
+def _suites(args: argparse.Namespace) -> list["Suite"]:
     from ...suites.settings.loading import read_tests_suite
 
     given = [find_suite(args.suite, args.rootdir)] if args.suite else []
     if not given or args.patch:
         root = given[0].project.rootdir if given else args.rootdir
         tests = read_tests_suite(find_project(root))
-        others = all_suites(root) + [tests] * (tests.path.exists() or open_store(tests).folder.exists())
+        others = all_suites(root) + [tests] * _has_checks(tests)
         given += [suite for suite in others if not given or suite.path != given[0].path]
     suites = [suite for suite in given if suite.runs_code]
-    if not suites:
+    if not suites and (given or args.scope or args.patch):
         raise TraceevalError(f"There is no subject to call in {args.suite or 'any suite here'}.")
     # Today's subject is called in the working tree, which must stay as it is.
     quiet = {"PYTHONDONTWRITEBYTECODE": "1"}
@@ -171,7 +202,7 @@ def _page(found: "Investigation") -> str:
     causes = [
         ShownCause(
             ", ".join(hunk.place for hunk in cause.hunks),
-            report.summary(cause),
+            report.summary(found, cause),
             "".join(hunk.text for hunk in cause.hunks),
             [(one.opened.suite.name, one.case.key) for one in (*cause.leaking, *cause.in_scope)],
             bool(cause.leaking),
