@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 PATCH_HEADING = b"Written by `traceeval why --patch`. git passes over this line.\n"
-# How each report begins: a session's JSON, pending outputs, why's JSON, Markdown, a page and a patch.
+# How each report begins: a session's JSON, pending outputs, why's or check's JSON, Markdown, a page, a patch.
 _REPORT = re.compile(
     rb'\{\s*"format": \d+,\s*"(verdict": "(passed|failed)"|suites": \[)'
     rb'|\{\s*"causes": \[(\],\s*"finished"|\s*\{\s*"cases")'
+    rb'|\{\s*"finds": \[(\],\s*"finished"|\s*\{\s*"calls")|# traceeval check: '
     rb"|# traceeval: (passed|failed)\s|<!doctype html>.*<title>traceeval: |" + re.escape(PATCH_HEADING[:-1]),
     re.DOTALL,
 )

@@ -14,7 +14,7 @@ from .checkouts import Checkouts
 from .confirming import FOR_A_CASE, repeated
 from .programs import RESULT, with_imports
 from .recording.session import Recording, record
-from .replay.views import RAISES
+from .replay.views import RAISES, TYPE
 from .replay.workers import Output, Worker
 from .search.changes import ChangedCode
 from .search.differences import Sort
@@ -74,7 +74,8 @@ class Check:
                 )
             if reason := after.greeting.get("unstarted"):
                 code = f"import {old.name}\n{old.name}.__name__"
-                self.finds.append(Find(code, repr(old.name), RAISES + reason, Sort.RAISES))
+                views = {RESULT: repr(old.name), TYPE.format(RESULT): repr("str")}
+                self.finds.append(Find(code, views[RESULT], RAISES + reason, Sort.RAISES, old_views=views))
             else:
                 self._search([before, after], seconds)
         self.is_finished = True

@@ -16,6 +16,8 @@ from .replay.workers import Worker, outputs_of
 from .search.narrowing import VARIES
 
 _ORDERS = 4
+_CHOICES = 30
+"""How many calls are held for each line, which bounds the memory."""
 
 
 class Sample:
@@ -28,6 +30,7 @@ class Sample:
         self._package = package
         self._home = home
         self._probes: dict[str, frozenset[object]] = {}
+        self._times: Counter[object] = Counter()
         self._views: dict[str, Mapping[str, str]] = {}
         """Of the calls that have proved steady."""
         with closing(Worker(package, home)) as self._worker:
@@ -35,6 +38,7 @@ class Sample:
                 raise TraceevalError(
                     f"{package.name} cannot be imported with no environment variables: {reason}"
                 )
+            programs = sorted(programs, key=len)
             self._modules = self._worker.greeting["modules"]
             for start in range(0, len(programs), 250):
                 progress(f"replaying: {start:,} of {count(len(programs), 'call')}")
@@ -52,7 +56,6 @@ class Sample:
 
     def _measure(self, codes: Sequence[str]) -> None:
         once, again = (outputs_of([self._worker], codes, FOR_A_CASE) for _ in range(2))
-        shared: dict[frozenset[object], frozenset[object]] = {}
         for code, (output,), (second,) in zip(codes, once, again, strict=True):
             if reason := output.left_out or VARIES * (output.views != second.views):
                 self.left_out[reason] += 1
@@ -63,7 +66,9 @@ class Sample:
                     output.views[RESULT].partition(":")[0] * bool(output.blame),
                 )
                 probes = frozenset((*output.probes, ending))
-                self._probes[code] = shared.setdefault(probes, probes)
+                if any(self._times[probe] < _CHOICES for probe in probes):
+                    self._probes[code] = probes
+                    self._times.update(probes)
 
     def _cover(self) -> Iterator[str]:
         """Each time, the call that runs most of what is left, and of several the shortest."""

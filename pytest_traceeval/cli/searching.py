@@ -1,13 +1,11 @@
-"""What the commands that search share: a time limit, progress, printing and writing a report."""
+"""What the commands that search share: a time limit, progress and printing."""
 
 import argparse
 import math
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
 
-from ..errors import TraceevalError
 from ..values.text.one_line import printable
 
 
@@ -16,15 +14,6 @@ def print_lines(lines: Iterable[str]) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
         print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
-
-
-def write_report(path: Path, data: bytes) -> None:
-    """Write a file that the user has asked for, and the folders above it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    except OSError as error:
-        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
 
 
 class Progress:

@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 
+from pytest_traceeval.whole_files import is_report
 from tests.calls.shop import changed, check, evaluate
 from tests.cli.calling import heed_interrupts, traceeval
 from tests.doc_blocks import follow, text_of
@@ -75,6 +76,7 @@ def test_it_finds_each_slip_with_its_line_and_ranks_the_asserted_change_last(pro
     assert "Not reached: src/shop/__init__.py:22" in out
     assert report["unreached"] == [{"file": "src/shop/__init__.py", "start": 22, "lines": 1}]
     assert ">>> shop.greeting()" in markdown.read_text() and "shop.greeting()" in page.read_text()
+    assert all(map(is_report, (page, markdown, tmp_path / "reports" / "check.json")))
 
 
 @pytest.mark.slow
@@ -226,7 +228,12 @@ def test_ctrl_c_prints_what_is_known(project, repo):
 
 
 @pytest.mark.parametrize(
-    ("args", "said"), [((), "No file differs from HEAD"), (("shpo",), "Did you mean 'shop'?")]
+    ("args", "said"),
+    [
+        ((), "No file differs from HEAD"),
+        (("--json=pytest.ini",), "no report of traceeval's"),
+        (("shpo",), "Did you mean 'shop'?"),
+    ],
 )
 def test_a_mistake_is_refused_at_once(project, repo, args, said):
     changed(project, repo, OLD, OLD, TESTS)

@@ -40,10 +40,11 @@ class Finder:
         if name != self._package.top and not self._package.owns(name):
             return None
         spec = PathFinder.find_spec(name, path or [str(self._package.root)])
-        if spec is None:
+        for other in (one for one in sys.meta_path if one is not self) if spec is None else ():
             # The finder of an editable install would offer the working tree's file.
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        if type(spec.loader) is SourceFileLoader:
+            if (offered := other.find_spec(name, path)) and offered.has_location:
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        if spec and type(spec.loader) is SourceFileLoader:
             spec.loader = self._loader(name, spec.loader.path)
         return spec
 

@@ -16,6 +16,7 @@ from ..package import Package
 from .worker import END, OVER_THE_LIMIT, UNRUN
 
 _START_SECONDS = 120
+_MOST_OVERRUNS = 8
 
 
 class Output(NamedTuple):
@@ -128,7 +129,11 @@ class Worker:
         codes, limits, outputs = self._batches.popleft()
         if len(outputs) < len(codes):
             outputs.append(Output({}, left_out=OVER_THE_LIMIT, seconds=limits.seconds))
-        if len(outputs) < len(codes):
+        # Where every call hangs, a batch would take minutes.
+        if (
+            len(outputs) < len(codes)
+            and sum(one.left_out == OVER_THE_LIMIT for one in outputs) < _MOST_OVERRUNS
+        ):
             self._send(codes, limits, outputs)
 
 

@@ -154,7 +154,8 @@ class Search:
         ]
         for name in random.sample(list(stock.signatures), min(len(stock.signatures), parents // 2)):
             constants = self._constants[random.choice(list(self._constants))] if self._constants else ()
-            made.append((self._mutator.first_call(name, constants), False, None))
+            with suppress(ValueError, OverflowError):
+                made.append((self._mutator.first_call(name, constants), False, None))
         if len(self._seen) > _MOST_SEEN:
             self._seen.clear()
         for (code, is_odd), was_odd, aim in made:
@@ -180,7 +181,7 @@ class Search:
         outputs = outputs_of(self.workers, [call.code for call in calls], limits)
         for call, (old, new) in zip(calls, outputs, strict=True):
             reason = old.left_out or new.left_out
-            if reason and reason != UNRUN:
+            if reason and (call.is_recorded or reason != UNRUN):
                 self.left_out[reason] += 1
             with suppress(SyntaxError, RecursionError):
                 self._learn(call, old, new, learns)

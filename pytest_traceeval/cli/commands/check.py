@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
+from ...whole_files import check_report_path, write_report
 from ..project import add_rootdir, find_project
-from ..searching import Progress, print_lines, seconds, write_report
+from ..searching import Progress, print_lines, seconds
 
 if TYPE_CHECKING:
     from ...calls.check import Check
@@ -42,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
     from ...calls.locating import package_of, roots_of
     from ...why.since import starting_point
 
+    for path in filter(None, (args.json, args.markdown, args.html)):
+        _write(path, None)
     project = find_project(args.rootdir)
     package = package_of(project, args.package)
     since, tree = starting_point(project.rootdir, args.since)
@@ -81,8 +84,16 @@ def _report(check: "Check", args: argparse.Namespace) -> None:
     print_lines([report.tally(check), "", *report.find_lines(check, verbose=args.verbose)])
     print_lines([*report.notes(check, verbose=args.verbose), f"{report.verdict(check)}."])
     if args.json:
-        write_report(args.json, indented(report.as_json(check)))
+        _write(args.json, indented(report.as_json(check)))
     if args.markdown:
-        write_report(args.markdown, markdown_of_finds(check).encode(errors="backslashreplace"))
+        _write(args.markdown, markdown_of_finds(check).encode(errors="backslashreplace"))
     if args.html:
-        write_report(args.html, render(page_of_finds(check)).encode(errors="backslashreplace"))
+        _write(args.html, render(page_of_finds(check)).encode(errors="backslashreplace"))
+
+
+def _write(path: Path, data: bytes | None) -> None:
+    """With no data, only see that it would cost the user no file, before minutes are spent."""
+    try:
+        check_report_path(path) if data is None else write_report(path, data)
+    except OSError as error:
+        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
