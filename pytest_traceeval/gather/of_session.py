@@ -17,7 +17,7 @@ from ..gate.judge.outcome import is_wanted
 from ..gate.results import Result, SuiteOutcome
 from ..gate.state import OpenSuite
 from ..report.commands import approval_argument
-from ..report.groups import group_findings, group_results
+from ..report.groups import Member, group, group_results
 from ..report.html.page import Card, Outputs, Page, SuiteAccount
 from ..report.session import Row, Session
 from ..runs.stored import Stored
@@ -50,7 +50,7 @@ def page_of_session(
     removed = [card for one in session.suites for card in _removed(one, session, suites.get(one.name))]
     cards += removed
     groups = group_results(row.result for row in session.rows)
-    groups += group_findings((card.suite, card.key or "", card.findings) for card in removed)
+    groups += group(Member(card.suite, card.key or "", says="gone, to be removed") for card in removed)
     scope = next((opened.options.scope for opened in suites.values()), ())
     return Page(
         *heading(session),

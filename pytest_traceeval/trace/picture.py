@@ -1,8 +1,10 @@
 """An instance's image, with the stored annotation and the one that its scene gives."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from ..findings import Rejected
 from ..suites.picture import Picture, Shape, Style
@@ -10,8 +12,9 @@ from ..suites.suite import Evidence
 from ..values.canonical import Json
 from ..values.paths import step
 from ..values.text.one_line import brief
+from .contracts.letters import BADGES
 from .observation import Observation
-from .shapes import ANNOTATION_TYPES, annotation_faults
+from .shapes import ANNOTATION_TYPES, annotation_faults, is_numbers
 
 _VALUE = "$.annotation_gt.value"
 
@@ -48,6 +51,23 @@ def _shapes(output: Json, seen: Observation | None) -> Iterator[Shape]:
         # A record too malformed to be marked has a finding that says so, and its image is still shown.
         with suppress(Rejected):
             yield from seen.contract.marks(seen.instance)
+    for image in seen.images[:1] if seen else ():
+        if seen and image.path and image.size and isinstance(badges := seen.instance.get(BADGES), dict):
+            with suppress(OSError):
+                yield from _letters(image.path, [box for box in badges.values() if is_numbers(box, 4)])
+
+
+def _letters(file: Path, badges: list[Json]) -> Iterator[Shape]:
+    """Yield the middle of each badge again, so that its letter lies above the marks."""
+    from PIL import Image
+
+    with Image.open(file) as whole:
+        for x, y, right, bottom in badges:
+            dx, dy = (right - x) / 4, (bottom - y) / 6
+            box = round(x + dx), round(y + dy), round(right - dx), round(bottom - dy)
+            if 0 <= box[0] < box[2] <= whole.width and 0 <= box[1] < box[3] <= whole.height:
+                whole.crop(box).convert("RGBA").save(data := io.BytesIO(), "PNG")
+                yield Shape("image", [box[:2], box[2:]], image=data.getvalue())
 
 
 def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: Style) -> Iterator[Shape]:

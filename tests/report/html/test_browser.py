@@ -244,6 +244,12 @@ def test_users_text_stays_text(project, visit):
         assert page.locator("script").count() == 3 and page.locator("img").count() == 0
 
 
+ON_TOP = """(pane, points) => points.map(([x, y]) => {
+  const at = new DOMPoint(x, y).matrixTransform(pane.getScreenCTM());
+  return document.elementFromPoint(at.x, at.y).tagName;
+})"""
+
+
 def test_a_trace_instance_shows_its_image_and_its_finding_leads_to_the_hidden_tile(project, shared, visit):
     root = json.dumps(str(shared / "data/trace/two-tasks"))
     project.write("cases/s/traceeval.toml", f'kind = "trace-dataset"\nroot = {root}\n')
@@ -256,8 +262,15 @@ def test_a_trace_instance_shows_its_image_and_its_finding_leads_to_the_hidden_ti
         ["stored", "recomputed", "tile that hides it", "hidden tile"]
     )
     assert page.locator(".panes text").count() == 0
-    widths = page.locator(".panes .body").evaluate_all("all => all.map(e => getComputedStyle(e).strokeWidth)")
-    assert set(widths) == {"1px"}
+    page.locator(".finding .details button").click()
+    left, top, right, bottom = row_19.record["render_map"]["candidate_label_bboxes_px_by_label"]["D"]
+    letter = [
+        [left + (right - left) * x / 10, top + (bottom - top) * y / 10]
+        for x in range(3, 8)
+        for y in range(2, 9)
+    ]
+    assert set(page.locator(".panes svg").evaluate(ON_TOP, letter)) == {"image"}
+    page.get_by_role("button", name="Fit").click()
     whole = view_box(page)
     for lead in (".finding .details button", ".finding h3 button"):
         page.locator(lead).click()
@@ -271,7 +284,7 @@ def test_a_trace_instance_shows_its_image_and_its_finding_leads_to_the_hidden_ti
       await image.decode();
       return image.naturalWidth === Number(element.getAttribute("width"));
     }"""
-    assert page.locator(".panes image").evaluate(decoded)
+    assert page.locator(".panes image").first.evaluate(decoded)
 
 
 def test_the_page_of_two_runs_opens(layouts, project, visit):
