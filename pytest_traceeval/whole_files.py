@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .subjects.process import disk
+
 PATCH_HEADING = b"Written by `traceeval why --patch`. git passes over this line.\n"
 # How each report begins: a session's JSON, pending outputs, why's or check's JSON, Markdown, a page, a patch.
 _REPORT = re.compile(
@@ -28,7 +30,7 @@ def replacing(path: Path, *, scratch: Path | None = None, keep_existing: bool = 
     with TemporaryDirectory(prefix=".", dir=scratch or path.parent) as folder:
         yield (ready := Path(folder, "ready"))
         if not (keep_existing and os.path.lexists(path)):
-            os.replace(ready, path)
+            disk.replace(ready, path)
 
 
 def is_report(path: Path) -> bool:

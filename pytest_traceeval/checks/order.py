@@ -1,12 +1,11 @@
 """A suite run forwards against the same suite run backwards."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..findings import Finding
 from ..subjects.answer import Answer
-from ..values.text.one_line import count, printable
+from ..values.text.one_line import command_line, count, printable
 from .determinism import agree, contrast
 
 
@@ -45,5 +44,5 @@ def _in_words(found: Pollution, nodeid: str) -> str:
         return f"{victim} does not follow the cases before it: the cause outlives the process, or is chance."
     if not found.suffices:
         return f"{victim} is changed by {polluter}, but only together with other cases before that."
-    command = shlex.join(["pytest", nodeid, *(f"--traceeval-order-of={key}" for key in (polluter, victim))])
+    command = command_line(["pytest", nodeid, *(f"--traceeval-order-of={key}" for key in (polluter, victim))])
     return f"{polluter} pollutes {victim}. To see it with those two alone: {command}"

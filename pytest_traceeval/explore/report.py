@@ -1,14 +1,13 @@
 """What an exploration prints."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..checks.determinism import ONE_CALL
 from ..findings import Finding
 from ..values.canonical import Json, dumps
-from ..values.text.one_line import count
+from ..values.text.one_line import command_line, count
 from .search.examiner import Examiner, name_of
 from .search.generate import Budget
 from .search.state import Counts, Find, SearchState
@@ -103,4 +102,4 @@ def command(examiner: Examiner, budget: Budget, tried: int) -> str:
     words = ["traceeval", "explore", suite.project.show(suite.folder)]
     words += ["--subject", name_of(examiner.runner)] if name_of(examiner.runner) != suite.subject else []
     words += ["--against-subject", examiner.other.name] if examiner.other else []
-    return shlex.join([*words, "--seed", str(budget.seed), "--examples", str(tried)])
+    return command_line([*words, "--seed", str(budget.seed), "--examples", str(tried)])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import reduce
@@ -20,6 +19,7 @@ from ..suites.reading.listing import FOUND
 from ..values.canonical import Json, digest
 from ..values.convert import to_json
 from ..values.diff.differences import diff
+from ..values.text.one_line import command_line
 from .inputs.places import replaced
 from .report import json_lines
 from .search.examination import Examination
@@ -43,7 +43,7 @@ def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
         for find, path in zip(finds, paths, strict=True):
             if doubt := _doubt(runner, catalog, find, path):
                 yield f"Warning: {suite.project.show(path)} {doubt}."
-    yield f"Next: {shlex.join(['pytest', suite.project.show(suite.folder / FOUND), *flags])}"
+    yield f"Next: {command_line(['pytest', suite.project.show(suite.folder / FOUND), *flags])}"
 
 
 def _path(examiner: Examiner, find: Find) -> Path:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from ..subjects.process.shell import shell
+
 if TYPE_CHECKING:
     from ..gate.options import Options
     from ..suites.project import Project
@@ -103,7 +105,7 @@ def check_paths(config: pytest.Config) -> None:
             if meant != found and meant != (config.inipath.parent if config.inipath else config.rootpath):
                 raise pytest.UsageError(
                     f"pytest has taken {value} for a path of tests, so it looked for its settings in {found} "
-                    f"and not in {meant}. Write {flag}={shlex.quote(value)}, with the equals sign."
+                    f"and not in {meant}. Write {flag}={shell.quote(value)}, with the equals sign."
                 )
 
 

@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..subjects.process import disk
 from ..values.canonical import Json
 from ..values.reading import Unreadable
 from ..whole_files import replacing
@@ -21,8 +22,6 @@ from . import extension
 JOURNAL = ".journal"
 STAGING = ".staging"
 _ABSENT = "no file"
-# Past this many files, one sync of the disk is quicker than one for each.
-_SYNC_EACH = 200
 
 
 class Edited(Exception):
@@ -38,7 +37,7 @@ def commit(
     `fingerprint` that such a file had before the change was worked out.
     """
     staging = folder / STAGING
-    shutil.rmtree(staging, ignore_errors=True)
+    disk.remove_tree(staging)
     try:
         _check_room(folder, writes, removals)
         staging.mkdir()
@@ -58,11 +57,11 @@ def commit(
         if any(map(_leads_out, (*writes, *removals))):
             listing["format"] = extension.WITH_FILES
         extension.write_bytes(staging / JOURNAL, extension.serialize(listing))
-        _sync([*staged, staging / JOURNAL, staging])
+        disk.sync([*staged, staging / JOURNAL, staging])
     except BaseException:
-        shutil.rmtree(staging, ignore_errors=True)
+        disk.remove_tree(staging)
         raise
-    os.replace(staging / JOURNAL, folder / JOURNAL)
+    disk.replace(staging / JOURNAL, folder / JOURNAL)
 
 
 def complete(folder: Path, project_folder: Path | None = None) -> None:
@@ -72,7 +71,7 @@ def complete(folder: Path, project_folder: Path | None = None) -> None:
     """
     journal = extension.read(folder / JOURNAL, writes=list, removals=list)
     if journal is None:
-        shutil.rmtree(folder / STAGING, ignore_errors=True)
+        disk.remove_tree(folder / STAGING)
         return
     for name in (*journal["writes"], *journal["removals"]):
         if not _is_ours(name, folder, project_folder):
@@ -100,7 +99,7 @@ def holds(path: Path, data: bytes) -> bool:
 
 def _apply(folder: Path, journal: dict[str, Json]) -> str | None:
     """Do what is left of the change, and delete the journal. If a file was edited, only return its name."""
-    _sync([folder])
+    disk.sync([folder])
     staged = {name: f"{folder}/{STAGING}/{number}" for number, name in enumerate(journal["writes"])}
     moved = {name for name, path in staged.items() if not os.path.exists(path)}
     # On a disk that ignores case, an old name may by now be that of a new file.
@@ -124,18 +123,18 @@ def _apply(folder: Path, journal: dict[str, Json]) -> str | None:
         for name, path in staged.items():
             if name not in moved:
                 _move(path, folder / name)
-        _sync(parents)
-    (folder / JOURNAL).unlink()
-    shutil.rmtree(folder / STAGING, ignore_errors=True)
+        disk.sync(parents)
+    disk.unlink(folder / JOURNAL)
+    disk.remove_tree(folder / STAGING)
     return edited
 
 
 def _leads_out(name: str) -> bool:
-    return ".." in name.split("/")
+    return ".." in Path(name).parts
 
 
 def _is_ours(name: object, folder: Path, project_folder: Path | None) -> bool:
-    if not isinstance(name, str) or not name or os.path.isabs(name):
+    if not isinstance(name, str) or not name or Path(name).anchor:
         return False
     if not _leads_out(name):
         return True
@@ -145,26 +144,26 @@ def _is_ours(name: object, folder: Path, project_folder: Path | None) -> bool:
 
 def _move(staged: str, path: Path) -> None:
     try:
-        os.replace(staged, path)
+        disk.replace(staged, path)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         # The project's files may be on another disk. The file stays staged until its copy is whole.
         with replacing(path) as ready:
             shutil.copy(staged, ready)
-            _sync([ready])
-        os.unlink(staged)
+            disk.sync([ready])
+        disk.unlink(staged)
 
 
 def _remove(path: Path) -> None:
     if os.path.lexists(path) and not path.is_dir():
-        path.unlink()
+        disk.unlink(path)
     with suppress(OSError):
         os.removedirs(path.parent)
 
 
 def _check_room(folder: Path, writes: Collection[str], removals: Collection[str]) -> None:
-    """Raise OSError now for a folder or a permission that would stop the change halfway."""
+    """Raise OSError now for a folder, a permission or an open file that would stop the change halfway."""
     removed = {folder / name for name in removals}
     for parent in {os.path.dirname(name) for name in (*writes, *removals)}:
         path = folder / parent
@@ -174,25 +173,10 @@ def _check_room(folder: Path, writes: Collection[str], removals: Collection[str]
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path))
         if not os.access(path, os.W_OK | os.X_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    for name in (*writes, *removals):
+        disk.check_changeable(folder / name)
     for name in writes:
         if os.path.isdir(path := folder / name):
             emptied = {above for one in removed for above in (one, *one.parents)}
             if not emptied.issuperset([path, *path.rglob("*")]):
                 raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
-
-
-def _sync(paths: Collection[Path]) -> None:
-    if os.name != "posix":
-        return
-    if len(paths) > _SYNC_EACH:
-        os.sync()
-        return
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            if error.errno != errno.EINVAL:  # Some file systems cannot sync a folder.
-                raise
-        finally:
-            os.close(descriptor)

@@ -79,7 +79,7 @@ def path_from(folder: Path, file: Path) -> str:
     path = os.path.relpath(file, folder)
     if path.startswith("..") and not (folder / path).exists():
         path = os.path.relpath(file.resolve(), folder.resolve())
-    return f"./{path}" if path[0] == "-" else path
+    return "./" * (path[0] == "-") + path.replace(os.sep, "/")
 
 
 def held_back(sizes: Mapping[_Call, int], limit: int) -> list[_Call]:

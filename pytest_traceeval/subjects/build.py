@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..findings import Finding, Rejected
+from ..values.text.one_line import command_line
 from .answer import Answer, Calls, Request, Subject
 from .process.child import Child, exchange
 from .process.system import system
@@ -68,7 +68,7 @@ def run_step(name: str, argv: Sequence[str], folder: Path, env: Mapping[str, str
 
 
 def _failed(name: str, argv: Sequence[str], failure: Sequence[str]) -> Rejected:
-    message = f"The {name} `{shlex.join(argv)}` {failure[0]}, so the subject was not called."
+    message = f"The {name} `{command_line(argv)}` {failure[0]}, so the subject was not called."
     return Rejected(Finding("build-failed", message, tuple(failure[1:]), f"Fix the {name}."))
 
 

@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from ..findings import Finding, Rejected
 from ..whole_files import replacing
 from .answer import Answer, Calls, Request, Subject
+from .process import disk
 from .spec import Launch
 
 _LITTER = ("__pycache__", ".DS_Store", ".git")
@@ -134,7 +135,8 @@ def _read(paths: Sequence[Path], *, follow: bool = True) -> _Files:
 
 def _restore(wanted: _Files, found: _Files) -> None:
     for path in found.keys() - wanted.keys():
-        path.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            disk.unlink(path)
     for path, file in wanted.items():
         if found.get(path) != file:
             path.parent.mkdir(parents=True, exist_ok=True)

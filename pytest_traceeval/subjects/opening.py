@@ -1,9 +1,7 @@
 """Making a `Subject` of the right sort from its settings."""
 
-from ..errors import TraceevalError
 from .answer import Subject
 from .long_lived.pool import Pool
-from .process.system import CAN_START
 from .spec import Launch
 
 
@@ -29,8 +27,6 @@ def _without_build(launch: Launch, in_process: bool, timed: bool) -> Subject:
         from .recorded import Recorded
 
         return Recorded(launch)
-    if not CAN_START:
-        raise TraceevalError("Calling a subject needs Linux or macOS. On Windows, run pytest under WSL.")
     if launch.spec.io == "cli":
         from .commands.cli import Cli
 

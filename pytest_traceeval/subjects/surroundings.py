@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from .process.system import system
+
 _LOCALES = ("tr_TR", "de_DE", "fr_FR", "sv_SE", "es_ES", "ru_RU", "ja_JP", "zh_CN", "en_GB", "en_US")
 # Toolchains find their own installations and caches through the home folder. Those stay where they are.
 _TOOLS = {
@@ -50,7 +52,7 @@ class Surroundings:
     def env(self, fixed: Mapping[str, str]) -> dict[str, str]:
         """Return its variables, with the subject's own `env` on top."""
         varied: dict[str, str] = {}
-        for name in sorted(self.changed):
+        for name in sorted(self.changed.difference(system.UNVARIED)):
             varied |= VARIATIONS[name].env(self.setting)
         if "locale" in self.changed and any(name.startswith("LC_") for name in fixed):
             # LC_ALL would override the one category that is to stay fixed.
@@ -70,6 +72,8 @@ def free_to_vary(wanted: tuple[str, ...], env: Mapping[str, str]) -> frozenset[s
 
 def cannot_vary(names: frozenset[str]) -> str:
     """Say which of these variations this machine cannot make in full. Empty if it can make them all."""
+    if unvaried := [name for name in system.UNVARIED if name in names]:
+        return f"{', '.join(unvaried)} in `vary` went unchecked: this system cannot set them for one process"
     if "locale" in names and not _other_locales():
         return "locale not checked beyond C and C.UTF-8: no common one, such as de_DE.UTF-8, is installed"
     return ""
@@ -117,7 +121,7 @@ def toolchain_folders() -> dict[str, str]:
 
 
 def _home(_: int) -> dict[str, str]:
-    return {**toolchain_folders(), "HOME": _empty_folder()}
+    return {**toolchain_folders(), **dict.fromkeys(("HOME", system.HOME), _empty_folder())}
 
 
 @cache

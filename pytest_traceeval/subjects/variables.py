@@ -52,4 +52,5 @@ def _encoded() -> dict[Any, Any]:
     # Decoding every variable for every case would take a tenth of a small case's time.
     encoded: dict[Any, Any] = dict(getattr(os.environ, "_data", os.environ))
     encoded.pop(CURRENT_TEST.encode(), None)
+    encoded.pop(CURRENT_TEST, None)
     return encoded

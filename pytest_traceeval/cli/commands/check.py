@@ -6,12 +6,12 @@ nothing could be compared. Arguments after -- go to pytest.
 """
 
 import argparse
-import shlex
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
+from ...values.text.one_line import command_line
 from ...whole_files import check_report_path, write_report
 from ..project import add_rootdir, find_project
 from ..searching import Progress, print_lines, seconds
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     if args.save and folder and check.finds:
         shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
         print_lines(suite.write(shown, package, suite.of_finds(check.finds, since)))
-        print_lines([f"Next: {shlex.join(['pytest', str(shown)])}"])
+        print_lines([f"Next: {command_line(['pytest', str(shown)])}"])
     if interrupt:
         raise interrupt
     if not check.finds and not check.unchanged:

@@ -5,9 +5,8 @@ candidate's name and policy. Any later edit of them is declaration-changed until
 """
 
 import argparse
-import shlex
 
-from ...values.text.one_line import count, printable
+from ...values.text.one_line import command_line, count, printable
 from ..project import add_rootdir, find_suite
 
 
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     suite, name = opened.suite, candidate(opened)
     controls = ", ".join(declared["controls"]) or "none"
     subject = [] if name == suite.subject else ["--traceeval-subject", str(name)]
-    command = shlex.join(["pytest", suite.project.show(suite.folder), *subject])
+    command = command_line(["pytest", suite.project.show(suite.folder), *subject])
     for line in (
         f"Declared {suite.name}: {count(len(declared['fixtures']), 'case')}; candidate {name}; controls: "
         f"{controls}.",

@@ -10,6 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 from ...errors import TraceevalError
+from ...subjects.process.shell import shell
 from ...values.text.one_line import printable
 from ..project import configuration, find_project, settings_files
 
@@ -72,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     if _outside_testpaths(folder):
         _say(f"Add {folder} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
     needs_approval = (subject or inputs) and not args.golden and "<expected>" not in (args.pattern or "")
-    _say(f"Next: pytest {shlex.quote(str(folder))}{' --snapshot-update' if needs_approval else ''}")
+    _say(f"Next: pytest {shell.quote(str(folder))}{' --snapshot-update' if needs_approval else ''}")
     return 0
 
 

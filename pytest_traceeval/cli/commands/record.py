@@ -5,12 +5,11 @@ go to pytest.
 """
 
 import argparse
-import shlex
 import tempfile
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...values.text.one_line import count
+from ...values.text.one_line import command_line, count
 from ..project import add_rootdir, find_project
 from ..searching import Progress, print_lines
 
@@ -48,5 +47,5 @@ def run(args: argparse.Namespace) -> int:
     if not sample.calls:
         raise TraceevalError(f"No call to {package.name} could be kept, so nothing was written.")
     print_lines(suite.write(folder, package, suite.of_calls(sample.calls)))
-    print_lines([f"Next: {shlex.join(['pytest', str(folder), '--snapshot-update'])}"])
+    print_lines([f"Next: {command_line(['pytest', str(folder), '--snapshot-update'])}"])
     return 0

@@ -15,6 +15,7 @@ from ...subjects.commands.cli import OUTPUT_OPTION, split_option
 from ...subjects.python.importing import ImportPath
 from ...suites.settings import shapes
 from ...values.canonical import Json
+from ...values.text.one_line import command_line
 from .inputs import Inputs
 
 ADAPTER = "from_path"
@@ -121,7 +122,7 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
         told.append(f"{words[0]} cannot be run yet. Install it, or give the subject a `build`.")
     if taken := [word for word, now in zip(words[1:], moved[1:], strict=True) if word != now]:
         told.append(
-            f"In `command`, these now lead to your project's own files: {shlex.join(taken)}. "
+            f"In `command`, these now lead to your project's own files: {command_line(taken)}. "
             "If one is an output, change it back there, or the command will overwrite that file."
         )
     names_file = "{file}" in command

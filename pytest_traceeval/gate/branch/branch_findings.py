@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterator
 
 from ...checks.leakage import NEVER
@@ -11,9 +10,10 @@ from ...runs import ledger
 from ...runs.git.base import Base
 from ...runs.names import MANIFEST
 from ...runs.store import Store
+from ...subjects.process.shell import shell
 from ...suites.settings.loading import as_json
 from ...suites.suite import Suite
-from ...values.text.one_line import count
+from ...values.text.one_line import command_line, count
 from .history import History, LedgerEntry
 
 # Any other key, a kind's own too, may loosen what is checked.
@@ -25,7 +25,7 @@ def rewritten_files(suite: Suite, base: Base, store: Store, history: History) ->
     lost = [run for run in sorted(base.frozen_names()) if _differs(run, base, store)]
     for run in lost:
         if not history.retired(run) or (store.has_run(run) and not store.ledger.sealed(run)):
-            retire = f"traceeval retire {shlex.quote(suite.name)} {run}"
+            retire = f"traceeval retire {shell.quote(suite.name)} {run}"
             remedy = (
                 f'Restore it ({restore_command(base, store, run)}), or retire it: {retire} --reason "why"'
             )
@@ -35,7 +35,7 @@ def rewritten_files(suite: Suite, base: Base, store: Store, history: History) ->
     frozen = {one["run"] for one in store.ledger.entries if one["action"] == "freeze"}
     for run in sorted(frozen.difference(lost)) if base.is_head else ():
         if store.ledger.sealed(run) and not store.has_run(run):
-            retire = f'traceeval retire {shlex.quote(suite.name)} {run} --reason "why"'
+            retire = f'traceeval retire {shell.quote(suite.name)} {run} --reason "why"'
             message = f"{store.shown}/{run} is in the ledger, but it is gone."
             yield Finding("invalid-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
     for name, entry in base.entries.items():
@@ -63,7 +63,7 @@ def restore_command(base: Base, store: Store, *names: str) -> str:
     tree = next(iter(files.values())).tree if files else base.tree
     start, inside = (None, []) if tree == base.tree else (tree.top, ["-C", os.path.relpath(tree.top)])
     paths = [os.path.relpath(base.store / name, start) for name in names]
-    command = shlex.join(["git", *inside, "checkout", tree.commit[:12], "--", *paths])
+    command = command_line(["git", *inside, "checkout", tree.commit[:12], "--", *paths])
     moved = base.store != store.folder.resolve()
     return f"`{command}`, and move that to {store.shown}" if moved else f"`{command}`"
 

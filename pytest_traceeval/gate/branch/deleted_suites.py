@@ -1,6 +1,5 @@
 """Suites that the base has and the branch does not. No session collects them, so only git can tell."""
 
-import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from ...runs.git.base import PREFIX
 from ...runs.git.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
 from ...runs.git.tree import Tree, merge_base
 from ...runs.names import OWNER, SUITE_FILE, TESTS_FILE, TESTS_SUITE
+from ...subjects.process.shell import shell
 from ...suites.project import Project
 from ...suites.settings.loading import read_tests_suite
 from .branch_findings import preserved_at_base, retired_note
@@ -97,5 +97,5 @@ def _judge(tree: Tree, project: Project, past: Past, against: str) -> Finding:
         "unapproved-change",
         f"The suite {name}{place} has stored outputs at {against}, but it is gone.",
         remedy="If it has been renamed, rename its store to match, so that it keeps its past.\n"
-        f'Restore it, or retire it: traceeval retire {shlex.quote(name)} --reason "why"',
+        f'Restore it, or retire it: traceeval retire {shell.quote(name)} --reason "why"',
     )

@@ -1,13 +1,12 @@
 """Reporting approved files that git ignores, since no other checkout will have them."""
 
 import posixpath
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...findings import Finding, Rejected
 from ...runs.git import commands as git
-from ...values.text.one_line import count
+from ...values.text.one_line import command_line, count
 from ..results import Result
 from ..state import OpenSuite
 
@@ -30,7 +29,7 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
         "ignored-by-git",
         f"A .gitignore rule keeps {count(len(rules), 'approved file')} out of every commit:",
         tuple(f"{name}   {rule}" for name, rule in zip(names, rules.values(), strict=True)),
-        f"Correct the rule, or add them{where}: `git add --force {shlex.join(added)}`",
+        f"Correct the rule, or add them{where}: `git add --force {command_line(added)}`",
         fails=gated and not wrote,
     )
 

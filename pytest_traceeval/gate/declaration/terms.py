@@ -1,10 +1,10 @@
 """Fixing the terms of a comparison before it is made."""
 
-import shlex
 from collections.abc import Iterator
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
+from ...subjects.process.shell import shell
 from ...suites.globs import matches
 from ...suites.settings.subject_tables import OPTIONS
 from ...values.canonical import Json, digest
@@ -100,7 +100,7 @@ def check_declaration(opened: OpenSuite) -> Iterator[Finding]:
         folder = opened.suite.project.show(opened.suite.folder)
         remedy = (
             "Undo them, or declare again, which the ledger will show: traceeval declare "
-            f"{shlex.quote(folder)}"
+            f"{shell.quote(folder)}"
         )
         yield Finding("declaration-changed", message, tuple(edits), remedy)
 

@@ -1,6 +1,5 @@
 """Reporting stores whose suite has been deleted or renamed."""
 
-import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from ...checks.leakage import NEVER
 from ...findings import LEAK, Finding
 from ...runs.git.commands import left_out
 from ...runs.names import SUITE_FILE
+from ...subjects.process.shell import shell
 from ...suites.project import Project
 from ..state import OpenSuite
 
@@ -36,7 +36,7 @@ def without_a_suite(
                 f"{project.show(project.snapshots / name)} belongs to a suite in {folder}, which has no "
                 f"{SUITE_FILE}."
             )
-            retire = f'traceeval retire {shlex.quote(name)} --reason "why"'
+            retire = f'traceeval retire {shell.quote(name)} --reason "why"'
             if not left_out(project.rootdir / folder / SUITE_FILE):
                 yield name, Finding("unused-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
 

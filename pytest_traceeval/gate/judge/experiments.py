@@ -14,6 +14,7 @@ from pathlib import Path
 from ...checks.determinism import CHANCE, FILES, agree
 from ...subjects.answer import Answer
 from ...subjects.opening import open_subject
+from ...subjects.process import disk
 from ...subjects.python.importing import ImportPath
 from ...subjects.spec import Launch
 from ...subjects.surroundings import Surroundings
@@ -72,7 +73,7 @@ class Experiments:
             copy, firsts = Path(scratch, self._launch.folder.name), []
             try:
                 for _ in range(USUAL_CALLS):
-                    shutil.rmtree(copy, ignore_errors=True)
+                    disk.remove_tree(copy)
                     shutil.copytree(self._launch.folder, copy, symlinks=True)
                     firsts.append(self._call(case, USUAL, 1, copy)[0])
                     if not agree(firsts[0], firsts[-1]):
@@ -107,7 +108,7 @@ def _files(folder: Path) -> dict[str, int] | None:
         for path in (os.path.join(parent, name) for name in names):
             with suppress(OSError):
                 status = os.lstat(path)
-                changed[path], size = status.st_ctime_ns, size + status.st_size
+                changed[path], size = disk.changed_at(status), size + status.st_size
             if len(changed) > _FILES or size > _BYTES:
                 return None
     return changed

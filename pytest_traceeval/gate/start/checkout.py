@@ -1,7 +1,6 @@
 """Refuses a session that would use the wrong store, or that a sparse checkout hides files from."""
 
 import os
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from ...runs.git import commands as git
 from ...runs.names import OWNER
 from ...suites.settings.ini import options_in
 from ...values.reading import Unreadable
-from ...values.text.one_line import count
+from ...values.text.one_line import command_line, count
 from ..state import OpenSuite
 
 
@@ -55,7 +54,7 @@ def check_not_sparse(opened: OpenSuite) -> None:
             raise TraceevalError(
                 f"The sparse checkout leaves out {count(len(absent), 'file')} of "
                 f"{suite.project.show(folder)}, which the suite {suite.name} needs. Add them: "
-                f"`{shlex.join([*add, os.path.relpath(folder.resolve(), top)])}`"
+                f"`{command_line([*add, os.path.relpath(folder.resolve(), top)])}`"
             )
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shlex
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...errors import TraceevalError
+from ...subjects.process.shell import shell
+from ...values.text.one_line import command_line
 from . import commands as git
 from . import lfs
 
@@ -146,7 +147,7 @@ class Tree:
     def _submodule(self, start: str, commit: str) -> "Tree":
         if inner := self._submodule_if_here(start, commit):
             return inner
-        folder = shlex.quote(os.path.relpath(self.top / start))
+        folder = shell.quote(os.path.relpath(self.top / start))
         update = f"git submodule update --init {folder}"
         remedy = f"git -C {folder} fetch origin {commit}" if (self.top / start / ".git").exists() else update
         raise TraceevalError(
@@ -244,7 +245,9 @@ def merge_base(inside: Path, ref: str) -> Tree:
     if commit is None:
         remote, _, branch = ref.partition("/")
         is_remote = branch and remote in (git.ask(top, "remote") or "").split()
-        fetch = shlex.join(["git", "fetch", *([remote, f"{branch}:refs/remotes/{ref}"] if is_remote else [])])
+        fetch = command_line(
+            ["git", "fetch", *([remote, f"{branch}:refs/remotes/{ref}"] if is_remote else [])]
+        )
         more = f" This clone is also shallow. {git.FETCH_ALL}" if shallow else ""
         raise TraceevalError(f"git:{ref}: git knows no such ref. Correct it, or fetch it: `{fetch}`.{more}")
     why = "they share no history. Name the branch that yours is from."

@@ -11,6 +11,7 @@ from pathlib import Path
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import same
 from ..answer import Answer, Calls, Request
+from ..process import disk
 from ..process.child import UNSET, Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
@@ -19,6 +20,7 @@ from .fresh_folder import FreshFolder, TooMuch
 
 OUTPUT_OPTION = re.compile(r"-o|--?(out|dest|target|write)[\w-]*")
 _MORE_SCRIPTS = (".awk", ".sed", ".jq", ".go", ".java", ".tcl", ".mk", ".wasm", ".dll", ".exs", ".jl")
+_WINDOWS_PROGRAMS = (".ps1", ".bat", ".cmd", ".exe")
 _IMPORTS = re.compile(r"-[A-Za-z]*[mc]")
 _LOOK_SECONDS = 0.5
 
@@ -108,11 +110,15 @@ class Cli:
             if word != was:
                 path, shown = split_option(word)[1], f"<suite>/{os.path.normpath(split_option(was)[1])}"
                 names |= {os.path.normpath(path): shown, os.path.realpath(path): shown}
-        names.pop(os.sep, None)
+        names = {
+            Path(path).as_posix(): name.replace(os.sep, "/") for path, name in names.items() if path != os.sep
+        }
         table = {os.fsencode(path): os.fsencode(name) for path, name in names.items()}
         either = b"|".join(map(re.escape, sorted(table, key=len, reverse=True)))
         pattern = re.compile(rb"(?:%b)(?![\w-])" % either)
-        return lambda data: pattern.sub(lambda found: table[found[0]], data)
+        return lambda data: pattern.sub(
+            lambda found: table[found[0]], disk.bytes_with_slashes(data, (*names,))
+        )
 
 
 def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) -> list[str]:
@@ -125,7 +131,7 @@ def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) ->
         option, word = split_option(given)
         path, before = folder / word, option[:-1] or (command[index - 1] if index else "")
         if index == 0:
-            named = "/" in word and "{file}" not in word
+            named = bool(os.path.dirname(word)) and "{file}" not in word
         elif word.startswith("-") or OUTPUT_OPTION.fullmatch(before) or not os.path.exists(path):
             named = False
         elif option:
@@ -133,8 +139,12 @@ def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) ->
         elif (awaits_script and before != "-m") or word.startswith("../"):
             named = word != "."
         else:
-            runs = before == "-f" or word.endswith(SCRIPTS + _MORE_SCRIPTS) or os.access(path, os.X_OK)
-            named = runs and path.is_file() and os.path.normpath(word) not in supplied
+            runs = (
+                before == "-f"
+                or word.endswith(SCRIPTS + _MORE_SCRIPTS + _WINDOWS_PROGRAMS)
+                or (disk.HAS_MODES and os.access(path, os.X_OK))
+            )
+            named = runs and path.is_file() and Path(os.path.normpath(word)).as_posix() not in supplied
         words.append(f"{option}{path}" if named and not os.path.isabs(word) else given)
         if not given.startswith("-"):
             awaits_script = bool(INTERPRETER.fullmatch(os.path.basename(word)))

@@ -73,14 +73,14 @@ def _files(given: dict[str, Json], limit: int) -> dict[str, bytes]:
     files = {}
     for written, content in given.items():
         name = posixpath.normpath(_word(written, "a path in `files`"))
-        if name.startswith("/") or name == "." or written.endswith("/") or ".." in written.split("/"):
+        if Path(name).anchor or name == "." or written.endswith("/") or ".." in Path(written).parts:
             raise ValueError(f"{written!r} in `files` is not the path of a file within the fresh folder")
         if name in files:
             raise ValueError(f"`files` names {name!r} twice")
         files[name] = _bytes(content, f"the content of {written!r} in `files`")
     for name in files:
-        if folder := next((above for above in Path(name).parents if str(above) in files), None):
-            raise ValueError(f"`files` has {str(folder)!r} both as a file and as a folder")
+        if folder := next((above for above in Path(name).parents if above.as_posix() in files), None):
+            raise ValueError(f"`files` has {folder.as_posix()!r} both as a file and as a folder")
     return files
 
 

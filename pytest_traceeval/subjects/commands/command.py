@@ -22,8 +22,12 @@ End: TypeAlias = tuple[Answer, str]
 _Child = TypeVar("_Child", bound=Child)
 
 _SIDE_BY_SIDE = 5
+NOT_RUN = (126, 127, 9009)
+"""The exit codes by which sh and cmd say that they could not run a program."""
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
-INTERPRETER = re.compile(r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*")
+INTERPRETER = re.compile(
+    r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*(\.exe)?"
+)
 _UNLOADED = re.compile(
     r"^((?>\S*?python)\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
     r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
@@ -191,7 +195,7 @@ def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr:
 
 def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
     """Return the cause if the interpreter could not load the program. The exit code alone does not show."""
-    if code in (126, 127):
+    if code in NOT_RUN:
         return f"it {system.ending(code)}, which means that a program was not run"
     script = next((word for word in argv[1:] if not word.startswith("-")), "")
     runs_script = INTERPRETER.fullmatch(os.path.basename(argv[0])) and script.endswith(SCRIPTS)

@@ -10,6 +10,7 @@ from ...values.binary.blobs import text_or_blob
 from ...values.canonical import Json
 from ...values.file_modes import EMPTY_FOLDER, EXECUTABLE
 from ...values.limits import Limits
+from ..process import disk
 from ..process.folders import TemporaryFolder
 
 
@@ -41,10 +42,10 @@ class FreshFolder:
             else:
                 shutil.copyfile(content, path)
                 # Only what git keeps of a mode, so that a read-only checkout behaves like any other.
-                path.chmod(0o755 if content.stat().st_mode & stat.S_IXUSR else 0o644)
+                path.chmod(0o755 if disk.is_executable(content.stat()) else 0o644)
             facts = path.stat()
             self._given_bytes += facts.st_size
-            self._executable |= {name} if facts.st_mode & stat.S_IXUSR else set()
+            self._executable |= {name} if disk.is_executable(facts) else set()
 
     def listing(self) -> dict[str, os.stat_result]:
         """Return each file and empty folder. Raises TooMuch past a limit, before any file is read."""
@@ -62,14 +63,14 @@ class FreshFolder:
         size, bits = 0, {}
         for name, facts in listing.items():
             path, shown = self.path / name, os.fsdecode(scrub(os.fsencode(name)))
-            if stat.S_ISREG(facts.st_mode) and bool(facts.st_mode & stat.S_IXUSR) != (
-                name in self._executable
-            ):
+            if stat.S_ISREG(facts.st_mode) and disk.is_executable(facts) != (name in self._executable):
                 bits[shown] = name not in self._executable
             if name.endswith("/"):
                 changed[shown] = dict(EMPTY_FOLDER)
             elif stat.S_ISLNK(facts.st_mode):
-                changed[shown] = {"link": os.fsdecode(scrub(os.fsencode(os.readlink(path))))}
+                changed[shown] = {
+                    "link": os.fsdecode(scrub(os.fsencode(os.readlink(path).replace(os.sep, "/"))))
+                }
             elif not stat.S_ISREG(facts.st_mode):
                 changed[shown] = {"special": stat.filemode(facts.st_mode)[0]}
             elif (data := path.read_bytes()) != self._as_given(name):

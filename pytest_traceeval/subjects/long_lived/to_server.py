@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..answer import Answer, too_large
+from ..commands.command import NOT_RUN
 from ..process.child import Child
 from ..process.system import system
 from ..replies import from_server
@@ -65,6 +66,6 @@ class ServerConnection(Connection):
         return replace(answer, message=answer.message + hint)
 
     def _crash(self, code: int) -> Answer:
-        if code in (126, 127) and not self.ready:
+        if code in NOT_RUN and not self.ready:
             return Answer("unstarted", message=f"it {system.ending(code)}")
         return super()._crash(code)

@@ -1,12 +1,15 @@
 """What an operating system must provide, and `system`, the implementation for this one."""
 
-import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
 
-from . import posix
+if sys.platform == "win32":
+    from . import windows
+else:
+    from . import posix
 
 
 class Pipe(Protocol):
@@ -40,7 +43,12 @@ class Process(Protocol):
 
 
 class System(Protocol):
-    """The functions that a system's module has."""
+    """What a system's module has."""
+
+    HOME: str
+    """The variable that names the user's home folder."""
+    UNVARIED: tuple[str, ...]
+    """The names in `vary` that cannot be set for one process."""
 
     def start(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> Process:
         """Start a program. A `umask` of -1 keeps ours. Raises OSError, with the cause in `strerror`."""
@@ -97,6 +105,7 @@ class System(Protocol):
         """Return how many cores this process may use."""
 
 
-system: System = posix
-CAN_START = os.name == "posix"
-"""False on a system that has no implementation yet."""
+if sys.platform == "win32":
+    system: System = windows
+else:
+    system: System = posix

@@ -11,6 +11,8 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from ..process import disk
+
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _UNCHECKED = b"\1\0\0\0"
 """The flags of bytecode that Python never compares with its source (PEP 552)."""
@@ -46,15 +48,16 @@ def is_outdated(module: object) -> bool:
 def _is_the_users(spec: ModuleSpec) -> bool:
     origin = spec.origin or ""
     installed = (
-        origin.startswith(_STANDARD_LIBRARY) or "/site-packages/" in origin or "/dist-packages/" in origin
+        origin.startswith(_STANDARD_LIBRARY)
+        or f"{os.sep}site-packages{os.sep}" in origin
+        or "/dist-packages/" in origin
     )
     return not installed and type(spec.loader) in (SourceFileLoader, _FromSource)
 
 
 def _changed_at(spec: ModuleSpec) -> int:
     try:
-        # Unlike the time of modification, this one cannot be set back, as `cp -p` and `rsync` do.
-        return os.stat(str(spec.origin)).st_ctime_ns
+        return disk.changed_at(os.stat(str(spec.origin)))
     except OSError:
         return 0
 

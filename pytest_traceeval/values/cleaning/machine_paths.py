@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from ...subjects.process import disk
+
 CHECKOUT, HOME = "the checkout's path", "the home folder"
 _WORDS = {"checkout": CHECKOUT, "home": HOME}
 # A regular expression that is made from longer text takes too long to compile.
@@ -15,13 +17,15 @@ _LONGEST = 200_000
 def folder_pattern(folder: Path | str) -> str:
     """Return a regular expression for a folder's path, links resolved or not. `/app` is not in `/apple`."""
     # A deep path matches after anything, as in -I/home/me/project. `/app` may be the end of another path.
-    starts = [("" if one.count("/") > 1 else r"(?<![\w.-])") + re.escape(one) for one in _spellings(folder)]
+    starts = [("" if one.count("/") > 1 else r"(?<![\w.-])") + re.escape(one) for one in spellings(folder)]
     return rf"(?:{'|'.join(starts) or '(?!)'})(?![\w-]|\.\w)"
 
 
 @lru_cache
-def _spellings(folder: Path | str) -> list[str]:
-    return sorted({str(folder), os.path.realpath(folder)} - {"/"}, key=len, reverse=True)
+def spellings(folder: Path | str) -> tuple[str, ...]:
+    """Return a folder's path with slashes, links resolved or not."""
+    paths = {one.replace(os.sep, "/") for one in (str(folder), os.path.realpath(folder))}
+    return tuple(sorted((one for one in paths if os.path.basename(one)), key=len, reverse=True))
 
 
 def _own_folders(rootdir: Path) -> re.Pattern[str]:
@@ -36,8 +40,10 @@ def _either(rootdir: Path, home: str) -> re.Pattern[str]:
 
 def folders_in(text: str, rootdir: Path) -> list[str]:
     """Return which of CHECKOUT and HOME the text holds."""
+    own = (*spellings(rootdir), *spellings(os.path.expanduser("~")))
+    text = disk.with_slashes(text, own)
     # A regular expression is slow to find nothing in a long text.
-    if not any(spelling in text for spelling in (*_spellings(rootdir), *_spellings(os.path.expanduser("~")))):
+    if not any(spelling in text for spelling in own):
         return []
     return sorted({_WORDS[str(match.lastgroup)] for match in _own_folders(rootdir).finditer(text)})
 

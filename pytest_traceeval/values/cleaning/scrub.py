@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import suggest
+from ...subjects.process import disk
 from ..canonical import Json, canonical, rank
 from ..numbers import is_number
 from ..paths import Location, locate
 from ..wire import copied
-from .machine_paths import folder_pattern
+from .machine_paths import folder_pattern, spellings
 from .unordered import Unordered, at, lists_at
 
 _NUMBERED = r"<(?:uuid|timestamp|temp-path|match)(?:-number)?-\d+>"
@@ -34,11 +35,13 @@ class Rule:
     label: str
     pattern: re.Pattern[str]
     numbered: bool = True
+    folders: tuple[str, ...] = ()
+    """Where the paths that it matches start. On Windows they are given slashes first."""
 
 
 def rule(match: str, path: str = "$", numbered: bool = True, rootdir: Path = Path("/")) -> Rule:
     """Make a rule. Raises ValueError for a `match` that is neither a known name nor a regular expression."""
-    folders = sorted({"/tmp", "/var/tmp", tempfile.gettempdir()}, key=len, reverse=True)
+    folders = sorted({"/tmp", "/var/tmp", *spellings(tempfile.gettempdir())}, key=len, reverse=True)
     roots = "|".join([r"/var/folders/[^/\s]+/[^/\s]+/T", *map(re.escape, folders)])
     # Only the random folder's name is matched. The path below it is the subject's choice, and is compared.
     fresh = r"pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[^\s\"'`:,;<>()\[\]/]*\w"
@@ -46,7 +49,9 @@ def rule(match: str, path: str = "$", numbered: bool = True, rootdir: Path = Pat
     named = {"uuid": _UUID, "timestamp": _TIMESTAMP, "temp-path": temporary}
     named["project-path"] = folder_pattern(rootdir)
     if match in named:
-        return Rule(path, match, re.compile(named[match]), numbered and match != "project-path")
+        starts = {"temp-path": tempfile.gettempdir(), "project-path": rootdir}
+        numbered = numbered and match != "project-path"
+        return Rule(path, match, re.compile(named[match]), numbered, spellings(starts.get(match, "/")))
     if re.fullmatch(r"[A-Za-z_-]+", match):
         raise ValueError(
             f"{match!r} is no known name, and as a regular expression matches only itself. "
@@ -180,6 +185,6 @@ class _Scrubbing:
                 return ""
             return f"<{self._rule.label}-{number(match[0])}>" if number else f"<{self._rule.label}>"
 
-        parts = self._placeholders.split(text)
+        parts = self._placeholders.split(disk.with_slashes(text, self._rule.folders))
         parts[::2] = [self._rule.pattern.sub(placeholder, part) for part in parts[::2]]
         return "".join(parts)

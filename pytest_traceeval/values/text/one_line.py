@@ -1,9 +1,9 @@
 """Formatting users' text and values for one line of a message."""
 
-import shlex
 from collections.abc import Iterable
 from functools import partial
 
+from ...subjects.process.shell import shell
 from ..canonical import Json, dumps
 
 _json = partial(dumps, ensure_ascii=False)
@@ -19,14 +19,8 @@ def printable(text: str) -> str:
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Quotes the words as one printable line that a shell splits into the same words."""
-    return " ".join(shlex.quote(word) if printable(word) == word else _with_escapes(word) for word in words)
-
-
-def _with_escapes(word: str) -> str:
-    """Quotes a word as `$'...'`, the form in which a shell reads backslash escapes."""
-    text = word.encode("utf-8", "surrogatepass").decode("latin-1").encode("unicode_escape").decode("ascii")
-    return "$'" + printable(text.replace("'", "\\'")) + "'"
+    """Quotes the words as one printable line that the user's shell splits into the same words."""
+    return " ".join(map(shell.quote, words))
 
 
 def cut(text: str, width: int, advice: str) -> str:

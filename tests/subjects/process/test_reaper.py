@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from pytest_traceeval.subjects.process.posix import reaper
+from pytest_traceeval.subjects.process import reaper
 
 STARTS_A_GROUP = """
 import subprocess

@@ -1,17 +1,14 @@
 """Running a program in a session of its own, so that its children can be found and killed with it."""
 
-import atexit
 import os
 import select
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from . import reaper
+from .. import reaper
+from ..reaping import running_reaper
 from .shebangs import line_end_fault, why_unstarted
 
 
@@ -19,7 +16,7 @@ class Session:
     """A program that leads its own session: `system.Process` for POSIX."""
 
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> None:
-        self._reaper = _reaper()
+        self._reaper = running_reaper()
         self._program = argv[0], folder, env
         pipe = subprocess.PIPE
         try:
@@ -76,53 +73,6 @@ def wait(reading: Sequence[Any], writing: Sequence[Any], seconds: float) -> list
     return [pipes[number] for number, _ in poll.poll(seconds * 1000)]
 
 
-def kill_all() -> None:
-    """End the reaper, which kills every session and removes every folder that is left."""
-    if _reaper.cache_info().currsize:
-        _reaper().close()
-        _reaper.cache_clear()
-
-
-def remove_at_exit(folder: str, wanted: bool) -> None:
-    """Tell the reaper to remove a folder after our death, or to forget it."""
-    if wanted or _reaper.cache_info().currsize:
-        _reaper().tell(f"{'+' if wanted else '-'}/{os.fsencode(os.path.abspath(folder)).hex()}")
-
-
 def cores() -> int:
     """Return how many cores this process may use. macOS has no affinity."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class _Reaper:
-    """Our end of the process that runs `reaper.py`."""
-
-    def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
-        atexit.register(self.close)
-
-    def tell(self, line: int | str) -> None:
-        assert self._process.stdin
-        with suppress(BrokenPipeError, ValueError):
-            self._process.stdin.write(f"{line}\n".encode())
-
-    def close(self) -> None:
-        assert self._process.stdin
-        atexit.unregister(self.close)
-        self._process.stdin.close()
-        # A fork of this process may hold the pipe open.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(2)
-
-
-@cache
-def _reaper() -> _Reaper:
-    """Start the reaper on first use. It watches for the death of this process, so one is enough."""
-    return _Reaper()

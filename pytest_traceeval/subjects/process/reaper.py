@@ -1,4 +1,4 @@
-"""Killing a session: a program with every process that it started.
+"""Killing a POSIX session: a program with every process that it started.
 
 This file also runs as a script, the reaper, which kills our sessions if we die without doing so. Each line
 of its stdin is a session to watch, or with a minus sign one to forget. A sign, a slash and a path in hex
@@ -56,9 +56,10 @@ def _serve() -> None:
     for leader in watched - folders:
         kill_session(int(leader))
     for folder in folders:
-        import shutil
+        import runpy
 
-        shutil.rmtree(bytes.fromhex(folder[1:]), ignore_errors=True)
+        disk = runpy.run_path(os.path.join(os.path.dirname(__file__), "disk.py"))
+        disk["remove_tree"](os.fsdecode(bytes.fromhex(folder[1:])))
 
 
 if __name__ == "__main__":

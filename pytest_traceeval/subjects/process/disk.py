@@ -1,0 +1,147 @@
+"""What differs between systems in files and their paths."""
+
+import errno
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+_WINDOWS = sys.platform == "win32"
+HAS_MODES = not _WINDOWS
+"""Whether a file has an executable bit."""
+# Past this many files, one sync of the disk is quicker than one for each.
+_SYNC_EACH = 200
+# Windows cannot change a file that is open, as one is for a moment in a virus scanner or another worker.
+_PAUSES = (0, 0.05, 0.2, 0.5, 1) if _WINDOWS else ()
+
+
+def changed_at(facts: os.stat_result) -> int:
+    """Return when a file last changed. On POSIX this time cannot be set back, as `cp -p` and `rsync` do."""
+    return max(facts.st_ctime_ns, facts.st_mtime_ns) if _WINDOWS else facts.st_ctime_ns
+
+
+def is_executable(facts: os.stat_result) -> bool:
+    """Whether a file has its executable bit. On Windows, Python makes one up from the name's ending."""
+    return HAS_MODES and bool(facts.st_mode & stat.S_IXUSR)
+
+
+def replace(source: Path | str, target: Path) -> None:
+    """Rename a file over another, even a read-only one."""
+    _patiently(lambda: os.replace(source, target), target)
+
+
+def unlink(path: Path | str) -> None:
+    """Delete a file, even a read-only one."""
+    _patiently(lambda: os.unlink(path), path)
+
+
+def remove_tree(folder: Path | str) -> None:
+    """Delete as much of a folder as can be, with read-only files such as git's."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if _WINDOWS and os.path.isdir(folder):
+        # This goes through no link or junction, which `os.walk` would.
+        def again(remove: Callable[[str], object], path: str, _: object) -> None:
+            if remove in (os.unlink, os.rmdir):
+                _patiently(lambda: remove(path), path)
+
+        with suppress(OSError):
+            shutil.rmtree(folder, onerror=again)
+
+
+def check_changeable(path: Path) -> None:
+    """Raise OSError if Windows would refuse to write or delete the file: it is open, or its path too long."""
+    if sys.platform == "win32":
+        import _winapi
+        import ctypes
+
+        whole = os.path.abspath(path)
+        if len(whole) >= 260 or len(os.path.dirname(whole)) >= 248:
+            allowed = getattr(ctypes.windll.ntdll, "RtlAreLongPathsEnabled", lambda: 0)() & 0xFF
+            if not allowed:
+                cause = "a path in it is too long; turn on Windows's long paths, or move the project up"
+                raise OSError(errno.ENAMETOOLONG, cause, whole)
+
+        def open_alone() -> None:
+            access = _winapi.GENERIC_READ
+            _winapi.CloseHandle(_winapi.CreateFile(whole, access, 0, 0, _winapi.OPEN_EXISTING, 0, 0))
+
+        try:
+            if os.path.isfile(whole):
+                _patiently(open_alone)
+        except PermissionError:
+            raise PermissionError(errno.EACCES, f"{path.name} is open in another program", whole) from None
+
+
+def sync(paths: Collection[Path]) -> None:
+    """Have these files and folders written to the disk. Windows can do so only for a writable file."""
+    if sys.platform != "win32" and len(paths) > _SYNC_EACH:
+        os.sync()
+        return
+    for path in paths:
+        if _WINDOWS and not (path.is_file() and os.access(path, os.W_OK)):
+            continue
+        descriptor = os.open(path, os.O_RDWR if _WINDOWS else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # Some file systems cannot sync a folder.
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def with_slashes(text: str, folders: tuple[str, ...]) -> str:
+    """Respell each path in the text that starts at one of the folders, which are written with slashes.
+
+    On Windows such a path may have backslashes, doubled ones as in JSON, and letters in either case.
+    """
+    if not (_WINDOWS and folders):
+        return text
+    pattern, spellings = _windows_paths(folders)
+
+    def respell(found: re.Match[str]) -> str:
+        assert found.lastindex
+        folder, separator = spellings[found.lastindex - 1]
+        return folder + found[found.lastindex].replace(separator, "/")
+
+    return pattern.sub(respell, text)
+
+
+def bytes_with_slashes(data: bytes, folders: tuple[str, ...]) -> bytes:
+    """Do as `with_slashes` does, in UTF-8 that may have other bytes among it."""
+    if not _WINDOWS:
+        return data
+    return with_slashes(data.decode("utf-8", "surrogateescape"), folders).encode("utf-8", "surrogateescape")
+
+
+@lru_cache
+def _windows_paths(folders: tuple[str, ...]) -> tuple[re.Pattern[str], list[tuple[str, str]]]:
+    """Return a pattern with a group for what follows each spelling, and each one's folder and separator."""
+    spellings = [
+        (one, mark) for one in sorted(folders, key=len, reverse=True) for mark in ("\\", "\\\\", "/")
+    ]
+    either = (
+        rf"{re.escape(one.replace('/', mark))}(?![\w-])((?:{re.escape(mark)}[^\s\\:*?\"'<>|]*)*)"
+        for one, mark in spellings
+    )
+    return re.compile("|".join(either), re.IGNORECASE), spellings
+
+
+def _patiently(change: Callable[[], object], path: Path | str | None = None) -> None:
+    """Make the change. If Windows refuses, make the file at `path` writable, and try again for a while."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        with suppress(OSError):
+            if path and not os.path.islink(path):
+                os.chmod(path, stat.S_IWRITE)
+        time.sleep(pause)
+    change()
