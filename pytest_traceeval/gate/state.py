@@ -12,7 +12,6 @@ from ..suites.reading.catalog import Catalog
 from ..suites.suite import Suite
 from .baselines.choice import Baselines
 from .baselines.golden import golden_run
-from .baselines.live import LiveBaseline
 from .baselines.rules import Rules
 from .baselines.spans import span_run
 from .options import Options
@@ -57,8 +56,7 @@ class OpenSuite:
         self.recovered = self.store.recover()
         """What became of a write that was interrupted, if there was one."""
         self.baselines = Baselines(self.cases, self.store, options)
-        against = self.baselines.against
-        self.versions = against.versions if isinstance(against, LiveBaseline) else versions_of(suite, options)
+        self.versions = self.baselines.live.versions if self.baselines.live else versions_of(suite, options)
         self.rules = Rules(self.baselines, options)
         self.at_base: OpenSuite | None = None
         """This suite under the git base's settings, once a second opinion has opened it."""

@@ -17,7 +17,7 @@ from ..values.text.one_line import count
 from .journal import holds
 from .real_files import exact_bytes
 from .run import Batch, ProjectRun
-from .stored import WHOLE, Stored, invalid_snapshot
+from .stored import TEXT_OR_BYTES, WHOLE, Stored, invalid_snapshot
 
 # The rest of a command's output, where its golden file holds only stdout.
 BESIDE_STDOUT: dict[str, dict[str, Json]] = {
@@ -52,7 +52,7 @@ class GoldenFiles(ABC):
 
     @abstractmethod
     def form(self, key: str) -> str | None:
-        """Return "value" or "text", as the ledger has it. Empty if it does not say, None for a new key."""
+        """Return the ledger's "value", "text" or "bytes". Empty if it does not say, None for a new key."""
 
     @abstractmethod
     def read(self, path: Path) -> bytes | None:
@@ -98,14 +98,15 @@ class GoldenRun(ProjectRun):
             )
             return replace(stored, format=WHOLE - lacks_modes)
         if verbatim is None:
-            return stored
+            form = "" if self._beside_stdout else self._golden.form(key)
+            return replace(stored, form=form) if form in TEXT_OR_BYTES else stored
         if not (form := self._golden.form(key)):
             # Whoever wrote it, an earlier version or the user, had only lists to write for an array.
             stored = replace(stored, format=WHOLE - 1)
         if form is None:
             # A file in the very layout in which we write a value is one, until an approval says otherwise.
             form = "value" if isinstance(output, dict | list) and data == indented(output) else ""
-        if form == "text":
+        if form in TEXT_OR_BYTES:
             return replace(stored, output=verbatim, hashed_as=digest(output), form=form)
         return replace(stored, verbatim=None if form else verbatim, form=form)
 
@@ -140,15 +141,16 @@ class GoldenRun(ProjectRun):
         return self._golden.show(self._path(key))
 
     def as_held(self, stored: Stored) -> Stored:
-        """Bytes that are valid UTF-8 are read back from a golden file as text."""
+        """Bytes that are valid UTF-8 are read back from a golden file as text, so `form` tells them."""
         path = self._path(stored.key)
+        form = "bytes" if isinstance(stored.output, Blob) or stored.form == "bytes" else "text"
         raw = stored.raw and replace(stored.raw, output=self._as_read(stored.raw.output, path))
         stored = replace(
             stored, output=self._as_read(stored.output, path), raw=raw, as_text=False, hashed_as=""
         )
-        if _holds_json(path) and not self._beside_stdout:
+        if not self._beside_stdout:
             is_text = isinstance(stored.output, str | Blob) and not self._is_json_string(stored.output, path)
-            stored = replace(stored, form="text" if is_text else "value")
+            stored = replace(stored, form=form if is_text else "value")
         if (self._beside_stdout or _holds_json(path)) and (data := self._write(stored, path)) is not None:
             read_back = self._read(data, path)[0]
             if not same(read_back, stored.output):

@@ -12,6 +12,8 @@ from ..values.reading import Unreadable
 WHOLE = 3
 """The format of a new output. Earlier ones lack executable bits, empty folders and the types of arrays."""
 
+TEXT_OR_BYTES = frozenset({"text", "bytes"})
+
 
 @dataclass(frozen=True, slots=True)
 class Raw:
@@ -39,7 +41,7 @@ class Stored:
     verbatim: str | Blob | None = None
     """The text of the `.json` golden file that `output` was read from, if it may stand for either."""
     form: str = ""
-    """Whether its `.json` golden file holds a "value" or "text", where that is known."""
+    """Whether its golden file holds a "value", "text" or "bytes", where that is known."""
     flaw: str = ""
     """Why its golden file could not be read as JSON or as text."""
     hashed_as: str = ""
@@ -64,6 +66,9 @@ class Stored:
 
     def facing(self, other: "Stored") -> "Stored":
         """Return the form to compare with `other`, which supplies what this one has not recorded."""
+        is_text = isinstance(self.output, str) and self.output == other.output and not other.parsed
+        if is_text and {self.form, other.form} == TEXT_OR_BYTES:
+            return replace(self, output={f"<as {self.form}>": self.output}, hashed_as=self.output_hash)
         if self.format < WHOLE == other.format and not self.failure:
             whole = (with_modes_of if self.lacks_modes else typed_like)(self.output, other.output)
             if whole != self.output:

@@ -15,6 +15,8 @@ _NAMES_AN_ERROR = re.compile(
 )
 _SIGN = re.compile(
     rf"(?:Uncaught |Exception in thread \S+ java\.lang\.)?(?:{_PYTHON}|{_ELSEWHERE})\b"
+    # JavaScript's JSON.parse refuses its input with a SyntaxError.
+    r"(?!: .*(?:in JSON at|after JSON at|valid JSON|JSON input))"
     rf"|.* \((?:{_PYTHON}|{_ELSEWHERE})\)$"
     # A server may pass on an exception's message without its class.
     r"|(?:name '\w+'|\w+) is not defined|cannot access local variable|No module named |cannot import name "

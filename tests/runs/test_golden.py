@@ -371,3 +371,12 @@ def test_a_golden_file_that_cannot_be_read_is_named_as_the_cause(project, body, 
     one_case(project, body, golden, settings)
     assert cause in run(project).finding("in/a", "unapproved-change")["message"]
     assert (run(project, *UPDATE).ret, run(project).ret) == (0, 0)
+
+
+@pytest.mark.parametrize(("old", "new"), [("'ab'", "b'ab'"), ("b'ab'", "'ab'")])
+def test_text_and_its_bytes_differ_once_an_approval_has_told_which_it_is(project, old, new):
+    one_case(project, f"return {old}", b"")
+    assert run(project, *UPDATE).ret == 0
+    project.subject(f"return {new}")
+    assert run(project).failing == {"in/a": CHANGED}
+    assert (run(project, *UPDATE).ret, run(project).ret) == (0, 0)

@@ -19,6 +19,9 @@ CASES = {"x.json": [{"id": f"k{n}", "input": n} for n in range(8)]}
         ("data.txt", "data", False),
         ("src/new.rs", "fn main() {}", True),
         ("tool", "#!/bin/sh", True),
+        ("src/templates/page.html", "<p>", True),
+        ("src/run.log", "", False),
+        ("reports/junit.xml", "<a/>", False),
         ("junit.xml", "<a/>", False),
         ("VERDICT.md", "# traceeval: failed\n", False),
         ("snapshots/s/approved/a.json", "{}", False),
@@ -26,7 +29,7 @@ CASES = {"x.json": [{"id": f"k{n}", "input": n} for n in range(8)]}
     ],
 )
 def test_what_changes_the_stamp(project, monkeypatch, name, content, counts):
-    for file in ("data.txt", "VERDICT.md", "snapshots/s/approved/a.json"):
+    for file in ("data.txt", "src/old.c", "VERDICT.md", "snapshots/s/approved/a.json"):
         os.utime(project.write(file, "data"), (1, 1))
     checkout = Checkout(project, monkeypatch).commit()
     (project.path / name).unlink() if content is None else project.write(name, content)

@@ -86,6 +86,7 @@ def test_check_call_raises_it_in_the_test(project):
         ("AttributeError: x\n\nDuring handling of the above exception:\n\nValueError: bad input", False),
         ("a.rb:1:in `<main>': bad input (ArgumentError)", False),
         ("Error: bad input\n    at f (/a.js:1:1)", False),
+        ("SyntaxError: Unexpected end of JSON input\n    at JSON.parse (<anonymous>)", False),
         ("mylang.NameError: x", False),
         ("line 3: unexpected token", False),
     ],

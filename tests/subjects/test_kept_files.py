@@ -88,3 +88,18 @@ def test_after_a_kill_the_next_session_says_where_the_input_is(project):
     assert (run.ret, (copy / file.name).read_text()) == (1, "badly  spaced")
     shutil.rmtree(copy)
     assert project.run().ret == 0
+
+
+def test_a_cli_command_gets_copies_of_the_neighbours_that_its_input_names(project):
+    files = {"a.in": "include parts/b.txt", "parts/b.txt": "import ../c", "c.in": "end", "other.txt": ""}
+    script = "cat a.in parts/b.txt c.in; ls; echo formatted > c.in"
+    subject = f'[subjects.c]\nio = "cli"\ncommand = ["sh", "-c", "{script}"]'
+    project.write(
+        "cases/s/traceeval.toml", f'repeat = 1\nfiles = "in/a.in"\nfields.input = "$file"\n{subject}'
+    )
+    for name, text in files.items():
+        project.write(f"cases/s/in/{name}", text + "\n")
+    before = state(project)
+    project.approve()
+    (printed,) = (data for name, data in project.tree().items() if b"include parts" in data)
+    assert (b"end" in printed, b"other.txt" in printed, state(project)) == (True, False, before)

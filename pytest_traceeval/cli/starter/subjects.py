@@ -136,7 +136,7 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
     elif names_file:
         form = "$file"
         told.append(
-            "{file} is a copy in an empty folder. If it needs its neighbours, make each case a folder."
+            "{file} is a copy, beside the neighbours that it names. For others, make each case a folder."
         )
     else:
         form = "$text"

@@ -125,7 +125,10 @@ class Review:
                 f"{opened.suite.shown} has changed since these outputs were made. Run pytest again."
             )
         if not self._imported and not self.has_same_code:
-            raise TraceevalError("the code has changed since these outputs were made. Run pytest again.")
+            raise TraceevalError(
+                "the code has changed since these outputs were made. Run pytest again. "
+                "If a run writes files in the project, have git ignore them."
+            )
         opened.options = replace(opened.options, reason=reason)
         results = [
             self._with_text(result) if result.key in keys else replace(result, proposal=None)

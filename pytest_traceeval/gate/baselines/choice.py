@@ -29,22 +29,25 @@ class Baselines:
         self.store = store
         self._options = options
         self.approved = StoredRun(store.approved, cases, store)
-        self.committed = LastCommitted(store, cases.suite)
+        self.committed = LastCommitted(store, cases)
         self._opened: dict[str, Baseline] = {APPROVED: self.approved}
         name = self._name_of_against(options)
-        if is_live(name):
-            self._opened[name] = LiveBaseline(name, cases.suite, options)
         self.against = self[name]
         """What everything outside the scope must equal."""
         self.git_base = self.against if isinstance(self.against, GitBase) else None
         """The merge base, if the session is under the git gate."""
-        self.frozen = self._frozen_of_scope(options)
+        beside = self._beside_git(options)
+        self.frozen = beside if isinstance(beside, StoredRun) else None
         """The frozen run that the suite's [scope] names, where the git gate is `against`. Both bind."""
+        self.live = next((one for one in (self.against, beside) if isinstance(one, LiveBaseline)), None)
+        """The other version that is called: `against`, or the one that [scope] names beside the git gate."""
 
     def __getitem__(self, name: str) -> Baseline:
         if name not in self._opened:
             if is_git(name):
                 self._opened[name] = GitBase(self.store.base(name), self.cases, self.store, self._options)
+            elif is_live(name):
+                self._opened[name] = LiveBaseline(name, self.cases.suite, self._options)
             else:
                 self._opened[name] = StoredRun(self.store.frozen(name), self.cases, self.store)
         return self._opened[name]
@@ -62,14 +65,16 @@ class Baselines:
             return self.against.name, stored
         return APPROVED, self.approved.find(case)
 
-    def _frozen_of_scope(self, options: Options) -> Baseline | None:
+    def _beside_git(self, options: Options) -> Baseline | None:
         scope = self.cases.suite.scope
         if not (scope and self.git_base and is_git(options.against)) or options.scope:
             return None
         name = scope.against
         # A revert restores the previous change's [scope] too, which was not written for the revert.
-        if name in (APPROVED, options.freeze) or is_git(name) or is_live(name) or self.git_base.is_reverted:
+        if name in (APPROVED, options.freeze) or is_git(name) or self.git_base.is_reverted:
             return None
+        if is_live(name) and not has_version(self.cases.suite, name, options):
+            raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")
         return self[name]
 
     def _name_of_against(self, options: Options) -> str:

@@ -1,4 +1,4 @@
-"""What git remembers of a case's golden file once that is deleted. The ledger may never have known it."""
+"""What git remembers of a case that the ledger may never have known: its golden file, or its expectation."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -11,17 +11,18 @@ from ...runs.git.tree import Tree
 from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.case import Case
+from ...suites.cases import Cases
 from ...suites.reading.listing import golden_folder
-from ...suites.suite import Suite
+from ..branch.base_settings import BaseSettings
 from .baseline import Baseline
 
 
 class LastCommitted(Baseline):
     """Each golden file as the last commit that had it."""
 
-    def __init__(self, store: Store, suite: Suite) -> None:
+    def __init__(self, store: Store, cases: Cases) -> None:
         super().__init__(f"{PREFIX}HEAD")
-        self._store, self._suite = store, suite
+        self._store, self._cases, self._suite = store, cases, cases.suite
 
     def find(self, case: Case) -> Stored | None:
         """Return nothing outside git, or if the case went together with its file and has come back."""
@@ -35,6 +36,19 @@ class LastCommitted(Baseline):
             if step and Tree(head.top, step.commit).has(case.file):
                 return self._store.run(PREFIX + step.parents[0]).get(case.key)
         return None
+
+    def with_old_expectation(self, case: Case) -> Case | None:
+        """Return the case as HEAD has it, if it had another expectation there."""
+        with suppress(TraceevalError):
+            old = self._settings.case(case) if self._settings else case
+            if old.expectation and repr(old.expectation) != repr(case.expectation):
+                return old
+        return None
+
+    @cached_property
+    def _settings(self) -> BaseSettings | None:
+        bases = self._store.bases() if self._suite.own_folder else []
+        return BaseSettings(bases[-1], self._cases, {}) if bases else None
 
     @cached_property
     def _head(self) -> Tree | None:

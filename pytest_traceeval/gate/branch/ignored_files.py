@@ -20,7 +20,7 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
     here = set(_written(opened, results)) if wrote or gated else set()
     rules = git.ignored(sorted({*here, *_lost(opened, results)}))
     # Where the suite is ignored too, none of it is meant for git.
-    if not rules or git.ignored([opened.suite.path]):
+    if not rules or git.ignored([opened.suite.path], personal=False):
         return
     names = [project.show(path) for path in rules]
     added = names if len(names) <= _MOST_FILES else sorted({posixpath.dirname(name) for name in names})
@@ -30,7 +30,8 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
         f"A .gitignore rule keeps {count(len(rules), 'approved file')} out of every commit:",
         tuple(f"{name}   {rule}" for name, rule in zip(names, rules.values(), strict=True)),
         f"Correct the rule, or add them{where}: `git add --force {command_line(added)}`",
-        fails=gated and not wrote,
+        # A rule in the user's own settings is no fault of the branch's.
+        fails=gated and not wrote and bool(git.ignored(list(rules), personal=False)),
     )
 
 

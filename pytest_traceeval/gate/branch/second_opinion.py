@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...checks.answers import describe
 from ...checks.approved import check_approved
-from ...checks.leakage import NEVER, forbidden
+from ...checks.leakage import NEVER, Bound, forbidden
 from ...checks.noise import margins, sift
 from ...errors import TraceevalError
 from ...findings import LEAK, WEAKENED, Finding, Rejected
@@ -128,20 +128,9 @@ class SecondOpinion:
 
     def leak(self, case: Case, old: Case, then: Result) -> Finding | None:
         """Report a miss of the base's expectation that the scope forbids. `then` is the result of `old`."""
-        missed = [one for one in then.findings if one.fails and one.name in _MISSES]
         held = Stored(self.settings.key(case), case.input_hash, None)
         bound = self._opened.rules.bound(case, self._against.name, held)
-        if not (old.expectation and missed and bound) or then.outcome != "failed":
-            return None
-        if isinstance(old.expectation, OneOf) and then.stored and not then.stored.failure:
-            suite = self.then.suite
-            allowed = margins(suite.tolerance, then.stored.output)
-            for value in old.expectation.values:
-                beyond = forbidden(clean(suite, as_returned(suite, value)), then.stored.output, bound)
-                if all(one.gap <= allowed(one) for one in beyond):
-                    return None
-        what = f"it no longer meets the expectation that it has in {self._against.name}:"
-        return bound.leak(what, details=(missed[0].message, *missed[0].details), paths=missed[0].paths)
+        return missed_expectation(self.settings.suite, self._against.name, old, then, bound)
 
     def report(
         self,
@@ -259,6 +248,23 @@ class SecondOpinion:
             if key in after.dropped and key not in before.dropped:
                 return True
         return False
+
+
+def missed_expectation(
+    suite: Suite, run: str, old: Case, then: Result, bound: Bound | None
+) -> Finding | None:
+    """Report a miss of `old`'s expectation in `run`, if `bound` forbids it. `then` is the result of `old`."""
+    missed = [one for one in then.findings if one.fails and one.name in _MISSES]
+    if not (old.expectation and missed and bound) or then.outcome != "failed":
+        return None
+    if isinstance(old.expectation, OneOf) and then.stored and not then.stored.failure:
+        allowed = margins(suite.tolerance, then.stored.output)
+        for value in old.expectation.values:
+            beyond = forbidden(clean(suite, as_returned(suite, value)), then.stored.output, bound)
+            if all(one.gap <= allowed(one) for one in beyond):
+                return None
+    what = f"it no longer meets the expectation that it has in {run}:"
+    return bound.leak(what, details=(missed[0].message, *missed[0].details), paths=missed[0].paths)
 
 
 def unusable(error: TraceevalError) -> Finding:

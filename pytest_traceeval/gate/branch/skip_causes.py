@@ -2,9 +2,9 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from ...versions.checkout import Checkout
@@ -55,8 +55,16 @@ class Causes:
                 source = (top / name).read_bytes()
                 if b"skip" in source or b"xfail" in source:
                     module = ast.parse(source)
-                    found.update(_with_definitions(module, one) for one in _calls_with(module, reason, []))
+                    calls = _calls_with(module, reason, [])
+                    found.update(_with_definitions(module, one, partial(self._modules, top)) for one in calls)
         return found
+
+    def _modules(self, top: Path, name: str) -> Iterator[ast.Module]:
+        """Yield each of the project's modules that has this name, in any package."""
+        for file in self._checkout.names:
+            if f"/{file}".endswith((f"/{name}.py", f"/{name}/__init__.py")):
+                with suppress(OSError, SyntaxError, ValueError):
+                    yield ast.parse((top / file).read_bytes())
 
 
 def _calls_with(node: ast.AST, reason: str, conditions: list[ast.AST]) -> Iterator[list[ast.AST]]:
@@ -72,19 +80,40 @@ def _calls_with(node: ast.AST, reason: str, conditions: list[ast.AST]) -> Iterat
         yield from _calls_with(child, reason, conditions)
 
 
-def _with_definitions(module: ast.Module, parts: list[ast.AST]) -> str:
-    """Return the code as text, with each of the module's statements that define a name which it uses."""
+def _with_definitions(
+    module: ast.Module, parts: list[ast.AST], modules: Callable[[str], Iterator[ast.Module]]
+) -> str:
+    """Return the code as text, with each statement that defines a name which it uses, through imports too."""
     defining: dict[str, list[ast.AST]] = defaultdict(list)
-    for statement in module.body:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            defining[statement.name].append(statement)
-        else:
-            for name in _names(statement, ast.Store):
-                defining[name].append(statement)
+    imported: dict[str, list[str]] = defaultdict(list)
+    used: dict[str, None] = {}
+    followed = set()
+
+    def learn(module: ast.Module) -> None:
+        for statement in module.body:
+            if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                defining[statement.name].append(statement)
+            else:
+                for name in _names(statement, ast.Store):
+                    defining[name].append(statement)
+        for node in ast.walk(module):
+            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                path = [*(getattr(node, "module", "") or "").split("."), *alias.name.split(".")]
+                imported[alias.asname or alias.name.partition(".")[0]] += path
+
+    learn(module)
     for part in parts:
-        parts += (one for name in _names(part, ast.Load) for one in defining.pop(name, ()))
+        used |= dict.fromkeys(["*", *_names(part, ast.Load)])
+        while waiting := [name for name in used if name in imported]:
+            for name in (one for alias in waiting for one in imported.pop(alias) if one not in followed):
+                followed.add(name)
+                used[name] = None
+                for other in modules(name):
+                    learn(other)
+        parts += (one for name in used for one in defining.pop(name, ()))
     return " ".join(map(ast.dump, parts))
 
 
 def _names(node: ast.AST, use: type) -> list[str]:
-    return [one.id for one in ast.walk(node) if isinstance(one, ast.Name) and isinstance(one.ctx, use)]
+    named = (one for one in ast.walk(node) if isinstance(one, ast.Name | ast.Attribute))
+    return [one.id if isinstance(one, ast.Name) else one.attr for one in named if isinstance(one.ctx, use)]

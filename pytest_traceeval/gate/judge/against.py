@@ -45,7 +45,7 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
                 _live(opened, against, case, now, found)
             return found
         if rules.preserve or rules.membership or opened.baselines.git_base:
-            for check in (_preserve, _scope, _frozen, _stored_since, _recorded_since):
+            for check in (_preserve, _scope, _frozen, _live_too, _stored_since, _recorded_since):
                 if not found.leaks:
                     found.findings.extend(check(opened, case, now))
         answered = not now.failure or (
@@ -138,6 +138,15 @@ def _frozen(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     frozen = opened.baselines.frozen
     if frozen and (held := frozen.find(case)) and (bound := opened.rules.bound(case, frozen.name, held)):
         yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
+
+
+def _live_too(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
+    """Hold the case to the version that [scope] names. Review and a second opinion call no version."""
+    if opened.baselines.live and opened.baselines.live.ask:
+        try:
+            yield from (finding for finding in check_live(opened, case, now) if finding.fails)
+        except Rejected as rejected:
+            yield rejected.finding
 
 
 def _last_approved(opened: OpenSuite, case: Case) -> str | None:

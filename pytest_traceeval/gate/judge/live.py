@@ -97,7 +97,8 @@ class OtherVersion:
 
 def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     """Hold today's output to the live baseline's. Raises Rejected if that cannot be run at all."""
-    against, rules = opened.baselines.against, opened.rules
+    against, rules = opened.baselines.live, opened.rules
+    assert against
     bound = rules.bound(case, against.name)
     may_change = rules.membership is not None and bound is None
     try:

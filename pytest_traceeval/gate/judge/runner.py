@@ -13,8 +13,7 @@ from ...subjects.opening import open_subject
 from ...subjects.spec import Launch
 from ...suites.case import Case
 from ...values.text.one_line import printable
-from ..baselines.live import LiveBaseline
-from ..branch.second_opinion import second_opinion
+from ..branch.second_opinion import missed_expectation, second_opinion
 from ..cleaning import clean_answer
 from ..outputs import launch_of
 from ..results import Result
@@ -40,11 +39,11 @@ class Runner:
         suite, options = opened.suite, opened.options
         self._launch: Launch | None = None
         self.subject: Subject | None = None
-        against = opened.baselines.against
+        against = opened.baselines.live
         if opened.spec:
             self._launch = launch_of(suite, opened.spec, options)
             here = opened.spec.runs_in_process(asked=options.in_process, debugging=options.debugging)
-            if isinstance(against, LiveBaseline) and not here:
+            if against and not here:
                 self.subject = against.outputs.beside(self._launch, options.session)
             self.subject = self.subject or open_subject(
                 self._launch,
@@ -54,7 +53,7 @@ class Runner:
             )
         self._second_opinion = second_opinion(opened)
         self._former: Runner | None = None
-        self.other = OtherVersion(opened, against) if isinstance(against, LiveBaseline) else None
+        self.other = OtherVersion(opened, against) if against else None
         """What calls a live baseline."""
         self._find_causes: FindCauses | None = None
         if self._launch and opened.can_call and not options.debugging:
@@ -76,9 +75,29 @@ class Runner:
                 return self._second_opinion.run(
                     self.opened, case, subject, attempts, self.run_once, self._run_former
                 )
-            return self.run_once(self.opened, case, subject, attempts)
+            result = self.run_once(self.opened, case, subject, attempts)
+            if result.outcome != "failed" or result.proposal:
+                return self._held_to_commit(case, subject, result)
+            return result
         finally:
             self.opened.baselines.approved.forget(case)
+
+    def _held_to_commit(self, case: Case, subject: Subject | None, result: Result) -> Result:
+        """Hold a case outside the scope to the expectation that it has in the last commit."""
+        opened = self.opened
+        if (old := self._as_committed(case)) is None:
+            return result
+        then, name = self.run_once(opened, old, subject), opened.baselines.committed.name
+        leak = missed_expectation(opened.suite, name, old, then, opened.rules.bound(case, name))
+        if leak is None:
+            return result
+        return replace(result, outcome="failed", findings=(*result.findings, leak), proposal=None)
+
+    def _as_committed(self, case: Case) -> Case | None:
+        # Any other baseline has the case's old output.
+        baselines = self.opened.baselines
+        is_asked = self.opened.rules.membership and baselines.against is baselines.approved
+        return baselines.committed.with_old_expectation(case) if is_asked and not case.problem else None
 
     def run_once(
         self, opened: OpenSuite, case: Case, subject: Subject | None, attempts: Sequence[Result] = ()
@@ -106,7 +125,9 @@ class Runner:
 
     def calls_once(self, case: Case) -> bool:
         """Whether `run` sends the subject at most one request for this case, with the suite's `repeat`."""
-        judged_twice = self._second_opinion and self._second_opinion.changes(case)
+        judged_twice = (self._second_opinion and self._second_opinion.changes(case)) or self._as_committed(
+            case
+        )
         return not (case.settle or case.variants or case.repeat or judged_twice)
 
     def run_order_check(self, key: str) -> Result:

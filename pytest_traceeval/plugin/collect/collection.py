@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from ...errors import TraceevalError
-from ...gate.baselines.live import LiveBaseline
 from ...gate.fixture_suite import FixtureSuite
 from ...gate.judge.runner import Runner
 from ...gate.start.admission import admit
@@ -158,7 +157,7 @@ class Collection:
                 collected.selected.setdefault(item.runner.opened.suite.name, {})[item.nodeid] = item.key
             elif collected.checking is not None and self._checks(item):
                 collected.checking.append(item.nodeid)
-        if self.tests_suite and isinstance(against := self.tests_suite.baselines.against, LiveBaseline):
+        if self.tests_suite and (against := self.tests_suite.baselines.live):
             tests, is_worker = list(filter(self._checks, session.items)), hasattr(self._config, "workerinput")
             self._config.pluginmanager.register(BaselineSessions(against.outputs, tests, by_file=is_worker))
         for item in set(self._items).difference(session.items):

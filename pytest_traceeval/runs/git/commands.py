@@ -104,14 +104,18 @@ def untracked_and_ignored(folder: Path) -> list[Path]:
     return [folder / name for name in names]
 
 
-def ignored(paths: Collection[Path]) -> dict[Path, str]:
-    """Return those of the files, which need not exist, that `git add` would pass over, each with the rule."""
+def ignored(paths: Collection[Path], *, personal: bool = True) -> dict[Path, str]:
+    """Return those of the files, which need not exist, that `git add` would pass over, each with the rule.
+
+    Without `personal`, only the project's .gitignore files count.
+    """
     if not paths:
         return {}
     start = _nearest(Path(os.path.commonpath(list(paths))))
     stdin = b"".join(os.fsencode(f"./{path.relative_to(start)}\0") for path in paths)
-    fields = _fields(start, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
-    rows = zip(*[iter(fields)] * 4, strict=True)
+    settings = () if personal else ("-c", f"core.excludesFile={os.devnull}")
+    fields = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
+    rows = (row for row in zip(*[iter(fields)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))
     return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}
 
 

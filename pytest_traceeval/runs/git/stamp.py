@@ -1,8 +1,10 @@
 """A stamp of the code that earned a verdict: the commit, and a hash of what the working tree changes."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TypedDict
@@ -14,10 +16,11 @@ from ..journal import fingerprint
 from . import commands as git
 
 _SOURCES = (
-    "py pyx js jsx mjs cjs ts tsx sh rb pl php lua R awk sed jq sql toml "
+    "py pyx js jsx mjs cjs ts tsx sh rb pl php lua R awk sed jq sql toml yaml yml ini cfg csv "
     "c h cc cpp hpp go rs zig hs ml java kt cs swift"
 )
 _ENDINGS = tuple(f".{ending}" for ending in _SOURCES.split())
+_LITTER = re.compile(r"(^|/)(\.|__pycache__/)|(\.log|~)$")
 _MOST_FOLDERS = 2000
 
 
@@ -32,7 +35,8 @@ class Stamp(TypedDict):
 def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp:
     """Stamp the working tree, as changes to `commit` or else to HEAD. Stores and reports are left out.
 
-    Of the files that git does not track, only sources count, since any tool may leave a log or a report.
+    A file that git does not track counts if it is a source, or lies in a folder of the project's. Any tool
+    may leave a log or a report at the top, or in a folder of its own.
     """
     commit = commit or git.head(rootdir)
     try:
@@ -41,7 +45,7 @@ def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp
     except TraceevalError:
         return Stamp(commit=None, changes="unknown")
     stores = snapshots.resolve()
-    names = {*old, *(name for name in untracked if _is_source(top, name))}
+    names = {*old, *_of_the_project(top, rootdir.resolve(), untracked)}
     names = {name for name in names if not ((top / name).is_relative_to(stores) or is_report(top / name))}
     # As git would store them, so that a file which was only touched or checked out with CRLF is no change.
     files = [name for name in names if commit and os.path.isfile(top / name) and "\n" not in name]
@@ -88,11 +92,27 @@ def _is_installed(folder: Path) -> bool:
     return folder.name[0] == "." or folder.name == "node_modules" or os.path.exists(folder / "pyvenv.cfg")
 
 
+def _of_the_project(top: Path, rootdir: Path, untracked: list[str]) -> list[str]:
+    @cache
+    def is_ours(folder: Path) -> bool:
+        return folder == top or (not _is_installed(folder) and is_ours(folder.parent))
+
+    def outermost(name: str) -> Path:
+        start = rootdir if (top / name).is_relative_to(rootdir) else top
+        return start / os.path.relpath(top / name, start).partition(os.sep)[0]
+
+    names = [name for name in untracked if is_ours((top / name).parent)]
+    sources = {name for name in names if _is_source(top, name)}
+    if others := [name for name in names if name not in sources and not _LITTER.search(name)]:
+        tracked = (git.ask(top, "ls-files", "-z") or "").split("\0")
+        folders = set(map(outermost, {*sources, *(os.path.dirname(name) for name in tracked)} - {""}))
+        sources.update(name for name in others if outermost(name) in folders)
+    return list(sources)
+
+
 def _is_source(top: Path, name: str) -> bool:
     is_script = False
     if "." not in name.rpartition("/")[2] and os.path.isfile(top / name):
         with suppress(OSError), open(top / name, "rb") as file:
             is_script = file.read(2) == b"#!"
-    if not (is_script or name.endswith(_ENDINGS)):
-        return False
-    return not any(_is_installed(top / above) for above in Path(name).parents[:-1])
+    return is_script or name.endswith(_ENDINGS)

@@ -1,7 +1,10 @@
 """The input of a subject with `io = "cli"`: what one call is to start with."""
 
+import os
 import posixpath
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from ..spec import SubjectSpec
 from .command import is_of_groups, stdin_of
 
 _PARTS = ("args", "stdin", "files", "env")
+_PATH = re.compile(r"[\w./@+-]+")
 FORM = '{"args": [...], "stdin": "...", "files": {"a.txt": "..."}, "env": {...}}'
 
 
@@ -39,9 +43,8 @@ def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
             )
         name = request.file.name
         word = f"./{name}" if name.startswith("-") else name
-        return CliInput(
-            () if names_file else (word,), files={name: request.file}, placeholders={"file": word}
-        )
+        copies = _with_neighbours(request.file, limits)
+        return CliInput(() if names_file else (word,), files=copies, placeholders={"file": word})
     if isinstance(request.input, str) or is_of_groups(request.input):
         text, groups = stdin_of(request.input, spec)
         name = "input" + (request.file.suffix if request.file else "")
@@ -58,6 +61,25 @@ def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
     stdin = _bytes(_part(given, "stdin", str, "text"), "`stdin`")
     files = _files(_part(given, "files", dict, "an object"), limits.files)
     return CliInput(args, stdin, files, _env(_part(given, "env", dict, "an object")))
+
+
+def _with_neighbours(file: Path, limits: Limits) -> dict[str, Path]:
+    """Return the file, and each in or below its folder that it names, as an include or an import does."""
+    files, waiting = {file.name: file}, [file.name]
+    for name in waiting:
+        with suppress(OSError):
+            folder, text = posixpath.dirname(name), files[name].read_bytes()
+            near = {"", *(one.partition(".")[0] for one in os.listdir(files[name].parent))}
+            words = set() if b"\0" in text else set(_PATH.findall(text.decode("utf-8", "replace")))
+            for word in sorted(one for one in words if re.split("[./]", one.removeprefix("./"))[0] in near):
+                for other in (
+                    posixpath.normpath(posixpath.join(folder, word + end)) for end in ("", file.suffix)
+                ):
+                    is_new = other not in files and not other.startswith(("../", "/"))
+                    if is_new and len(files) < limits.files and os.path.isfile(file.parent / other):
+                        files[other] = file.parent / other
+                        waiting.append(other)
+    return files
 
 
 def _part(given: dict[str, Json], name: str, sort: type, in_words: str) -> Json:

@@ -257,3 +257,14 @@ def test_a_skip_that_an_imported_module_switches_on_is_new(approved, repo, files
     repo.land()
     switch(True, "\ndef unrelated(text): return text.skip_spaces()")
     assert approved.run(GATE).ret == 0
+
+
+@pytest.mark.slow(sample=1)
+@pytest.mark.parametrize("use", ["from tools import off as no", "import tools; no = tools.off"])
+def test_a_skip_is_new_if_the_branch_changed_its_condition_in_another_file(approved, repo, use):
+    here = str(repo.path).encode().hex()
+    approved.write("tools.py", f"import os\ndef off(): return os.getcwd().encode().hex() != {here!r}")
+    write_test(approved, 1, f"{use}\n@pytest.mark.skipif(no(), reason='a')")
+    repo.land()
+    approved.write("tools.py", "def off(): return True")
+    assert approved.run(GATE).of_suites == [WEAKENED]

@@ -166,3 +166,35 @@ def test_an_earlier_release_s_store_agrees_with_its_ledger(project, repo, stored
     repo.commit()
     run = project.run(GATE)
     assert run.ret == 0 and "base-is-head" in run.out, run.out
+
+
+@pytest.mark.parametrize("against", ["code:main", "subject:old"])
+def test_the_scope_s_other_version_binds_beside_the_base(project, repo, against):
+    scope = f'[scope]\nagainst = "{against}"\ncases = ["a"]\n[subjects.old]\npython = "builtins:abs"'
+    files = {"a.json": {"input": 1}, "b.json": {"input": 2}}
+    project.suite(files=files, settings=f'snapshot = false\nsubject = "candidate"\n{scope}')
+    repo.branch()
+    project.subject("return -x")
+    assert project.run(GATE).failing == {"b": [LEAK]}
+
+
+@pytest.mark.parametrize(
+    ("scope", "failing"), [("flat/a", {"flat/e": [LEAK]}), ("flat/e", {}), ("path:$.v", {})]
+)
+def test_a_plain_session_holds_an_expectation_to_the_last_commit(scene, repo, scope, failing):
+    scene.edit("flat/e", expected={"of": "flat/e", "v": 1})
+    repo.commit()
+    scene.edit("flat/e", expected=changed("flat/e"))
+    scene.change("flat/e")
+    assert scene.run(f"--traceeval-scope={scope}").failing == failing
+
+
+@pytest.mark.parametrize(("rules", "ret"), [(".git/info/exclude", 0), (".git/mine", 0), (".gitignore", 1)])
+def test_only_the_projects_own_rule_to_ignore_a_snapshot_fails_the_gate(scene, repo, rules, ret):
+    repo.git("config", "core.excludesFile", repo.path / ".git/mine")
+    scene.project.write("snapshots/s/.gitignore", "/.lock\n")
+    repo.land()
+    scene.project.write(rules, "build/\n")
+    scene.edit("build/a")
+    run = scene.approve().run(GATE)
+    assert (run.ret, "ignored-by-git" in run.out) == (ret, True)

@@ -8,7 +8,7 @@ import pytest
     ("program", "file", "broken", "refusing"),
     [
         ("node", "p.js", "const x = ;", "JSON.parse('{')"),
-        ("node", "p.mjs", "const x = ;", "throw new SyntaxError('bad input')"),
+        ("node", "p.mjs", "const x = ;", "throw new RangeError('bad input')"),
         ("bash", "p.sh", "if then", "echo 'input: line 1: syntax error' >&2; exit 2"),
         ("sh", "p.sh", "if then", "exit 2"),
     ],
