@@ -61,7 +61,8 @@ def project(pytester, monkeypatch):
         "unraisableexception",
     )
     monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in off))
-    monkeypatch.setenv("XDG_CACHE_HOME", f"{pytester.path}.cache")
+    for name in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, f"{pytester.path}.cache")
     return Project(pytester)
 
 

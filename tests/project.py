@@ -14,6 +14,8 @@ from tests.untouched import untouched
 CHECKOUT = Path(__file__).parents[1]
 PYTHON = json.dumps(sys.executable)
 """For a `command` or a `server` in TOML."""
+_SCRIPT = Path(sys.executable).with_name("traceeval")
+TRACEEVAL = [_SCRIPT] if _SCRIPT.exists() else [sys.executable, "-m", "pytest_traceeval"]
 
 
 @dataclass
@@ -121,7 +123,7 @@ class Project:
 
     def traceeval(self, *args, **options):
         """Run the command, as a process."""
-        command = [Path(sys.executable).with_name("traceeval"), *map(str, args)]
+        command = [*TRACEEVAL, *map(str, args)]
         options.setdefault("input", "")
         return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=False, **options)
 

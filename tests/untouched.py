@@ -23,7 +23,7 @@ def _state(top):
             facts = os.lstat(path)
             is_read = os.path.isfile(path) and facts.st_size < _SMALL
             content = Path(path).read_bytes() if is_read else (facts.st_size, facts.st_mtime_ns)
-            state[os.path.relpath(path, top)] = facts.st_mode, content
+            state[os.path.relpath(path, top).replace(os.sep, "/")] = facts.st_mode, content
     return state
 
 

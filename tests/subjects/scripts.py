@@ -14,12 +14,15 @@ def answer(value):
     say(json.dumps({"output": value}))
 
 def segfault():
+    if os.name == "nt":
+        os._exit(-0x3FFFFFFB)  # 0xC0000005, the code of an access violation
     import resource
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.kill(os.getpid(), signal.SIGSEGV)
 
 def spawn(**options):
-    child = subprocess.Popen(["sleep", "100"], **options)
+    sleep = [sys.executable, "-ISc", "import time; time.sleep(100)"] if os.name == "nt" else ["sleep", "100"]
+    child = subprocess.Popen(sleep, **options)
     with open("../../pids", "a") as pids:
         pids.write(f"{os.getpid()} {child.pid}\\n")
 
