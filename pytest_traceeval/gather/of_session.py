@@ -1,7 +1,6 @@
 """The page of a pytest session."""
 
 import os
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +20,7 @@ from ..report.groups import Member, group, group_results
 from ..report.html.page import Card, Outputs, Page, SuiteAccount
 from ..report.session import Row, Session
 from ..runs.stored import Stored
+from ..subjects.process.shell import shell
 from ..suites.case import Case, OneOf
 from ..suites.settings.tables import APPROVED
 from ..values.diff.differences import Difference, diff
@@ -59,7 +59,7 @@ def page_of_session(
         suites=[_account(one, results[one.name], session, suites.get(one.name)) for one in session.suites],
         notes=list(notes(session)),
         next_steps=list(next_steps(session, cards, scope)),
-        review_command=shlex.join(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
+        review_command=command_line(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
     )
 
 
@@ -107,7 +107,7 @@ def _card(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> C
         printed=result.printed,
         metrics=metrics if result.metrics else {},
         command=command_line(["pytest", *session.flags, _from(here, session.rootdir, row.nodeid)]),
-        approval=shlex.quote(approval_argument(result.suite, waiting)) if waiting else None,
+        approval=shell.quote(approval_argument(result.suite, waiting)) if waiting else None,
         needs_reason=not (result.proposal and result.proposal.first),
         outputs=partial(_outputs, opened, case, result) if opened and case and is_shown else None,
     )
@@ -125,7 +125,7 @@ def _removed(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) ->
             stored.key,
             "removed",
             [Finding("removed", "The case is gone, and approving that deletes its approved output.")],
-            approval=shlex.quote(approval_argument(suite.name, stored)) if may_remove else None,
+            approval=shell.quote(approval_argument(suite.name, stored)) if may_remove else None,
             outputs=partial(
                 outputs_of, opened.suite, None, [stored_source(APPROVED, stored, opened.suite, None)]
             ),

@@ -17,6 +17,16 @@ def with_modes_of(output: Json, other: Json) -> Json:
     return {EXECUTABLE: other[EXECUTABLE]} | output if EXECUTABLE in other else output
 
 
+def with_bits_of(output: Json, approved: Json) -> Json:
+    """Return an output that was made where bits cannot be seen, with the approved ones of its files."""
+    if not (isinstance(output, dict) and isinstance(approved, dict) and approved.get(EXECUTABLE)):
+        return output
+    deleted = {name for name, content in _files(output).items() if content is None}
+    gone = deleted | (_files(approved).keys() - _files(output).keys())
+    bits = {name: bit for name, bit in approved[EXECUTABLE].items() if name not in gone}
+    return output | {EXECUTABLE: bits} if bits else output
+
+
 def without_ignored_bits(output: Json, whole: Json) -> Json:
     """Drop the bits of the files that `ignore` has taken out of `whole`, leaving `output`."""
     if not isinstance(output, dict) or not isinstance(output.get(EXECUTABLE), dict):

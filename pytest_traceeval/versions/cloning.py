@@ -15,9 +15,13 @@ _PLAIN = (
     "splitIndex=false",
     "fsmonitor=",
     "ignoreStat=false",
-    f"hooksPath={os.devnull}",
+    "longpaths=true",
+    # Git for Windows knows this name too.
+    "hooksPath=/dev/null",
 )
-_SETTINGS = r"^(filter\.|core\.(autocrlf|eol|filemode|symlinks|abbrev)$|remote\..*\.url$)"
+_SETTINGS = (
+    r"^(filter\.|core\.(autocrlf|eol|filemode|symlinks|ignorecase|longpaths|abbrev)$|remote\..*\.url$)"
+)
 
 
 def clone(tree: Tree, top: Path, working: Path) -> Iterator[tuple[Path, bool]]:
@@ -78,7 +82,11 @@ def _repository(tree: Tree, top: Path) -> Path:
         section, *middle, name = key.split(".")
         part = f' "{".".join(middle)}"' if middle else ""
         config += f'[{section}{part}]\n{name} = "{" ".join(value.splitlines()) or "true"}"\n'
-    texts = {"HEAD": tree.commit, "objects/info/alternates": common / "objects", "packed-refs": refs}
+    texts = {
+        "HEAD": tree.commit,
+        "objects/info/alternates": (common / "objects").as_posix(),
+        "packed-refs": refs,
+    }
     for name, text in (texts | {"config": config}).items():
         (store / name).write_bytes(os.fsencode(f"{text}\n" if text else ""))
     if (common / "shallow").exists():

@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from ..findings import Finding, Rejected
 from .checkout import Checkout
 from .files import copy_file, files_in, is_code, read_file
 
@@ -70,4 +71,9 @@ class Inputs:
                 here.unlink(missing_ok=True)
                 here.mkdir()
                 for name in os.listdir(linked) if linked.is_dir() else ():
-                    (here / name).symlink_to(linked / name)
+                    try:
+                        (here / name).symlink_to(linked / name)
+                    except OSError as error:
+                        message = f"A link to the old version cannot be made: {error.strerror}"
+                        remedy = "Allow symbolic links. On Windows, turn on Developer Mode."
+                        raise Rejected(Finding("baseline-refused", message, remedy=remedy)) from None

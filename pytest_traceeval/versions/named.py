@@ -73,7 +73,9 @@ class NamedVersion(Outputs):
 def _builds_differ(other: SubjectSpec, today: SubjectSpec) -> bool:
     """Two builds that are then run in one way may well have made one file."""
     programs = [(one.python, one.command[:1], one.server[:1]) for one in (other, today)]
-    is_other_script = other.command[1:2] != today.command[1:2] and os.sep not in "".join(other.command[:1])
+    is_other_script = other.command[1:2] != today.command[1:2] and not os.path.dirname(
+        "".join(other.command[:1])
+    )
     differ = (other.build, other.env) != (today.build, today.env)
     return bool(other.build and today.build) and differ and programs[0] == programs[1] and not is_other_script
 

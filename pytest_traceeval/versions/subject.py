@@ -66,7 +66,8 @@ class WatchedSubject:
         """Where a program cannot be watched, its resolved path and its arguments are all that is known."""
         launch, called = self.launch, self.watch.called
         if argv := launch.spec.command or launch.spec.server:
-            found = shutil.which(argv[0], path=launch.env(1).get("PATH")) if os.sep not in argv[0] else None
+            above, name = os.path.split(argv[0])
+            found = shutil.which(name, path=launch.folder / above if above else launch.env(1).get("PATH"))
             paths = [os.path.realpath(launch.folder / word) for word in (found or argv[0], *argv[1:])]
             called["ran"].add(paths[0])
             called["used"].update(filter(os.path.exists, paths))
@@ -147,9 +148,9 @@ class CheckoutSubject(WatchedSubject):
         # A command-line tool is given the case's files in a fresh folder, wherever they come from.
         if request.file and (request.whole_file or request.is_path) and self.launch.spec.io != "cli":
             placed = self._inputs.place(request.file)
-            here = os.path.relpath(placed, self.launch.folder)
+            here = Path(os.path.relpath(placed, self.launch.folder)).as_posix()
             if placed.is_relative_to(self._inputs.top):
-                today = os.path.relpath(request.file, self._suite.folder)
+                today = Path(os.path.relpath(request.file, self._suite.folder)).as_posix()
                 own = {here.removesuffix(placed.name): today.removesuffix(placed.name)}
                 self._paths = own | {os.path.dirname(here): os.path.dirname(today)} | self._paths
                 self._paths = dict(sorted(self._paths.items(), key=lambda pair: -len(pair[0])))
@@ -165,7 +166,7 @@ def _moved(spec: SubjectSpec, suite: Suite, checkout: Checkout) -> SubjectSpec:
 
     def word(text: str) -> str:
         path = Path(os.path.normpath(suite.folder / text))
-        is_relative = os.sep in text and not os.path.isabs(text)
+        is_relative = os.path.dirname(text) and not os.path.isabs(text)
         leaves = is_relative and not checkout.owns(path.parent.resolve() / path.name)
         return str(path) if leaves and os.path.exists(path) else checkout.moved_in(text)
 

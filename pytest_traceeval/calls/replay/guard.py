@@ -24,13 +24,17 @@ _ON_ONE_PATH = (
     "chflags",
 )
 _PATHS = {f"os.{name}": 1 for name in (*_ON_ONE_PATH, "setxattr", "removexattr")}
-_PATHS |= {"os.rename": 2, "shutil.rmtree": 1, "sqlite3.connect": 1, "dbm.open": 1}
+_PATHS |= {"os.rename": 2, "_winapi.CopyFile2": 2, "shutil.rmtree": 1, "sqlite3.connect": 1, "dbm.open": 1}
 _REFUSED = {
     # Through a link, a later write inside the folder would land outside it.
     **dict.fromkeys(("os.link", "os.symlink", "shm_open", "syslog.syslog"), WRITES),
     **{f"os.{name}": STARTS for name in ("system", "exec", "fork", "forkpty", "spawn", "posix_spawn")},
     **dict.fromkeys(("os.startfile", "subprocess.Popen", "webbrowser.open", "_winapi.CreateProcess"), STARTS),
-    **dict.fromkeys(("os.kill", "os.killpg", "resource.prlimit"), "would signal a process"),
+    **dict.fromkeys(
+        ("os.kill", "os.killpg", "_winapi.OpenProcess", "resource.prlimit"), "would signal a process"
+    ),
+    **{f"_winapi.{name}": WRITES for name in ("CreateFile", "CreateJunction", "CreateNamedPipe")},
+    **{f"winreg.{name}": WRITES for name in ("CreateKey", "DeleteKey", "DeleteValue", "SaveKey", "SetValue")},
     "resource.setrlimit": "would lift their limits",
 }
 # Python raises no audit event for these.

@@ -28,6 +28,8 @@ from .importing import PROBE, import_from
 from .views import run
 
 END = b"end"
+LAST = b"last"
+"""Stands for END where the system cannot copy a process, so that the next batch needs a new one."""
 OVER_THE_LIMIT = "ran out of time or memory, or ended their process"
 UNRUN = "could not be run"
 _MEMORY = 2**30
@@ -138,8 +140,9 @@ def main() -> None:
         settings = json.loads(requests.readline())
         package, folder = Package(settings["name"], Path(settings["root"])), os.getcwd()
         # No call can then show the value of a variable.
+        kept = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
         os.environ.clear()
-        os.environ.update(HOME=folder, TMPDIR=folder, PATH=os.defpath)
+        os.environ.update(kept | {system.HOME: folder}, HOME=folder, TMPDIR=folder, PATH=os.defpath)
         tempfile.tempdir, sys.argv[1:] = folder, []
         warnings.simplefilter("ignore")
         sys.path.insert(0, str(package.root))
@@ -148,7 +151,7 @@ def main() -> None:
         send(json.dumps(stage.load(settings["imports"], settings["has_probes"])).encode())
         for request in requests:
             is_fresh = system.in_copy(partial(_answer, stage, json.loads(request), send))
-            send(b"\n" + END)
+            send(b"\n" + (END if is_fresh else LAST))
             if not is_fresh:
                 return
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...subjects.process.child import Child, exchange
 from ..package import Package
-from .worker import END, OVER_THE_LIMIT, UNRUN
+from .worker import END, LAST, OVER_THE_LIMIT, UNRUN
 
 _START_SECONDS = 120
 _MOST_OVERRUNS = 8
@@ -105,20 +105,20 @@ class Worker:
             self._heard = time.monotonic()
             if not self._is_greeted:
                 self._is_greeted, self._greeting = True, json.loads(line)
-            elif line == END:
+            elif line in (END, LAST):
                 self._end_batch()
             elif line.endswith(b"]") and self._batches:
                 self._batches[0][2].append(Output(*json.loads(line)))
         patience = 30 + 10 * self._batches[0][1].seconds if self._is_greeted and self._batches else None
         is_stuck = time.monotonic() - self._heard > (patience or _START_SECONDS)
-        if child.code is None and not is_stuck:
+        if child.code is None and not is_stuck and LAST not in lines:
             return
         child.kill()
         if not self._is_greeted:
             self._greeting = {"unstarted": child.take_printed().strip() or "its import never returned"}
             self._batches.clear()
             return
-        if self._batches and not (lines and lines[-1] == END):
+        if self._batches and not (lines and lines[-1] in (END, LAST)):
             self._end_batch()
         waiting = self._batches
         self.restart()

@@ -10,6 +10,7 @@ from ...findings import Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.commands import cli_input
 from ...subjects.commands.by_hand import shell_line
+from ...subjects.process import disk
 from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
 from ...suites.suite import Evidence
@@ -24,6 +25,7 @@ from .known_faults import with_known_faults
 from .next_step import with_next_step
 from .outcome import result_of
 
+_NO_MODES = "executable bits went unchecked, and stay as stored: this system has none"
 _NOT_VARIED = ", so `vary` went unchecked too"
 
 
@@ -163,6 +165,11 @@ def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
 
 
 def _unchecked(called: CalledCase) -> str:
+    blind = called.opened.suite.io == "cli" and not disk.HAS_MODES
+    return "; ".join(filter(None, [_unchecked_by_calls(called), _NO_MODES * blind]))
+
+
+def _unchecked_by_calls(called: CalledCase) -> str:
     spec, case = called.opened.spec, called.case
     if spec is None:
         return ""

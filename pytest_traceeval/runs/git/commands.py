@@ -93,7 +93,9 @@ def steps(top: Path, change: str, pathspec: str, *revisions: str) -> list[Step]:
 def left_out(folder: Path) -> list[Path]:
     """Return the files under a folder that git tracks, but that a sparse checkout has not written."""
     start = _nearest(folder)
-    rows = _fields(start, "--literal-pathspecs", "ls-files", "-z", "-t", "--", os.path.relpath(folder, start))
+    rows = _fields(
+        start, "--literal-pathspecs", "ls-files", "-z", "-t", "--", folder.relative_to(start).as_posix()
+    )
     skipped = (start / row[2:] for row in rows if row.startswith("S "))
     return [path for path in skipped if not os.path.lexists(path)]
 
@@ -112,7 +114,7 @@ def ignored(paths: Collection[Path], *, personal: bool = True) -> dict[Path, str
     if not paths:
         return {}
     start = _nearest(Path(os.path.commonpath(list(paths))))
-    stdin = b"".join(os.fsencode(f"./{path.relative_to(start)}\0") for path in paths)
+    stdin = b"".join(os.fsencode(f"./{path.relative_to(start).as_posix()}\0") for path in paths)
     settings = () if personal else ("-c", f"core.excludesFile={os.devnull}")
     fields = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
     rows = (row for row in zip(*[iter(fields)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))

@@ -78,7 +78,7 @@ class Tree:
 
     def around(self, path: Path) -> "tuple[Tree, Tree] | None":
         """Return the trees just before and just after this file was added, following first parents."""
-        for step in git.steps(self.top, "A", f":(literal){path}", "--first-parent", self.commit):
+        for step in git.steps(self.top, "A", f":(literal){path.as_posix()}", "--first-parent", self.commit):
             return Tree(self.top, step.parents[0]), Tree(self.top, step.commit)
         return None
 

@@ -14,6 +14,15 @@ from pathlib import Path
 _WINDOWS = sys.platform == "win32"
 HAS_MODES = not _WINDOWS
 """Whether a file has an executable bit."""
+VIRTUAL_FOLDERS = ("\\\\.\\",) if _WINDOWS else ("/dev/", "/proc/", "/sys/")
+"""How the paths of devices and the like begin."""
+SYSTEM_FOLDERS = (
+    (os.environ.get("SYSTEMROOT", "") + "\\",)
+    if _WINDOWS
+    else ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib", "/lib")
+) + VIRTUAL_FOLDERS
+"""How the paths of the system's own files begin."""
+_SLASH = r"[\\/]"
 # Past this many files, one sync of the disk is quicker than one for each.
 _SYNC_EACH = 200
 # Windows cannot change a file that is open, as one is for a moment in a virus scanner or another worker.
@@ -28,6 +37,12 @@ def changed_at(facts: os.stat_result) -> int:
 def is_executable(facts: os.stat_result) -> bool:
     """Whether a file has its executable bit. On Windows, Python makes one up from the name's ending."""
     return HAS_MODES and bool(facts.st_mode & stat.S_IXUSR)
+
+
+def set_time(path: Path, nanoseconds: int) -> None:
+    """Set when a file was modified. A link's own time is set, where that can be done."""
+    if not (_WINDOWS and path.is_symlink()):
+        os.utime(path, ns=(nanoseconds, nanoseconds), follow_symlinks=_WINDOWS)
 
 
 def replace(source: Path | str, target: Path) -> None:
@@ -95,6 +110,14 @@ def sync(paths: Collection[Path]) -> None:
                 raise
         finally:
             os.close(descriptor)
+
+
+def path_pattern(folder: Path) -> str:
+    """Return a regular expression for a path that starts at the folder. Its one group has the rest."""
+    start = re.escape(folder.as_posix())
+    if _WINDOWS:
+        return rf"""(?i:{start.replace("/", _SLASH)})((?:{_SLASH}[^\s;'"]*)?)"""
+    return rf"""{start}((?:/[^\s:'"]*)?)"""
 
 
 def with_slashes(text: str, folders: tuple[str, ...]) -> str:

@@ -108,7 +108,9 @@ def test_a_batch_file_is_found_and_its_arguments_stay_text(tmp_path, word):
 
 
 @on_windows
-@pytest.mark.parametrize(("argv", "cause"), [(["./a.cmd", "1\n2"], "line break"), (["./a.py"], "interpreter")])
+@pytest.mark.parametrize(
+    ("argv", "cause"), [(["./a.cmd", "1\n2"], "line break"), (["./a.py"], "interpreter")]
+)
 def test_what_windows_cannot_run_is_refused_with_the_cause(tmp_path, argv, cause):
     (tmp_path / argv[0]).touch()
     with pytest.raises(OSError, match=cause):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import reaping
-from ..windows_commands import command_for
 from .jobs import Job, resume
 from .pipes import NamedPipe
+from .programs import command_for
 
 _SUSPENDED = 0x4
 _KILLED = 0xC000013A

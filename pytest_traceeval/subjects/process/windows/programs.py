@@ -1,15 +1,17 @@
-"""Finding a program on Windows, and giving it its arguments as text. It is plain logic, for any system."""
+"""Finding a program on Windows, and giving it its arguments as text."""
 
 import errno
 import os
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 _BATCH = (".bat", ".cmd")
 _PROGRAMS = (".com", ".exe", *_BATCH)
 _LINE = "TRACEEVAL_BATCH_LINE"
+_CMD = rf'"{os.environ.get("SYSTEMROOT")}\System32\cmd.exe" /d /v:off /s /c "%{_LINE}%"'
 _LONGEST_FOR_CMD = 8000
 
 
@@ -22,9 +24,16 @@ def command_for(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> tu
     if "\n" in line or "\r" in line or len(line) > _LONGEST_FOR_CMD:
         cause = f"a batch file cannot be given a line break, or over {_LONGEST_FOR_CMD:,} characters"
         raise OSError(errno.EINVAL, cause)
-    # cmd expands variables once, so a %NAME% within this one's value stays as it is.
-    cmd = os.path.join(os.environ.get("SYSTEMROOT", ""), "System32", "cmd.exe")
-    return f'"{cmd}" /d /v:off /s /c "%{_LINE}%"', {_LINE: line}
+    if "%" in line and not _keeps_percent_signs():
+        raise OSError(errno.EINVAL, "this system's cmd.exe would change a % in a batch file's arguments")
+    return _CMD, {_LINE: line}
+
+
+@cache
+def _keeps_percent_signs() -> bool:
+    """Windows's cmd expands a line once, so a %NAME% in a variable's value stays. Wine's expands it again."""
+    env = {**os.environ, _LINE: "echo %SYSTEMROOT%"}
+    return b"%SYSTEMROOT%" in subprocess.run(_CMD, env=env, input=b"", capture_output=True).stdout
 
 
 def _find(name: str, folder: Path, search: str) -> str:
