@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..findings import Finding, note
+from ..runs.names import TESTS_FILE
 from ..subjects.answer import Answer
 from ..subjects.surroundings import VARIATIONS
 from ..values.canonical import same
@@ -45,6 +46,8 @@ def check_determinism(
     processes: Sequence[Sequence[Answer]],
     settings: str,
     find_causes: Callable[[], Sequence[str] | None] = lambda: None,
+    *,
+    cleans: bool = True,
 ) -> Iterator[Finding]:
     """Report calls with one input that disagree. Only then is `find_causes` asked; it may give None."""
     first = processes[0][0]
@@ -66,9 +69,11 @@ def check_determinism(
             "Look for hash order, the clock, or what `vary` changes. Run this case alone to have that tried."
         )
     causes = find_causes()
-    lines = [guess] if causes is None else list(map(_dependence, causes)) or [_NOT_REPEATED]
+    lines = [guess] if causes is None else [_dependence(one, settings) for one in causes] or [_NOT_REPEATED]
     outputs = pair[0].output, pair[1].output
-    if hint := order_hint(*outputs, settings) or numbering_hint(*outputs, settings):
+    if not cleans:
+        lines.append("A part of a snapshot that may vary needs syrupy's `matcher` or `exclude`.")
+    elif hint := order_hint(*outputs, settings) or numbering_hint(*outputs, settings):
         lines.append(hint)
     else:
         lines.append(f"A field that may vary belongs in `scrub` or `ignore` in {settings}.")
@@ -77,10 +82,14 @@ def check_determinism(
     yield Finding("nondeterminism", message, told.details, "\n".join(lines), told.paths)
 
 
-def _dependence(cause: str) -> str:
+def _dependence(cause: str, settings: str) -> str:
+    # Ordinary tests have neither `reset` nor `env`.
+    of_tests = settings == TESTS_FILE
+    if of_tests and cause == STATE:
+        return f"It depends on {_CAUSES[STATE].partition(', or clear')[0]}."
     if cause not in VARIATIONS:
         return f"It depends on {_CAUSES[cause]}."
     variation = VARIATIONS[cause]
     pins = ", ".join(f'{name} = "{value}"' for name, value in variation.pin.items())
-    cure = f"set `env = {{ {pins} }}`" if pins else f'leave "{cause}" out of `vary`'
+    cure = f"set `env = {{ {pins} }}`" if pins and not of_tests else f'leave "{cause}" out of `vary`'
     return f"It depends on {variation.words}: {cure}, or fix the subject."

@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from ..runs.git.tree import Tree
 from ..subjects.commands.command import INTERPRETER
 from ..subjects.opening import open_subject
 from ..subjects.spec import Launch, SubjectSpec
+from ..subjects.surroundings import Surroundings
 from ..suites.settings.loading import read_suite
 from ..suites.suite import PytestSuite, Suite
 from ..versions.outputs import Outputs, SubjectOutputs, gets_paths
@@ -167,6 +169,13 @@ class SessionVersions(Versions):
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Return the outputs of sessions in the checkout."""
         return self._open(lambda: checkout, today=self.today)
+
+    def under(self, folder: Path, arguments: tuple[str, ...], surroundings: Surroundings) -> Outputs:
+        """Return the outputs of fresh sessions with this command line, in these surroundings."""
+        from ..versions.sessions import RepeatedSessions
+
+        repeat, start = self._options.repeat or self._suite.repeat, replace(self._start, arguments=arguments)
+        return RepeatedSessions(self._suite, repeat, start, folder, surroundings)
 
     def _open(
         self,

@@ -20,6 +20,7 @@ from ..subjects.process.folders import TemporaryFolder
 from ..subjects.process.system import system
 from ..subjects.python.importing import ImportPath
 from ..subjects.spec import Launch, SubjectSpec
+from ..subjects.surroundings import Surroundings
 from ..suites.check_keys import file_of, test_of
 from ..suites.settings.loading import suite_with
 from ..suites.suite import Suite
@@ -69,12 +70,13 @@ def record(
     variables: dict[str, str],
     arguments: Sequence[str],
     timeout: float = DAY,
+    surroundings: Surroundings | None = None,
 ) -> Recording:
     """Run one pytest session from a folder, and return what it has filled in."""
     with TemporaryFolder() as scratch:
         file = Path(scratch, "recording")
         file.write_bytes(pickle.dumps(asked))
-        ending = run_pytest(_PLUGIN, file, python, folder, variables, arguments, timeout)
+        ending = run_pytest(_PLUGIN, file, python, folder, variables, arguments, timeout, surroundings)
         done: Recording = pickle.loads(file.read_bytes())
     if done == asked:
         done.errors[""] = ending
@@ -89,6 +91,7 @@ def run_pytest(
     variables: dict[str, str],
     arguments: Sequence[str],
     timeout: float,
+    surroundings: Surroundings | None = None,
 ) -> str:
     """Run pytest with a plugin of ours, which talks through `file`. Return what to say if that never ran."""
     options = ("-p", plugin, "-o", f"cache_dir={file.parent}/cache", "-q", "--tb=line")
@@ -96,7 +99,7 @@ def run_pytest(
     own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
     spec = SubjectSpec("pytest", command=(python, "-m", "pytest", *options, *arguments), io="text", env=own)
     launch = Launch(spec, ImportPath(folder), timeout, variables=only(variables), startup=str(STARTUP))
-    with closing(open_subject(launch)) as session:
+    with closing(open_subject(replace(launch, only=surroundings))) as session:
         calls = session.call(Request(""), 1)
     said = [
         line for line in calls.printed.strip().splitlines() if not line.startswith(("  inifile", "  rootdir"))
@@ -226,10 +229,7 @@ class SessionOutputs(Outputs):
         timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else DAY
         done = record(asked, python, root, env | self._watched, self._arguments(files), timeout)
         self._watch.take()
-        for key, given in done.checks.items():
-            answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
-            done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
-        return done
+        return _unpacked(done, paths)
 
     def _set_up(self, *, keeps_bytecode: bool = False) -> tuple[str, Path, dict[str, str]]:
         """Lend and install what a checkout needs. Return the Python, folder and variables for a session."""
@@ -262,3 +262,27 @@ class SessionOutputs(Outputs):
             is_test = _TEST_FILE.search(name) and (is_new or path not in packages)
             if path.exists() and (is_test or path.suffix != ".py" or (is_new and path not in packages)):
                 checkout.put({name: read_file(path.resolve())})
+
+
+class RepeatedSessions(SessionOutputs):
+    """Sessions in the working tree that repeat a command line from its folder, in other surroundings."""
+
+    def __init__(
+        self, suite: Suite, repeat: int, start: Start, folder: Path, surroundings: Surroundings
+    ) -> None:
+        super().__init__(suite, repeat, start)
+        self._folder, self._surroundings = folder, surroundings
+
+    def _record(self, asked: Recording) -> Recording:
+        root, folder, start = self._suite.root, self._folder, self._start
+        files = {Path(os.path.relpath(root / file_of(test), folder)).as_posix() for test in asked.tests or ()}
+        words = [f"--rootdir={root}", *start.arguments, *sorted(files)]
+        done = record(asked, sys.executable, folder, dict(start.variables), words, DAY, self._surroundings)
+        return _unpacked(done, {})
+
+
+def _unpacked(done: Recording, paths: dict[str, str]) -> Recording:
+    for key, given in done.checks.items():
+        answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
+        done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))
+    return done

@@ -173,7 +173,7 @@ class CalledCase:
             later = next((one for answers in self._answers for one in answers if one.status in broken), None)
             if later:
                 yield check_answer(later, suite.shown, suite.project.rootdir)
-            yield from check_determinism(self._answers, suite.shown, self._causes)
+            yield from check_determinism(self._answers, suite.shown, self._causes, cleans=case.is_cleaned)
         if self.calls.mutated:
             yield MUTATION
         spec, first = self.opened.spec, self.calls.first

@@ -34,7 +34,8 @@ _UNKNOWN_KEY = Finding(
 class Runner:
     """Runs a suite's cases and returns a Result for each. No process starts before the first case."""
 
-    def __init__(self, opened: OpenSuite) -> None:
+    def __init__(self, opened: OpenSuite, find_causes: FindCauses | None = None) -> None:
+        """`find_causes` is for a test's check, which has no subject that could be started again."""
         self.opened = opened
         suite, options = opened.suite, opened.options
         self._launch: Launch | None = None
@@ -55,7 +56,7 @@ class Runner:
         self._former: Runner | None = None
         self.other = OtherVersion(opened, against) if against else None
         """What calls a live baseline."""
-        self._find_causes: FindCauses | None = None
+        self._find_causes = find_causes
         if self._launch and opened.can_call and not options.debugging:
             self._find_causes = Experiments(suite, self._launch, self.close).causes
         self.faults: list[Finding] = []

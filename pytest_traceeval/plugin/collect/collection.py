@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Generator, Sequence
 from fnmatch import fnmatch
+from functools import cached_property, partial
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from ...errors import TraceevalError
 from ...gate.fixture_suite import FixtureSuite
 from ...gate.judge.runner import Runner
+from ...gate.judge.varied_sessions import VariedSessions
 from ...gate.start.admission import admit
 from ...gate.start.shards import in_shard
 from ...gate.start.stored_suites import stored_suites
@@ -22,8 +24,8 @@ from ...suites.settings.loading import read_suite, read_tests_suite
 from ...values.canonical import digest
 from .. import flags
 from ..collected import Collected
-from ..fixture.baseline_sessions import BaselineSessions
 from ..fixture.checker import CHECKER, Checker, FixtureHooks, plain_id, takes_checks
+from ..fixture.other_sessions import OtherSessions
 from ..fixture.results import open_collected
 from .asked import Asked, is_deselected_by_flag, refuse_committed_dry_run, reruns_last_failures
 from .inputs import is_data
@@ -110,7 +112,7 @@ class Collection:
             self.collected.checking = self.collected.checking or []
             self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
         if CHECKER not in item.stash:
-            item.stash[CHECKER] = Checker(self._open_tests(), item)
+            item.stash[CHECKER] = Checker(self._open_tests(), item, self._varied)
         return item.stash[CHECKER]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -157,9 +159,11 @@ class Collection:
                 collected.selected.setdefault(item.runner.opened.suite.name, {})[item.nodeid] = item.key
             elif collected.checking is not None and self._checks(item):
                 collected.checking.append(item.nodeid)
-        if self.tests_suite and (against := self.tests_suite.baselines.live):
+        if self.tests_suite:
             tests, is_worker = list(filter(self._checks, session.items)), hasattr(self._config, "workerinput")
-            self._config.pluginmanager.register(BaselineSessions(against.outputs, tests, by_file=is_worker))
+            against = self.tests_suite.baselines.live
+            for other in filter(None, (against.outputs if against else None, self._varied)):
+                self._config.pluginmanager.register(OtherSessions(other, tests, by_file=is_worker))
         for item in set(self._items).difference(session.items):
             left_out = collected.deselected if item in self._deselected else collected.dropped
             if isinstance(item, CaseItem):
@@ -258,6 +262,13 @@ class Collection:
             self.tests_suite = open_collected(read_tests_suite(self._project), self._options, self.collected)
             self._note_recovery(self.tests_suite)
         return self.tests_suite
+
+    @cached_property
+    def _varied(self) -> VariedSessions | None:
+        opened, started = self._open_tests(), self._config.invocation_params
+        if not opened.suite.settings["vary"] or opened.repeat == 1 or self._options.debugging:
+            return None
+        return VariedSessions(opened, partial(opened.versions.under, started.dir, (*map(str, started.args),)))
 
     def _note_recovery(self, opened: OpenSuite) -> None:
         self.collected.recovered += [opened.recovered] if opened.recovered else []

@@ -65,12 +65,12 @@ def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
 
 
 def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
-    of_versions = {key: OPTIONS[key] for key in ("lend", "install")}
+    of_sessions = {key: OPTIONS[key] for key in ("lend", "install", "vary")}
     given = table(
-        data, _comparing(project) | of_versions | {"encode": shapes.reference, "syrupy": shapes.flag}
+        data, _comparing(project) | of_sessions | {"encode": shapes.reference, "syrupy": shapes.flag}
     )
     imports = ImportPath(project.rootdir, project.pythonpath)
-    settings = {"encode": given.pop("encode", None)} | {key: given.pop(key, ()) for key in of_versions}
+    settings = {"encode": given.pop("encode", None)} | {key: given.pop(key, ()) for key in of_sessions}
     settings["syrupy"] = given.pop("syrupy", False)
     _set_explained_apart(given, data)
     return PytestSuite(
