@@ -196,4 +196,7 @@ def test_the_printed_commands_give_a_shell_the_very_edit_on_one_line(project, ol
     assert not any(line.lstrip().startswith("::") for line in run.out.split("\n"))
     assert words(run.out, "cause it: ") == ["traceeval", "why", "s", "--scope", scope]
     assert words(run.out, "--snapshot-update ")[0] == f"--traceeval-scope={scope}"
-    assert words(traceeval("review", "--list").out, "only this: pytest ") == ["--traceeval-scope", scope]
+    # Review adds its neighbours to an edit of blanks or of nothing, which would be allowed anywhere.
+    offered = words(traceeval("review", "--list").out, "only this: pytest ")
+    assert offered == ["--traceeval-scope", scope if old.strip() else f"edit:x{old}(=>x{new}("]
+    assert scene.run(*offered).failing == {"c/a": [CHANGE]}
