@@ -32,7 +32,7 @@ from .stored import Stored, invalid_snapshot
 _STOCK = (AmberSnapshotExtension, SingleFileSnapshotExtension, JSONSnapshotExtension)
 _STORAGE = (
     *("read_snapshot_collection", "read_snapshot_data_from_location", "write_snapshot_collection"),
-    *("delete_snapshots", "serializer_class", "_write_mode"),
+    *("delete_snapshots", "serializer_class", "_write_mode", "get_write_encoding"),
 )
 _NOT_SEARCHED = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "build", "dist"})
 _CLASSES: dict[str, Any] = {one.__name__: one for one in _STOCK}

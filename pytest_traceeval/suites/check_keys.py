@@ -26,3 +26,8 @@ def name_of(test: str) -> str:
     """Return a test's own name and parameters, which stay when its file or class is renamed."""
     function, bracket, parameters = re.sub(r"^.*?\.py::", "", test).partition("[")
     return function.rpartition("::")[2] + bracket + parameters
+
+
+def is_named_as_test(test: str) -> bool:
+    """Whether a node id ends as pytest's do by default. One guessed from a snapshot's name need not."""
+    return name_of(test).startswith("test")

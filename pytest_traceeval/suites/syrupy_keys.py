@@ -9,9 +9,10 @@ from typing import Any
 
 from ..findings import Rejected
 from ..runs.syrupy_files import Place, SyrupyRun
-from .check_keys import file_of, name_of
+from .check_keys import file_of, is_named_as_test, name_of
 
 _NAME = re.compile(r"((?:\w+\.)*)(\D.*)", re.DOTALL)
+_TEST_MODULE = re.compile(r"test_[\w-]*|[\w-]*_test")
 _LONG = 240
 
 
@@ -44,14 +45,17 @@ def find_rest(
     run.fetch(files)
     spellings = {one: name_of(test) for test in tests for one in (test, name_of(test))}
     known = {_as_file_name(one): name for one, name in spellings.items()} | spellings
-    entries = []
+    entries, endings = [], {".ambr", *(PurePosixPath(file).suffix for file, _ in taken)}
     for module, sample in files.values():
         # What cannot be listed is one entry, so that reading it reports the fault.
         names = [sample.name]
         with suppress(Rejected):
             names = run.names_in(sample)
         for name in (name for name in names if (sample.file, name) not in taken):
-            entries.append((*_test_and_index(module, name, known), sample._replace(name=name)))
+            test, index = _test_and_index(module, name, known)
+            # Any other file is someone else's, such as a README.
+            if PurePosixPath(sample.file).suffix in endings or test in known or is_named_as_test(test):
+                entries.append((test, index, sample._replace(name=name)))
     rest: dict[str, Place] = {}
     for test, index, place in sorted(entries, key=lambda e: (str(e[1]), ".ambr" not in e[2].file, e[2])):
         rest[snapshot_key(test, index, has_checks(test), lambda key: key in rest or key in named)] = place
@@ -68,7 +72,7 @@ def _files(run: SyrupyRun, named: Mapping[str, Place]) -> Iterator[tuple[str, tu
     for path in map(PurePosixPath, run.files()):
         for stem, home in _layouts(path):
             folder = home.parent if home.name == run.dirname else homes.get(home)
-            if folder and ("test" in stem or (run.folder / folder / f"{stem}.py").exists()):
+            if folder and (_TEST_MODULE.fullmatch(stem) or (run.folder / folder / f"{stem}.py").exists()):
                 yield str(path), (str(folder / f"{stem}.py"), Place(str(path), path.stem))
     yield from ((place.file, (file_of(key), place)) for key, place in named.items())
 
