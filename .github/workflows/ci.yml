@@ -19,9 +19,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest]
+        os: [ubuntu-latest, macos-latest, windows-latest]
         python: ["3.11", "3.13"]
     steps:
+      - if: runner.os == 'Windows'
+        # The tests compare files of this repository byte for byte.
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -38,7 +41,13 @@ jobs:
         run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs
       - if: runner.os == 'macOS'
         run: brew install graphviz git-lfs
-      - run: .ci/run
+      - if: runner.os != 'Windows'
+        run: .ci/run
+      - if: runner.os == 'Windows'
+        shell: bash
+        run: |
+          python -m pip install --constraint requirements.lock --editable '.[images]' psutil pytest-timeout attrs pydantic
+          python -m pytest -n auto -q -rs tests/subjects tests/runs tests/plugin/fixture tests/windows
 
   coverage:
     runs-on: ubuntu-latest

@@ -2,15 +2,27 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
 
+from pytest_traceeval.subjects.commands import by_hand
+from pytest_traceeval.subjects.process.shell import PowerShell
 from tests.project import PYTHON
 
 ODD = "-a 'b' \"c\" %s \\n $HOME é\t\n\n"
 TEXT = 'files = "*.txt"\nfields.input = "$text"\n'
 GROUPS = "files = '*.txt'\npattern = '(?s)(?P<word>..)(?P<input>.+)'\n"
+
+
+@pytest.fixture(params=["sh", pytest.param("pwsh", marks=pytest.mark.slow)])
+def shell(request, monkeypatch):
+    if not shutil.which(request.param):
+        pytest.skip(f"{request.param} is not installed")
+    if request.param == "pwsh":
+        monkeypatch.setattr(by_hand, "shell", PowerShell())
+    return request.param
 
 
 @pytest.mark.parametrize(
@@ -30,7 +42,7 @@ GROUPS = "files = '*.txt'\npattern = '(?s)(?P<word>..)(?P<input>.+)'\n"
     ],
     ids=range(6),
 )
-def test_the_line_gives_the_command_its_input(project, tmp_path, settings, script, given, printed):
+def test_the_line_gives_the_command_its_input(project, tmp_path, shell, settings, script, given, printed):
     command = ["sh", "-c", script] + ["{file}"] * ('"text"' in settings)
     project.write(
         "it's/traceeval.toml",
@@ -38,7 +50,7 @@ def test_the_line_gives_the_command_its_input(project, tmp_path, settings, scrip
     )
     project.write(*(("it's/a.txt", ODD.encode()) if given is None else ("it's/a.json", {"input": given})))
     line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
-    done = subprocess.run(["env", f"TMPDIR={tmp_path}", "sh", "-c", line], cwd=tmp_path, capture_output=True)
+    done = subprocess.run(["env", f"TMPDIR={tmp_path}", shell, "-c", line], cwd=tmp_path, capture_output=True)
     assert done.stdout.decode() == printed, line
 
 

@@ -12,6 +12,7 @@ PACKAGE = Path(pytest_traceeval.__file__).parent
 ONE_SYSTEM = re.compile(
     r"(signal|select|selectors|fcntl|resource|termios|tty|pty|msvcrt|winreg|_winapi)(\..*)?"
     r"|os\.(kill|killpg|fork|pipe2?|mkfifo|wait\w*|[gs]etsid|[gs]etpg\w+|[gs]et_blocking|sched_\w+)"
+    r"|os\.(name|[gs]ete?[ug]id|uname|umask|f?sync)|sys\.platform|shlex\.(quote|join)"
     r"|(start_new_session|process_group|pass_fds|preexec_fn|creationflags)=|'/proc(/.*)?'"
 )
 
@@ -24,8 +25,8 @@ def uses(source):
                 found += [one.name for one in names]
             case ast.ImportFrom(module, names, 0):
                 found += [f"{module}.{one.name}" for one in names]
-            case ast.Attribute(ast.Name("os"), name):
-                found.append(f"os.{name}")
+            case ast.Attribute(ast.Name("os" | "sys" | "shlex" as module), name):
+                found.append(f"{module}.{name}")
             case ast.keyword(name):
                 found.append(f"{name}=")
             case ast.Constant(str(text)):
@@ -34,7 +35,18 @@ def uses(source):
 
 
 @pytest.mark.parametrize(
-    "source", ["import fcntl", "from os import killpg", "os.setsid()", "f(pass_fds=[3])", "f'/proc/{n}'"]
+    "source",
+    [
+        "import fcntl",
+        "from os import killpg",
+        "os.setsid()",
+        "f(pass_fds=[3])",
+        "f'/proc/{n}'",
+        "os.name",
+        "os.getuid()",
+        "sys.platform",
+        "shlex.join(words)",
+    ],
 )
 def test_a_use_of_one_system_is_found(source):
     assert uses(source)
