@@ -10,6 +10,7 @@ from hypothesis import settings
 import tests.releases  # noqa: F401 (it must find the user's cache before a test replaces that)
 from tests.project import Project
 from tests.quick_start import remember_what_is_installed
+from tests.windows.left_out import reason_to_skip
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -23,6 +24,11 @@ def pytest_collection_finish():
     """The test modules and all that they import stay to the end, so the collector need not visit them."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def pytest_runtest_setup(item):
+    if os.name == "nt" and (reason := reason_to_skip(item)):
+        pytest.skip(reason)
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import TraceevalError
+from ..subjects.process import disk
 from ..values.limits import DEFAULTS, Limits
 from ..values.reading import Unreadable
 from . import extension, journal
@@ -62,8 +63,8 @@ class Store:
         they are now, or as they were at a git base.
         """
         self.folder = folder
-        self.shown = shown = Path(os.path.relpath(folder, rootdir)).as_posix()
-        self._suite_folder = Path(os.path.relpath(settings.parent, rootdir)).as_posix()
+        self.shown = shown = disk.relative(folder, rootdir)
+        self._suite_folder = disk.relative(settings.parent, rootdir)
         self._settings = settings
         self._rootdir = rootdir
         self._limits = limits
@@ -193,7 +194,7 @@ class Store:
         except OSError as error:
             place = os.path.normpath(error.filename or self.folder)
             inside = Path(place).is_relative_to(self.folder)
-            shown = self.shown if inside else Path(os.path.relpath(place, self._rootdir)).as_posix()
+            shown = self.shown if inside else disk.relative(place, self._rootdir)
             raise TraceevalError(f"{shown} cannot be written: {error.strerror}. It is as it was.") from None
         if edited := self._complete():
             raise TraceevalError(f"{edited} was edited while it was being approved. Run it again.")
@@ -214,7 +215,7 @@ class Store:
         name, start = path.as_posix(), f"{self.folder.as_posix()}/"
         if name.startswith(start):
             return name.removeprefix(start)
-        return Path(os.path.relpath(path, self.folder.resolve())).as_posix()
+        return Path(disk.relative(path, self.folder.resolve())).as_posix()
 
     def _own_files(self, names: Collection[str]) -> dict[str, bytes]:
         """Return the store's owner file and git rules, where they are missing or do not cover these files."""
@@ -239,7 +240,7 @@ class Store:
             journal.complete(self.folder, self._project.folder if self._project else None)
         except journal.Edited as edited:
             return Path(
-                os.path.relpath(self.folder.resolve() / str(edited), self._rootdir.resolve())
+                disk.relative(self.folder.resolve() / str(edited), self._rootdir.resolve())
             ).as_posix()
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{journal.JOURNAL}")) from None

@@ -20,6 +20,7 @@ from syrupy.extensions.json import JSONSnapshotExtension
 from syrupy.extensions.single_file import SingleFileSnapshotExtension
 
 from ..findings import UNUSED, Finding, Rejected
+from ..subjects.process import disk
 from ..values.amber import read_amber, write_amber
 from ..values.binary.blobs import Blob, text_or_blob
 from ..values.canonical import Json, digest
@@ -57,7 +58,7 @@ def name_of_extension(extension: type, rootdir: Path) -> str:
             return stock.__name__
     module = Path(getattr(sys.modules.get(extension.__module__), "__file__", None) or rootdir)
     folder = module.parents[extension.__module__.count(".") + (module.stem == "__init__")]
-    name = f"{os.path.relpath(folder, rootdir)}::{extension.__module__}:{extension.__qualname__}"
+    name = f"{disk.relative(folder, rootdir)}::{extension.__module__}:{extension.__qualname__}"
     _CLASSES[name] = extension
     return name
 
@@ -193,7 +194,11 @@ class SyrupyRun(ProjectRun):
                     shutil.copyfile(path, draft)
                 self._edit(draft, entries)
                 if draft.exists():
-                    batch.writes[path] = draft.read_bytes()
+                    # syrupy ends lines of text as the system does. Ours are the same everywhere.
+                    is_text = file.endswith(".ambr") or not any(place.is_bytes for place in entries)
+                    batch.writes[path] = draft.read_bytes().replace(
+                        os.linesep.encode() if is_text else b"\n", b"\n"
+                    )
                 else:
                     batch.removals.add(path)
         return batch

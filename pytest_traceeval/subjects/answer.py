@@ -1,12 +1,12 @@
 """The `Subject` interface, with the requests that go in and the answers that come back."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from ..values.canonical import Json
+from .process import disk
 
 _Call = TypeVar("_Call")
 
@@ -76,10 +76,10 @@ class Subject(Protocol):
 
 def path_from(folder: Path, file: Path) -> str:
     """Return a case file's path as a subject is given it: relative, so it is the same in every checkout."""
-    path = os.path.relpath(file, folder)
+    path = disk.relative(file, folder)
     if path.startswith("..") and not (folder / path).exists():
-        path = os.path.relpath(file.resolve(), folder.resolve())
-    return "./" * (path[0] == "-") + path.replace(os.sep, "/")
+        path = disk.relative(file.resolve(), folder.resolve())
+    return f"./{path}" if path[0] == "-" else path
 
 
 def held_back(sizes: Mapping[_Call, int], limit: int) -> list[_Call]:

@@ -1,6 +1,5 @@
 """The project that a suite lies in."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ..runs import extension
 from ..runs.names import OWNER, TESTS_SUITE
+from ..subjects.process import disk
 from ..values.reading import Unreadable
 
 
@@ -38,4 +38,4 @@ class Project:
 
 @lru_cache(maxsize=256)
 def _relative(path: Path, start: Path) -> str:
-    return Path(os.path.relpath(path, start)).as_posix()
+    return disk.relative(path, start)

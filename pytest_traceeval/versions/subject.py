@@ -10,6 +10,7 @@ from pathlib import Path
 from ..subjects.answer import Answer, Calls, Request
 from ..subjects.build import Built, stamps
 from ..subjects.opening import open_subject
+from ..subjects.process import disk
 from ..subjects.process.child import only
 from ..subjects.process.system import system
 from ..subjects.python.importing import ImportPath
@@ -148,9 +149,9 @@ class CheckoutSubject(WatchedSubject):
         # A command-line tool is given the case's files in a fresh folder, wherever they come from.
         if request.file and (request.whole_file or request.is_path) and self.launch.spec.io != "cli":
             placed = self._inputs.place(request.file)
-            here = Path(os.path.relpath(placed, self.launch.folder)).as_posix()
+            here = disk.relative(placed, self.launch.folder)
             if placed.is_relative_to(self._inputs.top):
-                today = Path(os.path.relpath(request.file, self._suite.folder)).as_posix()
+                today = disk.relative(request.file, self._suite.folder)
                 own = {here.removesuffix(placed.name): today.removesuffix(placed.name)}
                 self._paths = own | {os.path.dirname(here): os.path.dirname(today)} | self._paths
                 self._paths = dict(sorted(self._paths.items(), key=lambda pair: -len(pair[0])))

@@ -2,7 +2,6 @@
 
 import io
 import os
-import pty
 import select
 import signal
 import subprocess
@@ -55,7 +54,7 @@ def heed_interrupts():
 
 @contextmanager
 def terminal(*args):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = [Path(sys.executable).with_name("traceeval"), *args]
     env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
     with subprocess.Popen(

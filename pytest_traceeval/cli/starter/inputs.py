@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import TraceevalError
+from ...subjects.process import disk
 from ...suites.settings.golden import Template, parse_golden
 from ...suites.settings.loading import parse_pattern
 
@@ -45,14 +46,14 @@ def find_inputs(folder: Path, globs: list[str], golden: str | None) -> Inputs:
         matches += map(Path, found)
     root = os.path.commonpath([os.path.abspath(_fixed_folder(one.rstrip("/"), r"[*?[]")) for one in wanted])
     settings: dict[str, Any] = {
-        "root": os.path.relpath(root, folder),
+        "root": disk.relative(root, folder),
         "files": [_glob_from(root, one) for one in globs],
     }
     if golden is not None:
         if _fixed_folder(golden, "{"):
             start, brace, rest = golden.partition("{")
             above, name = os.path.split(start)
-            golden = f"{os.path.relpath(above, root)}/{name}{brace}{rest}"
+            golden = f"{disk.relative(above, root)}/{name}{brace}{rest}"
         try:
             settings["golden"] = parse_golden(golden)
         except ValueError as error:
@@ -72,11 +73,11 @@ def with_pattern(inputs: Inputs, pattern: str) -> Inputs:
 def _count_goldens(root: str, inputs: Inputs) -> str:
     """Say so if no golden file exists, since a mistyped pattern makes every case look new."""
     template = Template(inputs.settings["golden"], inputs.are_folders)
-    paths = [os.path.join(root, template.golden_of(os.path.relpath(one, root))) for one in inputs.matches]
+    paths = [os.path.join(root, template.golden_of(disk.relative(one, root))) for one in inputs.matches]
     if found := sum(map(os.path.isfile, set(paths))):
         return f"Golden files found: {found}."
     return (
-        f"No golden file exists yet, such as {os.path.relpath(min(paths))}. If they should, correct `golden`."
+        f"No golden file exists yet, such as {disk.relative(min(paths))}. If they should, correct `golden`."
     )
 
 
@@ -88,4 +89,4 @@ def _glob_from(root: str, given: str) -> str:
     if given.startswith("!**"):
         return given
     sign = "!" if given.startswith("!") else ""
-    return sign + os.path.relpath(given.removeprefix("!"), root)
+    return sign + disk.relative(given.removeprefix("!"), root)

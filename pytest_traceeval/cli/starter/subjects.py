@@ -3,7 +3,6 @@
 import inspect
 import os
 import re
-import shlex
 import shutil
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
@@ -12,6 +11,8 @@ from typing import Any
 
 from ...errors import TraceevalError
 from ...subjects.commands.cli import OUTPUT_OPTION, split_option
+from ...subjects.process import disk
+from ...subjects.process.shell import shell
 from ...subjects.python.importing import ImportPath
 from ...suites.settings import shapes
 from ...values.canonical import Json
@@ -56,7 +57,7 @@ def python_subject(
     table: dict[str, Any] = {"python": reference}
     source = _source_folder(reference.partition(":")[0])
     if source and source not in (*pythonpath, folder.absolute()):
-        table["env"] = {"PYTHONPATH": os.path.relpath(source, folder)}
+        table["env"] = {"PYTHONPATH": disk.relative(source, folder)}
     search = (*pythonpath, source) if source else pythonpath
     try:
         function = ImportPath(folder.absolute(), search).load(reference)
@@ -99,7 +100,7 @@ def _adapter(reference: str, argument: str) -> str:
 def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starter:
     """Split the command into words that work from the suite's folder, and choose its input."""
     try:
-        words = shlex.split(command)
+        words = shell.split(command)
     except ValueError as error:
         raise TraceevalError(f"--command cannot be split into words: {error}") from None
     env = {}
@@ -113,9 +114,9 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
     moved = [_from(folder, word, before) for before, word in zip([None, *words], words, strict=False)]
     if "PYTHONPATH" in env:
         paths = env["PYTHONPATH"].split(os.pathsep)
-        env["PYTHONPATH"] = os.pathsep.join(os.path.relpath(one or ".", folder) for one in paths)
+        env["PYTHONPATH"] = os.pathsep.join(disk.relative(one or ".", folder) for one in paths)
     elif "-m" in words[:-1] and (source := _source_folder(words[words.index("-m") + 1])):
-        env["PYTHONPATH"] = os.path.relpath(source, folder)
+        env["PYTHONPATH"] = disk.relative(source, folder)
     table: dict[str, Any] = {"command": moved, "env": env}
     told = []
     if not shutil.which(words[0]):
@@ -158,7 +159,7 @@ def _from(folder: Path, given: str, before: str | None) -> str:
     option, word = split_option(given)
     before = option[:-1] or before
     if before is None:
-        names_path = "/" in word
+        names_path = bool(os.path.dirname(word))
     elif before == "-m" or OUTPUT_OPTION.fullmatch(before):
         names_path = False
     elif os.path.isdir(word):
@@ -168,7 +169,7 @@ def _from(folder: Path, given: str, before: str | None) -> str:
         names_path = os.path.isfile(word)
     if not names_path or os.path.isabs(word):
         return given
-    path = os.path.relpath(word, folder)
+    path = disk.relative(word, folder)
     return option + (path if "/" in path else f"./{path}")
 
 

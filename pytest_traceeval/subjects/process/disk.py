@@ -112,6 +112,13 @@ def sync(paths: Collection[Path]) -> None:
             os.close(descriptor)
 
 
+def relative(path: Path | str, start: Path | str = ".") -> str:
+    """Return a path from `start`, with slashes. One on another of Windows's drives stays whole."""
+    with suppress(ValueError):
+        path = os.path.relpath(path, start)
+    return str(path).replace(os.sep, "/")
+
+
 def path_pattern(folder: Path) -> str:
     """Return a regular expression for a path that starts at the folder. Its one group has the rest."""
     start = re.escape(folder.as_posix())

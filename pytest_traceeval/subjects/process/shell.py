@@ -27,6 +27,10 @@ class Posix:
         text = word.encode("utf-8", "surrogatepass").decode("latin-1").encode("unicode_escape").decode()
         return "$'" + text.replace("'", "\\'").replace("##[", "##\\x5b") + "'"
 
+    def split(self, command: str) -> list[str]:
+        """Return a command's words. Raises ValueError for a quote that is left open."""
+        return shlex.split(command)
+
     def into(self, folder: str) -> str:
         """Go to a folder."""
         return f"cd {self.quote(folder)}"
@@ -73,6 +77,10 @@ class PowerShell(Posix):
         # A bare `-a.b` would be split in two.
         is_bare = re.fullmatch(r"(?!-\w.*[.:])[\w+=:./\\-][\w@+=:./\\-]*", word, re.ASCII)
         return word if is_bare else self._text(word)
+
+    def split(self, command: str) -> list[str]:
+        # A backslash is part of a path, and escapes nothing. No argument can hold a NUL.
+        return [word.replace("\0", "\\") for word in shlex.split(command.replace("\\", "\0"))]
 
     def into(self, folder: str) -> str:
         return f"cd -LiteralPath {self._text(folder)}"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...runs.names import SUITE_FILE
+from ...subjects.process import disk
 from ..settings.golden import Template
 from ..suite import Suite
 from .documents import holds_lines
@@ -82,7 +83,7 @@ def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[s
     for name in walk.under(_from_root(suite, template.folder), depth):
         golden = posixpath.normpath(f"{template.folder}/{name}")
         if template.folder == ".." and "{dir}/../" in template.text:
-            golden = _relative(suite, _from_root(suite, golden))
+            golden = disk.relative(_from_root(suite, golden), suite.root)
         if golden in claimed:
             continue
         path = _from_root(suite, golden)
@@ -93,14 +94,14 @@ def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[s
     if not strays:
         return {}
     # The remaining cases are included, since a key keeps its extension if another has the same stem.
-    keys = _keys(suite, {*strays, *(_relative(suite, path) for path in listing.goldens)})
+    keys = _keys(suite, {*strays, *(disk.relative(path, suite.root) for path in listing.goldens)})
     return {keys[case]: path for case, path in strays.items()}
 
 
 def could_be_golden(suite: Suite, path: Path) -> bool:
     """Whether the path could be the golden file of a case that `files` would select."""
     globs = _Globs(suite)
-    cases = _template(suite).cases_of(_relative(suite, path), globs.wanted)
+    cases = _template(suite).cases_of(disk.relative(path, suite.root), globs.wanted)
     return any(map(globs.matching, cases))
 
 
@@ -141,10 +142,6 @@ def _is_code(suite: Suite, path: Path) -> bool:
 def _template(suite: Suite) -> Template:
     assert suite.golden
     return Template(suite.golden, suite.input_form == "$dir")
-
-
-def _relative(suite: Suite, path: Path) -> str:
-    return Path(os.path.relpath(path, suite.root)).as_posix()
 
 
 def _from_root(suite: Suite, relative: str) -> Path:

@@ -77,7 +77,7 @@ def test_a_helper_ends_normally_so_that_its_exit_handlers_run(project):
     [
         ("python", signal.SIGINT),
         ("command", signal.SIGINT),
-        ("server", signal.SIGKILL),
+        ("server", 9),
         ("python", signal.SIGTERM),
     ],
 )
