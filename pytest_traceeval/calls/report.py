@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ..values.canonical import Json
 from ..values.text.one_line import count
+from ..versions.changes.statements import place_of, stretches
 from .check import Check, Find
 from .programs import split_imports
 from .recording.session import Recording
@@ -76,7 +77,7 @@ def notes(check: Check, *, verbose: bool) -> Iterator[str]:
     """Give a line for each thing that was not compared, which a clean result would otherwise hide."""
     if check.unshown:
         yield f"{count(check.unshown, 'more group')} of calls may differ, and were not narrowed down."
-    if places := [f"{file}:{at}{f'-{at + lines - 1}' * (lines > 1)}" for file, at, lines in unreached(check)]:
+    if places := list(map(place_of, stretches(check.unreached))):
         yield f"Not reached: {_some(places, None if verbose else _SHOWN_PLACES)}"
     if lent := check.checkouts.lent:
         names = _some(lent, None if verbose else 3)
@@ -104,17 +105,6 @@ def gap_lines(recordings: Mapping[str, Recording], left_out: Counter[str]) -> It
         yield from (f"    {why}: {times:,}" for why, times in left_out.most_common())
 
 
-def unreached(check: Check) -> list[tuple[str, int, int]]:
-    """Return the file, first line and length of each stretch of changed lines that no call ran."""
-    stretches: list[tuple[str, int, int]] = []
-    for file, line in check.unreached:
-        if stretches and (stretches[-1][0], sum(stretches[-1][1:])) == (file, line):
-            stretches[-1] = file, stretches[-1][1], stretches[-1][2] + 1
-        else:
-            stretches.append((file, line, 1))
-    return stretches
-
-
 def as_json(check: Check) -> dict[str, Json]:
     """Return the report that --json writes."""
     finds = [
@@ -134,7 +124,8 @@ def as_json(check: Check) -> dict[str, Json]:
         "format": 1,
         "finds": finds,
         "unreached": [
-            {"file": file, "start": start, "lines": lines} for file, start, lines in unreached(check)
+            {"file": file, "start": start, "lines": lines}
+            for file, start, lines in stretches(check.unreached)
         ],
         "recorded": check.recorded,
         "unchanged": check.unchanged,

@@ -57,6 +57,10 @@ class Result:
     proposal: Proposal | None = None
     weakened: Json = None
     """The ledger's record of a `checks-weakened` that this session's update approves."""
+    reached: Sequence[Sequence[Any]] = ()
+    """Changed lines that this case first showed something of: a file, a number, and whether it was run."""
+    explore: str = ""
+    """With `reached`, the command that looks for an input which runs the others."""
 
     def encode(self) -> str:
         """Return it as one line of ASCII, since a lone surrogate would crash xdist's channel."""

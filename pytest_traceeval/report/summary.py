@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..findings import LEAK
 from ..gate.results import Result
 from ..values.text.one_line import count, printable
+from ..versions.changes.statements import unreached, unreached_note
 from .grouped import Line, approved_lines
 from .session import Session
 from .terminal import beside_controls, finding_lines
@@ -32,6 +33,9 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
         yield f"{count(unchecked, 'stored case')} went unchecked.", "yellow"
     for (name, text), cases in Counter((r.suite, r.unchecked) for r in results if r.unchecked).items():
         yield f"{printable(name)}: {text} ({count(cases, 'case')})", "yellow"
+    if lines := unreached(mark for result in results for mark in result.reached):
+        command = next((result.explore for result in results if result.explore), "")
+        yield printable(unreached_note(lines, command, verbosity >= 1)), "yellow"
     for suite in session.suites:
         for write in suite.writes:
             yield printable(f"{suite.name}: {write.message}"), "red" if write.refused else "green"

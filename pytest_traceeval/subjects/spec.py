@@ -86,6 +86,8 @@ class Launch:
     """Stand in for inherited ones, so the subject's `env` and `vary` override them."""
     startup: str = ""
     """A folder that stays first on PYTHONPATH, whoever sets that."""
+    first_variables: Mapping[str, str] = field(default_factory=dict)
+    """Variables that only process 1 gets."""
     path: Sequence[str] | None = None
     """A Python subject's `sys.path`, in place of this process's."""
     is_measured: bool = True
@@ -112,7 +114,9 @@ class Launch:
 
     def env(self, number: int) -> dict[str, str]:
         """Return the variables that are set for process `number`, counted from 1."""
-        return self.with_variables(self.surroundings(number).env(self.spec.env))
+        return self.with_variables(
+            {**self.surroundings(number).env(self.spec.env), **(self.first_variables if number == 1 else {})}
+        )
 
     def with_variables(self, own: Mapping[str, str]) -> dict[str, str]:
         """Return the subject's own variables on top of `variables`."""

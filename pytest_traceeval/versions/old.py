@@ -12,6 +12,7 @@ from ..subjects.answer import Answer, Calls, Request, Subject
 from ..subjects.process.system import system
 from ..subjects.spec import Launch
 from ..suites.suite import Suite
+from .changes.reach import TRACED, Reach
 from .checkout import Checkout
 from .commit import CommittedSubject
 from .conftests import Start
@@ -40,13 +41,19 @@ class OldVersion(Outputs):
         self._start, self._at_once = start, at_once
         self._subject: CheckoutSubject | None = None
         self._today: WatchedSubject | None = None
+        self._reach: Reach | None = None
         self._refusal: Finding | None = None
         self._inputs: set[str] = set()
 
     def beside(self, launch: Launch, session: str | None) -> Subject:
         """Return today's subject, watched as this one is."""
-        self._today = todays_subject(launch, self._tree.top, session)
-        return self._today
+        self._today = todays_subject(replace(launch, first_variables=TRACED), self._tree.top, session)
+        self._reach = Reach(self._today, self._tree)
+        return self._reach
+
+    def reached(self) -> list[tuple[str, int, bool]]:
+        """Only a Python's lines are known."""
+        return self._reach.news() if self._reach else []
 
     @property
     def unwatched(self) -> str:

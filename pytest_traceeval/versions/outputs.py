@@ -35,6 +35,10 @@ class Outputs(ABC):
         """Return today's subject, if it must be watched in order to be compared with this version."""
         return None
 
+    def reached(self) -> list[tuple[str, int, bool]]:
+        """Return the news on the lines changed since this version: whether `beside` has run each."""
+        return []
+
     def prepare(self, keys: Collection[str]) -> Collection[str]:
         """Do the work that these keys share. Return the keys that came of it, which may be more or fewer."""
         return keys

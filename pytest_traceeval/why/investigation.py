@@ -66,6 +66,8 @@ class Investigation:
         self.changes: list[DifferingCase] = []
         self.patch: list[Hunk] = []
         """What `check_patch` has undone."""
+        self.reached: list[tuple[str, int, bool]] = []
+        """Changed lines of Python, each with whether a case had run it."""
         self.trials = 0
         self.is_finished = False
 
@@ -160,6 +162,7 @@ class Investigation:
                 self._progress(f"comparing {opened.suite.name}: {number:,} of {count(len(cases), 'case')}")
                 if change := self._change(runner, case, today):
                     self.changes.append(change)
+            self.reached += runner.other.outputs.reached()
 
     def _change(self, runner: Runner, case: Case, outputs: Outputs | Rejected) -> DifferingCase | None:
         opened = runner.opened

@@ -1,6 +1,5 @@
 """What `traceeval why` prints, and its JSON."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from ..values.canonical import Json
 from ..values.text.one_line import count
 from ..versions.changes.hunks import Hunk
+from ..versions.changes.statements import explore_command, unreached, unreached_note
 from .changes import DifferingCase
 from .failing_tests import FailingTests
 from .investigation import STOPPED, Cause, Investigation
@@ -59,8 +59,17 @@ def tally(found: Investigation) -> str:
     return f"{hunks} since {found.since}, {cases}, {explained} explained in {count(found.trials, 'trial')}"
 
 
-def notes(found: Investigation) -> Iterator[str]:
-    """Give the lines on the hunks that are in no cause."""
+def notes(found: Investigation, *, verbose: bool = False) -> Iterator[str]:
+    """Give the lines on the hunks that are in no cause, and on the changed lines that no case ran."""
+    # `explore` makes no files.
+    suites = (one for one, cases in found.cases.items() if one.can_call and not any(c.on_disk for c in cases))
+    command = next((explore_command(one.suite.name, f"code:{found.since}") for one in suites), "")
+    yield from _other_hunks(found, command)
+    if lines := unreached(found.reached):
+        yield unreached_note(lines, command, verbose)
+
+
+def _other_hunks(found: Investigation, command: str) -> Iterator[str]:
     if not found.is_finished:
         yield "Stopped early, so other cases may differ too, and nothing is known of the other hunks."
     elif isinstance(found, FailingTests) and not found.changes:
@@ -70,18 +79,10 @@ def notes(found: Investigation) -> Iterator[str]:
         if unexplained(found):
             yield f"{hunks} {'is' if len(rest) == 1 else 'are'} in no cause that was found."
             return
-        # `explore` makes no files.
-        suites = [
-            one.suite.name
-            for one, cases in found.cases.items()
-            if one.can_call and not any(c.on_disk for c in cases)
-        ]
-        words = ["traceeval", "explore", suites[0] if len(suites) == 1 else "SUITE"]
-        command = shlex.join([*words, "--against-subject", f"code:{found.since}"])
         verb, they = ("changes", "it does") if len(rest) == 1 else ("change", "they do")
         is_whole = all(len(cases) == len(opened.cases.by_key) for opened, cases in found.cases.items())
         what = "no case's output" if is_whole else "none of these cases"
-        advice = f": `{command}` looks for an input that {they} change" if suites else "."
+        advice = f": `{command}` looks for an input that {they} change" if command else "."
         yield f"{hunks} {verb} {what}{advice}"
     elif not found.diff.hunks:
         yield f"No file differs from {found.since}. To start from an earlier commit, give --since REF."
@@ -117,6 +118,9 @@ def as_json(found: Investigation) -> dict[str, Json]:
         "causes": causes,
         "unnoticed": [_hunk(hunk) for hunk in unnoticed(found)],
         "unexplained": [_case(one, one.leaks) | {"reason": one.unexplained} for one in unexplained(found)],
+        "unreached": [
+            {"file": file, "start": start, "lines": n} for file, start, n in unreached(found.reached)
+        ],
         "finished": found.is_finished,
     }
 

@@ -4,13 +4,14 @@ import ast
 import hashlib
 import marshal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 from typing import Any, cast
 
+from ...versions.changes.statements import is_executable, own_parts
 from ..package import Package
 
 PROBE = "__traceeval_probe__"
@@ -68,22 +69,6 @@ def import_from(package: Package, cache: Path, has_probes: bool) -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == package.top]:
         del sys.modules[name]
     sys.meta_path.insert(0, Finder(package, Loader))
-
-
-def is_executable(node: ast.AST) -> bool:
-    """Whether this is a statement that does something, and may have another before it."""
-    if isinstance(node, ast.ImportFrom):
-        return node.module != "__future__"
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return isinstance(node, ast.stmt) and not is_text
-
-
-def own_parts(statement: ast.AST) -> Iterator[ast.AST]:
-    """Give the nodes of a statement, less the statements inside it."""
-    waiting = [statement]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
 
 
 def _with_probes(tree: ast.Module, file: int) -> ast.Module:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...versions.changes.hunks import Hunk
+from ...versions.changes.statements import changed_statements, is_executable, own_parts
 from ..recording.session import Version
-from ..replay.importing import is_executable, own_parts, probe_at
+from ..replay.importing import probe_at
 from .patterns import matches_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -67,11 +68,9 @@ class ChangedCode:
             word = getattr(node, "id", "") or getattr(node, "attr", "") or getattr(node, "name", "") or ""
             if word.startswith("_") and not word.endswith("__"):
                 self.private.add(word)
-            if changed and isinstance(node, ast.stmt) and is_executable(node):
-                lines = [line for line in _own_lines(node) if line in changed]
-                lines = [line for line in lines if source[line - 1].strip()[:1] not in (b"", b"#")]
-                self._touched[node] = frozenset(changed[line] for line in lines)
-                self.lines |= {(name, line): probe_at(number, node.lineno) for line in lines}
+        for statement, lines in changed_statements(tree, source, changed) if changed else ():
+            self._touched[statement] = frozenset(changed[line] for line in lines)
+            self.lines |= {(name, line): probe_at(number, statement.lineno) for line in lines}
 
     def _reach(self, statement: ast.AST) -> _Reach:
         """The hunks that a statement is in or reads a constant of, and the texts and numbers in all that."""
@@ -122,12 +121,6 @@ def _changed_lines(hunks: Sequence[Hunk], is_old: bool) -> dict[int, Hunk]:
         before, own = (hunk.old_index, hunk.removed) if is_old else (hunk.index, hunk.added)
         lines |= dict.fromkeys(range(before + 1, before + 1 + len(own)), hunk)
     return lines
-
-
-def _own_lines(statement: ast.stmt) -> set[int]:
-    parts = [node for node in own_parts(statement) if isinstance(node, ast.expr | ast.arg | ast.alias)]
-    spans = [range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in parts]
-    return {statement.lineno, *(line for span in spans for line in span)}
 
 
 def _assignments(holder: ast.AST) -> Iterator[ast.stmt]:

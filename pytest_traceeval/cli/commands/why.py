@@ -84,7 +84,9 @@ def run(args: argparse.Namespace) -> int:
         except (KeyboardInterrupt, _OutOfTime) as stop:
             found.is_finished, interrupt = False, stop
         progress.clear()
-    print_lines([*report.cause_lines(found, verbose=args.verbose), *report.notes(found)])
+    print_lines(
+        [*report.cause_lines(found, verbose=args.verbose), *report.notes(found, verbose=args.verbose)]
+    )
     print_lines([f"{report.tally(found)}."])
     if args.json:
         _write(args.json, indented(report.as_json(found)))

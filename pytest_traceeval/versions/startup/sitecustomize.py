@@ -20,6 +20,7 @@ _LOG = os.environ.get("TRACEEVAL_SEEN", "")
 _WRITES = {"os.remove": 0, "os.rmdir": 0, "os.mkdir": 0, "os.rename": 1, "os.symlink": 1, "shutil.rmtree": 0}
 """The audit events that change a file, each with the place of that file among its arguments."""
 _EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "subprocess.Popen", "os.exec", "import", *_WRITES}
+_MOST_STEPS = 1_000_000
 
 
 class Redirect:
@@ -174,6 +175,69 @@ class Witness:
         _note(verb if exists or writes else "missed", path)
 
 
+class Tracer:
+    """Notes the modules of the project that run, and which of some statements do. See `changes/reach.py`."""
+
+    def __init__(self, top: str, wanted: dict[str, list[list[int]]]) -> None:
+        """`wanted` has, for each file, the lines of each statement."""
+        self._top, self._wanted = top, wanted
+        self._files: dict[str, tuple[str, list[list[int]]]] = {}
+        self._codes: dict[int, tuple[Any, Any]] = {}
+
+    def start(self) -> None:
+        """Trace this thread and later ones, unless coverage or a debugger does."""
+        import threading
+
+        if sys.gettrace() is None and hasattr(_start.__code__, "co_lines"):
+            threading.settrace(self._enter)
+            sys.settrace(self._enter)
+            sys.addaudithook(self._notice)
+        else:
+            _note("untraced", self._top)
+
+    def _notice(self, event: str, _: object) -> None:
+        if event == "sys.settrace" and sys._getframe(1).f_code.co_name not in ("_bootstrap_inner", "follow"):
+            _note("untraced", self._top)
+
+    def _enter(self, frame: Any, *_: object) -> Any:
+        code = frame.f_code
+        if code.co_filename not in self._files:
+            path = os.path.realpath(code.co_filename)
+            self._files[code.co_filename] = path, self._wanted.get(path, [])
+            if path.endswith(".py") and _is_in(path, self._top):
+                _note("loaded", path)
+        path, statements = self._files[code.co_filename]
+        if not statements:
+            return None
+        if id(code) not in self._codes:
+            self._codes[id(code)] = code, self._follower(code, path, statements)
+        return self._codes[id(code)][1]
+
+    def _follower(self, code: Any, path: str, statements: list[list[int]]) -> Any:
+        """Return what follows a function's lines. One that runs too many is taken to have run them all."""
+        lines, steps = {line for _, _, line in code.co_lines()}, 0
+        waiting = lines & {line for own in statements for line in own}
+
+        def follow(frame: Any, event: str, _: object) -> Any:
+            nonlocal steps
+            steps += 1
+            if frame.f_lineno in waiting or steps > _MOST_STEPS:
+                done = set(waiting) if steps > _MOST_STEPS else {frame.f_lineno}
+                for own in [own for own in statements if not done.isdisjoint(own)]:
+                    _note("reached", f"{path}:{own[0]}")
+                    done.update(own)
+                    with suppress(ValueError):
+                        statements.remove(own)
+                waiting.difference_update(done)
+                if not any(self._wanted.values()):
+                    sys.settrace(None)
+            if not waiting:
+                self._codes[id(code)], frame.f_trace_lines = (code, None), False
+            return follow
+
+        return follow if waiting else None
+
+
 def _note(verb: str, path: str) -> None:
     if _LOG:
         with suppress(OSError), open(_LOG, "ab") as log:
@@ -203,6 +267,8 @@ def _start() -> None:
     if _LOG and hasattr(sys, "addaudithook"):
         _note("python", sys.executable)
         sys.addaudithook(Witness(places.get("checkout", ""), places.get("copy", "")).notice)
+        if os.environ.get("TRACEEVAL_TRACED") and (wanted := _read("", f"{_LOG}.lines")):
+            Tracer(*json.loads(wanted)).start()
     # This file hides the interpreter's own of the same name.
     rest = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
     hidden = PathFinder.find_spec("sitecustomize", rest)

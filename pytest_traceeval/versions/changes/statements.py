@@ -1,0 +1,85 @@
+"""Which changed lines of Python do something, and so can be run or not."""
+
+import ast
+import shlex
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import Any
+
+from ...values.text.one_line import count
+
+Stretch = tuple[str, int, int]
+"""Neighbouring lines: their file, the first one's number, and how many they are."""
+_SHOWN = 10
+
+
+def is_executable(node: ast.AST) -> bool:
+    """Whether this is a statement that does something, and may have another before it."""
+    if isinstance(node, ast.ImportFrom):
+        return node.module != "__future__"
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return isinstance(node, ast.stmt) and not is_text
+
+
+def own_parts(statement: ast.AST) -> Iterator[ast.AST]:
+    """Give the nodes of a statement, less the statements inside it."""
+    waiting = [statement]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+
+
+def own_lines(statement: ast.stmt) -> set[int]:
+    """Return the lines of a statement, less those of the statements inside it."""
+    parts = [node for node in own_parts(statement) if isinstance(node, ast.expr | ast.arg | ast.alias)]
+    spans = [range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in parts]
+    return {statement.lineno, *(line for span in spans for line in span)}
+
+
+def changed_statements(
+    tree: ast.AST, source: Sequence[bytes], changed: Container[int]
+) -> Iterator[tuple[ast.stmt, list[int]]]:
+    """Give each statement that has changed lines, with those that are neither blank nor comments."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.stmt) and is_executable(node):
+            lines = [line for line in own_lines(node) if line in changed]
+            if lines := [line for line in lines if source[line - 1].strip()[:1] not in (b"", b"#")]:
+                yield node, lines
+
+
+def stretches(lines: Iterable[tuple[str, int]]) -> list[Stretch]:
+    """Join lines, each a file and a number, where they are neighbours."""
+    found: list[Stretch] = []
+    for file, line in sorted(lines):
+        if found and (found[-1][0], sum(found[-1][1:])) == (file, line):
+            found[-1] = file, found[-1][1], found[-1][2] + 1
+        else:
+            found.append((file, line, 1))
+    return found
+
+
+def place_of(stretch: Stretch) -> str:
+    """Return a stretch as `subject.py:3` or `subject.py:3-5`."""
+    file, start, lines = stretch
+    return f"{file}:{start}" + f"-{start + lines - 1}" * (lines > 1)
+
+
+def unreached(marks: Iterable[Sequence[Any]]) -> list[Stretch]:
+    """Return the lines that were never run. A mark is a file, a line, and whether it had been run by then."""
+    never, run = set[tuple[str, int]](), set[tuple[str, int]]()
+    for file, line, was_run in marks:
+        (run if was_run else never).add((file, line))
+    return stretches(never - run)
+
+
+def explore_command(suite: str, against: str) -> str:
+    """Return the command that looks for an input on which two versions differ."""
+    return shlex.join(["traceeval", "explore", suite, "--against-subject", against])
+
+
+def unreached_note(found: Sequence[Stretch], command: str, verbose: bool) -> str:
+    """Name the changed lines that no case ran, and the `explore` command for them, if there is one."""
+    places = list(map(place_of, found))
+    if not verbose and len(places) > _SHOWN:
+        places[_SHOWN:] = [f"and {len(places) - _SHOWN:,} more (-v shows all)"]
+    lines = count(sum(stretch[2] for stretch in found), "changed line")
+    return f"No case ran {lines}: {', '.join(places)}" + (command and f". To look for an input: {command}")
