@@ -46,7 +46,7 @@ class Hunk:
     def lines(self) -> tuple["Hunk", ...]:
         """Its parts, each of which replaces, removes or adds one line. A whole file is not split."""
         old, new = self.removed, self.added
-        if self.whole or max(len(old), len(new)) == 1:
+        if self.whole or len(old) + len(new) == 1:
             return (self,)
         spans = []
         for (i, j), (end_i, end_j) in pairwise([(-1, -1), *_paired(old, new), (len(old), len(new))]):
@@ -79,7 +79,7 @@ class Hunk:
         if self.whole:
             return f"({self.whole})"
         lines = [line.decode("utf-8", "replace").strip() for line in self.added or self.removed]
-        telling = sorted(filter(None, lines), key=lambda line: line.startswith(("# ", "//", "/*", "* ")))
+        telling = sorted(filter(None, lines), key=lambda line: not _is_code(line))
         return "(removed) " * (not self.added) + (telling[0] if telling else "(blank lines)")
 
     @property
@@ -190,13 +190,23 @@ def _parses(source: bytes) -> bool:
     return parsed(source) is not None
 
 
+def _is_code(line: str) -> bool:
+    return bool(line) and not line.startswith(("# ", "//", "/*", "* "))
+
+
 def _paired(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
     """Say which old line became which new one. The most alike are paired first, and no two pairs cross."""
-    if len(old) == len(new) or len(old) * len(new) > _MOST_PAIRS:
+    if len(old) * len(new) > _MOST_PAIRS:
         return [(at, at) for at in range(min(len(old), len(new)))]
-    pairs = [(-1, -1), (len(old), len(new))]
-    every = product(range(len(old)), range(len(new)))
-    for i, j in sorted(every, key=lambda pair: -ratio(old[pair[0]].strip(), new[pair[1]].strip())):
+    then, now = ([line.decode("utf-8", "replace").strip() for line in side] for side in (old, new))
+
+    def unlikeness(pair: tuple[int, int]) -> tuple[bool, float]:
+        one, other = then[pair[0]], now[pair[1]]
+        shift = abs(pair[0] - pair[1]) if len(old) == len(new) else 0
+        return one.partition(" ")[0] != other.partition(" ")[0], 5 * shift - ratio(one, other)
+
+    pairs, every = [(-1, -1), (len(old), len(new))], product(range(len(old)), range(len(new)))
+    for i, j in sorted(((i, j) for i, j in every if _is_code(then[i]) == _is_code(now[j])), key=unlikeness):
         at = bisect(pairs, (i, j))
         if pairs[at - 1][0] < i < pairs[at][0] and pairs[at - 1][1] < j < pairs[at][1]:
             pairs.insert(at, (i, j))
