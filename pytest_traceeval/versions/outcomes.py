@@ -90,6 +90,8 @@ class Outcomes(SessionOutputs):
         is_trial = today is not self and not self._name
         timeout = _SPARE_SECONDS + 3 * today._seconds if is_trial else DAY
         arguments, started = self._arguments(sorted(set(map(file_of, tests)))), time.monotonic()
+        # Nobody reads a trial's failures, and rewriting assertions can take longer than its tests.
+        arguments[:0] = ["--assert=plain"] * is_trial
         with TemporaryFolder() as folder:
             file = Path(folder, "outcomes")
             file.write_text(json.dumps([sorted(tests), with_parts]) + "\n", encoding="ascii")

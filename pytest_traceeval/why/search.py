@@ -25,7 +25,7 @@ Lines: TypeAlias = frozenset[Hunk]
 
 _MOST_REGROUPINGS = 64
 _MOST_FORKS = 3
-_FEW_LINES = 4
+_FEW_LINES = 8
 
 
 class Effect(Enum):

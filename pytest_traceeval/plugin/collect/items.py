@@ -14,6 +14,7 @@ from ...runs.names import SUITE_FILE
 from ...suites.case import Case
 from ...suites.reading.catalog import Catalog
 from ...values.text.one_line import printable
+from ...versions.changes.statements import explore_command
 from .naming import item_names
 
 ORDER_CHECK = "order-check"
@@ -67,7 +68,12 @@ class CaseItem(pytest.Item):
 
     def _judge(self) -> Result:
         if self.case:
-            return self.runner.run(self.case, attempts=self._failed)
+            result, other = self.runner.run(self.case, attempts=self._failed), self.runner.other
+            if other and (reached := other.outputs.reached()):
+                # `explore` makes no files.
+                command = "" if self.case.on_disk else explore_command(result.suite, other.name)
+                return replace(result, reached=reached, explore=command)
+            return result
         if self.key.startswith(ORDER_CHECK):
             return self.runner.run_order_check(self.key)
         from ...explore.item import run
