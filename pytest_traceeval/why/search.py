@@ -4,6 +4,8 @@ Each goal, such as "this case has its old output back", starts from hunks that a
 halves them: first by files, then within a file. Goals that are narrowing down different hunks share a trial,
 on the guess that neither's hunks matter to the other. A guess is never the answer: what is left is then
 undone alone, and so is each smaller set that could do. `by_line` then does the same within those hunks.
+
+In a large diff the smaller sets share trials too. A cause is still undone alone, but may not be the smallest.
 """
 
 from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Mapping, Sequence
@@ -24,6 +26,7 @@ Lines: TypeAlias = frozenset[Hunk]
 """Some of the `lines` of hunks."""
 
 _MOST_REGROUPINGS = 64
+_LARGE = 100
 _MOST_FORKS = 3
 _FEW_LINES = 8
 
@@ -61,6 +64,7 @@ class HunkSearch(Generic[Goal]):
         `is_broken` knows of some mixtures that they cannot run, which saves their trials.
         """
         self._files = files
+        self._is_large = len(files) > _LARGE
         self._trial = trial
         self._is_broken = cache(is_broken)
         self._known: dict[tuple[Hunks, Goal], Effect] = {}
@@ -73,7 +77,9 @@ class HunkSearch(Generic[Goal]):
     def narrowed(self, causes: Mapping[Goal, Hunks]) -> Iterator[tuple[Goal, Hunks]]:
         """Give each goal with fewer of the hunks that are known to reach it, as far as few trials show."""
         self._known |= {(hunks, goal): Effect.REACHED for goal, hunks in causes.items()}
-        return self._follow({goal: self._narrow(hunks) for goal, hunks in causes.items()})
+        return self._follow(
+            {goal: self._narrow(hunks, _MOST_FORKS, _FEW_LINES) for goal, hunks in causes.items()}
+        )
 
     def _follow(self, plans: Mapping[Goal, _Plan]) -> Iterator[tuple[Goal, Hunks]]:
         asked = {goal: next(plan) for goal, plan in plans.items()}
@@ -82,9 +88,11 @@ class HunkSearch(Generic[Goal]):
             undone, served = _next_trial(
                 {goal: replace(one, among=None) for goal, one in free.items()} or asked
             )
-            for goal, effect in self._effects(undone, served).items():
+            effects = self._effects(undone, served)
+            is_local = self._is_large and set(effects.values()) != {Effect.BROKEN}
+            for goal, effect in effects.items():
                 question = asked[goal]
-                if effect is Effect.BROKEN and undone != question.undone:
+                if effect is Effect.BROKEN and undone != question.undone and not is_local:
                     # Another goal's hunks may be what broke it.
                     asked[goal] = replace(question, among=None)
                     continue
@@ -95,7 +103,7 @@ class HunkSearch(Generic[Goal]):
                     yield goal, done.value
 
     def _is_free(self, undone: Hunks, goal: Goal) -> bool:
-        return (undone, goal) in self._known or self._is_broken(undone)
+        return not undone or (undone, goal) in self._known or self._is_broken(undone)
 
     def _effects(self, undone: Hunks, goals: Sequence[Goal]) -> dict[Goal, Effect]:
         if new := [goal for goal in goals if (undone, goal) not in self._known]:
@@ -108,26 +116,36 @@ class HunkSearch(Generic[Goal]):
     def _plan(self, hunks: Hunks) -> _Plan:
         if (yield _Question(hunks)) is not Effect.REACHED:
             return frozenset()
-        kept = yield from self._halve(hunks, hunks, shared=True)
-        if (yield _Question(kept)) is not Effect.REACHED:
-            kept = yield from self._halve(hunks, hunks, shared=False)
-        while (fewer := (yield from _spare_some(kept))) != kept:
-            kept = fewer
-        return kept
+        return (yield from self._narrow(hunks))
 
-    def _narrow(self, hunks: Hunks) -> _Plan:
-        """Many lines that are all needed, as those of a new function are, are not worth a trial each."""
+    def _narrow(self, hunks: Hunks, forks: float = inf, few: float = inf) -> _Plan:
+        """Only a `few` are tried one by one: the lines of a new function are not worth a trial each."""
         for shared in (True, False):
-            kept = yield from self._halve(hunks, hunks, shared=shared, forks=_MOST_FORKS)
+            kept = yield from self._halve(hunks, hunks, shared=shared, forks=forks)
+            while len(kept) <= few and (fewer := (yield from self._spare_some(kept, shared))) != kept:
+                kept = fewer
             if (yield _Question(kept)) is Effect.REACHED:
-                break
-        else:
-            return hunks
-        while len(kept) <= _FEW_LINES and (fewer := (yield from _spare_some(kept))) != kept:
-            kept = fewer
+                return kept
+        return hunks
+
+    def _spare_some(self, kept: Hunks, shared: bool) -> _Plan:
+        """Return fewer hunks that still reach the goal, or the same ones."""
+        among, tied = kept if shared and self._is_large else None, []
+        for hunk in sorted(kept):
+            effect = yield _Question(kept - {hunk}, among)
+            if effect is Effect.REACHED:
+                return kept - {hunk}
+            if effect is Effect.BROKEN:
+                tied.append(hunk)
+        # These break the program when they go one at a time, but some may be able to go together.
+        sizes = sorted(range(2, len(tied) + 1), key=lambda size: (min(size, len(tied) - size + 1), -size))
+        groups = chain.from_iterable(combinations(tied, size) for size in sizes)
+        for group in islice(groups, _MOST_REGROUPINGS // 4 if self._is_large else _MOST_REGROUPINGS):
+            if (yield _Question(kept.difference(group), among)) is Effect.REACHED:
+                return kept.difference(group)
         return kept
 
-    def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool, forks: float = inf) -> _Plan:
+    def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool, forks: float) -> _Plan:
         """Remove from `kept` each part of `needed` that can be spared. Not all of it can be.
 
         `forks` limits how often in turn it looks into both halves.
@@ -174,23 +192,6 @@ def by_line(
 def lines_of(hunks: Collection[Hunk]) -> Lines:
     """Return all the lines of these hunks."""
     return frozenset(line for hunk in hunks for line in hunk.lines)
-
-
-def _spare_some(kept: Hunks) -> _Plan:
-    """Return fewer hunks that still reach the goal, or the same ones."""
-    tied = []
-    for hunk in sorted(kept):
-        effect = yield _Question(kept - {hunk})
-        if effect is Effect.REACHED:
-            return kept - {hunk}
-        if effect is Effect.BROKEN:
-            tied.append(hunk)
-    # These break the program when they go one at a time, but some may be able to go together.
-    sizes = sorted(range(2, len(tied) + 1), key=lambda size: (min(size, len(tied) - size + 1), -size))
-    for group in islice(chain.from_iterable(combinations(tied, size) for size in sizes), _MOST_REGROUPINGS):
-        if (yield _Question(kept.difference(group))) is Effect.REACHED:
-            return kept.difference(group)
-    return kept
 
 
 def _next_trial(asked: Mapping[Goal, _Question]) -> tuple[Hunks, list[Goal]]:
