@@ -13,8 +13,12 @@ from ..values.cleaning.scrub import Rule, scrub
 from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
 from ..values.file_modes import without_ignored_bits
+from ..values.numbers import is_number
 from ..values.paths import locate, select, without
 from .parsing import Unparsed, parsed, path_of
+
+SHORTEST_SECRET = 4
+"""A shorter text is no secret, and would be found within other words."""
 
 
 def cleans(suite: Suite) -> bool:
@@ -56,10 +60,10 @@ def as_returned(suite: Suite, output: Json) -> Json:
 
 def clean(suite: Suite, output: Json) -> Json:
     """Apply the suite's `parse`, then its `ignore`, its `scrub` and its `unordered`."""
-    return _tidied(suite, parsed(suite, output)[0], suite.ignore, suite.unordered)
+    return tidied(suite, parsed(suite, output)[0], suite.ignore, suite.unordered)
 
 
-def _tidied(suite: Suite, output: Json, ignore: tuple[str, ...], unordered: tuple[str, ...]) -> Json:
+def tidied(suite: Suite, output: Json, ignore: tuple[str, ...], unordered: tuple[str, ...]) -> Json:
     output = _without(suite, ignore, output) if ignore else output
     if suite.scrub:
         # A test's sets were sorted by the very values that are scrubbed.
@@ -77,21 +81,13 @@ def clean_answer(suite: Suite, answer: Answer) -> Answer:
         output = parsed(suite, output, strict=True)[0] if answer.status == "output" else output
     except Unparsed as error:
         return Answer("invalid", path=error.args[0], message=error.args[1])
-    return replace(answer, output=_tidied(suite, output, suite.ignore, suite.unordered))
-
-
-def own_text(suite: Suite, answer: Answer, cleaned: Json) -> Json:
-    """Return the unparsed output for a project's file: scrubbed too, if it then still reads as `cleaned`."""
-    plain = _without(suite, suite.ignore, raw_output(suite, answer))
-    scrubbed = _tidied(suite, plain, (), ())
-    reads_back = scrubbed is plain or same(clean_stored(suite, Stored("", "", scrubbed)).output, cleaned)
-    return scrubbed if reads_back else plain
+    return replace(answer, output=tidied(suite, output, suite.ignore, suite.unordered))
 
 
 def for_frozen_run(suite: Suite, case: Case, answer: Answer, cleaned: Json) -> Raw:
     """Return what a frozen run keeps beside `cleaned`. That is never a value that is ignored or scrubbed."""
     raw, given = raw_output(suite, answer), case.input if case.stores_input else []
-    if suite.parse or not same(_tidied(suite, raw, suite.ignore, ()), raw):
+    if suite.parse or not same(tidied(suite, raw, suite.ignore, ()), raw):
         return Raw(given, cleaned, case.tags, list(map(_hash_of, suite.scrub)))
     return Raw(given, raw, case.tags)
 
@@ -109,14 +105,14 @@ def masked(suite: Suite, answer: Answer, text: str) -> str:
             }
         elif rule.label != "project-path":
             text = scrub([replace(rule, numbered=False)], text)
-    # A shorter text is no secret, and would be found within other words.
-    for one in sorted((one for one in hidden if len(one) > 3), key=len, reverse=True):
+    for one in sorted((one for one in hidden if len(one) >= SHORTEST_SECRET), key=len, reverse=True):
         text = text.replace(one, "<hidden>")
     return text
 
 
 def _strings(path: str, output: Json) -> list[str]:
-    return [one for part in (path, f"{path}..*") for one in select(part, output) if isinstance(one, str)]
+    found = (one for part in (path, f"{path}..*") for one in select(part, output))
+    return [str(one) for one in found if isinstance(one, str) or is_number(one)]
 
 
 def _hash_of(rule: Rule) -> str:
@@ -161,8 +157,6 @@ def clean_stored(suite: Suite, stored: Stored) -> Stored:
 
     output = _without(suite, safe(suite.ignore, output), output)
     if places:
-        return replace(
-            stored, output=_tidied(suite, output, (), safe(suite.unordered, output)), verbatim=None
-        )
+        return replace(stored, output=tidied(suite, output, (), safe(suite.unordered, output)), verbatim=None)
     # It is not scrubbed again, which could give two values one number.
     return replace(stored, output=in_fixed_order(safe(suite.unordered, output), output))

@@ -8,15 +8,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..runs.git.commands import ignored
 from ..runs.git.tree import Tree
-from ..subjects.commands.command import INTERPRETER
 from ..subjects.opening import open_subject
 from ..subjects.spec import Launch, SubjectSpec
 from ..subjects.surroundings import Surroundings
 from ..suites.settings.loading import read_suite
 from ..suites.suite import PytestSuite, Suite
 from ..versions.outputs import Outputs, SubjectOutputs, gets_paths
+from .named_files import named_files
 from .options import Options
 
 # Most sessions open no other version, so `versions/` is imported where it is used.
@@ -61,21 +60,6 @@ class Versions(ABC):
 
 def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
     """Return what starts a subject in the working tree, where the files that it is given are the user's."""
-    argv = spec.command or spec.server
-    words = [word.partition("=")[2] if word.startswith("-") else word for word in argv[1:]]
-    # The program's own script is for the user to edit, and a file that git ignores is for tools to write.
-    words = [word for word in words if word][
-        bool(argv and INTERPRETER.fullmatch(os.path.basename(argv[0]))) :
-    ]
-    words = [
-        word for word in words if not os.path.isabs(word) or Path(word).is_relative_to(suite.project.rootdir)
-    ]
-    paths = {
-        Path(os.path.realpath(suite.folder / word)) for word in words if os.path.isfile(suite.folder / word)
-    }
-    named = sorted(
-        path for path in paths if path.stat().st_size <= suite.limits.file_bytes and not ignored([path])
-    )
     return Launch(
         spec,
         suite.imports,
@@ -83,7 +67,7 @@ def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
         suite.limits,
         options.at_once,
         gets_paths=gets_paths(suite, spec) and spec.io != "cli",
-        named_files=tuple(named),
+        named_files=named_files(suite, spec),
     )
 
 

@@ -61,6 +61,10 @@ class MixedRun(Run):
         return self._of(stored.key).as_held(stored)
 
     def refusal(self, stored: Stored) -> Finding | None:
+        if stored.flaw:
+            message = f"The output cannot be kept in {self.shown_file(stored.key)}: {stored.flaw}."
+            remedy = "Make the subject leave that value out, or keep the suite's outputs in the store."
+            return Finding("invalid-output", message, remedy=remedy)
         return self._of(stored.key).refusal(_unparsed(stored))
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:

@@ -12,6 +12,7 @@ from ..values.reading import Unreadable
 WHOLE = 3
 """The format of a new output. Earlier ones lack executable bits, empty folders and the types of arrays."""
 
+HOLDS_HIDDEN = "its text holds a value that `ignore` or `scrub` takes out, and that cannot be masked there"
 TEXT_OR_BYTES = frozenset({"text", "bytes"})
 
 
@@ -43,7 +44,7 @@ class Stored:
     form: str = ""
     """Whether its golden file holds a "value", "text" or "bytes", where that is known."""
     flaw: str = ""
-    """Why its golden file could not be read as JSON or as text."""
+    """Why its golden file could not be read as JSON or as text, or for a new output, cannot be written."""
     hashed_as: str = ""
     """The hash of the output as its golden file would be read back, where that is not its own."""
     format: int = field(default=WHOLE, compare=False)

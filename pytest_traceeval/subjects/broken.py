@@ -35,3 +35,12 @@ def sign_of_breakage(answer: Answer) -> str:
     # An earlier error in a traceback was caught, and the last one is what the program ended with.
     last = next((line for line in reversed(lines) if _SIGN.match(line) or _NAMES_AN_ERROR.match(line)), "")
     return last if _SIGN.match(last) else ""
+
+
+def is_own_traceback(stderr: str, input_name: str) -> bool:
+    """Whether Python or node printed a traceback of the program's code, and not of an input that it ran."""
+    frames = re.findall(r'^  File "(.*)", line \d+, in |^    at (.*:\d+:\d+)', stderr, re.MULTILINE)
+    of_input = re.compile(rf"<(?!frozen|suite)|\[(?:stdin|eval)|evalmachine|^input|{re.escape(input_name)}")
+    is_parsers = re.search(r"^(?:Syntax|Indentation|Tab)Error", stderr, re.MULTILINE)
+    places = (python or node.rpartition("(")[2] for python, node in frames)
+    return bool(frames) and not is_parsers and not any(map(of_input.search, places))

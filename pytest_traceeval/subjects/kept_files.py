@@ -6,6 +6,8 @@ A copy lies in the user's cache during each call, so that not even a kill loses 
 import hashlib
 import os
 import shutil
+import stat
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -27,9 +29,12 @@ class _File(NamedTuple):
     data: bytes
     mode: int | None
     """None for a link, whose `data` is its target."""
+    digest: bytes = b""
 
 
 _Files: TypeAlias = dict[Path, _File]
+_Known: TypeAlias = dict[Path, tuple[object, _File]]
+"""Files that were read before, each with the status that it had then."""
 
 
 class Guarded:
@@ -37,18 +42,21 @@ class Guarded:
 
     def __init__(self, subject: Subject, launch: Launch) -> None:
         self._subject, self._launch = subject, launch
+        # A command may name a folder of many files, which are read and copied only once.
+        self._known: _Known = {}
+        self._idle: tuple[str, Path] | None = None
 
     def call(self, request: Request, repeat: int) -> Calls:
         """Call the subject."""
         spec, named = self._launch.spec, self._launch.named_files
         gets_path = request.is_path or (request.whole_file and any("{file}" in one for one in spec.command))
         inputs = [request.file] if request.file and gets_path and spec.io != "cli" else []
-        calls, before, after = self._call(request, repeat, [*inputs, *named])
+        calls, before, after = self._call(request, repeat, inputs)
         if after == before:
             return calls
         changed = sorted(path for path in before | after if before.get(path) != after.get(path))
         # A named file is open to an editor all through the session. Only the subject would change it again.
-        if set(changed) <= set(named) and self._call(request, 1, [*inputs, *named])[2] == before:
+        if set(changed) <= set(named) and self._call(request, 1, inputs)[2] == before:
             _restore(after, before)
             outcome, other = "It seems to be your own edit, which stays. The earlier contents are", before
         else:
@@ -56,50 +64,71 @@ class Guarded:
         copy = _save(_folder("replaced") / os.urandom(8).hex(), {p: other[p] for p in changed if p in other})
         message = f"{self._shown(changed[0])} changed while the subject ran. {outcome} in {copy}."
         remedy = (
-            'Make the subject only read it. A command with io = "cli" gets a copy of each input to change.'
+            'Make the subject only read it. A command with io = "cli" gets a copy of each input to change. '
+            "If the command is meant to write it, have git ignore it."
         )
         raise Rejected(Finding("invalid-output", message, remedy=remedy))
 
     def close(self) -> Answer | None:
         """End the subject's processes."""
+        if self._idle:
+            _discard(self._idle[1])
         return self._subject.close()
 
-    def _call(self, request: Request, repeat: int, paths: Sequence[Path]) -> tuple[Calls, _Files, _Files]:
+    def _call(self, request: Request, repeat: int, inputs: Sequence[Path]) -> tuple[Calls, _Files, _Files]:
         """Return the answers, the files as they were and are again, and the files as the call left them."""
         before: _Files = {}
+        named = self._launch.named_files
+        groups = [(paths, known) for paths, known in ((inputs, {}), (named, self._known)) if paths]
         with ExitStack() as locks:
             copies = []
             try:
-                for path in paths:
-                    before |= (files := _read([path]))
-                    copies.append(self._keep(path, files, locks))
+                for paths, known in groups:
+                    before |= (files := _read(paths, known))
+                    copies.append(self._keep(paths, known, files, locks))
                 try:
                     calls = self._subject.call(request, repeat)
                 except BaseException:
                     self._subject.close()  # Or it might write once more.
                     raise
             finally:
-                after = _read([*paths, *before], follow=False) if len(copies) == len(paths) else before
-                _restore(before, after)
+                after = before
+                if len(copies) == len(groups):
+                    after = _read([*inputs, *named, *before], dict(self._known), follow=False)
+                    _restore(before, after)
+                    if named:
+                        self._set_aside(copies[-1])
                 for copy in copies:
                     _discard(copy)
         return calls, before, after
 
-    def _keep(self, path: Path, files: _Files, locks: ExitStack) -> Path:
+    def _set_aside(self, copy: Path) -> None:
+        """Keep a copy for the next call, under a name by which no other call takes it for a running one's."""
+        if self._idle:
+            _discard(self._idle[1])
+        with suppress(OSError):
+            self._idle = copy.name.rpartition("-")[0], copy.rename(f"{copy}.idle")
+
+    def _keep(self, paths: Sequence[Path], known: _Known, files: _Files, locks: ExitStack) -> Path:
         """Copy the files into the cache. Raises Rejected if another call's copy of them differs."""
-        of_path = _hash(os.path.abspath(path))
-        hashes = [(one, hashlib.sha256(file.data).digest()) for one, file in sorted(files.items())]
-        same = f"{of_path}-{_hash(hashes)}"
+        of_path = _hash(list(map(os.path.abspath, paths)))
+        same = (
+            f"{of_path}-{_hash(sorted((str(one), file.digest or file.data) for one, file in files.items()))}"
+        )
         copy, others = _folder("kept") / f"{same}-{os.urandom(8).hex()}", []
         # Without a cache, the copy in memory still serves.
         with suppress(OSError):
             locks.enter_context(FileLock(f"{copy}.lock"))
-            _save(copy, files)
+            if self._idle and self._idle[0] == same and self._idle[1].exists():
+                self._idle[1].rename(copy)
+            else:
+                _save(copy, files)
             others = [one for one in copy.parent.glob(f"{of_path}-*") if one != copy and not one.suffix]
         differing = next((one for one in others if not one.name.startswith(same)), None)
-        if differing or _read([path]) != files:
+        if differing or _read(paths, known) != files:
             _discard(copy)
-            message = f"{self._shown(path)} has changed during a call that was killed, or that still runs."
+            what = self._shown(paths[0]) if len(paths) == 1 else "A file that the command names"
+            message = f"{what} has changed during a call that was killed, or that still runs."
             remedy = (
                 f"What it held before is in {differing}. Copy that back if need be, and delete the folder."
             )
@@ -114,7 +143,7 @@ class Guarded:
         return Path(os.path.relpath(path, self._launch.folder)).as_posix()
 
 
-def _read(paths: Sequence[Path], *, follow: bool = True) -> _Files:
+def _read(paths: Sequence[Path], known: _Known, *, follow: bool = True) -> _Files:
     """Return the files at or under these paths, with each link and, if `follow`, what it leads to."""
     files: _Files = {}
     waiting, seen = list(paths), set()
@@ -123,13 +152,20 @@ def _read(paths: Sequence[Path], *, follow: bool = True) -> _Files:
             continue
         seen.add(path)
         with suppress(OSError):
-            if path.is_symlink():
+            if stat.S_ISLNK((facts := path.lstat()).st_mode):
                 files[path] = _File(os.fsencode(os.readlink(path)), None)
                 waiting += [Path(os.path.realpath(path))] if follow else []
-            elif path.is_dir():
+            elif stat.S_ISDIR(facts.st_mode):
                 waiting += (one for one in path.iterdir() if one.name not in _LITTER)
-            elif path.is_file():
-                files[path] = _File(path.read_bytes(), path.stat().st_mode & 0o7777)
+            elif stat.S_ISREG(facts.st_mode):
+                status = facts.st_ino, facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+                if path not in known or known[path][0] != status:
+                    # A second write within one tick of the disk's clock would leave the same status.
+                    is_settled = time.time() - max(facts.st_mtime, facts.st_ctime) > 2
+                    data = path.read_bytes()
+                    file = _File(data, facts.st_mode & 0o7777, hashlib.sha256(data).digest())
+                    known[path] = is_settled and status, file
+                files[path] = known[path][1]
     return files
 
 

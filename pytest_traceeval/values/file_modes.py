@@ -12,8 +12,8 @@ def with_modes_of(output: Json, other: Json) -> Json:
     """Return an output that was stored without executable bits or empty folders, with those of `other`."""
     if not (isinstance(output, dict) and isinstance(other, dict)):
         return output
-    if folders := {name: one for name, one in _files(other).items() if one == EMPTY_FOLDER}:
-        output = output | {"files": folders | _files(output)}
+    if new := {name: one for name, one in _files(other).items() if one == EMPTY_FOLDER or name[:3] == "../"}:
+        output = output | {"files": new | _files(output)}
     return {EXECUTABLE: other[EXECUTABLE]} | output if EXECUTABLE in other else output
 
 

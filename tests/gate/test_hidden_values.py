@@ -12,13 +12,14 @@ import pytest
 from tests.gate.checkout import Checkout
 
 SETTINGS = """
-ignore = ["$.password"]
+ignore = ["$.password", "$.pin"]
 scrub = [{{ match = "sk-[a-z0-9]+" }}, {{ match = "tok[a-z0-9]+", path = "$.session" }}{}]
 """
 SUBJECT = """
 import sys
 value = "plan" + "ted"
 output = dict(name=x + "{}", password=value + "1", header="sk-" + value, session="tok" + value, port="p80")
+output["pin"] = 7654320 + 1
 if x == "raises":
     raise ValueError(output["header"])
 print(output, file=sys.stderr)
@@ -54,6 +55,7 @@ def test_no_file_that_a_session_writes_holds_a_hidden_value(project, monkeypatch
     project.write("out/json", run.report)
     assert {path.name for path in holding(project, b"a-visible")} >= {"html", "json", "junit", "pending.json"}
     assert (holding(project, b"planted"), "planted" in run.out) == ([], False)
+    assert holding(project, b"7654321") == []
 
 
 def test_a_rule_that_is_added_after_a_freeze_applies_to_the_frozen_run(project):
@@ -64,3 +66,14 @@ def test_a_rule_that_is_added_after_a_freeze_applies_to_the_frozen_run(project):
     )
     project.subject(SUBJECT.format("").replace("p80", "p81"))
     project.approve()
+
+
+def test_settle_does_not_show_a_hidden_value_that_comes_back_elsewhere(project):
+    case = {"a.json": {"input": "a", "settle": True}}
+    project.suite("return {'name': x, 'password': 'plan' + 'ted'}", case, 'ignore = "$.password"')
+    run = project.run("-vv", *REPORTS)
+    assert ("unsettled" in run.failing["a"], holding(project, b"planted"), "planted" in run.out) == (
+        True,
+        [],
+        False,
+    )

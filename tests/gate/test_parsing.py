@@ -82,7 +82,7 @@ def test_a_golden_file_keeps_the_programs_text_and_changes_only_with_its_value(p
         b"PLANTED" in data for name, data in project.tree(".").items() if not name.endswith(".pyc")
     )
     done = traceeval("review", "--accept=a", "--reason=meant")
-    assert golden.read_text() == "PLANTED\nb\nd", done.out
+    assert golden.read_text() == "<ignored>\nb\nd", done.out
     assert failing(project, "--traceeval-scope=path:$[0]") is None
 
 
@@ -92,6 +92,27 @@ def test_what_is_scrubbed_reaches_no_golden_file(project):
     project.approve(*quickly())
     assert re.fullmatch(r'\[ "<.*>" \]', (project.path / "cases/s/a.out").read_text())
     assert failing(project) is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "kept"),
+    [
+        ('ignore = "$.b"', '{"a":  1, "b": ["<ignored>", 0]}'),
+        ("scrub = { match = 'PL.*', path = '$.b' }", '{"a":  1, "b": ["<match-1>", 1234.50]}'),
+    ],
+)
+def test_a_golden_file_keeps_the_text_around_a_hidden_value(project, setting, kept):
+    text = '{"a":  1, "b": ["PL\\u00c5NTED", 1234.50]}'
+    project.suite(f"return {text!r}", {"a.in": "x"}, GOLDEN + JSON + setting)
+    project.approve(*quickly())
+    assert ((project.path / "cases/s/a.out").read_text(), failing(project)) == (kept, None)
+
+
+def test_a_text_whose_hidden_value_cannot_be_masked_is_not_approved(project):
+    project.suite("return 'planted'", {"a.in": "x"}, GOLDEN + 'parse = { as = "p:f" }\nignore = "$[0]"')
+    project.write("cases/s/p.py", "def f(text): return [text[::-1], 1]")
+    assert "cannot be masked" in project.run(*quickly(["--snapshot-update"])).out
+    assert not (project.path / "cases/s/a.out").exists()
 
 
 def test_what_is_ignored_in_a_parsed_value_is_not_stored(project):

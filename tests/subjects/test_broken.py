@@ -50,14 +50,22 @@ def test_it_is_neither_stored_nor_expected_unless_the_case_names_it(project, sor
     assert list(project.stored()) == ["c/stored"]
 
 
-@pytest.mark.parametrize("io", ["text", "cli"])
-def test_nor_is_it_stored_as_a_commands_exit_code(project, io):
+@pytest.mark.parametrize(("io", "errors"), [("text", "snapshot"), ("cli", "fail")])
+def test_nor_is_it_stored_as_a_commands_exit_code(project, io, errors):
     subject = f'[subjects.c]\nio = "{io}"\ncommand = [{PYTHON}, "-S", "p.py", "command"]'
-    project.write("cases/s/traceeval.toml", f'repeat = 1\nerrors = "snapshot"\n{subject}')
+    project.write("cases/s/traceeval.toml", f'repeat = 1\nerrors = "{errors}"\n{subject}')
     project.write("cases/s/p.py", PROGRAM)
     project.write("cases/s/c.json", [{"id": "stored", "input": '"refuse"'}, {"id": "broken", "input": "1"}])
     assert project.run("--snapshot-update").failing == {"c/broken": ERROR}
     assert list(project.stored()) == ["c/stored"]
+
+
+def test_an_interpreter_may_report_a_fault_in_its_input(project):
+    project.write(
+        "cases/s/traceeval.toml", f'repeat = 1\n[subjects.c]\nio = "cli"\ncommand = [{PYTHON}, "-S"]'
+    )
+    project.write("cases/s/c.json", {"input": "undefined"})
+    project.approve()
 
 
 def test_check_call_raises_it_in_the_test(project):

@@ -103,3 +103,32 @@ def test_a_cli_command_gets_copies_of_the_neighbours_that_its_input_names(projec
     project.approve()
     (printed,) = (data for name, data in project.tree().items() if b"include parts" in data)
     assert (b"end" in printed, b"other.txt" in printed, state(project)) == (True, False, before)
+
+
+@pytest.mark.slow(sample=3)
+@pytest.mark.parametrize(
+    "command",
+    [
+        '"sh", "tool.sh", "../../src"',
+        '"sh", "tool.sh", "--root=../.."',
+        '"sh", "-c", "sh tool.sh ../../src/*/*.c"',
+    ],
+)
+def test_so_is_a_file_that_it_names_by_a_folder_or_in_a_shell_line(project, command):
+    file = project.write("src/deep/a.c", "badly  spaced")
+    project.write("cases/s/tool.sh", 'read x; [ "$x" = 1 ] || echo formatted > ../../src/deep/a.c; echo 1')
+    project.write("cases/s/traceeval.toml", f"repeat = 1\nsnapshot = false\nsubjects.c.command = [{command}]")
+    project.write("cases/s/c.json", [{"id": str(n), "input": n % 2} for n in (1, 2, 3)])
+    assert (project.run().failing, file.read_text()) == ({"c/2": ["invalid-output"]}, "badly  spaced")
+
+
+def test_what_a_cli_command_writes_beside_its_folder_is_output(project):
+    command_suite(project, "open('../beside', 'w').write('new')", io="cli")
+    project.write(
+        "cases/s/traceeval.toml",
+        (project.path / "cases/s/traceeval.toml").read_text().replace("false", "true"),
+    )
+    project.approve()
+    assert project.run().ret == 0 and all(name.startswith("s/") for name in project.tree())
+    project.write("cases/s/tool.py", "print(1)")
+    assert project.run().failing == {"a": ["unapproved-change"]}

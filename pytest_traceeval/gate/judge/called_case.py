@@ -10,8 +10,9 @@ from ...checks.expected import breakage, check_error, check_expected, check_rais
 from ...checks.settle import check_settle
 from ...checks.variants import check_variant
 from ...findings import Finding, Rejected
-from ...runs.stored import Stored
+from ...runs.stored import HOLDS_HIDDEN, Stored
 from ...subjects.answer import Answer, Calls, Request, Subject
+from ...subjects.broken import is_own_traceback
 from ...suites.case import Case, OneOf, OtherInput, Raises, Settle
 from ...suites.guard import guarded
 from ...suites.reading.on_disk import is_intact
@@ -31,9 +32,9 @@ from ..cleaning import (
     for_frozen_run,
     has_output,
     masked,
-    own_text,
     without_cleaning,
 )
+from ..own_text import own_text
 from ..state import OpenSuite
 from .evidence import findings_of
 from .further_outputs import FurtherOutputs
@@ -65,11 +66,12 @@ def _with_breakage(calls: Calls, case: Case) -> Calls:
     return replace(calls, processes=marked)
 
 
-def _unless_it_broke(calls: Calls) -> Calls:
+def _unless_it_broke(calls: Calls, case: Case, stores_errors: bool) -> Calls:
     """A text or `cli` command's exit code is an output, but not where its stderr shows it to be broken."""
     output = calls.first.output
     said = output.get("stderr", calls.printed) if isinstance(output, dict) and output.get("exit") else ""
-    if not (sign := breakage(Answer("error", stderr=str(said)), None)):
+    sign = breakage(Answer("error", stderr=str(said)), None)
+    if not sign or not (stores_errors or is_own_traceback(str(said), case.file.name)):
         return calls
     return replace(calls, processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
 
@@ -104,8 +106,8 @@ class CalledCase:
             suite.errors == "snapshot" or isinstance(case.expectation, Raises)
         ):
             self.calls = _with_breakage(self.calls, case)
-        elif suite.errors == "snapshot" and suite.io != "json" and not case.expectation:
-            self.calls = _unless_it_broke(self.calls)
+        elif suite.io != "json" and not case.expectation:
+            self.calls = _unless_it_broke(self.calls, case, suite.errors == "snapshot")
         self._answers = self.calls.processes
         if cleans(suite):
             distinct = {id(answer): answer for answers in self._answers for answer in answers}
@@ -130,7 +132,8 @@ class CalledCase:
             has_arrays=answer.has_arrays,
         )
         if suite.parse and not failure and self.opened.store.approved.project_file(case.key):
-            stored = replace(stored, unparsed=own_text(suite, self.calls.first, answer.output))
+            text = own_text(suite, self.calls.first, answer.output)
+            stored = replace(stored, unparsed=text, flaw=HOLDS_HIDDEN if text is None else "")
         return self.opened.store.approved.as_held(stored)
 
     @cached_property
@@ -140,6 +143,10 @@ class CalledCase:
         if all(one.status == "output" for answers in self._answers for one in answers):
             return found
         # These quote an error, which unlike an output has not been cleaned.
+        return self.with_masked_text(found)
+
+    def with_masked_text(self, found: Sequence[Finding]) -> list[Finding]:
+        """Return the findings less the values that the suite ignores or scrubs."""
         return [
             replace(f, message=self.masked(f.message), details=tuple(map(self.masked, f.details)))
             for f in found

@@ -75,7 +75,9 @@ def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Eviden
             checked.findings += [rejected.finding, *rejected.also]
     if opened.can_call and (case.settle or case.variants or (kind.checks and called.findings)):
         further = FurtherOutputs(checked.evidence, checked.findings, for_page=opened.options.keep_outputs)
-        checked.findings += [*called.check_further_calls(checked.evidence, further), *further.findings]
+        # `settle` feeds the whole output back, so a hidden value may come out at another place.
+        found = [*called.check_further_calls(checked.evidence, further), *further.findings]
+        checked.findings += called.with_masked_text(found)
     return checked
 
 

@@ -50,7 +50,12 @@ class FreshFolder:
     def listing(self) -> dict[str, os.stat_result]:
         """Return each file and empty folder. Raises TooMuch past a limit, before any file is read."""
         found, size = {}, 0
-        for name, facts in _walk(self.path):
+        # What it writes beside the folder counts too.
+        for name, facts in _walk(self.path.parent):
+            if name.rstrip("/") == self.path.name:
+                continue
+            top, _, rest = name.partition("/")
+            name = rest if top == self.path.name else f"../{name}"
             found[name] = facts
             size += 0 if name.endswith("/") else facts.st_size
             self._check(len(found) - len(self._given), size - self._given_bytes)
