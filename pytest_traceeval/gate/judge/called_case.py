@@ -1,6 +1,7 @@
 """Calling the subject with one case, and what its answers alone can show."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from ...findings import Finding, Rejected
 from ...runs.stored import HOLDS_HIDDEN, Stored
 from ...subjects.answer import Answer, Calls, Request, Subject
 from ...subjects.broken import is_own_traceback
+from ...subjects.process import disk
 from ...suites.case import Case, OneOf, OtherInput, Raises, Settle
 from ...suites.guard import guarded
 from ...suites.reading.on_disk import is_intact
@@ -22,12 +24,14 @@ from ...values.binary.blobs import Blob, blobs_in
 from ...values.binary.images import oversized
 from ...values.canonical import Json
 from ...values.convert import to_json
+from ...values.file_modes import with_bits_of
 from ...values.paths import select
 from ...values.text.one_line import printable
 from ..cleaning import (
     as_returned,
     clean,
     clean_answer,
+    clean_stored,
     cleans,
     for_frozen_run,
     has_output,
@@ -120,7 +124,16 @@ class CalledCase:
     def stored(self, *, raw: bool) -> Stored:
         """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
         suite, case, answer = self._suite, self.case, self.answer
-        kept = for_frozen_run(suite, case, self.calls.first, answer.output) if raw else None
+        first = self.calls.first
+        if suite.io == "cli" and not disk.HAS_MODES:
+            # A snapshot that cannot be read is reported when it is compared.
+            with suppress(Rejected):
+                if held := self.opened.baselines.approved.as_stored(case):
+                    bits = clean_stored(suite, held).output
+                    answer, first = (
+                        replace(one, output=with_bits_of(one.output, bits)) for one in (answer, first)
+                    )
+        kept = for_frozen_run(suite, case, first, answer.output) if raw else None
         failure = None if has_output(suite, answer) else NAMES[answer.status]
         stored = Stored(
             case.key,
@@ -132,7 +145,7 @@ class CalledCase:
             has_arrays=answer.has_arrays,
         )
         if suite.parse and not failure and self.opened.store.approved.project_file(case.key):
-            text = own_text(suite, self.calls.first, answer.output)
+            text = own_text(suite, first, answer.output)
             stored = replace(stored, unparsed=text, flaw=HOLDS_HIDDEN if text is None else "")
         return self.opened.store.approved.as_held(stored)
 

@@ -261,9 +261,9 @@ def _git_diff(files: Mapping[str, tuple[File | None, File | None]], *arguments: 
     """Compare a folder `a`, of the first form of each file, with a folder `b`, of the second."""
     # The user's settings may colour a diff, join its hunks or give it to another program.
     plain = {
-        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_GLOBAL": "/dev/null",
         "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_DIR": os.devnull,
+        "GIT_DIR": "/dev/null",
         "GIT_CONFIG_PARAMETERS": "",
         "GIT_CONFIG_COUNT": "0",
     }
