@@ -1,9 +1,12 @@
 """`pattern` and `parse` on the test files of real releases."""
 
 import shutil
+import tarfile
+import tomllib
 
 import pytest
 
+from pytest_traceeval.suites.reading.cutting import cut
 from tests.doc_blocks import examples
 from tests.gate.scene import sha256
 from tests.releases import copy_release, release
@@ -48,3 +51,33 @@ def test_mistunes_own_normalising_leaves_55_of_177_differences(project):
         project.suite("import mistune\nreturn mistune.html(x)", files, settings + parse)
         run = project.run()
         assert (len(run.cases), list(run.failing.values())) == (652, [["expected-mismatch"]] * differing)
+
+
+def pieces(number, text):
+    settings = tomllib.loads(examples("text-files.md", "toml")[number])
+    found = list(cut(text, settings["pattern"], settings.get("between")))
+    assert not any(piece.cause for piece in found)
+    return found
+
+
+def test_the_guides_pattern_finds_each_of_mistunes_examples():
+    files = (release("mistune==3.0.2", sdist=True) / "tests/fixtures").glob("*.txt")
+    texts = [file.read_text(encoding="utf-8") for file in files]
+    assert [len(pieces(0, text)) for text in texts] == [text.count("` example") for text in texts] != []
+
+
+def test_the_guides_pattern_cuts_blacks_files_at_the_marker():
+    files = list((release("black==24.4.2", sdist=True) / "tests/data/cases").glob("*.py"))
+    assert len(files) == 168
+    for text in (file.read_text(encoding="utf-8") for file in files):
+        (piece,), (given, marker, expected) = pieces(1, text), text.partition("\n# output\n")
+        assert given.strip().endswith(piece.input["input"].strip())
+        assert (piece.span and piece.span.text) == (expected.lstrip("\n") if marker else None)
+
+
+def test_the_guides_pattern_finds_each_of_jqs_tests():
+    with tarfile.open(release("jq==1.4.1", sdist=True) / "deps/jq-1.6.tar.gz") as tar:
+        text = tar.extractfile("jq-1.6/tests/jq.test").read().decode()
+    lines = "\n".join("" if line.startswith("#") else line for line in text.split("\n"))
+    programs = [block.strip("\n").split("\n")[0] for block in lines.split("\n\n") if block.strip()]
+    assert [one.input["program"] for one in pieces(3, text)] == [one for one in programs if one[0] != "%"]

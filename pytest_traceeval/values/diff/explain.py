@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..binary.blobs import Blob, svg_as_text
 from ..binary.images import describe_change
 from ..canonical import Json
-from ..parsing.formats import read_as, setting_that_equates
+from ..parsing.formats import read_as, settings_that_equate
 from ..text.line_diff import arrow, code_points, line_diff, text_diff
 from ..text.one_line import count, printable, whole
 from ..unreadable import Unreadable
@@ -16,6 +16,7 @@ from .differences import Difference, diff, opened
 from .edits import Edit, edits_of
 
 _MOST_PATHS = 1000
+_MOST_PARSED = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def explain(differences: Sequence[Difference]) -> Explanation:
         gap = max(difference.gap for difference in tiny)
         how = f"by at most {gap:.2g}" if gap else "only in how they are written"
         extent += f"; the difference is tiny (numbers that agree in nine digits, and differ {how})"
-    elif len(real) == 1 and (setting := setting_that_equates(real[0].path, real[0].before, real[0].after)):
+    elif 0 < len(real) <= _MOST_PARSED and (
+        setting := settings_that_equate((one.path, one.before, one.after) for one in real)
+    ):
         extent += f" (they would be equal under {printable(setting)})"
     ordered = real + tiny
     paths = tuple(difference.path for difference in ordered[:_MOST_PATHS])

@@ -40,6 +40,10 @@ def members_of(data: bytes, limits: Limits) -> dict[str, Json]:
 def _members(data: bytes, limit: int) -> Iterator[_Member]:
     if data.startswith((b"PK\3\4", b"PK\5\6")):
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+            # zipfile reads only the last of two archives, and passes over what follows it.
+            start = min((entry.header_offset for entry in zipped.infolist()), default=zipped.start_dir)
+            if start or not data[: len(data) - len(zipped.comment)][-22:].startswith(b"PK\5\6"):
+                raise Unreadable("it has more data before or after the zip file")
             for entry in zipped.infolist():
                 mode = entry.external_attr >> 16
                 sort = "folder" if entry.is_dir() else "link" if stat.S_ISLNK(mode) else _sort_of_file(mode)
@@ -60,7 +64,8 @@ def _members(data: bytes, limit: int) -> Iterator[_Member]:
                 "folder": one.isdir(),
                 "link": one.issym(),
                 "hard link": one.islnk(),
-                "device": one.isdev(),
+                "pipe": one.isfifo(),
+                f"device {'c' if one.ischr() else 'b'} {one.devmajor},{one.devminor}": one.isdev(),
             }
             if sort := next(filter(sorts.get, sorts), ""):
                 yield one.name, sort, io.BytesIO(one.linkname.encode(errors="surrogateescape"))
@@ -72,7 +77,8 @@ def _members(data: bytes, limit: int) -> Iterator[_Member]:
 
 
 def _sort_of_file(mode: int) -> str:
-    return "executable" if mode & stat.S_IXUSR else ""
+    bits = {"setuid": stat.S_ISUID, "setgid": stat.S_ISGID, "executable": stat.S_IXUSR}
+    return " ".join(name for name, bit in bits.items() if mode & bit)
 
 
 def _within(file: IO[bytes], room: int) -> bytes:

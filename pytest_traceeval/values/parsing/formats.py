@@ -1,9 +1,10 @@
 """The formats that `parse` knows by name."""
 
 import io
+import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..binary.blobs import Blob
 from ..canonical import Json, same
@@ -11,8 +12,8 @@ from ..limits import DEFAULTS, Limits
 from ..numbers import distance, is_number, read_number
 from ..reading import Unreadable, parse
 
-# The first choice keeps 1.10.0 and 1.1.0 apart.
-_NUMBER = re.compile(r"(\d++(?:\.\d++){2,}|-?(?:\d*+\.)?\d++(?:[eE][-+]?\d++)?)", re.ASCII)
+# The first choice keeps 1.10.0 and 1.1.0 apart. Zeros that pad a number stay text, so 007 is not 7.
+_NUMBER = re.compile(r"(\d++(?:\.\d++){2,}|-?(?!0\d)(?:\d*+\.)?\d++(?:[eE][-+]?\d++)?)", re.ASCII)
 _LONGEST_TO_GUESS = 10**6
 
 
@@ -32,27 +33,40 @@ def read_as(name: str, part: Json, limits: Limits = DEFAULTS) -> Json:
         raise Unreadable("it is not valid UTF-8") from None
 
 
-def setting_that_equates(path: str, before: Json, after: Json) -> str:
-    """Return the settings, as TOML, under which two differing parts would be equal. Empty if none would."""
+def settings_that_equate(places: Iterable[tuple[str, Json, Json]]) -> str:
+    """Return the settings, as TOML, under which the two parts at each path would be equal, or else ""."""
+    names = {}
+    for path, before, after in places:
+        if not (name := _format_that_equates(before, after)):
+            return ""
+        names[json.dumps(path, ensure_ascii=False)] = name
+    entries = (f'{{ path = {path}, as = "{name}" }}' for path, name in names.items())
+    settings = [f"parse = [{', '.join(entries)}]"]
+    if unordered := [path for path, name in names.items() if name == "lines"]:
+        settings.append(f"unordered = [{', '.join(unordered)}]")
+    return " and ".join(settings + ["noise = [{ relative = 1e-9 }]"] * ("numbers" in names.values()))
+
+
+def _format_that_equates(before: Json, after: Json) -> str:
     if not (isinstance(before, str | Blob) and isinstance(after, str | Blob)):
         return ""
     is_text = isinstance(before, str) and isinstance(after, str)
     if is_text and len(str(before)) + len(str(after)) > _LONGEST_TO_GUESS:
         return ""
-    quoted = '"' + path.replace("\\", "\\\\").replace('"', '\\"') + '"'
     for name in _OF_TEXT if is_text and "\0" not in str(before) else ("archive",):
-        setting = f'parse = [{{ path = {quoted}, as = "{name}" }}]'
         try:
             old, new = read_as(name, before), read_as(name, after)
         except Unreadable:
             continue
         # Any text reads as CSV and as lines, so a changed line end alone is no sign of either.
-        if same(old, new) and name != "lines" and (name != "csv" or any(row[1:] for row in old)):
-            return setting
-        if name == "lines" and old != new and sorted(old) == sorted(new):
-            return f"{setting} and unordered = {quoted}"
-        if name == "numbers" and len(old) == len(new) and all(map(_is_near, old, new)):
-            return f"{setting} and noise = [{{ relative = 1e-9 }}]"
+        if name == "lines":
+            is_equal = old != new and sorted(old) == sorted(new)
+        elif name == "numbers":
+            is_equal = len(old) == len(new) and all(map(_is_near, old, new))
+        else:
+            is_equal = same(old, new) and (name != "csv" or any(row[1:] for row in old))
+        if is_equal:
+            return name
     return ""
 
 

@@ -1,6 +1,7 @@
 import gzip
 import io
 import tarfile
+import tomllib
 import zipfile
 
 import pytest
@@ -46,7 +47,10 @@ def tgz(*members, time=0, mode=0o644):
         ("lines", "", []),
         ("numbers", "x=-1.50e1, 2ms v1.10.0", ["x=", -15.0, ", ", 2, "ms v", "1.10.0"]),
         ("numbers", "1e999 1e-999 ٣", ["1e999", " ", "1e-999", " ٣"]),
+        ("numbers", "007 12:05 0.05 -0 1e-05", ["00", 7, " ", 12, ":0", 5, " ", 0.05, " ", 0, " ", 1e-5]),
         ("archive", Blob(gzip.compress(b"a")), {"content": "a"}),
+        ("archive", Blob(zipped()), {}),
+        ("archive", Blob(tar(("a", b"1"), mode=0o4755)), {"a": {"setuid executable": "1"}}),
     ],
 )
 def test_each_format_gives_its_value(name, text, value):
@@ -64,6 +68,9 @@ def test_each_format_gives_its_value(name, text, value):
         ("archive", "text", "no gzip, zip or tar"),
         ("archive", Blob(gzip.compress(b"a") + b"more"), "no whole"),
         ("archive", Blob(tar(("a", b"1")) + tar(("b", b"2"))), "after the end"),
+        ("archive", Blob(zipped(("a", b"1")) + zipped(("b", b"2"))), "more data"),
+        ("archive", Blob(zipped(("a", b"1")) + zipped()), "more data"),
+        ("archive", Blob(zipped(("a", b"1")) + b"more"), "more data"),
         ("archive", Blob(tar(("a", b"1"), ("a", b"2"))), "twice"),
         ("archive", Blob(zipped(("a", b"0" * 20_000), ("b", b"0" * 20_000))), "larger than"),
         ("archive", Blob(gzip.compress(b"0" * 10**6)), "larger than"),
@@ -90,3 +97,13 @@ def test_an_archive_is_its_members_and_a_failure_shows_them(pack):
 )
 def test_no_setting_is_named_for_a_real_change(before, after):
     assert "parse" not in explain(diff(before, after)).extent
+
+
+def test_settings_are_named_for_several_places_only_if_they_explain_all():
+    before, after = {"a": "[1,2]", "b": "x\ny\n", "c": "1"}, {"a": "[1, 2]", "b": "y\nx\n", "c": "1"}
+    named = explain(diff(before, after)).extent.partition("equal under ")[2].removesuffix(")")
+    assert tomllib.loads(named.replace(" and ", "\n")) == {
+        "parse": [{"path": "$.a", "as": "json"}, {"path": "$.b", "as": "lines"}],
+        "unordered": ["$.b"],
+    }
+    assert "parse" not in explain(diff(before, after | {"c": "2"})).extent
