@@ -98,6 +98,8 @@ class SuiteResults:
     """What the subject did wrong that is no one case's finding."""
     uncollected: frozenset[str] = frozenset()
     """The keys whose tests pytest did not collect, as in a module that was skipped whole."""
+    beyond_reach: frozenset[str] = frozenset()
+    """The keys with no result whose tests pytest does not collect even from its rootdir."""
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,8 @@ def decide(opened: OpenSuite, done: SuiteResults, audit: Audit) -> Plan:
             f"({', '.join(outside[:3])}{', ...' if len(outside) > 3 else ''}). Update the whole suite."
         )
     accepted = [result for result in results if result.proposal and is_wanted(result.proposal, options)]
-    removing = options.update == "all" and not (options.keep_unused or options.root or left_out)
+    is_partial = options.root or any(case.key not in done.beyond_reach for case in left_out)
+    removing = options.update == "all" and not (options.keep_unused or is_partial)
     weakened = [*(result.weakened for result in results if result.weakened), *audit.weakened]
     plan = Plan(
         sorted(accepted, key=lambda result: result.key),

@@ -18,7 +18,7 @@ def _is_plain(text: str) -> bool:
 class Posix:
     """The steps of a line for sh, bash or zsh."""
 
-    into_fresh_folder = 'cd "$(mktemp -d)"'
+    into_fresh_folder = 'd="$(mktemp -d)" && cd "$d"'
 
     def quote(self, word: str) -> str:
         """Return the word in printable characters. In `$'...'` a shell reads backslash escapes."""

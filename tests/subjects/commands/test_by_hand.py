@@ -62,3 +62,11 @@ def test_the_line_finds_a_module_in_the_suites_folder(project, tmp_path):
     project.write("s/a.json", {"input": "word"})
     line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
     assert subprocess.check_output(["env", f"TMPDIR={tmp_path}", "sh", "-c", line]) == b"word\n"
+
+
+def test_the_line_writes_nothing_if_it_can_make_no_folder(project, tmp_path):
+    project.write("s/traceeval.toml", 'repeat = 1\nio = "cli"\nsubjects.a.command = ["true"]')
+    project.write("s/a.json", {"input": {"files": {"mine": "new"}}})
+    line = re.search(r"^by hand  (.*)", project.run().out, re.MULTILINE)[1]
+    subprocess.run(["env", f"TMPDIR={tmp_path}/absent", "sh", "-c", line], cwd=tmp_path, capture_output=True)
+    assert not (tmp_path / "mine").exists()
