@@ -119,6 +119,9 @@ def test_jq_gets_its_program_as_a_word_and_a_span_keeps_its_own_layout(project, 
     file = project.write("s/a.test", text)
     project.approve()
     assert file.read_text() == text.replace("3", "2")
+    # To jq, a line of blanks ends a test. The span must not take in the next, which an approval would delete.
+    file.write_text(text := text.replace("\n\n", "\n \n"))
+    assert project.run("--snapshot-update", "--traceeval-reason=r").ret == 1 and file.read_text() == text
 
 
 @pytest.mark.parametrize(
