@@ -1,6 +1,8 @@
 """Suites whose subject runs each case's input as a line of Python, so that one run holds many subjects."""
 
 import json
+import os
+import re
 
 from tests.project import PYTHON
 
@@ -46,6 +48,9 @@ GOOD = {"python": "out = 1", "command": "say('1')", "server": "answer(1)"}
 def scripted(project, sort, scripts, expectation=None, *, name="s", settings="", repeat=1):
     """A case `NAME/ID` for each script, in order. It expects 1, unless `expectation` says otherwise."""
     subject, main = _SORTS[sort]
+    if os.name == "nt":
+        # Under Wine, Python alone takes seconds to start.
+        settings = re.sub(r"(?m)^timeout = [\d.]+", "timeout = 21", settings)
     project.write(f"cases/{name}/traceeval.toml", f"repeat = {repeat}\n{settings}\n[subjects.c]\n{subject}\n")
     project.write(f"cases/{name}/subject.py", _START + main)
     cases = [{"id": id, "input": code, **(expectation or {"expected": 1})} for id, code in scripts.items()]
@@ -73,5 +78,6 @@ def assert_findings(project, sort, faults, expectation=None, flags=(), **options
     assert len(run.cases) == len(cases)
     for id, (_, name, text) in faults.items():
         if name:
+            text = text.replace("SIGSEGV", "an access violation") if os.name == "nt" else text
             assert text in run.out.partition(f"{name}  s/s/{id}\n")[2].partition("\n___")[0], id
     return run

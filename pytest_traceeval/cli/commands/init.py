@@ -63,17 +63,17 @@ def run(args: argparse.Namespace) -> int:
         subject = command_subject(folder, args.command, inputs)
     _write(suite_files(folder, subject, inputs) | workflow)
     if subject and not inputs:
-        _say(f"Put your own inputs in {folder / FIRST_CASES}.")
+        _say(f"Put your own inputs in {(folder / FIRST_CASES).as_posix()}.")
     elif inputs and not subject:
-        _say(f"Make {folder / 'subject.py'} call your program.")
+        _say(f"Make {(folder / 'subject.py').as_posix()} call your program.")
     for line in subject.told.splitlines() if subject else ():
         _say(line)
     if inputs and inputs.told:
         _say(inputs.told)
     if _outside_testpaths(folder):
-        _say(f"Add {folder} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
+        _say(f"Add {folder.as_posix()} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
     needs_approval = (subject or inputs) and not args.golden and "<expected>" not in (args.pattern or "")
-    _say(f"Next: pytest {shell.quote(str(folder))}{' --snapshot-update' if needs_approval else ''}")
+    _say(f"Next: pytest {shell.quote(folder.as_posix())}{' --snapshot-update' if needs_approval else ''}")
     return 0
 
 
@@ -92,10 +92,10 @@ def _write(files: dict[Path, str]) -> None:
         for path in files:
             path.parent.mkdir(parents=True, exist_ok=True)
         for path, text in files.items():
-            with open(path, "x", encoding="utf-8") as file:
+            with open(path, "x", encoding="utf-8", newline="") as file:
                 file.write(text)
             edit = ". Make its `pip install` step install your project and this plugin."
-            print(f"Wrote {printable(str(path))}{edit if path.match(_WORKFLOW) else ''}")
+            print(f"Wrote {printable(path.as_posix())}{edit if path.match(_WORKFLOW) else ''}")
     except OSError as error:
         raise TraceevalError(f"{error.filename} cannot be written: {error.strerror}") from None
 
