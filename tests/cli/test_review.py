@@ -155,7 +155,9 @@ def test_an_output_is_not_removed_once_its_case_is_back(scene, project):
     scene.remove("flat/b")
     pend(scene, "flat/a")
     scene.edit("flat/b")
-    assert traceeval(*ALL).ret == 0 and scene.stored() == outputs("flat/a")
+    assert "the code has changed" in refused(project)
+    assert traceeval(*ALL, "--from=.pytest_cache/d/traceeval").ret == 0
+    assert scene.stored() == outputs("flat/a")
 
 
 def test_a_partial_session_removes_nothing_and_says_so(scene, project):
