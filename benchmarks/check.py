@@ -44,7 +44,7 @@ def test_total(price):
     assert cart.total() == 2 * price
 """
 # Python itself knows these names.
-KEPT = {"_asdict", "_fields", "_replace", "_make", "_missing_"}
+KEPT = {"_asdict", "_fields", "_replace", "_make", "_missing_", "_buffer_decode", "_buffer_encode"}
 
 
 def generate(root):
@@ -78,6 +78,10 @@ def disguise(files):
     stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
     defined |= {getattr(node, "id", None) or getattr(node, "attr", "") for node in stored}
     defined -= KEPT | {name.rpartition(".")[2] for name in files}
+    # A name that is put together as the program runs, as in getattr(self, f"_visit_{kind}"), must stay.
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    stems = tuple(stem[0] for text in texts if (stem := re.match(r"_\w+_(?=$|[{%])", text)))
+    defined = {name for name in defined if not name.startswith(stems)}
     private = {name for name in defined if re.fullmatch(r"_[a-zA-Z]\w*[^_]", name)}
     for node in nodes:
         if isinstance(node, ast.FunctionDef):

@@ -1,5 +1,6 @@
 """Orders finds so that deliberate changes do not drown a slip."""
 
+import builtins
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -71,6 +72,7 @@ def _urgency(group: Sequence[Suspect], noticed: Mapping[str, Notice]) -> float:
 
 def _likeness(one: Suspect) -> list[tuple[Hashable, float]]:
     sort, detail = one.difference[:2]
+    kind = one.origin.call.kind
     words = _edit(one.code, one.difference.old, one.difference.new) if sort is Sort.VALUE else ()
     return [
         (sort, 0.7 if sort is Sort.REMOVED else 0.05),
@@ -78,6 +80,8 @@ def _likeness(one: Suspect) -> list[tuple[Hashable, float]]:
         ("constant", 0.4) if "(" not in one.origin.call.code else (one, 0),
         ((sort, detail, one.origin.name), 0.3),
         (one.origin.name, 0.05),
+        # A change to how one class looks shows in every function that returns it.
+        ((sort, "of", kind), 0.5 * (sort is Sort.VALUE and not hasattr(builtins, kind))),
         *((word, 0.9 / len(words)) for word in words),
     ]
 

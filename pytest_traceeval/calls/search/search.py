@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...values.text.one_line import count
 from ...versions.changes.hunks import Hunk
 from ..programs import RESULT, Program, callee, parsed
-from ..replay.views import MISUSED, RAISED, SLIPPED, TYPE
+from ..replay.views import MISUSED, RAISED, RAISES, SLIPPED, TYPE
 from ..replay.worker import UNRUN
 from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
 from .changes import ChangedCode, renamed
@@ -23,6 +23,7 @@ from .mutations import Mutator
 from .stock import Stock
 
 _ROUND_SECONDS = 0.4
+_MISTYPED = (f"{RAISES}TypeError", f"{RAISES}AttributeError")
 _MUTANTS = 10
 _MOST_ALIKE, _MOST_RECORDED_ALIKE, _MOST_DIFFERING, _MOST_SEEN = 40, 300, 6000, 2_000_000
 
@@ -207,14 +208,15 @@ class Search:
         self._replayed += call.is_recorded
         self.unchanged += call.is_recorded and not found and not new.left_out
         # What the old version did not even refuse in its own words, it made no promise about.
-        if found and not (old.blame == SLIPPED and (call.is_odd or (new.blame and not call.is_recorded))):
-            is_novel |= self._keep(Differing(call, _callee(call.code), found, targets, new.blame == SLIPPED))
+        is_mistyped = call.is_odd or old.views[RESULT].startswith(_MISTYPED)
+        name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
+        call = call._replace(kind=kind)
+        if found and (call.is_recorded or old.blame != SLIPPED or not (is_mistyped or new.blame)):
+            is_novel |= self._keep(Differing(call, name, found, targets, new.blame == SLIPPED))
         if not learns or new.left_out or old.seconds > QUICK.seconds / 4:
             return
-        name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
         is_novel |= self._is_first((name, kind, call.is_odd, old.blame == RAISED))
         if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
-            call = call._replace(kind=kind)
             self._seen.add(hash(call.code) + call.is_odd)
             if call.is_recorded or (kind and not call.is_odd):
                 self._stock.learn(Program(call.code), kind)
