@@ -1,5 +1,6 @@
 """One run of `traceeval check`: record, replay, search, narrow down and confirm."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -25,6 +26,7 @@ from .search.search import Search
 _SEARCHING = 0.7
 """The share of the time that goes to making new calls. The rest goes to shrinking and to causes."""
 _LEAST_SECONDS = 20
+_UNMADE = "were not made again for want of time (see --seconds)"
 _PATIENT = FOR_A_CASE._replace(seconds=10)
 
 
@@ -93,11 +95,19 @@ class Check:
         narrow = partial(Narrowing, search, self.checkouts, partial(ranked, noticed=noticed))
         try:
             search.compare_names()
-            search.replay(programs, time.monotonic() + replaying)
+            search.queue(programs)
+            search.replay(time.monotonic() + replaying)
             search.run(time.monotonic() + seconds * _SEARCHING)
             narrowing = narrow()
             narrowing.run(time.monotonic() + max(seconds * (1 - _SEARCHING), _LEAST_SECONDS), self._progress)
             self._conclude(search, narrowing, changed[1], noticed)
+            # To say that there is no find, each recorded call must have been made.
+            if search.waiting and not self.finds:
+                narrowing = None
+                search.replay(math.inf)
+                narrowing = narrow()
+                narrowing.run(time.monotonic() + _LEAST_SECONDS, self._progress)
+                self._conclude(search, narrowing, changed[1], noticed)
         except KeyboardInterrupt:
             for worker in workers:
                 worker.restart()
@@ -109,7 +119,8 @@ class Check:
     def _conclude(
         self, search: Search, narrowing: Narrowing, changed: ChangedCode, noticed: Mapping[str, Notice]
     ) -> None:
-        self.unchanged, self.generated, self.left_out = search.unchanged, search.generated, search.left_out
+        self.unchanged, self.generated = search.unchanged, search.generated
+        self.left_out = search.left_out + Counter({_UNMADE: len(search.waiting)})
         self.changed = sorted(changed.lines)
         self.unreached = [line for line in self.changed if changed.lines[line] not in search.reached[1]]
         known: dict[str, tuple[Output, Output] | str] = {}

@@ -1,4 +1,5 @@
 import json
+import math
 import random
 import re
 import signal
@@ -8,6 +9,7 @@ import textwrap
 
 import pytest
 
+from pytest_traceeval.calls.search.search import Search
 from pytest_traceeval.whole_files import is_report
 from tests.calls.shop import changed, check, evaluate
 from tests.cli.calling import heed_interrupts, traceeval
@@ -272,3 +274,14 @@ def test_calls_that_vary_do_not_hide_a_steady_difference_on_the_same_line(projec
     changed(project, repo, old, old.replace("1 +", "2 +"), tests)
     _, out, report = check(tmp_path)
     assert [(find["old"], find["new"]) for find in report["finds"]] == [("1", "2")], out
+
+
+@pytest.mark.slow
+def test_no_find_is_not_said_while_a_recorded_call_has_not_been_made(project, repo, tmp_path, monkeypatch):
+    replay = Search.replay
+    monkeypatch.setattr(
+        Search, "replay", lambda self, deadline: replay(self, deadline * math.isinf(deadline))
+    )
+    old = "import zlib\ndef f(text):\n    return zlib.crc32(text) == 1\n"
+    changed(project, repo, old, old.replace("== 1", "== 907060870"), "def test():\n    shop.f(b'hello')")
+    assert last_lines(check(tmp_path)[2]) == ["shop.f(b'hello')"]

@@ -15,6 +15,7 @@ from ...subjects.process.child import Child, exchange
 from ..package import Package
 from .worker import END, LAST, OVER_THE_LIMIT, UNRUN
 
+PUT_OFF = "came after too many that hung"
 _START_SECONDS = 120
 _MOST_OVERRUNS = 8
 
@@ -156,7 +157,8 @@ def outputs_of(
         exchange([worker._child for worker in busy])
         for worker in busy:
             worker._listen()
-    for own in outputs:
+    for worker, own in zip(workers, outputs, strict=True):
+        reason = UNRUN if "unstarted" in worker.greeting else PUT_OFF
         for batch, given in zip(batches, own, strict=True):
-            given += [Output({}, left_out=UNRUN)] * (len(batch) - len(given))
+            given += [Output({}, left_out=reason)] * (len(batch) - len(given))
     return list(zip(*map(chain.from_iterable, outputs), strict=True))

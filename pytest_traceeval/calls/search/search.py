@@ -16,7 +16,7 @@ from ...versions.changes.hunks import Hunk
 from ..programs import RESULT, Program, callee, parsed
 from ..replay.views import MISUSED, RAISED, RAISES, SLIPPED, TYPE
 from ..replay.worker import UNRUN
-from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
+from ..replay.workers import PUT_OFF, QUICK, THOROUGH, Limits, Output, Worker, outputs_of
 from .changes import ChangedCode, renamed
 from .differences import Difference, difference
 from .mutations import Mutator
@@ -74,6 +74,8 @@ class Search:
         """How many of those differed, by the sort and detail of the difference."""
         self.left_out: Counter[str] = Counter()
         self.generated = self._replayed = 0
+        self.waiting: list[Call] = []
+        """The recorded calls that have not been made yet."""
         self.unchanged = 0
         """How many recorded calls gave the same on both versions."""
         self._progress = progress
@@ -108,20 +110,21 @@ class Search:
         ]
         self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, learns=False)
 
-    def replay(self, programs: Iterable[str], deadline: float) -> None:
-        """Make the recorded calls, taking the functions in turn, since time may run out."""
+    def queue(self, programs: Iterable[str]) -> None:
+        """Put the recorded calls in an order that takes the functions in turn."""
         by_name: dict[str, list[Call]] = defaultdict(list)
         for code in programs:
             by_name[" ".join(re.findall(r"\w+(?=\()", code.rpartition("\n")[2])[:3])].append(Call(code, True))
         for calls in by_name.values():
             self._random.shuffle(calls)
-        calls = [call for turn in zip_longest(*by_name.values()) for call in turn if call]
-        for start in range(0, len(calls), 250):
-            if start and time.monotonic() > deadline:
-                self.left_out["were not made again for want of time (see --seconds)"] = len(calls) - start
-                return
-            self._progress(f"replaying: {start:,} of {count(len(calls), 'call')}")
-            self._make(calls[start : start + 250], THOROUGH)
+        self.waiting += [call for turn in zip_longest(*by_name.values()) for call in turn if call]
+
+    def replay(self, deadline: float) -> None:
+        """Make the recorded calls that are waiting, until the deadline."""
+        while self.waiting and time.monotonic() < deadline:
+            self._progress(f"replaying: {count(len(self.waiting), 'call')} to go")
+            self._make(self.waiting[:250], THOROUGH)
+            del self.waiting[:250]
 
     def run(self, deadline: float) -> None:
         """Make mutants until the deadline, or until there are no new ones."""
@@ -182,7 +185,9 @@ class Search:
         outputs = outputs_of(self.workers, [call.code for call in calls], limits)
         for call, (old, new) in zip(calls, outputs, strict=True):
             reason = old.left_out or new.left_out
-            if reason and (call.is_recorded or reason != UNRUN):
+            if PUT_OFF in (old.left_out, new.left_out):
+                self.waiting += [call] * call.is_recorded
+            elif reason and (call.is_recorded or reason != UNRUN):
                 self.left_out[reason] += 1
             with suppress(SyntaxError, RecursionError):
                 self._learn(call, old, new, learns)

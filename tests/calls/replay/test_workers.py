@@ -38,4 +38,4 @@ def test_calls_that_run_alone_do_not_affect_one_another(tmp_path):
 
 def test_a_batch_in_which_every_call_ends_its_process_is_given_up(tmp_path):
     outputs = replayed(tmp_path, "from os import _exit as leave", *["shop.leave(1)"] * 30)
-    assert [one.left_out for one in outputs].count("could not be run") == 22
+    assert [one.left_out for one in outputs].count("came after too many that hung") == 22
