@@ -10,7 +10,7 @@ from ..paths import step
 from ..text.line_diff import code_points
 from ..text.one_line import brief, printable
 from .edits import TEXT, Edit
-from .oddities import IN_TEXT, NEARLY_ALL, SEVERAL, factor_of, is_number, oddities, step_of
+from .oddities import FILE_NAME, IN_TEXT, NEARLY_ALL, SEVERAL, factor_of, is_number, oddities, step_of
 
 _Slot: TypeAlias = tuple[str, ...]
 """A path and a sort of change, or an edit of several files. Its values may vary within a group."""
@@ -35,8 +35,9 @@ def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
     for key, edits in cases.items():
         slots[key] = _by_slot(edits)
         for edit in (edit for edit in edits if edit.file):
-            name = json.dumps(edit.file)
-            slots[key].setdefault((edit.path, *_like(edit)), []).append(Edit(edit.path, "", name, name))
+            name, slot = json.dumps(edit.file), (edit.path, *_like(edit))
+            if (named := Edit(edit.path, FILE_NAME, name, name)) not in slots[key].setdefault(slot, [])[-1:]:
+                slots[key][slot].append(named)
         exact = (edit[:4] for edit in edits if edit.sort == TEXT or edit.brings_bytes)
         shapes[frozenset([*slots[key], *exact])].append(key)
     groups: list[dict[str, list[Edit]]] = []

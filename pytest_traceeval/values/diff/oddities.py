@@ -22,6 +22,10 @@ _CLASSES = str.maketrans(digits + ascii_lowercase + ascii_uppercase, "9" * 10 + 
 _NO_VALUE = re.compile(r"(?i)\b(?:none|null|nil|nan|undefined|unknown|invalid|object|\w*error)\b")
 IN_TEXT = "changed a number in {}"
 """The sort of an edit whose values are a number within a text."""
+FILE_NAME = "edited the file"
+"""The sort of an edit whose values are the name of the file that another edit was made in."""
+# Arithmetic does not show a number's point or leading zeros. A file's ending tells what it holds.
+_SPELLINGS = {IN_TEXT: re.compile(r"\.|^-?0(?=\d)"), FILE_NAME: re.compile(r'\.[A-Za-z]\w*"$')}
 NEARLY_ALL = 0.9
 SEVERAL = 5
 _MANY_TIMES = 3
@@ -31,13 +35,23 @@ _FAR = 5
 
 def oddities(cases: _Cases) -> list[Hashable]:
     """Returns a mark for each case. Cases with different marks are not alike."""
-    return list(zip(_by_values(cases), _many_members(cases), strict=True))
+    return list(zip(_by_values(cases), _many_members(cases), _rare_spellings(cases), strict=True))
+
+
+def _rare_spellings(cases: _Cases) -> list[frozenset[str]]:
+    """Marks the few cases with `7.0` or `007` among whole numbers, or a `.sql` file among `.html` files."""
+    pattern = next((one for sort, one in _SPELLINGS.items() if cases[0][0].sort.startswith(sort)), None)
+    if pattern is None or len(cases) < SEVERAL:
+        return [frozenset()] * len(cases)
+    held = [frozenset(found for edit in edits for found in pattern.findall(edit.after)) for edits in cases]
+    times = Counter(one for some in held for one in some)
+    return [frozenset(one for one in some if times[one] <= len(cases) // 10 + 1) for some in held]
 
 
 def _many_members(cases: _Cases) -> list[bool]:
-    """Marks the few lists that lost or gained far more members, and texts with an extra changed number."""
+    """Marks the few lists that lost or gained far more members, and cases with an extra number or file."""
     first = cases[0][0]
-    if first.sort.startswith(IN_TEXT) and _share(sizes := list(map(len, cases))) >= NEARLY_ALL:
+    if first.sort.startswith((IN_TEXT, FILE_NAME)) and _share(sizes := list(map(len, cases))) >= NEARLY_ALL:
         usual = mode(sizes)
         return [size > usual for size in sizes]
     if len(cases) < SEVERAL or (first.before and first.after) or not first.path.endswith("[*]"):

@@ -90,6 +90,21 @@ def test_the_odd_number_within_a_text_stands_alone(text, rule, slip):
     assert list(found.values()) == [list(usual), ["odd"]] and f"from 300 to {slip}" in list(found)[1]
 
 
+@pytest.mark.parametrize("spelt", ["301.0", "00301"])
+def test_a_number_that_follows_the_rule_but_is_spelt_otherwise_stands_alone(spelt):
+    usual = orders(lambda old, _: (f"id {old}", f"id {old + 1}"))
+    assert list(groups(**usual, odd=("id 300", f"id {spelt}")).values()) == [list(usual), ["odd"]]
+
+
+@pytest.mark.parametrize(("most", "extra"), [(1, "query.sql"), (1, "index.html"), (3, "query.sql")])
+def test_a_case_that_has_the_edit_in_one_more_file_stands_alone(most, extra):
+    def writing(names):
+        return [{"files": dict.fromkeys(names, text)} for text in ("a colour\n", "a color\n")]
+
+    usual = {f"c{n}": writing([f"page{n}{m}.html" for m in range(1 + n % most)]) for n in range(10, 70)}
+    assert list(groups(**usual, odd=writing(["page700.html", extra])).values()) == [list(usual), ["odd"]]
+
+
 def test_each_number_of_a_text_is_held_to_its_own_rule():
     text = "v{}\nqty {} pieces\nprice {} EUR\n".format
     usual = orders(lambda old, new: (text(1, new, old), text(2, new + 1, round(old * 1.19, 2))))
