@@ -4,7 +4,6 @@ import json
 import sys
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -16,9 +15,9 @@ from pytest_traceeval.suites.reading.catalog import Catalog
 from pytest_traceeval.suites.settings.loading import read_suite
 from tests.project import CHECKOUT
 
-# Each imports only those before it. The router's own modules are never edited.
-MODULES = ("diagram", "ranking", "attachments", "placement", "drawing", "boundary_order")
-_SHARED = ("geometry", "labels", "terrain")
+# Each imports only those before it.
+_ROUTER = ("geometry", "terrain", "search", "router")
+_OTHERS = ("labels", "diagram", "ranking", "attachments", "placement", "drawing", "boundary_order")
 _ROUTES = {}
 
 
@@ -41,15 +40,15 @@ def _route(connections):
 
 def engine_with(sources):
     """Returns the candidate's `layout`, with these texts in place of some of its modules."""
-    modules = {name: import_module(f"{layouts.__name__}.{name}") for name in _SHARED}
-    modules |= {name: ModuleType(f"edited.{name}") for name in ("router", *MODULES)}
-    vars(modules["router"]).update(End=router.End, Connection=router.Connection, route=_route)
+    modules = {name: ModuleType(f"edited.{name}") for name in (*_ROUTER, *_OTHERS)}
     named = {"edited": ModuleType("edited")} | {f"edited.{name}": one for name, one in modules.items()}
     sys.modules.update(named)
     try:
-        for name in MODULES:
-            modules[name].__package__ = "edited"
-            exec(sources.get(name) or _compiled(name), vars(modules[name]))
+        for name, module in modules.items():
+            module.__package__ = "edited"
+            exec(sources.get(name) or _compiled(name), vars(module))
+            if name == "router" and sources.keys().isdisjoint(_ROUTER):
+                module.route = _route
     finally:
         for name in named:
             del sys.modules[name]

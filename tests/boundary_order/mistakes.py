@@ -12,6 +12,7 @@ _TRADE = "_traded(by_feeders(rank, earlier, arcs), _mean_places(hints))"
 _BY_ID = "sorted(ranks[rank], key=lambda block: block[0].id)"
 _PLACE = '"place": str(hint.place)'
 _RESET = '        for stale in ("sections", "junctionPoints"):\n'
+_LABELS = 'edge.element.get("labels", [])'
 _SIDE = "    if not socket.uses:\n"
 
 
@@ -22,6 +23,11 @@ def _heard_only_if(condition):
 
 def _unconstrained_by(key):
     return RANKS, _BY_ID, f"sorted(ranks[rank], key=lambda block: ({key}, block[0].id))"
+
+
+def _routed_through(trait):
+    kept = f"child in (source, target) or not child.element.get('traceeval', {{}}).get('{trait}')"
+    return DRAW, "if child not in passable]", f"if child not in passable and ({kept})]"
 
 
 def _places(expression):
@@ -303,6 +309,31 @@ MISTAKES = {
             'trait(socket.port or {}, "lead", 0))',
             'trait(socket.port or {}, "lead", 0) if socket.port and anchor(node, socket.port) else 0)',
         ),
+    ),
+    "rounds an anchor down": (
+        "layout-anchor",
+        (PORTS, '(axis, port["xy"[axis]])', '(axis, port["xy"[axis]] // 1)'),
+    ),
+    "takes an anchor at zero for none": (
+        "layout-anchor",
+        (PORTS, 'if "xy"[axis] in port else', 'if port.get("xy"[axis]) else'),
+    ),
+    # Routes join their ends and keep off all else, and so does every label.
+    "routes through a folded node": ("layout-penetration", _routed_through("folded")),
+    "routes through a pinned node": ("layout-penetration", _routed_through("pinned")),
+    "rounds a route's points down": (
+        "layout-detached",
+        (DRAW, '{"x": x, "y": y}', '{"x": x // 1, "y": y // 1}'),
+    ),
+    "turns back along a lead": ("layout-detached", ("router", " or _turns_back(whole)", "")),
+    "places only an edge's first label": ("layout-label", (DRAW, _LABELS, f"{_LABELS}[:1]")),
+    "stacks the labels of one edge": (
+        "layout-label",
+        (DRAW, "    occupied.append(spot.grown(1))", f"occupied += [spot.grown(1)] if {_LABELS} else []"),
+    ),
+    "puts labels on undirected edges": (
+        "layout-label",
+        (DRAW, "for points in routes for", "for e, points in zip(diagram.edges, routes) if e.directed for"),
     ),
     # Nothing but geometry changes, and nothing new overlaps.
     "moves a pinned parent": (

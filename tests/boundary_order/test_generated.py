@@ -19,6 +19,8 @@ SAMPLE = {
     "orders by hidden offsets": "written/fold-as-source",
     "reports one place for every hint": "two-container",
     "sorts the members of a cycle by id": "seeded/rings-1",
+    "routes through a folded node": "written/in-the-way",
+    "turns back along a lead": "written/odd-anchors",
 }
 
 
