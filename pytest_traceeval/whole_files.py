@@ -22,15 +22,11 @@ _REPORT = re.compile(
 
 
 @contextmanager
-def replacing(path: Path, *, scratch: Path | None = None, keep_existing: bool = False) -> Iterator[Path]:
-    """Give a temporary path to write to, and rename it to `path` if the block ends without an error.
-
-    It lies beside `path`, or under `scratch`, which must be on the same disk.
-    """
-    with TemporaryDirectory(prefix=".", dir=scratch or path.parent) as folder:
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary path to write to, and rename it to `path` if the block ends without an error."""
+    with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         yield (ready := Path(folder, "ready"))
-        if not (keep_existing and os.path.lexists(path)):
-            disk.replace(ready, path)
+        disk.replace(ready, path)
 
 
 def is_report(path: Path) -> bool:

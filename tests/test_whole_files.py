@@ -11,9 +11,8 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
 
 
-@pytest.mark.parametrize(("keep_existing", "kept"), [(False, b"ours"), (True, b"theirs")])
-def test_a_file_that_appears_meanwhile_is_kept_only_on_request(tmp_path, keep_existing, kept):
-    with replacing(path := tmp_path / "file", keep_existing=keep_existing) as ready:
+def test_a_file_that_appears_meanwhile_is_replaced(tmp_path):
+    with replacing(path := tmp_path / "file") as ready:
         ready.write_bytes(b"ours")
         path.write_bytes(b"theirs")
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], kept)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"ours")

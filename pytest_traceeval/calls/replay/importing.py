@@ -24,11 +24,6 @@ def probe_at(file: int, line: int) -> int:
     return (file << _LINE_BITS | line) << _BRANCH_BITS
 
 
-def statement_of(probe: int) -> int:
-    """Return the probe of the statement that the probe of a branch belongs to."""
-    return probe >> _BRANCH_BITS << _BRANCH_BITS
-
-
 class Finder:
     """Finds the package in its own folder, whatever else of that name is installed."""
 

@@ -7,15 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...subjects.answer import path_from
+from ...subjects.kept_files import LITTER
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import digest
 from ...values.reading import Unreadable, refuse_pointer
 from ..case import Case, OnDisk
 from ..suite import Suite
 from .file_trees import DISK, Disk
-
-# They come and go by themselves, and would make an input look changed.
-_LITTER = ("__pycache__", ".DS_Store", ".git")
 
 
 def case_on_disk(suite: Suite, path: Path, key: str, source: Disk, golden: Path | None) -> Case:
@@ -69,7 +67,7 @@ def _files_in(folder: Path, source: Disk, above: tuple[str, ...] = ()) -> Iterat
     except OSError as error:
         raise Unreadable(f"{folder.name} cannot be listed: {error.strerror}") from None
     for name, is_folder in sorted(entries.items()):
-        if name in _LITTER:
+        if name in LITTER:
             continue
         if is_folder:
             yield from (f"{name}/{below}" for below in _files_in(folder / name, source, (*above, real)))

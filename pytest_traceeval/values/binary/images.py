@@ -25,7 +25,6 @@ class PixelDifference:
     """Left, top, right and bottom of those pixels. Right and bottom lie just outside."""
     gap: float
     """The largest difference in one channel. Infinite where more than the pixels differs."""
-    sizes: tuple[tuple[int, int], tuple[int, int]]
     _otherwise: str = ""
     _mask: Any = field(default=None, repr=False, compare=False)
 
@@ -84,7 +83,7 @@ def compare(before: Blob, after: Blob, noise: float = 0) -> PixelDifference | No
         mask = ImageChops.lighter(mask, marks)
     otherwise = _other_change(old, new) or _change_in_file(before, after, gap)
     return PixelDifference(
-        mask.histogram()[255], mask.getbbox(), math.inf if otherwise else gap, sizes, otherwise, mask
+        mask.histogram()[255], mask.getbbox(), math.inf if otherwise else gap, otherwise, mask
     )
 
 
