@@ -32,7 +32,7 @@ with tempfile.TemporaryDirectory() as folder:
     return [x, os.path.join(folder, "a", "b.txt"), os.path.abspath(__file__), "one\\ntwo\\r\\n"]
 """
 KEYS = ["nul", "COM1.x", "Ab", "aB", "a\\b", "a:b*?", "end.", "\xe9", "long" * 60]
-SCRUB = 'scrub = [{match = "temp-path"}, {match = "project-path"}]'
+SCRUB = 'scrub = [{match = "project-path"}, {match = "temp-path"}]'
 
 
 def wine(folder, *arguments):

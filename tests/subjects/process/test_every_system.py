@@ -1,5 +1,6 @@
 """What `system.System` promises, tried on whichever system runs the tests."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -102,6 +103,10 @@ def test_a_batch_file_is_found_and_its_arguments_stay_text(tmp_path, word):
     (folder / "tool").write_text("#!/bin/sh\n")
     (folder / "echo.py").write_text(ECHO)
     (folder / "tool.cmd").write_text(f'@"{sys.executable}" -IS "%~dp0echo.py" %*\n')
+    if "%" in word and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        with pytest.raises(OSError, match="would change a %"):
+            Child(["tool", word], tmp_path, {"Path": "a b"})
+        return
     child = finished(["tool", word, "last"], tmp_path, env={"Path": "a b"})
     assert json.loads(child.stdout) == [word, "last"], child.take_printed()
     assert os.listdir(tmp_path) == ["a b"]
