@@ -69,7 +69,9 @@ def test_a_limit_on_file_size_leaves_the_store_as_it_was(project):
 
 
 # Without this capability, root is held to a folder's mode as anyone is.
-UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else ["env"]
+UNPRIVILEGED = (
+    ["setpriv", "--bounding-set=-dac_override"] if os.name == "posix" and os.geteuid() == 0 else ["env"]
+)
 
 
 @pytest.mark.parametrize("folder", [".", "approved/nested", ".ledger"])

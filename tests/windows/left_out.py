@@ -7,6 +7,7 @@ import shutil
 _POSIX = re.compile(
     r"""["'](sh|cat|bash|cc|sleep|echo|true|false|env|sed|awk|tr|grep|wc|printf|yes|head|cp|touch)["'][,\]]|#!/"""
     r"|signal\.SIG|os\.(fork|mkfifo|gete?uid|umask|kill)|process_group|\.symlink_to\(|import resource|killing"
+    r"|UNPRIVILEGED"
 )
 _GIT = re.compile(r"""\bgit\(|["']git["']|\bCheckout\(|\b(git|code):\w|"why",""")
 _BY_NAME = {

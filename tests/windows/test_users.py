@@ -52,7 +52,7 @@ def test_a_failure_is_reported_in_a_code_page_and_reviewed_under_xdist(project, 
     command = [*TRACEEVAL[:1], "-m", "pytest", "-n1", *reports]
     done = subprocess.run(command, cwd=project.path, input=b"", capture_output=True)
     assert (done.returncode, b"missing-snapshot" in done.stdout) == (1, True), done.stdout
-    assert "\u672c" in (project.path / "page.html").read_text("utf-8")
+    assert r"\u672c" in (project.path / "page.html").read_text("utf-8")
     done = project.traceeval("review", "--from=pending", input="a\n", encoding="cp437")
     assert project.stored() == {"\u672c": "\u65e5\U0001f600"}, done.stdout + done.stderr
 
