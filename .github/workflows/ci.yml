@@ -38,7 +38,7 @@ jobs:
         with:
           node-version: 22
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs
+        run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs strace
       - if: runner.os == 'macOS'
         run: brew install graphviz git-lfs
       - if: runner.os != 'Windows'
@@ -62,7 +62,7 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs
+      - run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs strace
       - run: scripts/coverage >>"$GITHUB_STEP_SUMMARY"
 
   gate:

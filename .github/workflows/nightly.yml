@@ -26,7 +26,7 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs
+      - run: sudo apt-get update && sudo apt-get install --yes graphviz git-lfs strace
       - run: scripts/test --all -q -rs --durations=25
       - if: ${{ !cancelled() }}
         run: scripts/matrix

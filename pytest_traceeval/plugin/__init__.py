@@ -38,6 +38,11 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 def pytest_keep_variables(early_config: pytest.Config) -> Generator[None, None, None]:
     """Keep the environment as it is before a plugin or a `conftest.py` changes it."""
     early_config.stash[flags.VARIABLES] = dict(os.environ)
+    if str(getattr(early_config.known_args_namespace, "traceeval_against", "")).startswith("code:"):
+        from ..versions.this_process import this_process
+
+        # What a `conftest.py` imports may read files at once.
+        early_config.add_cleanup(this_process().forget)
     return (yield)
 
 

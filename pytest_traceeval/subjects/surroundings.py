@@ -17,10 +17,12 @@ _TOOLS = {
     "ASDF_DATA_DIR": ".asdf",
     "CARGO_HOME": ".cargo",
     "GOPATH": "go",
+    "MISE_DATA_DIR": ".local/share/mise",
     "npm_config_cache": ".npm",
     "PYENV_ROOT": ".pyenv",
     "RBENV_ROOT": ".rbenv",
     "RUSTUP_HOME": ".rustup",
+    "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
     "VOLTA_HOME": ".volta",
     "XDG_CACHE_HOME": ".cache",
 }

@@ -42,6 +42,8 @@ class Checkout:
         """The ignored files that are copies of today's."""
         self.installed: dict[str, File | None] | None = None
         """The pin files that its packages agree with, once it has been given any."""
+        self.has_installed = False
+        """Whether the `install` command has run here."""
         try:
             found = {
                 path.relative_to(self.top).as_posix(): same for path, same in clone(tree, self.top, tree.top)

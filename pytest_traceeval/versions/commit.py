@@ -1,8 +1,12 @@
 """A suite as a commit has it: its settings then, and the adapter that it takes from today if it is new."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ..errors import TraceevalError
@@ -11,7 +15,9 @@ from ..subjects.spec import SubjectSpec
 from ..suites.settings.loading import read_suite
 from ..suites.suite import Suite
 from .checkout import Checkout
-from .files import read_file
+from .files import NO_SOURCES, File, is_code, read_file
+
+_IMPORT = re.compile(rb"(import|from|use|#include)\b")
 
 
 def subject_in(then: Suite, suite: Suite, name: str | None) -> SubjectSpec:
@@ -57,6 +63,24 @@ class CommittedSubject:
             checkout.put({str(old / name): None for name in names} | files)
         checkout.put({name: read_file(checkout.working_tree / name) for name in self.borrowed})
 
+    def give_named(self, value: object) -> list[str]:
+        """Give the checkout the new data files of the suite's folder that a case's input names."""
+        checkout, names = self._checkout, []
+        for text in _strings(value):
+            names += self._new_data.get(os.path.normpath(text), ())
+        checkout.put({name: read_file(checkout.working_tree / name) for name in names})
+        return names
+
+    @cached_property
+    def _new_data(self) -> dict[str, list[str]]:
+        """Those files, by their path from the folder and by their bare name."""
+        checkout, found = self._checkout, defaultdict(list)
+        for name in _within(checkout.todays - checkout.committed, self._folder):
+            if not is_code(self._suite.folder / name):
+                for short in {os.path.normpath(name), os.path.basename(name)}:
+                    found[short].append(str(self._folder / name))
+        return found
+
     def _find_old_folder(self) -> PurePosixPath | None:
         """A suite that has moved must not pass for a new one, which would borrow today's program."""
         committed, todays, settings = self._checkout.committed, self._checkout.todays, self._suite.path.name
@@ -76,7 +100,13 @@ class CommittedSubject:
         if self.suite and self.spec.name in self.suite.subjects:
             return []
         names = _within(checkout.todays, folder)
-        if self.suite or folder == PurePosixPath():
+        # Where the commit has code in the folder, whatever else is new there may be the program's.
+        had = (one for one in _within(checkout.committed, folder) if not NO_SOURCES.search(one))
+        if (
+            self.suite
+            or folder == PurePosixPath()
+            or any(is_code(checkout.top / folder / one) for one in had)
+        ):
             names &= {*self._named_files(), self._suite.path.name}
         names -= _within(checkout.committed, self._old_folder or folder)
         # A file that has come from elsewhere in the project is the program's.
@@ -85,14 +115,53 @@ class CommittedSubject:
         # Nor may today's conftest.py set its variables, or today's build stand in for the old one.
         files = {str(folder / name): read_file(self._suite.folder / name) for name in names - {"conftest.py"}}
         return sorted(
-            name for name, file in files.items() if file and not (self.spec.build and b"\0" in file.data)
+            name
+            for name, file in files.items()
+            if file
+            and not (self.spec.build and b"\0" in file.data)
+            and not self._holds_moved_code(name, file)
         )
+
+    def _holds_moved_code(self, name: str, file: File) -> bool:
+        """Whether a new file has, more or less, half of the lines that some source file has lost."""
+        lines = _lines(file) if is_code(self._checkout.working_tree / name) else set()
+        for lost in self._lost if lines else ():
+            moved = [
+                one for one in lost if len(lost) <= 2 * len(lines) and get_close_matches(one, lines, 1, 0.8)
+            ]
+            if 2 * len(moved) >= len(lost) and len("".join(moved)) >= 20:
+                return True
+        return False
+
+    @cached_property
+    def _lost(self) -> list[set[str]]:
+        checkout = self._checkout
+        names = (
+            one for one in checkout.changed if not NO_SOURCES.search(one) and is_code(checkout.top / one)
+        )
+        return [
+            _lines(read_file(checkout.top / one)) - _lines(read_file(checkout.working_tree / one))
+            for one in names
+        ]
 
     def _named_files(self) -> Iterator[str]:
         spec = self.spec
         yield from map(os.path.normpath, (*spec.command, *spec.server, *spec.build))
         for reference in filter(None, (spec.python, spec.setup, spec.reset, spec.encode)):
             yield reference.partition(":")[0].replace(".", "/") + ".py"
+
+
+def _lines(file: File | None) -> set[str]:
+    lines = (line.strip() for line in (file.data if file else b"").splitlines())
+    return {line.decode("latin-1") for line in lines if len(line) > 3 and not _IMPORT.match(line)}
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for one in value.values() if isinstance(value, dict) else value:
+            yield from _strings(one)
 
 
 def _within(names: set[str], folder: PurePosixPath) -> set[str]:

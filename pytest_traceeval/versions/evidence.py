@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,10 +12,11 @@ from ..runs.git import commands as git
 from ..subjects.commands.command import INTERPRETER
 from ..subjects.process.system import system
 from .checkout import Checkout
-from .files import is_code
-from .folders import shared_build_folders
-from .pins import PINS, installed_in, package_of, read_pins
-from .watch import Seen, Watch, real_path
+from .files import NO_SOURCES, is_code
+from .folders import shared_build_folders, usual_paths
+from .pins import PINS, installed_in, package_of, patched_package, read_pins
+from .this_process import this_process
+from .watch import Seen, Watch
 
 TOOLS = "TRACEEVAL_TOOLS"
 """In today's `env`, the programs that both sides may share, since they are not made from the repository."""
@@ -26,10 +26,9 @@ _TOOLCHAIN = re.compile(
     r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv)(-cli\.js)?$"
 )
 _TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
-_NO_SOURCES = re.compile(
-    r"(^|/)(conftest\.py|test_\w+\.py|\w+_test\.py|pytest\.ini|traceeval\.toml|snapshots/|\.)|\.(md|rst)$"
-)
 _PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
+_NOT_MADE_HERE = re.compile(r"/(node_modules/(?!\.(?!pnpm/))|site-packages/|_*version_*\.\w+$)")
+"""Lent code that is not made from the project's sources. `node_modules/.prisma` and its like are."""
 _BUILD_HERE = (
     "Build into a folder of the repository that git ignores, and run the program from there. "
     "Commit that first, and compare with that commit."
@@ -56,18 +55,20 @@ class Evidence:
         """`settings` is the file that remedies name."""
         self._checkout, self._old, self._settings, self._tools = checkout, old, settings, tools
         self.today: Watch | None = None
-        """None where today's code runs in this process, whose modules then show what it is."""
-        self._modules: Seen = defaultdict(set)
-        self._loaded = self._seen = 0
+        """None where today's code runs in this process."""
+        self._ignored: set[str] = set()
+        """The ignored files that today's calls have read, and that the checkout lacks."""
+        self._seen = 0
         self._judged: tuple[set[str], set[str]] = set(), set()
 
     def check(self) -> None:
         """Check all that has been seen so far."""
-        old, today = self._old, self._todays_calls()
+        old, today = self._old, self.today.called if self.today else this_process().seen()
         sides = (old.built, old.called, today, self.today.built if self.today else {})
         if (seen := sum(len(paths) for side in sides for paths in side.values())) == self._seen:
             return
         self._check_apart()
+        self._check_homes(today)
         used, todays = old.called["used"] - self._judged[0], today["used"] - self._judged[1]
         for path in sorted(used | (old.built["used"] - self._judged[0])):
             if (name := self._stands_for(path, self._checkout.top)) is not None:
@@ -87,14 +88,8 @@ class Evidence:
                 )
         self._check_pins(used, todays)
         self._check_shared_programs()
-        for path in old.called["missed"] | old.built["missed"]:
-            name = self._lacked(path)
-            if name and name not in self._checkout.todays:
-                twin = self._checkout.working_tree / name
-                in_build = self.today and str(twin) in self.today.built["used"] and not is_code(twin)
-                is_needed = str(twin) in today["used"] or (not self.today and path in old.called["missed"])
-                if (is_needed or in_build or path in old.built["wanted"]) and twin.is_file():
-                    raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
+        for name in self._ignored_but_needed(today, todays):
+            raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
         self._judged[0].update(used, old.built["used"])
         self._judged[1].update(todays)
         self._seen = seen
@@ -129,7 +124,7 @@ class Evidence:
             return (name for name in names if name not in lent and not name.startswith(".git/"))
 
         is_built = any(map(self._checkout.is_own, old.called["used"] & old.built["wrote"]))
-        sources = (name for name in of_the_commit(old.built["used"]) if not _NO_SOURCES.search(name))
+        sources = (name for name in of_the_commit(old.built["used"]) if not NO_SOURCES.search(name))
         if not (any(of_the_commit(old.called["used"])) or (is_built and any(sources))):
             remedy = (
                 f"{_BY_ITS_PATH} To compare installed programs, make them two subjects and use subject:NAME."
@@ -142,15 +137,44 @@ class Evidence:
                 )
             raise Refusal("used no file of that commit, so it is not the old code.", remedy)
 
-    def _todays_calls(self) -> Seen:
-        if self.today:
-            return self.today.called
-        if self._loaded != len(sys.modules):
-            self._loaded = len(sys.modules)
-            # A subclass may be a lazy module, which reading an attribute would import.
-            files = (vars(one).get("__file__") for one in list(sys.modules.values()) if type(one) is type(os))
-            self._modules["used"] = {real_path(file) for file in files if isinstance(file, str)}
-        return self._modules
+    def _ignored_but_needed(self, today: Seen, newly_used: set[str]) -> Iterator[str]:
+        """Yield each ignored file that today's side uses, and that the old one has looked for in vain."""
+        checkout, old = self._checkout, self._old
+        missed = old.called["missed"] | old.built["missed"]
+        for path in missed:
+            name = self._lacked(path)
+            if name and name not in checkout.todays:
+                twin = checkout.working_tree / name
+                in_build = self.today and str(twin) in self.today.built["used"] and not is_code(twin)
+                is_needed = str(twin) in today["used"] or (not self.today and path in old.called["missed"])
+                if (is_needed or in_build or path in old.built["wanted"]) and twin.is_file():
+                    yield name
+        # It may have asked only for the file's folder, or for a list of what that holds.
+        made = today["wrote"] | (self.today.built["wrote"] if self.today else set())
+        ours = (path for path in newly_used - made if checkout.is_todays(Path(path)) and not package_of(path))
+        self._ignored |= {
+            self._lacked(str(checkout.moved(Path(path)))) or "" for path in ours
+        } - checkout.todays
+        for name in sorted(filter(None, self._ignored)):
+            path, twin = checkout.top / name, checkout.working_tree / name
+            is_listed = str(path.parent) in old.called["listed"] and not is_code(twin)
+            is_built = is_listed and str(path.parent) in map(os.path.dirname, old.built["wrote"])
+            lacks_folder = any(str(one) in old.called["missed"] and not one.exists() for one in path.parents)
+            if (lacks_folder or (is_listed and not is_built)) and twin.is_file() and not path.exists():
+                yield name
+
+    def _check_homes(self, today: Seen) -> None:
+        """pytest's process has the user's home and cache, where an earlier version may have left files."""
+        own = {one.name.removeprefix("own-"): str(one) for one in self._checkout.home.glob("own-*")}
+        wanted = self._old.called["missed"] | self._old.called["wrote"]
+        for name, usual in zip(own, map(usual_paths(own).get, own.values()), strict=True):
+            start, real = own[name] + os.sep, os.path.realpath(usual or name)
+            for path in sorted(real + one[len(own[name]) :] for one in wanted if one.startswith(start)):
+                if path in today["used"] and path not in today["wrote"] and not _TOOL_CACHES.search(path):
+                    raise Refusal(
+                        f"has an empty {name}, but today's used {path}, which was there before.",
+                        f"Give today's an empty one too: run the command with {name}=$(mktemp -d) before it.",
+                    )
 
     def _check_apart(self) -> None:
         """Neither side may use what the other has written, and the old one may not write to today's tree."""
@@ -199,6 +223,12 @@ class Evidence:
                 ):
                     names.append(name)
                 break
+        else:
+            # Another clone of the project.
+            clones = (
+                one for one in file.parents if file.name in self._changed_by_name and (one / ".git").exists()
+            )
+            names += {file.relative_to(one).as_posix() for one in clones} & self._names
         other = checkout.top if top == checkout.working_tree else checkout.working_tree
         namesakes = self._changed_by_name.get(file.name, ())
         if not (names or namesakes):
@@ -232,6 +262,11 @@ class Evidence:
             f"Say in {self._settings} how to install a version's own packages into its checkout, such as "
             'install = ["npm", "ci"] or install = ["uv", "sync"].'
         )
+        if checkout.has_installed:
+            remedy = (
+                f"The `install` in {self._settings} has run, but did not put that package where it is found "
+                "first. Have it install that too. For Python, have it make a `.venv` in the checkout."
+            )
         shared = {package_of(path) for path in used if not checkout.is_own(path)}
         if not system.can_trace():
             lent = (name for name in checkout.lent if name.endswith("/package.json"))
@@ -258,15 +293,15 @@ class Evidence:
         used = (
             path for path in old.called["used"] - old.built["wrote"] if path.startswith(str(checkout.top))
         )
-        lent = (Path(path) for path in used if not checkout.is_own(path) and "node_modules" not in path)
-        programs = {str(path) for path in lent if is_code(path) and "version" not in path.name}
+        lent = (Path(path) for path in used if not checkout.is_own(path) and not _NOT_MADE_HERE.search(path))
+        programs = {str(path) for path in lent if is_code(path)}
         programs |= {path for path in old.called["ran"] if not checkout.is_own(path) and _is_installed(path)}
         programs = {path for path in programs if os.path.basename(path) not in self._tools}
         if not programs:
             return
         opened = old.called["used"] | old.built["used"]
         sources = (
-            name for name in checkout.changed if name in checkout.committed and not _NO_SOURCES.search(name)
+            name for name in checkout.changed if name in checkout.committed and not NO_SOURCES.search(name)
         )
         for name in sources:
             file = checkout.top / name
@@ -347,7 +382,7 @@ class Evidence:
             then, now = (" ".join(sorted(set().union(*side[package].values()))) for side in sides)
             if then != now:
                 found[package] = (min(files), then, now)
-        return found
+        return {one: (name, "", "") for name in checkout.changed if (one := patched_package(name))} | found
 
 
 def _data(path: Path) -> bytes | None:

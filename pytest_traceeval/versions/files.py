@@ -1,6 +1,7 @@
 """The files of a commit and of the working tree. Nothing here writes to the repository."""
 
 import os
+import re
 import shutil
 import stat
 from contextlib import suppress
@@ -10,6 +11,10 @@ from pathlib import Path
 from ..runs.git import commands as git
 from ..subjects.commands.command import SCRIPTS
 
+NO_SOURCES = re.compile(
+    r"(^|/)(conftest\.py|test_\w+\.py|\w+_test\.py|pytest\.ini|traceeval\.toml|snapshots/|\.)|\.(md|rst)$"
+)
+"""The files from which no program is made."""
 _COMPILED = "c h cc cpp cxx hpp go rs zig hs ml swift nim f90 java kt cs pyx tsx jsx so dylib class wasm"
 
 

@@ -17,14 +17,16 @@ from ..subjects.process.folders import TemporaryFolder
 from ..subjects.surroundings import toolchain_folders
 from .files import copy_file
 
+PREFIX = "traceeval-version-"
 _ALWAYS = ("HOME", "TMPDIR", "CARGO_INSTALL_ROOT", "GOBIN")
 _CACHES = (
     "TMP TEMP XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME PYTHONPYCACHEPREFIX GOCACHE GOTMPDIR CCACHE_DIR "
-    "ZIG_LOCAL_CACHE_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR"
+    "ZIG_LOCAL_CACHE_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR UV_CACHE_DIR PIP_CACHE_DIR"
 )
 _BUILDS = "CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR CARGO_BUILD_BUILD_DIR MIX_BUILD_ROOT DUNE_BUILD_DIR"
-# The settings of package managers say where packages come from.
+# The settings of package managers say where packages come from, and git's which repositories it trusts.
 _SETTINGS = (
+    ".gitconfig",
     ".npmrc",
     ".yarnrc",
     ".config/pip/pip.conf",
@@ -46,7 +48,7 @@ class PrivateFolder:
             else:
                 cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             _sweep(cache)
-            folder = TemporaryFolder("traceeval-version-", cache)
+            folder = TemporaryFolder(PREFIX, cache)
             self.path = Path(folder.name)
             lock = FileLock(self.path / "lock", thread_local=False)
             lock.acquire()
@@ -99,7 +101,7 @@ def _remove(folder: TemporaryFolder, lock: FileLock) -> None:
 
 def _sweep(cache: Path) -> None:
     """The system releases a dead process's lock. A folder that is still being made has none yet."""
-    for folder in cache.glob("traceeval-version-*"):
+    for folder in cache.glob(f"{PREFIX}*"):
         with suppress(OSError):
             if (folder / "locked").exists() or time.time() - folder.stat().st_mtime > 60:
                 with FileLock(folder / "lock", timeout=0):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import TraceevalError
 from ..findings import Finding, Rejected
+from ..runs.git import commands as git
 from ..runs.git.tree import Tree
 from ..subjects.answer import Answer, Calls, Request, Subject
 from ..subjects.process.system import system
@@ -58,7 +59,8 @@ class OldVersion(Outputs):
     @property
     def unwatched(self) -> str:
         """Without strace, only a Python reports what it uses."""
-        return "" if system.can_trace() else UNWATCHED
+        here = "the programs that today's subject starts were not watched, since it ran in pytest's process"
+        return "; ".join([UNWATCHED] * (not system.can_trace()) + [here] * (not self._today))
 
     @cached_property
     def settings(self) -> Suite | None:
@@ -102,6 +104,7 @@ class OldVersion(Outputs):
         evidence, today = self._evidence, self._today
         evidence.today = today.watch if today else None
         self._subject = subject = self._subject or self._open()
+        self._inputs.update(self._committed.give_named(request.input))
         calls = subject.call(request, repeat)
         evidence.check()
         ending = _ending(calls.first)
@@ -117,7 +120,7 @@ class OldVersion(Outputs):
         return calls
 
     def _open(self) -> CheckoutSubject:
-        check_differs(self._checkout, self._name)
+        check_differs(self._checkout, self._name, self._start)
         self._committed.complete()
         if self._committed.spec.build:
             self._evidence.check_may_build()
@@ -144,13 +147,22 @@ class _OfOneCase(Refusal):
     """A refusal that need not hold for the other cases."""
 
 
-def check_differs(checkout: Checkout, name: str) -> None:
-    """Raise Refusal if the checkout has just what the working tree has."""
-    if all("__pycache__" in one.split("/") for one in checkout.changed):
-        raise Refusal(
-            "is the same as the working tree, so nothing would be compared.",
-            f"Name an older commit in place of {name}. For the last commit's change, that is code:HEAD~1.",
-        )
+def check_differs(checkout: Checkout, name: str, start: Start) -> None:
+    """Raise Refusal if the checkout has just what the working tree has.
+
+    In a pytest session, an untracked file makes no difference: a report or a log would pass for the change.
+    """
+    changed = {one for one in checkout.changed if "__pycache__" not in one.split("/")}
+    remedy = f"Name an older commit in place of {name}. For the last commit's change, that is code:HEAD~1."
+    if not changed:
+        raise Refusal("is the same as the working tree, so nothing would be compared.", remedy)
+    if start.paths is not None and changed.isdisjoint(checkout.committed):
+        tracked = git.run(checkout.working_tree, "ls-files", "-z", "--recurse-submodules")
+        if changed.isdisjoint(os.fsdecode(tracked).split("\0")):
+            raise Refusal(
+                f"differs from the working tree only in untracked files, such as {min(changed)}.",
+                f"If they are the change, `git add` them. If not: {remedy}",
+            )
 
 
 def refusal_of(who: str, error: Exception) -> Finding:

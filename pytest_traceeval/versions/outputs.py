@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 
 from ..subjects.answer import Answer, Calls, Request, Subject
 from ..subjects.spec import Launch, SubjectSpec
@@ -38,6 +39,10 @@ class Outputs(ABC):
     def reached(self) -> list[tuple[str, int, bool]]:
         """Return the news on the lines changed since this version: whether `beside` has run each."""
         return []
+
+    def beside_test(self) -> AbstractContextManager[None]:
+        """Return the context for a test of today's that is to be compared with this version."""
+        return nullcontext()
 
     def prepare(self, keys: Collection[str]) -> Collection[str]:
         """Do the work that these keys share. Return the keys that came of it, which may be more or fewer."""

@@ -11,8 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+_PATCH = r"(?:^|/)patches/(@[^/+]+\+)?([^/+@]+)[+@]\d[^/]*\.patch$"
+"""What patch-package applies to an installed package, such as `patches/@scope+name+1.0.0.patch`."""
 NODE_PINS = re.compile(
-    r"(^|/)((package|package-lock|npm-shrinkwrap)\.json|(yarn|bun)\.lock|pnpm-lock\.yaml)$"
+    rf"(^|/)((package|package-lock|npm-shrinkwrap)\.json|(yarn|bun)\.lock|pnpm-lock\.yaml)$|{_PATCH}"
 )
 PINS = re.compile(
     rf"{NODE_PINS.pattern}|(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.lock$"
@@ -35,6 +37,12 @@ def read_pins(data: bytes) -> dict[str, set[str]]:
     for package, entry in entries:
         pins[plain_name(package)].add(entry)
     return dict(pins)
+
+
+def patched_package(name: str) -> str | None:
+    """Return the plain name of the npm package that a file of the project is a patch for."""
+    found = re.search(_PATCH, name)
+    return found and plain_name((found[1] or "").replace("+", "/") + found[2])
 
 
 def plain_name(package: str) -> str:

@@ -6,7 +6,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Callable, Collection, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,16 +28,18 @@ from ..values.wire import unpack
 from .checkout import Checkout
 from .conftests import Start
 from .evidence import TOOLS, Evidence, Refusal
-from .files import read_file
+from .files import is_code, read_file
 from .folders import PrivateFolder, usual_paths
 from .old import UNWATCHED, check_differs, refusal_of
 from .outputs import NEW_CASE, Outputs
 from .packages import provide
 from .subject import with_paths
+from .this_process import this_process
 from .watch import STARTUP, Watch
 
 _PLUGIN = "pytest_traceeval.plugin.fixture.recording"
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test)\.py$)")
+_TEST_INPUT = re.compile(r"(^|/)tests?/(.*/)?[^./][^/]*$")
 DAY = 24 * 60 * 60
 Excuse = tuple[str, str]
 """How a test was skipped or xfailed, and the reason."""
@@ -61,6 +63,8 @@ class Recording:
     """In the file, each output is packed as a subject sends it, so that it may hold bytes."""
     errors: dict[str, str] = field(default_factory=dict)
     """The last line of each failure, by the node id of its test or collector."""
+    has_ended: bool = False
+    """Whether the session came to its end, and handed this back."""
 
 
 def record(
@@ -76,11 +80,13 @@ def record(
     with TemporaryFolder() as scratch:
         file = Path(scratch, "recording")
         file.write_bytes(pickle.dumps(asked))
+        given = file.stat().st_ino
         ending = run_pytest(_PLUGIN, file, python, folder, variables, arguments, timeout, surroundings)
         done: Recording = pickle.loads(file.read_bytes())
+        has_ended = file.stat().st_ino != given
     if done == asked:
         done.errors[""] = ending
-    return done
+    return replace(done, has_ended=has_ended)
 
 
 def run_pytest(
@@ -174,12 +180,14 @@ class SessionOutputs(Outputs):
     def close(self) -> None:
         """No process outlives its session."""
 
+    def beside_test(self) -> AbstractContextManager[None]:
+        """Watch the Pythons that the test starts, as well as this process."""
+        return this_process().with_children(self._suite.root)
+
     @property
     def unwatched(self) -> str:
-        """Today's tests run in pytest's own process, of which only the modules are known."""
-        return "of today's tests, only the modules were watched" + (
-            "" if system.can_trace() else f"; {UNWATCHED}"
-        )
+        """Today's tests run in pytest's own process, which is not traced."""
+        return "only Python's own files were watched in today's tests" if system.can_trace() else UNWATCHED
 
     @cached_property
     def settings(self) -> Suite | None:
@@ -221,7 +229,7 @@ class SessionOutputs(Outputs):
             return asked
         if checkout:
             if self._name:
-                check_differs(checkout, self._name)
+                check_differs(checkout, self._name, self._start)
             self._give_tests(checkout, files)
         python, root, env = self._set_up()
         paths = {str(checkout.top): str(checkout.working_tree)} | usual_paths(env) if checkout else {}
@@ -229,6 +237,14 @@ class SessionOutputs(Outputs):
         timeout = suite.timeout * (len(asked.tests) + 1) if asked.tests else DAY
         done = record(asked, python, root, env | self._watched, self._arguments(files), timeout)
         self._watch.take()
+        if self._name and not done.has_ended:
+            # Otherwise the approved outputs would stand in for every check, and nothing would be compared.
+            self._evidence.explain_failure(self._watch.called["missed"], new_files=False)
+            raise Refusal(
+                f"cannot run the tests. There, {done.errors['']}",
+                "Name a commit at which they run. An environment that `install` makes needs pytest and "
+                "pytest-traceeval.",
+            )
         return _unpacked(done, paths)
 
     def _set_up(self, *, keeps_bytecode: bool = False) -> tuple[str, Path, dict[str, str]]:
@@ -262,6 +278,10 @@ class SessionOutputs(Outputs):
             is_test = _TEST_FILE.search(name) and (is_new or path not in packages)
             if path.exists() and (is_test or path.suffix != ".py" or (is_new and path not in packages)):
                 checkout.put({name: read_file(path.resolve())})
+        # A new test may have new input files. A hidden one, such as `.env`, is a setting.
+        for name in filter(_TEST_INPUT.search, checkout.todays - checkout.committed):
+            if not is_code(path := checkout.working_tree / name):
+                checkout.put({name: read_file(path)})
 
 
 class RepeatedSessions(SessionOutputs):

@@ -14,6 +14,8 @@ from .folders import PrivateFolder
 
 Seen = defaultdict[str, set[str]]
 """Real paths, under "ran", "used", "listed", "wrote" and "missed". "python" has each Python that reported."""
+SEEN = "TRACEEVAL_SEEN"
+"""The variable that names the log to which a Python reports."""
 STARTUP = Path(__file__).with_name("startup")
 """The folder which, on PYTHONPATH, leads a Python's imports into a checkout and notes what it uses."""
 
@@ -25,7 +27,7 @@ class Watch:
         """The logs are kept in `private`. `folder` is where the processes start."""
         self._private, self.folder = private, folder
         logs = tempfile.mkdtemp(dir=private.path)
-        self.variables = {"TRACEEVAL_SEEN": os.path.join(logs, "python"), TRACE: os.path.join(logs, "system")}
+        self.variables = {SEEN: os.path.join(logs, "python"), TRACE: os.path.join(logs, "system")}
         """A process is watched if it is started with these."""
         self._read = dict.fromkeys(self.variables.values(), 0)
         self.built: Seen = defaultdict(set)

@@ -32,3 +32,4 @@ def branch(project, repo):
     """Start a branch that differs from main in nothing that a program uses."""
     repo.branch()
     project.write("NOTES.md", "")
+    repo.git("add", "NOTES.md")

@@ -40,6 +40,7 @@ def test_the_old_version_is_the_merge_base(project, repo):
     project.subject("return 0")
     repo.commit().git("checkout", "-q", "work")
     project.write("NOTES.md", "")
+    repo.commit()
     assert project.run(AGAINST).ret == 0
 
 
@@ -112,6 +113,7 @@ def test_a_suite_that_the_commit_lacks_brings_its_own_files_and_no_others(projec
     )
     repo.branch()
     project.suite("import adapter; return adapter.g()", {**numbers(1), "adapter.py": "from lib import g"})
+    repo.commit()
     assert project.run(AGAINST).ret == 0
     project.write("plugins/b.txt", "")
     assert project.run(AGAINST).failing == {"n/1": ["changed"]}
@@ -120,6 +122,7 @@ def test_a_suite_that_the_commit_lacks_brings_its_own_files_and_no_others(projec
 def test_a_program_that_is_all_new_has_no_old_version(project, repo):
     repo.branch()
     project.suite("return x", numbers(1))
+    repo.commit()
     run = project.run(AGAINST)
     assert run.failing == {"n/1": ["baseline-refused"]}
     assert "cases/s/subject.py is new" in run.out

@@ -34,6 +34,7 @@ def test_a_new_module_outside_the_suite_is_named_and_not_lent(project, repo):
     repo.branch()
     project.write("core.py", "PRICE = 11")
     project.suite("import core; return core.PRICE", numbers(1))
+    repo.commit()
     assert "needs core.py, which is new" in refusal(project)
 
 
@@ -217,6 +218,7 @@ def test_the_summary_says_what_could_not_be_watched(project, repo, monkeypatch, 
     command(project, tmp_path / "run")
     repo.commit()
     project.write("NOTES.md", "")
+    repo.git("add", "NOTES.md")
     assert project.run("--traceeval-against=code:HEAD").failing == REFUSED
 
 
@@ -271,6 +273,6 @@ def test_a_built_program_is_old_only_if_its_source_is(project, repo, monkeypatch
         "command",
         'build = ["sh", "-c", "cp price $CARGO_TARGET_DIR"]\ncommand',
     )
-    is_new or repo.branch()
+    repo.commit() if is_new else repo.branch()
     edit(project, "cases/s/price", "10", "11")
     assert project.run(AGAINST).failing == (REFUSED if is_new else CHANGED)

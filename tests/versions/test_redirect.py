@@ -73,6 +73,7 @@ def test_a_module_that_only_today_has_is_not_found_by_the_old_version(project, r
     command(project, python, "main.py")
     repo.branch()
     project.write("src/shop/extra.py", "")
+    repo.commit()
     assert project.run(AGAINST).failing == CHANGED
 
 
@@ -215,4 +216,5 @@ def test_an_installed_package_that_extends_into_the_checkout_finds_no_new_module
     command(project, python, "main.py")
     repo.branch()
     project.write("plugins/extra.py", "")
+    repo.commit()
     assert project.run(AGAINST).failing == CHANGED

@@ -46,6 +46,7 @@ def test_a_changed_check_and_a_lost_one_fail_with_nothing_stored(shop):
     run = shop.run(AGAINST, process=True)
     assert (run.ret, run.failing) == (1, {QUOTE: ["changed"], f"{PARTS}#2": ["changed"]})
     assert "20 -> 30" in run.out
+    assert all("were watched" in one["unchecked"] for one in run.report["cases"] if QUOTE in str(one))
     assert not (shop.path / "snapshots").exists()
 
 
@@ -112,6 +113,7 @@ def test_the_old_tests_get_nothing_of_today(shop, repo, monkeypatch, tmp_path, k
         monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
     if kind == "conftest":
         shop.write("conftest.py", "import os\nos.environ['RATE'] = '3'")
+        repo.commit()
     elif kind != "same":
         edit(shop, "src/prices.py", "'2'", "'3'")
     if kind == "ignore":

@@ -19,7 +19,8 @@ _GATE = "pytest_traceeval."
 _LOG = os.environ.get("TRACEEVAL_SEEN", "")
 _WRITES = {"os.remove": 0, "os.rmdir": 0, "os.mkdir": 0, "os.rename": 1, "os.symlink": 1, "shutil.rmtree": 0}
 """The audit events that change a file, each with the place of that file among its arguments."""
-_EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "subprocess.Popen", "os.exec", "import", *_WRITES}
+_VERBS = {"subprocess.Popen": "ran", "os.exec": "ran", "os.listdir": "listed", "os.scandir": "listed"}
+_EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "import", *_VERBS, *_WRITES}
 _MOST_STEPS = 1_000_000
 
 
@@ -150,8 +151,11 @@ class Witness:
         """Take one of Python's audit events."""
         if event not in _EVENTS:
             return
+        if event == "os.rename":
+            # pip uninstalls a package by moving it away.
+            self.notice("os.remove", arguments)
         writes = event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        verb = "wrote" if writes else "ran" if event in ("subprocess.Popen", "os.exec") else "used"
+        verb = "wrote" if writes else _VERBS.get(event, "used")
         # A path that is none, such as a descriptor, is the subject's own affair.
         try:
             given = os.fsdecode(arguments[1 if event == "import" else _WRITES.get(event, 0)])
