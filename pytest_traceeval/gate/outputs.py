@@ -100,7 +100,7 @@ class SubjectVersions(Versions):
 
         suite, options, launch = self._suite, self._options, self._launch(name)
         today = suite.subjects.get(options.subject or "") or suite.subjects[str(suite.subject)]
-        if needs_care(launch.spec, today):
+        if needs_care(launch.spec, today, suite.folder):
             return NamedVersion(suite, launch, today, options.session)
         return SubjectOutputs(open_subject(launch, session=options.session))
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from ..errors import TraceevalError
 from ..findings import Rejected
@@ -19,9 +20,9 @@ from .subject import CheckoutSubject, WatchedSubject
 from .watch import STARTUP, Watch
 
 
-def needs_care(other: SubjectSpec, today: SubjectSpec) -> bool:
+def needs_care(other: SubjectSpec, today: SubjectSpec, folder: Path) -> bool:
     """Whether two subjects may turn out to be one program, though their settings differ."""
-    return _builds_differ(other, today) or bool(_own_imports(other, today))
+    return _may_build_one_file(other, today, folder) or bool(_own_imports(other, today))
 
 
 class NamedVersion(Outputs):
@@ -55,7 +56,7 @@ class NamedVersion(Outputs):
 
     def _open(self) -> WatchedSubject:
         suite, launch, spec = self._suite, self._launch, self._launch.spec
-        if _builds_differ(spec, self._today):
+        if _may_build_one_file(spec, self._today, suite.folder):
             if not git.head(suite.folder):
                 raise Refusal(
                     f"and {self._today.name} are built differently, and then run by the same command.",
@@ -70,8 +71,10 @@ class NamedVersion(Outputs):
         )
 
 
-def _builds_differ(other: SubjectSpec, today: SubjectSpec) -> bool:
-    """Two builds that are then run in one way may well have made one file."""
+def _may_build_one_file(other: SubjectSpec, today: SubjectSpec, folder: Path) -> bool:
+    """Any two builds may. With no commit to build apart from, only those that are run alike count."""
+    if other.build and today.build and other.build != today.build and git.head(folder):
+        return True
     programs = [(one.python, one.command[:1], one.server[:1]) for one in (other, today)]
     is_other_script = other.command[1:2] != today.command[1:2] and not os.path.dirname(
         "".join(other.command[:1])

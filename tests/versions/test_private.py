@@ -110,6 +110,19 @@ def test_two_subjects_that_build_one_file_are_built_apart_or_refused(project, re
 
 
 @slow
+def test_two_subjects_whose_own_scripts_run_one_built_file_are_built_apart(project, repo):
+    tables = (f'[subjects.{n}]\ncommand = ["./{n}"]\nbuild = ["cp", "-n", "{n}.in", "price"]\n' for n in "ab")
+    project.write("cases/s/traceeval.toml", 'repeat = 1\nsubject = "a"\n' + "".join(tables))
+    project.write(".gitignore", "price\n")
+    for name, text in {"a.in": "10", "b.in": "11", **numbers(1)}.items():
+        project.write(f"cases/s/{name}", text)
+    for name in "ab":
+        script(project, f"cases/s/{name}", "cat price")
+    repo.commit()
+    assert project.run("--traceeval-against=subject:b").failing == CHANGED
+
+
+@slow
 def test_a_subject_that_imports_nothing_from_its_own_pythonpath_is_refused(project):
     project.write("old/src/subject.py", "def f(x): return 0")
     old = '[subjects.old]\npython = "subject:f"\nenv = { PYTHONPATH = "../../old" }'
