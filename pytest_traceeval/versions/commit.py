@@ -65,9 +65,10 @@ class CommittedSubject:
 
     def give_named(self, value: object) -> list[str]:
         """Give the checkout the new data files of the suite's folder that a case's input names."""
-        checkout, names = self._checkout, []
-        for text in _strings(value):
-            names += self._new_data.get(os.path.normpath(text), ())
+        checkout, new = self._checkout, self._new_data
+        names = (
+            [name for text in _strings(value) for name in new.get(os.path.normpath(text), ())] if new else []
+        )
         checkout.put({name: read_file(checkout.working_tree / name) for name in names})
         return names
 

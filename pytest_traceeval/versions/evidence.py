@@ -156,11 +156,11 @@ class Evidence:
             self._lacked(str(checkout.moved(Path(path)))) or "" for path in ours
         } - checkout.todays
         for name in sorted(filter(None, self._ignored)):
-            path, twin = checkout.top / name, checkout.working_tree / name
-            is_listed = str(path.parent) in old.called["listed"] and not is_code(twin)
-            is_built = is_listed and str(path.parent) in map(os.path.dirname, old.built["wrote"])
-            lacks_folder = any(str(one) in old.called["missed"] and not one.exists() for one in path.parents)
-            if (lacks_folder or (is_listed and not is_built)) and twin.is_file() and not path.exists():
+            here, twin = checkout.top / name, checkout.working_tree / name
+            is_listed = str(here.parent) in old.called["listed"] and not is_code(twin)
+            is_built = is_listed and str(here.parent) in map(os.path.dirname, old.built["wrote"])
+            lacks_folder = any(str(one) in old.called["missed"] and not one.exists() for one in here.parents)
+            if (lacks_folder or (is_listed and not is_built)) and twin.is_file() and not here.exists():
                 yield name
 
     def _check_homes(self, today: Seen) -> None:

@@ -14,6 +14,7 @@ from .watch import SEEN, STARTUP, Seen, Watch, real_path
 
 _EVENTS = {"open": 0, "sqlite3.connect": 0, "ctypes.dlopen": 0, "os.rename": 1}
 """Audit events, each with the place of the file among its arguments."""
+_NO_READING = os.O_TRUNC | os.O_WRONLY
 
 
 class ThisProcess:
@@ -64,8 +65,8 @@ class ThisProcess:
                 # The gate itself reads the old version's files.
                 if path not in self._met and PREFIX not in path:
                     self._met.add(path)
-                    is_replaced = event == "os.rename" or (event == "open" and arguments[2] & os.O_TRUNC)
-                    if not is_replaced and os.path.isfile(path):
+                    is_written = event == "os.rename" or (event == "open" and arguments[2] & _NO_READING)
+                    if not is_written and os.path.isfile(path):
                         self._seen["used"].add(real_path(path))
 
 
