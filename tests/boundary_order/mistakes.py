@@ -30,6 +30,11 @@ def _routed_through(trait):
     return DRAW, "if child not in passable]", f"if child not in passable and ({kept})]"
 
 
+def _unpinned_if(condition):
+    kept = 'not trait(node.element, "pinned"))'
+    return PLACE, f"if {kept}", f"if {condition} or {kept}"
+
+
 def _places(expression):
     return ORDER, "block: mean(found) for", f"block: {expression} for"
 
@@ -336,13 +341,36 @@ MISTAKES = {
         (DRAW, "for points in routes for", "for e, points in zip(diagram.edges, routes) if e.directed for"),
     ),
     # Nothing but geometry changes, and nothing new overlaps.
-    "moves a pinned parent": (
-        "layout-conservation",
+    "moves a pinned parent": ("layout-conservation", _unpinned_if("node.children")),
+    "moves a pinned member of a cycle": ("layout-conservation", _unpinned_if("len(block) > 1")),
+    "moves a pinned fold": ("layout-conservation", _unpinned_if("trait(node.element, 'folded')")),
+    "leaves a cycle with a pin where it was": (
+        "layout-overlap",
         (
             PLACE,
-            'if not trait(node.element, "pinned"))',
-            'if node.children or not trait(node.element, "pinned"))',
+            "                continue\n",
+            "                continue\n            if free != block:\n                continue\n",
         ),
+    ),
+    "drops an empty list of children": (
+        "layout-conservation",
+        (
+            READ,
+            "        listed.extend(",
+            "        element.get('children') or element.pop('children', None)\n        listed.extend(",
+        ),
+    ),
+    "drops a port's labels": (
+        "layout-conservation",
+        (
+            PORTS,
+            "    width, height = size(port)\n",
+            "    width, height = size(port)\n    port.pop('labels', None)\n",
+        ),
+    ),
+    "drops a label's id": (
+        "layout-conservation",
+        (DRAW, "    occupied.append(", "    label.pop('id', None)\n            occupied.append("),
     ),
     "places nodes over pins": (
         "layout-overlap",
