@@ -24,7 +24,7 @@ def titles(page, selector):
 @pytest.mark.slow
 def test_the_real_leak_can_be_filtered_opened_located_and_zoomed(project, shared, visit):
     data = shared / "data/ptolemy"
-    # tests/test_real_leak.py judges all the graphs. Of these, some move and some hold only noise.
+    # tests/real/test_leak.py judges all the graphs. Of these, some move and some hold only noise.
     leaks = [name for name in json.loads((data / "changed.json").read_text())["moved"] if name[0] in "bcd"]
 
     def lay_out_as(folder):
