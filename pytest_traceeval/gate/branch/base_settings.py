@@ -143,7 +143,7 @@ class BaseSettings:
         return {case.key: case for case in gone if self._had_own_checks(case) and not case.skip}
 
     def _had_own_checks(self, old: Case) -> bool:
-        """Whether the case had an expectation, or a kind's checks whose loss no ledger entry shows."""
+        """Whether dropping the case loses a check unrecorded: its expectation, or its kind's checks."""
         suite = self._cases.suite
         goes_unrecorded = old.key in self._cases.by_key or suite.snapshot is False
         return bool(old.expectation or (suite.kind.checks and goes_unrecorded and not suite.kind.read_cases))
@@ -166,7 +166,7 @@ class BaseSettings:
         return {name: repr(part) for name, part in (parts | {"expected": case.expectation}).items() if part}
 
     def _is_gone(self, argument: str) -> bool:
-        """Whether an argument of the base's command named a file that it no longer leads to."""
+        """Whether an argument of the base's command names a file that the base had and today lacks."""
         then = Path(os.path.normpath(self._base.folder / argument))
         was_there = then.is_relative_to(self._base.tree.top) and self._base.tree.has(then)
         return was_there and not os.path.exists(self._cases.suite.folder / argument)
@@ -187,7 +187,7 @@ class BaseSettings:
 
     @cached_property
     def _displaced(self) -> dict[str, Case]:
-        """The base's cases whose keys no longer have their inputs, by those inputs."""
+        """The base's cases whose key is gone or has another input today, by the hash of their input."""
         today = self._cases.by_key
         return {
             old.input_hash: old

@@ -221,7 +221,7 @@ class GitBase(StoredRun):
         return "deleted" if new is None else "added" if old is None else "changed"
 
     def _committed_by_hand(self, key: str, now: Stored | None) -> str | None:
-        """Where the base is HEAD, say how an output that it holds differs from the ledger's last word."""
+        """If the base is HEAD, say how a committed output differs from its last approval, as in "added"."""
         if not self.base.is_head or self.history.has_lost_entries:
             return None
         last = self._store.ledger.last_hashes.get(key)

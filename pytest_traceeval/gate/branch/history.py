@@ -140,10 +140,10 @@ class History:
 
     @cached_property
     def renames(self) -> dict[str, set[str]]:
-        """For each of the base's keys, the other keys under which the branch may have approved its case.
+        """Map each of the base's keys to the other keys under which the branch may have approved its case.
 
-        They are those that the branch gave it by a move that changed nothing else, and those that it had
-        before the base moved it, if the branch began earlier.
+        Either the branch renamed the case and changed nothing else, or the base renamed it after the branch
+        had approved it under the old key.
         """
         first: dict[str, Json] = {}
         renames: dict[str, set[str]] = defaultdict(set)
@@ -201,7 +201,7 @@ class History:
         return any(map(self._is_put_back, changes)) or all(map(self._was_replaced, changes))
 
     def _was_replaced(self, change: LedgerEntry) -> bool:
-        """Whether a later approval at the base replaced this one. A revert's conflict may keep that."""
+        """Whether a later approval at the base replaced this change, so that a revert need not undo it."""
         if (kept := self._steps_kept.get(change["case"])) and kept[-1]["after"] == change["after"]:
             return True
         with suppress(Rejected):

@@ -127,7 +127,10 @@ class SecondOpinion:
         return replace(result, outcome=outcome, findings=(*result.findings, *found), weakened=record)
 
     def leak(self, case: Case, old: Case, then: Result) -> Finding | None:
-        """Report a miss of the base's expectation that the scope forbids. `then` is the result of `old`."""
+        """Return a leak if the output misses the base's expectation, and the scope does not allow that.
+
+        `old` is the case with the base's fields, and `then` is today's output judged by them.
+        """
         held = Stored(self.settings.key(case), case.input_hash, None)
         bound = self._opened.rules.bound(case, self._against.name, held)
         return missed_expectation(self.settings.suite, self._against.name, old, then, bound)
@@ -253,7 +256,10 @@ class SecondOpinion:
 def missed_expectation(
     suite: Suite, run: str, old: Case, then: Result, bound: Bound | None
 ) -> Finding | None:
-    """Report a miss of `old`'s expectation in `run`, if `bound` forbids it. `then` is the result of `old`."""
+    """Return a leak if the output misses the expectation that it had in `run`, by more than `bound` allows.
+
+    `old` is the case with that expectation, and `then` is today's output judged by it.
+    """
     missed = [one for one in then.findings if one.fails and one.name in _MISSES]
     if not (old.expectation and missed and bound) or then.outcome != "failed":
         return None
@@ -273,7 +279,7 @@ def unusable(error: TraceevalError) -> Finding:
 
 
 def _overlapping(differences: Sequence[Difference], others: Sequence[Difference]) -> list[Difference]:
-    """Return the `differences` at, inside or above one of the `others`. Both end at one output."""
+    """Return the `differences` at, inside or above one of the `others`. Both have the same new output."""
 
     def place(one: Difference) -> Location:
         return one.after_at if one.after_at is not None else one.before_at or ()

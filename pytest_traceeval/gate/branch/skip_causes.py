@@ -20,9 +20,10 @@ class Causes:
         self._conditions = cache(self._find_conditions)
 
     def are_same(self, then: Excuse | None, now: Excuse | None) -> bool:
-        """Whether both came in the same phase, and the code that gives today's reason gave the base's.
+        """Whether the base and today skip or xfail a test in the same phase, under the same condition.
 
-        The reason may be reworded. Where no code spells it out, it must be the same.
+        The condition is found by the reason's text, so the reason may be reworded. If no code has that text,
+        the two reasons must be equal.
         """
         checkout = self._checkout
         if then is None or now is None or then[0] != now[0]:
@@ -68,7 +69,7 @@ class Causes:
 
 
 def _calls_with(node: ast.AST, reason: str, conditions: list[ast.AST]) -> Iterator[list[ast.AST]]:
-    """Yield each call that is given the reason, without it, after the tests of the `if`s around it."""
+    """For each call that is passed `reason`, yield the `if` tests around it and the rest of the call."""
     if isinstance(node, ast.Call):
         arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
         others = [one for one in arguments if not (isinstance(one, ast.Constant) and one.value == reason)]
