@@ -1,13 +1,15 @@
 """One run of `traceeval why`: find the changed cases, then the hunks behind each, then check a patch."""
 
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..findings import Rejected
 from ..gate.judge.judge import check_input
 from ..gate.judge.runner import Runner
+from ..gate.outputs import versions_of
 from ..gate.state import OpenSuite
 from ..runs.stored import Stored
 from ..suites.case import Case
@@ -68,6 +70,7 @@ class Investigation:
         """What `check_patch` has undone."""
         self.reached: list[tuple[str, int, bool]] = []
         """Changed lines of Python, each with whether a case had run it."""
+        self._slowest, self._is_hasty = 0.0, False
         self.trials = 0
         self.is_finished = False
 
@@ -160,8 +163,10 @@ class Investigation:
             runner.other.outputs.prepare([case.key for case in cases])
             for number, case in enumerate(cases):
                 self._progress(f"comparing {opened.suite.name}: {number:,} of {count(len(cases), 'case')}")
+                started = time.monotonic()
                 if change := self._change(runner, case, today):
                     self.changes.append(change)
+                    self._slowest = max(self._slowest, time.monotonic() - started)
             self.reached += runner.other.outputs.reached()
 
     def _change(self, runner: Runner, case: Case, outputs: Outputs | Rejected) -> DifferingCase | None:
@@ -225,9 +230,11 @@ class Investigation:
                 if hunks or pool == self._all:
                     found[goal] = lines_of(self._hunks(hunks))
                     self._settle(goal.change, found)
+        self._is_hasty = True
         for goal, lines in by_line(self.diff, {one: found[one] for one in goals if found[one]}, self._trial):
             found[goal] = lines
             self._settle(goal.change, found)
+        self._is_hasty = False
         self._clear_the_change_in_scope(changes)
 
     def _clear_the_change_in_scope(self, changes: Sequence[DifferingCase]) -> None:
@@ -271,7 +278,12 @@ class Investigation:
     def _outputs(
         self, opened: OpenSuite, undone: Collection[Hunk], cases: Sequence[Case]
     ) -> Iterator[Outputs | Rejected]:
-        with self._scratch.outputs(opened.versions, undone) as outputs:
+        versions, suite = opened.versions, opened.suite
+        if self._is_hasty and opened.spec:
+            # Half of a hunk often loops forever. Giving up too soon only leaves more lines in a cause.
+            timeout = min(suite.timeout, round(3 + 2 * self._slowest))
+            versions = versions_of(replace(suite, timeout=timeout), opened.options)
+        with self._scratch.outputs(versions, undone) as outputs:
             if isinstance(outputs, Outputs):
                 outputs.prepare([case.key for case in cases])
             yield outputs

@@ -178,15 +178,33 @@ def by_line(
     def at(some: Hunks) -> Lines:
         return frozenset(lines[place] for place in some)
 
+    bodies = {line: body for hunk in diff.around(places) for line, body in _bodies(hunk)}
+
+    def is_broken(some: Hunks) -> bool:
+        undone = at(some)
+        is_torn = any(one in places and one not in undone for line in undone for one in bodies.get(line, ()))
+        return is_torn or diff.breaks_syntax(undone)
+
     search = HunkSearch[Goal](
         [line.file for line in lines],
         lambda undone, goals: trial(at(undone), goals),
-        lambda undone: diff.breaks_syntax(at(undone)),
+        is_broken,
     )
     for goal, kept in search.narrowed(
         {goal: frozenset(places[one] for one in causes[goal]) for goal in causes}
     ):
         yield goal, at(kept)
+
+
+def _bodies(hunk: Hunk) -> Iterator[tuple[Hunk, list[Hunk]]]:
+    """Give each added or removed line with those indented under it, which alone would join another block."""
+    for side in ("added", "removed"):
+        texts = [(line, text) for line in hunk.lines for text in getattr(line, side)[:1] if text.strip()]
+        depths = [len(text) - len(text.lstrip()) for _, text in texts]
+        for at, (line, _) in enumerate(texts):
+            if not (line.added and line.removed):
+                end = next((to for to in range(at + 1, len(texts)) if depths[to] <= depths[at]), len(texts))
+                yield line, [one for one, _ in texts[at + 1 : end]]
 
 
 def lines_of(hunks: Collection[Hunk]) -> Lines:

@@ -90,6 +90,16 @@ def test_the_planted_lines_are_found(tmp_path, seed):
     } == truth
 
 
+def test_a_new_block_does_not_lose_its_head_to_the_block_above(tmp_path):
+    old = "out[0] = 0\nif False:\n    pass\n"
+    diff = diff_of(tmp_path, old, f"{old}if True:\n    out[0] = 1\n")
+
+    def trial(undone, cases):
+        return {0: Effect.MISSED if outputs(diff.undone(undone)["m.py"].data)[0] else Effect.REACHED}
+
+    assert len(dict(by_line(diff, {0: lines_of(diff.hunks)}, trial))[0]) == 2
+
+
 @settings(max_examples=40, deadline=None)
 @given(*[st.text("ab \n", max_size=30)] * 2)
 def test_undoing_every_line_gives_the_old_file(tmp_path_factory, old, new):
@@ -137,7 +147,7 @@ def test_trials_build_only_what_changed_unless_the_build_overlooks_a_file(projec
         "cases/s/traceeval.toml", 'repeat = 1\nsubjects.a = { command = ["sh", "run"], build = ["make"] }'
     )
     repo.commit()
-    for name in ("price.h", "main.src"):
+    for name in sources.split() if "price.h" in sources else ["price.h"]:
         edit(project, f"cases/s/{name}", "=1", "=2")
     assert why().causes == {"price.h:1": ["n/1"]}
     assert (len(log.read_text()) <= 3) == ("price.h" in sources)

@@ -40,12 +40,16 @@ def formatted(project):
 
 
 def patch_of(repo, hunks):
-    """These hunks, cut from git's own diff."""
+    """The hunks of git's own diff that hold these lines."""
     patch = ""
     for file in dict.fromkeys(hunk["file"] for hunk in hunks):
         head, *parts = re.split(r"(?m)^(?=@@ )", repo.git("diff", "-U0", "HEAD~1", "HEAD", "--", file) + "\n")
         starts = {hunk["start"] for hunk in hunks if hunk["file"] == file}
-        patch += head + "".join(one for one in parts if int(re.search(r"\+(\d+)", one)[1]) in starts)
+        for part in parts:
+            start, lines = (int(one or 1) for one in re.search(r"\+(\d+)(?:,(\d+))?", part).groups())
+            if starts & {start, *range(start, start + lines)}:
+                head += part
+        patch += head
     return patch
 
 
