@@ -125,7 +125,8 @@ class Project:
         """Run the command, as a process."""
         command = [*TRACEEVAL, *map(str, args)]
         options.setdefault("input", "")
-        return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=False, **options)
+        with untouched(self.path, command[len(TRACEEVAL) :]):
+            return subprocess.run(command, cwd=self.path, capture_output=True, text=True, **options)
 
     def tree(self, folder="snapshots"):
         """Every file's bytes, by its path within the folder. The lock is no part of a store."""

@@ -4,7 +4,8 @@ import os
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_APPROVING = ("--snapshot-update", "--traceeval-freeze")
+_APPROVING = ("--snapshot-update", "--traceeval-freeze", "--save")
+_WRITING_COMMANDS = {"declare", "init", "record", "retire", "review"}
 _NOT_THE_PROJECTS = {".git", "__pycache__", ".pytest_cache", ".hypothesis", "node_modules", "site-packages"}
 # pytester keeps what a process printed in the last two.
 _WORKING_FILES = (".lock", ".coverage", "coverage.", "stdout", "stderr")
@@ -47,7 +48,7 @@ def untouched(top, args):
         ]
     )
     recovers = any(".journal" in name or ".staging" in name for name in before)
-    if recovers or any(flag in said for flag in _APPROVING):
+    if recovers or _WRITING_COMMANDS.intersection(args[:1]) or any(flag in said for flag in _APPROVING):
         return
     known = {part for name in before for part in Path(name).parts[:-1]}
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from pytest_traceeval.cli import main
+from tests.untouched import untouched
 
 
 class Done(NamedTuple):
@@ -22,7 +23,9 @@ class Done(NamedTuple):
 def traceeval(*args, typed=""):
     out = io.StringIO()
     with redirect_stdout(out), redirect_stderr(out), mock.patch("sys.stdin", io.StringIO(typed)):
-        return Done(main(list(map(str, args))), out.getvalue())
+        args = list(map(str, args))
+        with untouched(Path.cwd(), args):
+            return Done(main(args), out.getvalue())
 
 
 class Terminal:
