@@ -5,7 +5,6 @@ A copy lies in the user's cache during each call, so that not even a kill loses 
 
 import hashlib
 import os
-import shutil
 import stat
 import time
 from collections.abc import Sequence
@@ -162,7 +161,9 @@ def _read(paths: Sequence[Path], known: _Known, *, follow: bool = True) -> _File
                 status = facts.st_ino, facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
                 if path not in known or known[path][0] != status:
                     # A second write within one tick of the disk's clock would leave the same status.
-                    is_settled = time.time() - max(facts.st_mtime, facts.st_ctime) > 2
+                    is_settled = (
+                        disk.HAS_CHANGE_TIME and time.time() - max(facts.st_mtime, facts.st_ctime) > 2
+                    )
                     data = path.read_bytes()
                     file = _File(data, facts.st_mode & 0o7777, hashlib.sha256(data).digest())
                     known[path] = is_settled and status, file
@@ -196,7 +197,7 @@ def _save(folder: Path, files: _Files) -> Path:
 
 
 def _discard(copy: Path) -> None:
-    shutil.rmtree(copy, ignore_errors=True)
+    disk.remove_tree(copy)
     with suppress(OSError):
         os.unlink(f"{copy}.lock")
 

@@ -14,6 +14,7 @@ from typing import Self
 from ..errors import TraceevalError
 from ..runs.git import commands as git
 from ..runs.git.tree import Tree
+from ..subjects.process import disk
 from .cloning import clone
 from .files import File, copy_file, read_file, working_files, write_file
 from .folders import PrivateFolder, no_room, own_folders
@@ -98,7 +99,7 @@ class Checkout:
                 time.sleep(wait)
             now = time.time_ns()
             with suppress(OSError):
-                os.utime(self.top / name, ns=(now, now), follow_symlinks=False)
+                disk.set_time(self.top / name, now)
 
     def lend(self, names: Iterable[str]) -> None:
         """Copy ignored files and folders from the working tree. A file that is there already stays."""
@@ -116,7 +117,7 @@ class Checkout:
                 copy_file(today, here)
                 self._mend_links([name])
                 self.lent.add(name)
-                os.utime(here, (_LENT_AT, _LENT_AT), follow_symlinks=False)
+                disk.set_time(here, int(_LENT_AT) * 10**9)
 
     def close(self) -> None:
         """Remove the checkout."""
@@ -168,7 +169,7 @@ class Checkout:
 
     def is_own(self, path: str) -> bool:
         """Whether a file is this version's alone: it lies here, and is no copy of an ignored one."""
-        name = Path(os.path.relpath(path, self.top)).as_posix()
+        name = Path(path).as_posix().removeprefix(f"{self.top.as_posix()}/")
         is_lent = name in self.lent and os.path.exists(path) and os.path.getmtime(path) == _LENT_AT
         return path.startswith(str(self.home) + os.sep) and not is_lent
 
@@ -196,7 +197,7 @@ class Checkout:
         def move(found: re.Match[str]) -> str:
             return str(self.top) + found[1] if self.owns(Path(found[0])) else found[0]
 
-        return re.sub(rf"""{re.escape(str(self.working_tree))}((?:/[^\s:'"]*)?)(?![\w.-])""", move, text)
+        return re.sub(disk.path_pattern(self.working_tree) + r"(?![\w.-])", move, text)
 
     def _environment_of(self, path: Path) -> Path | None:
         name = path.relative_to(self.working_tree)

@@ -147,7 +147,9 @@ class CommittedSubject:
 
     def _named_files(self) -> Iterator[str]:
         spec = self.spec
-        yield from map(os.path.normpath, (*spec.command, *spec.server, *spec.build))
+        yield from (
+            Path(os.path.normpath(word)).as_posix() for word in (*spec.command, *spec.server, *spec.build)
+        )
         for reference in filter(None, (spec.python, spec.setup, spec.reset, spec.encode)):
             yield reference.partition(":")[0].replace(".", "/") + ".py"
 

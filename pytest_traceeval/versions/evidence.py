@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..runs.git import commands as git
 from ..subjects.commands.command import INTERPRETER
+from ..subjects.process import disk
 from ..subjects.process.system import system
 from .checkout import Checkout
 from .files import NO_SOURCES, is_code
@@ -21,12 +22,11 @@ from .watch import Seen, Watch
 TOOLS = "TRACEEVAL_TOOLS"
 """In today's `env`, the programs that both sides may share, since they are not made from the repository."""
 _GATE = str(Path(__file__).resolve().parent.parent)
-_SYSTEM = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib", "/lib", "/dev/", "/proc/", "/sys/")
 _TOOLCHAIN = re.compile(
-    r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv)(-cli\.js)?$"
+    r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv)(-cli\.js|\.exe|\.cmd)?$"
 )
 _TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
-_PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
+_PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys|/\.)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
 _NOT_MADE_HERE = re.compile(r"/(node_modules/(?!\.(?!pnpm/))|site-packages/|_*version_*\.\w+$)")
 """Lent code that is not made from the project's sources. `node_modules/.prisma` and its like are."""
 _BUILD_HERE = (
@@ -170,7 +170,7 @@ class Evidence:
         for name, usual in zip(own, map(usual_paths(own).get, own.values()), strict=True):
             start, real = own[name] + os.sep, os.path.realpath(usual or name)
             for path in sorted(real + one[len(own[name]) :] for one in wanted if one.startswith(start)):
-                if path in today["used"] and path not in today["wrote"] and not _TOOL_CACHES.search(path):
+                if path in today["used"] and path not in today["wrote"] and not _has(_TOOL_CACHES, path):
                     raise Refusal(
                         f"has an empty {name}, but today's used {path}, which was there before.",
                         f"Give today's an empty one too: run the command with {name}=$(mktemp -d) before it.",
@@ -182,7 +182,7 @@ class Evidence:
         written = old.built["wrote"] | old.called["wrote"]
         for path in written:
             if self._checkout.is_todays(Path(path)) and not (
-                _TOOL_CACHES.search(path) or _PACKAGE_CACHES.search(path)
+                _has(_TOOL_CACHES, path) or _has(_PACKAGE_CACHES, path)
             ):
                 raise Refusal(f"writes to {path}, in your working tree.", _OWN_PLACE)
         shared = set()
@@ -199,20 +199,20 @@ class Evidence:
     def _is_shared(self, path: str) -> bool:
         """Whether a file lies where both sides would write it, and is not a package manager's own."""
         is_private = f"{os.sep}own-" in path or self._checkout.is_todays(Path(path))
-        return not (is_private or _PACKAGE_CACHES.search(path) or _TOOL_CACHES.search(path))
+        return not (is_private or _has(_PACKAGE_CACHES, path) or _has(_TOOL_CACHES, path))
 
     def _stands_for(self, path: str, top: Path) -> str | None:
         """Return the project's file that `path` is another form of, if the side at `top` has it otherwise."""
         checkout, file = self._checkout, Path(path)
         is_gate = path.startswith(_GATE + os.sep) and not path.startswith(os.path.join(_GATE, "reference"))
-        if is_gate or path.startswith(_SYSTEM[-3:]) or _TOOL_CACHES.search(path) or not file.is_file():
+        if is_gate or path.startswith(disk.VIRTUAL_FOLDERS) or _has(_TOOL_CACHES, path) or not file.is_file():
             return None
         if file.is_relative_to(top) and file.relative_to(top).as_posix() in self._names:
             return None
         if file.is_relative_to(checkout.home) and not file.is_relative_to(checkout.top):
             return None
         # The home folder, with a package manager's downloads, may lie in the working tree.
-        if _PACKAGE_CACHES.search(path) and not file.match(".cargo/config*"):
+        if _has(_PACKAGE_CACHES, path) and not file.match(".cargo/config*"):
             return None
         names = list(self._installed_from(file))
         for tree in self._trees:
@@ -293,7 +293,7 @@ class Evidence:
         used = (
             path for path in old.called["used"] - old.built["wrote"] if path.startswith(str(checkout.top))
         )
-        lent = (Path(path) for path in used if not checkout.is_own(path) and not _NOT_MADE_HERE.search(path))
+        lent = (Path(path) for path in used if not checkout.is_own(path) and not _has(_NOT_MADE_HERE, path))
         programs = {str(path) for path in lent if is_code(path)}
         programs |= {path for path in old.called["ran"] if not checkout.is_own(path) and _is_installed(path)}
         programs = {path for path in programs if os.path.basename(path) not in self._tools}
@@ -393,7 +393,11 @@ def _data(path: Path) -> bytes | None:
 
 def _is_installed(program: str) -> bool:
     """Whether a program is one that a user installs, and neither the system's nor a language's own."""
-    if program.startswith(_SYSTEM) or _TOOLCHAIN.search(program) or "/node_modules/" in program:
+    if (
+        program.startswith(disk.SYSTEM_FOLDERS)
+        or _has(_TOOLCHAIN, program)
+        or "node_modules" in Path(program).parts
+    ):
         return False
     # A console script's Python is led to the old code, and reports what it uses.
     with suppress(OSError), open(program, "rb") as file:
@@ -405,3 +409,8 @@ def _is_installed(program: str) -> bool:
         )
         return not (is_script or INTERPRETER.fullmatch(os.path.basename(program)))
     return False
+
+
+def _has(pattern: re.Pattern[str], path: str) -> bool:
+    """Whether a pattern that is written with slashes is found in a path."""
+    return bool(pattern.search(path.replace(os.sep, "/")))

@@ -3,19 +3,20 @@
 import os
 import re
 import shutil
-import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..runs.git import commands as git
 from ..subjects.commands.command import SCRIPTS
+from ..subjects.process import disk
 
 NO_SOURCES = re.compile(
     r"(^|/)(conftest\.py|test_\w+\.py|\w+_test\.py|pytest\.ini|traceeval\.toml|snapshots/|\.)|\.(md|rst)$"
 )
 """The files from which no program is made."""
 _COMPILED = "c h cc cpp cxx hpp go rs zig hs ml swift nim f90 java kt cs pyx tsx jsx so dylib class wasm"
+_COMPILED += " exe dll pyd bat cmd ps1"
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,13 @@ def read_file(path: Path) -> File | None:
         return File(os.fsencode(path.readlink()), is_link=True)
     if not path.is_file():
         return None
-    return File(path.read_bytes(), is_program=bool(path.stat().st_mode & stat.S_IXUSR))
+    return File(path.read_bytes(), is_program=disk.is_executable(path.stat()))
 
 
 def write_file(path: Path, file: File | None) -> None:
     """Make a path hold the file, or nothing."""
     if path.is_symlink() or path.is_file():
-        path.unlink()
+        disk.unlink(path)
         # Python would import an empty folder as a package.
         with suppress(OSError):
             os.removedirs(path.parent)
@@ -68,7 +69,8 @@ def working_files(top: Path) -> list[str]:
 def copy_file(source: Path, target: Path) -> None:
     """Copy a file with its mode, or a link as a link, and make the folders above it."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        disk.unlink(target)
     shutil.copy(source, target, follow_symlinks=False)
 
 
@@ -77,7 +79,7 @@ def is_code(path: Path) -> bool:
     if path.suffix in SCRIPTS or path.suffix[1:] in _COMPILED.split():
         return True
     with suppress(OSError), path.open("rb") as file:
-        return os.access(path, os.X_OK) or file.read(2) == b"#!"
+        return (disk.HAS_MODES and os.access(path, os.X_OK)) or file.read(2) == b"#!"
     return False
 
 

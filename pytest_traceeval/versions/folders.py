@@ -1,7 +1,6 @@
 """Private folders outside every working tree, and the variables that keep a version inside its own."""
 
 import os
-import shutil
 import tempfile
 import time
 import weakref
@@ -13,12 +12,14 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ..errors import TraceevalError
+from ..subjects.process import disk
 from ..subjects.process.folders import TemporaryFolder
+from ..subjects.process.system import system
 from ..subjects.surroundings import toolchain_folders
 from .files import copy_file
 
 PREFIX = "traceeval-version-"
-_ALWAYS = ("HOME", "TMPDIR", "CARGO_INSTALL_ROOT", "GOBIN")
+_ALWAYS = ("HOME", system.HOME, "TMPDIR", "CARGO_INSTALL_ROOT", "GOBIN")
 _CACHES = (
     "TMP TEMP XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME PYTHONPYCACHEPREFIX GOCACHE GOTMPDIR CCACHE_DIR "
     "ZIG_LOCAL_CACHE_DIR NODE_COMPILE_CACHE NUMBA_CACHE_DIR UV_CACHE_DIR PIP_CACHE_DIR"
@@ -104,5 +105,7 @@ def _sweep(cache: Path) -> None:
     for folder in cache.glob(f"{PREFIX}*"):
         with suppress(OSError):
             if (folder / "locked").exists() or time.time() - folder.stat().st_mtime > 60:
+                # Windows cannot delete the lock while it is held.
                 with FileLock(folder / "lock", timeout=0):
-                    shutil.rmtree(folder, ignore_errors=True)
+                    pass
+                disk.remove_tree(folder)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..runs.git import commands as git
 from ..subjects.build import run_step
+from ..subjects.process import disk
 from .checkout import Checkout, is_environment
 from .files import File, read_file, write_file
 from .pins import NODE_PINS, PINS
@@ -37,7 +38,7 @@ def provide(
     found = [path for start in starts for pattern in lend for path in start.glob(pattern)]
     # What `install` makes is not lent.
     found = [path for path in found if not (own and is_environment(path))]
-    names = [os.path.relpath(path, checkout.working_tree) for path in found]
+    names = [disk.relative(path, checkout.working_tree) for path in found]
     names = [name for name in names if not (has_own and "node_modules" in name)]
     checkout.lend(names)
     spare = checkout.home / "environment"
@@ -51,7 +52,10 @@ def provide(
     above = [one for one in (folder, *folder.parents) if one.is_relative_to(checkout.top)]
     made = [file.parent for one in above if install for file in sorted(one.glob("*/pyvenv.cfg"))]
     made += [spare] * any(_folder_of(spare, "purelib").glob("*.dist-info"))
-    return next((str(python) for one in made for python in sorted(one.glob("*/python"))), None)
+    pythons = (
+        python for one in made for python in (*sorted(one.glob("*/python")), *one.glob("*/python.exe"))
+    )
+    return next(map(str, pythons), None)
 
 
 def _make_spare(folder: Path) -> Path:
@@ -59,13 +63,14 @@ def _make_spare(folder: Path) -> Path:
 
     Today's packages show through it. Return the folder of its programs.
     """
-    venv.create(folder, symlinks=os.name != "nt")
+    venv.create(folder, symlinks=disk.MAY_LINK)
     todays = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
     lines = (f"import site; site.addsitedir({one!a})\n" for one in todays)
     (_folder_of(folder, "purelib") / "todays.pth").write_text("".join(lines), "ascii")
     programs = _folder_of(folder, "scripts")
     for name in ("pip", "pip3"):
         write_file(programs / name, File(b'#!/bin/sh\nexec "${0%/*}/python" -m pip "$@"\n', is_program=True))
+        write_file(programs / f"{name}.cmd", File(b'@"%~dp0python.exe" -m pip %*\r\n'))
     return programs
 
 

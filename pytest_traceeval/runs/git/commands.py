@@ -115,7 +115,7 @@ def ignored(paths: Collection[Path], *, personal: bool = True) -> dict[Path, str
         return {}
     start = _nearest(Path(os.path.commonpath(list(paths))))
     stdin = b"".join(os.fsencode(f"./{path.relative_to(start).as_posix()}\0") for path in paths)
-    settings = () if personal else ("-c", f"core.excludesFile={os.devnull}")
+    settings = () if personal else ("-c", "core.excludesFile=/dev/null")
     fields = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
     rows = (row for row in zip(*[iter(fields)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))
     return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}

@@ -14,6 +14,10 @@ from pathlib import Path
 _WINDOWS = sys.platform == "win32"
 HAS_MODES = not _WINDOWS
 """Whether a file has an executable bit."""
+HAS_CHANGE_TIME = not _WINDOWS
+"""Whether every write shows in a file's status, even if its writer sets the time of modification back."""
+MAY_LINK = not _WINDOWS
+"""Whether any user may make a symbolic link."""
 VIRTUAL_FOLDERS = ("\\\\.\\",) if _WINDOWS else ("/dev/", "/proc/", "/sys/")
 """How the paths of devices and the like begin."""
 SYSTEM_FOLDERS = (
@@ -31,7 +35,7 @@ _PAUSES = (0, 0.05, 0.2, 0.5, 1) if _WINDOWS else ()
 
 def changed_at(facts: os.stat_result) -> int:
     """Return when a file last changed. On POSIX this time cannot be set back, as `cp -p` and `rsync` do."""
-    return max(facts.st_ctime_ns, facts.st_mtime_ns) if _WINDOWS else facts.st_ctime_ns
+    return facts.st_ctime_ns if HAS_CHANGE_TIME else max(facts.st_ctime_ns, facts.st_mtime_ns)
 
 
 def is_executable(facts: os.stat_result) -> bool:

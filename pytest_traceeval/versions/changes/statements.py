@@ -1,11 +1,10 @@
 """Which changed lines of Python do something, and so can be run or not."""
 
 import ast
-import shlex
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
-from ...values.text.one_line import count
+from ...values.text.one_line import command_line, count
 
 Stretch = tuple[str, int, int]
 """Neighbouring lines: their file, the first one's number, and how many they are."""
@@ -73,7 +72,7 @@ def unreached(marks: Iterable[Sequence[Any]]) -> list[Stretch]:
 
 def explore_command(suite: str, against: str) -> str:
     """Return the command that looks for an input on which two versions differ."""
-    return shlex.join(["traceeval", "explore", suite, "--against-subject", against])
+    return command_line(["traceeval", "explore", suite, "--against-subject", against])
 
 
 def unreached_note(found: Sequence[Stretch], command: str, verbose: bool) -> str:

@@ -105,7 +105,7 @@ class Redirect:
                 info = os.path.join(site + found, folder)
                 if folder.endswith(".dist-info") and self._is_from_checkout(info):
                     self._copied[site].update(row.split(",")[0] for row in _read(info, "RECORD").splitlines())
-        return file if file in self._copied[site] else None
+        return file if file.replace(os.sep, "/") in self._copied[site] else None
 
     def _is_from_checkout(self, info: str) -> bool:
         source = json.loads(_read(info, "direct_url.json") or "{}")
@@ -113,7 +113,9 @@ class Redirect:
             return False
         from urllib.parse import unquote
 
-        path = os.path.realpath(unquote(source["url"][len("file://") :]))
+        path = unquote(source["url"][len("file://") :])
+        # On Windows the address has a slash before its drive.
+        path = os.path.realpath(path[1:] if os.path.splitdrive(path[1:])[0] else path)
         # A wheel that is kept in the repository may be another project's.
         return _is_in(path, self._checkout) and os.path.isdir(path)
 
