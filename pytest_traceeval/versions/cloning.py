@@ -16,8 +16,8 @@ _PLAIN = (
     "fsmonitor=",
     "ignoreStat=false",
     "longpaths=true",
-    # Git for Windows knows this name too.
-    "hooksPath=/dev/null",
+    # Given /dev/null on Windows, Git LFS would make a folder of that name.
+    f"hooksPath={os.devnull}",
 )
 _SETTINGS = (
     r"^(filter\.|core\.(autocrlf|eol|filemode|symlinks|ignorecase|longpaths|abbrev)$|remote\..*\.url$)"

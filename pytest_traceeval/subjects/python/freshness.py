@@ -69,6 +69,8 @@ def _bytecode_is_doubtful(spec: ModuleSpec) -> bool:
         source = os.stat(str(spec.origin))
     except OSError:
         return False
+    if not disk.HAS_CHANGE_TIME:
+        return True
     # Copying also makes bytecode look new, so Python's own check by the source's time must be sound too.
     return written <= source.st_ctime_ns or is_unchecked or source.st_mtime_ns != source.st_ctime_ns
 
