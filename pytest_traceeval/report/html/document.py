@@ -10,6 +10,7 @@ from importlib import resources
 from string import Template
 
 from ...gate.declaration.verdict import Viability
+from ...subjects.process.shell import shell
 from ...values.canonical import Json, compact
 from ...values.text.one_line import printable
 from ..commands import scope_flags
@@ -110,7 +111,7 @@ def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
         "causes": causes,
         "notes": ["\n".join(map(printable, note.split("\n"))) for note in page.notes],
         "next": list(map(printable, page.next_steps)),
-        "approval": {"command": page.review_command, "blocked": blocked},
+        "approval": {"command": page.review_command, "blocked": blocked, "escapes": _quote_escapes()},
     }
 
 
@@ -139,3 +140,8 @@ def _asset(name: str) -> str:
 
 def _hash(text: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _quote_escapes() -> dict[str, str]:
+    """Returns how this system's shell writes each sort of single quote between single quotes."""
+    return {mark: shell.quote(f" {mark} ")[2:-2] for mark in "'\u2018\u2019\u201a\u201b"}

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_traceeval import Shape
 from pytest_traceeval.report.html import document, sheet
+from pytest_traceeval.subjects.process.shell import PowerShell
 from tests.cli.calling import traceeval
 from tests.project import CHECKOUT
 from tests.report.html.pages import overview, read
@@ -246,3 +247,8 @@ def test_the_page_says_whether_each_declared_condition_holds(project, expected, 
     (suite,) = overview(project.path / "page.html")["suites"]
     assert suite["declared"]["viable"] is holds
     assert suite["declared"]["conditions"][-1] == ["It echoes", holds, "c/a" if holds else "c/a (failed)"]
+
+
+def test_a_page_written_on_windows_doubles_the_quotes_in_a_reason(monkeypatch):
+    monkeypatch.setattr(document, "shell", PowerShell())
+    assert document._quote_escapes() == {mark: mark * 2 for mark in "'\u2018\u2019\u201a\u201b"}

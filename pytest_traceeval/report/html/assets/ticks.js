@@ -1,7 +1,7 @@
 // The cases that the reader has ticked, and the command that approves exactly those.
 
-/** One word of a POSIX shell's command line. */
-const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+/** One word of a command line, for the shell of the system that wrote the page. */
+const quoted = (text) => `'${[...text].map((one) => data.approval.escapes[one] ?? one).join("")}'`;
 
 /** What this tab remembers of the page across a reload. A browser may forbid that, as in a sandboxed frame. */
 function remembered(value) {
