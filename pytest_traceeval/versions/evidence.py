@@ -23,8 +23,10 @@ TOOLS = "TRACEEVAL_TOOLS"
 """In today's `env`, the programs that both sides may share, since they are not made from the repository."""
 _GATE = str(Path(__file__).resolve().parent.parent)
 _TOOLCHAIN = re.compile(
-    r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv)(-cli\.js|\.exe|\.cmd)?$"
+    r"/(\.?rustup|\.?pyenv|\.?rbenv|\.?asdf|\.?volta|pkg/tool)/|/(go|npm|npx|uv|cargo|rustup)(-cli\.js|\.exe|\.cmd)?$"
 )
+_RUNS_THE_PROJECT = re.compile(r"/(g?make|just|cargo|rustup|go|npm(-cli\.js)?|(yarn|pnpm)(\.c?js)?)$")
+"""Programs that take what to run from the folder in which they start."""
 _TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
 _PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys|/\.)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
 _NOT_MADE_HERE = re.compile(r"/(node_modules/(?!\.(?!pnpm/))|site-packages/|_*version_*\.\w+$)")
@@ -117,6 +119,8 @@ class Evidence:
     def check_ran_the_commit(self, lent: Collection[str]) -> None:
         """Check that the old side used some file of its own. `lent` are those that came from today."""
         top, old = self._checkout.top, self._old
+        if not system.can_trace() and any(map(_RUNS_THE_PROJECT.search, old.called["ran"])):
+            return
 
         def of_the_commit(paths: set[str]) -> Iterator[str]:
             inside = (Path(path) for path in paths - old.built["wrote"] if path.startswith(f"{top}{os.sep}"))
@@ -135,6 +139,7 @@ class Evidence:
                     f"{new} is new since then. If that is the whole program, there is no old one: name a "
                     f"commit that has it, or --ignore the suite. If it only calls one: {remedy}"
                 )
+            remedy += "" if system.can_trace() else " With strace, the files that it opens would be seen."
             raise Refusal("used no file of that commit, so it is not the old code.", remedy)
 
     def _ignored_but_needed(self, today: Seen, newly_used: set[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import pytest
 
 from tests.versions.repository import AGAINST, branch, edit, numbers
 from tests.versions.test_private import refusal
-from tests.versions.test_redirect import CHANGED
+from tests.versions.test_redirect import CHANGED, command
 
 slow = pytest.mark.slow
 TEST = "test_shop.py::test_it"
@@ -77,6 +77,18 @@ def test_a_module_from_another_clone_is_neither_version(project, repo, monkeypat
     repo.branch()
     edit(project, "src/shop.py", "10", "11")
     assert "other/src/shop.py" in refusal(project)
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+def test_a_build_tool_runs_the_old_project_where_nothing_can_be_traced(project, repo, monkeypatch):
+    monkeypatch.setattr("pytest_traceeval.subjects.process.posix.tracing._strace", lambda: "")
+    project.write("cases/s/Makefile", "price:\n\t@echo 10\n")
+    command(project, "make", "-s")
+    branch(project, repo)
+    run = project.run(AGAINST)
+    assert (run.ret, "need strace" in run.out) == (0, True)
+    edit(project, "cases/s/Makefile", "10", "11")
+    assert project.run(AGAINST).failing == CHANGED
 
 
 @pytest.fixture

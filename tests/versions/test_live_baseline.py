@@ -4,6 +4,7 @@ import pytest
 
 from tests.report.html.pages import read
 from tests.versions.repository import AGAINST, branch, edit, numbers, script
+from tests.versions.test_private import traced
 
 OLD = '[subjects.old]\npython = "old:f"\n'
 
@@ -190,6 +191,7 @@ def test_an_old_build_that_fails_is_named(project, repo):
     )
 
 
+@traced
 def test_a_case_file_is_todays_and_loads_the_old_program(project, repo):
     project.write(
         "cases/s/traceeval.toml",
