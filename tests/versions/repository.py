@@ -2,9 +2,11 @@
 
 import pytest
 
+from pytest_traceeval.subjects.process.system import system
 from tests.gate.checkout import Checkout
 
 AGAINST = "--traceeval-against=code:main"
+traced = pytest.mark.skipif(not system.can_trace(), reason="strace cannot be used here")
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@ import shutil
 import pytest
 
 from tests.report.html.pages import read
-from tests.versions.repository import AGAINST, branch, edit, numbers, script
-from tests.versions.test_private import traced
+from tests.versions.repository import AGAINST, branch, edit, numbers, script, traced
 
 OLD = '[subjects.old]\npython = "old:f"\n'
 

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from pytest_traceeval.subjects.process.system import system
 from tests.versions import matrix
 from tests.versions.matrix import run
 
@@ -42,6 +43,8 @@ def gate(top, report):
 def test_the_gate_agrees_with_two_fresh_clones(project, repo, monkeypatch, tmp_path, layout, change):
     if not shutil.which(matrix.NEEDS[layout]):
         pytest.skip(f"{matrix.NEEDS[layout]} is not installed")
+    if layout == "npm" and not system.can_trace():
+        pytest.skip("without strace, nothing shows what `node -p` runs")
     top, site = project.path, tmp_path / "site-packages"
     filters = '[filter "digits"]\nclean = tr 12 ab\nsmudge = tr ab 12\n'
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(project.write(tmp_path / "gitconfig", filters)))

@@ -10,12 +10,10 @@ import venv
 
 import pytest
 
-from pytest_traceeval.subjects.process.system import system
 from pytest_traceeval.versions.pins import installed_in, read_pins
-from tests.versions.repository import AGAINST, branch, edit, numbers, script
+from tests.versions.repository import AGAINST, branch, edit, numbers, script, traced
 from tests.versions.test_redirect import CHANGED, REFUSED, command
 
-traced = pytest.mark.skipif(not system.can_trace(), reason="strace cannot be used here")
 slow = pytest.mark.slow
 
 

@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from tests.versions.repository import AGAINST, edit, numbers, script
+from tests.versions.repository import AGAINST, edit, numbers, script, traced
 
 CHANGED, REFUSED = {"n/1": ["changed"]}, {"n/1": ["baseline-refused"]}
 MAIN = "import shop; print(shop.PRICE)"
@@ -103,7 +103,7 @@ def test_the_old_version_has_its_own_pythonpath(project, repo):
     assert raise_the_price(project, repo, "pytest.ini") == CHANGED
 
 
-@pytest.mark.parametrize("through_a_script", [False, True])
+@pytest.mark.parametrize("through_a_script", [False, pytest.param(True, marks=traced)])
 @pytest.mark.parametrize("way", ["its folder", "link", "copy"])
 def test_a_program_on_path_is_the_commits_or_is_refused(
     project, repo, monkeypatch, tmp_path, way, through_a_script
@@ -157,6 +157,7 @@ def test_a_python_that_ignores_its_environment_runs_the_commits_script(project, 
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+@traced
 def test_node_modules_are_lent_and_a_workspace_is_redirected(project, repo):
     project.write(".gitignore", "node_modules\n")
     project.write("package.json", {})

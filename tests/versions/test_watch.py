@@ -1,12 +1,11 @@
 """A path to the checkout that the program works out as it runs, which no rewriting can find."""
 
 import py_compile
-import shutil
 import sys
 
 import pytest
 
-from tests.versions.repository import AGAINST, branch, edit, numbers, script
+from tests.versions.repository import AGAINST, branch, edit, numbers, script, traced
 from tests.versions.test_redirect import CHANGED, command, raise_the_price
 
 
@@ -25,8 +24,10 @@ def refusal(project, key="n/1"):
     [
         "print(open(top + '/shop.py').read()[6:8])",
         "import importlib.machinery as m; m.SourceFileLoader('shop', top + '/shop.py').load_module()",
-        "import subprocess; subprocess.run(['grep', '-o', '1.', 'shop.py'], cwd=top)",
-        "import os; os.system(f'grep -o 1. {top}/shop.py')",
+        pytest.param(
+            "import subprocess; subprocess.run(['grep', '-o', '1.', 'shop.py'], cwd=top)", marks=traced
+        ),
+        pytest.param("import os; os.system(f'grep -o 1. {top}/shop.py')", marks=traced),
     ],
     ids=["read", "bytecode", "working folder", "shell"],
 )
@@ -47,7 +48,7 @@ def test_each_case_is_watched_and_a_file_that_has_not_changed_may_be_read(projec
     assert raise_the_price(project, repo, "2.txt") == {"n/2": ["baseline-refused"]}
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+@traced
 @pytest.mark.parametrize("ignored", [False, True])
 def test_any_other_program_is_traced(project, repo, where, ignored):
     project.write(".gitignore", "price\n" * ignored)
