@@ -7,6 +7,7 @@ import gc
 import glob
 import json
 import os
+import sys
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
@@ -42,8 +43,14 @@ def pytest_keep_variables(early_config: pytest.Config) -> Generator[None, None, 
         from ..versions.this_process import this_process
 
         # What a `conftest.py` imports may read files at once.
-        early_config.add_cleanup(this_process().forget)
+        this_process()
     return (yield)
+
+
+def pytest_unconfigure() -> None:
+    """Stop watching this process, if a comparison with an old version has started that."""
+    if watching := sys.modules.get("pytest_traceeval.versions.this_process"):
+        watching.stop_watching()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -25,6 +25,7 @@ class ThisProcess:
         self._met: set[str] = set()
         self._loaded = 0
         self._children: Watch | None = None
+        self.is_on = True
         sys.addaudithook(self._notice)
 
     def seen(self) -> Seen:
@@ -54,12 +55,8 @@ class ThisProcess:
                     del os.environ[name]
                     os.environ.update({} if value is None else {name: value})
 
-    def forget(self) -> None:
-        """Start again, for another session in this process."""
-        self._seen, self._met, self._loaded, self._children = defaultdict(set), set(), 0, None
-
     def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _EVENTS:
+        if self.is_on and event in _EVENTS:
             with suppress(OSError, TypeError, ValueError):
                 path = os.path.abspath(os.fsdecode(arguments[_EVENTS[event]]))
                 # The gate itself reads the old version's files.
@@ -74,3 +71,10 @@ class ThisProcess:
 def this_process() -> ThisProcess:
     """Return the one watcher of this process, which starts when it is first asked for."""
     return ThisProcess()
+
+
+def stop_watching() -> None:
+    """Forget what was seen, which says nothing of a later session. An audit hook cannot be removed."""
+    if this_process.cache_info().currsize:
+        this_process().is_on = False
+        this_process.cache_clear()
