@@ -3,8 +3,9 @@
 from ..errors import TraceevalError
 from ..findings import UNUSED
 from ..runs.store import Unfinished
+from ..suites.settings.tables import APPROVED
 from .approve.freeze import freeze
-from .approve.update import commit, decide
+from .approve.update import Plan, commit, decide
 from .branch.dropped_checks import judge_dropped
 from .branch.ignored_files import ignored_by_git
 from .branch.new_skips import judge_new_skips
@@ -57,15 +58,21 @@ def refusal(error: TraceevalError, done: str) -> str:
 def _update(opened: OpenSuite, done: SuiteResults, found: Audit, outcome: SuiteOutcome) -> None:
     try:
         plan = decide(opened, done, found)
+        where = _where(opened, plan)
         if plan:
             commit(opened, plan)
     except TraceevalError as error:
         outcome.writes.append(Write("update", True, refusal(error, "written")))
         return
-    message = (
-        f"approved in {opened.store.approved.shown}: {plan.describe()}" if plan else "nothing to approve"
-    )
+    message = f"approved in {where}: {plan.describe()}" if plan else "nothing to approve"
     outcome.writes.append(Write("update", False, message))
-    if plan.removed:
+    if plan.removed and len(plan.removed) == len(found.unused):
         outcome.unused = []
         outcome.findings = [f.as_note() if f.name == UNUSED and advises(f) else f for f in outcome.findings]
+
+
+def _where(opened: OpenSuite, plan: Plan) -> str:
+    """Name where a plan writes: the project's own files, the store, or both."""
+    run, ours = opened.store.approved, f"{opened.store.shown}/{APPROVED}"
+    keys = [one.key for one in plan.accepted] + [one.key for one in plan.removed]
+    return " and ".join(sorted({run.shown if run.project_file(key) else ours for key in keys})) or run.shown

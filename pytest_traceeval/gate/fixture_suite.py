@@ -41,9 +41,13 @@ class Known:
     """Each collected test that may make checks, and whether it takes the fixture or only `snapshot`."""
     inputs: dict[str, Json] = field(default_factory=dict)
     """The parameters and arguments of each check that ran, where a scope may search them."""
+    given: dict[str, str] = field(default_factory=dict)
+    """The hash of those, for each check that ran."""
     places: dict[str, Sequence[Any]] = field(default_factory=dict)
     """The `Place` of each of syrupy's snapshots that an assertion used."""
     syrupy_flags: dict[str, Json] = field(default_factory=dict)
+    chosen: dict[str, bool] | None = None
+    """If -k or node ids chose the tests: each function that ran, and whether it was not by a node id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +110,7 @@ class FixtureCases(Cases):
             tags=tuple(tags),
             written_fields={"source": self.source(file_of(key))},
             stores_input=False,
+            given=self.known.given.get(key, ""),
             is_cleaned=key not in self.known.places,
         )
 
@@ -203,6 +208,16 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
         with suppress(Rejected):
             yield from map(test_of, store.ledger.last_hashes)
 
+    endings = {".ambr", *(Path(file).suffix for file, *_ in known.places.values())}
+
+    def was_asked(key: str, file: str) -> bool:
+        if (chosen := known.chosen) is None:
+            return True
+        # syrupy looks only with the extensions in use, and takes a node id for the test's first snapshot.
+        return Path(file).suffix in endings and (
+            key in chosen or chosen.get(function_of(test_of(key)), False)
+        )
+
     return SyrupyRun(
         suite.root,
         base,
@@ -210,4 +225,5 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
         lambda run: find_rest(run, known.places, tests(), has_checks),
         lambda folder, name: ImportPath(folder, suite.project.pythonpath).load(name),
         known.syrupy_flags,
+        was_asked,
     )

@@ -131,6 +131,14 @@ class Ledger:
         """The tags that each case had when it was last approved, for when the case itself is gone."""
         return last_tags(self.entries)
 
+    @cached_property
+    def given(self) -> dict[str, dict[str, str]]:
+        """For each test's check, the hash of what it was given when each of its outputs was last approved."""
+        given: dict[str, dict[str, str]] = {}
+        for change in (change for change in changes_of(self.entries) if change.get("given")):
+            given.setdefault(change["case"], {})[change["after"]] = change["given"]
+        return given
+
     def known_faults(self, key: str) -> frozenset[str]:
         """Return the faults that the last approval of a case accepted."""
         faults = self.approved.get(key, {}).get("known_faults")
@@ -171,7 +179,7 @@ def _is_change(change: Json) -> bool:
     merges = change.get("merges", [])
     if not isinstance(merges, list) or not {"before", "after"} <= change.keys():
         return False
-    optional = (change.get(name) for name in ("input_before", "input_after", "moved_from"))
+    optional = (change.get(name) for name in ("input_before", "input_after", "moved_from", "given"))
     return all(isinstance(one, str | None) for one in (change["before"], change["after"], *optional, *merges))
 
 

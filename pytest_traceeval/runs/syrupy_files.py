@@ -96,6 +96,7 @@ class SyrupyRun(ProjectRun):
         find_rest: Callable[["SyrupyRun"], dict[str, Place]],
         load: Callable[[Path, str], Any],
         flags: Mapping[str, Json],
+        was_asked: Callable[[str, str], bool],
     ) -> None:
         """`places` are those that assertions have named, and `find_rest` gives the other entries keys.
 
@@ -104,7 +105,7 @@ class SyrupyRun(ProjectRun):
         self.folder, self.dirname = rootdir.resolve(), flags.get("dirname", "__snapshots__")
         self.shown = f"{base.name}:{self.dirname}" if base else self.dirname
         self._base, self._places, self._find_rest = base, places, find_rest
-        self._load, self._flags = load, flags
+        self._load, self._flags, self._was_asked = load, flags, was_asked
         self._copy = TemporaryDirectory(prefix="traceeval-") if base else None
         self.refresh()
 
@@ -176,8 +177,15 @@ class SyrupyRun(ProjectRun):
                 yield rejected.finding
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
-        """Spare all of them where one of syrupy's flags says that an unused snapshot is no failure."""
-        if not (keys := tuple(one.key for one in unused if self._flags.get("keeps_unused"))):
+        """Spare those of tests that were not asked for, or all where one of syrupy's flags says so."""
+        keeps_all = self._flags.get("keeps_unused")
+        if not (
+            keys := tuple(
+                one.key
+                for one in unused
+                if keeps_all or not self._was_asked(one.key, self._place(one.key).file)
+            )
+        ):
             return (), []
         return keys, [Finding(UNUSED, f"No test uses {count(len(keys), 'snapshot')}:", keys, fails=False)]
 

@@ -103,6 +103,8 @@ class Case:
     """The part of `file` that is its approved output."""
     stores_input: bool = True
     """False for a test's check. Runs know it by its key, and `input` is only for a scope to search."""
+    given: str = ""
+    """For a test's check that has run, the hash by which the ledger knows its `input`."""
     is_cleaned: bool = True
     """False where another tool owns the output's form, so that `ignore` and its like do not apply."""
     _hash: str = field(default="", init=False, repr=False)

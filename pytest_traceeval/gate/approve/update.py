@@ -80,11 +80,18 @@ def decide(opened: OpenSuite, done: SuiteResults, audit: Audit) -> Plan:
         )
     accepted = [result for result in results if result.proposal and is_wanted(result.proposal, options)]
     is_partial = options.root or any(case.key not in done.beyond_reach for case in left_out)
-    removing = options.update == "all" and not (options.keep_unused or is_partial)
+    tidying = options.update == "all" and not options.keep_unused
+    removing = tidying and not is_partial
+    # A test that ran has shown which of its snapshots are unused, and syrupy removes those in any session.
+    of_syrupy = tidying and not opened.cases.knows_inputs
     weakened = [*(result.weakened for result in results if result.weakened), *audit.weakened]
     plan = Plan(
         sorted(accepted, key=lambda result: result.key),
-        audit.unused if removing else (),
+        [
+            one
+            for one in audit.unused
+            if removing or (of_syrupy and opened.store.approved.project_file(one.key))
+        ],
         sorted(_unchecked(ran, left_out)),
         audit.forgotten if removing and options.reason.strip() else (),
         list(as_merged(opened, ran, audit.unsettled))
@@ -170,6 +177,8 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         "input_after": stored.input_hash,
     }
     after |= {"form": stored.form} if stored.form else {}
+    if not opened.cases.knows_inputs and (given := opened.cases.find(stored.key).given):
+        after["given"] = given
     after |= {"known_faults": list(proposal.faults)} if proposal.faults else {}
     changes[stored.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
     return stored

@@ -12,6 +12,7 @@ from ...runs.store import Store
 from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
+from ...suites.check_keys import file_of
 from ...suites.reading.listing import golden_folder
 from ..branch.base_settings import BaseSettings
 from .baseline import Baseline
@@ -23,6 +24,7 @@ class LastCommitted(Baseline):
     def __init__(self, store: Store, cases: Cases) -> None:
         super().__init__(f"{PREFIX}HEAD")
         self._store, self._cases, self._suite = store, cases, cases.suite
+        self._edited: dict[Path, bool] = {}
 
     def find(self, case: Case) -> Stored | None:
         """Return nothing outside git, or if the case went together with its file and has come back."""
@@ -44,6 +46,14 @@ class LastCommitted(Baseline):
             if old.expectation and repr(old.expectation) != repr(case.expectation):
                 return old
         return None
+
+    def has_edited_test(self, case: Case, old_key: str, tree: Tree | None) -> bool:
+        """Whether the file of a check's test is not as `tree`, or else HEAD, has it."""
+        if case.file not in self._edited:
+            tree = tree or self._head
+            old = tree.file(self._suite.root / file_of(old_key)) if tree else None
+            self._edited[case.file] = bool(old and old.splitlines() != case.file.read_bytes().splitlines())
+        return self._edited[case.file]
 
     @cached_property
     def _settings(self) -> BaseSettings | None:

@@ -9,6 +9,7 @@ from ...findings import Rejected
 from ...runs.git.base import is_git
 from ...runs.stored import Stored
 from ...suites.case import Case
+from ...suites.check_keys import test_of
 from ...suites.globs import matches
 from ...suites.settings.tables import APPROVED, is_live
 from ..options import Options
@@ -102,8 +103,8 @@ class Rules:
         if self.membership is None:
             return None
         bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
-        old_input_is_lost = held and (case.on_disk or not held.raw) and held.input_hash != case.input_hash
-        return self._untested(bound) if bound and old_input_is_lost else bound
+        is_lost = held and (case.on_disk or not held.raw) and held.input_hash != case.input_hash
+        return self._untested(bound) if bound and (is_lost or self._was_given_other(case, held)) else bound
 
     def bound_of_removed(self, key: str, run: str, held: Stored | None) -> Bound | None:
         """Return what forbids the removal of a case, given its output in `run`. None if nothing does."""
@@ -132,7 +133,23 @@ class Rules:
         if held and held.input_hash != case.input_hash:
             # A frozen run keeps only the path of a `$file`, which now leads to the new input.
             inputs = [held.raw.input, case.input] if held.raw and not case.on_disk else []
+        elif self._was_given_other(case, held):
+            inputs = []
         return self.membership.allowance(held.key if held else case.key, case.tags, inputs, files_of(case))
+
+    def _was_given_other(self, case: Case, held: Stored | None) -> bool:
+        """Whether a check may have had other parameters or arguments when `held` was approved."""
+        if not (case.given and held and self.membership and self.membership.tests_inputs):
+            return False
+        baselines = self._baselines
+        if recorded := baselines.store.ledger.given.get(held.key):
+            own = recorded.get(held.output_hash)
+            return ({own} if own else set(recorded.values())) != {case.given}
+        # The ledger knows nothing of a snapshot that syrupy wrote. An id may still spell its parameters.
+        if test_of(held.key).endswith(f"[{'-'.join(map(str, case.input))}]"):
+            return False
+        base = baselines.git_base
+        return baselines.committed.has_edited_test(case, held.key, base.base.tree if base else None)
 
     def _preserve_in_force(self, options: Options) -> dict[str, tuple[str, ...]]:
         # The settings may already name the run that this session freezes.

@@ -19,7 +19,7 @@ from ...suites.reading.file_trees import Commit
 from ...suites.reading.listing import FOUND
 from ...suites.settings.loading import as_json, suite_with
 from ...suites.settings.subject_tables import OPTIONS
-from ...suites.suite import Suite
+from ...suites.suite import PytestSuite, Suite
 from ...values.canonical import Json, digest
 
 Changes: TypeAlias = dict[str, list[str | None]]
@@ -85,8 +85,24 @@ class BaseSettings:
         then = replace(then, name=now.name, start_timeout=now.start_timeout, build=build)
         return None if then == now else then
 
+    @cached_property
+    def lost_vary(self) -> tuple[str, ...]:
+        """The base's `vary` for ordinary tests, if today's settings vary less."""
+        today = self._cases.suite
+        with suppress(TraceevalError):
+            if (
+                isinstance(today, PytestSuite)
+                and "vary" in self._base.settings
+                and self._as_written.repeat > 1
+            ):
+                then: tuple[str, ...] = self._as_written.settings["vary"]
+                return () if today.repeat > 1 and set(then) <= set(today.settings["vary"]) else then
+        return ()
+
     def subject_changes(self, case: Case) -> Changes:
         """Return the subject's changed settings. Empty unless the base had this case with this input."""
+        if self.lost_vary:
+            return self._subject_changes or self.settings_changes
         if self.subject is None or not self.had(case):
             return {}
         old = self._old(case) if self._has_fields else None

@@ -93,7 +93,7 @@ class SecondOpinion:
         judge_former: JudgeFormer,
     ) -> Result:
         """Judge the case, and add `checks-weakened` if it would fail by the base's settings or fields."""
-        subject = subject and _Remembering(subject)
+        subject = subject and Remembering(subject)
         result = judge(opened, case, subject, attempts)
         if result.outcome == "failed" and not all(f.traits.approvable for f in result.findings if f.fails):
             return result
@@ -309,7 +309,7 @@ class _SameCases(Cases):
         return self._cases.is_gone(key)
 
 
-class _Remembering:
+class Remembering:
     """Gives the second judgement of a case the answers that the first one got."""
 
     def __init__(self, subject: Subject) -> None:

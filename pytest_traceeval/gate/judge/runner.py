@@ -13,7 +13,7 @@ from ...subjects.opening import open_subject
 from ...subjects.spec import Launch
 from ...suites.case import Case
 from ...values.text.one_line import printable
-from ..branch.second_opinion import missed_expectation, second_opinion
+from ..branch.second_opinion import JudgeFormer, missed_expectation, second_opinion
 from ..cleaning import clean_answer
 from ..outputs import launch_of
 from ..results import Result
@@ -34,8 +34,11 @@ _UNKNOWN_KEY = Finding(
 class Runner:
     """Runs a suite's cases and returns a Result for each. No process starts before the first case."""
 
-    def __init__(self, opened: OpenSuite, find_causes: FindCauses | None = None) -> None:
-        """`find_causes` is for a test's check, which has no subject that could be started again."""
+    def __init__(
+        self, opened: OpenSuite, find_causes: FindCauses | None = None, former: JudgeFormer | None = None
+    ) -> None:
+        """`find_causes` and `former` are for a test's check, whose subject cannot be started again."""
+        self._judge_former = former or self._run_former
         self.opened = opened
         suite, options = opened.suite, opened.options
         self._launch: Launch | None = None
@@ -74,7 +77,7 @@ class Runner:
         try:
             if self._second_opinion and self._second_opinion.changes(case):
                 return self._second_opinion.run(
-                    self.opened, case, subject, attempts, self.run_once, self._run_former
+                    self.opened, case, subject, attempts, self.run_once, self._judge_former
                 )
             result = self.run_once(self.opened, case, subject, attempts)
             if result.outcome != "failed" or result.proposal:

@@ -22,10 +22,12 @@ _SESSIONS = 4
 class VariedSessions(Experiments, Outputs):
     """Gives each check's answers in those sessions, and the causes of any disagreement among them."""
 
-    def __init__(self, opened: FixtureSuite, under: Callable[[Surroundings], Outputs]) -> None:
+    def __init__(
+        self, opened: FixtureSuite, vary: tuple[str, ...], under: Callable[[Surroundings], Outputs]
+    ) -> None:
         """`under` opens fresh sessions in the working tree."""
         suite = opened.suite
-        launch = Launch(SubjectSpec(suite.name, vary=suite.settings["vary"]), suite.imports, suite.timeout)
+        launch = Launch(SubjectSpec(suite.name, vary=vary), suite.imports, suite.timeout)
         super().__init__(suite, launch, self.close)
         self._case, self._under = opened.cases.case, under
         self._sessions = [under(launch.surroundings(number)) for number in range(1, _SESSIONS + 1)]

@@ -112,7 +112,7 @@ class Collection:
             self.collected.checking = self.collected.checking or []
             self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
         if CHECKER not in item.stash:
-            item.stash[CHECKER] = Checker(self._open_tests(), item, self._varied)
+            item.stash[CHECKER] = Checker(self._open_tests(), item, *self._varied)
         return item.stash[CHECKER]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -160,10 +160,10 @@ class Collection:
             elif collected.checking is not None and self._checks(item):
                 collected.checking.append(item.nodeid)
         if self.tests_suite:
-            tests, is_worker = list(filter(self._checks, session.items)), hasattr(self._config, "workerinput")
+            tests = list(filter(self._checks, session.items))
             against = self.tests_suite.baselines.live
-            for other in filter(None, (against.outputs if against else None, self._varied)):
-                self._config.pluginmanager.register(OtherSessions(other, tests, by_file=is_worker))
+            for other in filter(None, (against.outputs if against else None, *self._varied)):
+                self._config.pluginmanager.register(OtherSessions(other, tests, self._config))
         for item in set(self._items).difference(session.items):
             left_out = collected.deselected if item in self._deselected else collected.dropped
             if isinstance(item, CaseItem):
@@ -264,11 +264,15 @@ class Collection:
         return self.tests_suite
 
     @cached_property
-    def _varied(self) -> VariedSessions | None:
+    def _varied(self) -> list[VariedSessions | None]:
+        """The sessions of today's `vary`, and those of the git base's if the branch has narrowed that."""
         opened, started = self._open_tests(), self._config.invocation_params
-        if not opened.suite.settings["vary"] or opened.repeat == 1 or self._options.debugging:
-            return None
-        return VariedSessions(opened, partial(opened.versions.under, started.dir, (*map(str, started.args),)))
+        if self._options.repeat == 1 or self._options.debugging:
+            return [None, None]
+        under = partial(opened.versions.under, started.dir, (*map(str, started.args),))
+        base = opened.baselines.git_base
+        both = opened.repeat > 1 and opened.suite.settings["vary"], base and base.settings.lost_vary
+        return [VariedSessions(opened, vary, under) if vary else None for vary in both]
 
     def _note_recovery(self, opened: OpenSuite) -> None:
         self.collected.recovered += [opened.recovered] if opened.recovered else []
