@@ -46,7 +46,7 @@ jobs:
       - if: runner.os == 'Windows'
         shell: bash
         run: |
-          python -m pip install --constraint requirements.lock --editable '.[images]' psutil pytest-timeout attrs pydantic
+          python -m pip install --constraint requirements.lock --editable '.[images]' psutil pytest-cov pytest-timeout attrs pydantic
           python -m pytest -n auto -q -rs tests/subjects tests/runs tests/plugin/fixture tests/windows
 
   coverage:

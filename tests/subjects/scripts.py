@@ -78,6 +78,7 @@ def assert_findings(project, sort, faults, expectation=None, flags=(), **options
     assert len(run.cases) == len(cases)
     for id, (_, name, text) in faults.items():
         if name:
-            text = text.replace("SIGSEGV", "an access violation") if os.name == "nt" else text
+            if os.name == "nt":
+                text = re.sub(r"^[\d.]+ s$", "21 s", text.replace("SIGSEGV", "an access violation"))
             assert text in run.out.partition(f"{name}  s/s/{id}\n")[2].partition("\n___")[0], id
     return run

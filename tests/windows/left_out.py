@@ -5,7 +5,7 @@ import re
 import shutil
 
 _POSIX = re.compile(
-    r"""["'](sh|cat|bash|cc|sleep|echo|true|false|env|sed|awk|tr|grep|wc|printf|yes|head|cp|touch)["'][,\]]|#!/"""
+    r"""\[\s*["'](sh|cat|bash|cc|sleep|echo|true|false|env|sed|awk|tr|grep|wc|printf|yes|head|cp|touch)["'][,\]]|#!/"""
     r"|signal\.SIG|os\.(fork|mkfifo|gete?uid|umask|kill)|process_group|\.symlink_to\(|import resource|killing"
     r"|UNPRIVILEGED"
 )
@@ -15,7 +15,12 @@ _BY_NAME = {
         "runs/test_format_2.py",
         "runs/test_format_3.py",
     ),
+    "it wants plain syrupy's bytes, which here end lines in CRLF": (
+        "plugin/fixture/test_syrupy.py::test_a_file_of_another_serializer_version",
+        "plugin/fixture/test_syrupy.py::test_entries_are_written_in_the_order",
+    ),
     "it is about a POSIX system": (
+        "subjects/python/test_importing.py::test_an_interpreter_needs_neither",
         "subjects/process/test_programs.py",
         "subjects/process/test_reaper.py",
         "subjects/process/test_native.py",

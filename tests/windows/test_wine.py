@@ -58,13 +58,15 @@ def test_each_system_stores_the_same_bytes_and_accepts_the_others(project, tmp_p
     project.write("cases/cli/bin/tool.py", TOOL)
     project.write("cases/cli/a.json", {"input": {}})
     project.write("tests/unit/test_a.py", "def test_a(traceeval):\n    traceeval.check('1\\n2\\n')")
+    project.write("traceeval-tests.toml", "syrupy = true")
+    project.write("tests/test_b.py", "def test_b(snapshot):\n    assert {'a': '1\\n2'} == snapshot")
     copy = shutil.copytree(project.path, tmp_path / "copy")
 
     def stored(top):
         """All but the names and the other facts of the ledger's entries, which say when and by whom."""
         files = {path.relative_to(top).as_posix(): path for path in top.rglob("*") if path.is_file()}
         entries = [json.loads(files[name].read_bytes()) for name in sorted(files) if "/.ledger/" in name]
-        kept = (name for name in files if name.startswith("snapshots/") or name.endswith(".out"))
+        kept = (name for name in files if name.startswith("snapshots/") or name.endswith((".out", ".ambr")))
         outputs = {name: files[name].read_bytes() for name in kept if "/.l" not in name}
         return outputs, [entry["changes"] for entry in entries]
 

@@ -160,4 +160,4 @@ def test_a_pythonpath_that_leads_nowhere_fails_though_another_copy_could_be_impo
     project.suite("import library\nreturn library.value", {"a.json": {"input": 0, "expected": 1}})
     project.settings('env = { PYTHONPATH = "old" }')
     run = project.run(*flags)
-    assert run.ret == 1 and f"leads nowhere: there is no {project.path}/cases/s/old." in run.out
+    assert run.ret == 1 and f"leads nowhere: there is no {project.path / 'cases/s/old'}." in run.out

@@ -21,5 +21,7 @@ def test_coverage_settings_hold_though_a_helper_works_in_another_folder(project,
     run = project.run(flag, "--cov-report=json", process=True)
     assert run.ret == 0 and "CoverageWarning" not in run.out, run.out
     files = json.loads((project.path / "coverage.json").read_text())["files"]
-    assert {name: one["missing_lines"] for name, one in files.items()} == {"src/library.py": [4]}
+    assert {name.replace("\\", "/"): one["missing_lines"] for name, one in files.items()} == {
+        "src/library.py": [4]
+    }
     assert not list(project.path.rglob(".coverage.*"))

@@ -29,13 +29,17 @@ class Program:
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
         # Python would otherwise read and write our UTF-8 in the machine's code page.
         variables = {"PYTHONIOENCODING": "utf-8"} | {name.upper(): one for name, one in env.items()}
-        command, more = command_for(argv, folder, variables)
         pipe = subprocess.PIPE
         # It is suspended so that it starts nothing before it is in the job. Ctrl-C does not reach its group.
         flags = _SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-        self._leader: Any = windows_utils.Popen(
-            command, pipe, pipe, pipe, cwd=folder, env=variables | more, creationflags=flags
-        )
+        try:
+            command, more = command_for(argv, folder, variables)
+            self._leader: Any = windows_utils.Popen(
+                command, pipe, pipe, pipe, cwd=folder, env=variables | more, creationflags=flags
+            )
+        except OSError as error:
+            error.filename = argv[0]
+            raise
         try:
             self._job = Job(self._leader._handle)
             resume(self._leader._handle)
