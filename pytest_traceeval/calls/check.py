@@ -15,6 +15,7 @@ from .checkouts import Checkouts
 from .confirming import FOR_A_CASE, repeated
 from .programs import RESULT, with_imports
 from .recording.session import Recording, record
+from .replay.guard import STOPS
 from .replay.views import RAISES, TYPE
 from .replay.workers import Output, Worker
 from .search.changes import ChangedCode
@@ -75,6 +76,8 @@ class Check:
                     "It is imported in a checkout of its own, and with no environment variables."
                 )
             if reason := after.greeting.get("unstarted"):
+                if STOPS in reason:
+                    raise TraceevalError(f"Today's {old.name} cannot be imported: {reason}")
                 code = f"import {old.name}\n{old.name}.__name__"
                 views = {RESULT: repr(old.name), TYPE.format(RESULT): repr("str")}
                 self.finds.append(Find(code, views[RESULT], RAISES + reason, Sort.RAISES, old_views=views))
@@ -102,9 +105,11 @@ class Check:
             narrowing.run(time.monotonic() + max(seconds * (1 - _SEARCHING), _LEAST_SECONDS), self._progress)
             self._conclude(search, narrowing, changed[1], noticed)
             # To say that there is no find, each recorded call must have been made.
-            if search.waiting and not self.finds:
-                narrowing = None
-                search.replay(math.inf)
+            if self.finds:
+                return
+            has_more, narrowing = bool(search.waiting), None
+            search.replay(math.inf)
+            if search.replay_alone(programs, time.monotonic() + replaying) or has_more:
                 narrowing = narrow()
                 narrowing.run(time.monotonic() + _LEAST_SECONDS, self._progress)
                 self._conclude(search, narrowing, changed[1], noticed)

@@ -56,7 +56,7 @@ class Checkouts:
         env = checkout.variables({**inherited(), "PYTHONPATH": os.pathsep.join(search_path())})
         folder = checkout.moved(Path.cwd())
         words = list(map(checkout.moved_in, arguments))
-        package = Package(found.name, found.root, tuple(path))
+        package = Package(found.name, found.root, tuple(path), str(checkout.top))
         return Version(package, checkout.top, folder if folder.is_dir() else checkout.top, words, env)
 
     @contextmanager

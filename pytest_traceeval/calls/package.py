@@ -21,6 +21,8 @@ class Package:
     root: Path
     path: tuple[str, ...] = ()
     """More folders to import from, before those of the environment."""
+    checkout: str = ""
+    """The top of the copy of the project that it is in, whose path must not show."""
 
     @cached_property
     def files(self) -> dict[str, Path]:

@@ -9,10 +9,22 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 
 LIBRARY = frozenset(
-    ("collections", "datetime", "decimal", "fractions", "functools", "io", "ipaddress", "itertools"),
+    (
+        "collections",
+        "contextlib",
+        "datetime",
+        "decimal",
+        "fractions",
+        "functools",
+        "io",
+        "ipaddress",
+        "itertools",
+    ),
 ) | {"json", "math", "operator", "pathlib", "re", "string", "types", "typing", "uuid", "zoneinfo"}
 """The modules of the standard library that a program may name. None of them acts on the system."""
 RESULT, RECEIVER = "result", "receiver"
+CAUGHT = "with contextlib.suppress(Exception): "
+"""Begins a line whose call raises, so that the next can show what it did before that."""
 _SUBJECT = re.compile(r"(?<![\w.'\"])(?:result|receiver|argument\d+)\b")
 _IMPORTS = re.compile(r"(?:(?:import|from) .*\n+)*")
 _FIXED = (ast.Constant, ast.Attribute, ast.Lambda, ast.UnaryOp, ast.Starred)
@@ -75,14 +87,22 @@ class Program:
 
     def operands(self) -> dict[str, ast.expr]:
         """Return the object and the arguments that the last line might change, by their names in views."""
-        if not isinstance(call := self.last, ast.Call):
-            return {}
-        found = {RECEIVER: call.func.value} if isinstance(call.func, ast.Attribute) else {}
-        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        found: dict[str, ast.expr] = {}
+        given: list[ast.expr] = []
+        if isinstance(last := self.last, ast.Call):
+            found = {RECEIVER: last.func.value} if isinstance(last.func, ast.Attribute) else {}
+            found = {RECEIVER: last.func} if isinstance(last.func, ast.Call) else found
+            # A variable's name ends in a number, and a built-in function is no object of the package's.
+            found = {RECEIVER: last.func} if getattr(last.func, "id", "")[-1:].isdigit() else found
+            given = [*last.args, *(keyword.value for keyword in last.keywords)]
+        elif isinstance(last, ast.Attribute | ast.Subscript):
+            found = {RECEIVER: last.value}
+        elif isinstance(last, ast.BinOp | ast.UnaryOp | ast.Compare):
+            given = [node for node in ast.iter_child_nodes(last) if isinstance(node, ast.expr)]
         found |= {f"argument{number}": node for number, node in enumerate(given, 1)}
         return {name: node for name, node in found.items() if not isinstance(node, _FIXED)}
 
-    def showing(self, view: str) -> str:
+    def showing(self, view: str, raises: bool = False) -> str:
         """Return a program whose last line is this view, such as `len(result)`, of what this one did."""
         subject = _SUBJECT.search(view)
         assert subject
@@ -91,10 +111,10 @@ class Program:
             return self.ending(head + (self.operand if tail[:1] in (".", "[") else self.lines[-1]) + tail)
         node = self.operands()[subject[0]]
         if isinstance(node, ast.Name):
-            return f"{self.code}\n{head}{node.id}{tail}"
+            return self.ending(CAUGHT * raises + self.lines[-1], head + node.id + tail)
         name = self.unused_name()
         call = self.replaced((node, name)).rpartition("\n")[2]
-        return self.ending(f"{name} = {self.text(node)}", call, head + name + tail)
+        return self.ending(f"{name} = {self.text(node)}", CAUGHT * raises + call, head + name + tail)
 
     def unused_name(self) -> str:
         """Return a name for a new variable."""

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from ..errors import Unsupported
-from .replay.guard import Guard
+from .replay.guard import STOPS, Guard
 from .replay.views import CASE_VIEWS, run
 
 _guard = functools.cache(Guard)
@@ -35,5 +35,5 @@ def replay(lines: str | Sequence[str]) -> dict[str, str]:
         finally:
             guard.folders, sys.dont_write_bytecode = (), writes_no_bytecode
     if guard.stopped:
-        raise Unsupported(f"traceeval stops calls that {guard.stopped}")
+        raise Unsupported(f"{STOPS} {guard.stopped}")
     return views

@@ -285,3 +285,108 @@ def test_no_find_is_not_said_while_a_recorded_call_has_not_been_made(project, re
     old = "import zlib\ndef f(text):\n    return zlib.crc32(text) == 1\n"
     changed(project, repo, old, old.replace("== 1", "== 907060870"), "def test():\n    shop.f(b'hello')")
     assert last_lines(check(tmp_path)[2]) == ["shop.f(b'hello')"]
+
+
+# Each slip is written as {{old|new}}.
+SLIPS = """
+import collections, collections.abc, pathlib
+
+class Bag:
+    def __init__(self, *items):
+        self.items = list(items)
+    def __add__(self, other):
+        {{|self.items += other.items}}
+        return 0
+    @property
+    def least(self):
+        {{|self.items.sort()}}
+        return min(self.items)
+    def __call__(self, item):
+        self.items.append(item{{| + 1}})
+
+class Account:
+    def __init__(self):
+        self._balance = 5
+    def balance(self):
+        return self._balance
+    def take(self, amount):
+        {{|self._balance -= 1}}
+        raise ValueError("too much")
+
+class Prices(collections.abc.Mapping):
+    def __iter__(self):
+        return iter("a")
+    def __len__(self):
+        return 1
+    def __getitem__(self, key):
+        return {{1|2}}
+
+class Names:
+    def __getattr__(self, name):
+        return name{{|.upper()}}
+
+def prices():
+    return Prices()
+
+def fill(rows):
+    {{|rows.clear()}}
+    raise ValueError("full")
+
+def grouped():
+    return collections.OrderedDict(a=Bag({{1|2}}))
+
+def decode():
+    raise ValueError("bad byte at 0x{{1f|20}}")
+
+def home():
+    return str(pathlib.Path(__file__).parents[2] / "data")
+"""
+SLIPS_TESTS = """
+import pytest
+
+def test():
+    shop.Bag(1) + shop.Bag(2), shop.Bag(2, 1).least, shop.Bag()(1), shop.prices(), shop.grouped(), shop.home()
+    shop.Names().anything
+    account = shop.Account()
+    for call in (lambda: account.take(9), lambda: shop.fill([1]), shop.decode):
+        with pytest.raises(ValueError):
+            call()
+    account.balance()
+"""
+
+
+def sides(source):
+    return [re.sub(r"\{\{(.*?)\|(.*?)\}\}", side, source) for side in (r"\1", r"\2")]
+
+
+@pytest.mark.slow
+def test_it_finds_what_operators_properties_and_failing_calls_did_to_their_objects(project, repo, tmp_path):
+    old, new = sides(SLIPS)
+    changed(project, repo, old, new, SLIPS_TESTS)
+    project.write("old/shop.py", old)
+    _, out, report = check(tmp_path, seconds=0.01)
+    finds = report["finds"]
+    planted = [at for at, line in enumerate(SLIPS.split("\n"), 1) if "{{" in line]
+    assert sorted({hunk["start"] for find in finds for hunk in find["hunks"]}) == planted, out
+    codes = [find["code"] for find in finds]
+    assert evaluate(project.path / "old", *codes) == [find["old"] for find in finds]
+    assert evaluate(project.path / "src", *codes) == [find["new"] for find in finds]
+    assert "home" not in out
+
+
+@pytest.mark.slow
+def test_a_call_that_switches_something_off_does_not_hide_those_after_it(
+    project, repo, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Search, "run", lambda *_: None)
+    source = "import zlib\n_ON = [1]\ndef off():\n    _ON.clear()\n"
+    source += "def f(text):\n    return bool(_ON) and zlib.crc32(text) == {{1|907060870}}\n"
+    changed(project, repo, *sides(source), "def test():\n    shop.off(), shop.f(b'hello')")
+    assert last_lines(check(tmp_path, seconds=0.01)[2]) == ["shop.f(b'hello')"]
+
+
+@pytest.mark.slow
+def test_an_import_that_the_guard_stops_is_no_find(project, repo, tmp_path):
+    changed(project, repo, OLD, f"open({str(tmp_path / 'log')!r}, 'w')\n{OLD}", TESTS)
+    ret, out, _ = check(tmp_path)
+    assert ret == 4 and "would write outside" in out

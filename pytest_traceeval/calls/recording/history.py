@@ -6,12 +6,13 @@ import weakref
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from ..package import Package, home_of
+from ..programs import CAUGHT
 from .literals import LONGEST, TOO_LONG, NotKept, literal
 
 _MOST_STEPS = 40
@@ -69,7 +70,7 @@ class History:
             if (room := room - 4) < 0:
                 raise NotKept(TOO_LONG)
             kind = type(value)
-            if kind in (str, bytes, bytearray, int):
+            if kind in (str, bytes, bytearray, int, float):
                 self._screen(value.decode("latin-1") if kind in (bytes, bytearray) else str(value))
             if kind not in _PLAIN and id(value) in self.names:
                 return self.names[id(value)]
@@ -119,17 +120,19 @@ class History:
         return [(one, self._made[id(one)][0], _parts(one)) for one in operands if id(one) in self._made]
 
     def after(
-        self, step: Step | str, before: Sequence[tuple[object, Made, list[object]]], result: Any
+        self, step: Step | str, before: Sequence[tuple[object, Made, list[object]]], result: Any, raised: bool
     ) -> None:
         """Note what a call changed and what it gave. `step` is the reason, for one that was not kept."""
         holders = []
+        if raised and isinstance(step, Step):
+            step = replace(step, text=CAUGHT + step.text)
         for value, made, parts in before:
             now = list(map(id, _parts(value)))
             holders += [made] if id(result) in now else []
             if now != list(map(id, parts)):
                 made.attributes = _attributes(value)
                 self._change(made, step)
-        if type(result) in _PLAIN or id(result) in self._made or id(result) in self.names:
+        if raised or type(result) in _PLAIN or id(result) in self._made or id(result) in self.names:
             return
         if isinstance(step, Step):
             self._recent.append((result, step))

@@ -66,6 +66,7 @@ def _of_the_library(value: Any, source: Callable[[Any], str]) -> str | None:
     kind = type(value)
     module = kind.__module__.partition(".")[0]
     if base := next((base for base in _TIMES if issubclass(kind, base)), None):
+        source(str(value))  # Refuses the text of a variable.
         # A library that freezes the clock puts subclasses in the place of these.
         zone = getattr(value, "tzinfo", None)
         bare = base.__repr__(value.replace(tzinfo=None) if zone else value)

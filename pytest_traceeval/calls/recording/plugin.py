@@ -61,7 +61,7 @@ class Recorder:
 
     def call(self, function: Any, spell: Spelling, args: Any, kwargs: Any, builds: bool) -> Any:
         """Make a call that comes from outside the package, and note it."""
-        self.is_inside, started, result = True, process_time(), None
+        self.is_inside, started, result, raised = True, process_time(), None, True
         step: Step | str = "came too fast, and would have slowed the tests"
         before, is_noted = [], self._spent < _FREE_SECONDS + started / 4
         try:
@@ -71,13 +71,13 @@ class Recorder:
                 self._spent += process_time() - started
             if isinstance(step, str):
                 self._not_kept[step] += 1
-            result = function(*args, **kwargs)
+            result, raised = function(*args, **kwargs), False
             return result
         finally:
             if is_noted:
                 started = process_time()
                 with suppress(Exception):
-                    self._history.after(step, before, args[0] if builds else result)
+                    self._history.after(step, before, args[0] if builds else result, raised)
                 self._spent += process_time() - started
             self.is_inside = False
 

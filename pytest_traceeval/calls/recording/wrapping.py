@@ -27,7 +27,7 @@ _OPERATORS = {
     **{name: f"{name}({{0}})" for name in ("str", "repr", "bytes", "len", "bool", "int", "float", "abs")},
     **{name: f"{name}({{0}})" for name in ("iter", "next", "reversed")},
     **{"neg": "-{0}", "pos": "+{0}", "invert": "~{0}", "contains": "{1} in {0}", "getitem": "{0}[{1}]"},
-    "format": "format({0}, {1})",
+    **{name: f"{name}({{0}}, {{1}})" for name in ("format", "getattr", "divmod")},
     # The number itself differs from one process to the next.
     "hash": "isinstance(hash({0}), int)",
 }

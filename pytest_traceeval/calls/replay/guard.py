@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 WRITES, CONNECTS, STARTS = "would write outside their folder", "would open a socket", "would start a process"
-_WATCHER = str(Path(__file__).parents[2] / "versions")
+STOPS = "traceeval stops calls that"
+_OURS = tuple(str(Path(__file__).parents[2] / name) for name in ("versions", "subjects"))
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _ON_ONE_PATH = (
     "mkdir",
@@ -71,11 +72,11 @@ class Guard:
             caller = sys._getframe(1)
             while caller.f_back and caller.f_globals is vars(os):
                 caller = caller.f_back
-            # Under `code:REF`, our own importer keeps code, and notes which files the call uses.
-            if caller.f_code.co_filename.startswith(_WATCHER):
+            # A worker copies and caps its process. Under `code:REF`, our importer keeps code and notes files.
+            if caller.f_code.co_filename.startswith(_OURS):
                 return
             self.stopped = harm
-            raise PermissionError(f"traceeval stops calls that {harm}")
+            raise PermissionError(f"{STOPS} {harm}")
 
     def _harm(self, event: str, args: tuple[Any, ...]) -> str:
         if event == "open":

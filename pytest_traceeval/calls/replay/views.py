@@ -5,6 +5,7 @@
 A view reads only the public side of an object. Two outputs that differ in a view say how to show that.
 """
 
+import ast
 import dis
 import hashlib
 import io
@@ -15,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from importlib import import_module
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..programs import LIBRARY, RESULT, Program, split_imports
@@ -31,7 +32,8 @@ _DRAWN, _DEPTH, _LONGEST = 100, 3, 20_000
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, bytearray})
 _NAMES = re.compile(rf"\b({'|'.join(LIBRARY)})\.")
 _DEFAULT_REPR = re.compile(r"<(?:[\w.<>]*\.(\w+) object|(function|generator object) [\w.<>]+) at 0x\w+>")
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{9,}|(?<=\w) at 0x[0-9a-fA-F]{6,}(?=>)")
+"""A shorter number is the package's own, as in "bad byte at 0x1f"."""
 _LOCAL = re.compile(r"(?<=local variable )'\w+'|(?<=free variable )'\w+'|[\w.]+\.<locals>\.[\w.<>]+")
 _LINE = re.compile(r"(\.py)(?:\W{1,3}line |:)\d+")
 _RAISE = dis.opmap["RAISE_VARARGS"]
@@ -44,7 +46,8 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
     """
     imports, body = split_imports(code)
     program = Program(body)
-    operands = program.operands()
+    # Mutants are many, and an operator or a property seldom changes its object.
+    operands = program.operands() if most >= CASE_VIEWS or isinstance(program.last, ast.Call) else {}
     held = [(node, f"(_{name} := {program.text(node)})") for name, node in operands.items()]
     *steps, last = program.replaced(*held).split("\n")
     names.update({name: import_module(name) for name in _NAMES.findall(code) if name not in names})
@@ -59,10 +62,12 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
         blame = _blame(error, code)
     else:
         views.add(RESULT, names[f"_{RESULT}"], most)
-        for name in operands:
-            # Drawing from an iterator that was passed in would show only how lazy the call is.
-            if not isinstance(value := names[f"_{name}"], ModuleType | type) and not _is_drawn(value):
-                views.add(name, value, most // 3)
+    for name in operands:
+        # It is absent if the program raised before its last call.
+        value = names.get(f"_{name}", type)
+        # Drawing from an iterator that was passed in would show only how lazy the call is.
+        if not isinstance(value, ModuleType | type) and not _is_drawn(value):
+            views.add(name, value, most // 3)
     return views.found, blame
 
 
@@ -138,14 +143,29 @@ class _Views:
             yield from ((f"{view}[{at}]", partial(value.__getitem__, at)) for at in range(len(value)))
         elif kind is dict:
             yield from ((f"{view}[{key!r}]", partial(value.get, key)) for key in value if type(key) in _PLAIN)
+            if any(type(key) not in _PLAIN for key in value):
+                yield _drawn(f"{view}.values()", value.values)
+        elif kind is deque:
+            yield _drawn(view, lambda: value)
         elif isinstance(value, io.StringIO | io.BytesIO):
             yield f"{view}.getvalue()", value.getvalue
         elif isinstance(value, type | FunctionType | ModuleType | io.IOBase):
             return
         elif _is_drawn(value):
-            yield f"list(itertools.islice({view}, {_DRAWN}))", lambda: list(islice(value, _DRAWN))
-        elif kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
-            yield from self._public_side(view, value)
+            items: list[object] = []
+            try:
+                items.extend(islice(value, _DRAWN))
+            except Exception as error:
+                # The exception must not hide the items before it, or how many there were.
+                failing = partial(_failing, items, error)
+                yield from (_drawn(view, failing, most) for most in (_DRAWN, *range(len(items) + 1, 0, -1)))
+            else:
+                yield _drawn(view, lambda: items)
+        else:
+            if kind is SimpleNamespace or kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
+                yield from self._public_side(view, value)
+            if isinstance(value, Mapping):
+                yield _drawn(f"{view}.values()", value.values)
 
     def _public_side(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
         kind: Any = type(value)
@@ -155,12 +175,21 @@ class _Views:
         if hasattr(kind, "__len__"):
             yield f"len({view})", partial(len, value)
         if hasattr(kind, "__iter__") and not isinstance(value, str | bytes | set | frozenset):
-            yield f"list(itertools.islice({view}, {_DRAWN}))", lambda: list(islice(value, _DRAWN))
+            yield _drawn(view, lambda: value)
         yield f"isinstance(hash({view}), int)", lambda: isinstance(hash(value), int)
         own = [name for name in getattr(value, "__dict__", ()) if _is_public(name)]
         names = sorted({*own, *_properties(kind)})
         self.found[ATTRIBUTES.format(view)] = " ".join(names)
         yield from ((f"{view}.{name}", partial(getattr, value, name)) for name in names)
+
+
+def _drawn(view: str, read: Callable[[], Any], most: int = _DRAWN) -> tuple[str, Callable[[], Any]]:
+    return f"list(itertools.islice({view}, {most}))", lambda: list(islice(read(), most))
+
+
+def _failing(items: list[object], error: Exception) -> Iterator[object]:
+    yield from items
+    raise error
 
 
 def _public_name(kind: type) -> str:

@@ -41,16 +41,17 @@ class Stage:
     def __init__(self, package: Package, folder: str, cache: str, guard: Guard) -> None:
         self._package = package
         self._folder = folder
-        self._writable = folder, cache
+        # It stays on between calls, since a thread or a finalizer may act at any time.
+        guard.folders = folder, cache
         self._guard = guard
         self._places = {folder: "<folder>", str(package.root): "<project>"}
+        self._places[str(package.checkout or package.root)] = "<project>"
         self.probes: set[int] = set()
         setattr(builtins, PROBE, self.probes.add)
 
     def load(self, imports: list[str], is_whole: bool) -> dict[str, Any]:
         """Import the package and these modules. With `is_whole`, return what they offer."""
         package = self._package
-        self._guard.folders = self._writable
         try:
             import_module(package.name)
             for name in imports:
@@ -61,8 +62,6 @@ class Stage:
             return {"names": dict(map(_described, names)), "modules": modules, "probes": list(self.probes)}
         except BaseException as error:
             return {"unstarted": f"{type(error).__name__}: {error}"}
-        finally:
-            self._guard.folders = ()
 
     def replies(self, codes: list[str], seconds: float, most: int) -> Iterator[list[Any]]:
         """Give for each program its views, who made its exception, why it is left out, and what it ran."""
@@ -74,7 +73,7 @@ class Stage:
                 self._empty_the_folder()
             self.probes.clear()
             system.cap_time(seconds)
-            guard.stopped, guard.has_written, guard.folders = "", False, self._writable
+            guard.stopped, guard.has_written = "", False
             started, names = time.process_time(), {self._package.top: sys.modules[self._package.top]}
             try:
                 views, blame = run(code, names, most, self._places)
@@ -82,7 +81,7 @@ class Stage:
                 guard.stopped = OVER_THE_LIMIT
             except BaseException:
                 guard.stopped = guard.stopped or UNRUN
-            guard.folders = ()
+            names.clear()
             system.cap_time(0)
             if guard.stopped:
                 views, blame = {}, ""
@@ -138,7 +137,8 @@ def main() -> None:
             replies.flush()
 
         settings = json.loads(requests.readline())
-        package, folder = Package(settings["name"], Path(settings["root"])), os.getcwd()
+        package = Package(settings["name"], Path(settings["root"]), checkout=settings["checkout"])
+        folder = os.getcwd()
         # No call can then show the value of a variable.
         kept = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
         os.environ.clear()

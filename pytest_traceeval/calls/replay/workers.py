@@ -59,6 +59,7 @@ class Worker:
         self._settings = {"name": package.name, "root": str(package.root), "cache": str(cache)} | {
             "imports": list(public if imports is None else imports),
             "has_probes": imports is None,
+            "checkout": package.checkout,
         }
         self._hash_seed = hash_seed
         self._greeting: dict[str, Any] | None = None

@@ -39,6 +39,8 @@ class Difference(NamedTuple):
     view: str
     old: str
     new: str
+    raises: bool = False
+    """Whether the program raises on both versions."""
 
 
 def difference(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | None:
@@ -47,9 +49,15 @@ def difference(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference
     if old.left_out or old.blame == MISUSED or old.views == new.views:
         return None
     if new.left_out:
-        hangs = new.left_out == OVER_THE_LIMIT and old.seconds < QUICK.seconds / 10 and not old.blame
+        is_quick = old.seconds < max(new.seconds, QUICK.seconds) / 10
+        # A mutant that the old version refused may simply be too large.
+        hangs = new.left_out == OVER_THE_LIMIT and is_quick and (not old.blame or new.seconds > QUICK.seconds)
         return Difference(Sort.HANGS, "", RESULT, old.views[RESULT], OVER_THE_LIMIT) if hangs else None
+    found = _first(old, new, renamed)
+    return found and found._replace(raises=bool(old.blame and new.blame))
 
+
+def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | None:
     def differ(view: str) -> bool:
         before, after = old.views.get(view), new.views.get(view)
         if before == after or before is None or after is None:

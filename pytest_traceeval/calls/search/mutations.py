@@ -8,7 +8,7 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from ..programs import Program, call_text, callee, dotted, parsed
+from ..programs import RECEIVER, Program, call_text, callee, dotted, parsed
 from .stock import Parameter, Stock
 from .values import near_number, near_text, piece
 
@@ -213,7 +213,7 @@ class Mutator:
         call, lines = program.last, []
         if not isinstance(call, ast.Call):
             return None
-        receiver = program.operands().get("receiver")
+        receiver = program.operands().get(RECEIVER)
         name = program.unused_name() if receiver and not isinstance(receiver, ast.Name) else ""
         first = (
             program.replaced((receiver, name)).rpartition("\n")[2] if receiver and name else program.lines[-1]

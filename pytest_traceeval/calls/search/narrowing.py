@@ -90,7 +90,8 @@ class Narrowing:
         }
         for one in search.differing:
             guess = max(one.targets, key=scores[one.difference[:2]].__getitem__, default=None)
-            yield Suspect(parsed(one.call.code).showing(one.difference.view), one, one.difference, guess)
+            code = parsed(one.call.code).showing(one.difference.view, one.difference.raises)
+            yield Suspect(code, one, one.difference, guess)
 
     def groups(self) -> list[list[Suspect]]:
         """Return the calls by cause and sort of difference, ranked, each with its best example first."""
@@ -197,7 +198,7 @@ class Narrowing:
             first = first or found
             if found.view == RESULT:
                 return code, first._replace(view=RESULT, old=found.old, new=found.new)
-            code = Program(code).showing(found.view)
+            code = Program(code).showing(found.view, found.raises)
         return None
 
     def _shrink(self, one: Suspect, is_strict: bool, deadline: float) -> None:

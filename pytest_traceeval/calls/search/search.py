@@ -126,6 +126,24 @@ class Search:
             self._make(self.waiting[:250], THOROUGH)
             del self.waiting[:250]
 
+    def replay_alone(self, programs: Iterable[str], deadline: float) -> bool:
+        """Make recorded calls again, each in a fresh process, and return whether any differs.
+
+        Among others, a call that switches something off can hide what those after it would show.
+        """
+        codes, differs = list(programs), False
+        self._random.shuffle(codes)
+        while codes and time.monotonic() < deadline:
+            self._progress(f"replaying one by one: {count(len(codes), 'call')} to go")
+            some, codes = codes[:20], codes[20:]
+            for code, (old, new) in zip(
+                some, outputs_of(self.workers, some, THOROUGH, alone=True), strict=True
+            ):
+                if difference(old, new, self.renamed):
+                    differs = True
+                    self._learn(Call(code, True), old, new, False)
+        return differs
+
     def run(self, deadline: float) -> None:
         """Make mutants until the deadline, or until there are no new ones."""
         parents, barren = 4, 0

@@ -23,6 +23,7 @@ from ...values.canonical import same
 from ..inputs.candidate import Candidate
 from .examination import Examination, Gap
 
+_RESIDUE = 1e-9
 _REFUSALS = ("error", "unsupported")
 _FRAME = re.compile(r'File "[^"\n]*", line \d+')
 _PARTICULARS = re.compile(r"""\d+|"[^"]*"|'[^']*'""")
@@ -204,7 +205,9 @@ def _mark(name: str, examined: Examination) -> Hashable:
     if name == LEAK and reference and examined.bound:
         if answer.status == reference.status == "output":
             differences = forbidden(reference.output, answer.output, examined.bound)
-            return not all(difference.is_tiny for difference in differences)
+            # Beside zero, what rounding leaves is small in size, but not in proportion.
+            real = [one for one in differences if not one.is_tiny]
+            return bool(real), any(one.gap > _RESIDUE for one in real)
         return _refusal(answer), _refusal(reference)
     return _refusal(answer) if name == NAMES.get(answer.status) else None
 

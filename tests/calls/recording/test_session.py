@@ -83,6 +83,8 @@ def test_what_cannot_be_written(tmp_path):
 def test_variables(monkeypatch):
     monkeypatch.setenv("SHOP_PIN", "48151")
     shop.same(f"Bearer {TOKEN}"), shop.same(TOKEN[3:12].upper()), shop.same({TOKEN.encode(): 1})
+    monkeypatch.setenv("SHOP_DAY", "2031-07-19")
+    shop.same(float(os.getenv("SHOP_PIN"))), shop.same(datetime.date.fromisoformat(os.getenv("SHOP_DAY")))
     shop.same(int(os.getenv("SHOP_PIN"))), shop.same(**{"value": [TOKEN]})
 
 def value(random, depth):
@@ -146,7 +148,7 @@ def test_calls_that_are_not_kept_are_counted_by_reason(recorded):
     assert recorded[1].not_kept == {
         "take an object that is not the package's": 1,
         "name a file of the test run": 1,
-        "hold text from an environment variable": 5,
+        "hold text from an environment variable": 7,
     }
     assert programs(recorded[1], "test_variables") == []
 

@@ -71,6 +71,20 @@ def test_nothing_outside_the_folder_is_written_and_no_process_is_started(tmp_pat
     )
 
 
+def test_a_finalizer_cannot_write_once_its_call_has_ended(tmp_path):
+    source = f"""
+    def write():
+        open({str(tmp_path / "written")!r}, "w").close()
+
+    class Log:
+        def __del__(self):
+            write()
+    """
+    (output,) = replayed(tmp_path, source, "shop.Log()")
+    assert output.left_out == "would write outside their folder"
+    assert not (tmp_path / "written").exists()
+
+
 def test_no_socket_is_opened(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         statement = f"socket.create_connection({listener.getsockname()})"

@@ -3,11 +3,13 @@ import re
 import pytest
 
 from pytest_traceeval.calls.programs import Program, with_imports
+from pytest_traceeval.calls.replay.worker import OVER_THE_LIMIT
+from pytest_traceeval.calls.replay.workers import THOROUGH, Output
 from pytest_traceeval.calls.search.differences import Sort, difference
 from tests.calls.shop import evaluate, package, replayed
 
 BOX = """
-import itertools
+import collections, itertools
 
 class Box:
     def __init__(self, **fields):
@@ -31,6 +33,10 @@ PAIRS = [
     ("fail(KeyError(1))", "fail(KeyError(2))", Sort.MESSAGE),
     ("itertools.count(0)", "itertools.chain(range(50), itertools.count(51))", Sort.TYPE),
     ("(n for n in itertools.count())", "(n + (n == 50) for n in itertools.count())", Sort.VALUE),
+    ("(n or fail(KeyError()) for n in (1, 0))", "(n or fail(KeyError()) for n in (2, 0))", Sort.VALUE),
+    ("(n or fail(KeyError()) for n in (1, 0))", "(n or fail(KeyError()) for n in (1, 1, 0))", Sort.ANSWERS),
+    ("{(1, 2): Box(a=1)}", "{(1, 2): Box(a=2)}", Sort.VALUE),
+    ("collections.deque([Box(a=1)])", "collections.deque([Box(a=2)])", Sort.VALUE),
     ("[Box(a=Box(b=1))]", "[Box(a=Box(b=2))]", Sort.VALUE),
     ("Box(a=1, b=2)", "Box(a=1)", Sort.REMOVED),
     ("len(given)", "given.sort() or len(given)", Sort.VALUE),
@@ -53,6 +59,19 @@ def compared(tmp_path_factory):
     olds, news = (replayed(home, source, *codes) for source in sources)
     found = [difference(old, new, re.compile("(?!)")) for old, new in zip(olds, news, strict=True)]
     return codes, [package(home / str(side), sources[side]).root for side in (0, 1)], found
+
+
+@pytest.mark.parametrize(
+    ("old", "is_find"),
+    [
+        (Output({"result": "1"}, seconds=0.1), True),
+        (Output({"result": "raises ValueError"}, "raised"), True),
+        (Output({"result": "1"}, seconds=2), False),
+    ],
+)
+def test_a_recorded_call_that_now_hangs_is_a_find_unless_it_was_slow_before(old, is_find):
+    new = Output({}, left_out=OVER_THE_LIMIT, seconds=THOROUGH.seconds)
+    assert bool(difference(old, new, re.compile("(?!)"))) is is_find
 
 
 def test_each_sort_of_difference_is_told_and_what_no_caller_sees_is_none(compared):
