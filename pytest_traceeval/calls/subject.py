@@ -9,14 +9,14 @@ import warnings
 from collections.abc import Sequence
 
 from ..errors import Unsupported
-from .replay.guard import STOPS, Guard
+from .replay.guard import STOPS, Guard, hide_variables
 from .replay.views import CASE_VIEWS, run
 
 _guard = functools.cache(Guard)
 
 
 def replay(lines: str | Sequence[str]) -> dict[str, str]:
-    """Run a program in an empty folder, and describe what its last line gives.
+    """Run a program in an empty folder and with no variables, and describe what its last line gives.
 
     Raises Unsupported if it would write outside that folder, open a socket or start a process.
     """
@@ -26,7 +26,8 @@ def replay(lines: str | Sequence[str]) -> dict[str, str]:
         contextlib.chdir(empty),
         warnings.catch_warnings(action="ignore"),
     ):
-        folder = os.getcwd()
+        folder, variables, scratch = os.getcwd(), dict(os.environ), tempfile.tempdir
+        hide_variables(folder)
         guard.stopped, guard.folders, sys.dont_write_bytecode = "", (folder,), True
         try:
             views, _ = run(
@@ -34,6 +35,9 @@ def replay(lines: str | Sequence[str]) -> dict[str, str]:
             )
         finally:
             guard.folders, sys.dont_write_bytecode = (), writes_no_bytecode
+            os.environ.clear()
+            os.environ.update(variables)
+            tempfile.tempdir = scratch
     if guard.stopped:
         raise Unsupported(f"{STOPS} {guard.stopped}")
     return views

@@ -263,6 +263,23 @@ def test_a_recorded_suite_covers_what_the_tests_do_and_gates_a_change(project, r
 
 
 @pytest.mark.slow
+def test_a_recorded_suite_stores_no_variable(project, repo, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "hunter2secret")
+    source = """
+    import os, tempfile
+    _KEY = os.getenv("SHOP_TOKEN")
+    def key():
+        tempfile.TemporaryFile().close()
+        return _KEY, os.getenv("SHOP_TOKEN")
+    """
+    changed(project, repo, source, source, "def test():\n    shop.key()")
+    assert traceeval("record", "shop").ret == 0
+    assert project.run("cases", "--snapshot-update", process=True).ret == 0
+    (stored,) = project.path.glob("snapshots/shop/approved/calls/key/*.json")
+    assert json.loads(stored.read_text())["output"]["result"] == "(None, None)"
+
+
+@pytest.mark.slow
 def test_the_guide(project, repo):
     follow(project, text_of("check.md"))
 

@@ -2,11 +2,14 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+from ...subjects.process.system import system
 
 WRITES, CONNECTS, STARTS = "would write outside their folder", "would open a socket", "would start a process"
 STOPS = "traceeval stops calls that"
@@ -85,7 +88,8 @@ class Guard:
                 return WRITES if path in self._descriptors else ""
             # With a folder's descriptor, a relative name leads where we cannot see.
             if (flags & _WRITING and path != os.devnull) or (mode is None and os.path.isdir(path)):
-                return self._outside(path)
+                # A temporary file without a name is made by opening its folder.
+                return "" if path in self.folders else self._outside(path)
         elif event in _PATHS and args[0] != ":memory:":
             is_address = event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:")
             return WRITES if is_address else max(map(self._outside, args[: _PATHS[event]]))
@@ -99,6 +103,14 @@ class Guard:
         self.has_written = True
         real = os.path.realpath(os.fsdecode(path))
         return "" if any(real.startswith(folder + os.sep) for folder in self.folders) else WRITES
+
+
+def hide_variables(folder: str) -> None:
+    """Empty the environment, so that no call can show a variable. HOME and TMPDIR become `folder`."""
+    kept = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
+    os.environ.clear()
+    os.environ.update(kept | {system.HOME: folder}, HOME=folder, TMPDIR=folder, PATH=os.defpath)
+    tempfile.tempdir = folder
 
 
 def _audited(function: Callable[..., object], event: str) -> Callable[..., object]:

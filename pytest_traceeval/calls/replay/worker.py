@@ -11,7 +11,6 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -23,7 +22,7 @@ from typing import Any
 
 from ...subjects.process.system import system
 from ..package import Named, Package, home_of, public_names
-from .guard import Guard
+from .guard import Guard, hide_variables
 from .importing import PROBE, import_from
 from .views import run
 
@@ -139,11 +138,8 @@ def main() -> None:
         settings = json.loads(requests.readline())
         package = Package(settings["name"], Path(settings["root"]), checkout=settings["checkout"])
         folder = os.getcwd()
-        # No call can then show the value of a variable.
-        kept = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
-        os.environ.clear()
-        os.environ.update(kept | {system.HOME: folder}, HOME=folder, TMPDIR=folder, PATH=os.defpath)
-        tempfile.tempdir, sys.argv[1:] = folder, []
+        hide_variables(folder)
+        sys.argv[1:] = []
         warnings.simplefilter("ignore")
         sys.path.insert(0, str(package.root))
         stage = Stage(package, folder, settings["cache"], Guard((requests.fileno(), replies.fileno())))
