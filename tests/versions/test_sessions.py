@@ -65,8 +65,21 @@ def test_approved_outputs_decide_what_the_old_code_cannot(shop):
     edit(shop, "src/prices.py", "FEE", "TAX = 1\nFEE")
     shop.write("test_tax.py", "from prices import TAX\ndef test_tax(traceeval): traceeval.check(TAX)\n")
     run, tax = shop.run(AGAINST, process=True), "test_tax.py::test_tax"
-    assert run.failing == {QUOTE: ["unapproved-change"], tax: ["missing-snapshot"]}
+    assert run.failing == {QUOTE: ["unapproved-change"]}
     assert "ImportError" in run.finding(tax, "new-case")["message"]
+
+
+def test_with_nothing_stored_only_a_new_test_may_go_uncompared(shop):
+    edit(shop, "src/prices.py", "FEE", "TAX = 1\nFEE")
+    old = (shop.path / "test_prices.py").read_text(encoding="utf-8")
+    (shop.path / "test_prices.py").unlink()
+    shop.write(
+        "test_moved.py", f"from prices import TAX\n{old}\ndef test_tax(traceeval): traceeval.check(TAX)"
+    )
+    run = shop.run(AGAINST, process=True)
+    older = (one.replace("prices", "moved") for one in (QUOTE, FEE, PARTS, f"{PARTS}#2"))
+    assert run.failing == {key: ["missing-snapshot"] for key in older}
+    assert run.notes["test_moved.py::test_tax"] == ["new-case"]
 
 
 def test_tests_that_read_a_changed_file_of_today_are_refused(shop, repo, monkeypatch):

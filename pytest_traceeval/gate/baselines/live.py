@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from ...errors import TraceevalError
 from ...findings import Rejected, note
+from ...runs.git import commands as git
 from ...runs.git.tree import Tree, merge_base
 from ...runs.stored import Stored
 from ...suites.case import Case
+from ...suites.check_keys import function_of, name_of, test_of
 from ...suites.settings.tables import CODE, SUBJECT
 from ...suites.suite import Suite
 from ...versions.outputs import NEW_CASE
@@ -26,6 +28,7 @@ class LiveBaseline(Baseline):
         `explore` gives a subject's name without `subject:`.
         """
         super().__init__(name)
+        self._root = suite.root
         self.versions = versions_of(suite, options)
         if name.startswith(CODE):
             tree = options.since or _merge_base(suite, name)
@@ -45,6 +48,12 @@ class LiveBaseline(Baseline):
         if not (self.ask or self.outputs.is_conclusive):
             raise Rejected(note(NEW_CASE, f"{self.name} was not asked, so the approved output stands in."))
         return self.ask(case) if self.ask else None
+
+    def lacks_test(self, case: Case) -> bool:
+        """Whether a check's test is new: no Python file of the commit has its name."""
+        name = name_of(function_of(test_of(case.key)))
+        words = "grep", "-lwF", "-e", name, str(self.commit), "--", "*.py"
+        return bool(self.commit) and not git.ask(self._root, *words)
 
 
 def has_version(suite: Suite, name: str, options: Options) -> bool:

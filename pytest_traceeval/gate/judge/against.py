@@ -69,7 +69,9 @@ def _live(opened: OpenSuite, against: LiveBaseline, case: Case, now: Stored, fou
         if rejected.finding.name != NEW_CASE:
             raise
         found.findings += [rejected.finding, *(f for f in _scope(opened, case, now) if f.name != NEW_CASE)]
-        needs_approved = not found.leaks
+        # An older test that cannot run there, as when its file imports a new name, must not pass unchecked.
+        has_output = opened.baselines.approved.find(case) or _last_approved(opened, case)
+        needs_approved = not found.leaks and bool(has_output or not against.lacks_test(case))
     if needs_approved and not now.failure:
         _approval(opened, case, now, found, needed=True)
 
