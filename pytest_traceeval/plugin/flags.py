@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from ..subjects.process.shell import shell
-
 if TYPE_CHECKING:
     from ..gate.options import Options
     from ..suites.project import Project
@@ -103,6 +101,8 @@ def check_paths(config: pytest.Config) -> None:
         if takes_value and value and os.path.exists(here / value):
             meant, found = _rootdir(asked, here), _rootdir([*asked, here / value], here)
             if meant != found and meant != (config.inipath.parent if config.inipath else config.rootpath):
+                from ..subjects.process.shell import shell
+
                 raise pytest.UsageError(
                     f"pytest has taken {value} for a path of tests, so it looked for its settings in {found} "
                     f"and not in {meant}. Write {flag}={shell.quote(value)}, with the equals sign."

@@ -117,7 +117,7 @@ def test_reports_that_are_not_each_shard_of_one_run_are_not_joined(project, merg
         ([one, one], 1, "shard 2/2 is missing"),
         ([one, two, two], 1, "more than one report of shard 2/2"),
         ([one, two, third], 1, "is one of 3"),
-        ([one, later], 1, "the same cases"),
+        ([one, later], 1, "on the same code"),
         ([one, filtered], 1, "the same cases"),
         ([one, whole], 4, "1.json is not a shard's report"),
         ([one, [two]], 4, "1.json is not a report"),
