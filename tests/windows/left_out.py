@@ -5,7 +5,7 @@ import re
 import shutil
 
 _POSIX = re.compile(
-    r"""\[\s*["'](sh|cat|bash|cc|sleep|echo|true|false|env|sed|awk|tr|grep|wc|printf|yes|head|cp|touch)["'][,\]]|#!/"""
+    r"""["'](sh|cat|bash|cc|sleep|echo|true|false|env|sed|awk|tr|grep|wc|printf|yes|head|cp|touch)["'][,\]]|#!/"""
     r"|signal\.SIG|os\.(fork|mkfifo|gete?uid|umask|kill)|process_group|\.symlink_to\(|import resource|killing"
     r"|UNPRIVILEGED"
 )
@@ -19,6 +19,7 @@ _BY_NAME = {
         "plugin/fixture/test_syrupy.py::test_a_file_of_another_serializer_version",
         "plugin/fixture/test_syrupy.py::test_entries_are_written_in_the_order",
     ),
+    "the time zone cannot be varied": ("plugin/fixture/test_vary.py::test_the_verdict_needs",),
     "it is about a POSIX system": (
         "subjects/python/test_importing.py::test_an_interpreter_needs_neither",
         "subjects/process/test_programs.py",
