@@ -18,6 +18,7 @@ _BY_NAME = {
     "it wants plain syrupy's bytes, which here end lines in CRLF": (
         "plugin/fixture/test_syrupy.py::test_a_file_of_another_serializer_version",
         "plugin/fixture/test_syrupy.py::test_entries_are_written_in_the_order",
+        "plugin/fixture/test_syrupy.py::test_an_update_keeps_the_snapshots_that_a_failed",
     ),
     "the time zone cannot be varied": ("plugin/fixture/test_vary.py::test_the_verdict_needs",),
     "it is about a POSIX system": (
