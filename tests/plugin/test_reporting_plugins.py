@@ -14,10 +14,10 @@ TWO = {"c.json": [{"id": "a", "input": "a"}, {"id": "b", "input": "b"}]}
 # Its answer to "a" is the next line of the file `answers`.
 FLAKY = """
 import os, pathlib
-lines = pathlib.Path("answers").read_text().split()
+lines = pathlib.Path("answers.log").read_text().split()
 if x != "a" or not lines:
     return x
-pathlib.Path("answers").write_text(" ".join(lines[1:]))
+pathlib.Path("answers.log").write_text(" ".join(lines[1:]))
 return os._exit(3) if lines[0] == "crash" else lines[0]
 """
 
@@ -85,10 +85,10 @@ def test_allure_shows_each_outcome_with_its_text(project, install):
 
 
 def test_a_rerun_that_makes_up_for_a_crash_passes_and_blocks_no_review(project, install):
-    project.suite(FLAKY, TWO | {"answers": ""})
+    project.suite(FLAKY, TWO | {"answers.log": ""})
     project.approve()
     project.subject(FLAKY.replace("return x", "return x.upper() if x == 'b' else x"))
-    project.write("cases/s/answers", "crash")
+    project.write("cases/s/answers.log", "crash")
     install("pytest-rerunfailures==16.7")
     run = project.run("--reruns=1", process=True)
     assert run.failing == {"c/b": ["unapproved-change"]}
@@ -97,12 +97,12 @@ def test_a_rerun_that_makes_up_for_a_crash_passes_and_blocks_no_review(project, 
 
 
 def test_a_case_that_gives_another_output_when_it_is_run_again_is_nondeterminism(project, install):
-    project.suite(FLAKY, TWO | {"answers": ""})
+    project.suite(FLAKY, TWO | {"answers.log": ""})
     project.write(
         "test_it.py", "import os\ndef test_it(traceeval):\n    traceeval.check(os.environ.pop('ONCE', ''))"
     )
     project.approve()
-    project.write("cases/s/answers", "other")
+    project.write("cases/s/answers.log", "other")
     project.write("conftest.py", "import os\nos.environ['ONCE'] = 'other'")
     install("pytest-rerunfailures==16.7")
     run = project.run("--reruns=2", process=True)
