@@ -82,6 +82,7 @@ def test_a_result_crosses_from_a_worker_as_ascii_and_waits_for_review_unchanged(
     assert result.encode().isascii()
     assert repr(Result.decode(result.encode())) == repr(result)
     waiting = pending.Pending("s/traceeval.toml", "sha256:0", {}, "", [result], [result.key])
+    waiting.code = {"commit": None, "changes": None}
     with tempfile.TemporaryDirectory() as folder:
         pending.write(Path(folder), [waiting])
         assert repr(pending.read(Path(folder))) == repr([waiting])

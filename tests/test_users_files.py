@@ -29,7 +29,7 @@ def test_pending_outputs_replace_no_file_of_the_users(project):
     assert "no report of traceeval's" in project.run("--traceeval-pending=out").out
     assert json.loads(mine.pop().read_text()) == ["mine"]
     (project.path / "out/pending.json").unlink()
-    project.run("--traceeval-pending=out")
+    project.run("--traceeval-pending=out", writes=True)
     assert json.loads(mine.pop().read_text()) == ["mine"]
 
 

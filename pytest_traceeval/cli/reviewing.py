@@ -36,7 +36,7 @@ def review(args: argparse.Namespace) -> int:
     project = find_project(args.rootdir)
     assert project.cache
     folder = args.source or project.cache / "d" / pending.CACHED
-    stamp, suites = pending.stamp(folder), pending.read(folder)
+    written, suites = pending.last_written(folder), pending.read(folder)
     if suites is None and args.source:
         raise TraceevalError(
             f"{folder} holds no pending outputs. pytest writes them with --traceeval-pending DIR."
@@ -60,7 +60,7 @@ def review(args: argparse.Namespace) -> int:
         print(
             json.dumps({"groups": [{"suite": g.suite, "title": g.title, "cases": g.cases} for g in groups]})
         )
-    if not args.source and dialogue.decided and stamp == pending.stamp(folder):
+    if not args.source and dialogue.decided and written == pending.last_written(folder):
         with suppress(OSError):
             pending.write(folder, suites or ())
     return 1 if dialogue.refused else 0

@@ -158,7 +158,7 @@ def read(folder: Path) -> Sequence[Pending] | None:
     return list(suites.values())
 
 
-def stamp(folder: Path) -> list[tuple[str, int]]:
+def last_written(folder: Path) -> list[tuple[str, int]]:
     """Return a value that differs once another session has left its own pending outputs."""
     return [(path.name, path.stat().st_mtime_ns) for path, _ in _files(folder)]
 

@@ -22,6 +22,8 @@ _SOURCES = (
 _ENDINGS = tuple(f".{ending}" for ending in _SOURCES.split())
 _LITTER = re.compile(r"(^|/)(\.|__pycache__/)|(\.log|~)$")
 _MOST_FOLDERS = 2000
+_LARGEST_READ = 2**28
+"""A larger file counts by its size, or every session would wait for it."""
 
 
 class Stamp(TypedDict):
@@ -47,11 +49,13 @@ def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp
     stores = snapshots.resolve()
     names = {*old, *_of_the_project(top, rootdir.resolve(), untracked)}
     names = {name for name in names if not ((top / name).is_relative_to(stores) or is_report(top / name))}
+    sizes = {name: os.path.getsize(top / name) for name in names if os.path.isfile(top / name)}
+    now: dict[str, object] = {name: size for name, size in sizes.items() if size > _LARGEST_READ}
     # As git would store them, so that a file which was only touched or checked out with CRLF is no change.
-    files = [name for name in names if commit and os.path.isfile(top / name) and "\n" not in name]
+    files = [name for name in sizes if commit and name not in now and "\n" not in name]
     paths = b"".join(os.fsencode(f"./{name}\n") for name in files)
     said = git.ask(top, "hash-object", "--stdin-paths", stdin=paths) if files else None
-    now: dict[str, object] = dict(zip(files, (said or "").split(), strict=False))
+    now |= dict(zip(files, (said or "").split(), strict=False))
     for name in names - now.keys():
         with suppress(OSError):
             is_submodule = os.path.exists(top / name / ".git")
