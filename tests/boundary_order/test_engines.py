@@ -32,6 +32,7 @@ def orders(suite, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_elkjs_mirrors_the_witness(orders):
     run = orders("elkjs")
     assert misordered(run) == ["two-container"]

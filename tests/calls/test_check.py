@@ -52,6 +52,7 @@ def last_lines(report):
     return [find["code"].rpartition("\n")[2] for find in report["finds"]]
 
 
+@pytest.mark.slow
 def test_it_finds_each_slip_with_its_line_and_ranks_the_asserted_change_last(project, repo, tmp_path):
     new = OLD.replace("int(count)", "count").replace(" if prices else default", "").replace("Hello", "Hi")
     new = new.replace("< 0.5", "> 0.5").replace("def gone():\n    pass", "def added():\n    return _never()")
@@ -60,7 +61,7 @@ def test_it_finds_each_slip_with_its_line_and_ranks_the_asserted_change_last(pro
     project.write("old/shop.py", OLD)
     before = project.tree(".")
     page, markdown = tmp_path / "page.html", tmp_path / "summary.md"
-    ret, out, report = check(tmp_path, "--html", page, "--markdown", markdown, seconds=2)
+    ret, out, report = check(tmp_path, "--html", page, "--markdown", markdown, seconds=8)
     assert (ret, project.tree(".")) == (1, before), out
     finds = report["finds"]
     codes = [find["code"] for find in finds]

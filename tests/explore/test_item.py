@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.explore.exploration import explore, pair
 
 TABLE = 'snapshot = false\n[explore]\nseed = 3\nexamples = 40\nagainst_subject = "old"'
@@ -17,6 +19,7 @@ def test_the_item_fails_on_a_find_with_the_command_that_saves_it(project):
     assert "in 40 inputs from mutations of 1 case, with seed 3" in again.out
 
 
+@pytest.mark.slow
 def test_the_item_passes_within_its_bound_under_xdist_too(project):
     pair(project, "return x", settings=TABLE)
     run = project.run("-n", "1", "-W", "error")

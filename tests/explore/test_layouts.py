@@ -50,6 +50,7 @@ def boundary_order(project):
     project.write("cases/boundary-order/leaky.py", LEAKY)
 
 
+@pytest.mark.slow
 def test_a_leak_that_passes_every_fixture_is_found_shrunk_and_saved(project):
     boundary_order(project)
     # On each fixture it is the real candidate, which passes them.

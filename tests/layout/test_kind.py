@@ -102,6 +102,7 @@ def test_an_engine_with_its_own_format_is_stored_as_it_is_and_judged_through_its
     assert "view:graph raised AttributeError" in project.run().finding("good", "invalid-output")["message"]
 
 
+@pytest.mark.slow
 def test_elkjs_settles_on_a_flat_diagram_and_oscillates_on_its_nested_form(project, need, ptolemy):
     need("elkjs")
     project.write(

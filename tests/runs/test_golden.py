@@ -281,6 +281,7 @@ def test_a_template_that_cannot_work_is_refused_with_its_line(project, line, cau
     assert done.ret == 4 and "traceeval.toml:2: golden: " in done.out and cause in done.out
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_leaves_all_golden_files_old_or_all_new(goldens, tmp_path):
     project = goldens.project
     goldens.file("in/sub/c.h.output").unlink()

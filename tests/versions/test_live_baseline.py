@@ -233,6 +233,7 @@ def test_a_file_or_a_folder_is_todays_in_both_versions(project, repo, source):
     assert [key.split("/")[1] for key in project.run(AGAINST).failing] == ["edited"]
 
 
+@pytest.mark.slow
 def test_the_page_shows_the_old_output_under_xdist(project, repo, tmp_path):
     project.suite("return 'before'", numbers(1, 2))
     repo.branch()

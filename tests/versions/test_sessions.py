@@ -59,6 +59,7 @@ def test_a_scope_holds_under_xdist_even_if_addopts_asks_for_it(shop, monkeypatch
     assert (run.failing, run.notes) == ({FEE: ["scope-leakage"]}, {QUOTE: ["changed"]})
 
 
+@pytest.mark.slow
 def test_approved_outputs_decide_what_the_old_code_cannot(shop):
     shop.run("--snapshot-update", process=True)
     edit(shop, "test_prices.py", "return 10", "return 11")
@@ -82,6 +83,7 @@ def test_with_nothing_stored_only_a_new_test_may_go_uncompared(shop):
     assert run.notes["test_moved.py::test_tax"] == ["new-case"]
 
 
+@pytest.mark.slow
 def test_tests_that_read_a_changed_file_of_today_are_refused(shop, repo, monkeypatch):
     monkeypatch.setenv("BACKWARDS", str(shop.path / "rate.txt")[::-1])
     edit(
@@ -95,6 +97,7 @@ def test_tests_that_read_a_changed_file_of_today_are_refused(shop, repo, monkeyp
     assert "today's rate.txt" in run.out
 
 
+@pytest.mark.slow
 def test_why_names_the_line_behind_a_check_and_behind_a_test_that_now_fails(shop, repo):
     edit(shop, "src/prices.py", "RATE = 2", "RATE = 3")
     edit(shop, "src/prices.py", "FEE = 5", "CHARGE = 5")

@@ -46,6 +46,7 @@ def stores(project, checkouts):
     return [project.tree(checkout / "snapshots") for checkout in checkouts]
 
 
+@pytest.mark.slow
 def test_the_report_equals_the_local_one(project, checkouts):
     project.suite(files={"c.json": CASES, "bad.json": "[1,]"}, repeat=2)
     project.write("test_it.py", "def test_it(traceeval):\n    traceeval.check(1)")
