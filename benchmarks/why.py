@@ -43,8 +43,8 @@ def tokens(name):
     return "".join(f"{text!r} {kind}\\n" for kind, text in found)
 """
 CHANGED, MOST_TRIALS = 17, 230
-KNOWN = {"pygments/lexers/python.py": (112, 4), "pygments/lexers/scripting.py": (73, 1)}
-"""For a file, the line that a cause is near, and how many cases it changes."""
+KNOWN = {"pygments/lexers/python.py": (range(112, 115), 4), "pygments/lexers/scripting.py": ([73], 1)}
+"""For a file, the lines of one hunk, and how many cases no other lines change."""
 
 
 def commit(top, version):
@@ -96,11 +96,11 @@ def explain_tests(folder):
     return failing == {case["key"] for cause in causes for case in cause["cases"]} and search <= 10 * one_run
 
 
-def is_named(report, file, line, cases):
-    return any(
-        (hunk["file"], len(cause["cases"])) == (file, cases) and abs(hunk["start"] - line) <= 10
+def is_named(report, file, lines, cases):
+    return cases == sum(
+        len(cause["cases"])
         for cause in report["causes"]
-        for hunk in cause["hunks"]
+        if all(hunk["file"] == file and hunk["start"] in lines for hunk in cause["hunks"])
     )
 
 

@@ -22,7 +22,7 @@ from .options import Options
 if TYPE_CHECKING:
     from ..versions.checkout import Checkout
     from ..versions.conftests import Start
-    from ..versions.sessions import SessionOutputs
+    from ..versions.sessions.running import SessionOutputs
 
 
 class Versions(ABC):
@@ -156,7 +156,7 @@ class SessionVersions(Versions):
 
     def under(self, folder: Path, arguments: tuple[str, ...], surroundings: Surroundings) -> Outputs:
         """Return the outputs of fresh sessions with this command line, in these surroundings."""
-        from ..versions.sessions import RepeatedSessions
+        from ..versions.sessions.running import RepeatedSessions
 
         repeat, start = self._options.repeat or self._suite.repeat, replace(self._start, arguments=arguments)
         return RepeatedSessions(self._suite, repeat, start, folder, surroundings)
@@ -167,7 +167,7 @@ class SessionVersions(Versions):
         name: str = "",
         today: "SessionOutputs | None" = None,
     ) -> "SessionOutputs":
-        from ..versions.sessions import SessionOutputs
+        from ..versions.sessions.running import SessionOutputs
 
         repeat = self._options.repeat or self._suite.repeat
         return (self.sessions or SessionOutputs)(self._suite, repeat, self._start, checkout, name, today)

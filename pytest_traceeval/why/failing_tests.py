@@ -11,7 +11,7 @@ from ..gate.state import OpenSuite
 from ..suites.case import Case
 from ..suites.settings.loading import suite_with
 from ..suites.suite import Suite
-from ..versions.outcomes import ABSENT, PASSED, SKIPPED, Outcomes, has_failed
+from ..versions.sessions.outcomes import ABSENT, PASSED, SKIPPED, Outcomes, has_failed
 from .changes import DifferingCase, call
 from .investigation import STOPPED, Investigation
 from .scratch import Scratch

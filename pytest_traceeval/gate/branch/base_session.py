@@ -11,7 +11,7 @@ from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...suites.check_keys import file_of, test_of
 from ...versions.checkout import Checkout, is_environment
-from ...versions.sessions import Recording, record
+from ...versions.sessions.running import Recording, record
 from ..options import Invocation
 from ..state import OpenSuite
 from .skip_causes import Causes

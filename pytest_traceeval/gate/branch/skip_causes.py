@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...versions.checkout import Checkout
 from ...versions.pins import PINS, plain_name, read_pins
-from ...versions.sessions import Excuse
+from ...versions.sessions.running import Excuse
 
 
 class Causes:

@@ -11,31 +11,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import TraceevalError
-from ..findings import Finding, Rejected, note
-from ..subjects.answer import Answer, Calls, Request
-from ..subjects.opening import open_subject
-from ..subjects.process.child import only
-from ..subjects.process.folders import TemporaryFolder
-from ..subjects.process.system import system
-from ..subjects.python.importing import ImportPath
-from ..subjects.spec import Launch, SubjectSpec
-from ..subjects.surroundings import Surroundings
-from ..suites.check_keys import file_of, test_of
-from ..suites.settings.loading import suite_with
-from ..suites.suite import Suite
-from ..values.wire import unpack
-from .checkout import Checkout
-from .conftests import Start
-from .evidence import TOOLS, Evidence, Refusal
-from .files import is_code, read_file
-from .folders import PrivateFolder, usual_paths
-from .old import UNWATCHED, check_differs, refusal_of
-from .outputs import NEW_CASE, Outputs
-from .packages import provide
-from .subject import with_paths
-from .this_process import this_process
-from .watch import STARTUP, Watch
+from ...errors import TraceevalError
+from ...findings import Finding, Rejected, note
+from ...subjects.answer import Answer, Calls, Request
+from ...subjects.opening import open_subject
+from ...subjects.process.child import only
+from ...subjects.process.folders import TemporaryFolder
+from ...subjects.process.system import system
+from ...subjects.python.importing import ImportPath
+from ...subjects.spec import Launch, SubjectSpec
+from ...subjects.surroundings import Surroundings
+from ...suites.check_keys import file_of, test_of
+from ...suites.settings.loading import suite_with
+from ...suites.suite import Suite
+from ...values.wire import unpack
+from ..checkout import Checkout
+from ..conftests import Start
+from ..evidence import TOOLS, Evidence, Refusal
+from ..files import is_code, read_file
+from ..folders import PrivateFolder, usual_paths
+from ..old import UNWATCHED, check_differs, refusal_of
+from ..outputs import NEW_CASE, Outputs
+from ..packages import provide
+from ..subject import with_paths
+from ..this_process import this_process
+from ..watch import STARTUP, Watch
 
 _PLUGIN = "pytest_traceeval.plugin.fixture.recording"
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_test)\.py$)")

@@ -5,14 +5,14 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from ..errors import TraceevalError
-from ..findings import Rejected
-from ..subjects.answer import Answer, Calls, Request
-from ..subjects.process.folders import TemporaryFolder
-from ..suites.check_keys import file_of
-from .evidence import Refusal
-from .old import refusal_of
-from .sessions import DAY, SessionOutputs, run_pytest
+from ...errors import TraceevalError
+from ...findings import Rejected
+from ...subjects.answer import Answer, Calls, Request
+from ...subjects.process.folders import TemporaryFolder
+from ...suites.check_keys import file_of
+from ..evidence import Refusal
+from ..old import refusal_of
+from .running import DAY, SessionOutputs, run_pytest
 
 PASSED, SKIPPED, ABSENT, _WAITING = "passed", "skipped", "absent", "waiting"
 """Any other outcome is a failure: the first line of its error."""
