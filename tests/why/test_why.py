@@ -117,8 +117,9 @@ def test_a_leak_is_told_from_an_allowed_change_in_the_same_case(project, repo, t
 @pytest.mark.slow
 def test_new_deleted_and_binary_files_are_hunks_that_a_patch_undoes(project, repo, tmp_path):
     project.suite(
-        "import os; return list(open(x, 'rb').read()) if os.path.exists(x) else None",
-        numbers("new file.txt", "gone.txt", "data.bin", "crlf.txt", "other"),
+        # A new file that an input names would be the old version's input too.
+        "import os; x = x.lower(); return list(open(x, 'rb').read()) if os.path.exists(x) else None",
+        numbers("NEW FILE.TXT", "gone.txt", "data.bin", "crlf.txt", "other"),
     )
     old = {"gone.txt": b"1\n", "data.bin": b"\0\1", "crlf.txt": b"1\r\n2\r\n3"}
     for name, data in old.items():

@@ -1,6 +1,7 @@
 """Smaller programs, for a find that is easy to read."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from ...explore.shrink.reductions import smaller_values
@@ -9,9 +10,9 @@ from ..programs import Program, call_text, dotted
 from .stock import TOKEN
 
 
-def size(code: str) -> tuple[int, int]:
-    """Return what shrinking makes smaller: the lines, and then the characters."""
-    return code.count("\n"), len(code)
+def size(code: str) -> tuple[int, int, int]:
+    """Return what shrinking makes smaller: the lines, then the characters, and then the numbers."""
+    return code.count("\n"), len(code), sum(map(int, re.findall(r"\b[0-9]{1,6}\b", code)))
 
 
 def smaller_programs(program: Program) -> Iterator[str]:
