@@ -119,9 +119,9 @@ def test_pytest_splits_groups_pass_the_git_gate_and_testmons_choice_does_not(pro
     install("pytest-split==0.11.0", "pytest-testmon==2.4.2")
     run = project.run(GATE, "--splits=3", "--group=1", process=True)
     assert (run.ret, list(run.cases)) == (0, ["c/a"])
-    assert project.run(GATE, "--testmon", process=True).ret == 0
+    assert project.run(GATE, "--testmon", process=True, writes=True).ret == 0
     project.subject("return x.upper()")
-    run = project.run(GATE, "--testmon", process=True)
+    run = project.run(GATE, "--testmon", process=True, writes=True)
     assert (run.ret, run.of_suites) == (1, ["suite-not-run"])
 
 
