@@ -194,10 +194,10 @@ def _collection(config: pytest.Config) -> "Collection":
 
 
 def _register(config: pytest.Config) -> "Collection":
+    from ..ahead.hooks import Ahead
     from .collect.by_name import ByName
     from .collect.collection import Collection
     from .finish.controller import Controller
-    from .run.ahead import Ahead
     from .run.running import Running
 
     collection = Collection(config)

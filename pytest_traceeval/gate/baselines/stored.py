@@ -41,14 +41,14 @@ class StoredRun(Baseline):
         """Return the case's output exactly as the run holds it."""
         return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
 
-    def read_ahead(self, case: Case) -> None:
+    def preload(self, case: Case) -> None:
         """Read the case's output now, and keep it until `forget`. A fault is left for the case to meet."""
         if case.key not in self._read:
             with suppress(Rejected):
                 self._read[case.key] = self.run.get(case.key)
 
     def forget(self, case: Case) -> None:
-        """Let go of what `read_ahead` kept."""
+        """Let go of what `preload` kept."""
         self._read.pop(case.key, None)
 
     @property

@@ -23,7 +23,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object
     options |= {name: type(options[name])() for name in _TURNED_OFF if name in options}
     options |= {"traceeval_against": "approved", "traceeval_scope": ["path:$"]}
     options |= {"setuponly": True, "continue_on_collection_errors": True}
-    config.pluginmanager.set_blocked("traceeval-ahead")
     config.pluginmanager.register(_Probe(json.loads(os.environ.pop(REQUEST))))
     return (yield)
 

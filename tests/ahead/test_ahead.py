@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from pytest_traceeval.ahead.pool import AheadPool as Pool
 from pytest_traceeval.gate.judge.experiments import Experiments
-from pytest_traceeval.subjects.ahead.pool import AheadPool as Pool
 
 NUMBER = 40
 # No case is sent before its call while another plugin has a part in that call.
@@ -53,8 +53,8 @@ def pytest_itemcollected(item):
 """
 LOG_WHAT_IS_SENT = """
 import os
-from pytest_traceeval.plugin.run import ahead
-from pytest_traceeval.subjects.ahead.pool import AheadPool as Pool
+from pytest_traceeval.ahead import hooks
+from pytest_traceeval.ahead.pool import AheadPool as Pool
 
 worker, send_many = os.environ.get("PYTEST_XDIST_WORKER"), Pool.send_many
 
@@ -65,7 +65,7 @@ def logged(pool, requests, repeat):
     return taken
 
 if worker:
-    ahead._QUICK_SECONDS, Pool.send_many = 60, logged
+    hooks._QUICK_SECONDS, Pool.send_many = 60, logged
 """
 
 
@@ -73,7 +73,7 @@ if worker:
 def sent(monkeypatch):
     """The keys that helpers were sent ahead."""
     # On a busy machine no call is quick.
-    monkeypatch.setattr("pytest_traceeval.plugin.run.ahead._QUICK_SECONDS", 60)
+    monkeypatch.setattr("pytest_traceeval.ahead.hooks._QUICK_SECONDS", 60)
     keys, send_many = [], Pool.send_many
 
     def watched(pool, requests, repeat):
@@ -285,6 +285,6 @@ def test_every_item_goes_through_each_phase_and_bears_no_start_up(project, sent)
 
 @pytest.mark.parametrize("repeat", [1, 2])
 def test_a_slow_subject_is_sent_ahead_only_if_it_is_called_once(project, sent, monkeypatch, repeat):
-    monkeypatch.setattr("pytest_traceeval.plugin.run.ahead._QUICK_SECONDS", 0)
+    monkeypatch.setattr("pytest_traceeval.ahead.hooks._QUICK_SECONDS", 0)
     numbered(project, "return x", repeat=repeat)
     assert (project.run().ret, "a/c39" in sent) == (0, repeat == 1)

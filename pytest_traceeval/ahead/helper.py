@@ -10,8 +10,8 @@ from _thread import allocate_lock
 from collections import deque
 from io import BufferedReader, BufferedWriter
 
-from ..python.helper import Helper
-from ..python.invocation import Invocation
+from ..subjects.python.helper import Helper
+from ..subjects.python.invocation import Invocation
 
 AHEAD = b"+"
 """Starts a request that was sent ahead."""

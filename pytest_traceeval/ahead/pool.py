@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, cast
 
-from ...values.canonical import compact
-from ..answer import Answer, Calls, Request
-from ..long_lived.connection import Connection
-from ..long_lived.pool import Pool
-from ..long_lived.to_helper import HelperConnection
-from ..process.child import Child, exchange
-from ..replies import from_helper
-from ..spec import Launch
+from ..subjects.answer import Answer, Calls, Request
+from ..subjects.long_lived.connection import Connection
+from ..subjects.long_lived.pool import Pool
+from ..subjects.long_lived.to_helper import HelperConnection
+from ..subjects.process.child import Child, exchange
+from ..subjects.replies import from_helper
+from ..subjects.spec import Launch
+from ..values.canonical import compact
 from .helper import AHEAD, END, GO, WAITING, AheadHelper
 
 

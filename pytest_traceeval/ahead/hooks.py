@@ -1,9 +1,9 @@
-"""Calling ahead: when a quick Python subject may be sent cases before their items run.
+"""When a quick Python subject may be sent cases before their items run.
 
 For a small case, going back and forth between pytest and five processes costs more than the calls do. Each
 process still gets the cases in their order, and each item still goes through every phase and judges its
 own answers. A case is never sent while another plugin could still act before its call.
-`subjects/ahead/` does the sending.
+`pool.py` does the sending.
 """
 
 import time
@@ -12,13 +12,13 @@ from itertools import islice, takewhile
 
 import pytest
 
-from ...gate.judge.called_case import repeat_of, request_of
-from ...gate.judge.runner import Runner
-from ...subjects.ahead.pool import AheadPool
-from ...subjects.long_lived.pool import Pool
-from ...subjects.process.system import system
-from ...suites.case import Case
-from ..collect.items import CaseFile, CaseFolder, CaseItem, SuiteFile
+from ..gate.judge.called_case import repeat_of, request_of
+from ..gate.judge.runner import Runner
+from ..plugin.collect.items import CaseFile, CaseFolder, CaseItem, SuiteFile
+from ..subjects.long_lived.pool import Pool
+from ..subjects.process.system import system
+from ..suites.case import Case
+from .pool import AheadPool
 
 _AFTER_SETUP = (
     "pytest_runtest_protocol",
@@ -186,7 +186,7 @@ def _read_stored(runner: Runner, cases: Sequence[Case]) -> None:
         return
     deadline = time.monotonic() + _READ_SECONDS
     for case in takewhile(lambda _: time.monotonic() < deadline, cases):
-        runner.opened.baselines.approved.read_ahead(case)
+        runner.opened.baselines.approved.preload(case)
         _ = case.input_hash
 
 
