@@ -26,6 +26,7 @@ from ..suites.suite import Suite
 from ..values.canonical import Json
 from .options import Options
 from .outputs import SessionVersions
+from .results import Result
 from .state import OpenSuite, open_store
 
 
@@ -179,6 +180,10 @@ class FixtureSuite(OpenSuite):
         opened = opened.knowing({key: seen.tags[test_of(key)] for key in keys}, lambda _: False)
         opened.versions = self.versions
         return opened
+
+    def counts_as_run(self, case: Case, result: Result) -> bool:
+        """Marks are how a test says that it cannot run. The git gate looks for those that are new."""
+        return True
 
     def stored_keys(self) -> set[str]:
         """Return every key that a baseline or the ledger holds."""

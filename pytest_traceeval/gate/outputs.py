@@ -12,6 +12,7 @@ from ..runs.git.tree import Tree
 from ..subjects.opening import open_subject
 from ..subjects.spec import Launch, SubjectSpec
 from ..subjects.surroundings import Surroundings
+from ..suites.check_keys import test_of
 from ..suites.settings.loading import read_suite
 from ..suites.suite import PytestSuite, Suite
 from ..versions.outputs import Outputs, SubjectOutputs, gets_paths
@@ -22,7 +23,7 @@ from .options import Options
 if TYPE_CHECKING:
     from ..versions.checkout import Checkout
     from ..versions.conftests import Start
-    from ..versions.sessions.running import SessionOutputs
+    from ..versions.sessions.running import Recording, SessionOutputs
 
 
 class Versions(ABC):
@@ -56,6 +57,14 @@ class Versions(ABC):
     @abstractmethod
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Return the outputs of a checkout as it is now. Raises Rejected or TraceevalError."""
+
+    @abstractmethod
+    def item_of(self, key: str) -> str:
+        """Return the name by which a `Recording` knows the pytest item that gives this key's output."""
+
+    @abstractmethod
+    def recording(self, items: set[str], folder: Path) -> "Recording":
+        """Return what asks a pytest session to run these items, of the suite as it lies in `folder`."""
 
 
 def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
@@ -128,6 +137,16 @@ class SubjectVersions(Versions):
         subject.build()
         return SubjectOutputs(subject)
 
+    def item_of(self, key: str) -> str:
+        """Each case is an item."""
+        return key
+
+    def recording(self, items: set[str], folder: Path) -> "Recording":
+        """Ask for only these cases."""
+        from ..versions.sessions.running import Recording
+
+        return Recording(items, 1, suite=str(folder))
+
     def _launch(self, name: str) -> Launch:
         return launch_of(self._suite, self._suite.subjects[name], self._options)
 
@@ -153,6 +172,16 @@ class SessionVersions(Versions):
     def in_checkout(self, checkout: "Checkout") -> Outputs:
         """Return the outputs of sessions in the checkout."""
         return self._open(lambda: checkout, today=self.today)
+
+    def item_of(self, key: str) -> str:
+        """Return the node id of the check's test."""
+        return test_of(key)
+
+    def recording(self, items: set[str], folder: Path) -> "Recording":
+        """Ask for the earlier tests too, on which these may depend."""
+        from ..versions.sessions.running import Recording
+
+        return Recording(items, 1, in_context=True)
 
     def under(self, folder: Path, arguments: tuple[str, ...], surroundings: Surroundings) -> Outputs:
         """Return the outputs of fresh sessions with this command line, in these surroundings."""

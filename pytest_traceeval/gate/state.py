@@ -7,6 +7,7 @@ from ..runs.git.base import Base
 from ..runs.real_files import Texts
 from ..runs.run import ProjectRun
 from ..runs.store import Store
+from ..suites.case import Case
 from ..suites.cases import Cases
 from ..suites.reading.catalog import Catalog
 from ..suites.suite import Suite
@@ -16,6 +17,7 @@ from .baselines.rules import Rules
 from .baselines.spans import span_run
 from .options import Options
 from .outputs import versions_of
+from .results import Result
 
 
 def open_store(
@@ -67,6 +69,12 @@ class OpenSuite:
     def with_all_cases(self) -> "OpenSuite":
         """Return the suite once it knows every case, which may take running its tests."""
         return self
+
+    def counts_as_run(self, case: Case, result: Result) -> bool:
+        """Whether a skipped or xfailed case was judged. A mark from a conftest.py could hide a change."""
+        if result.outcome == "skipped":
+            return bool(case.skip)
+        return case.xfail is not None or all(one.name != "unapproved-change" for one in result.findings)
 
     @property
     def is_chosen(self) -> bool:

@@ -15,7 +15,7 @@ from ..subjects.process.system import system
 from .checkout import Checkout
 from .files import NO_SOURCES, is_code
 from .folders import shared_build_folders, usual_paths
-from .pins import PINS, installed_in, package_of, patched_package, read_pins
+from .pins import changed_pins, installed_in, package_of, patched_package
 from .this_process import this_process
 from .watch import Seen, Watch
 
@@ -28,7 +28,7 @@ _TOOLCHAIN = re.compile(
 _RUNS_THE_PROJECT = re.compile(r"/(g?make|just|cargo|rustup|go|npm(-cli\.js)?|(yarn|pnpm)(\.c?js)?)$")
 """Programs that take what to run from the folder in which they start."""
 _TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
-_PACKAGE_CACHES = re.compile(r"^/(dev|proc|sys|/\.)/|/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
+_PACKAGE_CACHES = re.compile(r"/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
 _NOT_MADE_HERE = re.compile(r"/(node_modules/(?!\.(?!pnpm/))|site-packages/|_*version_*\.\w+$)")
 """Lent code that is not made from the project's sources. `node_modules/.prisma` and its like are."""
 _BUILD_HERE = (
@@ -186,9 +186,7 @@ class Evidence:
         old, today = self._old, self.today
         written = old.built["wrote"] | old.called["wrote"]
         for path in written:
-            if self._checkout.is_todays(Path(path)) and not (
-                _has(_TOOL_CACHES, path) or _has(_PACKAGE_CACHES, path)
-            ):
+            if self._checkout.is_todays(Path(path)) and not _is_cache(path):
                 raise Refusal(f"writes to {path}, in your working tree.", _OWN_PLACE)
         shared = set()
         if today:
@@ -204,7 +202,7 @@ class Evidence:
     def _is_shared(self, path: str) -> bool:
         """Whether a file lies where both sides would write it, and is not a package manager's own."""
         is_private = f"{os.sep}own-" in path or self._checkout.is_todays(Path(path))
-        return not (is_private or _has(_PACKAGE_CACHES, path) or _has(_TOOL_CACHES, path))
+        return not (is_private or path.startswith(disk.VIRTUAL_FOLDERS) or _is_cache(path))
 
     def _stands_for(self, path: str, top: Path) -> str | None:
         """Return the project's file that `path` is another form of, if the side at `top` has it otherwise."""
@@ -377,16 +375,7 @@ class Evidence:
     def _pins(self) -> dict[str, tuple[str, str, str]]:
         """For each package whose pin has changed: the file, and what it said then and says now."""
         checkout = self._checkout
-        sides: list[dict[str, dict[str, set[str]]]] = [defaultdict(dict), defaultdict(dict)]
-        for name in filter(PINS.search, checkout.changed):
-            for side, top in zip(sides, (checkout.top, checkout.working_tree), strict=True):
-                for package, entries in read_pins(_data(top / name) or b"").items():
-                    side[package][name] = entries
-        found = {}
-        for package, files in sides[0].items():
-            then, now = (" ".join(sorted(set().union(*side[package].values()))) for side in sides)
-            if then != now:
-                found[package] = (min(files), then, now)
+        found = changed_pins(checkout.top, checkout.working_tree, checkout.changed)
         return {one: (name, "", "") for name in checkout.changed if (one := patched_package(name))} | found
 
 
@@ -414,6 +403,10 @@ def _is_installed(program: str) -> bool:
         )
         return not (is_script or INTERPRETER.fullmatch(os.path.basename(program)))
     return False
+
+
+def _is_cache(path: str) -> bool:
+    return _has(_TOOL_CACHES, path) or _has(_PACKAGE_CACHES, path)
 
 
 def _has(pattern: re.Pattern[str], path: str) -> bool:

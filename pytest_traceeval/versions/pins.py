@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -37,6 +37,25 @@ def read_pins(data: bytes) -> dict[str, set[str]]:
     for package, entry in entries:
         pins[plain_name(package)].add(entry)
     return dict(pins)
+
+
+def changed_pins(then: Path, now: Path, names: Iterable[str]) -> dict[str, tuple[str, str, str]]:
+    """Return each package that the named files pin in `then`, and pin otherwise or not at all in `now`.
+
+    Each comes with its pin file, and what the two versions say of it.
+    """
+    sides: list[dict[str, dict[str, set[str]]]] = [defaultdict(dict), defaultdict(dict)]
+    for name in filter(PINS.search, names):
+        for side, top in zip(sides, (then, now), strict=True):
+            with suppress(OSError):
+                for package, entries in read_pins((top / name).read_bytes()).items():
+                    side[package][name] = entries
+    found = {}
+    for package, files in sides[0].items():
+        old, new = (" ".join(sorted(set().union(*side[package].values()))) for side in sides)
+        if old != new:
+            found[package] = (min(files), old, new)
+    return found
 
 
 def patched_package(name: str) -> str | None:

@@ -1,20 +1,25 @@
-"""Running the session again in a checkout of the base, to see what was skipped or xfailed there, and why."""
+"""Running the session again with the base's code, to see what that skips or xfails.
 
+It runs twice. A checkout has all of the base's files, but a test may skip there only because it lies
+elsewhere. The working tree is the right place, but there only the Python modules can be the base's.
+"""
+
+import json
 import os
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import TraceevalError
 from ...runs.git import commands as git
 from ...runs.git.base import Base
-from ...suites.check_keys import file_of, test_of
 from ...versions.checkout import Checkout, is_environment
+from ...versions.pins import changed_pins, plain_name
 from ...versions.sessions.running import Recording, record
 from ..options import Invocation
 from ..state import OpenSuite
-from .skip_causes import Causes
 
 _NOT_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GITHUB_STEP_SUMMARY")
 _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".git")
@@ -23,25 +28,90 @@ _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".git")
 def excused_alike(
     base: Base, opened: OpenSuite, reached: Mapping[str, bool], invocation: Invocation
 ) -> set[str]:
-    """Return the keys that the base excuses as today's session did, and for the same cause.
+    """Return the keys that the base excuses as today's session did, and for one reason in both places.
 
     `reached` says of each key whether today's test came to it. Raises TraceevalError if the base cannot run.
     """
-    of_tests = opened.suite.own_folder is None
-    items = {key: test_of(key) if of_tests else key for key in reached}
+    items = {key: opened.versions.item_of(key) for key in reached}
+    today = invocation.excuses.get(opened.suite.name, {})
+
+    def excuses(done: Recording) -> dict[str, tuple[str, str]]:
+        if not done.tags and done.errors:
+            raise TraceevalError(next(iter(done.errors.values())))
+        unjudged = (key for key in items if reached[key] or key not in done.checks)
+        return {key: done.excuses[items[key]] for key in unjudged if items[key] in done.excuses}
+
     try:
         with closing(Checkout(base.tree)) as checkout:
-            checkout.lend(_ignored(checkout))
-            done = _run(base, opened, items.values(), invocation, checkout)
-            causes, today = Causes(checkout), invocation.excuses.get(opened.suite.name, {})
-            return {
-                key
-                for key, item in items.items()
-                if (reached[key] or key not in done.checks)
-                and causes.are_same(done.excuses.get(item), today.get(item))
+            session = _BaseSession(base, opened, reached, invocation, checkout)
+            alike = {
+                key: (how, reason.replace(str(checkout.top), str(checkout.working_tree)))
+                for key, (how, reason) in excuses(session.in_checkout(items.values())).items()
+                if how in today.get(items[key], ())[:1] and not session.may_lack_package(reason)
             }
+            here = excuses(session.in_place(items[key] for key in alike)) if alike else {}
+            return {key for key, excuse in alike.items() if here.get(key) == excuse}
     except OSError as error:
         raise TraceevalError(str(error)) from None
+
+
+class _BaseSession:
+    """Today's command line, environment and ignored files, with the base's code."""
+
+    def __init__(
+        self, base: Base, opened: OpenSuite, keys: Collection[str], given: Invocation, checkout: Checkout
+    ) -> None:
+        self._base, self._opened, self._given, self._checkout = base, opened, given, checkout
+        self._env = {name: text for name, text in given.variables.items() if name not in _NOT_INHERITED}
+        self._today = self._then = today = opened.suite.project.rootdir.resolve()
+        files = {opened.cases.find(key).file.resolve() for key in keys}
+        if not any(path.is_relative_to(today) and base.tree.has(path) for path in files):
+            # The project may have moved, and its store with it.
+            moved = Path(os.path.normpath(base.store / os.path.relpath(today, opened.store.folder.resolve())))
+            self._then = moved if checkout.owns(moved) else today
+        self._pins = changed_pins(checkout.top, checkout.working_tree, checkout.changed)
+
+    def in_checkout(self, items: Iterable[str]) -> Recording:
+        """Run these items in the checkout."""
+        checkout, given = self._checkout, self._given
+        asked = self._opened.versions.recording(set(items), checkout.moved(self._base.folder))
+        if not checkout.owns(self._then) or not (rootdir := checkout.moved(self._then)).is_dir():
+            return asked
+        checkout.lend(_ignored(checkout))
+        folder = checkout.moved(self._then / os.path.relpath(given.folder.resolve(), self._today))
+        if not (folder.is_relative_to(checkout.top) and folder.is_dir()):
+            folder = rootdir
+        # An editable install would lead the base's tests to today's modules. All else is as it is today,
+        # since a test may skip for want of something in the home folder.
+        own = checkout.variables(given.variables)
+        env = {name: checkout.moved_in(text) for name, text in self._env.items()}
+        env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")}
+        words = [
+            str(checkout.moved(Path(word))) if os.path.isabs(word) else checkout.moved_in(word)
+            for word in given.arguments
+        ]
+        return record(asked, sys.executable, folder, env, [*words, f"--rootdir={rootdir}"])
+
+    def in_place(self, items: Iterable[str]) -> Recording:
+        """Run only these items in the working tree, under the `InPlace` of `versions/startup/`."""
+        checkout, given = self._checkout, self._given
+        changed = [name for name in checkout.changed if name.endswith(".py")]
+        sources = {str(checkout.working_tree / name): "" for name in changed}
+        for name in checkout.committed.intersection(changed):
+            sources[str(path := checkout.working_tree / name)] = old = str(checkout.top / name)
+            if path.is_relative_to(self._then):
+                sources[str(self._today / path.relative_to(self._then))] = old
+        file = checkout.home / "in-place.json"
+        file.write_text(json.dumps([str(checkout.working_tree), str(checkout.top), sources]), "ascii")
+        asked = self._opened.versions.recording(set(items), self._opened.suite.folder)
+        # To rewrite a module's asserts, pytest would read today's file itself.
+        words = [*given.arguments, "--assert=plain"]
+        env = self._env | {"TRACEEVAL_IN_PLACE": str(file)}
+        return record(replace(asked, in_context=False), sys.executable, given.folder, env, words)
+
+    def may_lack_package(self, reason: str) -> bool:
+        """The base ran with today's packages, so it may have skipped for want of one that it had pinned."""
+        return any(not now or name in plain_name(reason) for name, (_, _, now) in self._pins.items())
 
 
 def _ignored(checkout: Checkout) -> Iterator[str]:
@@ -55,36 +125,3 @@ def _ignored(checkout: Checkout) -> Iterator[str]:
             waiting += inside
         else:
             yield path.relative_to(top).as_posix()
-
-
-def _run(
-    base: Base, opened: OpenSuite, items: Collection[str], invocation: Invocation, checkout: Checkout
-) -> Recording:
-    today, of_tests = opened.suite.project.rootdir.resolve(), opened.suite.own_folder is None
-    paths = [today / file for file in sorted(set(map(file_of, items)))] if of_tests else [base.folder]
-    rootdir = today
-    if not any(base.tree.has(path) and path.is_relative_to(today) for path in paths):
-        # The project has moved, and its store with it.
-        rootdir = Path(os.path.normpath(base.store / os.path.relpath(today, opened.store.folder.resolve())))
-        paths = [rootdir / path.relative_to(today) for path in paths] if of_tests else paths
-    asked = Recording(
-        set(items), 1, in_context=of_tests, suite="" if of_tests else str(checkout.moved(base.folder))
-    )
-    if not any(map(base.tree.has, paths)) or not checkout.owns(rootdir):
-        return asked
-    folder = checkout.moved(rootdir / os.path.relpath(invocation.folder.resolve(), today))
-    if not (folder.is_relative_to(checkout.top) and folder.is_dir()):
-        folder = checkout.moved(rootdir)
-    # An editable install would lead the base's tests to today's modules. All else is as it is today, since a
-    # test may skip for want of something in the home folder.
-    given, own = invocation.variables, checkout.variables(invocation.variables)
-    env = {name: checkout.moved_in(text) for name, text in given.items() if name not in _NOT_INHERITED}
-    env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")}
-    words = [
-        str(checkout.moved(Path(word))) if os.path.isabs(word) else checkout.moved_in(word)
-        for word in invocation.arguments
-    ]
-    done = record(asked, sys.executable, folder, env, [*words, f"--rootdir={checkout.moved(rootdir)}"])
-    if not done.tags and done.errors:
-        raise TraceevalError(next(iter(done.errors.values())))
-    return done

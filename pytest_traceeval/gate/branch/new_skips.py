@@ -63,15 +63,11 @@ def _reports(
 
 def _hides_a_check(opened: OpenSuite, against: GitBase, result: Result) -> bool:
     """Whether pytest excused a case that has a stored output or an expectation at the base."""
-    of_tests = opened.suite.own_folder is None
-    # A case file's own skip is judged with its fields, and any other skip of it is counted as not run.
-    if result.outcome not in (("skipped", "xfailed") if of_tests else ("xfailed",)):
+    case = case_of(opened, result.key) if result.outcome in ("skipped", "xfailed") else None
+    if case is None or not opened.counts_as_run(case, result):
         return False
-    case = case_of(opened, result.key)
-    if case is None or (case.xfail and is_excused(result.findings, case.xfail)):
-        return False
-    # A case file's changed output under a mark is counted as not run too, which no approval lifts.
-    if not (of_tests or case.xfail) and any(one.name == "unapproved-change" for one in result.findings):
+    # A case's own skip or xfail is judged with its fields.
+    if case.skip or (case.xfail and is_excused(result.findings, case.xfail)):
         return False
     return bool(against.find(case) or (case.expectation and against.settings.had(case)))
 

@@ -24,12 +24,8 @@ def unrun_cases(
     """Report the cases of a suite of files that were asked for and not judged."""
 
     def is_judged(result: Result) -> bool:
-        """A skip or xfail that a conftest.py adds could hide a change. The case's own is a result."""
-        if result.outcome not in ("skipped", "xfailed") or (case := case_of(opened, result.key)) is None:
-            return True
-        if result.outcome == "skipped":
-            return bool(case.skip)
-        return case.xfail is not None or all(f.name != "unapproved-change" for f in result.findings)
+        case = case_of(opened, result.key) if result.outcome in ("skipped", "xfailed") else None
+        return case is None or opened.counts_as_run(case, result)
 
     return check_unrun(opened, _wanted_cases(opened, asked, collected), _judged(opened, results, is_judged))
 

@@ -141,6 +141,40 @@ class Redirect:
         return self._known[path]
 
 
+class InPlace:
+    """Runs a commit's modules as if they lay in the working tree, to which they may not write."""
+
+    def __init__(self, checkout: str, copy: str, sources: dict[str, str]) -> None:
+        """`sources` has the copy's file for each path whose module differs, or "" where the module is new."""
+        self._sources, self._witness = sources, Witness(checkout, copy)
+        self._deleted = {path for path, source in sources.items() if source and not os.path.exists(path)}
+
+    def start(self) -> None:
+        """Take over the loading of those modules. A new one is empty, since pytest finds it on disk."""
+        usual = SourceFileLoader.get_code
+
+        def get_code(loader: SourceFileLoader, name: str) -> Any:
+            if (source := self._sources.get(os.path.realpath(loader.path))) is None:
+                return usual(loader, name)
+            return loader.source_to_code(loader.get_data(source) if source else b"", loader.path)
+
+        SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+        sys.meta_path.insert(0, self)
+        sys.addaudithook(self._notice)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Find a module that the working tree no longer has."""
+        folders = (os.path.realpath(one) for one in path or sys.path if isinstance(one, str))
+        stems = (os.path.join(one, name.rpartition(".")[2]) for one in folders if self._deleted)
+        files = (stem + end for stem in stems for end in (f"{os.sep}__init__.py", ".py"))
+        return next((spec_from_file_location(name, file) for file in files if file in self._deleted), None)
+
+    def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        # A project may open its log as it is imported, and appending loses nothing.
+        if not (event == "open" and arguments[2] & (os.O_APPEND | os.O_TRUNC) == os.O_APPEND):
+            self._witness.notice(event, arguments)
+
+
 class Witness:
     """An audit hook that notes the files that this Python uses, and keeps it from writing to some."""
 
@@ -270,6 +304,9 @@ def _start() -> None:
     places = json.loads(os.environ.get("TRACEEVAL_COPY", "{}"))
     if places:
         sys.meta_path.insert(0, Redirect(**places))
+    # A program that it starts may be a build, which must not leave old code in the working tree.
+    if in_place := os.environ.pop("TRACEEVAL_IN_PLACE", ""):
+        InPlace(*json.loads(_read("", in_place))).start()
     if _LOG and hasattr(sys, "addaudithook"):
         _note("python", sys.executable)
         sys.addaudithook(Witness(places.get("checkout", ""), places.get("copy", "")).notice)

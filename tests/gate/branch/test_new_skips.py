@@ -158,6 +158,41 @@ def test_a_skip_is_new_if_the_base_skips_only_for_another_cause(approved, repo, 
     assert approved.run(GATE).of_suites == [WEAKENED]
 
 
+@pytest.mark.slow(sample=1)
+@pytest.mark.parametrize("condition", ["True", "str(pathlib.Path(__file__).parents[1]).encode().hex() != {}"])
+def test_a_skip_is_old_only_if_a_module_that_the_branch_deleted_would_skip_in_place(
+    approved, repo, condition
+):
+    here = repr(str(repo.path).encode().hex())
+    approved.write("kit/__init__.py", f"import pathlib\nOFF = {condition.format(here)}")
+    write_test(approved, 1, "import kit\n@pytest.mark.skipif(kit.OFF, reason='a')")
+    repo.land().git("rm", "-r", "kit")
+    write_test(approved, 22, "@pytest.mark.skipif(True, reason='a')")
+    assert approved.run(GATE).of_suites == ([] if condition == "True" else [WEAKENED])
+
+
+@pytest.mark.slow
+def test_a_skip_is_new_if_the_base_skips_for_its_place_and_today_for_a_lost_file(approved, repo):
+    marks = f"""import os
+@pytest.mark.skipif(not os.path.exists('data'), reason='no data')
+@pytest.mark.skipif(os.getcwd().encode().hex() != {str(repo.path).encode().hex()!r}, reason='elsewhere')"""
+    write_test(approved, 1, marks)
+    approved.write("data", "")
+    repo.land().git("rm", "data")
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow(sample=1)
+@pytest.mark.parametrize(("mode", "found"), [("w", [WEAKENED]), ("a", [])])
+def test_the_bases_code_cannot_overwrite_a_file_in_the_working_tree(approved, repo, mode, found):
+    write_test(approved, 1, f"open('notes', {mode!r}).close()\n@pytest.mark.skip")
+    repo.land()
+    write_test(approved, 1, "@pytest.mark.skip")
+    approved.write("notes", "mine")
+    assert approved.run(GATE).of_suites == found
+    assert (approved.path / "notes").read_text("utf-8").strip() == "mine"
+
+
 def test_a_skip_is_new_if_another_test_file_kept_the_base_from_it(approved, repo):
     write_test(approved, 1, "import state", "state.READY or pytest.skip('not ready')")
     approved.write("state.py", "READY = False")
