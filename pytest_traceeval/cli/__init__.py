@@ -1,16 +1,16 @@
 """The `traceeval` command: what is not a test run."""
 
 import argparse
+import ast
 import io
 import os
-import pkgutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib import import_module, metadata
+from pathlib import Path
 
 from ..errors import TraceevalError
 from ..values.text.one_line import printable
-from . import commands
 from .interrupts import no_interrupt_lost
 
 # pytest's exit codes.
@@ -23,18 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that is not UTF-8 gets escapes for users' text, and not a crash.
         sys.stdout.reconfigure(errors="backslashreplace")
-    parser = argparse.ArgumentParser(prog="traceeval", description="To run the gate itself, use pytest.")
-    parser.add_argument("--version", action="version", version=metadata.version("pytest-traceeval"))
-    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = import_module(f"{commands.__name__}.{found.name}")
-        text = module.__doc__ or ""
-        command = choices.add_parser(found.name, help=text.partition("\n")[0], description=text)
-        module.add_arguments(command)
-        command.set_defaults(run_command=module.run)
     try:
-        args = _parsed(parser, list(sys.argv[1:] if argv is None else argv), choices.choices)
         with no_interrupt_lost():
+            args = _parsed(list(sys.argv[1:] if argv is None else argv))
             return int(args.run_command(args))
     except SystemExit as stop:
         return USAGE_ERROR if stop.code else 0
@@ -49,13 +40,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _parsed(
-    parser: argparse.ArgumentParser, words: list[str], by_name: Mapping[str, argparse.ArgumentParser]
-) -> argparse.Namespace:
-    """For a command that has `pytest_arguments`, those are the words after `--`."""
-    command = by_name.get(words[0]) if "--" in words else None
-    if not command or command.get_default("pytest_arguments") is None:
-        return parser.parse_args(words)
-    args = parser.parse_args(words[: words.index("--")])
-    args.pytest_arguments = words[words.index("--") + 1 :]
-    return args
+def _parsed(words: list[str]) -> argparse.Namespace:
+    """Parse the command line. Only the command that it names is imported, so that each starts quickly."""
+    parser = argparse.ArgumentParser(prog="traceeval", description="To run the gate itself, use pytest.")
+    parser.add_argument("--version", action="version", version=metadata.version("pytest-traceeval"))
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for file in sorted(Path(__file__).with_name("commands").glob("[a-z]*.py")):
+        text = ast.get_docstring(ast.parse(file.read_bytes())) or ""
+        choices.add_parser(file.stem, help=text.partition("\n")[0], description=text)
+    name = next((word for word in words if not word.startswith("-")), "")
+    if command := choices.choices.get(name):
+        module = import_module(f"{__name__}.commands.{name}")
+        module.add_arguments(command)
+        command.set_defaults(run_command=module.run)
+        if "--" in words and command.get_default("pytest_arguments") is not None:
+            command.set_defaults(pytest_arguments=words[words.index("--") + 1 :])
+            words = words[: words.index("--")]
+    return parser.parse_args(words)

@@ -5,15 +5,15 @@ import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import TraceevalError, suggest
 from ..runs.names import SUITE_FILE, TESTS_SUITE
+from ..suites.project import Project
 from ..suites.settings.ini import options_in, pythonpath_of
-
-if TYPE_CHECKING:
-    from ..suites.project import Project
-    from ..suites.suite import Suite
+from ..suites.settings.loading import read_suite, read_tests_suite
+from ..suites.suite import Suite
+from ..values.reading import read_text
 
 
 def add_rootdir(parser: argparse.ArgumentParser) -> None:
@@ -23,10 +23,8 @@ def add_rootdir(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Project":
+def find_project(rootdir: Path | None = None, start: Path | None = None) -> Project:
     """Return the project as pytest would find it from `start`, or from the working folder."""
-    from ..suites.project import Project
-
     found, ini = configuration(Path(os.path.abspath(start or rootdir or ".")))
     root = Path(os.path.abspath(rootdir)) if rootdir else found
     snapshots = Path(os.path.normpath(root / ini.get("traceeval_snapshots", "snapshots")))
@@ -35,10 +33,8 @@ def find_project(rootdir: Path | None = None, start: Path | None = None) -> "Pro
     return Project(root, snapshots, tuple(found / entry for entry in pythonpath_of(ini)), cache)
 
 
-def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
+def find_suite(given: str, rootdir: Path | None = None) -> Suite:
     """The suite with this folder, settings file or name."""
-    from ..suites.settings.loading import read_suite, read_tests_suite
-
     path = Path(os.path.abspath(given))
     settings = path if path.name == SUITE_FILE else path / SUITE_FILE
     if os.path.isfile(settings):
@@ -60,15 +56,13 @@ def find_suite(given: str, rootdir: Path | None = None) -> "Suite":
     return read_suite(chosen[0], project)
 
 
-def all_suites(rootdir: Path | None = None) -> list["Suite"]:
+def all_suites(rootdir: Path | None = None) -> list[Suite]:
     """Return every suite of case files in the project."""
-    from ..suites.settings.loading import read_suite
-
     project = find_project(rootdir)
     return [read_suite(path, project) for path in settings_files(project)]
 
 
-def settings_files(project: "Project") -> Iterator[Path]:
+def settings_files(project: Project) -> Iterator[Path]:
     """Give the `traceeval.toml` of each suite in the project."""
     for folder, below, files in os.walk(project.rootdir):
         if "pyvenv.cfg" in files or Path(folder) == project.snapshots:
@@ -80,8 +74,6 @@ def settings_files(project: "Project") -> Iterator[Path]:
 
 
 def _name(settings: Path) -> str:
-    from ..values.reading import read_text
-
     try:
         return str(tomllib.loads(read_text(settings)).get("name", settings.parent.name))
     except ValueError:

@@ -1,19 +1,29 @@
-"""What the commands that search share: a time limit, progress and printing."""
+"""What the commands share: printing, writing a report, progress and a time limit."""
 
 import argparse
 import math
 import sys
 import time
 from collections.abc import Iterable
+from pathlib import Path
 
+from ..errors import TraceevalError
 from ..values.text.one_line import printable
+from ..whole_files import write_report
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """Print lines of users' text, with escapes for what the terminal cannot show."""
-    encoding = sys.stdout.encoding or "utf-8"
+    """Print lines of users' text, with escapes for control characters."""
     for line in lines:
-        print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+        print(printable(line))
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write a report. Raises TraceevalError if that fails, or would cost the user a file."""
+    try:
+        write_report(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+    except OSError as error:
+        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
 
 
 class Progress:

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from ..findings import has_leak
-from ..report.html.page import Card
+from ..report.html.page import Card, Standing
 from ..report.session import Session
 from ..values.text.one_line import command_line, count, printable
 
@@ -15,7 +14,7 @@ _NOTHING_COLLECTED = 5
 _LISTED = 10
 
 
-def heading(session: Session) -> tuple[Literal["passes", "fails", "unproven"], str, str]:
+def heading(session: Session) -> tuple[Standing, str, str]:
     """Return the session's standing, its verdict in a word or two, and its counts."""
     outcomes = Counter[str](row.result.outcome for row in session.rows)
     told = ", ".join(f"{outcomes[name]:,} {name}" for name in _OUTCOMES if outcomes[name])

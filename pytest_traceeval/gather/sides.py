@@ -40,16 +40,6 @@ def stored_source(name: str, stored: Stored, suite: Suite, case: Case | None) ->
     return ShownOutput(name, stored.output, case, stored)
 
 
-def sources_of(
-    suite: Suite, case: Case | None, before: tuple[str, Stored | None], after: tuple[str, Stored | None]
-) -> list[ShownOutput]:
-    """Return two named outputs as they are compared, less any that is absent or holds a failure."""
-    (_, old), (_, new) = before, after
-    if old and new:
-        before, after = (before[0], old.facing(new)), (after[0], new.facing(old))
-    return [stored_source(name, one, suite, case) for name, one in (before, after) if one and not one.failure]
-
-
 def place_of(suite: Suite, case: Case | None) -> str:
     """Return the file and line of a case."""
     return f"{suite.project.show(case.file)}:{case.line}" if case else ""

@@ -11,9 +11,8 @@ from ..gate.results import Result
 from ..values.text.one_line import count
 from .commands import case_name, scope_flags
 from .groups import Group, group_results
-from .run_diff import RunDiff
 from .session import Session
-from .terminal import failure, finding_lines, gravest_first, heading, inert, shared_out, short
+from .terminal import failure, gravest_first, heading, inert, shared_out, short
 
 Line: TypeAlias = tuple[str, str | None]
 """Text, and its colour or weight."""
@@ -64,19 +63,6 @@ def approved_lines(session: Session) -> Iterator[Line]:
     ]
     changed = [result for result in taken if any(finding.traits.approvable for finding in result.findings)]
     return group_lines(changed, _ROOM // 2 if session.fails else _ROOM)
-
-
-def run_diff_lines(runs: RunDiff, verbosity: int) -> Iterator[str]:
-    """Yields how two runs differ: case by case, or where many differ, by their groups."""
-    differing = [pair for pair in runs.pairs if pair.differs]
-    if verbosity or len(differing) <= MANY:
-        for pair in runs.pairs:
-            for finding in pair.findings:
-                yield from finding_lines(finding, f"{runs.suite}/{pair.key}", verbosity)
-    else:
-        results = [Result(runs.suite, pair.key, "failed", tuple(pair.findings)) for pair in differing]
-        yield from (line for line, _ in group_lines(results, 2 * _ROOM))
-        yield "-v shows every case."
 
 
 def group_lines(results: Sequence[Result], room: int, *, examples: bool = True) -> Iterator[Line]:

@@ -82,12 +82,6 @@ def member_of(result: Result) -> Member:
     return Member(result.suite, result.key, findings, says, result.stored if is_whole else None)
 
 
-def group_findings(cases: Iterable[tuple[str, str, Sequence[Finding]]]) -> list[Group]:
-    """Groups each (suite, key, findings) that has a failing finding."""
-    members = (Member(suite, key, [f for f in findings if f.fails]) for suite, key, findings in cases)
-    return group(member for member in members if member.findings)
-
-
 def group(members: Iterable[Member]) -> list[Group]:
     """Puts each member in exactly one group. Leaks come first, and then the rarest."""
     sorts: dict[tuple[str, str, tuple[str, ...]], dict[str, list[Edit]]] = defaultdict(dict)

@@ -6,6 +6,9 @@ candidate's name and policy. Any later edit of them is declaration-changed until
 
 import argparse
 
+from ...gate.declaration.terms import candidate, declare
+from ...gate.options import Options
+from ...gate.state import OpenSuite
 from ...values.text.one_line import command_line, count, printable
 from ..project import add_rootdir, find_suite
 
@@ -18,10 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Declare the suite, say what comes next, and return the exit code."""
-    from ...gate.declaration.terms import candidate, declare
-    from ...gate.options import Options
-    from ...gate.state import OpenSuite
-
     opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
     declared = declare(opened)
     suite, name = opened.suite, candidate(opened)

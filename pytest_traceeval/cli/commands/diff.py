@@ -5,12 +5,22 @@ same, and 1 if they differ.
 """
 
 import argparse
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...errors import TraceevalError
+from ...gate.options import Options
+from ...gate.results import Result
+from ...gate.state import OpenSuite
+from ...gather.of_runs import compare_runs, page_of_runs, tally
+from ...gather.pairs import Pair
+from ...report.grouped import MANY, group_lines
+from ...report.html import render
+from ...report.terminal import finding_lines
 from ...values.text.one_line import printable
-from ...whole_files import write_report
 from ..project import add_rootdir, find_suite
+from ..searching import write
+
+_ROOM = 120
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,26 +37,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit code."""
-    from ...gate.options import Options
-    from ...gate.state import OpenSuite
-    from ...gather import page_of_runs
-    from ...report.grouped import run_diff_lines
-    from ...report.html import render
-    from ..comparing import compare_runs
-
     opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
-    comparison = compare_runs(opened, args.before, args.after)
+    pairs = compare_runs(opened, args.before, args.after)
     if args.html:
-        _write(args.html, render(page_of_runs(comparison, opened)))
+        write(args.html, render(page_of_runs(opened, pairs)))
     else:
-        for line in run_diff_lines(comparison, 2 * args.verbose):
+        for line in _lines(pairs, 2 * args.verbose):
             print(line)
-    print(printable(f"{opened.suite.name}, {args.before} -> {args.after}. {comparison.tally}"))
-    return int(comparison.differs)
+    print(printable(f"{opened.suite.name}, {args.before} -> {args.after}. {tally(pairs)}"))
+    return int(any(pair.differs for pair in pairs))
 
 
-def _write(path: Path, page: str) -> None:
-    try:
-        write_report(path, page.encode())
-    except OSError as error:
-        raise TraceevalError(f"The page {path} cannot be written: {error.strerror}.") from None
+def _lines(pairs: Sequence[Pair], verbosity: int) -> Iterator[str]:
+    """Yields how the runs differ: case by case, or where many differ, by their groups."""
+    differing = [Result(pair.suite.name, pair.key, "failed", pair.findings) for pair in pairs if pair.differs]
+    if verbosity or len(differing) <= MANY:
+        for pair in pairs:
+            for finding in pair.findings:
+                yield from finding_lines(finding, f"{pair.suite.name}/{pair.key}", verbosity)
+    else:
+        yield from (line for line, _ in group_lines(differing, _ROOM))
+        yield "-v shows every case."

@@ -8,17 +8,24 @@ where it has one, gives the defaults.
 import argparse
 import random
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
+from ...explore.exploration import closed, explore, other_name, other_version
+from ...explore.report import cautions, command, finding_of, input_lines, summary
+from ...explore.saving import save
+from ...explore.search.examiner import Examiner
+from ...explore.search.generate import Budget
+from ...explore.search.state import SearchState
+from ...explore.shrink.from_case import find_case, reduce_case
+from ...gate.judge.runner import Runner
+from ...gate.options import Options
+from ...gate.state import OpenSuite
+from ...report.terminal import finding_lines
+from ...suites.suite import Suite
+from ...values.canonical import compact
 from ...values.text.one_line import count
 from ..project import add_rootdir, find_suite
 from ..searching import Progress, print_lines, seconds
-
-if TYPE_CHECKING:
-    from ...explore.search.generate import Budget
-    from ...explore.search.state import SearchState
-    from ...suites.suite import Suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,15 +54,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Explore the suite, print the finds, and return 1 if there is any."""
-    from ...explore.exploration import closed, other_name, other_version
-    from ...explore.saving import save
-    from ...explore.search.examiner import Examiner
-    from ...explore.search.state import SearchState
-    from ...explore.shrink.from_case import find_case
-    from ...gate.judge.runner import Runner
-    from ...gate.options import Options
-    from ...gate.state import OpenSuite
-
     if args.key is not None and (args.seed is not None or args.examples):
         raise TraceevalError("--from generates nothing, so it takes neither --seed nor --examples.")
     runner = Runner(OpenSuite(find_suite(args.suite, args.rootdir), Options(subject=args.subject)))
@@ -76,10 +74,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if state.finds else 0
 
 
-def _search(state: "SearchState", args: argparse.Namespace) -> list[str]:
-    from ...explore.exploration import explore
-    from ...explore.report import cautions, command, summary
-
+def _search(state: SearchState, args: argparse.Namespace) -> list[str]:
     budget = _budget(state.examiner.suite, args)
     source = explore(state, budget)
     lines = [*summary(state, source, budget.seed), *(f"  Note: {caution}." for caution in cautions(state))]
@@ -90,10 +85,7 @@ def _search(state: "SearchState", args: argparse.Namespace) -> list[str]:
     return lines
 
 
-def _reduce(state: "SearchState", args: argparse.Namespace) -> list[str]:
-    from ...explore.shrink.from_case import find_case, reduce_case
-    from ...values.canonical import compact
-
+def _reduce(state: SearchState, args: argparse.Namespace) -> list[str]:
     case = find_case(state.examiner.runner, args.key)
     reduce_case(state, case, args.seconds)
     size = count(len(compact(case.input)), "character")
@@ -104,9 +96,7 @@ def _reduce(state: "SearchState", args: argparse.Namespace) -> list[str]:
     return lines if args.save else [*lines, "To keep each find as a case, add --save."]
 
 
-def _budget(suite: "Suite", args: argparse.Namespace) -> "Budget":
-    from ...explore.search.generate import Budget
-
+def _budget(suite: Suite, args: argparse.Namespace) -> Budget:
     table = suite.explore
     seed = args.seed if args.seed is not None else table.seed if table else random.randrange(10**6)
     if table and not (args.examples or args.seconds):
@@ -114,10 +104,7 @@ def _budget(suite: "Suite", args: argparse.Namespace) -> "Budget":
     return Budget(seed, args.examples, args.seconds)
 
 
-def _find_lines(state: "SearchState", verbosity: int) -> Iterable[str]:
-    from ...explore.report import finding_of, input_lines
-    from ...report.terminal import finding_lines
-
+def _find_lines(state: SearchState, verbosity: int) -> Iterable[str]:
     for find in state.finds:
         yield from finding_lines(finding_of(find), state.examiner.suite.name, verbosity)
         yield from (f"  {line}" for line in input_lines(find))

@@ -13,6 +13,9 @@ from ...errors import TraceevalError
 from ...subjects.process.shell import shell
 from ...values.text.one_line import printable
 from ..project import configuration, find_project, settings_files
+from ..starter.inputs import find_inputs, with_pattern
+from ..starter.subjects import command_subject, python_subject
+from ..starter.suite import FIRST_CASES, suite_files
 
 _WORKFLOW = ".github/workflows/traceeval.yml"
 
@@ -37,10 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Write the files, and print the next step."""
-    from ..starter.inputs import find_inputs, with_pattern
-    from ..starter.subjects import command_subject, python_subject
-    from ..starter.suite import FIRST_CASES, suite_files
-
     if args.golden is not None and not args.files:
         raise TraceevalError("--golden needs --files, to say which inputs the golden files belong to")
     if args.pattern is not None and (args.golden or not args.files or not (args.python or args.command)):

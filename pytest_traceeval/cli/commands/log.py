@@ -5,6 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...errors import TraceevalError
+from ...findings import Rejected
+from ...report.terminal import inert
+from ...runs.ledger import FOLDER, Ledger, describe_weakening
+from ...suites.globs import matches
 from ...values.text.one_line import count
 from ..project import add_rootdir, find_project
 
@@ -21,11 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the entries that the arguments ask for, and return the exit code."""
-    from ...findings import Rejected
-    from ...report.terminal import inert
-    from ...runs.ledger import FOLDER, Ledger
-    from ...suites.globs import matches
-
     project = find_project(args.rootdir)
     found = []
     for store in sorted(folder.parent for folder in project.snapshots.glob(f"*/{FOLDER}")):
@@ -76,8 +75,6 @@ def _lines(
 
 
 def _change(change: Mapping[str, Any]) -> str:
-    from ...runs.ledger import describe_weakening
-
     key = change["case"]
     if "hides" in change:
         return describe_weakening(change)

@@ -7,14 +7,14 @@ import argparse
 import json
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
+from ...layout.drawing.metrics import Drawing, measure, place_of, read_drawing
+from ...layout.graph.malformed import Malformed
+from ...layout.table import parse_table
 from ...values.canonical import Json
+from ...values.reading import Unreadable, read_json
 from ...values.text.one_line import printable
-
-if TYPE_CHECKING:
-    from ...layout.drawing.metrics import Drawing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Measure each file, and return the exit code."""
-    from ...layout.drawing.metrics import read_drawing
-    from ...layout.graph.malformed import Malformed
-    from ...layout.table import parse_table
-    from ...values.reading import Unreadable, read_json
-
     if not (math.isfinite(args.tolerance) and 0 <= args.tolerance <= 1e6):
         raise TraceevalError(f"--tolerance is {args.tolerance}; give a number from 0 to 1e6.")
     tolerance = parse_table({"tolerance": args.tolerance})["tolerance"]
@@ -62,16 +57,12 @@ def _graph_in(document: Json) -> Json:
     return document["output"] if stored else document
 
 
-def _as_json(drawing: "Drawing") -> Json:
-    from ...layout.drawing.metrics import measure, place_of
-
+def _as_json(drawing: Drawing) -> Json:
     violations = [{"name": found.finding, **place_of(found)} for found in drawing.violations]
     return {name: metric.value for name, metric in measure(drawing).items()} | {"violations": violations}
 
 
-def _as_lines(drawing: "Drawing") -> list[str]:
-    from ...layout.drawing.metrics import measure
-
+def _as_lines(drawing: Drawing) -> list[str]:
     figures = {name: f"{metric.value:,.2f}".removesuffix(".00") for name, metric in measure(drawing).items()}
     width = max(map(len, figures.values()))
     return [

@@ -9,8 +9,11 @@ from collections import Counter
 from pathlib import Path
 
 from ...errors import TraceevalError
+from ...report.json_report import dump
+from ...report.merging import Incomplete, merge
+from ...values.reading import Unreadable, parse, read_text
 from ...values.text.one_line import printable
-from ...whole_files import write_report
+from ..searching import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Merge the reports, and return the exit code."""
-    from ...report.json_report import dump
-    from ...report.merging import Incomplete, merge
-    from ...values.reading import Unreadable, parse, read_text
-
     reports = {}
     for path in args.reports:
         try:
@@ -38,10 +37,7 @@ def run(args: argparse.Namespace) -> int:
         print(printable(f"traceeval: {error} Nothing was merged."), file=sys.stderr)
         return 1
     if args.output:
-        try:
-            write_report(args.output, dump(merged).encode("ascii"))
-        except OSError as error:
-            raise TraceevalError(f"{args.output} cannot be written: {error.strerror}") from None
+        write(args.output, dump(merged))
     else:
         sys.stdout.write(dump(merged))
     outcomes = Counter(case["outcome"] for case in merged["cases"])

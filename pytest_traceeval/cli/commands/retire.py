@@ -10,6 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import TraceevalError
+from ...gate.approve.retire import once_existed, retire_run, retire_suite
+from ...gate.state import open_store
+from ...runs.names import SUITE_FILE, check_run_name, check_suite_name
+from ...runs.store import Store
 from ...values.text.one_line import printable
 from ..project import add_rootdir, find_project, find_suite
 
@@ -25,10 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Retire what the arguments name, and return the exit code."""
-    from ...gate.approve.retire import retire_run, retire_suite
-    from ...gate.state import open_store
-    from ...runs.names import check_run_name
-
     if not (reason := args.reason.strip()):
         raise TraceevalError("--reason must say why.")
     if os.environ.get("CI") and not args.allow_ci:
@@ -60,10 +60,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _retire_deleted(given: str, rootdir: Path | None, reason: str) -> str | None:
     """Retire a suite whose settings are gone. None if there never was such a suite, or it is still there."""
-    from ...gate.approve.retire import once_existed, retire_suite
-    from ...runs.names import SUITE_FILE, check_suite_name
-    from ...runs.store import Store
-
     project = find_project(rootdir)
     names = project.stores.get(project.show(Path(os.path.abspath(given))), [Path(given).name])
     with suppress(ValueError):

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import TraceevalError
+from ...trace.scoring.predictions import Sheet, report
+from ...trace.scoring.rewards import Formula
 from ...values.canonical import Json
 from ...values.text.one_line import printable
 
@@ -39,9 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Score the predictions, and return the exit code."""
-    from ...trace.scoring.predictions import Sheet, report
-    from ...trace.scoring.rewards import Formula
-
     weights = (args.answer_weight, args.annotation_weight)
     if min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise TraceevalError(

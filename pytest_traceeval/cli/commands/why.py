@@ -10,21 +10,30 @@ import os
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError, suggest
+from ...gate.options import Options
+from ...gate.start.admission import admit
+from ...gate.start.reopening import open_suite
+from ...gate.state import OpenSuite, open_store
+from ...gather.of_causes import page_of_causes
+from ...report.html import render
+from ...runs.git.commands import ask
 from ...subjects.process.system import system
+from ...suites.case import Case
+from ...suites.globs import matches
+from ...suites.settings.loading import read_tests_suite
+from ...suites.suite import Suite
+from ...values.canonical import indented
 from ...values.text.one_line import count
-from ...whole_files import PATCH_HEADING, write_report
+from ...whole_files import PATCH_HEADING
+from ...why import report
+from ...why.failing_tests import FailingTests
+from ...why.investigation import Investigation
+from ...why.scratch import Scratch
+from ...why.since import starting_point
 from ..project import add_rootdir, all_suites, find_project, find_suite
-from ..searching import Progress, print_lines, seconds
-
-if TYPE_CHECKING:
-    from ...gate.options import Options
-    from ...gate.state import OpenSuite
-    from ...suites.case import Case
-    from ...suites.suite import Suite
-    from ...why.investigation import Investigation
+from ..searching import Progress, print_lines, seconds, write
 
 
 class _OutOfTime(BaseException):
@@ -50,15 +59,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Find and print the causes. Return 1 if a change is unexplained, or the patch cannot be made."""
-    from ...gate.options import Options
-    from ...suites.settings.loading import read_tests_suite
-    from ...values.canonical import indented
-    from ...why import report
-    from ...why.failing_tests import FailingTests
-    from ...why.investigation import Investigation
-    from ...why.scratch import Scratch
-    from ...why.since import starting_point
-
     if args.tests is not None and (args.suite or args.scope or args.patch):
         raise TraceevalError("--tests takes node ids after it, and no suite, --scope or --patch.")
     suites = _suites(args) if args.tests is None else []
@@ -84,14 +84,12 @@ def run(args: argparse.Namespace) -> int:
         except (KeyboardInterrupt, _OutOfTime) as stop:
             found.is_finished, interrupt = False, stop
         progress.clear()
-    print_lines(
-        [*report.cause_lines(found, verbose=args.verbose), *report.notes(found, verbose=args.verbose)]
-    )
-    print_lines([f"{report.tally(found)}."])
+    print_lines(report.cause_lines(found, verbose=args.verbose))
+    print_lines([*report.notes(found, verbose=args.verbose), f"{report.tally(found)}."])
     if args.json:
-        _write(args.json, indented(report.as_json(found)))
+        write(args.json, indented(report.as_json(found)))
     if args.html:
-        _write(args.html, _page(found).encode(errors="backslashreplace"))
+        write(args.html, render(page_of_causes(found)))
     is_patched = not args.patch or _patch(found, spoiled, args)
     if isinstance(interrupt, KeyboardInterrupt):
         raise interrupt
@@ -104,18 +102,13 @@ def _node_id(given: str, root: Path) -> str:
     return Path(os.path.relpath(file, root) if os.path.exists(file) else file).as_posix() + separator + name
 
 
-def _has_checks(tests: "Suite") -> bool:
+def _has_checks(tests: Suite) -> bool:
     """Whether any test may take the fixture. With `code:REF` it needs no settings, and stores nothing."""
-    from ...gate.state import open_store
-    from ...runs.git.commands import ask
-
     is_used = ask(tests.root, "grep", "--untracked", "-lF", "traceeval.check", "--", "*.py")
     return bool(tests.path.exists() or open_store(tests).folder.exists() or is_used)
 
 
-def _suites(args: argparse.Namespace) -> list["Suite"]:
-    from ...suites.settings.loading import read_tests_suite
-
+def _suites(args: argparse.Namespace) -> list[Suite]:
     given = [find_suite(args.suite, args.rootdir)] if args.suite else []
     if not given or args.patch:
         root = given[0].project.rootdir if given else args.rootdir
@@ -135,13 +128,7 @@ def _suites(args: argparse.Namespace) -> list["Suite"]:
     ]
 
 
-def _cases(
-    suites: list["Suite"], options: "Options", args: argparse.Namespace
-) -> dict["OpenSuite", list["Case"]]:
-    from ...gate.start.admission import admit
-    from ...gate.start.reopening import open_suite
-    from ...suites.globs import matches
-
+def _cases(suites: list[Suite], options: Options, args: argparse.Namespace) -> dict[OpenSuite, list[Case]]:
     try:
         opened = [open_suite(suite, options).with_all_cases() for suite in suites]
         admit(opened, options)
@@ -158,23 +145,21 @@ def _cases(
     # A patch must hold for every case.
     keys = [] if args.patch else args.keys
 
-    def is_chosen(case: "Case") -> bool:
+    def is_chosen(case: Case) -> bool:
         return not case.skip and (not keys or case.key in keys or matches(name, case.key, keys))
 
     return {one: list(filter(is_chosen, one.cases)) for one in opened}
 
 
-def _patch(found: "Investigation", spoiled: list[str], args: argparse.Namespace) -> bool:
+def _patch(found: Investigation, spoiled: list[str], args: argparse.Namespace) -> bool:
     """Write the patch if it is sound, and say what became of it. Return False if one is owed."""
-    from ...why.report import why_no_patch
-
-    if obstacle := why_no_patch(found, spoiled, args.verbose):
+    if obstacle := report.why_no_patch(found, spoiled, args.verbose):
         print_lines([f"No patch is written: {obstacle}."])
         return False
     if not (hunks := found.patch):
         print_lines(["No patch is written, since nothing leaks. To say what may change, give --scope."])
         return True
-    _write(args.patch, PATCH_HEADING + found.diff.patch(hunks))
+    write(args.patch, PATCH_HEADING + found.diff.patch(hunks))
     print_lines(
         [
             f"{args.patch} undoes {count(len(hunks), 'hunk')}. With it no case leaks, and each change "
@@ -182,41 +167,3 @@ def _patch(found: "Investigation", spoiled: list[str], args: argparse.Namespace)
         ]
     )
     return True
-
-
-def _page(found: "Investigation") -> str:
-    from ...gather import ChangedCase, page_of_causes
-    from ...report.html import ShownCause, render
-    from ...why import report
-
-    cases = [
-        ChangedCase(
-            one.opened.suite,
-            one.case.key,
-            one.old.stored,
-            one.today.stored,
-            one.leaks,
-            one.case,
-            one.unexplained,
-        )
-        for one in found.changes
-    ]
-    causes = [
-        ShownCause(
-            ", ".join(hunk.place for hunk in cause.hunks),
-            report.summary(found, cause),
-            "".join(hunk.text for hunk in cause.hunks),
-            [(one.opened.suite.name, one.case.key) for one in (*cause.leaking, *cause.in_scope)],
-            bool(cause.leaking),
-        )
-        for cause in found.causes
-    ]
-    verdict = f"{count(len(causes), 'cause')} found"
-    return render(page_of_causes(verdict, report.tally(found), cases, causes, list(report.notes(found))))
-
-
-def _write(path: Path, data: bytes) -> None:
-    try:
-        write_report(path, data)
-    except OSError as error:
-        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None

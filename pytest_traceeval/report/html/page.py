@@ -12,6 +12,8 @@ from ...values.canonical import Json
 from ...values.diff.differences import Difference
 from ..groups import Group
 
+Standing = Literal["passes", "fails", "unproven"]
+
 
 @dataclass(frozen=True)
 class Side:
@@ -106,7 +108,7 @@ class SuiteAccount:
 class Page:
     """Everything on one page."""
 
-    standing: Literal["passes", "fails", "unproven"]
+    standing: Standing
     verdict: str
     tally: str
     cards: Sequence[Card]

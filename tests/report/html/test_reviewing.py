@@ -11,9 +11,14 @@ import pytest
 from PIL import Image
 
 from pytest_traceeval.cli.project import find_suite
-from pytest_traceeval.gather import ChangedCase, page_of_causes
-from pytest_traceeval.report.html import ShownCause, render
+from pytest_traceeval.gate.options import Options
+from pytest_traceeval.gate.state import OpenSuite
+from pytest_traceeval.gather.of_causes import card_of
+from pytest_traceeval.report.html import render
+from pytest_traceeval.report.html.page import Page, ShownCause
 from pytest_traceeval.runs.stored import Stored
+from pytest_traceeval.suites.case import Case
+from pytest_traceeval.why.changes import DifferingCase, Reply
 from tests.cli.calling import traceeval
 from tests.report.html.pages import read
 from tests.report.html.tabs import ChromiumTab
@@ -289,17 +294,18 @@ def test_a_commands_files_and_streams_read_as_diffs(project, tab):
 @pytest.mark.slow(sample=1)
 def test_each_cause_lists_its_cases_and_each_case_shows_its_cause(project, tab):
     project.suite(files={"c.json": [{"id": "a", "input": 1}]})
-    suite = find_suite("s", project.path)
-    cases = [
-        ChangedCase(suite, key, Stored(key, "", 10), Stored(key, "", 11), key == "z", unexplained=why)
-        for key, why in (("a", ""), ("lost", "it is unstable"), ("z", ""))
-    ]
+    opened, cards = OpenSuite(find_suite("s", project.path), Options()), []
+    for key, why in (("a", ""), ("lost", "it is unstable"), ("z", "")):
+        replies = (Reply(Stored(key, "", output)) for output in (10, 11))
+        change = DifferingCase(opened, Case(key, None, opened.suite.path), *replies, unexplained=why)
+        change.leaks = key == "z"
+        cards.append(card_of(change))
     patch = "@@ -14 +14 @@\n-\treturn total * 10\n+\treturn total * 11 # <b>\n"
     causes = [
         ShownCause("prices.py:14", "leaks into 1 case", patch, [("s", "z")], True),
         ShownCause("prices.py:9", "changes 1 case in scope", "", [("s", "a")], False),
     ]
-    page = project.write("page.html", render(page_of_causes("2 causes", "", cases, causes)).encode())
+    page = project.write("page.html", render(Page("fails", "2 causes", "", cards, causes=causes)).encode())
     tab.open(page)
     assert tab.texts(".cause h3 code") == ["prices.py:14", "prices.py:9"] and tab.texts(".cause a") == [
         "z",
