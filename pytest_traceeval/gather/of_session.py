@@ -1,8 +1,7 @@
 """The page of a pytest session."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,7 +23,7 @@ from ..subjects.process.shell import shell
 from ..suites.case import Case, OneOf
 from ..suites.settings.tables import APPROVED
 from ..values.diff.differences import Difference, diff
-from ..values.text.one_line import command_line, count
+from ..values.text.one_line import command_line
 from .overview import heading, next_steps, notes
 from .sides import ShownOutput, further_sides, outputs_of, place_of, stored_source
 
@@ -43,36 +42,30 @@ def page_of_session(
         for suite in session.suites
         if suite.findings
     ]
-    results = defaultdict(list)
-    for row in session.rows:
-        cards.append(_card(row, session, suites.get(row.result.suite), here))
-        results[row.result.suite].append(row.result)
+    cards += [_card(row, session, suites.get(row.result.suite), here) for row in session.rows]
     removed = [card for one in session.suites for card in _removed(one, session, suites.get(one.name))]
     cards += removed
-    groups = group_results(row.result for row in session.rows)
+    groups = group_results(session.results)
     groups += group(Member(card.suite, card.key or "", says="gone, to be removed") for card in removed)
     scope = next((opened.options.scope for opened in suites.values()), ())
     return Page(
         *heading(session),
         cards,
         groups,
-        suites=[_account(one, results[one.name], session, suites.get(one.name)) for one in session.suites],
+        suites=[_account(one, session, suites.get(one.name)) for one in session.suites],
         notes=list(notes(session)),
         next_steps=list(next_steps(session, cards, scope)),
         review_command=command_line(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
     )
 
 
-def _account(
-    suite: SuiteOutcome, results: Sequence[Result], session: Session, opened: OpenSuite | None
-) -> SuiteAccount:
-    unchecked = Counter(result.unchecked for result in results if result.unchecked)
+def _account(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) -> SuiteAccount:
     obstacle = session.obstacles.get(suite.name)
     return SuiteAccount(
         suite.name,
         [*(_scopes(opened) if opened else ()), *suite.scopes],
         [(write.refused, write.message) for write in suite.writes],
-        [*suite.summary, *(f"{text} ({count(cases, 'case')})" for text, cases in unchecked.items())],
+        [*suite.summary, *session.caveats(suite)],
         session.declared.get(suite.name),
         f"The command will be refused for now, since in {suite.name}, {obstacle}" if obstacle else "",
     )
@@ -117,7 +110,7 @@ def _removed(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) ->
     """Yield a card for each approved output whose case is gone. Review removes it only after a whole run."""
     if not (opened and suite.unused):
         return
-    ran = {row.result.key for row in session.rows if row.result.suite == suite.name}
+    ran = {result.key for result in session.by_suite[suite.name]}
     may_remove = ran >= opened.cases.by_key.keys() and LEAK in session.obstacles.get(suite.name, LEAK)
     for stored in suite.unused:
         yield Card(

@@ -16,15 +16,14 @@ _LISTED = 10
 
 def heading(session: Session) -> tuple[Standing, str, str]:
     """Return the session's standing, its verdict in a word or two, and its counts."""
-    outcomes = Counter[str](row.result.outcome for row in session.rows)
+    outcomes = Counter[str](result.outcome for result in session.results)
     told = ", ".join(f"{outcomes[name]:,} {name}" for name in _OUTCOMES if outcomes[name])
     sentences = [f"{count(len(session.rows), 'case')}: {told}." if told else "0 cases."]
     if failing := sum(suite.fails for suite in session.suites):
         sentences.append(f"{count(failing, 'failing suite')}.")
     if session.other_failures:
         sentences.append(f"{count(len(session.other_failures), 'other test')} failed.")
-    if unchecked := sum(suite.unchecked for suite in session.suites):
-        sentences.append(f"{count(unchecked, 'stored case')} went unchecked.")
+    sentences += session.unchecked
     if session.interrupted:
         sentences.append("The session did not run to its end.")
     tally = " ".join([*sentences, *session.stamp])
@@ -43,7 +42,7 @@ def notes(session: Session) -> Iterator[str]:
         yield _listed("Errors in collection:", session.collection_errors)
     if session.other_failures:
         yield _listed("These tests failed too. pytest's own output says why:", session.other_failures)
-    failures = (row.result.outcome == "failed" for row in session.rows)
+    failures = (result.outcome == "failed" for result in session.results)
     is_explained = session.other_failures or any(failures) or any(suite.fails for suite in session.suites)
     if session.exit_code and _any_ran(session) and not (is_explained or session.collection_errors):
         yield f"No case failed, but pytest exited with code {session.exit_code}. Its own output says why."
@@ -51,7 +50,7 @@ def notes(session: Session) -> Iterator[str]:
 
 def next_steps(session: Session, cards: Sequence[Card], scope: Sequence[str]) -> Iterator[str]:
     """List what leads to a passing session, in the order in which to do it. `scope` is from the flags."""
-    failed = [row.result for row in session.rows if row.result.outcome == "failed"]
+    failed = [result for result in session.results if result.outcome == "failed"]
     leaks = sum(has_leak(result.findings) for result in failed)
     broken = sum(not (result.proposal or has_leak(result.findings)) for result in failed)
     waiting = sum(bool(card.approval) and card.suite not in session.obstacles for card in cards)
@@ -79,7 +78,7 @@ def _why_none_ran(session: Session) -> str:
     if session.collection_errors:
         return "pytest met an error while it collected the cases and tests"
     if session.rows:
-        reasons = Counter(row.result.reason or "no reason given" for row in session.rows)
+        reasons = Counter(result.reason or "no reason given" for result in session.results)
         told = "; ".join(f"{reason} ({count(cases, 'case')})" for reason, cases in reasons.most_common(3))
         return f"every case was skipped: {told}"
     if session.interrupted:
@@ -101,4 +100,4 @@ def _listed(lead: str, lines: Sequence[str]) -> str:
 
 
 def _any_ran(session: Session) -> bool:
-    return any(row.result.outcome != "skipped" for row in session.rows)
+    return any(result.outcome != "skipped" for result in session.results)

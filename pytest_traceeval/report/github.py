@@ -1,15 +1,15 @@
 """GitHub Actions: annotations on the cases' lines, and the job's summary."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..findings import LEAK, Finding
 from ..values.text.one_line import count, printable
 from . import markdown
-from .groups import group_results
+from .groups import Member, group_results
 from .session import Session, full_message
+from .terminal import gravest_first
 
 # GitHub keeps ten errors a step, and cuts each at 4,096 characters, both without a word.
 _MOST_ERRORS = 10
@@ -19,27 +19,19 @@ _SUMMARY_BYTES = 250_000
 _CUT = "\n\nThe rest is in the JSON and HTML reports.\n"
 
 
-@dataclass(frozen=True)
-class _Failure:
-    suite: str
-    key: str | None
-    findings: Sequence[Finding]
-    """Those that fail, a leak first."""
-
-
 def annotations(session: Session) -> Iterator[str]:
     """Yields an error for each failing suite or case: leaks first, and one of each group before the rest."""
-    groups = group_results(row.result for row in session.rows)
+    groups = group_results(session.results)
     examples = {(one.suite, one.cases[0]): index for index, one in enumerate(groups)}
 
-    def order(failure: _Failure) -> tuple[bool, int]:
-        rank = -1 if failure.key is None else examples.get((failure.suite, failure.key), len(groups))
+    def order(failure: Member) -> tuple[bool, int]:
+        rank = examples.get((failure.suite, failure.key), len(groups)) if failure.key else -1
         return failure.findings[0].name != LEAK, rank
 
     failures = sorted(_failures(session), key=order)
     for failure in failures[:_MOST_ERRORS]:
         names = ", ".join(dict.fromkeys(finding.name for finding in failure.findings))
-        where = failure.suite if failure.key is None else f"{failure.suite}/{failure.key}"
+        where = f"{failure.suite}/{failure.key}" if failure.key else failure.suite
         message = "\n\n".join(map(full_message, failure.findings))
         yield _command("error", {**_place(session, failure), "title": f"{names} in {where}"[:200]}, message)
     if hidden := len(failures[_MOST_ERRORS:]):
@@ -57,21 +49,22 @@ def job_summary(session: Session) -> str:
     return data[: _SUMMARY_BYTES - len(_CUT)].rpartition(b"\n")[0].decode() + _CUT
 
 
-def _failures(session: Session) -> Iterator[_Failure]:
+def _failures(session: Session) -> Iterator[Member]:
+    """Yields the failing findings of each case, and those of each suite under an empty key."""
+    found = [
+        (result.suite, result.key, result.findings)
+        for result in session.results
+        if result.outcome == "failed"
+    ]
     for suite in session.suites:
         refusals = [Finding(f"refused {w.action}", w.message) for w in suite.writes if w.refused]
-        if failing := _failing([*suite.findings, *refusals]):
-            yield _Failure(suite.name, None, failing)
-    for result in (row.result for row in session.rows):
-        if result.outcome == "failed" and (failing := _failing(result.findings)):
-            yield _Failure(result.suite, result.key, failing)
+        found.append((suite.name, "", (*suite.findings, *refusals)))
+    for name, key, findings in found:
+        if failing := gravest_first([finding for finding in findings if finding.fails]):
+            yield Member(name, key, failing)
 
 
-def _failing(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted((finding for finding in findings if finding.fails), key=lambda one: one.name != LEAK)
-
-
-def _place(session: Session, failure: _Failure) -> dict[str, str]:
+def _place(session: Session, failure: Member) -> dict[str, str]:
     """The case's line, or else the suite's settings. GitHub knows only the files in the workspace."""
     workspace = Path(os.environ.get("GITHUB_WORKSPACE") or session.rootdir).resolve()
     sources = (session.sources.get((failure.suite, key)) for key in (failure.key, None))

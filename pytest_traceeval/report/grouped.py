@@ -57,9 +57,7 @@ def without_blocks(failed: Sequence[Result]) -> dict[str, tuple[str, str]]:
 def approved_lines(session: Session) -> Iterator[Line]:
     """Yields the groups of the outputs that an update changed, or would have if it had not been refused."""
     taken = [
-        row.result
-        for row in session.rows
-        if row.result.outcome != "failed" and row.result.proposal and row.result.proposal.before is not None
+        r for r in session.results if r.outcome != "failed" and r.proposal and r.proposal.before is not None
     ]
     changed = [result for result in taken if any(finding.traits.approvable for finding in result.findings)]
     return group_lines(changed, _ROOM // 2 if session.fails else _ROOM)
@@ -108,7 +106,7 @@ def _in_full(one: Group, result: Result) -> list[str]:
 
 
 def _in_short(result: Result) -> list[str]:
-    finding = gravest_first(result)[0]
+    finding = gravest_first(result.findings)[0]
     details = list(dict.fromkeys(_only_changes(finding.details)) if finding.edits else finding.details)
     details = details[-4:] if finding.traits.shown_whole else details[:MANY]
     name = case_name(result.suite, result.key)

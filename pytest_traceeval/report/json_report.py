@@ -10,49 +10,35 @@ FORMAT = 1
 
 def render(session: Session) -> str:
     """Returns the text of the JSON report."""
-    others = [*session.collection_errors, *session.other_failures]
-    return dump(
-        {
-            "format": FORMAT,
-            "verdict": "failed" if session.fails else "passed",
-            **({"code": session.code} if session.code and (session.code["commit"] or session.shard) else {}),
-            **(
-                {"shard": dict(zip(("index", "count", "cases"), session.shard, strict=True))}
-                if session.shard
-                else {}
-            ),
-            **({"other_failures": others} if others else {}),
-            "suites": [_suite(suite, counted=not session.shard) for suite in session.suites],
-            "cases": [_case(row) for row in session.rows],
-        }
-    )
+    report: dict[str, Json] = {"format": FORMAT, "verdict": "failed" if session.fails else "passed"}
+    if session.code and (session.code["commit"] or session.shard):
+        report["code"] = session.code
+    if session.shard:
+        report["shard"] = dict(zip(("index", "count", "cases"), session.shard, strict=True))
+    if others := [*session.collection_errors, *session.other_failures]:
+        report["other_failures"] = others
+    report["suites"] = [_suite(suite, counted=not session.shard) for suite in session.suites]
+    return dump(report | {"cases": list(map(_case, session.rows))})
 
 
 def dump(report: dict[str, Json]) -> str:
     """A line for each suite and each case: quick to write, and to search with grep."""
     parts = []
     for key, value in report.items():
-        text = (
-            "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]"
-            if isinstance(value, list) and value
-            else dumps(value)
-        )
+        has_lines = isinstance(value, list) and value
+        text = "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]" if has_lines else dumps(value)
         parts.append(f" {dumps(key)}: {text}")
     return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
 def _suite(suite: SuiteOutcome, *, counted: bool) -> Json:
     """A shard does not count its unchecked cases, since most are those of the other shards."""
-    unchecked = {"unchecked": suite.unchecked} if counted and suite.unchecked else {}
-    extras = {write.action: {"refused": write.refused, "message": write.message} for write in suite.writes}
-    summary = {key: lines for key, lines in (("scopes", suite.scopes), ("summary", suite.summary)) if lines}
-    return {
-        "name": suite.name,
-        "findings": list(map(_finding, suite.findings)),
-        **extras,
-        **summary,
-        **unchecked,
+    extras: Json = {
+        write.action: {"refused": write.refused, "message": write.message} for write in suite.writes
     }
+    extras |= {"scopes": suite.scopes, "summary": suite.summary, "unchecked": counted and suite.unchecked}
+    present = {key: value for key, value in extras.items() if value}
+    return {"name": suite.name, "findings": list(map(_finding, suite.findings)), **present}
 
 
 def _case(row: Row) -> Json:

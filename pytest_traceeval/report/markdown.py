@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..findings import LEAK, Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
 from ..values.text.one_line import count, printable
 from .commands import scope_flags
 from .groups import Group, group_results
 from .session import Session, full_message
-from .terminal import number
+from .terminal import gravity, metric_rows, standing
 
 _MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|:(?=[:/\w])|(?<=www)\.")
 _STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=\+(?: |$)|-(?:[ -]|$)))")
@@ -20,7 +19,7 @@ _STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=\+(?: |$)|-(?:[ -]|$)))
 
 def render(session: Session, most: int | None = None) -> str:
     """Returns the report. With `most`, a suite shows no more groups, findings or tables of metrics."""
-    outcomes = Counter(row.result.outcome for row in session.rows)
+    outcomes = Counter(result.outcome for result in session.results)
     tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "No case ran"
     blocks = [f"# traceeval: {'failed' if session.fails else 'passed'}"]
     blocks += [f"{escape(suite.name)}: {escape(line)}" for suite in session.suites for line in suite.scopes]
@@ -31,17 +30,13 @@ def render(session: Session, most: int | None = None) -> str:
         blocks.append(f"pytest failed apart from the cases too: {escape(', '.join(others[:10]))}{more}.")
     elif session.exit_code and not replace(session, exit_code=0).fails:
         blocks.append(f"pytest exited with code {session.exit_code}.")
-    if unchecked := sum(suite.unchecked for suite in session.suites):
-        blocks.append(f"{count(unchecked, 'stored case')} went unchecked.")
+    blocks += session.unchecked
     for suite in session.suites:
-        results = [row.result for row in session.rows if row.result.suite == suite.name]
+        results = session.by_suite[suite.name]
         blocks.append(f"## {escape(suite.name)}")
-        blocks += [escape(line) for line in (*suite.summary, *(write.message for write in suite.writes))]
-        blocks += [
-            f"{escape(text)} ({count(n, 'case')})"
-            for text, n in Counter(r.unchecked for r in results).items()
-            if text
-        ]
+        blocks += map(
+            escape, [*suite.summary, *(one.message for one in suite.writes), *session.caveats(suite)]
+        )
         if declared := session.declared.get(suite.name):
             blocks += _declared(declared)
         elif suite.name in session.declared:
@@ -116,14 +111,9 @@ def _findings(
     if not found:
         yield "No finding."
         return
-
-    def standing(finding: Finding, outcome: str) -> str:
-        return "note" if not finding.fails else "xfail" if outcome == "xfailed" else "fails"
-
     # Each group's example comes before the rest, so that a shortened report keeps the odd case.
     examples = {one.cases[0]: index for index, one in enumerate(groups)} | {"the suite": -1}
-    found.sort(key=lambda one: examples.get(one[1], len(examples)))
-    found.sort(key=lambda one: (not one[0].fails, one[2] == "xfailed", one[0].name != LEAK, one[0].name))
+    found.sort(key=lambda one: (gravity(one[0], one[2]), examples.get(one[1], len(examples))))
     tally = Counter((finding.name, standing(finding, outcome)) for finding, _, outcome in found)
     yield "### Findings"
     yield _table(["Finding", "Standing", "Times"], ((*key, f"{times:,}") for key, times in tally.items()))
@@ -142,12 +132,7 @@ def _metrics(results: Sequence[Result], most: int | None) -> Iterator[str]:
         yield "### Metrics beside the controls"
         yield "A metric that is 0 in every column is left out."
     for result in measured[:most]:
-        columns = {"this run": result.metrics} | {run: one["metrics"] for run, one in result.controls.items()}
-        names = [name for name in result.metrics if any(metrics.get(name) for metrics in columns.values())]
-        rows = [[name, *(number(metrics.get(name)) for metrics in columns.values())] for name in names]
-        rows.append(
-            ["same output", "", *("yes" if one["same"] else "no" for one in result.controls.values())]
-        )
-        yield _table([result.key, *columns], rows, numbers=True)
+        same = ["same output", "", *("yes" if one["same"] else "no" for one in result.controls.values())]
+        yield _table([result.key, "this run", *result.controls], [*metric_rows(result), same], numbers=True)
     if most is not None and len(measured) > most:
         yield f"The metrics of {count(len(measured) - most, 'more case')} are in the JSON and HTML reports."

@@ -1,14 +1,16 @@
 """Everything that a session found, for the reports to be written from."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ..findings import Finding
 from ..gate.declaration.verdict import Viability
 from ..gate.results import Result, SuiteOutcome
 from ..runs.git.stamp import Stamp, describe
-from ..values.text.one_line import cut
+from ..values.text.one_line import count, cut
 from .terminal import shortened
 
 _MESSAGE_LINES = 50
@@ -57,6 +59,30 @@ class Session:
     flags: Sequence[str] = ()
     """The words of the command line that decided the verdict, for a command that runs a case again."""
 
+    @cached_property
+    def results(self) -> list[Result]:
+        """The result of each row."""
+        return [row.result for row in self.rows]
+
+    @property
+    def unchecked(self) -> list[str]:
+        """The sentence that counts the stored cases which no call was compared with, if there are any."""
+        total = sum(suite.unchecked for suite in self.suites)
+        return [f"{count(total, 'stored case')} went unchecked."] if total else []
+
+    @cached_property
+    def by_suite(self) -> Mapping[str, list[Result]]:
+        """The results of each suite, by its name."""
+        found = defaultdict(list)
+        for result in self.results:
+            found[result.suite].append(result)
+        return found
+
+    def caveats(self, suite: SuiteOutcome) -> list[str]:
+        """Returns what a suite's calls could not show of determinism, each with its number of cases."""
+        times = Counter(result.unchecked for result in self.by_suite[suite.name] if result.unchecked)
+        return [f"{text} ({count(cases, 'case')})" for text, cases in times.items()]
+
     @property
     def stamp(self) -> list[str]:
         """The sentence that names the code which earned the verdict. There is none outside git."""
@@ -65,7 +91,7 @@ class Session:
     @property
     def fails(self) -> bool:
         """Whether anything fails the session. A report never says "passed" where pytest does not."""
-        failed = any(row.result.outcome == "failed" for row in self.rows)
+        failed = any(result.outcome == "failed" for result in self.results)
         return self.exit_code != 0 or self.interrupted or failed or any(suite.fails for suite in self.suites)
 
 

@@ -9,6 +9,7 @@ from ..gate.results import Result
 from ..values.text.one_line import cut, printable
 from .commands import case_name
 
+STANDINGS = ("fails", "xfail", "note")
 _DETAILS = 12
 _A_DIFF = 6
 """The further lines that a finding gets for each further place with a diff."""
@@ -85,9 +86,19 @@ def short(line: str) -> str:
     return cut(line, _WIDTH, "-vv shows all")
 
 
-def gravest_first(result: Result) -> list[Finding]:
-    """Returns a result's findings with leaks first and notes last."""
-    return sorted(result.findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
+def standing(finding: Finding, outcome: str) -> str:
+    """Says whether a finding fails a case with this outcome, is covered by its xfail, or is a note."""
+    return "note" if not finding.fails else "xfail" if outcome == "xfailed" else "fails"
+
+
+def gravity(finding: Finding, outcome: str) -> tuple[int, bool, str]:
+    """Returns what to sort the findings of many cases by: leaks come first, and notes last."""
+    return STANDINGS.index(standing(finding, outcome)), finding.name != LEAK, finding.name
+
+
+def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Returns one case's findings in their own order, but with leaks first and notes last."""
+    return sorted(findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
 
 
 def failure(result: Result, verbosity: int) -> str:
@@ -96,7 +107,7 @@ def failure(result: Result, verbosity: int) -> str:
     # What fails every case, as a failed build does, has its details once, in the summary.
     ordered = [
         replace(f, details=(), remedy="Its output is in the summary.") if f.traits.stops_suite else f
-        for f in gravest_first(result)
+        for f in gravest_first(result.findings)
     ]
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
     if result.input:
@@ -122,18 +133,20 @@ def beside_controls(result: Result) -> list[str]:
             f"{run} {'is the same' if one['same'] else 'differs'}" for run, one in result.controls.items()
         )
         lines.append(f"  Controls: {', '.join(states)}.")
-    columns = {"now": result.metrics} | {run: one["metrics"] for run, one in result.controls.items()}
-    names = [name for name in result.metrics if any(metrics.get(name) for metrics in columns.values())]
-    if names:
-        rows = [
-            ["metric", *columns],
-            *([inert(n), *(number(m.get(n)) for m in columns.values())] for n in names),
-        ]
+    if figures := metric_rows(result):
+        rows = [["metric", "now", *result.controls], *([inert(name), *cells] for name, *cells in figures)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for first, *cells in rows:
             padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
             lines.append(f"    {first.ljust(widths[0])}  {'  '.join(padded)}")
     return lines
+
+
+def metric_rows(result: Result) -> list[list[str]]:
+    """Returns each metric's name, its value now and in each frozen run. One that is always 0 is left out."""
+    columns = [result.metrics, *(one["metrics"] for one in result.controls.values())]
+    names = [name for name in result.metrics if any(metrics.get(name) for metrics in columns)]
+    return [[name, *(number(metrics.get(name)) for metrics in columns)] for name in names]
 
 
 def number(value: float | None) -> str:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
-from ...findings import LEAK, Finding
+from ...findings import Finding
 from ...values.canonical import Json
 from ...values.diff.alike import in_words
 from ...values.diff.edits import Edit
 from ...values.text.one_line import printable
 from ..groups import Group
+from ..terminal import STANDINGS, gravity, standing
 from .page import Card
 
-_STANDINGS = ("fails", "xfail", "note")
 _WORD = re.compile(r"\w+")
 _MOST_WORDS = 1000
 _MOST_SEARCHED = 50_000
@@ -20,14 +19,9 @@ _MOST_SEARCHED = 50_000
 _GIST_WIDTH = 160
 
 
-def standing(card: Card, finding: Finding) -> str:
-    """Say whether the finding fails the case, is covered by its xfail, or is a note."""
-    return "note" if not finding.fails else "xfail" if card.outcome == "xfailed" else "fails"
-
-
 def ranked(card: Card) -> list[Finding]:
     """Return the case's findings with the gravest first."""
-    return sorted(card.findings, key=partial(_rank, card))
+    return sorted(card.findings, key=lambda finding: gravity(finding, card.outcome))
 
 
 def in_order(cards: Sequence[Card], groups: Sequence[Group]) -> list[Card]:
@@ -35,8 +29,8 @@ def in_order(cards: Sequence[Card], groups: Sequence[Group]) -> list[Card]:
     rarity = {(group.suite, key): len(group.cases) for group in groups for key in group.cases}
 
     def place(card: Card) -> tuple[tuple[int, bool, str], int, str, str]:
-        ranks = (_rank(card, finding) for finding in card.findings)
-        gravest = min(ranks, default=(len(_STANDINGS), False, card.outcome))
+        ranks = (gravity(finding, card.outcome) for finding in card.findings)
+        gravest = min(ranks, default=(len(STANDINGS), False, card.outcome))
         return gravest, rarity.get((card.suite, card.key or ""), 0), card.suite, natural(card.key or "")
 
     return sorted(cards, key=place)
@@ -51,7 +45,7 @@ def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
     """Return the case's line of the list, `rarest` first. What is empty is left out, to keep a list small."""
     gists: dict[tuple[str, str], str] = {}
     for finding in ranked(card):
-        gists.setdefault((printable(finding.name), standing(card, finding)), _gist(finding, rarest))
+        gists.setdefault((printable(finding.name), standing(finding, card.outcome)), _gist(finding, rarest))
     found = {
         "findings": [[*named, printable(gist[:_GIST_WIDTH])] for named, gist in gists.items()],
         "gist": printable(card.gist[:_GIST_WIDTH]),
@@ -63,10 +57,6 @@ def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
     key = card.key if card.key is None else printable(card.key)
     kept = {name: value for name, value in found.items() if value}
     return {"suite": printable(card.suite), "key": key, "outcome": card.outcome, **kept}
-
-
-def _rank(card: Card, finding: Finding) -> tuple[int, bool, str]:
-    return _STANDINGS.index(standing(card, finding)), finding.name != LEAK, finding.name
 
 
 def _gist(finding: Finding, rarest: Edit | None) -> str:

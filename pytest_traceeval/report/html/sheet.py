@@ -10,10 +10,10 @@ from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, same
 from ...values.paths import Location
 from ...values.text.one_line import count, printable
-from ..terminal import number
+from ..terminal import number, standing
 from .differences import tables, title_of
 from .images import image_change, is_image, shape_data
-from .listing import ranked, standing
+from .listing import ranked
 from .page import Card, Outputs, Side
 from .texts import MOST_CHARACTERS, Texts, readable
 
@@ -95,7 +95,7 @@ def _finding(card: Card, finding: Finding, table: Json, room: bool) -> dict[str,
         lines.append([f"{count(len(details) - len(shown), 'more line')}; pytest -vv shows all", []])
     return {
         "name": printable(finding.name),
-        "standing": standing(card, finding),
+        "standing": standing(finding, card.outcome),
         "message": printable(finding.message),
         "lines": lines,
         "whole": finding.traits.shown_whole,
