@@ -29,15 +29,11 @@ def translated(graph: Graph) -> Changes:
     """Yields the graph with each unpinned parent moved far up, and far down."""
     far = _FAR + round(hull(node.box for node in graph.nodes.values()).height)
     for parent in _parents(graph):
-        if not _is_pinned(parent):
+        if not parent.pinned:
             for way, shift in (("up", -far), ("down", far)):
                 copy = _copy(graph)
                 _shift(copy, copy.nodes[parent.id], 0, shift)
                 yield f"{parent.id} moved {way}", copy.root.raw
-
-
-def _is_pinned(node: Node) -> bool:
-    return bool(node.raw.get("traceeval", {}).get("pinned"))
 
 
 def _shift(graph: Graph, node: Node, dx: float, dy: float) -> None:
@@ -98,7 +94,7 @@ def folded(graph: Graph) -> Changes:
 
 def repositioned(graph: Graph) -> Changes:
     """Yields the graph with its unpinned nodes turned by half a circle in their parents, and in a heap."""
-    movable = [node for node in graph.visible_nodes if not _is_pinned(node)]
+    movable = [node for node in graph.visible_nodes if not node.pinned]
     if movable:
         yield "the authored positions turned round", _turned(graph, movable).root.raw
         copy = _copy(graph)

@@ -38,16 +38,11 @@ def judge(
         notes += gathered(old, f", as in {baseline.run}")
     notes += gathered((as_fault(seen.drawn, found) for found in asked), ", as the input's options ask")
     others = {control.run: control for control in (*controls, baseline) if control}
-    notes += gathered(
-        (
-            fault
-            for run, control in others.items()
-            for fault in worsened(
-                seen, run, control.metrics, [n for n in COSTS if control is not baseline or n not in gated]
-            )
-        ),
-        " where `no_worse` does not hold it",
-    )
+    worse: list[Fault] = []
+    for run, control in others.items():
+        ungated = [name for name in COSTS if control is not baseline or name not in gated]
+        worse += worsened(seen, run, control.metrics, ungated)
+    notes += gathered(worse, " where `no_worse` does not hold it")
     yield from map(Finding.as_note, notes)
 
 

@@ -12,6 +12,7 @@ from .graph.graphviz import read_dot
 from .graph.topology import crosses_a_boundary
 from .judging import allowing, judge
 from .observing import Observed, observe, parse_view, read_fixture, read_input
+from .reduction import smaller_graphs
 from .table import misfits, parse_allow, parse_table
 from .variants import VARIANTS, judge_further
 
@@ -71,6 +72,4 @@ def strategy(suite: Suite) -> object:
 
 def reductions(suite: Suite, value: Json) -> Iterable[Json] | None:
     """Returns smaller graphs, for reducing a failing case."""
-    from .reduction import smaller_graphs
-
     return None if "input" in suite.settings.get("view", {}) else smaller_graphs(value)

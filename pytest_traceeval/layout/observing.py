@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ..errors import TraceevalError, suggest
+from ..errors import TraceevalError
 from ..findings import Finding, Rejected
 from ..suites.case import Case
+from ..suites.settings import shapes
 from ..suites.suite import Metric, Suite
 from ..values.canonical import Json
 from ..values.wire import copied
@@ -21,7 +22,6 @@ from .graph.topology import Block, arcs_of, blocks_of
 from .table import Table, combined, parse_table
 
 _ROUNDING_OF_DOT = 0.2
-_SIDES = ("input", "output")
 _CASE_FIELDS = ("allow", "any_of", "error", "expected", "settle", "skip", "variants", "xfail")
 
 
@@ -37,7 +37,7 @@ class Observed:
 
     def is_pinned(self, block: Block) -> bool:
         """Returns whether the input pins any member of a block."""
-        return any(self.given.nodes[one].raw.get("traceeval", {}).get("pinned") for one in block.members)
+        return any(self.given.nodes[one].pinned for one in block.members)
 
     @property
     def drawn(self) -> Graph:
@@ -67,12 +67,7 @@ def parse_view(value: Json) -> dict[str, str]:
     """Returns the checked `view` setting. Raises ValueError."""
     if not isinstance(value, dict) or not value:
         raise ValueError('give converters to ELK JSON, as { input = "module:f", output = "module:g" }')
-    for side, reference in value.items():
-        if side not in _SIDES:
-            raise ValueError(f"unknown key {side!r}. {suggest(side, _SIDES)}")
-        if not isinstance(reference, str) or not all(reference.partition(":")):
-            raise ValueError(f'`{side}` is {reference!r}, not "module:function"')
-    return value
+    return shapes.table(value, {"input": shapes.reference, "output": shapes.reference})
 
 
 def observed(table: Table, given: Graph, output: Json, new_fields: tuple[str, ...] = ()) -> Observed:

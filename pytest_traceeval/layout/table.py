@@ -1,10 +1,11 @@
 """The `layout` table of a suite or a fixture: what must hold of a drawing."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ..errors import suggest
+from ..suites.settings import shapes
 from ..values.canonical import Json
 from ..values.text.one_line import brief
 from .checks.faults import NAMES
@@ -38,15 +39,7 @@ class Table:
 
 def parse_table(value: Json) -> dict[str, Any]:
     """The keys that are given, checked. Raises ValueError."""
-    parsed = {}
-    for key, given in _table(value).items():
-        if key not in _PARSERS:
-            raise ValueError(f"unknown key {key!r}. {suggest(key, _PARSERS)}")
-        try:
-            parsed[key] = _PARSERS[key](given)
-        except ValueError as error:
-            raise ValueError(f"`{key}`: {error}") from None
-    return parsed
+    return shapes.table(value, _PARSERS)
 
 
 def combined(*layers: Mapping[str, Any]) -> Table:
@@ -75,12 +68,6 @@ def misfits(table: Table, graph: Graph) -> Iterator[str]:
                 yield f"`{key}` names the root, which has no rank"
 
 
-def _table(value: Json) -> dict[str, Json]:
-    if not isinstance(value, dict):
-        raise ValueError(f"{brief(value)} is not a table")
-    return value
-
-
 def _list(value: Json, least: int, what: str) -> list[Json]:
     if not isinstance(value, list) or len(value) < least:
         raise ValueError(f"{brief(value)} is not {what}")
@@ -100,7 +87,10 @@ def _chains(value: Json) -> tuple[Chain, ...]:
 
 
 def _sccs(value: Json) -> dict[str, tuple[Group, ...]]:
-    return {key: tuple(map(_group, _list(one, 1, "a list of blocks"))) for key, one in _table(value).items()}
+    return {
+        key: tuple(map(_group, _list(one, 1, "a list of blocks")))
+        for key, one in shapes.mapping(value).items()
+    }
 
 
 def _metric(name: Json) -> str:
@@ -120,13 +110,10 @@ def _tolerance(value: Json) -> float:
     return max(_length(value), 1e-9)
 
 
-def _choice(*choices: Json) -> Callable[[Json], Json]:
-    def parse(value: Json) -> Json:
-        if not isinstance(value, bool | str) or value not in choices:
-            raise ValueError(f"{brief(value)} is not {' or '.join(map(brief, choices))}")
-        return value
-
-    return parse
+def _hints(value: Json) -> Json:
+    if not isinstance(value, bool) and value != "exact":
+        raise ValueError(f'{brief(value)} is not true or false or "exact"')
+    return value
 
 
 def parse_allow(value: Json) -> tuple[str, ...]:
@@ -139,17 +126,16 @@ def parse_allow(value: Json) -> tuple[str, ...]:
     return tuple(value)
 
 
-_flag = _choice(True, False)
-_PARSERS: dict[str, Callable[[Json], Any]] = {
+_PARSERS: dict[str, shapes.Parser] = {
     "above": _chains,
     "before": _chains,
     "sccs": _sccs,
-    "max": lambda value: {_metric(name): _length(limit) for name, limit in _table(value).items()},
+    "max": lambda value: {_metric(name): _length(limit) for name, limit in shapes.mapping(value).items()},
     "no_worse": lambda value: tuple(map(_metric, _list(value, 0, "a list of metrics"))),
-    "hints": _choice(True, False, "exact"),
-    "ranks": _choice("listed", "all"),
-    "exact": _flag,
-    "traceable": _flag,
+    "hints": _hints,
+    "ranks": shapes.one_of("listed", "all"),
+    "exact": shapes.flag,
+    "traceable": shapes.flag,
     "clearance": _length,
     "label_distance": _length,
     "allow": parse_allow,

@@ -60,11 +60,12 @@ def _geometry(graph: Graph) -> Iterator[tuple[str, str, list[Point]]]:
 def _redrawn(old: Observed, new: Observed) -> Iterator[Fault]:
     """Yields a fault for each visible element that is drawn elsewhere."""
     drawn = {(sort, name): points for sort, name, points in _geometry(new.drawn)}
-    paths = {"node": old.drawn.node_path, "port": old.drawn.port_path, "edge": old.drawn.edge_path}
     for sort, name, was in _geometry(old.drawn):
         now = drawn.get((sort, name), [])
         if len(was) != len(now) or max(map(dist, was, now)) > old.table.tolerance:
-            yield Fault("layout-unsteady", f"{sort} {name} is drawn differently", (paths[sort](name),))
+            yield Fault(
+                "layout-unsteady", f"{sort} {name} is drawn differently", (old.drawn.path(sort, name),)
+            )
 
 
 def _keeps_drawing(case: Evidence, variant: Evidence, label: str) -> Iterable[Finding]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ..errors import suggest
 from ..findings import Finding
+from ..values.canonical import equal
 from ..values.text.one_line import brief, printable
 from .hashing import instance_id
 from .observation import Observation
-from .shapes import ANNOTATION_TYPES, ANSWER_TYPES, alike, annotation_faults
+from .shapes import ANNOTATION_TYPES, ANSWER_TYPES, annotation_faults
 
 RESTORE = "Build the dataset again, or fetch it again if this copy is damaged."
 
@@ -68,13 +69,13 @@ def row_against_record(seen: Observation) -> Iterator[Finding]:
     if absent:
         yield Finding("trace-record", f"The record has no {', '.join(absent)}.")
     for name, field, path in _COPIES:
-        if path.partition(".")[0] not in absent and not alike(row[field], copy := instance.get(path)):
+        if path.partition(".")[0] not in absent and not equal(row[field], copy := instance.get(path)):
             details = (f"row     {field}: {brief(row[field], 100)}", f"record  {path}: {brief(copy, 100)}")
             paths = () if field in ("instance_id", "task") else (f"$.{field}",)
             yield Finding(name, f"The row and its record disagree on {field}:", details, RESTORE, paths)
     sort, value = row["annotation_gt"]["type"], row["annotation_gt"]["value"]
     projected = instance.get(f"projected_annotation.{sort}")
-    if projected is not None and not alike(value, projected):
+    if projected is not None and not equal(value, projected):
         details = (f"row     {brief(value, 100)}", f"record  {brief(projected, 100)}")
         message = "The annotation is not the record's projected_annotation:"
         yield Finding("trace-annotation", message, details, paths=("$.annotation_gt.value",))

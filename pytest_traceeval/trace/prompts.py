@@ -63,24 +63,15 @@ def from_bundle(instance: Instance, bundle_id: str, bundle: Bundle | None) -> It
     """Without the bundle itself, only what the record says of each prompt's source is checked."""
     if bundle and bundle.fault:
         message = f"The prompt bundle cannot be read: {printable(bundle.fault)}."
-        yield Finding(
-            "trace-prompt",
-            message,
-            remedy="Set `prompts` to the folder of bundles that the dataset was built with.",
-        )
+        remedy = "Set `prompts` to the folder of bundles that the dataset was built with."
+        yield Finding("trace-prompt", message, remedy=remedy)
         bundle = None
     variants = instance.require("query_spec.prompt_variants", dict)
     sources = [("prompt", instance.row["prompt"], None, instance.require("query_spec.prompt_variant", dict))]
     for name, text in instance.row["prompt_variants"].items():
         variant = variants.get(name)
-        sources.append(
-            (
-                f"prompt_variants.{name}",
-                text,
-                name,
-                variant.get("metadata") if isinstance(variant, dict) else None,
-            )
-        )
+        metadata = variant.get("metadata") if isinstance(variant, dict) else None
+        sources.append((f"prompt_variants.{name}", text, name, metadata))
     faults = []
     for place, text, name, source in sources:
         try:

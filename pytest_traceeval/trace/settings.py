@@ -1,34 +1,23 @@
 """The kind's keys of `traceeval.toml`, and the contracts that they name."""
 
-import re
-from collections.abc import Callable
 from typing import Any
 
 from ..findings import Finding, Rejected
+from ..suites.settings import shapes
+from ..suites.settings.shapes import Parser
 from ..suites.suite import Suite
-from ..values.text.one_line import printable
+from ..values.text.one_line import brief, printable
 from .contract import Contract
 from .contracts import boat_side_count, terrain_elevation
 
 
-def _folder(value: Any) -> str:
-    if not isinstance(value, str) or not value:
-        raise ValueError("must be the path of a folder of prompt bundles")
-    return value
+def _list_of(parse: Parser) -> Parser:
+    def parse_list(value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list):
+            raise ValueError(f"must be a list, such as [{brief(value)}]")
+        return tuple(map(parse, value))
 
-
-def _globs(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(isinstance(glob, str) and glob for glob in value):
-        raise ValueError('must be a list of task globs, such as ["task_illustrations__*"]')
-    return tuple(value)
-
-
-def _references(value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(
-        isinstance(v, str) and re.fullmatch(r"[\w.]+:[\w.]+", v) for v in value
-    ):
-        raise ValueError('must be a list such as ["my_contracts:ROOM_COUNT"]')
-    return tuple(value)
+    return parse_list
 
 
 def _share(value: Any) -> float:
@@ -37,10 +26,10 @@ def _share(value: Any) -> float:
     return float(value)
 
 
-SETTINGS: dict[str, Callable[[Any], Any]] = {
-    "prompts": _folder,
-    "contracts": _references,
-    "require_contracts": _globs,
+SETTINGS: dict[str, Parser] = {
+    "prompts": shapes.text,
+    "contracts": _list_of(shapes.reference),
+    "require_contracts": _list_of(shapes.text),
     "max_answer_share": _share,
 }
 

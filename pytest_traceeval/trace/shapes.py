@@ -9,7 +9,6 @@ from ..values.text.one_line import brief
 
 Size = tuple[int, int]
 _NUMBERS = frozenset({int, float})
-_PLAIN = _NUMBERS | {str}
 
 
 def _is_number(value: Json) -> bool:
@@ -88,20 +87,6 @@ def _item_fault(item: str, value: Json, size: Size | None) -> str | None:
     if size and not all(0 <= x <= size[0] and 0 <= y <= size[1] for x, y in points):
         return f"is not inside the {size[0]} x {size[1]} image"
     return None
-
-
-def alike(left: Json, right: Json) -> bool:
-    """Equality as the dataset's hashes see it: `1` is `1.0`, and is not `true`."""
-    return left is right or (left == right and _has_flags_alike(left, right))
-
-
-def _has_flags_alike(left: Json, right: Json) -> bool:
-    """Whether two values that Python calls equal have their booleans in the same places."""
-    if isinstance(left, dict):
-        left, right = list(left.values()), list(map(right.__getitem__, left))
-    if not isinstance(left, list):
-        return isinstance(left, bool) == isinstance(right, bool)
-    return _PLAIN.issuperset(map(type, left + right)) or all(map(_has_flags_alike, left, right))
 
 
 def same_annotation(layers: tuple[str, ...], left: Json, right: Json) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from ..findings import Finding, Rejected
-from ..values.canonical import Json
+from ..values.canonical import Json, equal
 from ..values.text.one_line import brief
 from .contract import Contract, Instance, Solution
 from .observation import Observation
 from .prompts import from_bundle
-from .shapes import ANNOTATION_TYPES, alike, annotation_faults, same_annotation
+from .shapes import ANNOTATION_TYPES, annotation_faults, same_annotation
 
 _REBUILD = "Fix the generator and build again, or leave this instance out."
 
@@ -73,7 +73,7 @@ def _against_solution(contract: Contract, instance: Instance, solution: Solution
             yield Finding(f"trace-{part}", message, paths=(f"$.{part}_gt.type",))
     if solution is None:
         return
-    if not alike(answer["value"], solution.answer):
+    if not equal(answer["value"], solution.answer):
         message = f"The answer is {brief(answer['value'])}, but the scene gives {brief(solution.answer)}."
         yield Finding("trace-answer", message, paths=("$.answer_gt.value",))
     if not _marks_the_same(
@@ -89,5 +89,5 @@ def _against_solution(contract: Contract, instance: Instance, solution: Solution
 
 def _marks_the_same(layers: tuple[str, ...], stored: Json, recomputed: Json) -> bool:
     if any(any(annotation_faults(layers, value, None, "$")) for value in (stored, recomputed)):
-        return alike(stored, recomputed)
+        return equal(stored, recomputed)
     return same_annotation(layers, stored, recomputed)

@@ -77,6 +77,21 @@ def same(left: Json, right: Json) -> bool:
     return bool(left == right) and (isinstance(left, str | Blob) or canonical(left) == canonical(right))
 
 
+def equal(left: Json, right: Json) -> bool:
+    """Whether two values are equal as JavaScript would read them: `1` is `1.0`, but is not `true`."""
+    if left != right:
+        return False
+    pairs = [(left, right)]
+    for one, other in pairs:
+        if isinstance(one, dict):
+            pairs += [(value, other[key]) for key, value in one.items() if type(value) is not str]
+        elif isinstance(one, list):
+            pairs += zip(one, other, strict=True)
+        elif isinstance(one, bool) != isinstance(other, bool):
+            return False
+    return True
+
+
 def digest(value: Json) -> str:
     """The hash by which the ledger and the store name a value."""
     import hashlib  # Helper processes load this module too, and hash nothing.

@@ -8,17 +8,17 @@ from tests.layout.graphs import node, root
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ([], "[] is not a table"),
+        ([], "must be a table of keys and values, not []"),
         ({"abve": []}, "Did you mean 'above'?"),
-        ({"above": ["a", "b"]}, '`above`: "a" is not a chain of two or more'),
-        ({"before": [["a"]]}, '`before`: ["a"] is not a chain of two or more'),
+        ({"above": ["a", "b"]}, 'above: "a" is not a chain of two or more'),
+        ({"before": [["a"]]}, 'before: ["a"] is not a chain of two or more'),
         ({"above": [["a", []]]}, "[] is neither an id nor a list of ids"),
-        ({"sccs": {"T": []}}, "`sccs`: [] is not a list of blocks"),
+        ({"sccs": {"T": []}}, "sccs: [] is not a list of blocks"),
         ({"max": {"crosings": 0}}, "Did you mean 'crossings'?"),
-        ({"max": {"shared": float("nan")}}, "`max`: nan is not a number of zero or more"),
+        ({"max": {"shared": float("nan")}}, "max: nan is not a number of zero or more"),
         ({"no_worse": "shared"}, "is not a list of metrics"),
         ({"hints": "yes"}, "is not true or false"),
-        ({"tolerance": -1}, "`tolerance`: -1 is not a number of zero or more"),
+        ({"tolerance": -1}, "tolerance: -1 is not a number of zero or more"),
     ],
 )
 def test_a_mistake_in_the_table_is_refused_with_its_key(table, message):

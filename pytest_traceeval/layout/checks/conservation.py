@@ -5,10 +5,10 @@ from itertools import pairwise
 from math import dist
 from typing import TypeVar
 
-from ...values.canonical import Json
+from ...values.canonical import Json, equal
 from ...values.text.one_line import brief
 from ..graph.geometry import shown
-from ..graph.model import Edge, End, Graph, Node, Port
+from ..graph.model import Edge, End, Node, Port
 from ..graph.options import OPTION_TABLES
 from ..observing import Observed
 from .faults import Fault
@@ -17,7 +17,6 @@ NAME = "layout-conservation"
 _Element = TypeVar("_Element", Node, Port, Edge)
 
 _SHAPE = frozenset({"id", "x", "y", "width", "height", "labels", "$H"})
-_TEXT = frozenset({str})
 _LABEL = _SHAPE | {"text"}
 _NODE = _SHAPE | {"children", "ports", "edges"}
 _ENDS = {"source", "sources", "sourcePort", "target", "targets", "targetPort"}
@@ -29,9 +28,9 @@ _EDGE = (
 def check_conservation(seen: Observed) -> Iterator[Fault]:
     """Yields each element that is gone, new or changed in more than its geometry."""
     given, drawn = seen.given, seen.drawn
-    yield from _each(seen, "node", given.nodes, drawn.nodes, Graph.node_path, _node)
-    yield from _each(seen, "port", given.ports, drawn.ports, Graph.port_path, _port)
-    yield from _each(seen, "edge", given.edges, drawn.edges, Graph.edge_path, _edge)
+    yield from _each(seen, "node", given.nodes, drawn.nodes, _node)
+    yield from _each(seen, "port", given.ports, drawn.ports, _port)
+    yield from _each(seen, "edge", given.edges, drawn.edges, _edge)
     place = {name: index for index, name in enumerate(drawn.edges)}
     stayed = [e for e in given.edges.values() if e.id in place and drawn.edges[e.id].listed_in == e.listed_in]
     for a, b in pairwise(stayed):
@@ -40,40 +39,22 @@ def check_conservation(seen: Observed) -> Iterator[Fault]:
             yield Fault(NAME, f"edge {a.id} was listed before {b.id}, and is listed after it", paths)
 
 
-def equal(one: Json, other: Json) -> bool:
-    """Compares as JSON values: 8 is 8.0, since JavaScript cannot keep them apart, but true is not 1."""
-    if one != other:
-        return False
-    if type(one) is str or (type(one) is dict and _TEXT.issuperset(map(type, one.values()))):
-        return True
-    pairs = [(one, other)]
-    for a, b in pairs:
-        if isinstance(a, dict):
-            pairs += [(value, b[key]) for key, value in a.items() if type(value) is not str]
-        elif isinstance(a, list):
-            pairs += zip(a, b, strict=True)
-        elif isinstance(a, bool) != isinstance(b, bool):
-            return False
-    return True
-
-
 def _each(
     seen: Observed,
     sort: str,
     given: Mapping[str, _Element],
     drawn: Mapping[str, _Element],
-    path: Callable[[Graph, str], str],
     changes: Callable[[Observed, _Element, _Element], list[str]],
 ) -> Iterator[Fault]:
     for name, old in given.items():
         if name not in drawn:
-            yield Fault(NAME, f"{sort} {name} is gone", (path(seen.given, name),))
+            yield Fault(NAME, f"{sort} {name} is gone", (seen.given.path(sort, name),))
             continue
         for change in changes(seen, old, drawn[name]):
-            yield Fault(NAME, f"{sort} {name}: {change}", (path(seen.drawn, name),))
+            yield Fault(NAME, f"{sort} {name}: {change}", (seen.drawn.path(sort, name),))
     for name in drawn if drawn.keys() != given.keys() else ():
         if name not in given:
-            yield Fault(NAME, f"{sort} {name} is not in the input", (path(seen.drawn, name),))
+            yield Fault(NAME, f"{sort} {name} is not in the input", (seen.drawn.path(sort, name),))
 
 
 def _node(seen: Observed, old: Node, new: Node) -> list[str]:
@@ -82,7 +63,7 @@ def _node(seen: Observed, old: Node, new: Node) -> list[str]:
     found = _kept(old.raw, new.raw, free, tolerance, old.scale)
     if old.ancestors[-1:] != new.ancestors[-1:]:
         found.append(f"parent {old.parent} -> {new.parent}")
-    elif "traceeval" in old.raw and old.raw["traceeval"].get("pinned") and old.ancestors:
+    elif old.pinned and old.ancestors:
         was = old.box.offset_in(seen.given.nodes[old.ancestors[-1]].box)
         now = new.box.offset_in(seen.drawn.nodes[old.ancestors[-1]].box)
         if dist(was, now) > tolerance:

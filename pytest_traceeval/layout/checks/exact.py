@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Set
 from itertools import pairwise
 
-from ...values.canonical import Json
+from ...values.canonical import Json, equal
 from ...values.paths import without
 from ...values.text.one_line import brief
 from ..graph import fields
@@ -13,7 +13,7 @@ from ..graph.model import Edge, Graph
 from ..graph.options import OF_COORDINATES, OPTION_TABLES
 from ..graph.routes import points_of
 from ..observing import Observed
-from .conservation import NAME, equal
+from .conservation import NAME
 from .faults import Fault
 
 _PLACE = frozenset({"x", "y"})
@@ -24,7 +24,6 @@ _OLD_ROUTE = frozenset({"sourcePoint", "targetPoint", "bendPoints"})
 _SECTION = {"id", "startPoint", "endPoint", "bendPoints", "incomingShape", "outgoingShape"}
 _SECTION |= {"incomingSections", "outgoingSections"}
 _MEMBERS = {"children": "node", "ports": "port", "edges": "edge"}
-_PATHS = {"node": Graph.node_path, "port": Graph.port_path, "edge": Graph.edge_path}
 
 
 def check_exactness(seen: Observed) -> Iterator[Fault]:
@@ -50,7 +49,7 @@ def check_exactness(seen: Observed) -> Iterator[Fault]:
             changes += _in_list(key, was, now)
         for change in changes:
             known = sort != "node" or name in seen.drawn.nodes
-            yield Fault(NAME, f"{sort} {name}: {change}", (_PATHS[sort](seen.drawn, name) if known else "$",))
+            yield Fault(NAME, f"{sort} {name}: {change}", (seen.drawn.path(sort, name) if known else "$",))
 
 
 def _free(graph: Graph, sort: str, name: str) -> frozenset[str]:

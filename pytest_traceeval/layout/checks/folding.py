@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ...values.canonical import equal
 from ...values.text.one_line import brief
 from ..graph.geometry import Box, shown
 from ..graph.model import Node, Port
 from ..observing import Observed
-from .conservation import equal
 from .faults import Fault
 
 NAME = "layout-fold"

@@ -40,12 +40,12 @@ def _as_elk(drawn: Json) -> Json:
     # dot lists subgraphs before nodes, and refers to both by their place in this list.
     objects = drawn.get("objects", [])
     subgraphs, nodes = objects[: drawn["_subgraph_cnt"]], objects[drawn["_subgraph_cnt"] :]
-    names = _Names()
-    shapes = {node["_gvid"]: _node(node, names.free(node["name"])) for node in nodes}
+    names = Counter[str]()
+    shapes = {node["_gvid"]: _node(node, _free(node["name"], names)) for node in nodes}
     options = {"elk.direction": _DIRECTIONS.get(drawn.get("rankdir", "TB").upper(), "DOWN")}
     if drawn.get("splines") in _ROUTINGS:
         options["elk.edgeRouting"] = _ROUTINGS[drawn["splines"]]
-    root = {"id": names.free("root"), "layoutOptions": options, "children": []}
+    root = {"id": _free("root", names), "layoutOptions": options, "children": []}
     clusters: dict[str, Json] = {}
     placed: set[int] = set()
 
@@ -53,7 +53,7 @@ def _as_elk(drawn: Json) -> Json:
         for subgraph in (subgraphs[index] for index in inner):
             below = subgraph.get("subgraphs", [])
             if "bb" in subgraph and subgraph.get("nodes") and _is_cluster(subgraph):
-                cluster = {"id": names.free(subgraph["name"]), **_title(subgraph), "children": []}
+                cluster = {"id": _free(subgraph["name"], names), **_title(subgraph), "children": []}
                 fill(cluster, subgraph, below)
                 if cluster["children"]:
                     parent["children"].append(clusters.setdefault(subgraph["name"], cluster))
@@ -71,16 +71,10 @@ def _as_elk(drawn: Json) -> Json:
     return root | {"edges": list(_edges(drawn, shapes, ends))}
 
 
-class _Names:
-    """Hands out unique ids: Graphviz lets a node and a cluster share a name, and ELK JSON does not."""
-
-    def __init__(self) -> None:
-        self._uses: Counter[str] = Counter()
-
-    def free(self, name: str) -> str:
-        """Returns `name`, with a number after it if it is taken."""
-        self._uses[name] += 1
-        return name if self._uses[name] == 1 else self.free(f"{name}~{self._uses[name]}")
+def _free(name: str, uses: Counter[str]) -> str:
+    """Returns `name`, numbered if it is taken: Graphviz lets a node and a cluster share one, unlike ELK."""
+    uses[name] += 1
+    return name if uses[name] == 1 else _free(f"{name}~{uses[name]}", uses)
 
 
 def _is_cluster(subgraph: Json) -> bool:
@@ -89,11 +83,11 @@ def _is_cluster(subgraph: Json) -> bool:
 
 def _node(node: Json, name: str) -> Json:
     size = {key: round(float(node[key]) * _POINTS_PER_INCH, 2) for key in ("width", "height")}
-    return {"id": name, **size} | ({"labels": [{"text": label["text"]}]} if (label := _label(node)) else {})
+    return {"id": name, **size, **_title(node)}
 
 
-def _title(cluster: Json) -> Json:
-    return {"labels": [{"text": label["text"]}]} if (label := _label(cluster)) else {}
+def _title(element: Json) -> Json:
+    return {"labels": [{"text": label["text"]}]} if (label := _label(element)) else {}
 
 
 def _label(element: Json) -> Json:
@@ -112,13 +106,13 @@ def _label(element: Json) -> Json:
 
 
 def _edges(drawn: Json, shapes: dict[int, Json], clusters: dict[str, Json]) -> Iterator[Json]:
-    names = _Names()
+    names = Counter[str]()
     for edge in sorted(drawn.get("edges", ()), key=lambda edge: edge["_gvid"]):
         source, target = (
             (clusters.get(edge.get(f"l{end}")) or shapes[edge[end]])["id"] for end in ("tail", "head")
         )
         name = edge.get("id") or f"{source}{'->' if drawn['directed'] else '--'}{target}"
-        found: Json = {"id": names.free(name), "sources": [source], "targets": [target]}
+        found: Json = {"id": _free(name, names), "sources": [source], "targets": [target]}
         if label := _label(edge):
             found["labels"] = [label]
         if not drawn["directed"] or edge.get("constraint", "").lower() in ("false", "no", "0"):

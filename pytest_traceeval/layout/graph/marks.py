@@ -36,9 +36,7 @@ _MARKS: dict[str, dict[str, tuple[Callable[[Json], bool], str]]] = {
 
 
 def marks_of(raw: Json, sort: str) -> Mapping[str, Json]:
-    """Returns the checked `traceeval` object of a node, a port or an edge. Raises `Malformed`."""
-    if "traceeval" not in raw:
-        return {}
+    """Returns the checked `traceeval` object of an element that has one. Raises `Malformed`."""
     marks, known = raw["traceeval"], _MARKS[sort]
     if not isinstance(marks, dict):
         raise Malformed(f"`traceeval` is {brief(marks)}, not an object")

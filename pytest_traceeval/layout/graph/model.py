@@ -53,6 +53,11 @@ class Node(NamedTuple):
         return self.shown_as != self.id
 
     @property
+    def pinned(self) -> bool:
+        """Whether it must keep its place in its parent."""
+        return bool("traceeval" in self.raw and self.raw["traceeval"].get("pinned"))
+
+    @property
     def scale(self) -> float:
         """The factor by which ELK is asked to scale it, with its ports and labels."""
         factor = number_of(self.options, "scaleFactor") if "scaleFactor" in self.options else 1
@@ -225,6 +230,10 @@ class Graph:
         for source in edge.sources:
             for target in edge.targets:
                 yield self.shown(source), self.shown(target)
+
+    def path(self, sort: str, name: str) -> str:
+        """Returns the JSONPath of a `node`, a `port` or an `edge`."""
+        return {"node": self.node_path, "port": self.port_path, "edge": self.edge_path}[sort](name)
 
     def node_path(self, node: str) -> str:
         """Returns a node's JSONPath."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from math import dist
 
 from ...findings import Finding
-from ...values.canonical import Json
+from ...values.canonical import Json, equal
 from ...values.text.one_line import brief
 from ..contract import Instance
-from ..shapes import alike, is_numbers
+from ..shapes import is_numbers
 from .projection import ROUNDING
 from .scene import Part, holds, middle, name_of, numbers
 
@@ -51,7 +51,7 @@ def _object_fault(thing: Part, tiles: Mapping[str, Part]) -> str | None:
         if tile_id not in tiles:
             return f"is on {brief(tile_id)}, which is not a tile of the scene"
         tile = tiles[tile_id]
-        if not alike(thing.get("level", tile["level"]), tile["level"]):
+        if not equal(thing.get("level", tile["level"]), tile["level"]):
             return f"has level {brief(thing['level'])}, and {name_of(tile)} has level {tile['level']}"
         if not holds(numbers(thing, "bbox", 4), numbers(tile, "center", 2)):
             return f"has the box {brief(thing['bbox'])}, which is not over {name_of(tile)}"
@@ -64,7 +64,7 @@ def _patch_fault(patch: Mapping[str, Json], inside: list[Part]) -> str | None:
     if not inside or len(inside) != patch["rect"][2] * patch["rect"][3]:
         return f"has the rect {brief(patch['rect'])}, which is not within the grid"
     for name in ("terrain", "level"):
-        if other := next((tile for tile in inside if not alike(tile.get(name), patch.get(name))), None):
+        if other := next((tile for tile in inside if not equal(tile.get(name), patch.get(name))), None):
             return f"has {name} {brief(patch.get(name))}, and {name_of(other)} has {brief(other.get(name))}"
     lefts, tops, rights, bottoms = zip(*(numbers(tile, "bbox", 4) for tile in inside), strict=True)
     hull = [min(lefts), min(tops), max(rights), max(bottoms)]

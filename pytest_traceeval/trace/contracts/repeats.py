@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from ...findings import Finding
-from ...values.canonical import Json, compact
+from ...values.canonical import Json, compact, equal
 from ...values.text.one_line import brief
 from ..contract import Instance
-from ..shapes import alike
 from .scene import Part
 
 _PLACES = (
@@ -59,10 +58,10 @@ def tally(values: Iterable[Json]) -> Counter[str]:
 
 
 def _agrees(repeat: Json, fact: Json) -> bool:
-    if alike(repeat, fact):
+    if equal(repeat, fact):
         return True
     if isinstance(fact, Counter) and isinstance(repeat, dict):
-        repeat = {name: times for name, times in repeat.items() if not alike(times, 0)}
+        repeat = {name: times for name, times in repeat.items() if not equal(times, 0)}
     elif isinstance(fact, AnyOrder) and isinstance(repeat, list):
         repeat, fact = sorted(repeat, key=compact), sorted(fact, key=compact)
-    return alike(repeat, fact)
+    return equal(repeat, fact)

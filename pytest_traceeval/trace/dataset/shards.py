@@ -4,9 +4,8 @@ import io
 import tempfile
 import weakref
 from array import array
-from collections.abc import Generator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -49,29 +48,6 @@ def stream(root: Path, shard: str, limit: int) -> Generator[bytes, None, None]:
         raise Unreadable(f"it is damaged ({error})") from None
 
 
-@dataclass
-class _Pass:
-    """One reading of a shard from its start."""
-
-    shard: str
-    lines: Generator[bytes, None, None]
-    position: int = 0
-    ended: str | None = None
-
-    def next(self) -> bytes | None:
-        if self.ended is None:
-            try:
-                line = next(self.lines)
-            except StopIteration:
-                self.ended = f"the shard ends after {count(self.position, 'line')}; it may be truncated"
-            except Unreadable as error:
-                self.ended = error.cause
-            else:
-                self.position += 1
-                return line
-        return None
-
-
 class Shards:
     """Reads any line of any shard.
 
@@ -82,11 +58,15 @@ class Shards:
     def __init__(self, root: Path, line_bytes: int = DEFAULTS.line_bytes) -> None:
         self._root = root
         self._limit = line_bytes
-        self._pass: _Pass | None = None
-        self._begun: set[str] = set()
+        self._begun: list[str] = []
+        """The shards that were asked for. The last is being read forwards, from `_lines`."""
+        self._lines: Iterator[tuple[int, bytes]] = iter(())
+        self._position = 0
         self._copies: dict[str, tuple[array[int], str]] = {}
+        """Where each line of a shard starts in `_spool`, and why there are no more."""
         self._spool: IO[bytes] | None = None
-        self._open = ExitStack()
+        self._reading, self._open = ExitStack(), ExitStack()
+        self._open.enter_context(self._reading)
         weakref.finalize(self, self._open.close)
 
     def line(self, shard: str, index: int) -> bytes:
@@ -99,30 +79,30 @@ class Shards:
 
     def _find(self, shard: str, index: int) -> bytes:
         if shard not in self._begun:
-            self._begun.add(shard)
-            if self._pass:
-                self._pass.lines.close()
-            self._pass = _Pass(shard, stream(self._root, shard, self._limit))
-            self._open.callback(self._pass.lines.close)
-        reading = self._pass
-        if shard in self._copies or not reading or reading.shard != shard or index < reading.position:
-            return self._from_copy(shard, index)
-        while (line := reading.next()) is not None:
-            if reading.position > index:
-                return line
-        raise Unreadable(str(reading.ended))
+            self._begun.append(shard)
+            self._reading.close()
+            lines = self._reading.enter_context(closing(stream(self._root, shard, self._limit)))
+            self._lines, self._position = enumerate(lines), 0
+        if shard == self._begun[-1] and index >= self._position and shard not in self._copies:
+            # Where the shard ends too soon, the copy keeps the cause for every later line.
+            with suppress(Unreadable):
+                for number, line in self._lines:
+                    if number == index:
+                        self._position = index + 1
+                        return line
+        return self._from_copy(shard, index)
 
     def _from_copy(self, shard: str, index: int) -> bytes:
         spool = self._spool = self._spool or self._open.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         if shard not in self._copies:
-            reading, compress = (
-                _Pass(shard, stream(self._root, shard, self._limit)),
-                zstandard.ZstdCompressor(level=1).compress,
-            )
-            offsets = array("q", [spool.seek(0, io.SEEK_END)])
-            while (line := reading.next()) is not None:
-                offsets.append(offsets[-1] + spool.write(compress(line)))
-            self._copies[shard] = offsets, str(reading.ended)
+            offsets, compressor = array("q", [spool.seek(0, io.SEEK_END)]), zstandard.ZstdCompressor(level=1)
+            try:
+                for line in stream(self._root, shard, self._limit):
+                    offsets.append(offsets[-1] + spool.write(compressor.compress(line)))
+                ended = f"the shard ends after {count(len(offsets) - 1, 'line')}; it may be truncated"
+            except Unreadable as error:
+                ended = error.cause
+            self._copies[shard] = offsets, ended
         offsets, ended = self._copies[shard]
         if index + 1 >= len(offsets):
             raise Unreadable(ended)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from statistics import fmean
@@ -36,32 +37,26 @@ class Sheet:
 
     def __init__(self, root: Path, predictions: Path) -> None:
         self._rows, self._path = root / ROWS, predictions
-        try:
+        with _blaming(self._rows):
             self._dataset = Dataset(root)
-        except Unreadable as error:
-            raise TraceevalError(error.at(str(self._rows))) from None
         self.row_places = list(index(self._dataset.rows))
-        if bad := next((row_place for row_place in self.row_places if row_place.fault), None):
+        if bad := next((place for place in self.row_places if place.fault), None):
             raise TraceevalError(f"{self._rows}:{bad.line}: {bad.fault}")
-        try:
+        with _blaming(predictions):
             self._lines = JsonLines(predictions)
-        except Unreadable as error:
-            raise TraceevalError(error.at(str(predictions))) from None
-        self._places = self._pair()
-        if not self._places:
+        self._predicted = self._pair()
+        if not self._predicted:
             raise TraceevalError(f"{predictions}: it holds no prediction")
 
     def scored(self, formula: Formula) -> Iterator[Scored]:
         """Yield each row with its scores, in the dataset's order."""
-        for row_place in self.row_places:
-            try:
-                row, scores = self._dataset.row(row_place), None
-                if row_place in self._places:
-                    prediction = _prediction(parse_object(self._lines.at(self._places[row_place][1])))
+        for place in self.row_places:
+            with _blaming(self._rows, place.line):
+                row, scores = self._dataset.row(place), None
+                if place in self._predicted:
+                    prediction = _prediction(parse_object(self._lines.at(self._predicted[place][1])))
                     scores = self._score(prediction, row, formula)
-            except Unreadable as error:
-                raise TraceevalError(f"{self._rows}:{row_place.line}: {error.cause}") from None
-            yield Scored(str(row_place.key), row_place.instance_id, row["task"], row["query_id"], scores)
+            yield Scored(str(place.key), place.instance_id, row["task"], row["query_id"], scores)
 
     def _score(self, prediction: Prediction, row: Json, formula: Formula) -> Scores:
         gold, size = row["annotation_gt"], None
@@ -77,32 +72,39 @@ class Sheet:
         return score(prediction, row, size, formula)
 
     def _pair(self) -> dict[RowPlace, tuple[int, int]]:
+        """Return the line number and the offset of each row's prediction."""
         known = {
-            "instance_id": {row_place.instance_id: row_place for row_place in self.row_places},
-            "key": {str(row_place.key): row_place for row_place in self.row_places},
+            "instance_id": {place.instance_id: place for place in self.row_places},
+            "key": {str(place.key): place for place in self.row_places},
         }
-        places: dict[RowPlace, tuple[int, int]] = {}
+        paired: dict[RowPlace, tuple[int, int]] = {}
         for line, offset, text in self._lines:
-            try:
+            with _blaming(self._path, line):
                 value = parse_object(text)
-                field = next((name for name in known if name in value), None)
-                if field is None:
+                if (place := _named_in(value, known)) in paired:
                     raise Unreadable(
-                        'it names no instance; give "instance_id", or "key" as <task>/<instance_seed>'
-                    )
-                if not isinstance(value[field], str) or (row_place := known[field].get(value[field])) is None:
-                    raise Unreadable(
-                        f"the dataset has no instance with the {field} {brief(value[field], 160)}"
-                    )
-                if row_place in places:
-                    raise Unreadable(
-                        f"line {places[row_place][0]} is a prediction for the same instance; keep one"
+                        f"line {paired[place][0]} is a prediction for the same instance; keep one"
                     )
                 _check_fields(value)
-            except Unreadable as error:
-                raise TraceevalError(f"{self._path}:{line}: {error.cause}") from None
-            places[row_place] = line, offset
-        return places
+            paired[place] = line, offset
+        return paired
+
+
+@contextmanager
+def _blaming(path: Path, line: int | None = None) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise TraceevalError(Unreadable(error.cause, line or error.line).at(str(path))) from None
+
+
+def _named_in(value: Json, known: dict[str, dict[str, RowPlace]]) -> RowPlace:
+    for field, places in known.items():
+        if field in value:
+            if not isinstance(value[field], str) or value[field] not in places:
+                raise Unreadable(f"the dataset has no instance with the {field} {brief(value[field], 160)}")
+            return places[value[field]]
+    raise Unreadable('it names no instance; give "instance_id", or "key" as <task>/<instance_seed>')
 
 
 def _check_fields(value: Json) -> None:
