@@ -11,7 +11,7 @@ from ..values.text.one_line import brief
 from .checks.faults import NAMES
 from .drawing.metrics import METRICS
 from .graph.geometry import TOLERANCE
-from .graph.marks import is_length
+from .graph.marks import length
 from .graph.model import Graph
 
 Group: TypeAlias = tuple[str, ...]
@@ -99,15 +99,9 @@ def _metric(name: Json) -> str:
     return str(name)
 
 
-def _length(value: Json) -> float:
-    if not is_length(value):
-        raise ValueError(f"{value!r} is not a number of zero or more")
-    return float(value)
-
-
 def _tolerance(value: Json) -> float:
     # World coordinates are sums, so nothing finer than their rounding can be told apart.
-    return max(_length(value), 1e-9)
+    return max(float(length(value)), 1e-9)
 
 
 def _hints(value: Json) -> Json:
@@ -130,14 +124,14 @@ _PARSERS: dict[str, shapes.Parser] = {
     "above": _chains,
     "before": _chains,
     "sccs": _sccs,
-    "max": lambda value: {_metric(name): _length(limit) for name, limit in shapes.mapping(value).items()},
+    "max": lambda value: {_metric(name): length(limit) for name, limit in shapes.mapping(value).items()},
     "no_worse": lambda value: tuple(map(_metric, _list(value, 0, "a list of metrics"))),
     "hints": _hints,
     "ranks": shapes.one_of("listed", "all"),
     "exact": shapes.flag,
     "traceable": shapes.flag,
-    "clearance": _length,
-    "label_distance": _length,
+    "clearance": length,
+    "label_distance": length,
     "allow": parse_allow,
     "tolerance": _tolerance,
 }

@@ -13,10 +13,10 @@ from ..values.text.one_line import printable
 from . import integrity, tasks, verify
 from .contract import Contract, Instance
 from .dataset.files import read_image
-from .dataset.folder import Dataset, Loaded
+from .dataset.folder import Dataset
 from .dataset.rows import ROWS, RowPlace, index
 from .dataset.totals import against_build_report
-from .hashing import PER_BUILD
+from .hashing import PER_BUILD, Record
 from .observation import Observation
 from .picture import picture
 from .prompts import Bundle, read_bundle
@@ -53,26 +53,23 @@ def read_cases(suite: Suite) -> list[Case]:
 
 def output(suite: Suite, case: Case) -> Json:
     """Return what a snapshot holds of an instance: its row and its record's hash, less per-build fields."""
-    loaded = _load(suite, case)
-    lasting = {name: value for name, value in loaded.row.items() if name not in (*PER_BUILD, *case.input)}
-    return {**lasting, "record_hash": loaded.record.lasting_hash}
+    row, record = _load(suite, case)
+    lasting = {name: value for name, value in row.items() if name not in (*PER_BUILD, *case.input)}
+    return {**lasting, "record_hash": record.lasting_hash}
 
 
 def observe(suite: Suite, case: Case, output: Json) -> Observation:
     """Read the instance's record and images, and recompute its answer if its task has a contract."""
-    opened, loaded = _open(suite), _load(suite, case)
-    instance = Instance(loaded.row, loaded.record.value)
+    opened, (row, record) = _open(suite), _load(suite, case)
+    instance = Instance(row, record.value)
     images = tuple(
-        read_image(opened.dataset.root, image["path"], suite.limits.file_bytes)
-        for image in loaded.row["images"]
+        read_image(opened.dataset.root, image["path"], suite.limits.file_bytes) for image in row["images"]
     )
-    contract = opened.contracts.get(loaded.row["task"])
+    contract = opened.contracts.get(row["task"])
     if contract is None:
-        return Observation(instance, loaded.record.hash, images)
+        return Observation(instance, record.hash, images)
     solution, refusal = verify.solve(contract, instance)
-    return Observation(
-        instance, loaded.record.hash, images, contract, solution, refusal, _bundle(suite, contract)
-    )
+    return Observation(instance, record.hash, images, contract, solution, refusal, _bundle(suite, contract))
 
 
 def _of_observation(
@@ -116,7 +113,7 @@ def _open(suite: Suite) -> _Opened:
     return opened
 
 
-def _load(suite: Suite, case: Case) -> Loaded:
+def _load(suite: Suite, case: Case) -> tuple[dict[str, Json], Record]:
     try:
         return _open(suite).dataset.load(case.extra["place"])
     except Unreadable as error:

@@ -13,7 +13,7 @@ from ...errors import TraceevalError
 from ...subjects.process.shell import shell
 from ...values.text.one_line import printable
 from ..project import configuration, find_project, settings_files
-from ..starter.inputs import find_inputs, with_pattern
+from ..starter.inputs import find_inputs
 from ..starter.subjects import command_subject, python_subject
 from ..starter.suite import FIRST_CASES, suite_files
 
@@ -52,9 +52,7 @@ def run(args: argparse.Namespace) -> int:
         _write(workflow)
         return 0
 
-    inputs = find_inputs(folder, args.files, args.golden) if args.files else None
-    if inputs and args.pattern is not None:
-        inputs = with_pattern(inputs, args.pattern)
+    inputs = find_inputs(folder, args.files, args.golden, args.pattern) if args.files else None
     subject = None
     if args.python is not None:
         subject = python_subject(folder, project.pythonpath, args.python, None if args.pattern else inputs)

@@ -18,7 +18,7 @@ class Inputs:
     """What `--files` and `--golden` select."""
 
     settings: dict[str, Any]
-    """The suite's `root`, `files` and `golden`."""
+    """The suite's `root`, `files`, and `golden` or `pattern`."""
     matches: list[Path]
     told: str = ""
     """What the user should know of the golden files."""
@@ -34,7 +34,7 @@ class Inputs:
         return all(path.suffix.lower() in (".json", ".jsonl", ".yaml", ".yml") for path in self.matches)
 
 
-def find_inputs(folder: Path, globs: list[str], golden: str | None) -> Inputs:
+def find_inputs(folder: Path, globs: list[str], golden: str | None, pattern: str | None) -> Inputs:
     """Turn paths from the current folder into settings for the suite in `folder`."""
     wanted = [one for one in globs if not one.startswith("!")]
     if not wanted:
@@ -58,16 +58,13 @@ def find_inputs(folder: Path, globs: list[str], golden: str | None) -> Inputs:
             settings["golden"] = parse_golden(golden)
         except ValueError as error:
             raise TraceevalError(f"--golden: {error}") from None
+    if pattern is not None:
+        try:
+            settings["pattern"] = parse_pattern(pattern)
+        except ValueError as error:
+            raise TraceevalError(f"--pattern {error}") from None
     inputs = Inputs(settings, matches)
     return inputs if golden is None else replace(inputs, told=_count_goldens(root, inputs))
-
-
-def with_pattern(inputs: Inputs, pattern: str) -> Inputs:
-    """Return the inputs with a `pattern` that cuts each file into cases."""
-    try:
-        return replace(inputs, settings=inputs.settings | {"pattern": parse_pattern(pattern)})
-    except ValueError as error:
-        raise TraceevalError(f"--pattern {error}") from None
 
 
 def _count_goldens(root: str, inputs: Inputs) -> str:

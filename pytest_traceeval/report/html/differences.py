@@ -1,7 +1,6 @@
 """The differences between two outputs: short ones as rows of a table, texts as diffs, images as pictures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from ...checks.noise import margins
 from ...findings import Finding
@@ -20,18 +19,11 @@ _MOST_ROWS = 1000
 _VALUE_WIDTH = 120
 
 
-@dataclass(frozen=True)
-class Tables:
-    """A case's differences, shared out among its findings and its earlier outputs."""
+def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> tuple[dict[int, Json], list[Json]]:
+    """Share the differences out: a table for each finding that lists some, and one for each side's rest.
 
-    of_findings: dict[int, Json]
-    """By the finding's position."""
-    of_sides: list[Json]
-    """For each side but the last, the differences that no finding shows."""
-
-
-def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> Tables:
-    """Give a table to each finding that lists differences, and to each side for the rest."""
+    The first are by the finding's position. The last side has none, since all others are compared with it.
+    """
     sides = outputs.sides
     found = [{one.path: one for one in diff(side.output, sides[-1].output)} for side in sides[:-1]]
     told: list[set[str]] = [set() for _ in found]
@@ -46,7 +38,7 @@ def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> Table
                 told[index].update(one.path for one in listed if one == found[index].get(one.path))
                 break
     rest = ([one for path, one in some.items() if path not in told[at]] for at, some in enumerate(found))
-    return Tables(of_findings, [_table(some, outputs, texts) for some in rest])
+    return of_findings, [_table(some, outputs, texts) for some in rest]
 
 
 def title_of(location: Location) -> str:
@@ -61,9 +53,7 @@ def _its_details(finding: Finding, differences: Mapping[str, Difference]) -> lis
     if len(listed) < _MOST_ROWS:
         return listed if details == own else []
     # A finding names only its first thousand paths, and pads its lines to the longest of all.
-    return (
-        listed if [line.split() for line in details] == [line.split() for line in own[: len(details)]] else []
-    )
+    return listed if list(map(str.split, details)) == list(map(str.split, own[: len(details)])) else []
 
 
 def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) -> Json:

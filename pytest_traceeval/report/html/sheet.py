@@ -29,9 +29,9 @@ def sheet(card: Card, *, room: bool) -> dict[str, Json]:
     """Return what the open case shows. Without `room` that is the start of each finding, and no output."""
     outputs = card.outputs() if card.outputs and room else Outputs(())
     findings, sides, texts = ranked(card), outputs.sides, Texts()
-    found = tables(findings, outputs, texts)
+    of_findings, of_sides = tables(findings, outputs, texts)
     portraits = [_portrait(side, sides[-1]) for side in sides]
-    for portrait, table in zip(portraits, found.of_sides, strict=False):
+    for portrait, table in zip(portraits, of_sides, strict=False):
         portrait["table"] = table
     measured = any(side.metrics for side in sides)
     metrics = {side.name: side.metrics for side in sides} if measured else card.metrics
@@ -45,7 +45,7 @@ def sheet(card: Card, *, room: bool) -> dict[str, Json]:
     }
     return {
         **{name: fact for name, fact in facts.items() if fact},
-        "findings": [_finding(card, one, found.of_findings.get(at), room) for at, one in enumerate(findings)],
+        "findings": [_finding(card, one, of_findings.get(at), room) for at, one in enumerate(findings)],
         "sides": portraits,
         "values": _values(outputs, texts),
         "texts": texts.all(),

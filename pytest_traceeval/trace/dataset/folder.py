@@ -1,6 +1,5 @@
 """A dataset folder, read one instance at a time."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from ...values.canonical import Json
@@ -12,14 +11,6 @@ from .rows import ROWS, RowPlace, row_fault
 from .shards import Shards
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """One instance's row, and its record from the shard."""
-
-    row: dict[str, Json]
-    record: Record
-
-
 class Dataset:
     """Reads a dataset's rows and records on demand. Raises Unreadable where the rows cannot be read."""
 
@@ -28,7 +19,7 @@ class Dataset:
         self.root = root.resolve()
         self.rows = JsonLines(self.root / ROWS, limits)
         self._shards = Shards(self.root, limits.line_bytes)
-        self._last: tuple[RowPlace, Loaded] | None = None
+        self._last: tuple[RowPlace, dict[str, Json], Record] | None = None
 
     def row(self, place: RowPlace) -> dict[str, Json]:
         """Read an instance's row again from its place in the file."""
@@ -40,8 +31,8 @@ class Dataset:
             pass
         raise Unreadable(f"{ROWS} changed while it was being read")
 
-    def load(self, place: RowPlace) -> Loaded:
-        """Read an instance. The last one is kept, since its output and its checks both need it."""
+    def load(self, place: RowPlace) -> tuple[dict[str, Json], Record]:
+        """Read an instance's row and record. The last is kept, since its output and its checks need it."""
         if self._last is None or self._last[0] is not place:
             self._last = None
             row = self.row(place)
@@ -49,7 +40,7 @@ class Dataset:
             try:
                 line = self._shards.line(shard, index)
                 check_nesting(line.decode("utf-8", "replace"), self._limits.nesting)
-                self._last = place, Loaded(row, read_record(line))
+                self._last = place, row, read_record(line)
             except Unreadable as error:
                 raise Unreadable(f"traces/{shard}, line_index {index}: {error.cause}") from None
-        return self._last[1]
+        return self._last[1:]

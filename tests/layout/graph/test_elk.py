@@ -95,8 +95,8 @@ def test_legacy_ends_and_integer_ids_are_read():
         ({"e": {"sections": [{"startPoint": {"X": 1, "y": 2}}]}}, 'edge e: `startPoint` is {"X": 1, "y": 2}'),
         ({"e": {"labels": [{"id": "l", "x": None}]}}, "edge e: label l: `x` is null"),
         ({"e": {"traceeval": {"directd": False}}}, "Did you mean 'directed'?"),
-        ({"a": {"traceeval": {"lead": 5}}}, "node a: `traceeval` has no key 'lead'"),
-        ({"a": {"traceeval": {"folded": {"width": 5}}}}, "node a: `traceeval.folded` is"),
+        ({"a": {"traceeval": {"lead": 5}}}, "node a: traceeval.lead: unknown key"),
+        ({"a": {"traceeval": {"folded": {"width": 5}}}}, "node a: traceeval.folded: needs the key 'height'"),
         ({"root": {"traceeval": {"folded": True}}}, "the root cannot be folded"),
         (
             {"root": {"edges": [{"id": "f", "source": "b", "sourcePort": "p", "target": "a"}]}},
