@@ -80,6 +80,10 @@ class FixtureCases(Cases):
             return self._has_left(key)
         return self.known.gone.get(key) == self.source(file_of(key))
 
+    def folders(self) -> set[Path]:
+        """Return the folders of the test files."""
+        return {case.file.parent for case in self}
+
     def to_remember(self) -> dict[str, Json]:
         """Return the arguments of `Known`."""
         return vars(self.known)

@@ -70,7 +70,8 @@ class GoldenRun(ProjectRun):
 
     def __init__(self, files: GoldenFiles, folder: Path, shown: str, max_nesting: int, io: str) -> None:
         """`io` is that of a command subject, whose stdout is what a golden file holds."""
-        self.folder, self.shown = folder, shown
+        self.folder = self.single_files_in = folder
+        self.shown = shown
         self._golden = files
         self._max_nesting = max_nesting
         self._beside_stdout = BESIDE_STDOUT.get(io)

@@ -14,7 +14,7 @@ class MixedRun(Run):
 
     def __init__(self, project: ProjectRun, rest: Run) -> None:
         self.name, self.shown, self.keeps_inputs = rest.name, project.shown, project.keeps_inputs
-        self._project, self._rest = project, rest
+        self._project, self._rest, self.single_files_in = project, rest, project.single_files_in
 
     def get(self, key: str) -> Stored | None:
         return self._of(key).get(key)
@@ -66,6 +66,9 @@ class MixedRun(Run):
             remedy = "Make the subject leave that value out, or keep the suite's outputs in the store."
             return Finding("invalid-output", message, remedy=remedy)
         return self._of(stored.key).refusal(_unparsed(stored))
+
+    def is_judged_alone(self, key: str) -> bool:
+        return self._of(key).is_judged_alone(key)
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
         return self._project.spare([one for one in unused if self.project_file(one.key)])

@@ -24,6 +24,8 @@ class Run(ABC):
     """Where it lies, as messages give it."""
     keeps_inputs = False
     """Whether it records the hash of the input that each output was made from."""
+    single_files_in: Path | None = None
+    """The project's folder whose files hold one output each, so that deleting one deletes that output."""
 
     @abstractmethod
     def get(self, key: str) -> Stored | None:
@@ -78,6 +80,10 @@ class Run(ABC):
     def refusal(self, stored: Stored) -> Finding | None:
         """Say why this run cannot hold the output, if it cannot."""
         return None
+
+    def is_judged_alone(self, key: str) -> bool:
+        """Whether a session of only some cases proves this output unused, so that it may remove it."""
+        return False
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
         """Of these outputs without a case, return the keys that no update may remove, and why not."""

@@ -176,6 +176,10 @@ class SyrupyRun(ProjectRun):
             except Rejected as rejected:
                 yield rejected.finding
 
+    def is_judged_alone(self, key: str) -> bool:
+        """A test that ran has shown which of its snapshots are unused, and syrupy removes those at once."""
+        return True
+
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
         """Spare those of tests that were not asked for, or all where one of syrupy's flags says so."""
         keeps_all = self._flags.get("keeps_unused")

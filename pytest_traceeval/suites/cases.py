@@ -33,6 +33,10 @@ class Cases(ABC):
         """Every case, by its key."""
         return {case.key: case for case in self}
 
+    def folders(self) -> set[Path]:
+        """Return the folders from which pytest collects the cases."""
+        return {self.suite.folder}
+
     def find(self, key: str) -> Case:
         """Return a case that is known to be there."""
         return self.by_key[key]

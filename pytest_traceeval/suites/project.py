@@ -3,10 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from os.path import normpath
 from pathlib import Path
 
 from ..runs import extension
-from ..runs.names import OWNER, TESTS_SUITE
+from ..runs.names import OWNER, SUITE_FILE, TESTS_SUITE
 from ..subjects.process import disk
 from ..values.reading import Unreadable
 
@@ -33,6 +34,15 @@ class Project:
             with suppress(Unreadable):
                 if path.parent.name != TESTS_SUITE and (owner := extension.read(path, path=str)):
                     found.setdefault(owner["path"], []).append(path.parent.name)
+        return found
+
+    def stored_suites(self) -> dict[str, Path | None]:
+        """Return the name of each suite that has a store and still exists, with its own settings file."""
+        tests = [TESTS_SUITE] if (self.snapshots / TESTS_SUITE / OWNER).exists() else []
+        found: dict[str, Path | None] = dict.fromkeys(tests)
+        for folder, names in self.stores.items():
+            if (settings := Path(normpath(self.rootdir / folder / SUITE_FILE))).is_file():
+                found |= dict.fromkeys(names, settings)
         return found
 
 

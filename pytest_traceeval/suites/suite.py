@@ -73,11 +73,28 @@ class Suite:
     parse: tuple[Parse, ...] = ()
     marks_sets: ClassVar[bool] = False
     """Whether outputs are made from any Python value, so that a set is written with a mark."""
+    takes_root: ClassVar[bool] = True
+    """Whether `--traceeval-root` can stand in for its root."""
 
     @property
-    def own_folder(self) -> Path | None:
-        """The folder that its settings file makes a suite. None if it needs neither folder nor file."""
-        return self.folder
+    def pytest_paths(self) -> tuple[str, ...]:
+        """The arguments with which pytest, in the rootdir, runs all of it and as little else as it can."""
+        return (self.project.show(self.folder),)
+
+    @property
+    def own_folders(self) -> set[Path]:
+        """The folders of which it may need any file."""
+        return {self.folder} if self.root in self.folder.parents else {self.folder, self.root}
+
+    @property
+    def old_names(self) -> list[str]:
+        """The other names under which the project has a store for it."""
+        stores = self.project.stores.get(self.project.show(self.folder), ())
+        return [name for name in stores if name != self.name]
+
+    def is_stored_by(self, rootdir: Path, owner: str) -> bool:
+        """Whether another rootdir's store of this name, which is for the folder `owner`, has its outputs."""
+        return rootdir / owner == self.folder
 
     @property
     def runs_code(self) -> bool:
@@ -117,10 +134,22 @@ class PytestSuite(Suite):
 
     marks_sets = True
     runs_code = True
+    takes_root = False
+    pytest_paths = ()
 
     @property
-    def own_folder(self) -> None:
-        """It has none."""
+    def own_folders(self) -> set[Path]:
+        """Its tests share their folders with the rest of the project."""
+        return set()
+
+    @property
+    def old_names(self) -> list[str]:
+        """Its name is fixed."""
+        return []
+
+    def is_stored_by(self, rootdir: Path, owner: str) -> bool:
+        """A store below our rootdir is for all the tests there."""
+        return rootdir not in self.project.rootdir.parents or super().is_stored_by(rootdir, owner)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             f"{suite.shown} preserves cases. Lift `preserve` first, in a pull request of its own."
         )
     message = retire_suite(suite.project, open_store(suite), reason)
-    rest = suite.project.show(suite.own_folder) if suite.own_folder else "the tests' checks"
+    rest = " ".join(suite.pytest_paths) or "the tests' checks"
     print(printable(f"{message} Now delete {rest}."))
     return 0
 

@@ -82,15 +82,13 @@ def decide(opened: OpenSuite, done: SuiteResults, audit: Audit) -> Plan:
     is_partial = options.root or any(case.key not in done.beyond_reach for case in left_out)
     tidying = options.update == "all" and not options.keep_unused
     removing = tidying and not is_partial
-    # A test that ran has shown which of its snapshots are unused, and syrupy removes those in any session.
-    of_syrupy = tidying and not opened.cases.knows_inputs
     weakened = [*(result.weakened for result in results if result.weakened), *audit.weakened]
     plan = Plan(
         sorted(accepted, key=lambda result: result.key),
         [
             one
             for one in audit.unused
-            if removing or (of_syrupy and opened.store.approved.project_file(one.key))
+            if removing or (tidying and opened.store.approved.is_judged_alone(one.key))
         ],
         sorted(_unchecked(ran, left_out)),
         audit.forgotten if removing and options.reason.strip() else (),
@@ -162,7 +160,8 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         stored = opened.store.approved.as_held(
             replace(stored, output=with_bytes_of(stored.output, old.output))
         )
-    stored = replace(stored, input=_short_input(opened, stored.key))
+    case = opened.cases.find(stored.key)
+    stored = replace(stored, input=_short_input(opened, case))
     change: dict[str, Json] = {"before": proposal.before, "input_before": proposal.input_before}
     if old and proposal.moved_from:
         _expect(opened, stored.key, None, None)
@@ -177,8 +176,7 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
         "input_after": stored.input_hash,
     }
     after |= {"form": stored.form} if stored.form else {}
-    if not opened.cases.knows_inputs and (given := opened.cases.find(stored.key).given):
-        after["given"] = given
+    after |= {"given": case.given} if case.given else {}
     after |= {"known_faults": list(proposal.faults)} if proposal.faults else {}
     changes[stored.key] = change | after | ({"tags": list(proposal.tags)} if proposal.tags else {})
     return stored
@@ -190,11 +188,9 @@ def _renewed(opened: OpenSuite, old: Stored, now: Stored) -> Stored:
     return replace(now, output=with_bytes_of(output, output))
 
 
-def _short_input(opened: OpenSuite, key: str) -> Json:
+def _short_input(opened: OpenSuite, case: Case) -> Json:
     """Return the case's input, unless it is long, is only a path, or holds something that is scrubbed."""
-    if not opened.cases.knows_inputs or (case := opened.cases.find(key)).on_disk:
-        return None
-    if len(canonical(case.input)) > _SHORT:
+    if not case.stores_input or case.on_disk or len(canonical(case.input)) > _SHORT:
         return None
     rules = [replace(rule, path="$") for rule in opened.suite.scrub]
     return None if rules and not same(scrub(rules, case.input, ()), case.input) else case.input

@@ -13,13 +13,13 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.check_keys import file_of
-from ...suites.reading.listing import golden_folder
+from ..branch.base_cases import settings_at
 from ..branch.base_settings import BaseSettings
 from .baseline import Baseline
 
 
 class LastCommitted(Baseline):
-    """Each golden file as the last commit that had it."""
+    """Each output that has a project file to itself, as the last commit that had that file."""
 
     def __init__(self, store: Store, cases: Cases) -> None:
         super().__init__(f"{PREFIX}HEAD")
@@ -28,7 +28,8 @@ class LastCommitted(Baseline):
 
     def find(self, case: Case) -> Stored | None:
         """Return nothing outside git, or if the case went together with its file and has come back."""
-        file = self._store.approved.project_file(case.key) if self._suite.golden else None
+        approved = self._store.approved
+        file = approved.project_file(case.key) if approved.single_files_in else None
         if file is None or (head := self._head) is None:
             return None
         with suppress(TraceevalError):
@@ -57,8 +58,8 @@ class LastCommitted(Baseline):
 
     @cached_property
     def _settings(self) -> BaseSettings | None:
-        bases = self._store.bases() if self._suite.own_folder else []
-        return BaseSettings(bases[-1], self._cases, {}) if bases else None
+        bases = self._store.bases()
+        return settings_at(bases[-1], self._cases, {}) if bases else None
 
     @cached_property
     def _head(self) -> Tree | None:
@@ -68,6 +69,7 @@ class LastCommitted(Baseline):
     @cached_property
     def _deletions(self) -> dict[Path, git.Step]:
         """The last commit that deleted each file."""
-        folder = golden_folder(self._suite).resolve()
-        steps = git.steps(git.top(self._suite.folder), "D", f":(literal){folder}", "HEAD")
+        folder = self._store.approved.single_files_in
+        assert folder
+        steps = git.steps(git.top(self._suite.folder), "D", f":(literal){folder.resolve()}", "HEAD")
         return {file: step for step in reversed(steps) for file in step.files}

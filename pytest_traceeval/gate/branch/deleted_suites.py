@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
@@ -11,7 +10,7 @@ from ...runs.git import commands as git
 from ...runs.git.base import PREFIX
 from ...runs.git.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
 from ...runs.git.tree import Tree, merge_base
-from ...runs.names import OWNER, SUITE_FILE, TESTS_FILE, TESTS_SUITE
+from ...runs.names import IN_PROJECT, OWNER, TESTS_FILE
 from ...subjects.process.shell import shell
 from ...suites.project import Project
 from ...suites.settings.loading import read_tests_suite
@@ -24,10 +23,11 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
     `present` are the names of the session's suites. Raises TraceevalError where git cannot tell.
     """
     tree = merge_base(project.rootdir, against.removeprefix(PREFIX))
-    continued = [find_past(tree, store, settings) for store, settings in _live_suites(project, present)]
+    live = dict.fromkeys(present) | project.stored_suites()
+    continued = [find_past(tree, project.snapshots / name, settings) for name, settings in live.items()]
     taken = {past.store for past in continued}
     gone = [past for past in _suites_then(tree, project, continued) if past.store not in taken]
-    gone = [past for past in gone if not _is_still_here(past)]
+    gone = [past for past in gone if not past.is_still_here]
     left_out = set(git.left_out(tree.top)) if gone else set()
     for past in gone:
         name = past.store.name
@@ -36,25 +36,13 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
             yield name, Finding("suite-not-run", message, fails=False)
         else:
             yield name, _judge(tree, project, past, against)
-    tests = Past(project.snapshots / TESTS_SUITE, settings := project.rootdir / TESTS_FILE)
-    if read_settings(tree, settings).get("syrupy") and not read_tests_suite(project).settings.get(
-        "syrupy", False
-    ):
-        finding = _judge(tree, project, tests, against)
+    tests = (
+        read_tests_suite(project) if read_settings(tree, project.rootdir / TESTS_FILE).get("syrupy") else None
+    )
+    if tests and not tests.settings["syrupy"]:
+        finding = _judge(tree, project, Past(project.snapshots / tests.name, tests.path), against)
         message = f"{TESTS_FILE} has `syrupy = true` at {against}. Without it, no snapshot is gated."
         yield TESTS_FILE, replace(finding, message=message) if finding.fails else finding
-
-
-def _live_suites(project: Project, present: Collection[str]) -> Iterator[tuple[Path, Path | None]]:
-    """Yield the store of each of today's suites, with its settings file if the store names one."""
-    settings = {
-        name: project.rootdir / folder / SUITE_FILE
-        for folder, names in project.stores.items()
-        for name in names
-        if (project.rootdir / folder / SUITE_FILE).exists()
-    }
-    tests = {TESTS_SUITE} if (project.snapshots / TESTS_SUITE / OWNER).exists() else set()
-    return ((project.snapshots / name, settings.get(name)) for name in {*present, *settings, *tests})
 
 
 def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterator[Past]:
@@ -70,13 +58,8 @@ def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterato
     # Golden files and spans are approved outputs, though the suite may never have had a store.
     for settings in gone_settings(tree):
         ours = settings not in known and settings.is_relative_to(rootdir)
-        if ours and {"golden", "pattern"} & read_settings(tree, settings).keys():
+        if ours and IN_PROJECT & read_settings(tree, settings).keys():
             yield Past(snapshots / name_in(tree, settings), settings)
-
-
-def _is_still_here(past: Past) -> bool:
-    """Whether the suite's settings file is still in place, so that the suite has not been deleted."""
-    return past.store.name != TESTS_SUITE and past.settings is not None and past.settings.exists()
 
 
 def _judge(tree: Tree, project: Project, past: Past, against: str) -> Finding:

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 from ...errors import TraceevalError
 from ...findings import Finding, Rejected
-from ...suites.reading.catalog import Catalog
 from ...values.canonical import Json, digest
-from ..baselines.spans import lost_cases
 from ..judge.evidence import findings_of
 from ..judge.runner import Runner
 from ..state import OpenSuite
@@ -50,13 +48,7 @@ def _reports(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[Findin
                 removal: Changes = {"case.input": [digest(case.input), None]}
                 what = f"The case {case.key}, which is gone or has another input,"
                 yield opinion.report(case.key, what, removal, failing)
-        hidden: list[Finding] = []
-        if (
-            then.suite.pattern
-            and changes.keys() & {"pattern", "between"}
-            and isinstance(opened.cases, Catalog)
-        ):
-            hidden += lost_cases(opened.cases, then.suite.pattern, then.suite.between)
+        hidden = list(opinion.settings.unread())
         if then.suite.order_check and not opened.suite.order_check:
             hidden += runner.run_order_check(_SUITE).findings
         for check in then.suite.kind.suite_checks if changes else ():

@@ -26,6 +26,7 @@ from ...values.convert import has_tags
 from ...values.text.one_line import command_line, count
 from ..baselines.stored import StoredRun
 from ..options import Options
+from .base_cases import settings_at
 from .base_settings import BaseSettings
 from .branch_findings import notes_on_branch, restore_command, rewritten_files
 from .history import History, LedgerEntry
@@ -53,13 +54,13 @@ class GitBase(StoredRun):
     @cached_property
     def settings(self) -> BaseSettings:
         """The suite's settings and its cases' fields at the base."""
-        return BaseSettings(self.base, self._cases, self.tags)
+        return settings_at(self.base, self._cases, self.tags)
 
     @cached_property
     def settings_around_undone(self) -> list[list[BaseSettings]]:
         """The settings just before and just after each approval that the branch reverts."""
         pairs = filter(None, map(self.base.around, self.history.undone))
-        return [[BaseSettings(base, self._cases, self.tags) for base in pair] for pair in pairs]
+        return [[settings_at(base, self._cases, self.tags) for base in pair] for pair in pairs]
 
     @property
     def preserve(self) -> dict[str, tuple[str, ...]]:
@@ -91,7 +92,7 @@ class GitBase(StoredRun):
         """The command that approves a finding of the git gate, with a reason."""
         suite, scope = self._suite, self._options.scope
         # A selector that fits only another suite's cases would be refused if this one ran alone.
-        paths = [suite.project.show(suite.own_folder)] if suite.own_folder and not scope else []
+        paths = () if scope else suite.pytest_paths
         flags = [f"--traceeval-against={self.name}", *(f"--traceeval-scope={one}" for one in scope)]
         return f'pytest {command_line([*paths, *flags])} --snapshot-update --traceeval-reason "why"'
 

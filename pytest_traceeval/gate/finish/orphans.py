@@ -15,21 +15,20 @@ from ..state import OpenSuite
 def under_another_name(opened: OpenSuite) -> Iterator[Finding]:
     """Report a store that this suite had under an old name, since a new name would escape the scope."""
     suite, project = opened.suite, opened.suite.project
-    for name in project.stores.get(project.show(suite.folder), ()):
-        if suite.own_folder and name != suite.name:
-            message = f"{project.show(project.snapshots / name)} holds this suite's runs under its old name."
-            remedy = f"Move that folder to {opened.store.shown}, or delete it."
-            if opened.rules.membership:
-                yield Finding(LEAK, message, remedy=f"{remedy} {NEVER}")
-            else:
-                yield Finding("unused-snapshot", message, remedy=remedy)
+    for name in suite.old_names:
+        message = f"{project.show(project.snapshots / name)} holds this suite's runs under its old name."
+        remedy = f"Move that folder to {opened.store.shown}, or delete it."
+        if opened.rules.membership:
+            yield Finding(LEAK, message, remedy=f"{remedy} {NEVER}")
+        else:
+            yield Finding("unused-snapshot", message, remedy=remedy)
 
 
 def without_a_suite(
     project: Project, asked: Collection[str], present: Collection[str]
 ) -> Iterator[tuple[str, Finding]]:
     """Report each store whose suite lay within the `asked` paths, and has lost its settings file."""
-    for name, folder in _owners(project):
+    for name, folder in sorted((name, folder) for folder, names in project.stores.items() for name in names):
         within = any(Path(folder).is_relative_to(path) for path in asked)
         if within and name not in present and not (project.rootdir / folder / SUITE_FILE).exists():
             message = (
@@ -39,7 +38,3 @@ def without_a_suite(
             retire = f'traceeval retire {shell.quote(name)} --reason "why"'
             if not left_out(project.rootdir / folder / SUITE_FILE):
                 yield name, Finding("unused-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
-
-
-def _owners(project: Project) -> list[tuple[str, str]]:
-    return sorted((name, folder) for folder, names in project.stores.items() for name in names)

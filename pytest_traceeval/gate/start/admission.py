@@ -31,7 +31,7 @@ def admit(suites: Sequence[OpenSuite], options: Options) -> None:
             f"--traceeval-subject: no suite has the subject {options.subject!r}. "
             f"{suggest(options.subject, known)}"
         )
-    rooted = [opened for opened in suites if opened.suite.own_folder]
+    rooted = [opened for opened in suites if opened.suite.takes_root]
     if options.root is not None and len(rooted) != 1:
         raise TraceevalError(
             f"--traceeval-root stands in for one suite's root, but {len(rooted)} are selected. Name one."

@@ -24,16 +24,13 @@ def check_one_store(opened: OpenSuite) -> None:
     exists = opened.store.folder.exists()
     if exists and not (opened.options.update or opened.options.freeze):
         return
-    folders = {suite.own_folder} if suite.own_folder else {case.file.parent for case in opened.cases}
-    for rootdir in sorted(_with_parents({project.rootdir, *folders}) - {project.rootdir}):
+    for rootdir in sorted(_with_parents({project.rootdir, *opened.cases.folders()}) - {project.rootdir}):
         if exists and rootdir in project.rootdir.parents:
             continue
         for store in _possible_stores(opened, rootdir):
             with suppress(Unreadable):
                 owner = extension.read(store / OWNER, path=str)
-                # Without a folder of its own, a suite's store is for every case under that rootdir.
-                below = not suite.own_folder and rootdir not in project.rootdir.parents
-                if owner and (below or rootdir / owner["path"] == suite.folder):
+                if owner and suite.is_stored_by(rootdir, owner["path"]):
                     raise TraceevalError(
                         f"The snapshots of {suite.name} are in {store}, but pytest's rootdir is "
                         f"{project.rootdir}. Run pytest from {rootdir}, or put a pytest.ini there and name a "
@@ -44,10 +41,7 @@ def check_one_store(opened: OpenSuite) -> None:
 def check_not_sparse(opened: OpenSuite) -> None:
     """Raise TraceevalError if a sparse checkout leaves out files of the suite, which would seem deleted."""
     suite = opened.suite
-    folders = {opened.store.folder}
-    if suite.own_folder:
-        folders |= {suite.folder} if suite.root in suite.folder.parents else {suite.folder, suite.root}
-    for folder in sorted(folders):
+    for folder in sorted({opened.store.folder, *suite.own_folders}):
         if absent := git.left_out(folder):
             top = git.top(folder)
             add = ["git", "-C", os.path.relpath(top), "sparse-checkout", "add"]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from os.path import normpath
 from pathlib import Path
 
 from ...errors import TraceevalError
 from ...runs.git import commands as git
-from ...runs.names import SUITE_FILE
+from ...runs.names import IN_PROJECT, SUITE_FILE
 from ...suites.project import Project
 from ...suites.settings.ini import options_in
 from ...values.reading import Unreadable, parse_toml, read_text
@@ -19,10 +18,10 @@ def stored_suites(project: Project, options: Options) -> list[Path]:
 
     Under a scope or a baseline, add those whose golden files or spans are all that they have stored.
     """
-    found = {Path(normpath(project.rootdir / folder / SUITE_FILE)) for folder in project.stores}
+    found = set(filter(None, project.stored_suites().values()))
     if options.against or options.scope:
         found.update(_with_golden_files(project.rootdir))
-    return sorted(settings for settings in found if settings.is_file())
+    return sorted(found)
 
 
 def _with_golden_files(rootdir: Path) -> Iterator[Path]:
@@ -31,5 +30,5 @@ def _with_golden_files(rootdir: Path) -> Iterator[Path]:
             with suppress(Unreadable, TraceevalError):
                 # A folder with a pytest configuration of its own is another project.
                 is_ours = all(options_in(rootdir / above) is None for above in Path(name).parents[:-1])
-                if is_ours and {"golden", "pattern"} & parse_toml(read_text(rootdir / name)).keys():
+                if is_ours and IN_PROJECT & parse_toml(read_text(rootdir / name)).keys():
                     yield rootdir / name

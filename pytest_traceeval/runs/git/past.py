@@ -25,6 +25,11 @@ class Past:
     rootdir: Path | None = None
     """pytest's rootdir at the time, where its store shows that."""
 
+    @property
+    def is_still_here(self) -> bool:
+        """Whether today's files show that the suite remains. A settings file that is optional does not."""
+        return self.store.name != TESTS_SUITE and self.settings is not None and self.settings.exists()
+
 
 def find_past(tree: Tree, store: Path, settings: Path | None) -> Past:
     """Return where the suite that has this store and these settings today lay in the commit.
