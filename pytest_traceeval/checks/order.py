@@ -1,7 +1,7 @@
 """A suite run forwards against the same suite run backwards."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..findings import Finding
 from ..subjects.answer import Answer
@@ -9,8 +9,7 @@ from ..values.text.one_line import command_line, count, printable
 from .determinism import agree, contrast
 
 
-@dataclass(frozen=True)
-class Pollution:
+class Pollution(NamedTuple):
     """What bisection found for one case whose answer depends on the order."""
 
     victim: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..findings import Finding
 from ..runs.stored import Raw, Stored
@@ -102,8 +102,7 @@ class SuiteResults:
     """The keys with no result whose tests pytest does not collect even from its rootdir."""
 
 
-@dataclass(frozen=True)
-class Write:
+class Write(NamedTuple):
     """What came of an update or a freeze."""
 
     action: str

@@ -189,6 +189,10 @@ def _collection(config: pytest.Config) -> "Collection":
     try:
         return _register(config)
     finally:
+        # This makes them old at once. Otherwise the collector would visit each twice on its way there.
+        if gc.get_count()[0] > 10_000 and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

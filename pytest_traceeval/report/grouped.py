@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..gate.results import Result
@@ -12,10 +11,7 @@ from ..values.text.one_line import count
 from .commands import case_name, scope_flags
 from .groups import Group, group_results
 from .session import Session
-from .terminal import failure, gravest_first, heading, inert, shared_out, short
-
-Line: TypeAlias = tuple[str, str | None]
-"""Text, and its colour or weight."""
+from .terminal import Line, failure, gravest_first, heading, inert, shared_out, short
 
 MANY = 10
 """This many failures, or fewer, are always shown one by one."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..findings import Finding
 from ..gate.declaration.verdict import Viability
@@ -17,8 +18,7 @@ _MESSAGE_LINES = 50
 _MESSAGE_WIDTH = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """A case's result, with the node id of its item."""
 
     result: Result

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from ..gate.results import Result
 from ..values.text.one_line import count, printable
 from ..versions.changes.statements import unreached, unreached_note
-from .grouped import Line, approved_lines
 from .session import Session
-from .terminal import beside_controls, finding_lines, gravity
+from .terminal import Line, beside_controls, finding_lines, gravity
 
 _NOTES = 5
 
@@ -19,7 +18,9 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
     for suite in session.suites:
         yield from ((printable(f"{suite.name}: {line}"), "cyan") for line in suite.scopes)
     yield from _passing(results, verbosity)
-    if verbosity < 1:
+    if verbosity < 1 and any(result.proposal for result in results):
+        from .grouped import approved_lines
+
         yield from approved_lines(session)
     stoppers = {r.suite: f for r in results for f in r.findings if f.traits.stops_suite}
     for suite in session.suites:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeAlias
 
 from ..findings import LEAK, Finding
 from ..gate.results import Result
@@ -10,6 +11,9 @@ from ..values.text.one_line import cut, printable
 from .commands import case_name
 
 STANDINGS = ("fails", "xfail", "note")
+Line: TypeAlias = tuple[str, str | None]
+"""Text, and its colour or weight."""
+
 _DETAILS = 12
 _A_DIFF = 6
 """The further lines that a finding gets for each further place with a diff."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from ..values.canonical import Json
 from .process import disk
@@ -11,8 +11,7 @@ from .process import disk
 _Call = TypeVar("_Call")
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(NamedTuple):
     """One input for a subject, and the case that it comes from."""
 
     input: Json
@@ -47,8 +46,7 @@ class Answer:
     """What shows that the error is a fault in the subject's code, and so no refusal of the input."""
 
 
-@dataclass(frozen=True, slots=True)
-class Calls:
+class Calls(NamedTuple):
     """The results of the repeated calls with one request."""
 
     processes: tuple[tuple[Answer, ...], ...]

@@ -10,10 +10,10 @@ _PYTHON = (
     "|SyntaxError|IndentationError|TabError|RecursionError|MemoryError|SystemError"
 )
 _ELSEWHERE = "ReferenceError|NoMethodError|LoadError|NoClassDefFoundError|NoSuchMethodError"
-_NAMES_AN_ERROR = re.compile(
+_NAMES_AN_ERROR = (
     r"(?:Uncaught |Exception in thread \S+ )?(?:[\w.]+: )?[\w.]*(?:Error|Exception)\b|.* \(\w+Error\)$"
 )
-_SIGN = re.compile(
+_SIGN = (
     rf"(?:Uncaught |Exception in thread \S+ java\.lang\.)?(?:{_PYTHON}|{_ELSEWHERE})\b"
     # JavaScript's JSON.parse refuses its input with a SyntaxError.
     r"(?!: .*(?:in JSON at|after JSON at|valid JSON|JSON input))"
@@ -33,8 +33,8 @@ def sign_of_breakage(answer: Answer) -> str:
         return answer.classes[0] if re.fullmatch(_PYTHON, answer.classes[0]) else ""
     lines = (answer.stderr or answer.message).splitlines()
     # An earlier error in a traceback was caught, and the last one is what the program ended with.
-    last = next((line for line in reversed(lines) if _SIGN.match(line) or _NAMES_AN_ERROR.match(line)), "")
-    return last if _SIGN.match(last) else ""
+    last = next((line for line in reversed(lines) if re.match(f"{_SIGN}|{_NAMES_AN_ERROR}", line)), "")
+    return last if re.match(_SIGN, last) else ""
 
 
 def is_own_traceback(stderr: str, input_name: str) -> bool:

@@ -21,9 +21,6 @@ from .answer import Answer, Calls, Request, Subject
 from .process import disk
 from .spec import Launch
 
-LITTER = ("__pycache__", ".DS_Store", ".git")
-"""These come and go by themselves, and would make an input look changed."""
-
 
 class _File(NamedTuple):
     data: bytes
@@ -156,7 +153,7 @@ def _read(paths: Sequence[Path], known: _Known, *, follow: bool = True) -> _File
                 files[path] = _File(os.fsencode(os.readlink(path)), None)
                 waiting += [Path(os.path.realpath(path))] if follow else []
             elif stat.S_ISDIR(facts.st_mode):
-                waiting += (one for one in path.iterdir() if one.name not in LITTER)
+                waiting += (one for one in path.iterdir() if one.name not in disk.LITTER)
             elif stat.S_ISREG(facts.st_mode):
                 status = facts.st_ino, facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
                 if path not in known or known[path][0] != status:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from .process.system import system
 
@@ -28,8 +29,7 @@ _TOOLS = {
 }
 
 
-@dataclass(frozen=True)
-class Variation:
+class Variation(NamedTuple):
     """One thing that differs from machine to machine."""
 
     words: str

@@ -57,7 +57,7 @@ class WatchedSubject:
         distinct = {id(answer): answer for answers in calls.processes for answer in answers}
         mended = {key: with_paths(answer, self._paths) for key, answer in distinct.items()}
         processes = tuple(tuple(mended[id(answer)] for answer in answers) for answers in calls.processes)
-        return replace(calls, processes=processes)
+        return calls._replace(processes=processes)
 
     def close(self) -> Answer | None:
         """End its processes, and return any fault that is no one call's."""
@@ -155,7 +155,7 @@ class CheckoutSubject(WatchedSubject):
                 own = {here.removesuffix(placed.name): today.removesuffix(placed.name)}
                 self._paths = own | {os.path.dirname(here): os.path.dirname(today)} | self._paths
                 self._paths = dict(sorted(self._paths.items(), key=lambda pair: -len(pair[0])))
-            request = replace(request, file=placed, input=here if request.is_path else request.input)
+            request = request._replace(file=placed, input=here if request.is_path else request.input)
         return super().call(request, repeat)
 
     def _variables(self, key: str) -> dict[str, str]:

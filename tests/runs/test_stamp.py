@@ -76,3 +76,12 @@ def test_golden_files_that_review_wrote_are_no_change_of_code(project, monkeypat
     assert traceeval("review", "--accept=a*", "--reason=meant").ret == 0
     assert traceeval("review", "--reason=meant", typed="a\na\n").ret == 0
     assert project.run().ret == 0
+
+
+def test_outside_git_a_store_of_many_folders_hides_no_source(tmp_path):
+    for number in range(2001):
+        (tmp_path / f"snapshots/{number}").mkdir(parents=True)
+    before = stamp_of(tmp_path, tmp_path / "snapshots")
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/new.py").touch()
+    assert stamp_of(tmp_path, tmp_path / "snapshots") != before

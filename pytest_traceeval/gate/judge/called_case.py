@@ -1,6 +1,6 @@
 """Calling the subject with one case, and what its answers alone can show."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -53,11 +53,16 @@ def request_of(case: Case) -> Request:
     return Request(case.input, case.key, case.file, case.whole_file, case.on_disk is not None, members)
 
 
+def _distinct(processes: Sequence[Sequence[Answer]]) -> Iterable[Answer]:
+    """Return each answer once, in order. Equal replies are one object, so there is usually one."""
+    return {id(one): one for answers in processes for one in answers}.values()
+
+
 def _within_limits(calls: Calls, pixels: int) -> Calls:
     """Refuse an image by its header, before anything decodes it."""
-    for answer in {id(one): one for answers in calls.processes for one in answers}.values():
+    for answer in _distinct(calls.processes):
         if found := oversized(answer.output, pixels):
-            return replace(calls, processes=((Answer("invalid", message=found[1], path=found[0]),),))
+            return calls._replace(processes=((Answer("invalid", message=found[1], path=found[0]),),))
     return calls
 
 
@@ -67,7 +72,7 @@ def _with_breakage(calls: Calls, case: Case) -> Calls:
         tuple(replace(one, broken=sign) if (sign := breakage(one, case.expectation)) else one for one in some)
         for some in calls.processes
     )
-    return replace(calls, processes=marked)
+    return calls._replace(processes=marked)
 
 
 def _unless_it_broke(calls: Calls, case: Case, stores_errors: bool) -> Calls:
@@ -77,7 +82,7 @@ def _unless_it_broke(calls: Calls, case: Case, stores_errors: bool) -> Calls:
     sign = breakage(Answer("error", stderr=str(said)), None)
     if not sign or not (stores_errors or is_own_traceback(str(said), case.file.name)):
         return calls
-    return replace(calls, processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
+    return calls._replace(processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
 
 
 def repeat_of(case: Case, repeat: int) -> int:
@@ -114,12 +119,11 @@ class CalledCase:
             self.calls = _unless_it_broke(self.calls, case, suite.errors == "snapshot")
         self._answers = self.calls.processes
         if cleans(suite):
-            distinct = {id(answer): answer for answers in self._answers for answer in answers}
-            cleaned = {key: clean_answer(suite, answer) for key, answer in distinct.items()}
+            cleaned = {id(answer): clean_answer(suite, answer) for answer in _distinct(self._answers)}
             self._answers = tuple(
                 tuple(cleaned[id(answer)] for answer in answers) for answers in self._answers
             )
-        self.answer = self._answers[0][0]
+        self.answer, *self._others = _distinct(self._answers)
 
     def stored(self, *, raw: bool) -> Stored:
         """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
@@ -153,10 +157,9 @@ class CalledCase:
     def findings(self) -> list[Finding]:
         """What is wrong with the answers: a missed expectation, a failed call, or calls that disagree."""
         found = list(self._check_calls())
-        if all(one.status == "output" for answers in self._answers for one in answers):
-            return found
-        # These quote an error, which unlike an output has not been cleaned.
-        return self.with_masked_text(found)
+        # An error that they quote, unlike an output, has not been cleaned.
+        quotes_error = found and any(one.status != "output" for one in (self.answer, *self._others))
+        return self.with_masked_text(found) if quotes_error else found
 
     def with_masked_text(self, found: Sequence[Finding]) -> list[Finding]:
         """Return the findings less the values that the suite ignores or scrubs."""
@@ -187,11 +190,8 @@ class CalledCase:
             tolerance = suite.noise if case.exact else suite.tolerance
             yield from check_expected(answer.output, values, tolerance, self._place(), exact=case.exact)
         broken = ("crash", "timeout", "invalid", "unstarted")
-        # Equal replies are one object, so this is the usual end.
-        varied = any(one is not answer for answers in self._answers for one in answers)
-        if varied and answer.status not in broken:
-            later = next((one for answers in self._answers for one in answers if one.status in broken), None)
-            if later:
+        if self._others and answer.status not in broken:
+            if later := next((one for one in self._others if one.status in broken), None):
                 yield check_answer(later, suite.shown, suite.project.rootdir)
             yield from check_determinism(self._answers, suite.shown, self._causes, cleans=case.is_cleaned)
         if self.calls.mutated:
@@ -210,7 +210,7 @@ class CalledCase:
     def check_further_calls(self, evidence: Evidence | None, further: FurtherOutputs) -> Iterator[Finding]:
         """Make and check the calls that `settle` and the variants ask for. `further` judges their outputs."""
         case, spec = self.case, self.opened.spec
-        for later in {id(one): one for answers in self._answers for one in answers}.values():
+        for later in (self.answer, *self._others):
             if later.status == "output":
                 further.judge_if_other("repeat", case.input, later.output, "the output of a later call")
         text = spec is not None and spec.io == "text"

@@ -8,8 +8,6 @@ from functools import partial
 from ...checks.determinism import ONE_CALL, ONE_PROCESS
 from ...findings import Finding, Rejected
 from ...runs.stored import Stored
-from ...subjects.commands import cli_input
-from ...subjects.commands.by_hand import shell_line
 from ...subjects.process import disk
 from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
@@ -47,6 +45,8 @@ def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
         message = f'{suite.project.show(case.file)}:{case.line}: with io = "text" the input must be a string'
         return [Finding("invalid-case", message, remedy='Make it one, or set input = "$text" in [fields].')]
     if opened.spec and opened.spec.io == "cli":
+        from ...subjects.commands import cli_input
+
         try:
             cli_input.read_input(request_of(case), opened.spec, suite.limits)
         except ValueError as error:
@@ -146,6 +146,8 @@ def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
 
 
 def _by_hand(opened: OpenSuite, case: Case) -> str:
+    from ...subjects.commands.by_hand import shell_line
+
     suite, spec = opened.suite, opened.spec
     return shell_line(spec, suite.folder, request_of(case), suite.limits) if spec and spec.command else ""
 

@@ -1,7 +1,7 @@
 """`vary` for ordinary tests: further pytest sessions, each with its own hash seed and surroundings."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...checks.determinism import agree
@@ -84,7 +84,7 @@ class _Both:
 
     def call(self, request: Request, repeat: int) -> Calls:
         calls = self.first.call(request, repeat)
-        return replace(calls, processes=calls.processes + self.rest.call(request, repeat).processes)
+        return calls._replace(processes=calls.processes + self.rest.call(request, repeat).processes)
 
     def close(self) -> None:
         pass

@@ -104,9 +104,14 @@ class CaseFile(pytest.File):
         return self._items(cases, [case.id for case in cases])
 
     def _items(self, cases: Sequence[Case], ids: Sequence[str]) -> Iterator[CaseItem]:
+        shown: dict[Path, str] = {}
         for case, name in zip(cases, item_names(ids), strict=True):
             if self._only is None or name.partition("[")[0] in self._only:
-                yield CaseItem.from_parent(self, name=name, runner=self.runner, key=case.key, case=case)
+                item = CaseItem.from_parent(self, name=name, runner=self.runner, key=case.key, case=case)
+                # pytest would work out the file's relative path again for each item.
+                shown[case.file] = path = shown.get(case.file) or item.location[0]
+                item.location = (path, *item.reportinfo()[1:])
+                yield item
 
 
 class SuiteFile(CaseFile):

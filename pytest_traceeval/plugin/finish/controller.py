@@ -180,7 +180,6 @@ class Controller:
             return
         from ...subjects.build import stamps
         from .closing import close_session
-        from .display import Display
 
         self._closed = True
         opened = [runner.opened for runner in collection.runners] if collection else None
@@ -191,6 +190,8 @@ class Controller:
         if self._session.fails:
             session.testsfailed = session.testsfailed or 1
         if any(row.result.outcome == "failed" for row in self._session.rows):
+            from .display import Display
+
             config.pluginmanager.register(Display(config, self._session))
         if opened is None:
             shutil.rmtree(stamps(self._id), ignore_errors=True)

@@ -2,10 +2,9 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import TraceevalError
 from ...values.reading import Unreadable, decode, parse_toml
@@ -15,8 +14,7 @@ from . import commands as git
 from .tree import Tree
 
 
-@dataclass(frozen=True)
-class Past:
+class Past(NamedTuple):
     """Where one suite lay in a commit."""
 
     store: Path

@@ -41,12 +41,14 @@ def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp
     may leave a log or a report at the top, or in a folder of its own.
     """
     commit = commit or git.head(rootdir)
+    stores = snapshots.resolve()
     try:
         top = git.top(rootdir) if commit else rootdir.resolve()
-        old, untracked = _candidates(top, commit) if commit else ({}, list(_walk(top)))
+        old, untracked = _candidates(top, commit) if commit else ({}, list(_walk(top, stores)))
     except TraceevalError:
         return Stamp(commit=None, changes="unknown")
-    stores = snapshots.resolve()
+    in_stores = os.path.join(stores, "")
+    untracked = [name for name in untracked if not os.path.normpath(f"{top}/{name}").startswith(in_stores)]
     names = {*old, *_of_the_project(top, rootdir.resolve(), untracked)}
     names = {name for name in names if not ((top / name).is_relative_to(stores) or is_report(top / name))}
     sizes = {name: os.path.getsize(top / name) for name in names if os.path.isfile(top / name)}
@@ -86,9 +88,11 @@ def _candidates(top: Path, commit: str) -> tuple[dict[str, str], list[str]]:
     return {name: row.split()[2] for row, name in zip(rows[::2], rows[1::2], strict=False)}, others[:-1]
 
 
-def _walk(top: Path) -> Iterator[str]:
+def _walk(top: Path, stores: Path) -> Iterator[str]:
     for folder, below, files in islice(os.walk(top), _MOST_FOLDERS):
-        below[:] = sorted(name for name in below if not _is_installed(Path(folder, name)))
+        below[:] = sorted(
+            name for name in below if (path := Path(folder, name)) != stores and not _is_installed(path)
+        )
         yield from (Path(folder, name).relative_to(top).as_posix() for name in files)
 
 

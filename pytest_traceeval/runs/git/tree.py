@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -38,8 +37,7 @@ class GitFile(NamedTuple):
         return hashlib.new(name, b"blob %d\0%b" % (len(data), data)).hexdigest() == self.id
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(NamedTuple):
     """The files of one commit. They are named by the paths that they would have in the checkout."""
 
     top: Path

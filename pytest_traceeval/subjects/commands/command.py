@@ -14,6 +14,7 @@ from ...values.reading import Unreadable, decode, parse
 from ..answer import Answer, Calls, Request, held_back, path_from, timed_out, too_large
 from ..process.child import Child, exchange, stop
 from ..process.folders import TemporaryFolder
+from ..process.shell import NOT_RUN
 from ..process.system import system
 from ..spec import Launch, SubjectSpec
 
@@ -22,8 +23,6 @@ End: TypeAlias = tuple[Answer, str]
 _Child = TypeVar("_Child", bound=Child)
 
 _SIDE_BY_SIDE = 5
-NOT_RUN = (126, 127, 9009)
-"""The exit codes by which sh and cmd say that they could not run a program."""
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
 INTERPRETER = re.compile(
     r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*(\.exe)?"

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ..answer import Answer, too_large
-from ..commands.command import NOT_RUN
 from ..process.child import Child
+from ..process.shell import NOT_RUN
 from ..process.system import system
 from ..replies import from_server
 from ..spec import Launch

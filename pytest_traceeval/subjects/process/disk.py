@@ -1,4 +1,6 @@
-"""What differs between systems in files and their paths."""
+"""What differs between systems in files and their paths. Helpers import it, so pathlib stays out."""
+
+from __future__ import annotations
 
 import errno
 import os
@@ -9,7 +11,10 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _WINDOWS = sys.platform == "win32"
 HAS_MODES = not _WINDOWS
@@ -26,6 +31,8 @@ SYSTEM_FOLDERS = (
     else ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib", "/lib")
 ) + VIRTUAL_FOLDERS
 """How the paths of the system's own files begin."""
+LITTER = ("__pycache__", ".DS_Store", ".git")
+"""These come and go by themselves, and would make an input look changed."""
 _SLASH = r"[\\/]"
 # Past this many files, one sync of the disk is quicker than one for each.
 _SYNC_EACH = 200

@@ -6,6 +6,8 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 
+NOT_RUN = (126, 127, 9009)
+"""The exit codes by which sh and cmd say that they could not run a program."""
 TEMPORARY_FILE = "\0"
 """In a word of `call`, it stands for the file that `to_temporary` has written."""
 

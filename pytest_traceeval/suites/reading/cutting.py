@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...values.canonical import Json
 from ...values.reading import decode
@@ -13,8 +13,7 @@ from ..case import Span
 _CODECS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """One match of the pattern, or with a `cause`, some text that should have been part of one."""
 
     line: int

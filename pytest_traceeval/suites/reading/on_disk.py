@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...subjects.answer import path_from
-from ...subjects.kept_files import LITTER
+from ...subjects.process.disk import LITTER
 from ...values.binary.blobs import text_or_blob
 from ...values.canonical import digest
 from ...values.reading import Unreadable, refuse_pointer

@@ -16,8 +16,8 @@ Part: TypeAlias = tuple[str, bytes]
 _END = "what follows its end"
 _FREE_KEYWORDS = (b"Software", b"Creation Time", b"date:create", b"date:modify", b"date:timestamp")
 _PNG_BANDS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
-_JPEG_SCAN = re.compile(rb"(?:[^\xff]++|\xff[\x00\xd0-\xd7])*+")
-_PPM_HEADER = re.compile(rb"P([56])%b\s" % (rb"(?:\s|#[^\r\n]*+)++(\d+)" * 3))
+_JPEG_SCAN = rb"(?:[^\xff]++|\xff[\x00\xd0-\xd7])*+"
+_PPM_HEADER = rb"P([56])%b\s" % (rb"(?:\s|#[^\r\n]*+)++(\d+)" * 3)
 # ImageDescription and the like count. These say how the pixels are cut up and compressed, by whom and when.
 _FREE_TAGS = {259, 273, 278, 279, 305, 306, 317, 322, 323, 324, 325}
 _TIFF_SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8}
@@ -79,7 +79,7 @@ def _jpeg(data: bytes) -> Iterator[Part]:
         if lead != 0xFF or not 0xC0 <= marker < 0xFF or size < 2:
             raise ValueError
         body, at = data[at + 4 : at + 2 + size], at + 2 + size
-        if marker == 0xDA and (scan := _JPEG_SCAN.match(data, at)):
+        if marker == 0xDA and (scan := re.compile(_JPEG_SCAN).match(data, at)):
             at = scan.end()
         elif marker in (0xC0, 0xC1, 0xC2):
             yield "its size or bands", body[:6] + body[6::3]
@@ -165,7 +165,7 @@ def _bmp(data: bytes) -> Iterator[Part]:
 
 
 def _ppm(data: bytes) -> Iterator[Part]:
-    if not (header := _PPM_HEADER.match(data)) or header[4] != b"255":
+    if not (header := re.match(_PPM_HEADER, data)) or header[4] != b"255":
         raise ValueError
     yield "its header", header[0]
     yield _END, data[header.end() + int(header[2]) * int(header[3]) * (3 if header[1] == b"6" else 1) :]

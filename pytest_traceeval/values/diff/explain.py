@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..binary.blobs import Blob, svg_as_text
 from ..binary.images import describe_change
@@ -19,8 +19,7 @@ _MOST_PATHS = 1000
 _MOST_PARSED = 10
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(NamedTuple):
     """The description of some differences, for use in a finding."""
 
     extent: str
