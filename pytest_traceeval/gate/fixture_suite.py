@@ -217,6 +217,14 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
         with suppress(Rejected):
             yield from map(test_of, store.ledger.last_hashes)
 
+    def load(name: str) -> Any:
+        # An assertion in this process has left its class here, which may be one that cannot be imported.
+        if name not in suite.kind_state:
+            folder, _, reference = name.rpartition("::")
+            imports = ImportPath(suite.root.resolve() / folder, suite.project.pythonpath)
+            suite.kind_state[name] = imports.load(reference)
+        return suite.kind_state[name]
+
     endings = {".ambr", *(Path(file).suffix for file, *_ in known.places.values())}
 
     def was_asked(key: str, file: str) -> bool:
@@ -232,7 +240,7 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
         base,
         known.places,
         lambda run: find_rest(run, known.places, tests(), has_checks),
-        lambda folder, name: ImportPath(folder, suite.project.pythonpath).load(name),
+        load,
         known.syrupy_flags,
         was_asked,
     )

@@ -67,8 +67,8 @@ def put_back(document: dict[str, Json], read: Callable[[str], bytes | None]) -> 
 
 def count(output: Json, texts: Texts) -> int:
     """Return how many real files an output would be kept in."""
-    if texts == "none" and not Blob.ever_made:
-        return 0
+    if texts == "none":
+        return len(blobs.blobs_in(output))
     return sum(1 for _ in _parts({"output": output}, texts))
 
 

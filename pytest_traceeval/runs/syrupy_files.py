@@ -1,4 +1,4 @@
-"""An approved run that is the entries of syrupy's own files. Its extensions read and write them."""
+"""An approved run that is the snapshots of syrupy's own files. Its extensions read and write them."""
 
 import json
 import os
@@ -36,8 +36,6 @@ _STORAGE = (
     *("delete_snapshots", "serializer_class", "_write_mode", "get_write_encoding"),
 )
 _NOT_SEARCHED = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "build", "dist"})
-_CLASSES: dict[str, Any] = {one.__name__: one for one in _STOCK}
-"""The extensions that this process has met, by what `Place.extension` calls them."""
 
 
 class Place(NamedTuple):
@@ -58,9 +56,7 @@ def name_of_extension(extension: type, rootdir: Path) -> str:
             return stock.__name__
     module = Path(getattr(sys.modules.get(extension.__module__), "__file__", None) or rootdir)
     folder = module.parents[extension.__module__.count(".") + (module.stem == "__init__")]
-    name = f"{disk.relative(folder, rootdir)}::{extension.__module__}:{extension.__qualname__}"
-    _CLASSES[name] = extension
-    return name
+    return f"{disk.relative(folder, rootdir)}::{extension.__module__}:{extension.__qualname__}"
 
 
 def as_output(data: str | bytes, file: str) -> Json:
@@ -94,13 +90,13 @@ class SyrupyRun(ProjectRun):
         base: Base | None,
         places: Mapping[str, Sequence[Any]],
         find_rest: Callable[["SyrupyRun"], dict[str, Place]],
-        load: Callable[[Path, str], Any],
+        load: Callable[[str], Any],
         flags: Mapping[str, Json],
         was_asked: Callable[[str, str], bool],
     ) -> None:
-        """`places` are those that assertions have named, and `find_rest` gives the other entries keys.
+        """`places` are those that assertions have named, and `find_rest` gives the other snapshots keys.
 
-        `load` imports "module:name" from a folder. `flags` are what the session has of syrupy's.
+        `load` gives the class that `name_of_extension` named. `flags` are what the session has of syrupy's.
         """
         self.folder, self.dirname = rootdir.resolve(), flags.get("dirname", "__snapshots__")
         self.shown = f"{base.name}:{self.dirname}" if base else self.dirname
@@ -140,7 +136,7 @@ class SyrupyRun(ProjectRun):
         return copy
 
     def names_in(self, place: Place) -> list[str]:
-        """Return the names of the entries in a place's file."""
+        """Return the names of the snapshots in a place's file."""
         if not (path := self.fetch([place.file]) / place.file).is_file():
             return []
         with self._extension(place) as extension:
@@ -198,16 +194,16 @@ class SyrupyRun(ProjectRun):
         for key, output in [*((one.key, one) for one in outputs), *((key, None) for key in removed)]:
             changes[self._place(key).file][self._place(key)] = output
         batch = Batch({}, set())
-        for file, entries in changes.items():
+        for file, snapshots in changes.items():
             path = self.folder / file
             with TemporaryDirectory(prefix="traceeval-") as folder:
                 draft = Path(folder, path.name)
                 if path.exists():
                     shutil.copyfile(path, draft)
-                self._edit(draft, entries)
+                self._edit(draft, snapshots)
                 if draft.exists():
                     # syrupy ends lines of text as the system does. Ours are the same everywhere.
-                    is_text = file.endswith(".ambr") or not any(place.is_bytes for place in entries)
+                    is_text = file.endswith(".ambr") or not any(place.is_bytes for place in snapshots)
                     batch.writes[path] = draft.read_bytes().replace(
                         os.linesep.encode() if is_text else b"\n", b"\n"
                     )
@@ -215,10 +211,10 @@ class SyrupyRun(ProjectRun):
                     batch.removals.add(path)
         return batch
 
-    def _edit(self, draft: Path, entries: Mapping[Place, Stored | None]) -> None:
+    def _edit(self, draft: Path, snapshots: Mapping[Place, Stored | None]) -> None:
         """Write, and then delete, as syrupy's session does."""
         written: dict[Place, SnapshotCollection] = defaultdict(lambda: SnapshotCollection(str(draft)))
-        for place, stored in ((place, stored) for place, stored in entries.items() if stored):
+        for place, stored in ((place, stored) for place, stored in snapshots.items() if stored):
             data = (
                 stored.output.data if isinstance(stored.output, Blob) else _as_text(stored.output, place.file)
             )
@@ -228,7 +224,7 @@ class SyrupyRun(ProjectRun):
         for place, collection in written.items():
             with self._extension(place) as extension:
                 extension.write_snapshot_collection(snapshot_collection=collection, **order)
-        if (unused := [place for place, stored in entries.items() if not stored]) and draft.exists():
+        if (unused := [place for place, stored in snapshots.items() if not stored]) and draft.exists():
             with self._extension(unused[0]) as extension:
                 names = {place.name for place in unused}
                 extension.delete_snapshots(snapshot_location=str(draft), snapshot_names=names)
@@ -247,10 +243,8 @@ class SyrupyRun(ProjectRun):
         try:
             if os.path.isabs(place.file) or ".." in Path(place.file).parts:
                 raise ValueError("it is outside pytest's rootdir")
-            if name not in _CLASSES:
-                folder, _, reference = name.rpartition("::")
-                _CLASSES[name] = self._load(self.folder / folder, reference)
-            yield _CLASSES[name]()
+            stock = next((one for one in _STOCK if one.__name__ == name), None)
+            yield (stock or self._load(name))()
         except Exception as error:
             cause = Unreadable(f"{name.rpartition(':')[2]} fails on it: {type(error).__name__}: {error}")
             remedy = (

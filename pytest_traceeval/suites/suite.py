@@ -108,7 +108,7 @@ class Suite:
 
     @cached_property
     def kind_state(self) -> dict[str, Any]:
-        """What a built-in kind has read, and the functions of `parse`, for as long as the suite lives."""
+        """What a built-in kind has read, and the user's parsers and extensions, while the suite lives."""
         return {}
 
     @cached_property

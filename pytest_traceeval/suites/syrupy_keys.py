@@ -1,4 +1,4 @@
-"""The keys of syrupy's snapshots. An entry that no assertion has used gets one from its file and name."""
+"""The keys of syrupy's snapshots. A snapshot that no assertion has used gets one from its file and name."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -39,15 +39,15 @@ def find_rest(
     tests: Iterable[str],
     has_checks: Callable[[str], bool],
 ) -> dict[str, Place]:
-    """Give a key to each entry of the run that is not among the `named` places. `tests` are those known."""
+    """Give a key to each of the run's snapshots not among the `named` places. `tests` are those known."""
     taken = {(file, name) for file, name, *_ in named.values()}
     files = dict(_files(run, {key: Place(*place) for key, place in named.items()}))
     run.fetch(files)
     spellings = {one: name_of(test) for test in tests for one in (test, name_of(test))}
     known = {_as_file_name(one): name for one, name in spellings.items()} | spellings
-    entries, endings = [], {".ambr", *(PurePosixPath(file).suffix for file, _ in taken)}
+    snapshots, endings = [], {".ambr", *(PurePosixPath(file).suffix for file, _ in taken)}
     for module, sample in files.values():
-        # What cannot be listed is one entry, so that reading it reports the fault.
+        # What cannot be listed is one snapshot, so that reading it reports the fault.
         names = [sample.name]
         with suppress(Rejected):
             names = run.names_in(sample)
@@ -55,9 +55,9 @@ def find_rest(
             test, index = _test_and_index(module, name, known)
             # Any other file is someone else's, such as a README.
             if PurePosixPath(sample.file).suffix in endings or test in known or is_named_as_test(test):
-                entries.append((test, index, sample._replace(name=name)))
+                snapshots.append((test, index, sample._replace(name=name)))
     rest: dict[str, Place] = {}
-    for test, index, place in sorted(entries, key=lambda e: (str(e[1]), ".ambr" not in e[2].file, e[2])):
+    for test, index, place in sorted(snapshots, key=lambda e: (str(e[1]), ".ambr" not in e[2].file, e[2])):
         rest[snapshot_key(test, index, has_checks(test), lambda key: key in rest or key in named)] = place
     return rest
 

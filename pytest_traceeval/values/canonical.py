@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from .binary.blobs import Blob, join, split
+from .builtin import is_builtin
 from .numbers import LongNumber, is_number
 
 Json: TypeAlias = Any
@@ -30,7 +31,7 @@ def _writer(blob_text: Callable[[Blob], str] | None, **options: Any) -> Callable
     encode = json.JSONEncoder(default=default, check_circular=False, **{"allow_nan": False, **options}).encode
 
     def write(value: Json) -> str:
-        text = encode(_with_bare_numbers(value) if LongNumber.ever_made else value)
+        text = encode(value if is_builtin(value) else _with_bare_numbers(value))
         return text.replace(f'"{_BARE}', "").replace(f'{_BARE}"', "") if _BARE in text else text
 
     return write

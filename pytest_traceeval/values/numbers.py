@@ -1,7 +1,7 @@
 """Numbers with more significant digits than a float holds."""
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -25,11 +25,8 @@ class LongNumber(float):
 
     __slots__ = ("_text",)
     _text: str
-    ever_made: ClassVar[bool] = False
-    """Until the first one is made, no value has to be searched for one before it is written."""
 
     def __new__(cls, text: str) -> "LongNumber":
-        LongNumber.ever_made = True
         self = super().__new__(cls, text)
         self._text = text
         return self

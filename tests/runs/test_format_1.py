@@ -5,11 +5,11 @@ got another input, `goes` was removed, and `old-name` became `new-name`.
 """
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.gate.scene import LEAK, UPDATE
+from tests.runs.released import with_release
 
 KEPT = ["c/CON: é", "c/" + "deep/" * 40 + "end", "c/numbers", "c/raises"]
 IN_PROCESS = "--traceeval-in-process"
@@ -17,10 +17,7 @@ IN_PROCESS = "--traceeval-in-process"
 
 @pytest.fixture
 def project(project):
-    shutil.copytree(Path(__file__).with_name("format_1"), project.path, dirs_exist_ok=True)
-    # Under its real name, the checkout's own pytest would collect it as a suite.
-    (project.path / "cases/s/settings.toml").rename(project.path / "cases/s/traceeval.toml")
-    return project
+    return with_release(project, "format_1")
 
 
 def test_the_approved_run_passes_and_is_not_rewritten(project):

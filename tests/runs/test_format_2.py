@@ -4,22 +4,18 @@
 """
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.gate.scene import LEAK
+from tests.runs.released import with_release
 
 IN_PROCESS = "--traceeval-in-process"
 
 
 @pytest.fixture
 def project(project):
-    shutil.copytree(Path(__file__).with_name("format_2"), project.path, dirs_exist_ok=True)
-    # Under their real name, the checkout's own pytest would collect them as suites.
-    for settings in project.path.glob("cases/*/settings.toml"):
-        settings.rename(settings.with_name("traceeval.toml"))
-    return project
+    return with_release(project, "format_2")
 
 
 @pytest.mark.parametrize("against", ["approved", "run01"])

@@ -5,11 +5,11 @@
 """
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.gate.scene import UPDATE
+from tests.runs.released import with_release
 
 IN_PROCESS = "--traceeval-in-process"
 KEYS = ["c/picture", "c/array", "call", "in/a"]
@@ -17,11 +17,7 @@ KEYS = ["c/picture", "c/array", "call", "in/a"]
 
 @pytest.fixture
 def project(project):
-    shutil.copytree(Path(__file__).with_name("format_3"), project.path, dirs_exist_ok=True)
-    # Under their real name, the checkout's own pytest would collect them as suites.
-    for settings in project.path.glob("cases/*/settings.toml"):
-        settings.rename(settings.with_name("traceeval.toml"))
-    return project
+    return with_release(project, "format_3")
 
 
 @pytest.mark.parametrize("against", ["approved", "run01"])

@@ -1,33 +1,28 @@
-"""Our end of the reaper, the process that cleans up after this one's death."""
+"""What this process must not leave behind, and our end of the reaper, which cleans up after its death."""
 
 import atexit
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 
 from . import reaper
 
 
-def kill_all() -> None:
-    """End the reaper, which kills every session and removes every folder that is left."""
-    if running_reaper.cache_info().currsize:
-        running_reaper().close()
-        running_reaper.cache_clear()
-
-
-def remove_at_exit(folder: str, wanted: bool) -> None:
-    """Tell the reaper to remove a folder after our death, or to forget it."""
-    if wanted or running_reaper.cache_info().currsize:
-        running_reaper().tell(f"{'+' if wanted else '-'}/{os.fsencode(os.path.abspath(folder)).hex()}")
-
-
-class _Reaper:
-    """Our end of the process that runs `reaper.py`."""
+class Leftovers:
+    """The programs and folders that must not outlive this process."""
 
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
+        self.killers: set[Callable[[], object]] = set()
+        """What kills each running program that the reaper need not know of, as on Windows."""
+        self._reaper: subprocess.Popen[bytes] | None = None
+
+    def start_reaper(self) -> None:
+        """Start the process that runs `reaper.py`, unless it is running."""
+        if self._reaper:
+            return
+        self._reaper = subprocess.Popen(
             [sys.executable, "-I", "-S", reaper.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -39,23 +34,32 @@ class _Reaper:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        atexit.register(self.close)
+        atexit.register(self.kill_all)
 
     def tell(self, line: int | str) -> None:
-        assert self._process.stdin
-        with suppress(OSError, ValueError):
-            self._process.stdin.write(f"{line}\n".encode())
+        """Send the reaper a line, if it is running."""
+        if self._reaper and self._reaper.stdin:
+            with suppress(OSError, ValueError):
+                self._reaper.stdin.write(f"{line}\n".encode())
 
-    def close(self) -> None:
-        assert self._process.stdin
-        atexit.unregister(self.close)
-        self._process.stdin.close()
-        # A fork of this process may hold the pipe open.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(2)
+    def remove_at_exit(self, folder: str, wanted: bool) -> None:
+        """Tell the reaper to remove a folder after our death, or to forget it."""
+        if wanted:
+            self.start_reaper()
+        self.tell(f"{'+' if wanted else '-'}/{os.fsencode(os.path.abspath(folder)).hex()}")
+
+    def kill_all(self) -> None:
+        """Kill every program and remove every folder that is left. The reaper does so as it ends."""
+        for kill in list(self.killers):
+            kill()
+        process, self._reaper = self._reaper, None
+        if process and process.stdin:
+            atexit.unregister(self.kill_all)
+            process.stdin.close()
+            # A fork of this process may hold the pipe open.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2)
 
 
-@cache
-def running_reaper() -> _Reaper:
-    """Start the reaper on first use. It watches for the death of this process, so one is enough."""
-    return _Reaper()
+leftovers = Leftovers()
+"""The reaper watches for the death of this process, and not the end of a session, so there is one."""

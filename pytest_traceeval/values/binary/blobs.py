@@ -6,8 +6,9 @@ user's can be taken for one. Where a value is written down, its blobs are listed
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
+from ..builtin import is_builtin
 from ..unreadable import Unreadable
 from .containers import besides_pixels
 from .pixels import INSTALL, MAX_PIXELS, has_pillow, hash_pixels, read_raster
@@ -19,8 +20,7 @@ Place = tuple[str | int, ...]
 class Blob:
     """Bytes that are stored as a file. Two are equal if their bytes are, or if they encode the same image."""
 
-    ever_made: ClassVar[bool] = False
-    """False until this process makes a Blob. Until then, searches for blobs are skipped."""
+    ever_made = False
 
     def __init__(self, data: bytes, extension: str = "", hashed_by: str = "") -> None:
         """`extension` comes from a file's name. `hashed_by` is what the store recorded for it."""
@@ -107,8 +107,10 @@ def svg_as_text(value: Any) -> Any:
 
 def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
     """Return each blob in `value` with its place (keys and indexes from the root), sorted by place."""
+    if is_builtin(value):
+        return []
     found: list[tuple[Place, Blob]] = []
-    waiting: list[tuple[Place, Any]] = [((), value)] if Blob.ever_made else []
+    waiting: list[tuple[Place, Any]] = [((), value)]
     while waiting:
         place, part = waiting.pop()
         if isinstance(part, Blob):

@@ -14,6 +14,7 @@ ONE_SYSTEM = re.compile(
     r"|os\.(kill|killpg|fork|pipe2?|mkfifo|wait\w*|[gs]etsid|[gs]etpg\w+|[gs]et_blocking|sched_\w+)"
     r"|os\.(name|[gs]ete?[ug]id|uname|umask|f?sync)|sys\.platform|shlex\.(quote|join)"
     r"|(start_new_session|process_group|pass_fds|preexec_fn|creationflags)=|'/proc(/.*)?'"
+    r"|'.*/\([\w|]*\bproc\b.*'"
 )
 
 
@@ -42,6 +43,7 @@ def uses(source):
         "os.setsid()",
         "f(pass_fds=[3])",
         "f'/proc/{n}'",
+        "re.compile('^/(dev|proc)/')",
         "os.name",
         "os.getuid()",
         "sys.platform",

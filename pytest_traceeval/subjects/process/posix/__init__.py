@@ -1,6 +1,6 @@
 """`system.System` for Linux and macOS."""
 
-from ..reaping import kill_all, remove_at_exit
+from ..reaping import leftovers
 from .caps import cap_memory, cap_time, in_copy
 from .processes import cores, start, wait
 from .signals import crash, ending, has_time_limit, interrupt, time_limit
@@ -8,3 +8,4 @@ from .tracing import can_trace, read_trace, traced
 
 HOME: str = "HOME"
 UNVARIED: tuple[str, ...] = ()
+kill_all, remove_at_exit = leftovers.kill_all, leftovers.remove_at_exit

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import reaper
-from ..reaping import running_reaper
+from ..reaping import leftovers
 from .shebangs import line_end_fault, why_unstarted
 
 
@@ -16,7 +16,7 @@ class Session:
     """A program that leads its own session: `system.Process` for POSIX."""
 
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> None:
-        self._reaper = running_reaper()
+        leftovers.start_reaper()
         self._program = argv[0], folder, env
         pipe = subprocess.PIPE
         try:
@@ -34,7 +34,7 @@ class Session:
         except OSError as error:
             error.strerror = why_unstarted(error, *self._program)
             raise
-        self._reaper.tell(leader.pid)
+        leftovers.tell(leader.pid)
         assert leader.stdin and leader.stdout and leader.stderr
         self.pipes: tuple[Any, Any, Any] = leader.stdin, leader.stdout, leader.stderr
         for stream in self.pipes:
@@ -49,7 +49,7 @@ class Session:
         reaper.kill_session(self._leader.pid)
         self._leader.kill()
         code = self._leader.wait()
-        self._reaper.tell(-self._leader.pid)
+        leftovers.tell(-self._leader.pid)
         return code
 
     def hint(self) -> str:

@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..reaping import remove_at_exit
+from ..reaping import leftovers
 from .jobs import cap_memory
 from .limits import cap_time, has_time_limit, in_copy, interrupt, time_limit
 from .pipes import wait
-from .processes import crash, ending, kill_all, start
+from .processes import crash, ending, start
 
 HOME = "USERPROFILE"
 UNVARIED: tuple[str, ...] = ("timezone", "locale", "umask")
+kill_all, remove_at_exit = leftovers.kill_all, leftovers.remove_at_exit
 
 
 def cores() -> int:

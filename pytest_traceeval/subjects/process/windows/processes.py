@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import reaping
+from ..reaping import leftovers
 from .jobs import Job, resume
 from .pipes import NamedPipe
 from .programs import command_for
@@ -20,7 +20,6 @@ _CRASHES = {
     0xC0000135: "a missing DLL",
     0xC0000409: "an abort",
 }
-_running: set["Program"] = set()
 
 
 class Program:
@@ -46,7 +45,7 @@ class Program:
         except BaseException:
             self._leader.kill()
             raise
-        _running.add(self)
+        leftovers.killers.add(self.kill)
         self.pipes = tuple(map(NamedPipe, (self._leader.stdin, self._leader.stdout, self._leader.stderr)))
 
     def has_ended(self) -> bool:
@@ -55,8 +54,8 @@ class Program:
 
     def kill(self) -> int:
         """Kill the whole job, and return the program's exit code."""
-        if self in _running:
-            _running.remove(self)
+        if self.kill in leftovers.killers:
+            leftovers.killers.remove(self.kill)
             self._job.kill(_KILLED)
         return int(self._leader.wait())
 
@@ -68,13 +67,6 @@ class Program:
 def start(argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> Any:
     """Start a program in a new job. Windows has no umask."""
     return Program(argv, folder, env)
-
-
-def kill_all() -> None:
-    """Kill every job, and remove every folder that is left."""
-    for program in list(_running):
-        program.kill()
-    reaping.kill_all()
 
 
 def ending(code: int) -> str:
