@@ -119,7 +119,7 @@ def _hash_of(rule: Rule) -> str:
     return digest([rule.path, rule.pattern.pattern if rule.label == "match" else rule.label])
 
 
-def in_todays_terms(suite: Suite, stored: Stored) -> Stored:
+def in_todays_format(suite: Suite, stored: Stored) -> Stored:
     """Return an output of an earlier format with what only its suite can tell of it."""
     if stored.format == 1 and suite.marks_sets:
         raw = stored.raw and replace(stored.raw, output=as_plain_data(stored.raw.output))
@@ -136,7 +136,7 @@ def clean_stored(suite: Suite, stored: Stored) -> Stored:
     """Return a stored output under today's `parse`, `ignore` and `unordered`, which may be newer."""
     if stored.unparsed is not None:
         stored = replace(stored, output=stored.unparsed, parsed=(), unparsed=None)
-    stored = in_todays_terms(suite, stored)
+    stored = in_todays_format(suite, stored)
     if stored.raw and stored.raw.scrubs is not None:
         if added := [rule for rule in suite.scrub if _hash_of(rule) not in stored.raw.scrubs]:
             stored = replace(stored, output=scrub(added, stored.output, suite.unordered))

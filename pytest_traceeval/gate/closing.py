@@ -1,9 +1,13 @@
 """The end of a session for one suite: its own findings, then the update and the freeze."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from ..errors import TraceevalError
-from ..findings import UNUSED
+from ..findings import UNUSED, Finding, Rejected
 from ..runs.store import Unfinished
 from ..suites.settings.tables import APPROVED
+from ..values.canonical import Json
 from .approve.freeze import freeze
 from .approve.update import Plan, commit, decide
 from .branch.dropped_checks import judge_dropped
@@ -11,28 +15,25 @@ from .branch.ignored_files import ignored_by_git
 from .branch.new_skips import judge_new_skips
 from .finish.audit import Audit, audit
 from .judge.advice import advises
-from .options import Invocation
+from .options import TodaysSession
 from .results import SuiteOutcome, SuiteResults, Write
 from .state import OpenSuite
 
 
 def close_suite(
-    opened: OpenSuite, done: SuiteResults, *, whole: bool, invocation: Invocation | None
+    opened: OpenSuite, done: SuiteResults, *, whole: bool, todays: TodaysSession | None
 ) -> SuiteOutcome:
     """Audit the suite, then carry out the session's update and freeze.
 
     `whole` says that the suite's folder was asked for, and not only some files or cases in it.
-    `invocation` is None for a session that was cut short, which must not start another at the base.
+    `todays` is None for a session that was cut short, which must not start another at the base.
     """
     options = opened.options
-    found = Audit()
-    weakened = judge_new_skips(opened, done, invocation) if invocation else []
-    if whole or options.update or options.freeze:
-        found = audit(opened)
-        weakened += judge_dropped(opened)
-    for finding, record in weakened:
-        found.findings.append(finding)
-        found.weakened += [record] if record else []
+    is_audited = whole or options.update or options.freeze
+    found = audit(opened) if is_audited else Audit()
+    if base := opened.baselines.git_base:
+        _add_weakened(found, judge_new_skips(opened, base, done, todays) if todays else ())
+        _add_weakened(found, judge_dropped(opened, base) if is_audited else ())
     found.findings += done.faults
     outcome = SuiteOutcome(
         opened.suite.name, list(found.findings), found.summary, opened.rules.inherited, unused=found.unused
@@ -53,6 +54,14 @@ def close_suite(
 def refusal(error: TraceevalError, done: str) -> str:
     """Say why a write did not happen, as in "nothing was frozen: ..."."""
     return str(error) if isinstance(error, Unfinished) else f"nothing was {done}: {error}"
+
+
+def _add_weakened(found: Audit, reports: Iterable[tuple[Finding, Json]]) -> None:
+    # The audit reports a ledger that cannot be read.
+    with suppress(Rejected):
+        for finding, record in reports:
+            found.findings.append(finding)
+            found.weakened += [record] if record else []
 
 
 def _update(opened: OpenSuite, done: SuiteResults, found: Audit, outcome: SuiteOutcome) -> None:

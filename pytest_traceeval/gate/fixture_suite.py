@@ -15,7 +15,6 @@ from ..runs.git.base import Base
 from ..runs.names import file_name
 from ..runs.run import ProjectRun
 from ..runs.store import Store
-from ..runs.stored import Stored
 from ..subjects.answer import Answer
 from ..subjects.python.importing import ImportPath
 from ..suites.case import Case
@@ -199,7 +198,7 @@ class FixtureSuite(OpenSuite):
     @cached_property
     def _held(self) -> list[set[str]]:
         runs = map(self.store.run, {APPROVED, self.baselines.against.name, *self.rules.frozen_runs})
-        return [{one.key for one in run.others(()) if isinstance(one, Stored)} for run in runs]
+        return [set(run.by_key()) for run in runs]
 
 
 def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> ProjectRun | None:

@@ -46,12 +46,10 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Invocation:
+class TodaysSession:
     """How pytest was started, on which a skip may depend, and what it skipped."""
 
     arguments: tuple[str, ...]
     folder: Path
-    variables: dict[str, str]
-    """The environment before any `conftest.py` changed it."""
     excuses: Mapping[str, Mapping[str, tuple[str, str]]]
     """For each suite, how and why each was excused, by the key of a case or the node id of a test."""

@@ -14,6 +14,7 @@ from ..subjects.spec import Launch, SubjectSpec
 from ..subjects.surroundings import Surroundings
 from ..suites.check_keys import test_of
 from ..suites.settings.loading import read_suite
+from ..suites.settings.tables import CODE, SUBJECT
 from ..suites.suite import PytestSuite, Suite
 from ..versions.outputs import Outputs, SubjectOutputs, gets_paths
 from .named_files import named_files
@@ -40,10 +41,9 @@ class Versions(ABC):
         options = self._options
         return Start(options.variables or dict(os.environ), options.paths, options.pytest_arguments)
 
-    @property
     @abstractmethod
-    def has_code(self) -> bool:
-        """Whether there is anything to run at another commit."""
+    def has(self, name: str) -> bool:
+        """Whether there is such a version as `code:REF` or `subject:NAME` asks for."""
 
     @property
     @abstractmethod
@@ -88,10 +88,10 @@ def versions_of(suite: Suite, options: Options) -> Versions:
 class SubjectVersions(Versions):
     """The versions of a suite's subject."""
 
-    @property
-    def has_code(self) -> bool:
-        """Whether the suite has a subject."""
-        return bool(self._suite.subjects)
+    def has(self, name: str) -> bool:
+        """Only a suite with a subject has code to run."""
+        subjects = self._suite.subjects
+        return bool(subjects) if name.startswith(CODE) else name.removeprefix(SUBJECT) in subjects
 
     @property
     def today(self) -> Outputs | None:
@@ -154,9 +154,12 @@ class SubjectVersions(Versions):
 class SessionVersions(Versions):
     """Today's tests, run on each version's code."""
 
-    has_code = True
     sessions: "type[SessionOutputs] | None" = None
     """What opens a version, if not the sessions that record checks."""
+
+    def has(self, name: str) -> bool:
+        """Tests have no named subjects."""
+        return name.startswith(CODE)
 
     @cached_property
     def today(self) -> "SessionOutputs":

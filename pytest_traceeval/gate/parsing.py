@@ -20,7 +20,7 @@ class Unparsed(Exception):
 def parsed(
     suite: Suite, output: Json, *, strict: bool = False, done: Collection[str] = ()
 ) -> tuple[Json, set[Location]]:
-    """Return the output under each entry of `parse` that is not `done`, and the places that were read.
+    """Return the output under each rule of `parse` that is not `done`, and the places that were read.
 
     With `strict`, a part that cannot be parsed raises Unparsed. Otherwise the cause takes its place, to be
     shown as a difference, and a value that is no text counts as one that a format has read already.
@@ -28,18 +28,18 @@ def parsed(
     places: set[Location] = set()
     if suite.errors == "snapshot" and isinstance(output, dict) and list(output) == ["raised"]:
         return output, places
-    for entry in (entry for entry in suite.parse if str(entry) not in done):
+    for rule in (rule for rule in suite.parse if str(rule) not in done):
         parts = {}
-        for node in compiled(entry.path).finditer(output):
-            if strict or isinstance(node.value, str | Blob) or entry.format not in FORMATS:
+        for node in compiled(rule.path).finditer(output):
+            if strict or isinstance(node.value, str | Blob) or rule.format not in FORMATS:
                 try:
-                    parts[node.location] = _read(suite, entry.format, node.value)
+                    parts[node.location] = _read(suite, rule.format, node.value)
                 except Unreadable as error:
                     if strict:
                         raise Unparsed(
-                            path_of(node.location), f"it {UNPARSED} {entry.format}: {error}"
+                            path_of(node.location), f"it {UNPARSED} {rule.format}: {error}"
                         ) from None
-                    parts[node.location] = {f"<{UNPARSED} {entry.format}: {error}>": node.value}
+                    parts[node.location] = {f"<{UNPARSED} {rule.format}: {error}>": node.value}
         # Of two parts that lie one within the other, the outer is put in last.
         output = join(output, sorted(parts.items(), key=lambda part: -len(part[0])))
         places.update(parts)

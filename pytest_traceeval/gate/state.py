@@ -16,7 +16,6 @@ from .baselines.golden import golden_run
 from .baselines.rules import Rules
 from .baselines.spans import span_run
 from .options import Options
-from .outputs import versions_of
 from .results import Result
 
 
@@ -58,7 +57,7 @@ class OpenSuite:
         self.recovered = self.store.recover()
         """What became of a write that was interrupted, if there was one."""
         self.baselines = Baselines(self.cases, self.store, options)
-        self.versions = self.baselines.live.versions if self.baselines.live else versions_of(suite, options)
+        self.versions = self.baselines.versions
         self.rules = Rules(self.baselines, options)
         self.at_base: OpenSuite | None = None
         """This suite under the git base's settings, once a second opinion has opened it."""

@@ -53,6 +53,10 @@ class Run(ABC):
         """Whether it is known to hold nothing, without a search."""
         return False
 
+    def by_key(self) -> dict[str, Stored]:
+        """Return every output that can be read."""
+        return {one.key: one for one in self.others(()) if isinstance(one, Stored)}
+
     def count_others(self, keys: Collection[str]) -> int:
         """Return how many outputs it holds under any key but these."""
         return sum(isinstance(one, Stored) for one in self.others(keys))

@@ -36,7 +36,7 @@ def clone(tree: Tree, top: Path, working: Path) -> Iterator[tuple[Path, bool]]:
         # The user's repository has the filters' settings and keys, and can fetch what a partial clone lacks.
         env = {"GIT_DIR": source, "GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(store / "index")}
         settings = [word for one in _PLAIN for word in ("-c", f"core.{one}")]
-        return os.fsdecode(git.run(folder, *settings, *arguments, stdin=stdin, env=env)).split("\0")[:-1]
+        return git.fields(folder, *settings, *arguments, stdin=stdin, env=env)
 
     # This index knows no file times and no `assume-unchanged`, so git reads each file.
     run(top, "read-tree", tree.commit)

@@ -79,7 +79,7 @@ class Evidence:
                 raise Refusal(f"used today's {name}, as {path}, and not its own.", remedy)
         # Python lists today's folders too, before its imports are led away from them.
         for path in () if old.called["python"] else old.called["listed"]:
-            if self._checkout.is_todays(Path(path)) and (name := self._new_entry(path)):
+            if self._checkout.is_todays(Path(path)) and (name := self._new_in(path)):
                 raise Refusal(f"listed today's {path}, where {name} is new or gone.", _OWN_PLACE)
         for path in sorted(todays):
             if name := self._stands_for(path, self._checkout.working_tree):
@@ -329,7 +329,7 @@ class Evidence:
             name if (checkout.working_tree / name).exists() and not _TOOL_CACHES.search(f"/{name}") else None
         )
 
-    def _new_entry(self, folder: str) -> str | None:
+    def _new_in(self, folder: str) -> str | None:
         checkout = self._checkout
         inside = (name for name in checkout.changed if str((checkout.working_tree / name).parent) == folder)
         return next(

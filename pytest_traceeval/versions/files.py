@@ -57,7 +57,7 @@ def write_file(path: Path, file: File | None) -> None:
 def working_files(top: Path) -> list[str]:
     """Return the path of each file in the working tree that git does not ignore, submodules included."""
     found = []
-    for name in _names(git.run(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+    for name in git.fields(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"):
         path = top / name
         if path.is_symlink() or path.is_file():
             found.append(name)
@@ -92,5 +92,7 @@ def files_in(folder: Path) -> list[str]:
     return sorted(found)
 
 
-def _names(listing: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in listing.split(b"\0") if name]
+def ignored_in(top: Path) -> list[Path]:
+    """Return what git ignores in the working tree. A folder that is ignored whole stands for its files."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [top / name for name in git.fields(top, "ls-files", *options)]

@@ -38,8 +38,8 @@ class NamedVersion(Outputs):
         try:
             self._subject = subject = self._subject or self._open()
             calls = subject.call(request, repeat)
-            entries = [subject.launch.folder / one for one in _own_imports(subject.launch.spec, self._today)]
-            starts = tuple(os.path.realpath(one) + os.sep for one in entries)
+            folders = [subject.launch.folder / one for one in _own_imports(subject.launch.spec, self._today)]
+            starts = tuple(os.path.realpath(one) + os.sep for one in folders)
             is_own = not starts or any(path.startswith(starts) for path in subject.watch.called["used"])
             if not is_own and calls.first.status != "unstarted":
                 raise Refusal(

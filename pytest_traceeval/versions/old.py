@@ -157,8 +157,8 @@ def check_differs(checkout: Checkout, name: str, start: Start) -> None:
     if not changed:
         raise Refusal("is the same as the working tree, so nothing would be compared.", remedy)
     if start.paths is not None and changed.isdisjoint(checkout.committed):
-        tracked = git.run(checkout.working_tree, "ls-files", "-z", "--recurse-submodules")
-        if changed.isdisjoint(os.fsdecode(tracked).split("\0")):
+        tracked = git.fields(checkout.working_tree, "ls-files", "-z", "--recurse-submodules")
+        if changed.isdisjoint(tracked):
             raise Refusal(
                 f"differs from the working tree only in untracked files, such as {min(changed)}.",
                 f"If they are the change, `git add` them. If not: {remedy}",

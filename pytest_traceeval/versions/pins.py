@@ -29,13 +29,13 @@ _QUOTED = re.compile(r"""["']([\w.-]+(?:\[[^]]*\])? *[=<>~!@][^"']*)["']""")
 def read_pins(data: bytes) -> dict[str, set[str]]:
     """Return what a pin file says of each package, by the package's plain name."""
     text = data.decode("utf-8-sig", "replace")
-    entries = _in_lines(text)
+    said = _in_lines(text)
     for parse in (tomllib.loads, json.loads):
         with suppress(ValueError):
-            entries = _in_value("", parse(text))
+            said = _in_value("", parse(text))
     pins = defaultdict(set)
-    for package, entry in entries:
-        pins[plain_name(package)].add(entry)
+    for package, pin in said:
+        pins[plain_name(package)].add(pin)
     return dict(pins)
 
 
@@ -48,8 +48,8 @@ def changed_pins(then: Path, now: Path, names: Iterable[str]) -> dict[str, tuple
     for name in filter(PINS.search, names):
         for side, top in zip(sides, (then, now), strict=True):
             with suppress(OSError):
-                for package, entries in read_pins((top / name).read_bytes()).items():
-                    side[package][name] = entries
+                for package, said in read_pins((top / name).read_bytes()).items():
+                    side[package][name] = said
     found = {}
     for package, files in sides[0].items():
         old, new = (" ".join(sorted(set().union(*side[package].values()))) for side in sides)

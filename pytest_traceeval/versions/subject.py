@@ -184,11 +184,11 @@ def _moved(spec: SubjectSpec, suite: Suite, checkout: Checkout) -> SubjectSpec:
 
 def _pythonpath(suite: Suite, checkout: Checkout) -> tuple[Path, ...]:
     """pytest's `pythonpath` as the checkout has it. What today adds comes last, for a suite that is new."""
-    root, entries = suite.project.rootdir, suite.project.pythonpath
+    root, folders = suite.project.rootdir, suite.project.pythonpath
     then = pythonpath_of(options_in(checkout.moved(root)))
     if then != pythonpath_of(options_in(root)):
-        entries = (*(root / entry for entry in then), suite.folder, *entries)
-    return tuple(map(checkout.moved, entries))
+        folders = (*(root / one for one in then), suite.folder, *folders)
+    return tuple(map(checkout.moved, folders))
 
 
 def with_paths(answer: Answer, paths: Mapping[str, str]) -> Answer:

@@ -11,7 +11,6 @@ from ...runs.git.past import gone_settings, name_in
 from ...runs.git.tree import Tree
 from ...runs.names import OWNER, SUITE_FILE
 from ...runs.store import Store
-from ...runs.stored import Stored
 from ...suites.project import Project
 from ...suites.settings.tables import APPROVED
 from ...suites.suite import Suite
@@ -48,8 +47,9 @@ def retire_suite(project: Project, store: Store, reason: str) -> str:
             outputs = {
                 key: (one["after"], one.get("input_after")) for key, one in store.ledger.approved.items()
             }
-            stored = (one for one in store.approved.others(()) if isinstance(one, Stored))
-            outputs |= {one.key: (one.output_hash, one.input_hash) for one in stored}
+            outputs |= {
+                key: (one.output_hash, one.input_hash) for key, one in store.approved.by_key().items()
+            }
             changes = [ledger.removal(key, *outputs[key]) for key in sorted(outputs)]
             entry = store.ledger.new_entry("retire", project.rootdir, reason=reason, changes=changes)
             store.write(entry, [*_files(store, [APPROVED, *store.frozen_names]), OWNER])

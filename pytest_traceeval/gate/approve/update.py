@@ -13,7 +13,7 @@ from ...values.canonical import Json, canonical, same
 from ...values.cleaning.scrub import scrub
 from ...values.text.one_line import count
 from ..branch.merges import as_merged, record_merges
-from ..cleaning import in_todays_terms
+from ..cleaning import in_todays_format
 from ..finish.audit import Audit
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults
@@ -184,7 +184,7 @@ def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Jso
 
 def _renewed(opened: OpenSuite, old: Stored, now: Stored) -> Stored:
     """Return the approved output in today's format, with what it lacks taken from today's output."""
-    output = in_todays_terms(opened.suite, old).facing(now).output
+    output = in_todays_format(opened.suite, old).facing(now).output
     return replace(now, output=with_bytes_of(output, output))
 
 

@@ -13,9 +13,10 @@ from ...suites.settings.tables import APPROVED, is_live
 from ...versions.outputs import NEW_CASE
 from ..branch.git_base import GitBase
 from ..options import Options
+from ..outputs import versions_of
 from .baseline import Baseline
 from .committed import LastCommitted
-from .live import LiveBaseline, has_version
+from .live import LiveBaseline
 from .scope import scope_in_force
 from .stored import StoredRun
 
@@ -31,6 +32,7 @@ class Baselines:
         self.approved = StoredRun(store.approved, cases, store)
         self.committed = LastCommitted(store, cases)
         self._opened: dict[str, Baseline] = {APPROVED: self.approved}
+        self._versions = versions_of(cases.suite, options)
         name = self._name_of_against(options)
         self.against = self[name]
         """What everything outside the scope must equal."""
@@ -41,12 +43,15 @@ class Baselines:
         """The frozen run that the suite's [scope] names, where the git gate is `against`. Both bind."""
         self.live = next((one for one in (self.against, beside) if isinstance(one, LiveBaseline)), None)
         """The other version that is called: `against`, or the one that [scope] names beside the git gate."""
+        self.versions = self.live.versions if self.live else self._versions
 
     def __getitem__(self, name: str) -> Baseline:
         if name not in self._opened:
             if is_git(name):
                 self._opened[name] = GitBase(self.store.base(name), self.cases, self.store, self._options)
             elif is_live(name):
+                if not self._versions.has(name):
+                    raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")
                 self._opened[name] = LiveBaseline(name, self.cases.suite, self._options)
             else:
                 self._opened[name] = StoredRun(self.store.frozen(name), self.cases, self.store)
@@ -73,20 +78,14 @@ class Baselines:
         # A revert restores the previous change's [scope] too, which was not written for the revert.
         if name in (APPROVED, options.freeze) or is_git(name) or self.git_base.is_reverted:
             return None
-        if is_live(name) and not has_version(self.cases.suite, name, options):
-            raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")
         return self[name]
 
     def _name_of_against(self, options: Options) -> str:
         scope = scope_in_force(self.cases.suite, options)
         name = scope.against if scope else APPROVED
         if is_live(name):
-            if has_version(self.cases.suite, name, options):
-                return name
-            if options.against is None:
-                raise TraceevalError(f"{self.cases.suite.shown}: scope.against: the suite has no {name}")
             # The flag holds for every suite. One that has no such version answers to its approved run.
-            return APPROVED
+            return name if options.against is None or self._versions.has(name) else APPROVED
         if options.against in (None, APPROVED) or is_git(name) or self.store.has_run(name):
             return name
         # The flag holds for every suite, and all of this one's cases are newer than that run.

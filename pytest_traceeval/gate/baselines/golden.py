@@ -17,6 +17,7 @@ from ...suites.reading.file_trees import Commit
 from ...suites.reading.listing import golden_folder, golden_of_key, stray_goldens
 from ...suites.reading.neighbours import unneeded
 from ...suites.settings.loading import with_files_of
+from ...suites.suite import Suite
 from ...values.canonical import Json
 
 _UNKNOWN = "unknown"
@@ -37,15 +38,18 @@ def golden_run(catalog: Catalog, store: Store, base: Base | None) -> GoldenRun |
     return GoldenRun(files, folder, shown, suite.limits.nesting, suite.io)
 
 
+def with_files_at(suite: Suite, base: Base) -> Suite:
+    """Return the suite with the files that a git base's settings select, or today's if it is new there."""
+    try:
+        return with_files_of(suite, base.settings, base.folder) if base.settings else suite
+    except ValueError as error:
+        raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
+
+
 def _at_base(catalog: Catalog, base: Base) -> "_AtBase | None":
-    then = suite = catalog.suite
-    if base.settings:
-        if "golden" not in base.settings:
-            return None
-        try:
-            then = with_files_of(suite, base.settings, base.folder)
-        except ValueError as error:
-            raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
+    if base.settings and "golden" not in base.settings:
+        return None
+    then = with_files_at(catalog.suite, base)
     return _AtBase(Catalog(then, Commit(base.tree)), catalog, base) if then.golden else None
 
 

@@ -56,13 +56,6 @@ class LiveBaseline(Baseline):
         return bool(self.commit) and not git.ask(self._root, *words)
 
 
-def has_version(suite: Suite, name: str, options: Options) -> bool:
-    """Whether the suite has the version that `name` asks for."""
-    if name.startswith(CODE):
-        return versions_of(suite, options).has_code
-    return name.removeprefix(SUBJECT) in suite.subjects
-
-
 def _merge_base(suite: Suite, name: str) -> Tree:
     ref = name.removeprefix(CODE)
     try:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
-from ...errors import TraceevalError
 from ...findings import Finding, Rejected
 from ...runs.git.base import Base
 from ...runs.golden import BESIDE_STDOUT
@@ -16,20 +15,15 @@ from ...suites.case import Case
 from ...suites.reading.catalog import Catalog
 from ...suites.reading.cutting import cut, spliced
 from ...suites.reading.file_trees import DISK, Commit
-from ...suites.settings.loading import with_files_of
 from ...values.canonical import Json, same
 from ...values.reading import decode
 from ...values.text.one_line import brief
+from .golden import with_files_at
 
 
 def span_run(catalog: Catalog, base: Base | None) -> "SpanRun | None":
     """Return the suite's spans as they are now, or as a git base's own settings cut that commit's files."""
-    suite = catalog.suite
-    if base and base.settings:
-        try:
-            suite = with_files_of(suite, base.settings, base.folder)
-        except ValueError as error:
-            raise TraceevalError(f"{suite.shown} at {base.name}: {error}") from None
+    suite = with_files_at(catalog.suite, base) if base else catalog.suite
     if not suite.pattern:
         return None
     if base is None:

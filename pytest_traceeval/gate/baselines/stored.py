@@ -67,7 +67,7 @@ class StoredRun(Baseline):
         if not self._orphans:
             return {}
         if not self._cases.knows_inputs:
-            held = {one.key: one for one in self.run.others(()) if isinstance(one, Stored)}
+            held = self.run.by_key()
             return {new: held[old] for new, old in self._cases.old_keys(held).items()}
         olds, news = defaultdict(list), defaultdict(list)
         for stored in self._orphans:

@@ -13,12 +13,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...runs.git import commands as git
 from ...runs.git.base import Base
 from ...versions.checkout import Checkout, is_environment
+from ...versions.files import ignored_in
 from ...versions.pins import changed_pins, plain_name
 from ...versions.sessions.running import Recording, record
-from ..options import Invocation
+from ..options import TodaysSession
 from ..state import OpenSuite
 
 _NOT_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GITHUB_STEP_SUMMARY")
@@ -26,14 +26,14 @@ _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".git")
 
 
 def excused_alike(
-    base: Base, opened: OpenSuite, reached: Mapping[str, bool], invocation: Invocation
+    base: Base, opened: OpenSuite, reached: Mapping[str, bool], todays: TodaysSession
 ) -> set[str]:
     """Return the keys that the base excuses as today's session did, and for one reason in both places.
 
     `reached` says of each key whether today's test came to it. Raises TraceevalError if the base cannot run.
     """
     items = {key: opened.versions.item_of(key) for key in reached}
-    today = invocation.excuses.get(opened.suite.name, {})
+    today = todays.excuses.get(opened.suite.name, {})
 
     def excuses(done: Recording) -> dict[str, tuple[str, str]]:
         if not done.tags and done.errors:
@@ -43,7 +43,7 @@ def excused_alike(
 
     try:
         with closing(Checkout(base.tree)) as checkout:
-            session = _BaseSession(base, opened, reached, invocation, checkout)
+            session = _BaseSession(base, opened, reached, todays, checkout)
             alike = {
                 key: (how, reason.replace(str(checkout.top), str(checkout.working_tree)))
                 for key, (how, reason) in excuses(session.in_checkout(items.values())).items()
@@ -59,10 +59,11 @@ class _BaseSession:
     """Today's command line, environment and ignored files, with the base's code."""
 
     def __init__(
-        self, base: Base, opened: OpenSuite, keys: Collection[str], given: Invocation, checkout: Checkout
+        self, base: Base, opened: OpenSuite, keys: Collection[str], given: TodaysSession, checkout: Checkout
     ) -> None:
         self._base, self._opened, self._given, self._checkout = base, opened, given, checkout
-        self._env = {name: text for name, text in given.variables.items() if name not in _NOT_INHERITED}
+        variables = opened.options.variables or os.environ
+        self._env = {name: text for name, text in variables.items() if name not in _NOT_INHERITED}
         self._today = self._then = today = opened.suite.project.rootdir.resolve()
         files = {opened.cases.find(key).file.resolve() for key in keys}
         if not any(path.is_relative_to(today) and base.tree.has(path) for path in files):
@@ -83,7 +84,7 @@ class _BaseSession:
             folder = rootdir
         # An editable install would lead the base's tests to today's modules. All else is as it is today,
         # since a test may skip for want of something in the home folder.
-        own = checkout.variables(given.variables)
+        own = checkout.variables(self._env)
         env = {name: checkout.moved_in(text) for name, text in self._env.items()}
         env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")}
         words = [
@@ -116,8 +117,7 @@ class _BaseSession:
 
 def _ignored(checkout: Checkout) -> Iterator[str]:
     """A test may skip for want of an ignored file, such as a build. That must not pass for an old skip."""
-    top, options = checkout.working_tree, ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    waiting = [top / name for name in os.fsdecode(git.run(top, "ls-files", *options)).split("\0")[:-1]]
+    waiting = ignored_in(top := checkout.working_tree)
     for path in waiting:
         if path.name in _CACHES or is_environment(path) or checkout.home.is_relative_to(path):
             continue

@@ -4,31 +4,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...errors import TraceevalError
-from ...findings import Finding, Rejected
+from ...findings import Finding
 from ...values.canonical import Json, digest
 from ..judge.evidence import findings_of
 from ..judge.runner import Runner
 from ..state import OpenSuite
 from .base_settings import Changes
-from .second_opinion import SecondOpinion, second_opinion, unusable
+from .git_base import GitBase
+from .second_opinion import SecondOpinion, unusable
 
 _SUITE = ""
 """The key under which the ledger records a check of the whole suite."""
 
 
-def judge_dropped(opened: OpenSuite) -> list[tuple[Finding, Json]]:
-    """Return each `checks-weakened` of the suite, with its ledger record unless it is approved already."""
-    opinion = second_opinion(opened)
-    if opinion is None:
-        return []
-    try:
-        return list(_reports(opened, opinion))
-    except Rejected:
-        # The ledger cannot be read, which the audit reports.
-        return []
-
-
-def _reports(opened: OpenSuite, opinion: SecondOpinion) -> Iterator[tuple[Finding, Json]]:
+def judge_dropped(opened: OpenSuite, against: GitBase) -> Iterator[tuple[Finding, Json]]:
+    """Yield each `checks-weakened` of the suite, with its ledger record unless it is approved already."""
+    opinion = SecondOpinion(opened, against)
     dropped, changes = opinion.settings.dropped, opinion.settings.settings_changes
     if not (dropped or changes):
         return

@@ -47,7 +47,8 @@ class GitBase(StoredRun):
         self._suite = suite = cases.suite
         self._since = "" if base.is_head else f" since {self.name}"
         try:
-            self._preserve = parse_preserve(base.settings.get("preserve", {}))
+            self.preserve = parse_preserve(base.settings.get("preserve", {}))
+            """The `preserve` table at the base, which a branch cannot lift for itself."""
         except ValueError as error:
             raise TraceevalError(f"{suite.shown} at {base.name}: preserve: {error}") from None
 
@@ -61,11 +62,6 @@ class GitBase(StoredRun):
         """The settings just before and just after each approval that the branch reverts."""
         pairs = filter(None, map(self.base.around, self.history.undone))
         return [[settings_at(base, self._cases, self.tags) for base in pair] for pair in pairs]
-
-    @property
-    def preserve(self) -> dict[str, tuple[str, ...]]:
-        """The `preserve` table at the base, which a branch cannot lift for itself."""
-        return self._preserve
 
     @cached_property
     def tags(self) -> dict[str, list[str]]:
@@ -167,8 +163,7 @@ class GitBase(StoredRun):
 
     @cached_property
     def _both_runs(self) -> list[dict[str, Stored]]:
-        runs = (self.run, self._store.approved)
-        return [{one.key: one for one in run.others(()) if isinstance(one, Stored)} for run in runs]
+        return [self.run.by_key(), self._store.approved.by_key()]
 
     @cached_property
     def _edits(self) -> dict[str, str]:

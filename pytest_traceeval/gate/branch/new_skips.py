@@ -1,14 +1,14 @@
 """Stored checks that one of pytest's skips or xfails hides on the branch, and did not hide at the base."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...errors import TraceevalError
-from ...findings import Finding, Rejected
+from ...findings import Finding
 from ...runs.git.base import Base
 from ...values.canonical import Json, digest
 from ..finish.count import case_of
 from ..judge.outcome import is_excused
-from ..options import Invocation
+from ..options import TodaysSession
 from ..results import Result, SuiteResults
 from ..state import OpenSuite
 from .base_settings import Changes
@@ -19,22 +19,11 @@ _NOT_REACHED = Finding("case-aborted", "Its test did not come to this check, so 
 
 
 def judge_new_skips(
-    opened: OpenSuite, done: SuiteResults, invocation: Invocation
-) -> list[tuple[Finding, Json]]:
-    """Return a `checks-weakened` for each such check, with its ledger record unless it is approved."""
+    opened: OpenSuite, against: GitBase, done: SuiteResults, todays: TodaysSession
+) -> Iterator[tuple[Finding, Json]]:
+    """Yield a `checks-weakened` for each such check, with its ledger record unless it is approved."""
     # The skip of a whole module or folder is counted as not run, whether or not it is new.
     results = [one for one in done.results if one.outcome != "skipped" or one.key not in done.uncollected]
-    try:
-        base = opened.baselines.git_base
-        return list(_reports(opened, base, results, invocation)) if base else []
-    except Rejected:
-        # The ledger cannot be read, which the audit reports.
-        return []
-
-
-def _reports(
-    opened: OpenSuite, against: GitBase, results: Sequence[Result], invocation: Invocation
-) -> Iterator[tuple[Finding, Json]]:
     new = {result.key: result for result in results if _hides_a_check(opened, against, result)}
     if not new:
         return
@@ -45,9 +34,7 @@ def _reports(
         if not (keys := keys & new.keys()):
             continue
         try:
-            excused = excused_alike(
-                base, opened, {key: bool(_failures(new[key])) for key in keys}, invocation
-            )
+            excused = excused_alike(base, opened, {key: bool(_failures(new[key])) for key in keys}, todays)
         except TraceevalError as error:
             doubts.append(Finding("case-aborted", f"The base's tests could not be run to compare: {error}"))
             continue

@@ -105,7 +105,7 @@ def _lost_from_preserve(opened: OpenSuite) -> Iterator[tuple[str, Finding]]:
     for run, globs in rules.preserve.items():
         bound = rules.preserved(run)
         if run == APPROVED:
-            keys = {one.key for one in opened.store.approved.others(()) if isinstance(one, Stored)}
+            keys = set(opened.store.approved.by_key())
             missing = opened.store.ledger.required - keys
         else:
             keys, missing = set(opened.store.frozen(run).hashes if opened.store.has_run(run) else ()), set()

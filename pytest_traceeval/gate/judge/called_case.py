@@ -20,7 +20,7 @@ from ...suites.guard import guarded
 from ...suites.reading.on_disk import is_intact
 from ...suites.suite import Evidence
 from ...values.arrays import bare, typed_like
-from ...values.binary.blobs import Blob, blobs_in
+from ...values.binary.blobs import blobs_in
 from ...values.binary.images import oversized
 from ...values.canonical import Json
 from ...values.convert import to_json
@@ -109,8 +109,7 @@ class CalledCase:
         self._find_causes = find_causes
         self.repeat = repeat_of(case, repeat)
         self.calls = subject.call(request_of(case), self.repeat) if subject else self._own_output()
-        if Blob.ever_made:
-            self.calls = _within_limits(self.calls, suite.limits.image_pixels)
+        self.calls = _within_limits(self.calls, suite.limits.image_pixels)
         if self.calls.first.status == "error" and (
             suite.errors == "snapshot" or isinstance(case.expectation, Raises)
         ):

@@ -1,6 +1,5 @@
 """The controller's work after the last case."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from ...gate.closing import close_suite
 from ...gate.finish.count import count_unchecked
 from ...gate.finish.orphans import without_a_suite
 from ...gate.fixture_suite import FixtureSuite
-from ...gate.options import Invocation
+from ...gate.options import TodaysSession
 from ...gate.results import Result, SuiteOutcome, SuiteResults
 from ...gate.start.reopening import reopen
 from ...gate.state import OpenSuite
@@ -101,14 +100,13 @@ def close_session(
         for name, keys in collected.selected.items()
     }
     excuses[TESTS_SUITE] = {plain_id(nodeid): excuse for nodeid, excuse in reports.excuses.items()}
-    variables = config.stash.get(flags.VARIABLES, dict(os.environ))
-    invocation = Invocation(tuple(map(str, started.args)), started.dir, variables, excuses)
+    todays = TodaysSession(tuple(map(str, started.args)), started.dir, excuses)
     for opened, done in ran:
         outcomes[opened.suite.name] = close_suite(
             opened,
             done,
             whole=collected.whole.get(opened.suite.shown, True),
-            invocation=invocation if finished else None,
+            todays=todays if finished else None,
         )
     asked = Asked(config)
     for opened, done in ran:

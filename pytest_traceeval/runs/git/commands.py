@@ -54,6 +54,13 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:
         return None
 
 
+def fields(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> list[str]:
+    """Run git, and return the fields of an output that ends each in NUL. Raises TraceevalError."""
+    return os.fsdecode(run(folder, *arguments, stdin=stdin, env=env)).split("\0")[:-1]
+
+
 def top(inside: Path) -> Path:
     """Return the top folder of the checkout that holds, or would hold, a path."""
     said = run(_nearest(inside), "rev-parse", "--show-toplevel")
@@ -80,11 +87,11 @@ def steps(top: Path, change: str, pathspec: str, *revisions: str) -> list[Step]:
     parents = {commit: rest for commit, *rest in map(str.split, rows) if rest}
     pairs = "".join(f"{commit} {rest[0]}\n" for commit, rest in parents.items()).encode()
     options = ("--stdin", "-r", "-z", "--no-renames", "--name-status", f"--diff-filter={change}")
-    fields = iter(_fields(top, "diff-tree", *options, "--", pathspec, stdin=pairs))
+    parts = iter(_fields(top, "diff-tree", *options, "--", pathspec, stdin=pairs))
     found: list[Step] = []
-    for field in fields:
+    for field in parts:
         if field == change:
-            found[-1].files.append(top / next(fields))
+            found[-1].files.append(top / next(parts))
         else:
             found.append(Step(field, parents[field], []))
     return found
@@ -116,8 +123,8 @@ def ignored(paths: Collection[Path], *, personal: bool = True) -> dict[Path, str
     start = _nearest(Path(os.path.commonpath(list(paths))))
     stdin = b"".join(os.fsencode(f"./{path.relative_to(start).as_posix()}\0") for path in paths)
     settings = () if personal else ("-c", "core.excludesFile=/dev/null")
-    fields = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
-    rows = (row for row in zip(*[iter(fields)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))
+    parts = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
+    rows = (row for row in zip(*[iter(parts)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))
     return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}
 
 
@@ -126,9 +133,9 @@ def _nearest(path: Path) -> Path:
 
 
 def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
-    """The fields of an output that ends each in NUL. There are none outside a checkout."""
+    """As `fields`, but there are none outside a checkout."""
     try:
-        return os.fsdecode(run(folder, *arguments, stdin=stdin)).split("\0")[:-1]
+        return fields(folder, *arguments, stdin=stdin)
     except TraceevalError:
         return []
 

@@ -20,15 +20,12 @@ Place = tuple[str | int, ...]
 class Blob:
     """Bytes that are stored as a file. Two are equal if their bytes are, or if they encode the same image."""
 
-    ever_made = False
-
     def __init__(self, data: bytes, extension: str = "", hashed_by: str = "") -> None:
         """`extension` comes from a file's name. `hashed_by` is what the store recorded for it."""
         if hashed_by == "pixels" and not has_pillow():
             raise Unreadable(
                 f"its image was approved by its pixels, and reading those needs Pillow: {INSTALL}"
             )
-        Blob.ever_made = True
         self.data = data
         self.given = extension, hashed_by
 

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -59,9 +58,9 @@ class Reach:
     def _statements(self) -> dict[str, list[tuple[list[int], list[int]]]]:
         """For each file, all the lines of each changed statement, and the changed ones."""
         top = self._tree.top
-        listing = git.run(top, "diff-index", "-z", "--name-only", self._tree.commit, "--", "*.py")
-        listing += git.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", "*.py")
-        names = (name for name in os.fsdecode(listing).split("\0")[:-1] if not _NO_PROGRAM.search(name))
+        listing = git.fields(top, "diff-index", "-z", "--name-only", self._tree.commit, "--", "*.py")
+        listing += git.fields(top, "ls-files", "-z", "--others", "--exclude-standard", "--", "*.py")
+        names = (name for name in listing if not _NO_PROGRAM.search(name))
         found = {name: own for name in names if (own := list(self._changed_in(name)))}
         if found:
             wanted = {str(top / name): [own for own, _ in found[name]] for name in found}

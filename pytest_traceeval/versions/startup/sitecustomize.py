@@ -77,8 +77,8 @@ class Redirect:
             # Where the gate tests its own example subjects, the code that calls them is still today's.
             return None
         # An editable install, pytest's `pythonpath` or the program itself may add a folder at any time.
-        sys.path[:] = [self._moved(entry) if isinstance(entry, str) else entry for entry in sys.path]
-        moved = path and [self._moved(entry) for entry in path]
+        sys.path[:] = [self._moved(one) if isinstance(one, str) else one for one in sys.path]
+        moved = path and [self._moved(one) for one in path]
         # Python asks the other finders again after a None, so whatever they would find must be seen here.
         spec = self._ask_others(name, moved, target) or self._ask_others(name, path, target)
         origin = spec.origin if spec and spec.has_location else None
@@ -313,7 +313,7 @@ def _start() -> None:
         if os.environ.get("TRACEEVAL_TRACED") and (wanted := _read("", f"{_LOG}.lines")):
             Tracer(*json.loads(wanted)).start()
     # This file hides the interpreter's own of the same name.
-    rest = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
+    rest = [one for one in sys.path if one != os.path.dirname(__file__)]
     hidden = PathFinder.find_spec("sitecustomize", rest)
     if hidden and hidden.loader:
         hidden.loader.exec_module(module_from_spec(hidden))
