@@ -6,6 +6,8 @@ runs it. That Python may be old, and may have nothing of ours installed.
 
 from __future__ import annotations
 
+import builtins
+import io
 import json
 import marshal
 import os
@@ -142,11 +144,11 @@ class Redirect:
 
 
 class InPlace:
-    """Runs a commit's modules as if they lay in the working tree, to which they may not write."""
+    """Runs a commit's modules as if they lay in the working tree, which they cannot change."""
 
     def __init__(self, checkout: str, copy: str, sources: dict[str, str]) -> None:
         """`sources` has the copy's file for each path whose module differs, or "" where the module is new."""
-        self._sources, self._witness = sources, Witness(checkout, copy)
+        self._checkout, self._copy, self._sources, self._usual_open = checkout, copy, sources, open
         self._deleted = {path for path, source in sources.items() if source and not os.path.exists(path)}
 
     def start(self) -> None:
@@ -160,7 +162,8 @@ class InPlace:
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
         sys.meta_path.insert(0, self)
-        sys.addaudithook(self._notice)
+        builtins.open = io.open = self._open
+        sys.addaudithook(Witness(self._checkout, self._copy).notice)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Find a module that the working tree no longer has."""
@@ -169,10 +172,14 @@ class InPlace:
         files = (stem + end for stem in stems for end in (f"{os.sep}__init__.py", ".py"))
         return next((spec_from_file_location(name, file) for file in files if file in self._deleted), None)
 
-    def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        # A project may open its log as it is imported, and appending loses nothing.
-        if not (event == "open" and arguments[2] & (os.O_APPEND | os.O_TRUNC) == os.O_APPEND):
-            self._witness.notice(event, arguments)
+    def _open(self, file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
+        """Write a log or a plugin's report to the copy. `Witness` refuses every other way of writing."""
+        if set(mode) & set("wax+") and not isinstance(file, int):
+            real = os.path.realpath(os.fsdecode(file))
+            if _is_in(real, self._checkout):
+                file = self._copy + real[len(self._checkout) :]
+                os.makedirs(os.path.dirname(file), exist_ok=True)
+        return self._usual_open(file, mode, *more, **options)
 
 
 class Witness:

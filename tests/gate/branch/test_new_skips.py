@@ -183,14 +183,32 @@ def test_a_skip_is_new_if_the_base_skips_for_its_place_and_today_for_a_lost_file
 
 
 @pytest.mark.slow(sample=1)
-@pytest.mark.parametrize(("mode", "found"), [("w", [WEAKENED]), ("a", [])])
-def test_the_bases_code_cannot_overwrite_a_file_in_the_working_tree(approved, repo, mode, found):
-    write_test(approved, 1, f"open('notes', {mode!r}).close()\n@pytest.mark.skip")
+@pytest.mark.parametrize(
+    ("act", "found"),
+    [
+        ("pathlib.Path('notes').write_text('old')", []),
+        ("logging.FileHandler('notes').stream.write('old' * 9999)", []),
+        ("pathlib.Path('notes').unlink(missing_ok=True)", [WEAKENED]),
+        ("os.open('notes', os.O_WRONLY | os.O_CREAT | os.O_TRUNC)", [WEAKENED]),
+    ],
+)
+def test_the_bases_code_cannot_change_a_file_in_the_working_tree(approved, repo, act, found):
+    write_test(approved, 1, f"import logging, os, pathlib\n{act}\n@pytest.mark.skip")
     repo.land()
     write_test(approved, 1, "@pytest.mark.skip")
     approved.write("notes", "mine")
     assert approved.run(GATE).of_suites == found
     assert (approved.path / "notes").read_text("utf-8").strip() == "mine"
+
+
+@pytest.mark.slow
+def test_an_old_skip_passes_beside_a_plugin_that_writes_a_report_in_the_project(approved, repo):
+    approved.write("conftest.py", "def pytest_configure(): open('report.html', 'w').close()")
+    approved.write(".gitignore", "__pycache__/\nreport.html\n")
+    write_test(approved, 1, "@pytest.mark.skip")
+    repo.land()
+    write_test(approved, 22, "@pytest.mark.skip")
+    assert approved.run(GATE, "--junitxml=report.xml", writes=True).ret == 0
 
 
 def test_a_skip_is_new_if_another_test_file_kept_the_base_from_it(approved, repo):
