@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 LEAK = "scope-leakage"
 UNUSED = "unused-snapshot"
@@ -11,8 +11,7 @@ TO_EXPLAIN = "To accept this one output for a known cause, add:"
 WEAKENED = "checks-weakened"
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(NamedTuple):
     """How the gate treats the findings of one name. The defaults are those of a kind's findings."""
 
     fails: bool = True

@@ -9,6 +9,7 @@ own answers. A case is never sent while another plugin could still act before it
 import time
 from collections.abc import Sequence
 from itertools import islice, takewhile
+from typing import Any
 
 import pytest
 
@@ -192,10 +193,10 @@ def _read_stored(runner: Runner, cases: Sequence[Case]) -> None:
 
 def _is_plain(item: pytest.Item) -> bool:
     """Whether neither it nor a parent has a mark, or another plugin's class or method, to act around it."""
-    return all(
-        type(node) in _PLAIN_NODES and not node.own_markers and _STEPS.isdisjoint(vars(node))
-        for node in item.listchain()
-    )
+    node: Any = item
+    while type(node) in _PLAIN_NODES and not node.own_markers and vars(node).keys().isdisjoint(_STEPS):
+        node = node.parent
+    return node is None
 
 
 def _queued(session: pytest.Session, most: int) -> list[pytest.Item]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
 from ..findings import LEAK, TO_EXPLAIN, Finding
 from ..runs.stored import Stored
@@ -20,8 +21,7 @@ from .noise import sift
 NEVER = "--snapshot-update will not accept this."
 
 
-@dataclass(frozen=True)
-class AllowedEdits:
+class AllowedEdits(NamedTuple):
     """The replacements that one scope allows in the strings at its paths."""
 
     paths: tuple[str, ...]

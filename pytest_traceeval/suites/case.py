@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..findings import Finding
 from ..values.canonical import Json, digest
@@ -44,16 +44,14 @@ class Settle:
     within: int = 10
 
 
-@dataclass(frozen=True, slots=True)
-class OtherInput:
+class OtherInput(NamedTuple):
     """A variant written out in a case: another input that must give the same output."""
 
     label: str
     input: Json
 
 
-@dataclass(frozen=True, slots=True)
-class OnDisk:
+class OnDisk(NamedTuple):
     """An input that is a file or a folder. The subject gets its path; the gate hashes its contents."""
 
     hash: str
@@ -61,8 +59,7 @@ class OnDisk:
     """The files of a folder, by their paths within it. None for a file."""
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     """The text of a pattern's `expected` group, and its offsets in the file once each CRLF is LF."""
 
     start: int

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...values.canonical import Json
 
 
-@dataclass(frozen=True)
-class CheckedCondition:
+class CheckedCondition(NamedTuple):
     """One condition of a declaration, whether it holds, and how that is known."""
 
     condition: str

@@ -4,7 +4,6 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
@@ -136,9 +135,9 @@ def _parts(whole: Surroundings) -> Iterator[tuple[str, Surroundings, Surrounding
             yield (
                 name,
                 Surroundings(1, frozenset({name}), whole.setting),
-                replace(whole, changed=whole.changed - {name}),
+                whole._replace(changed=whole.changed - {name}),
             )
-    yield HASH_ORDER, Surroundings(whole.seed), replace(whole, seed=1)
+    yield HASH_ORDER, Surroundings(whole.seed), whole._replace(seed=1)
 
 
 def _places(left: Answer, right: Answer) -> Iterator[Location]:

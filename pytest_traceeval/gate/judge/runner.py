@@ -129,10 +129,8 @@ class Runner:
 
     def calls_once(self, case: Case) -> bool:
         """Whether `run` sends the subject at most one request for this case, with the suite's `repeat`."""
-        judged_twice = (self._second_opinion and self._second_opinion.changes(case)) or self._as_committed(
-            case
-        )
-        return not (case.settle or case.variants or case.repeat or judged_twice)
+        has_changed = self._second_opinion and self._second_opinion.changes(case)
+        return not (case.settle or case.variants or case.repeat or has_changed or self._as_committed(case))
 
     def run_order_check(self, key: str) -> Result:
         """Run the suite forwards and then backwards, each time in a new process, and compare the answers."""

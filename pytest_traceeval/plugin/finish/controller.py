@@ -171,12 +171,8 @@ class Controller:
 
     def _close(self, session: pytest.Session, *, finished: bool) -> None:
         config, collection = self._config, self._collection
-        if (
-            self._closed
-            or not self._has_work()
-            or config.option.collectonly
-            or config.getoption("setuponly", False)
-        ):
+        runs_nothing = config.option.collectonly or config.getoption("setuponly", False)
+        if self._closed or runs_nothing or not self._has_work():
             return
         from ...subjects.build import stamps
         from .closing import close_session

@@ -45,11 +45,8 @@ class Running:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Put the case's result on the report of the phase that ended it."""
         report = yield
-        if (
-            call.when == "teardown"
-            or not isinstance(item, CaseItem)
-            or (call.when == "setup" and report.passed)
-        ):
+        ends_it = call.when != "teardown" and not (call.when == "setup" and report.passed)
+        if not (ends_it and isinstance(item, CaseItem)):
             return report
         result, item.result = item.result or _cut_short(item, report, call), None
         if result.outcome != "passed":

@@ -90,9 +90,8 @@ def _candidates(top: Path, commit: str) -> tuple[dict[str, str], list[str]]:
 
 def _walk(top: Path, stores: Path) -> Iterator[str]:
     for folder, below, files in islice(os.walk(top), _MOST_FOLDERS):
-        below[:] = sorted(
-            name for name in below if (path := Path(folder, name)) != stores and not _is_installed(path)
-        )
+        paths = (Path(folder, name) for name in sorted(below))
+        below[:] = (path.name for path in paths if path != stores and not _is_installed(path))
         yield from (Path(folder, name).relative_to(top).as_posix() for name in files)
 
 

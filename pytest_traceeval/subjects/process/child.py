@@ -27,9 +27,8 @@ class Child:
     def __init__(self, argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int = -1) -> None:
         """Start it, with `env` on top of our own variables. Raises OSError if it cannot be started."""
         given = {native(name): native(one) for name, one in env.items()}
-        env = {name: one for name, one in (inherited() | given).items() if one != UNSET} | {
-            "PWD": str(folder)
-        }
+        env = {name: one for name, one in (inherited() | given).items() if one != UNSET}
+        env["PWD"] = str(folder)
         argv, log = list(map(native, argv)), env.pop(TRACE, "")
         self._process = system.start(
             system.traced(argv, folder, env, log) if log else argv, folder, env, umask

@@ -64,3 +64,4 @@ def _serve() -> None:
 
 if __name__ == "__main__":
     _serve()
+    os._exit(0)  # Its parent is waiting, and there is nothing to flush.

@@ -1,7 +1,7 @@
 """The parsed tables of a suite's settings."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 APPROVED = "approved"
 CODE = "code:"
@@ -13,8 +13,7 @@ def is_live(baseline: str | None) -> bool:
     return baseline is not None and baseline.startswith((CODE, SUBJECT))
 
 
-@dataclass(frozen=True)
-class Parse:
+class Parse(NamedTuple):
     """An entry of `parse`: a format or a "module:function", and the parts of an output that it reads."""
 
     format: str
@@ -24,8 +23,7 @@ class Parse:
         return f"{self.path} as {self.format}"
 
 
-@dataclass(frozen=True)
-class Margin:
+class Margin(NamedTuple):
     """An entry of `noise` or `tolerance`, for the numbers at or within `path`. The wider bound applies."""
 
     path: str = "$"
