@@ -8,7 +8,7 @@ from .values.arrays import bare
 from .values.canonical import Json
 from .values.convert import NotJson, to_json
 from .values.diff import differences as differences
-from .values.paths import locate, step, without
+from .values.paths import locate, path_of, without
 from .values.reading import MAX_NESTING
 
 if TYPE_CHECKING:
@@ -49,6 +49,4 @@ def _converted(name: str, value: object) -> Json:
     try:
         return to_json(value, MAX_NESTING, blobs=True)
     except NotJson as error:
-        raise TraceevalError(
-            f"{name}, at ${''.join(map(step, error.location[:20]))}: {error.without_encode}"
-        ) from None
+        raise TraceevalError(f"{name}, at {path_of(error.location[:20])}: {error.without_encode}") from None

@@ -14,8 +14,8 @@ from ..values.cleaning.unordered import in_fixed_order
 from ..values.convert import SET, as_plain_data
 from ..values.file_modes import without_ignored_bits
 from ..values.numbers import is_number
-from ..values.paths import locate, select, without
-from .parsing import Unparsed, parsed, path_of
+from ..values.paths import locate, path_of, select, without
+from .parsing import Unparsed, parsed
 
 SHORTEST_SECRET = 4
 """A shorter text is no secret, and would be found within other words."""

@@ -9,7 +9,7 @@ from ..values.binary.blobs import Blob, join
 from ..values.canonical import Json
 from ..values.convert import to_json
 from ..values.parsing.formats import FORMATS, read_as
-from ..values.paths import Location, compiled, step
+from ..values.paths import Location, compiled, path_of
 from ..values.reading import Unreadable
 
 
@@ -44,11 +44,6 @@ def parsed(
         output = join(output, sorted(parts.items(), key=lambda part: -len(part[0])))
         places.update(parts)
     return output, places
-
-
-def path_of(place: Location) -> str:
-    """Return the path that selects just this place."""
-    return "$" + "".join(map(step, place))
 
 
 def _read(suite: Suite, format: str, part: Json) -> Json:

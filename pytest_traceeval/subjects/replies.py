@@ -3,7 +3,7 @@
 import re
 
 from ..values.canonical import canonical
-from ..values.paths import step
+from ..values.paths import path_of
 from ..values.reading import Unreadable, parse
 from ..values.wire import unpack
 from .answer import Answer, too_large
@@ -25,7 +25,7 @@ def from_helper(line: bytes | str) -> Answer:
     if "over" in reply:
         return too_large(reply["over"])
     if "invalid" in reply:
-        return Answer("invalid", message=reply["invalid"], path="$" + "".join(map(step, reply["location"])))
+        return Answer("invalid", message=reply["invalid"], path=path_of(reply["location"]))
     status = next(iter(reply))
     return Answer(status, None, reply[status], reply.get("trace", ""), tuple(reply.get("classes", ())))
 

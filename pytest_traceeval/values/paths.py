@@ -86,6 +86,23 @@ def without(paths: Iterable[str], value: Json) -> Json:
     return copies[()]
 
 
+def leaves(value: Json, start: Location = ()) -> Iterator[tuple[Location, Json]]:
+    """Yield each part that holds no other, with its location, in the order of the canonical text."""
+    waiting = [(start, value)]
+    while waiting:
+        location, part = waiting.pop()
+        if part and isinstance(part, dict | list):
+            keys: Json = sorted(part) if isinstance(part, dict) else range(len(part))
+            waiting += [((*location, key), part[key]) for key in reversed(keys)]
+        else:
+            yield location, part
+
+
+def path_of(location: Iterable[str | int]) -> str:
+    """Return the path that selects just this location."""
+    return "$" + "".join(map(step, location))
+
+
 def step(key: str | int) -> str:
     """The piece of a path that leads to a member."""
     if isinstance(key, int):

@@ -1,7 +1,7 @@
 """Where a suite's inputs come from, and how one is made smaller."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from hypothesis.strategies import SearchStrategy
@@ -14,7 +14,7 @@ from ...suites.reading.listing import FOUND
 from ...suites.suite import Suite
 from ...values.canonical import Json
 from ...values.convert import NotJson, to_json
-from ...values.paths import step
+from ...values.paths import path_of
 from ...values.reading import MAX_NESTING, Unreadable, read_json
 from ...values.text.one_line import count
 from ..shrink.reductions import smaller_values
@@ -43,7 +43,9 @@ def source_of(runner: Runner) -> Source:
         return Source(name, _candidates(suite, name, _own_strategy(suite)), None, imports=suite.imports)
     if suite.schema is not None:
         return Source("the schema", _schema(suite)[0].map(_candidate), reductions_of(suite))
-    if (strategy := _kind_strategy(suite)) is not None:
+    with _in_kind(suite, "strategy"):
+        strategy = suite.kind.strategy(suite) if suite.kind.strategy else None
+    if strategy is not None:
         name = "the kind's strategy"
         reductions = reductions_of(suite, plain=False) if suite.kind.reductions else None
         return Source(name, _candidates(suite, name, strategy), reductions, reductions_suffice=True)
@@ -79,15 +81,12 @@ def reductions_of(suite: Suite, *, plain: bool = True) -> Reductions:
 
 def _smaller(suite: Suite, value: Json, plain: bool) -> Iterator[Json]:
     levels = suite.limits.nesting
-    try:
-        with guarded("reductions"):
-            # A copy, so that the kind cannot change the find.
-            own = suite.kind.reductions and suite.kind.reductions(suite, to_json(value, levels))
-            if own is not None:
-                yield from (to_json(one, levels) for one in own)
-                return
-    except Rejected as rejected:
-        raise _of_kind(suite, rejected) from None
+    with _in_kind(suite, "reductions"):
+        # A copy, so that the kind cannot change the find.
+        own = suite.kind.reductions and suite.kind.reductions(suite, to_json(value, levels))
+        if own is not None:
+            yield from (to_json(one, levels) for one in own)
+            return
     if plain:
         yield from smaller_values(value)
 
@@ -103,17 +102,15 @@ def _own_strategy(suite: Suite) -> object:
         ) from None
 
 
-def _kind_strategy(suite: Suite) -> object:
+@contextmanager
+def _in_kind(suite: Suite, part: str) -> Iterator[None]:
+    """Turn whatever a part of the kind raises into a TraceevalError."""
     try:
-        with guarded("strategy"):
-            return suite.kind.strategy(suite) if suite.kind.strategy else None
+        with guarded(part):
+            yield
     except Rejected as rejected:
-        raise _of_kind(suite, rejected) from None
-
-
-def _of_kind(suite: Suite, rejected: Rejected) -> TraceevalError:
-    finding = rejected.finding
-    return TraceevalError("\n".join([f"{suite.shown}: {finding.message}", *finding.details]))
+        finding = rejected.finding
+        raise TraceevalError("\n".join([f"{suite.shown}: {finding.message}", *finding.details])) from None
 
 
 def _schema(suite: Suite) -> tuple[SearchStrategy[Json], Callable[[Json], bool]]:
@@ -145,7 +142,5 @@ def _candidate(value: object) -> Candidate:
     try:
         return Candidate(to_json(value, MAX_NESTING - 1))
     except NotJson as error:
-        path = "$" + "".join(map(step, error.location))
-        raise TraceevalError(
-            f"it gave an input that is not JSON: at {path}, {error.without_encode}."
-        ) from None
+        cause = f"at {path_of(error.location)}, {error.without_encode}"
+        raise TraceevalError(f"it gave an input that is not JSON: {cause}.") from None

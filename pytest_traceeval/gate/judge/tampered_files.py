@@ -11,6 +11,7 @@ from ...runs.stored import Stored
 from ...values.binary.blobs import blobs_in
 from ...values.canonical import Json
 from ...values.diff.edits import TEXT, Edit
+from ...values.paths import leaves
 from ...values.pointers import POINTER_START, is_pointer
 
 
@@ -68,12 +69,4 @@ def _differ_in_whitespace(one: Json, other: Json) -> bool:
 
 
 def _texts(value: Json) -> Iterator[str]:
-    waiting = [value]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, dict):
-            waiting += [value[key] for key in sorted(value)]
-        elif isinstance(value, list):
-            waiting += value
+    return (part for _, part in leaves(value) if isinstance(part, str))

@@ -18,7 +18,7 @@ def is_image(value: Json) -> bool:
     """Whether the value is the text of an SVG file, or the bytes of a raster image."""
     if isinstance(value, str):
         return is_svg(value)
-    return isinstance(value, Blob) and (value.media_type.startswith("image/") or images.is_raster(value))
+    return isinstance(value, Blob) and bool(value.media_type.startswith("image/") or read_raster(value.data))
 
 
 def image_change(before: Json, after: Json, noise: float = 0) -> dict[str, Json]:

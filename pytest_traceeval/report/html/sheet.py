@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
 
 from ...findings import Finding
-from ...values.binary.blobs import svg_as_text
+from ...values.binary.blobs import Blob, svg_as_text
 from ...values.canonical import Json, same
-from ...values.paths import Location
+from ...values.paths import leaves
 from ...values.text.one_line import count, printable
 from ..terminal import number, standing
 from .differences import tables, title_of
@@ -139,7 +138,8 @@ def _values(outputs: Outputs, texts: Texts) -> list[Json]:
 
 
 def _value(title: str, value: Json, wanted: str, texts: Texts) -> Json:
-    text, images = readable(value), list(islice(_images_in(value), _MOST_IMAGES + 1))
+    drawn = ((at, svg_as_text(part)) for at, part in leaves(value) if isinstance(part, str | Blob))
+    text, images = readable(value), [(at, part) for at, part in drawn if is_image(part)]
     cuts = []
     if len(text) > MOST_CHARACTERS:
         cuts.append(f"The page shows the first {MOST_CHARACTERS:,} of its {len(text):,} characters.")
@@ -152,15 +152,3 @@ def _value(title: str, value: Json, wanted: str, texts: Texts) -> Json:
         "cut": " ".join(cuts),
         "wanted": wanted,
     }
-
-
-def _images_in(value: Json) -> Iterator[tuple[Location, Json]]:
-    waiting: list[tuple[Location, Json]] = [((), value)]
-    while waiting:
-        location, value = waiting.pop()
-        if isinstance(value, dict | list):
-            members = value.items() if isinstance(value, dict) else enumerate(value)
-            inner = [((*location, key), one) for key, one in members if not isinstance(one, int | float)]
-            waiting += reversed(inner)
-        elif is_image(drawn := svg_as_text(value)):
-            yield location, drawn

@@ -9,13 +9,12 @@ from typing import Any
 from ...findings import Finding
 from ...runs.names import SUITE_FILE
 from ...values.canonical import Json, digest
-from ...values.limits import Limits
 from ...values.reading import Repeated, Unreadable, decode, refuse_pointer
 from ..case import Case
 from ..suite import Suite
 from .case_fields import Vocabulary
 from .cutting import cut
-from .documents import Placed, holds_lines, holds_yaml, read_document, read_lines, repeated_key
+from .documents import Placed, holds_lines, read_document, read_lines, repeated_key
 from .file_trees import DISK, Disk
 from .listing import FOUND
 from .on_disk import case_on_disk
@@ -94,7 +93,13 @@ class _Reader:
             return [self._bare(Placed(text, 1), whole_file=True)], False
         if holds_lines(path):
             return [record for line in read_lines(text, limits.nesting) for record in self._line(line)], True
-        document = _read_yaml(text, limits) if holds_yaml(path) else read_document(text, limits.nesting)
+        if path.suffix.lower() in (".yaml", ".yml"):
+            # ruamel.yaml is slow to import, so only a suite that has such a file pays for it.
+            from . import yaml_documents
+
+            document = yaml_documents.read(text, limits)
+        else:
+            document = read_document(text, limits.nesting)
         if self._is_bare(document.value):
             return [self._bare(document, whole_file=True)], False
         if isinstance(document.value, list):
@@ -168,10 +173,3 @@ def _unique_ids(records: list[_Record]) -> list[str]:
             taken.add(id)
         ids.append(id)
     return ids
-
-
-def _read_yaml(text: str, limits: Limits) -> Placed:
-    # ruamel.yaml is slow to import, so only a suite that has such a file pays for it.
-    from .yaml_documents import read
-
-    return read(text, limits)

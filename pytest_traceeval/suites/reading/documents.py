@@ -8,9 +8,6 @@ from pathlib import Path
 from ...values.canonical import Json
 from ...values.reading import Repeated, Unreadable, members, parse
 
-LINES = (".jsonl", ".ndjson")
-YAML = (".yaml", ".yml")
-
 
 class _Lines:
     """Turns offsets into line numbers, quickly if they are asked for in rising order."""
@@ -84,14 +81,9 @@ def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:
                 yield Placed(value, number, bool(repeats))
 
 
-def holds_yaml(path: Path) -> bool:
-    """Whether the file's extension says YAML."""
-    return path.suffix.lower() in YAML
-
-
 def holds_lines(path: Path) -> bool:
     """Whether the file's extension says JSON Lines."""
-    return path.suffix.lower() in LINES
+    return path.suffix.lower() in (".jsonl", ".ndjson")
 
 
 def repeated_key(value: Json) -> str | None:

@@ -119,20 +119,13 @@ def parse_scope(value: Any) -> Scope:
         "cases": several(text),
         "tags": several(text),
         "when": several(text),
-        "inputs": several(_input_pattern),
+        "inputs": several(shapes.pattern),
         "edits": several(_edit),
         "paths": several(shapes.path),
         "new_fields": several(shapes.inner_path),
         "explained": several(_explained),
     }
     return Scope(**table(value, parsers))
-
-
-def _input_pattern(value: Any) -> str:
-    try:
-        return re.compile(text(value)).pattern
-    except (re.error, OverflowError) as error:
-        raise ValueError(f"{value!r} is not a regular expression: {error}") from None
 
 
 def _edit(value: Any) -> str:
@@ -172,15 +165,11 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     for sort in kind.subjects.keys() & data.keys():
         within("subjects", shapes.mapping, data.setdefault("subjects", {}))
         data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
-    parsers: dict[str, Parser] = (
-        _comparing(project)
-        | _OF_CASES
-        | OPTIONS
-        | {
-            "fields": partial(_fields, kind),
-            "variants": several(partial(_variant, kind)),
-        }
-    )
+    of_kind: dict[str, Parser] = {
+        "fields": partial(_fields, kind),
+        "variants": several(partial(_variant, kind)),
+    }
+    parsers = _comparing(project) | _OF_CASES | OPTIONS | of_kind
     if taken := sorted(parsers.keys() & kind.settings.keys()):
         raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
     given = table(data, parsers | {key: shapes.foreign(parse) for key, parse in kind.settings.items()})

@@ -143,7 +143,7 @@ def pattern(value: Any) -> str:
     """Return the value if it is a regular expression."""
     try:
         re.compile(text(value))
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise ValueError(f"{value!r} is not a regular expression: {error}") from None
     return str(value)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import Any
 
-from ..paths import step
+from ..paths import path_of
 from .blobs import Blob, blobs_in
 from .containers import besides_pixels
 from .pixels import INSTALL, Raster, count_pixels, has_pillow, read_raster
@@ -56,11 +56,6 @@ class PixelDifference:
         marked = Image.new("RGBA", self._mask.size, (255, 0, 255, 0))
         marked.putalpha(self._mask)
         return _png(marked)
-
-
-def is_raster(blob: Blob) -> bool:
-    """Whether it is an image whose pixels can be read."""
-    return read_raster(blob.data) is not None
 
 
 @lru_cache(maxsize=16)
@@ -133,7 +128,7 @@ def oversized(output: Any, limit: int) -> tuple[str, str] | None:
             cause = (
                 f"the image has {pixels:,} pixels, over the limit of {limit:,}; see image_pixels in [limits]"
             )
-            return "$" + "".join(map(step, place)), cause
+            return path_of(place), cause
     return None
 
 

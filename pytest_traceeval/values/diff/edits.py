@@ -9,7 +9,7 @@ from ..binary.blobs import Blob, blobs_in
 from ..binary.images import describe_change, hash_change
 from ..canonical import Json, canonical, digest
 from ..numbers import is_number
-from ..paths import Location, step
+from ..paths import Location, leaves, step
 from ..text.alignment import changed_blocks, changed_words, stands_at, tokens
 from .differences import Difference, opened
 
@@ -97,7 +97,9 @@ def is_cut(side: str) -> bool:
 def _edits(difference: Difference, location: Location) -> Iterator[Edit]:
     before, after = difference.before, difference.after
     if difference.change == "added":
-        yield from _gains(location, after)
+        # One edit for each leaf of what was added, so that an odd value deep within it is seen.
+        for place, leaf in leaves(after, location):
+            yield Edit(_open_path(place), f"gained {{}} as {_sort(leaf)}", "", _kept(canonical(leaf)))
     elif difference.change == "removed":
         yield Edit(_open_path(location), "lost {}", _kept(canonical(before)), "")
     elif difference.change == "reordered":
@@ -151,18 +153,6 @@ def _is_text(before: Json, after: Json, location: Location) -> bool:
     if not (isinstance(before, str) and isinstance(after, str)):
         return False
     return not (location and all(len(one) <= _LONGEST and _VALUE.fullmatch(one) for one in (before, after)))
-
-
-def _gains(location: Location, value: Json) -> Iterator[Edit]:
-    """One edit for each leaf of what was added, so that an odd value deep within it is seen."""
-    waiting = [(location, value)]
-    while waiting:
-        location, value = waiting.pop()
-        if value and isinstance(value, dict | list):
-            members = sorted(value.items()) if isinstance(value, dict) else list(enumerate(value))
-            waiting += (((*location, key), member) for key, member in reversed(members))
-        else:
-            yield Edit(_open_path(location), f"gained {{}} as {_sort(value)}", "", _kept(canonical(value)))
 
 
 def _sort(value: Json) -> str:
