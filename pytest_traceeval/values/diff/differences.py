@@ -14,8 +14,7 @@ from ..numbers import distance, is_number
 from ..paths import Location, step, step_by_id
 from ..text.alignment import align
 
-_Match: TypeAlias = tuple[str, str | int | None, str | int | None]
-"""A member's step in a path, and its key or index on each side. That is None on a side which lacks it."""
+_Pair: TypeAlias = tuple[str, Json, Json, Location, Location]
 # DeepDiff takes seconds a megabyte, so it only pairs up a few small members.
 _PAIRING_CHARACTERS = 2000
 _MOST_PAIRINGS = 12
@@ -62,36 +61,22 @@ def diff(before: Json, after: Json) -> list[Difference]:
     if same(before, after):
         return []
     found: list[Difference] = []
-    unequal = deque([Difference("$", "changed", before, after, (), ())])
+    unequal: deque[_Pair] = deque([("$", before, after, (), ())])
     while unequal:
-        whole = unequal.popleft()
-        old, new = whole.before, whole.after
+        path, old, new, old_at, new_at = pair = unequal.popleft()
         if isinstance(old, dict) and isinstance(new, dict):
-            matches = _by_key(old, new)
+            parts = _objects(*pair)
         elif isinstance(old, list) and isinstance(new, list):
-            matches = (
-                _as_multisets(old, new) if Unordered in (type(old), type(new)) else _in_order(whole, found)
-            )
+            parts = _multisets(*pair) if Unordered in (type(old), type(new)) else _lists(*pair)
         else:
-            found.append(whole)
+            found.append(Difference(path, "changed", old, new, old_at, new_at))
             continue
-        for name, i, j in matches:
-            if i is None or j is None:
-                found.append(_member(whole, name, i, j))
-            elif not same(old[i], new[j]):
-                unequal.append(_member(whole, name, i, j))
+        for part in parts:
+            if isinstance(part, Difference):
+                found.append(part)
+            elif not same(part[1], part[2]):
+                unequal.append(part)
     return [_remark_on_deletion(one) for one in found] if is_of_a_command(after) else found
-
-
-def _member(whole: Difference, name: str, i: str | int | None, j: str | int | None) -> Difference:
-    """Returns the difference in one member of two lists or objects, which is `i` before and `j` after."""
-    path, old_at, new_at = whole.path + name, whole.before_at or (), whole.after_at or ()
-    if i is None:
-        assert j is not None
-        return Difference(path, "added", None, whole.after[j], None, (*new_at, j))
-    if j is None:
-        return Difference(path, "removed", whole.before[i], None, (*old_at, i), None)
-    return Difference(path, "changed", whole.before[i], whole.after[j], (*old_at, i), (*new_at, j))
 
 
 def is_of_a_command(output: Json) -> bool:
@@ -137,8 +122,10 @@ def member_changes(resized: Difference) -> Iterator[Difference]:
                     before_at=None if one.before_at is None else (*old_at, i, *one.before_at),
                     after_at=None if one.after_at is None else (*new_at, j, *one.after_at),
                 )
-        yield from (_member(resized, step(i), i, None) for i in gone[:was] + gone[was + paired :])
-        yield from (_member(resized, step(j), None, j) for j in come[:now] + come[now + paired :])
+        for i in gone[:was] + gone[was + paired :]:
+            yield Difference(resized.path + step(i), "removed", old[i], None, (*old_at, i), None)
+        for j in come[:now] + come[now + paired :]:
+            yield Difference(resized.path + step(j), "added", None, new[j], None, (*new_at, j))
 
 
 def _likeliest_offset(old: list[Json], new: list[Json]) -> int:
@@ -165,49 +152,68 @@ def _likeliest_offset(old: list[Json], new: list[Json]) -> int:
     return min(offsets, key=changes)
 
 
-def _by_key(old: Json, new: Json) -> Iterator[_Match]:
+def _objects(
+    path: str, old: Json, new: Json, old_at: Location, new_at: Location
+) -> Iterator[Difference | _Pair]:
     keys = sorted(old.keys() | new.keys())
     start, end = (0, 0)
     if old.keys() == new.keys():
         start, end = _shared_ends([old[key] for key in keys], [new[key] for key in keys])
     for key in keys[start : len(keys) - end]:
-        yield step(key), key if key in old else None, key if key in new else None
+        if key not in new:
+            yield Difference(path + step(key), "removed", old[key], None, (*old_at, key), None)
+        elif key not in old:
+            yield Difference(path + step(key), "added", None, new[key], None, (*new_at, key))
+        else:
+            yield path + step(key), old[key], new[key], (*old_at, key), (*new_at, key)
 
 
-def _in_order(lists: Difference, found: list[Difference]) -> Iterator[_Match]:
-    """Matches members by id, or else by index. A new order, or a failure to match, is added to `found`."""
-    old, new = lists.before, lists.after
+def _lists(
+    path: str, old: Json, new: Json, old_at: Location, new_at: Location
+) -> Iterator[Difference | _Pair]:
     start, end = _shared_ends(old, new)
     old_span, new_span = range(start, len(old) - end), range(start, len(new) - end)
     if _identified(old) and _identified(new):
         was = {step_by_id(old[index]["id"]): index for index in old_span}
         now = {step_by_id(new[index]["id"]): index for index in new_span}
         if [name for name in was if name in now] != [name for name in now if name in was]:
-            found.append(replace(lists, change="reordered"))
+            yield Difference(path, "reordered", old, new, old_at, new_at)
     elif len(old) == len(new) or not old_span or not new_span:
         was = {step(index): index for index in old_span}
         now = {step(index): index for index in new_span}
     else:
-        found.append(replace(lists, change="resized"))
+        yield Difference(path, "resized", old, new, old_at, new_at)
         return
-    for name in was | now:
-        yield name, was.get(name), now.get(name)
+    for name, index in was.items():
+        if name in now:
+            yield path + name, old[index], new[now[name]], (*old_at, index), (*new_at, now[name])
+        else:
+            yield Difference(path + name, "removed", old[index], None, (*old_at, index), None)
+    for name, index in now.items():
+        if name not in was:
+            yield Difference(path + name, "added", None, new[index], None, (*new_at, index))
 
 
-def _as_multisets(old: Json, new: Json) -> Iterator[_Match]:
+def _multisets(
+    path: str, old: Json, new: Json, old_at: Location, new_at: Location
+) -> Iterator[Difference | _Pair]:
     by_id = _identified(old) and _identified(new)
-
-    def name(members: Json, index: int) -> str:
-        return step_by_id(members[index]["id"]) if by_id else step(index)
-
     for i, j in pair_members(old, new):
         if i is not None and j is not None and (not by_id or old[i]["id"] == new[j]["id"]):
-            yield name(old, i), i, j
+            yield (
+                path + (step_by_id(old[i]["id"]) if by_id else step(i)),
+                old[i],
+                new[j],
+                (*old_at, i),
+                (*new_at, j),
+            )
             continue
         if i is not None:
-            yield name(old, i), i, None
+            name = step_by_id(old[i]["id"]) if by_id else step(i)
+            yield Difference(path + name, "removed", old[i], None, (*old_at, i), None)
         if j is not None:
-            yield name(new, j), None, j
+            name = step_by_id(new[j]["id"]) if by_id else step(j)
+            yield Difference(path + name, "added", None, new[j], None, (*new_at, j))
 
 
 def _identified(members: list[Json]) -> bool:
