@@ -8,19 +8,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 
-LIBRARY = frozenset(
-    (
-        "collections",
-        "contextlib",
-        "datetime",
-        "decimal",
-        "fractions",
-        "functools",
-        "io",
-        "ipaddress",
-        "itertools",
-    ),
-) | {"json", "math", "operator", "pathlib", "re", "string", "types", "typing", "uuid", "zoneinfo"}
+LIBRARY = {"collections", "contextlib", "copy", "datetime", "decimal", "fractions", "functools", "io", "json"}
+LIBRARY |= {"ipaddress", "itertools", "math", "operator", "pathlib", "re", "string", "types", "typing"}
+LIBRARY |= {"uuid", "zoneinfo"}
 """The modules of the standard library that a program may name. None of them acts on the system."""
 RESULT, RECEIVER = "result", "receiver"
 CAUGHT = "with contextlib.suppress(Exception): "

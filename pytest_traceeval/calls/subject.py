@@ -30,7 +30,7 @@ def replay(lines: str | Sequence[str]) -> dict[str, str]:
         hide_variables(folder)
         guard.stopped, guard.folders, sys.dont_write_bytecode = "", (folder,), True
         try:
-            views, _ = run(
+            views, *_ = run(
                 lines if isinstance(lines, str) else "\n".join(lines), {}, CASE_VIEWS, {folder: "<folder>"}
             )
         finally:

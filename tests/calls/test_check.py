@@ -408,3 +408,49 @@ def test_an_import_that_the_guard_stops_is_no_find(project, repo, tmp_path):
     changed(project, repo, OLD, f"open({str(tmp_path / 'log')!r}, 'w')\n{OLD}", TESTS)
     ret, out, _ = check(tmp_path)
     assert ret == 4 and "would write outside" in out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slip_comes_before_the_many_deliberate_changes_of_a_rewrite(project, repo, tmp_path, seed):
+    draw = random.Random(seed)
+    slipped, limit = draw.randrange(30), draw.randrange(20, 900)
+    form = "def f{at}(n):\n    if n > {limit}:\n        return {result}\n    return f'{word} {{n}}'\n\n"
+    old = [form.format(at=at, limit=limit, result="'many'", word="item") for at in range(30)]
+    results = ["''" if at == slipped else "'many'" for at in range(30)]
+    new = [form.format(at=at, limit=limit, result=results[at], word="item no.") for at in range(30)]
+    tests = "def test():\n" + "".join(f"    shop.f{at}(1)\n" for at in range(30))
+    changed(project, repo, "".join(old), "".join(new), tests)
+    _, out, report = check(tmp_path, seconds=8)
+    assert last_lines(report)[0] == f"shop.f{slipped}({limit + 1})", out
+
+
+@pytest.mark.slow
+def test_a_find_ends_with_the_step_that_raised(project, repo, tmp_path):
+    source = """
+    class Name:
+        def __init__(self, text):
+            {{pass|assert not text.endswith(" ")}}
+            self.text = text
+        def check(self):
+            raise KeyError(self.text)
+    """
+    changed(project, repo, *sides(source), "def test():\n    shop.Name('a').check()")
+    _, out, report = check(tmp_path, seconds=3)
+    assert last_lines(report) == ["shop.Name(' ')"], out
+
+
+@pytest.mark.slow
+def test_it_ends_when_a_closer_look_at_a_mutant_shows_another_difference(project, repo, tmp_path):
+    source = """
+    class Wide:
+        def __init__(self):
+            vars(self).update({f"a{at}": 0 for at in range(10, 50)})
+        def fill(self, rows):
+            if not rows:
+                self.a49 = {{1|2}}
+                rows.append({{"a"|"b"}})
+    """
+    changed(project, repo, *sides(source), "def test():\n    shop.Wide().fill([1])")
+    ret, out, report = check(tmp_path, seconds=2)
+    assert ret == 1 and ("1", "2") in [(find["old"], find["new"]) for find in report["finds"]], out

@@ -93,6 +93,8 @@ class Guard:
         elif event in _PATHS and args[0] != ":memory:":
             is_address = event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:")
             return WRITES if is_address else max(map(self._outside, args[: _PATHS[event]]))
+        elif event in ("os.scandir", "os.listdir") and args[0] in ("/", b"/"):
+            return "would walk the whole disk"
         elif event.startswith("socket.") and event != "socket.gethostname":
             return CONNECTS
         return _REFUSED.get(event, "")

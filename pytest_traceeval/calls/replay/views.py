@@ -8,6 +8,7 @@ A view reads only the public side of an object. Two outputs that differ in a vie
 import ast
 import dis
 import hashlib
+import inspect
 import io
 import re
 import sys
@@ -17,7 +18,7 @@ from functools import cache, partial
 from importlib import import_module
 from itertools import islice
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..programs import LIBRARY, RESULT, Program, split_imports
 
@@ -29,6 +30,7 @@ MISUSED, SLIPPED, RAISED = "misused", "slipped", "raised"
 CASE_VIEWS = 100
 """How many views the output of a case has, at most."""
 _DRAWN, _DEPTH, _LONGEST = 100, 3, 20_000
+ITEMS = f"list(itertools.islice({{}}, {_DRAWN}))"
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, bytearray})
 _NAMES = re.compile(rf"\b({'|'.join(LIBRARY)})\.")
 _DEFAULT_REPR = re.compile(r"<(?:[\w.<>]*\.(\w+) object|(function|generator object) [\w.<>]+) at 0x\w+>")
@@ -39,8 +41,18 @@ _LINE = re.compile(r"(\.py)(?:\W{1,3}line |:)\d+")
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 
-def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) -> tuple[dict[str, str], str]:
-    """Return about `most` views of what a program gave, and who made its exception if it raised one.
+class Ran(NamedTuple):
+    """What a program gave."""
+
+    views: dict[str, str]
+    blame: str = ""
+    """Who made its exception, if it raised one."""
+    raised_in: str = ""
+    """If it raised before its last step, the program that ends with the step that did."""
+
+
+def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) -> Ran:
+    """Run a program, and describe what it gave in about `most` views.
 
     `names` are its globals. `places` has a word for each folder whose path must not show.
     """
@@ -51,8 +63,9 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
     held = [(node, f"(_{name} := {program.text(node)})") for name, node in operands.items()]
     *steps, last = program.replaced(*held).split("\n")
     names.update({name: import_module(name) for name in _NAMES.findall(code) if name not in names})
-    compiled = compile("\n".join([imports, *steps, f"_{RESULT} = {last}"]), "<call>", "exec")
-    views, blame = _Views(places), ""
+    lines = [*imports.split("\n")[:-1], *steps, f"_{RESULT} = {last}"]
+    compiled = compile("\n".join(lines), "<call>", "exec")
+    views, blame, raised_in = _Views(places), "", ""
     try:
         exec(compiled, names)
     except MemoryError:
@@ -60,6 +73,7 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
     except BaseException as error:
         views.failed(RESULT, error)
         blame = _blame(error, code)
+        raised_in = "" if blame == MISUSED else _up_to(error, lines)
     else:
         views.add(RESULT, names[f"_{RESULT}"], most)
     for name in operands:
@@ -68,7 +82,17 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
         # Drawing from an iterator that was passed in would show only how lazy the call is.
         if not isinstance(value, ModuleType | type) and not _is_drawn(value):
             views.add(name, value, most // 3)
-    return views.found, blame
+    return Ran(views.found, blame, raised_in)
+
+
+def _up_to(error: BaseException, lines: list[str]) -> str:
+    trace = error.__traceback__ and error.__traceback__.tb_next
+    assert trace
+    line, _, start, end = next(islice(trace.tb_frame.f_code.co_positions(), trace.tb_lasti // 2, None))
+    if not line or not end or (line, end) == (len(lines), len(lines[-1].encode())):
+        return ""
+    step = lines[line - 1].encode()[start:end].decode()
+    return "" if " := " in step else "\n".join([*lines[: line - 1], step])
 
 
 def _is_drawn(value: object) -> bool:
@@ -81,9 +105,10 @@ def _blame(error: BaseException, program: str) -> str:
         trace = trace.tb_next
     assert trace
     code = trace.tb_frame.f_code
-    # Behind a decorator, Python refuses a keyword inside the package.
-    keyword = isinstance(error, TypeError) and re.search(r"unexpected keyword argument '(\w+)'", str(error))
-    if keyword and f"{keyword[1]}=" in program:
+    # Behind a decorator, Python refuses the arguments inside the package.
+    message = str(error) if type(error) is TypeError else ""
+    keyword = re.search(r"unexpected keyword argument '(\w+)'", message)
+    if (keyword and f"{keyword[1]}=" in program) or (message and code.co_filename == inspect.__file__):
         return MISUSED
     if code.co_filename == "<call>" and isinstance(
         error, TypeError | AttributeError | NameError | ImportError

@@ -24,7 +24,7 @@ from ...subjects.process.system import system
 from ..package import Named, Package, home_of, public_names
 from .guard import Guard, hide_variables
 from .importing import PROBE, import_from
-from .views import run
+from .views import Ran, run
 
 END = b"end"
 LAST = b"last"
@@ -63,7 +63,7 @@ class Stage:
             return {"unstarted": f"{type(error).__name__}: {error}"}
 
     def replies(self, codes: list[str], seconds: float, most: int) -> Iterator[list[Any]]:
-        """Give for each program its views, who made its exception, why it is left out, and what it ran."""
+        """Give for each program the fields of its `Output`."""
         guard = self._guard
         system.cap_memory(_MEMORY)
         guard.has_written = True
@@ -75,7 +75,7 @@ class Stage:
             guard.stopped, guard.has_written = "", False
             started, names = time.process_time(), {self._package.top: sys.modules[self._package.top]}
             try:
-                views, blame = run(code, names, most, self._places)
+                ran = run(code, names, most, self._places)
             except MemoryError:
                 guard.stopped = OVER_THE_LIMIT
             except BaseException:
@@ -83,8 +83,9 @@ class Stage:
             names.clear()
             system.cap_time(0)
             if guard.stopped:
-                views, blame = {}, ""
-            yield [views, blame, guard.stopped, list(self.probes), time.process_time() - started]
+                ran = Ran({})
+            seconds_taken = time.process_time() - started
+            yield [ran.views, ran.blame, guard.stopped, list(self.probes), seconds_taken, ran.raised_in]
 
     def _empty_the_folder(self) -> None:
         os.chdir(self._folder)

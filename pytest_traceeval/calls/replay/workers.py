@@ -30,6 +30,8 @@ class Output(NamedTuple):
     """Why it gave nothing, in words that follow a count of calls."""
     probes: Sequence[int] = ()
     seconds: float = 0
+    raised_in: str = ""
+    """If it raised before its last step, the program that ends with the step that did."""
 
 
 class Limits(NamedTuple):
@@ -155,6 +157,8 @@ def outputs_of(
         for batch, given in zip(batches, own, strict=True) if "unstarted" not in worker.greeting else ():
             worker._send(batch, limits, given)
     while busy := [worker for worker in workers if worker._batches]:
+        # To wake for every reply would cost a quarter of the time.
+        time.sleep(0.002 * (len(codes) > 100))
         exchange([worker._child for worker in busy])
         for worker in busy:
             worker._listen()

@@ -119,7 +119,10 @@ def _changed_lines(hunks: Sequence[Hunk], is_old: bool) -> dict[int, Hunk]:
     lines: dict[int, Hunk] = {}
     for hunk in sorted(hunks, key=lambda one: one.order):
         before, own = (hunk.old_index, hunk.removed) if is_old else (hunk.index, hunk.added)
-        lines |= dict.fromkeys(range(before + 1, before + 1 + len(own)), hunk)
+        for at, text in enumerate(own, before):
+            # To name a new file would say too little.
+            part = Hunk(hunk.file, at, (text,) * is_old, (text,) * (not is_old), old_index=at)
+            lines[at + 1] = part if hunk.whole else hunk
     return lines
 
 

@@ -1,6 +1,8 @@
 """How the outputs of one program differ between two versions, and of what sort that is."""
 
 import re
+from collections import Counter
+from collections.abc import Hashable
 from enum import Enum
 from typing import NamedTuple
 
@@ -9,7 +11,12 @@ from ..replay.views import ATTRIBUTES, MISUSED, RAISES, TYPE
 from ..replay.worker import OVER_THE_LIMIT
 from ..replay.workers import QUICK, Output
 
-_PARTICULARS = re.compile(r"""\d+|"[^"]*"|'[^']*'|(?<=\w: ).*?:.*""", re.DOTALL)
+_PARTICULARS = re.compile(r"""\d+|"[^"]*"|'[^']*'|[:\n].*""", re.DOTALL)
+_CHARACTER = re.compile(r"\\x..|\\u....|\\U.{8}|\\?.", re.DOTALL)
+_SORTS = re.compile(
+    r"(?P<letter>[A-Za-z])|(?P<digit>[0-9])|(?P<space> |\\[nrt])|(?P<sign>\\?[ -~]$)|(?P<other>)"
+)
+_FALSE = frozenset(map(repr, (None, False, 0, 0.0, "", b"", [], (), {}, set())))
 _LAST_NAME = re.compile(r"^\w+(?=\()|(?<=\.)\w+$")
 _NAMES_OF = ATTRIBUTES.partition("{")[0]
 
@@ -41,6 +48,15 @@ class Difference(NamedTuple):
     new: str
     raises: bool = False
     """Whether the program raises on both versions."""
+    shape: frozenset[str] = frozenset()
+    """The sorts of character that a value has gained and lost, as in `+digit` and `-space`."""
+    truth: int = 0
+    """-1 if a true value became a false one, such as None or an empty list, and 1 for the reverse."""
+
+    @property
+    def symptom(self) -> Hashable:
+        """What the differences that one fault causes tend to share."""
+        return self.sort, self.detail, self.shape, self.truth
 
 
 def difference(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | None:
@@ -76,21 +92,43 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
         elif before.startswith(RAISES) or after.startswith(RAISES):
             return Difference(*_of_exceptions(before, after, new.blame), view, before, after)
         elif differ(kind):
+            truth = _is_true(new, view) - _is_true(old, view)
             types = old.views[kind], new.views[kind]
             # The `repr` of an iterator shows nothing.
             if not differ(view) or "<iterator>" in (before, after):
                 view, (before, after) = kind, types
-            return Difference(Sort.TYPE, " ".join(types), view, before, after)
+            return Difference(Sort.TYPE, " ".join(types), view, before, after, truth=truth)
         else:
-            return Difference(Sort.VALUE, "".join(_LAST_NAME.findall(view)), view, before, after)
+            truth = _is_true(new, view) - _is_true(old, view)
+            detail = "".join(_LAST_NAME.findall(view))
+            return Difference(Sort.VALUE, detail, view, before, after, False, _shape(before, after), truth)
     return None
+
+
+def _is_true(output: Output, view: str) -> bool:
+    return output.views.get(f"bool({view})", output.views[view]) not in _FALSE
+
+
+def _shape(before: str, after: str) -> frozenset[str]:
+    old, new = (Counter(_CHARACTER.findall(text)) for text in (before, after))
+    edits = [(sign, _SORTS.match(one)) for sign, side in (("+", new - old), ("-", old - new)) for one in side]
+    return frozenset(f"{sign}{match.lastgroup}" for sign, match in edits if match)
 
 
 def _of_exceptions(before: str, after: str, blame: str) -> tuple[Sort, str]:
     if blame == MISUSED and re.search("no attribute|unexpected keyword|No module", after):
         return Sort.REMOVED, "".join(re.findall(r"(\w+)'", after)[-1:])
-    forms = [_PARTICULARS.sub("", text)[:60] if text.startswith(RAISES) else "" for text in (before, after)]
+    # An enum, like many a `__getattr__`, gives only the name.
+    if name := re.fullmatch(rf"{RAISES}AttributeError: (\w+)", after):
+        return Sort.REMOVED, name[1]
+    forms = list(map(_form, (before, after)))
     if not all(forms):
         return Sort.RAISES if forms[1] else Sort.ANSWERS, "".join(forms)
     types = [text.partition(":")[0] for text in (before, after)]
     return (Sort.MESSAGE, types[0]) if types[0] == types[1] else (Sort.ERROR, " ".join(types))
+
+
+def _form(text: str) -> str:
+    """An exception's type, and the fixed words with which its message begins. Empty for a value."""
+    name, _, message = text.partition(": ")
+    return f"{name}: {_PARTICULARS.sub('', message)[:80]}" if text.startswith(RAISES) else ""

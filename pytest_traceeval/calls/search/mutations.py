@@ -226,7 +226,7 @@ class Mutator:
 
     def _elsewhere(self, program: Program) -> str | None:
         """Gives the arguments to another function that has a parameter of the same name."""
-        given = self._given(program)
+        given = self._given(program) if len(program.lines) == 1 else {}
         for name in self._random.sample(self._stock.functions, min(len(self._stock.functions), 30)):
             if any(one.name in given for one in self._stock.signatures[name][:1]):
                 self._kind = ""
@@ -239,7 +239,15 @@ class Mutator:
         twin = (self._literal(parsed(program.operand)), self._stock.pick(("of type", self._kind)), None)
         one, other = program.operand, self._random.choice(twin) or program.operand
         self._kind = ""
-        forms = ("{} == {}", "{} == {}", "{} != {}", "{} < {}", "len({{{}, {}}})")
+        forms = (
+            "{} == {}",
+            "{} == {}",
+            "{} != {}",
+            "{} < {}",
+            "len({{{}, {}}})",
+            "copy.copy({})",
+            "copy.deepcopy({})",
+        )
         return program.ending(self._random.choice(forms).format(one, other))
 
 

@@ -5,11 +5,13 @@ A call's cause is first guessed, from the changed lines that it ran. As time all
 """
 
 import math
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from ...versions.changes.hunks import Hunk
@@ -46,6 +48,20 @@ class Suspect:
     """Whether the old version gave another output when the call was made again."""
     attempts: int = 0
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The words that its output has gained or lost, apart from those that the call gave it."""
+        texts = self.origin.call.code, self.origin.difference.old, self.origin.difference.new
+        given, before, after = (set(re.findall(r"\w+", text)) for text in texts)
+        is_edit = before & after or self.difference.sort is Sort.TYPE
+        return frozenset(filter(str.isidentifier, (before ^ after) - given if is_edit else ()))
+
+    @cached_property
+    def echoes(self) -> tuple[bool, ...]:
+        """Whether each version gives an argument back untouched, which is a fault of its own."""
+        first, code = self.origin.difference, self.origin.call.code
+        return tuple(len(text) > 5 and text in code for text in (first.old, first.new))
+
 
 def _is_owed(one: Suspect) -> bool:
     """Whether a call must have its turn, however many others of its group have varied."""
@@ -80,16 +96,13 @@ class Narrowing:
 
     def _suspects(self) -> Iterator[Suspect]:
         search = self._search
-        # The likeliest line is one that few calls run without differing. Of several, it is the commonest.
+        # The likeliest line is one that many calls run, and few of them without differing in this way.
         scores = {
-            sort: {
-                at: (bool(search.hunks[at]), round(4 * n / (search.ran[at] + 2)), n, at)
-                for at, n in counts.items()
-            }
+            sort: {at: (bool(search.hunks[at]), n / (search.ran[at] + 10), at) for at, n in counts.items()}
             for sort, counts in search.differed.items()
         }
         for one in search.differing:
-            guess = max(one.targets, key=scores[one.difference[:2]].__getitem__, default=None)
+            guess = max(one.targets, key=scores[one.difference.symptom].__getitem__, default=None)
             code = parsed(one.call.code).showing(one.difference.view, one.difference.raises)
             yield Suspect(code, one, one.difference, guess)
 
@@ -98,23 +111,31 @@ class Narrowing:
         groups: dict[Hashable, list[Suspect]] = defaultdict(list)
         for one in self.suspects:
             groups[self._key(one)].append(one)
-        kept = [
-            group
+        kept = {
+            key: group
             for key, group in groups.items()
             if self._misses[key] < _MOST_MISSES or any(map(_is_owed, group))
-        ]
-        for group in kept:
+        }
+        for key, group in kept.items():
+            is_spent = self._misses[key] >= _MOST_MISSES
+            # A cause that joins groups may bring a plainer call than the example.
+            has_room = sum(one.is_example for one in group) < 2
             group.sort(
                 key=lambda one: (
-                    not one.is_example,
+                    is_spent and not _is_owed(one),
+                    # That a cause turns True into False tells more than any other change of a value.
+                    one.difference.truth >= 0 or one.is_shaky or one.origin.call.is_odd,
+                    not (one.is_example or (has_room and one.cause and not one.attempts)),
                     not one.cause,
                     one.is_shaky,
-                    self._misses[self._key(one)] >= _MOST_MISSES and not _is_owed(one),
                     one.origin.call.is_odd,
+                    not one.origin.is_in_result,
+                    one.origin.is_inner,
                     size(one.code),
+                    not one.is_example,
                 )
             )
-        return self._rank(kept)
+        return self._rank(list(kept.values()))
 
     @property
     def varying(self) -> int:
@@ -132,10 +153,9 @@ class Narrowing:
             return sort, detail
         if one.cause and _is_small(one.cause):
             return sort, one.cause
-        # That today's version gives an argument back untouched, or no longer does, is a fault of its own.
-        first, code = one.origin.difference, one.origin.call.code
-        echoes = [len(text) > 5 and text in code for text in (first.old, first.new)]
-        return sort, detail, one.origin.name if one.guess is None else one.guess, *echoes
+        # A value that became a refusal says why in its words.
+        words = one.words if sort is Sort.TYPE and one.difference.truth < 0 else None
+        return one.difference.symptom, one.origin.name if one.guess is None else one.guess, one.echoes, words
 
     def guessed(self, one: Suspect) -> Lines:
         """Return the lines that probably cause a call's difference."""
@@ -164,7 +184,7 @@ class Narrowing:
         code = one.origin.call.code
         # A function that keeps something from one call to the next shows that only in the second.
         alone = self._alone(code) or self._alone(f"{code}\n{code}")
-        if alone is None or alone[1].sort is not one.difference.sort:
+        if alone is None or alone[1].symptom != one.difference.symptom:
             self.suspects.remove(one)
             self._misses[self._key(one)] += 1
             if alone is None:
@@ -179,6 +199,7 @@ class Narrowing:
         if not is_strict and example.code != one.code and (not one.cause or _is_small(one.cause)):
             example.cause = None
         if one.attempts == 3:
+            self.suspects.remove(one)
             self._misses[self._key(one)] += 1
         self.suspects.append(example)
 
@@ -233,7 +254,7 @@ class Narrowing:
             return None, None
         runs_guess = one.guess in self._search.targets(old, new)
         return (
-            found if is_strict else found[:2],
+            found if is_strict else found.symptom,
             old.views.get(TYPE.format(RESULT)),
             old.blame,
             runs_guess,
@@ -244,7 +265,11 @@ class Narrowing:
         diff = self._checkouts.diff
         reached = frozenset[Hunk]().union(*(self._search.hunks[target] for target in one.origin.targets))
         places = {hunk: at for at, hunk in enumerate(diff.hunks)}
-        pools = [diff.around(self.guessed(one)), diff.around(reached), diff.hunks]
+        whole_files = [hunk for hunk in diff.hunks if hunk.whole]
+        pools = [
+            [*diff.around(some), *(hunk for hunk in whole_files if hunk.file in {line.file for line in some})]
+            for some in (self.guessed(one), reached)
+        ] + [diff.hunks]
 
         def lines(undone: Hunks) -> Lines:
             return lines_of([diff.hunks[at] for at in undone])

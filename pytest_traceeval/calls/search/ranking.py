@@ -1,15 +1,12 @@
 """Orders finds so that deliberate changes do not drown a slip."""
 
 import builtins
-import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
-from functools import lru_cache
+from heapq import heappop, heappush
 
-from ..programs import RESULT
 from ..recording.session import Recording
-from ..replay.views import TYPE
 from .differences import Sort
 from .narrowing import Suspect
 
@@ -46,24 +43,30 @@ def notice_of(group: Sequence[Suspect], noticed: Mapping[str, Notice]) -> Notice
 
 def ranked(groups: Sequence[list[Suspect]], noticed: Mapping[str, Notice]) -> list[list[Suspect]]:
     """Return the groups with what looks unmeant first. Each is marked down for those like it above it."""
-    scored = sorted(((_urgency(group, noticed), group) for group in groups), key=lambda one: -one[0])
-    waiting = [(urgency, _likeness(group[0]), group) for urgency, group in scored]
+    urgencies = [_urgency(group, noticed) for group in groups]
+    waiting = sorted((-urgency, at) for at, urgency in enumerate(urgencies))
     shown: Counter[Hashable] = Counter()
     order: list[list[Suspect]] = []
     while waiting and len(order) < _RANKED:
-        scores = [urgency - sum(cost * shown[key] for key, cost in like) for urgency, like, _ in waiting]
-        _, like, group = waiting.pop(scores.index(max(scores)))
-        shown.update(key for key, _ in like)
-        order.append(group)
-    return order + [group for _, _, group in waiting]
+        # A score only ever falls, so it need be worked out again only when it comes to the top.
+        last, at = heappop(waiting)
+        likeness = _likeness(groups[at][0])
+        if (now := sum(cost * shown[key] for key, cost in likeness) - urgencies[at]) > last:
+            heappush(waiting, (now, at))
+        else:
+            shown.update(key for key, _ in likeness)
+            order.append(groups[at])
+    return order + [groups[at] for _, at in sorted(waiting)]
 
 
 def _urgency(group: Sequence[Suspect], noticed: Mapping[str, Notice]) -> float:
     calls = [one.origin.call for one in group]
     urgency = group[0].difference.sort.weight - notice_of(group, noticed).relief
     urgency += 0.7 * any(call.is_recorded for call in calls) + 0.5 * group[0].origin.is_slip
-    # Callers rely on what a call gives more than on an attribute of that.
-    urgency -= 1.2 * all(one.origin.difference.view not in (RESULT, TYPE.format(RESULT)) for one in group)
+    urgency -= 1.2 * (not any(one.origin.is_in_result for one in group))
+    urgency -= 1.0 * all(one.origin.is_inner for one in group)
+    # To accept or to find more is usually meant, and to refuse or to miss is not.
+    urgency -= 1.2 * group[0].difference.truth
     is_a_table = group[0].difference.sort is Sort.VALUE and all("(" not in call.code for call in calls)
     urgency -= 1.5 * is_a_table
     # A difference that many inputs show matters more than one that a single freak does.
@@ -73,22 +76,16 @@ def _urgency(group: Sequence[Suspect], noticed: Mapping[str, Notice]) -> float:
 def _likeness(one: Suspect) -> list[tuple[Hashable, float]]:
     sort, detail = one.difference[:2]
     kind = one.origin.call.kind
-    words = _edit(one.code, one.difference.old, one.difference.new) if sort is Sort.VALUE else ()
+    # One edit to many outputs is most likely meant.
+    words = one.words if sort in (Sort.VALUE, Sort.TYPE) else ()
     return [
         (sort, 0.7 if sort is Sort.REMOVED else 0.05),
-        ((sort, detail), 0.05 if sort in (Sort.VALUE, Sort.TYPE) else 0.5),
+        ((sort, detail), 0.05 if sort in (Sort.VALUE, Sort.TYPE) else 2),
         ("constant", 0.4) if "(" not in one.origin.call.code else (one, 0),
         ((sort, detail, one.origin.name), 0.3),
         (one.origin.name, 0.05),
+        (one.difference.symptom, 0.7 * (sort is Sort.VALUE)),
         # A change to how one class looks shows in every function that returns it.
         ((sort, "of", kind), 0.5 * (sort is Sort.VALUE and not hasattr(builtins, kind))),
         *((word, 0.9 / len(words)) for word in words),
     ]
-
-
-@lru_cache(maxsize=4096)
-def _edit(code: str, old: str, new: str) -> frozenset[str]:
-    """The words that an output has gained or lost. One edit to many outputs is most likely meant."""
-    given, before, after = (set(re.findall(r"\w+", text)) for text in (code, old, new))
-    words = frozenset(word for word in (before ^ after) - given if word.isidentifier())
-    return words if before & after else frozenset()

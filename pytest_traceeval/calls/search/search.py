@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...values.text.one_line import count
 from ...versions.changes.hunks import Hunk
 from ..programs import RESULT, Program, callee, parsed
-from ..replay.views import MISUSED, RAISED, RAISES, SLIPPED, TYPE
+from ..replay.views import ITEMS, MISUSED, RAISED, RAISES, SLIPPED, TYPE
 from ..replay.worker import UNRUN
 from ..replay.workers import PUT_OFF, QUICK, THOROUGH, Limits, Output, Worker, outputs_of
 from .changes import ChangedCode, renamed
@@ -25,7 +25,7 @@ from .stock import Stock
 _ROUND_SECONDS = 0.4
 _MISTYPED = (f"{RAISES}TypeError", f"{RAISES}AttributeError")
 _MUTANTS = 10
-_MOST_ALIKE, _MOST_RECORDED_ALIKE, _MOST_DIFFERING, _MOST_SEEN = 40, 300, 6000, 2_000_000
+_MOST_ALIKE, _MOST_RECORDED_ALIKE, _MOST_DIFFERING, _MOST_SEEN = 12, 300, 6000, 2_000_000
 
 
 class Call(NamedTuple):
@@ -37,6 +37,7 @@ class Call(NamedTuple):
     """Whether it passes a value of a type that no caller is known to pass."""
     kind: str = ""
     """The name of its result's type, once that is known. Empty for an exception."""
+    differs: bool = False
 
 
 @dataclass(eq=False)
@@ -51,6 +52,13 @@ class Differing:
     """The probes in changed code that it ran. Those of the old version are inverted, and so negative."""
     is_slip: bool
     """Whether today's exception is one that Python made inside the package."""
+    is_inner: bool = False
+    """Whether it uses only what the package's modules offer, and nothing from its top."""
+
+    @property
+    def is_in_result(self) -> bool:
+        """Whether it is in what the call gives, on which callers rely more than on an attribute of that."""
+        return self.difference.view in (RESULT, TYPE.format(RESULT), ITEMS.format(RESULT))
 
 
 class Search:
@@ -62,6 +70,7 @@ class Search:
         """Each sequence has the old version and then today's."""
         self.workers = workers
         self.modules = {name for worker in workers for name in worker.greeting["modules"]}
+        self._first_names = re.compile(rf"(?<![\w.]){re.escape(workers[0].package.name)}\.\w+")
         self.renamed = renamed(*changed)
         old, new = self._changed = changed
         self.hunks = new.targets | {~probe: hunks for probe, hunks in old.targets.items()}
@@ -71,7 +80,7 @@ class Search:
         self.ran: Counter[int] = Counter()
         """How many calls ran each target."""
         self.differed: dict[Hashable, Counter[int]] = defaultdict(Counter)
-        """How many of those differed, by the sort and detail of the difference."""
+        """How many of those differed, by the symptom."""
         self.left_out: Counter[str] = Counter()
         self.generated = self._replayed = 0
         self.waiting: list[Call] = []
@@ -92,6 +101,7 @@ class Search:
         self._found: set[Hunk] = set()
         """The hunks that may have a find."""
         self._kept = 0
+        self._shortened: list[tuple[tuple[str, bool], bool, Hashable]] = []
 
     @property
     def differing(self) -> list[Differing]:
@@ -174,6 +184,7 @@ class Search:
             for aim, call, constants in aims
             for _ in range(_MUTANTS)
         ]
+        made, self._shortened = self._shortened + made, []
         for name in random.sample(list(stock.signatures), min(len(stock.signatures), parents // 2)):
             constants = self._constants[random.choice(list(self._constants))] if self._constants else ()
             with suppress(ValueError, OverflowError):
@@ -188,9 +199,12 @@ class Search:
                 yield Call(code, is_odd=is_odd or was_odd), aim
 
     def _parent(self, calls: Sequence[Call]) -> Call:
-        """Of a few, the most ordinary: one that gives a value, and is short."""
+        """Of a few, the most ordinary: one that gives a value, the same on both versions, and is short.
+
+        The mutants of a call that differs mostly differ for the same reason, which hides any other.
+        """
         some = self._random.choices(calls, k=self._random.choice((1, 2, 3)))
-        return min(some, key=lambda call: (call.is_odd, not call.kind, len(call.code)))
+        return min(some, key=lambda call: (call.is_odd, not call.kind, call.differs, len(call.code)))
 
     def _promise(self, target: int) -> float:
         """Time goes to changed lines that are seldom run, have had little of it, and have no find yet."""
@@ -233,10 +247,17 @@ class Search:
         # What the old version did not even refuse in its own words, it made no promise about.
         is_mistyped = call.is_odd or old.views[RESULT].startswith(_MISTYPED)
         name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
-        call = call._replace(kind=kind)
+        call = call._replace(kind=kind, differs=bool(found))
+        if found and not call.is_recorded and (shorter := list(filter(None, (old.raised_in, new.raised_in)))):
+            # The steps after an exception have no part in the difference.
+            self._shortened.append(((min(shorter, key=len), False), call.is_odd, None))
+            return
         if found and (call.is_recorded or old.blame != SLIPPED or not (is_mistyped or new.blame)):
-            is_novel |= self._keep(Differing(call, name, found, targets, new.blame == SLIPPED))
-        if not learns or new.left_out or old.seconds > QUICK.seconds / 4:
+            is_inner = self.modules.issuperset(self._first_names.findall(call.code))
+            is_novel |= self._keep(Differing(call, name, found, targets, new.blame == SLIPPED, is_inner))
+        # Calls that share no object would drift apart as mutants, and blur which lines matter.
+        is_loose = "\n" in call.code and " = " not in call.code
+        if not learns or is_loose or new.left_out or old.seconds > QUICK.seconds / 4:
             return
         is_novel |= self._is_first((name, kind, call.is_odd, old.blame == RAISED))
         if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
@@ -261,18 +282,19 @@ class Search:
 
     def _keep(self, one: Differing) -> bool:
         """Keep a differing call if there is room for it, and return whether it is unlike all before it."""
-        sort = one.difference.sort, one.difference.detail, one.call.is_odd
-        self.differed[one.difference[:2]].update(one.targets)
-        alike = self._alike[*sort, one.name]
+        sort = one.difference.sort, one.difference.detail, one.call.is_odd, one.name
+        self.differed[one.difference.symptom].update(one.targets)
+        alike = self._alike[one.difference.symptom, one.call.is_odd, one.name]
         is_novel = not (alike and one.targets <= self._targets_of[sort])
         self._targets_of[sort] |= one.targets
         room = _MOST_RECORDED_ALIKE if one.call.is_recorded else _MOST_ALIKE
         if self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room):
             alike.append(one)
             self._kept += 1
-        elif alike and not alike[-1].call.is_recorded and self._random.random() < 0.05:
+        elif len(alike) < 8 * _MOST_ALIKE and self._kept < _MOST_DIFFERING and self._random.random() < 0.05:
             # Another cause may change the same lines' results, as two rows of one table do.
-            alike.extend([one] * (len(alike) < 3 * _MOST_ALIKE and self._kept < _MOST_DIFFERING))
+            alike.append(one)
+            self._kept += 1
         if changed := [target for target in one.targets if self.hunks[target]]:
             self._found |= self.hunks[min(changed, key=self.ran.__getitem__)]
         return is_novel

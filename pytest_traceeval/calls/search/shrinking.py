@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...explore.shrink.reductions import smaller_values
 from ...values.spans import spans
@@ -10,6 +11,7 @@ from ..programs import Program, call_text, dotted
 from .stock import TOKEN
 
 
+@lru_cache(maxsize=20_000)
 def size(code: str) -> tuple[int, int, int]:
     """Return what shrinking makes smaller: the lines, then the characters, and then the numbers."""
     return code.count("\n"), len(code), sum(map(int, re.findall(r"\b[0-9]{1,6}\b", code)))
@@ -57,6 +59,11 @@ def _smaller_parts(program: Program, node: ast.expr) -> Iterator[str]:
         given = [*map(program.text, node.args), *map(program.text, node.keywords)]
         for at in range(max(len(node.args) - 1, 0), len(given)):
             yield call_text(program.text(node.func), given[:at] + given[at + 1 :])
+        if named := node.keywords[:1]:
+            at = len(node.args)
+            yield call_text(
+                program.text(node.func), [*given[:at], program.text(named[0].value), *given[at + 1 :]]
+            )
         inner = [*node.args[:1], *([node.func.value] if isinstance(node.func, ast.Attribute) else [])]
         yield from (program.text(one) for one in inner if isinstance(one, ast.Call))
 

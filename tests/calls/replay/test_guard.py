@@ -101,6 +101,11 @@ def test_a_call_may_write_in_its_folder_and_the_next_finds_that_empty(tmp_path):
     assert (wrote.views["result"], listed.views["result"]) == ("None", "[]")
 
 
+def test_a_mutant_that_names_the_root_folder_does_not_walk_it(tmp_path):
+    (output,) = replayed(tmp_path, SOURCE, "shop.give('next(os.walk(\"/\"), None)')")
+    assert (output.left_out, output.views) == ("would walk the whole disk", {})
+
+
 def test_a_call_over_a_cap_is_left_out_and_the_rest_of_its_batch_still_runs(tmp_path):
     statements = ["while True: pass", "bytearray(2**32)", "os._exit(0)", "pass"]
     outputs = replayed(tmp_path, SOURCE, *(f"shop.do({one!r})" for one in statements))

@@ -87,3 +87,28 @@ def test_the_view_that_differs_is_a_program_that_differs_in_plain_python(compare
     ]
     old, new = (evaluate(root, *shown) for root in roots)
     assert [code for code, *answers in zip(shown, old, new, strict=True) if answers[0] == answers[1]] == []
+
+
+def between(old, new):
+    outputs = (Output({"result": text}) for text in (old, new))
+    return difference(*outputs, re.compile("(?!)"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shape", "truth"),
+    [
+        ("12 B", "12.5 B", "+digit +sign", 0),
+        ("a\x1b", "a é", "+other +space -other", 0),
+        ("a\n", "", "-letter -space", -1),
+        ([], [0], "+digit", 1),
+    ],
+)
+def test_a_changed_value_is_told_by_what_it_gained_and_lost(old, new, shape, truth):
+    found = between(repr(old), repr(new))
+    assert (sorted(found.shape), found.truth) == (shape.split(), truth)
+
+
+def test_exceptions_are_told_apart_by_their_own_words_and_not_by_the_input_that_they_quote():
+    messages = ["no 'a' at 1\n  a://b", "no 'bc' at 20: bc", "no end after 'a'\n  a://b"]
+    one, same, other = (between("1", f"raises ValueError: {message}").symptom for message in messages)
+    assert one == same != other
