@@ -28,7 +28,7 @@ from .variables import Secrets
 from .wrapping import Spelling, Wrapper
 
 MOST_CALLS = 200_000
-_FREE_SECONDS = 2.0
+_FREE_SECONDS, _FREE_CALLS = 2.0, 20
 
 
 class Recorder:
@@ -46,7 +46,7 @@ class Recorder:
         self._numbers: dict[int, int] = {}
         self._calls: set[int] = set()
         self._not_kept: Counter[str] = Counter()
-        self._kept = 0
+        self._made = self._kept = 0
         self._passed = True
         self._spent = 0.0
         self._is_importing = False
@@ -63,7 +63,9 @@ class Recorder:
         """Make a call that comes from outside the package, and note it."""
         self.is_inside, started, result, raised = True, process_time(), None, True
         step: Step | str = "came too fast, and would have slowed the tests"
-        before, is_noted = [], self._spent < _FREE_SECONDS + started / 4
+        # A loop in one test must not cost the next tests their calls.
+        before, is_noted = [], self._spent < _FREE_SECONDS + started / 4 or self._made < _FREE_CALLS
+        self._made += 1
         try:
             if is_noted:
                 step = self._written(spell, args, kwargs)
@@ -121,7 +123,8 @@ class Recorder:
     def _end(self, name: str, mark: str) -> None:
         self._write("test", name, mark, self._passed, sorted(self._calls), self._kept, self._not_kept)
         self._log.flush()
-        self._calls, self._kept, self._not_kept, self._passed = set(), 0, Counter(), True
+        self._calls, self._not_kept, self._passed = set(), Counter(), True
+        self._made = self._kept = 0
 
     def pytest_collectreport(self) -> None:
         """Calls that were made on importing a file of tests belong to no test."""

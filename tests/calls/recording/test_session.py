@@ -153,6 +153,15 @@ def test_calls_that_are_not_kept_are_counted_by_reason(recorded):
     assert programs(recorded[1], "test_variables") == []
 
 
+@pytest.mark.slow
+def test_a_loop_that_is_too_fast_to_record_does_not_cost_the_next_test_its_calls(tmp_path):
+    loop = "def test_loop():\n    for n in range(600_000):\n        shop.same([n])\n"
+    (tmp_path / "test_shop.py").write_text(f"import shop\n{loop}def test_next():\n    shop.twice(4)")
+    recording = record(Version(package(tmp_path, SOURCE), tmp_path, tmp_path), lambda _: None)
+    assert recording.not_kept["came too fast, and would have slowed the tests"]
+    assert programs(recording, "test_next") == ["shop.twice(4)"]
+
+
 def test_generated_arguments_are_built_again_as_they_were(recorded):
     root, recording = recorded
     codes = [with_imports(code, ["shop"]) for code in programs(recording, "test_generated")]
