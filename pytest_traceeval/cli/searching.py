@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import TraceevalError
 from ..values.text.one_line import printable
-from ..whole_files import write_report
+from ..whole_files import check_report_path, write_report
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -18,10 +18,11 @@ def print_lines(lines: Iterable[str]) -> None:
         print(printable(line))
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Write a report. Raises TraceevalError if that fails, or would cost the user a file."""
+def write(path: Path, content: str | bytes | None) -> None:
+    """Write a report, or with None only see that it may be. Raises TraceevalError rather than cost a file."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
-        write_report(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+        check_report_path(path) if data is None else write_report(path, data)
     except OSError as error:
         raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
 

@@ -8,16 +8,19 @@ nothing could be compared. Arguments after -- go to pytest.
 import argparse
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ...calls import report, suite
+from ...calls.check import Check
+from ...calls.checkouts import Checkouts
+from ...calls.locating import package_of, roots_of
 from ...errors import TraceevalError
+from ...gather.of_calls import markdown_of_finds, page_of_finds
+from ...report.html import render
+from ...values.canonical import indented
 from ...values.text.one_line import command_line
-from ...whole_files import check_report_path, write_report
+from ...why.since import starting_point
 from ..project import add_rootdir, find_project
-from ..searching import Progress, print_lines, seconds
-
-if TYPE_CHECKING:
-    from ...calls.check import Check
+from ..searching import Progress, print_lines, seconds, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,14 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Look for finds and print them. Return 1 if there is any."""
-    from ...calls import suite
-    from ...calls.check import Check
-    from ...calls.checkouts import Checkouts
-    from ...calls.locating import package_of, roots_of
-    from ...why.since import starting_point
-
+    # Before minutes are spent.
     for path in filter(None, (args.json, args.markdown, args.html)):
-        _write(path, None)
+        write(path, None)
     project = find_project(args.rootdir)
     package = package_of(project, args.package)
     since, tree = starting_point(project.rootdir, args.since)
@@ -75,25 +73,12 @@ def run(args: argparse.Namespace) -> int:
     return 1 if check.finds else 0
 
 
-def _report(check: "Check", args: argparse.Namespace) -> None:
-    from ...calls import report
-    from ...gather.of_calls import markdown_of_finds, page_of_finds
-    from ...report.html import render
-    from ...values.canonical import indented
-
+def _report(check: Check, args: argparse.Namespace) -> None:
     print_lines([report.tally(check), "", *report.find_lines(check, verbose=args.verbose)])
     print_lines([*report.notes(check, verbose=args.verbose), f"{report.verdict(check)}."])
     if args.json:
-        _write(args.json, indented(report.as_json(check)))
+        write(args.json, indented(report.as_json(check)))
     if args.markdown:
-        _write(args.markdown, markdown_of_finds(check).encode(errors="backslashreplace"))
+        write(args.markdown, markdown_of_finds(check))
     if args.html:
-        _write(args.html, render(page_of_finds(check)).encode(errors="backslashreplace"))
-
-
-def _write(path: Path, data: bytes | None) -> None:
-    """With no data, only see that it would cost the user no file, before minutes are spent."""
-    try:
-        check_report_path(path) if data is None else write_report(path, data)
-    except OSError as error:
-        raise TraceevalError(f"{path} cannot be written: {error.strerror}") from None
+        write(args.html, render(page_of_finds(check)))

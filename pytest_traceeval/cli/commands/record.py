@@ -8,6 +8,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from ...calls import report, suite
+from ...calls.locating import package_of
+from ...calls.recording.session import Version, record
+from ...calls.sampling import Sample
 from ...errors import TraceevalError
 from ...values.text.one_line import command_line, count
 from ..project import add_rootdir, find_project
@@ -24,11 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Record the calls, and write the suite."""
-    from ...calls import report, suite
-    from ...calls.locating import package_of
-    from ...calls.recording.session import Version, record
-    from ...calls.sampling import Sample
-
     project = find_project(args.rootdir)
     package = package_of(project, args.package)
     folder = args.folder or Path("cases", package.name)
