@@ -213,7 +213,7 @@ class Model(RuleBasedStateMachine):
         runner = Runner(opened)
         results = [runner.run(case) for case in opened.cases if case.key != left_out]
         runner.close()
-        conclusion = close_suite(opened, SuiteResults(results), whole=True)
+        conclusion = close_suite(opened, SuiteResults(results), whole=True, todays=None)
         failing = {r.key: " ".join(sorted({f.name for f in r.findings if f.fails})) for r in results}
         return (
             {key: names for key, names in failing.items() if names},
