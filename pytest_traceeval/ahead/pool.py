@@ -175,7 +175,8 @@ class AheadPool(Pool):
         return self._unanimous(repeat) or super()._call(request, repeat, None)
 
     def _wait_for_begun(self, begun: Sequence[Connection]) -> None:
-        exchange(self._live(), 0)
+        for connection in begun:
+            connection.child.read_stdout()
         line = self._first_answer()
         if line and all(one.ready and one.child.stdout == line * one.wanted for one in begun):
             # A short cut for the usual case: every call has already given the same line.
@@ -200,11 +201,11 @@ class AheadPool(Pool):
         helpers, shares = self._helpers(), self.launch.spec.shares(repeat)
         if not (line := self._first_answer()):
             return None
-        for helper, wanted in zip(helpers, shares, strict=True):
-            if not helper.has_ready(line * wanted):
-                return None
-        for helper, wanted in zip(helpers, shares, strict=True):
-            helper.drop_ready(len(line) * wanted)
+        lines = [line * wanted for wanted in shares]
+        if not all(map(_AheadConnection.has_ready, helpers, lines)):
+            return None
+        for helper, own in zip(helpers, lines, strict=True):
+            helper.drop_ready(len(own))
         answer = from_helper(line)
         return Calls(tuple([(answer,) * wanted for wanted in shares]))
 

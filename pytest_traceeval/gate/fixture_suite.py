@@ -50,7 +50,7 @@ class Known:
     """If -k or node ids chose the tests: each function that ran, and whether it was not by a node id."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class RecordedAnswer(Answer):
     """A check's answer in another process, with its parts of `Known`."""
 

@@ -27,7 +27,7 @@ class Proposal:
     """The known faults that the ledger is to record with it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # Never changed, but `frozen` would slow every case.
 class Result:
     """All that is known of one case once it has run."""
 

@@ -34,7 +34,8 @@ class Reports:
         """Take in one report, and take our part off it."""
         nodeid, parts = report.nodeid, report.__dict__
         result, checks = parts.pop("traceeval", None), parts.pop("traceeval_checks", None)
-        if self._is_given_up(report):
+        is_routine = report.outcome == "passed" and report.when != "call" and "wasxfail" not in parts
+        if (is_routine and result is checks is None and not self._given_up) or self._is_given_up(report):
             return
         if result is not None:
             self.results[nodeid].append(result)

@@ -1,4 +1,4 @@
-"""The syrupy extension through which every stored file is serialised, read and written.
+"""The syrupy extension through which every stored file is serialised and written.
 
 It is used as a library. Cases never enter syrupy's session, whose clean-up deletes the snapshots of
 skipped and deselected tests.
@@ -56,13 +56,12 @@ def write_bytes(path: Path, data: bytes) -> None:
 def read_bytes(path: Path | str) -> bytes | None:
     """Return a file's bytes, or None where there is no such file."""
     try:
-        data = _EXTENSION.read_snapshot_data_from_location(
-            snapshot_location=str(path), snapshot_name="", session_id=""
-        )
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except FileNotFoundError:
+        return None
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
-    assert data is None or isinstance(data, bytes)
-    return data
 
 
 def deserialize(data: bytes, max_nesting: int = MAX_NESTING, **shape: type) -> dict[str, Json]:

@@ -54,7 +54,7 @@ class FolderRun(Run):
         self._is_gone = is_gone
 
     def get(self, key: str) -> Stored | None:
-        return self._load(file_name(key))
+        return self._load(file_name(key), key)
 
     def is_empty(self) -> bool:
         try:
@@ -129,7 +129,7 @@ class FolderRun(Run):
     def _bytes(self, name: str) -> bytes | None:
         return extension.read_bytes(f"{self.folder}/{name}")
 
-    def _load(self, name: str) -> Stored | None:
+    def _load(self, name: str, key: str | None = None) -> Stored | None:
         try:
             if (data := self._bytes(name)) is None:
                 return None
@@ -138,7 +138,7 @@ class FolderRun(Run):
                 if file_name(names["case"]) == name:
                     return Stored(names["case"], names["input"], None, CONFLICT)
             document = extension.deserialize(data, self.max_nesting, case=str, input=str)
-            if file_name(document["case"]) != name:
+            if document["case"] != key and file_name(document["case"]) != name:
                 raise Unreadable(
                     f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
                 )
@@ -156,7 +156,7 @@ class FolderRun(Run):
 
     def _stored(self, document: dict[str, Json]) -> Stored:
         key, input_hash, format = document["case"], document["input"], document["format"]
-        document = self._with_real_files(document)
+        document = self._with_real_files(document) if "files" in document else document
         if "output" not in document:
             if not isinstance(document.get("failure"), str):
                 raise Unreadable('it has no "output"', 1)

@@ -179,8 +179,8 @@ def _is_change(change: Json) -> bool:
     merges = change.get("merges", [])
     if not isinstance(merges, list) or not {"before", "after"} <= change.keys():
         return False
-    optional = (change.get(name) for name in ("input_before", "input_after", "moved_from", "given"))
-    return all(isinstance(one, str | None) for one in (change["before"], change["after"], *optional, *merges))
+    texts = map(change.get, ("before", "after", "input_before", "input_after", "moved_from", "given"))
+    return set(map(type, (*texts, *merges))) <= {str, type(None)}
 
 
 def is_weakening(record: Json) -> bool:

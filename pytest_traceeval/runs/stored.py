@@ -27,7 +27,7 @@ class Raw:
     """Set where `ignore` or `scrub` took something out of `output`: a hash of each rule of `scrub`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # Never changed, but `frozen` would slow every case.
 class Stored:
     """A case's output, or its failure, as a run holds it."""
 

@@ -26,7 +26,7 @@ class Request(NamedTuple):
     """The files within `file`, where that is a folder."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # Never changed, but `frozen` would slow every case.
 class Answer:
     """The result of one call. "error" means that the subject itself rejected the input."""
 

@@ -18,6 +18,8 @@ An output may also hold a Blob wherever it could hold a string.
 # `json` cannot be handed text to write as it is. So such text goes in as a string between two copies of
 # this, which no data holds, and the quotes are taken off afterwards.
 _BARE = os.urandom(16).hex()
+_FEW = 64
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 def _writer(blob_text: Callable[[Blob], str] | None, **options: Any) -> Callable[[Json], str]:
@@ -76,6 +78,22 @@ def same(left: Json, right: Json) -> bool:
     """Whether two values have the same canonical text."""
     # Python's `==` is quick to say no, but says yes to 1, 1.0 and True.
     return bool(left == right) and (isinstance(left, str | Blob) or canonical(left) == canonical(right))
+
+
+def plainly_same(left: Json, right: Json) -> bool:
+    """A quicker `same` for small values. It says no to a blob, a long number or a part of many members."""
+    pairs = [(left, right)]
+    while pairs:
+        one, other = pairs.pop()
+        if (sort := type(one)) is not type(other):
+            return False
+        if sort is dict and len(one) <= _FEW and one.keys() == other.keys():
+            pairs += zip(one.values(), map(other.get, one), strict=True)
+        elif sort is list and len(one) == len(other) <= _FEW:
+            pairs += zip(one, other, strict=True)
+        elif sort not in _SCALARS or one != other or (sort is float and not one and str(one) != str(other)):
+            return False
+    return True
 
 
 def equal(left: Json, right: Json) -> bool:

@@ -60,7 +60,11 @@ def read_json(path: Path) -> Json:
 def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] | None = None) -> Json:
     """The value of `text`. A repeated key is refused, unless there is a `repeats` list to note it in."""
     check_nesting(text, max_nesting)
-    found = [] if repeats is None else repeats
+    try:
+        return _STRICT.decode(text)
+    except ValueError:
+        # It is read again, to find the place of the fault or to note each repeated key.
+        found = [] if repeats is None else repeats
 
     def build(pairs: list[tuple[str, Json]]) -> Json:
         members = dict(pairs)
@@ -139,6 +143,15 @@ def _finite(token: str) -> float:
     if math.isfinite(number):
         return number
     raise _BadNumber(token)
+
+
+def _without_repeats(pairs: list[tuple[str, Json]]) -> Json:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return members
+
+
+_STRICT = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
 
 
 def _explain(text: str, error: json.JSONDecodeError) -> Unreadable:

@@ -41,11 +41,12 @@ class StoredRun(Baseline):
         """Return the case's output exactly as the run holds it."""
         return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
 
-    def preload(self, case: Case) -> None:
-        """Read the case's output now, and keep it until `forget`. A fault is left for the case to meet."""
+    def preload(self, case: Case) -> Stored | None:
+        """Return the case's output, and keep it until `forget`. A fault is left for the case to meet."""
         if case.key not in self._read:
             with suppress(Rejected):
                 self._read[case.key] = self.run.get(case.key)
+        return self._read.get(case.key)
 
     def forget(self, case: Case) -> None:
         """Let go of what `preload` kept."""

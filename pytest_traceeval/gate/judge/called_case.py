@@ -100,15 +100,16 @@ class CalledCase:
         subject: Subject | None,
         repeat: int,
         find_causes: FindCauses | None = None,
+        calls: Calls | None = None,
     ) -> None:
-        """Makes the calls. Raises Rejected where a kind with no subject cannot give the output."""
+        """Makes the calls, unless given them. Raises Rejected where a kind cannot give its own output."""
         self.opened = opened
         self._suite = suite = opened.suite if case.is_cleaned else without_cleaning(opened.suite)
         self.case = case
         self._subject = subject
         self._find_causes = find_causes
         self.repeat = repeat_of(case, repeat)
-        self.calls = subject.call(request_of(case), self.repeat) if subject else self._own_output()
+        self.calls = calls or (subject.call(request_of(case), self.repeat) if subject else self._own_output())
         self.calls = _within_limits(self.calls, suite.limits.image_pixels)
         if self.calls.first.status == "error" and (
             suite.errors == "snapshot" or isinstance(case.expectation, Raises)

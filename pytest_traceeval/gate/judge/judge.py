@@ -7,16 +7,19 @@ from functools import partial
 
 from ...checks.determinism import ONE_CALL, ONE_PROCESS
 from ...findings import Finding, Rejected
-from ...runs.stored import Stored
+from ...runs.folder_run import FolderRun
+from ...runs.stored import WHOLE, Stored
+from ...subjects.answer import Calls
 from ...subjects.process import disk
 from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
 from ...suites.suite import Evidence
-from ...values.canonical import Json, same
+from ...values.canonical import Json, plainly_same, same
+from ..cleaning import cleans
 from ..results import Result
 from ..state import OpenSuite
 from .against import check_baselines, check_skipped
-from .called_case import CalledCase, request_of
+from .called_case import CalledCase, repeat_of, request_of
 from .evidence import findings_of, observe, picture_text, with_runs
 from .further_outputs import FurtherOutputs
 from .known_faults import with_known_faults
@@ -99,7 +102,7 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         with_next_step(opened, findings) if findings else findings,
         proposal,
         calls=sum(map(len, called.calls.processes)) if opened.can_call else 0,
-        unchecked=_unchecked(called),
+        unchecked=_unchecked(opened, case, called.repeat),
         metrics=evidence.metrics if evidence else {},
         places=checked.places,
         controls=_controls(evidence) if evidence else {},
@@ -127,6 +130,36 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         stored=stored if keeps_output else None,
         other=opened.baselines.of(case)[1] if shows_other else None,
     )
+
+
+def only_compares(opened: OpenSuite) -> bool:
+    """Whether the suite and the session ask only that JSON outputs equal the approved ones in our store."""
+    suite, rules, baselines, run = opened.suite, opened.rules, opened.baselines, opened.store.approved
+    checks_more = cleans(suite) or suite.kind.observe or suite.kind.metrics or suite.kind.checks
+    binds_more = rules.preserve or rules.membership or baselines.against is not baselines.approved
+    writes = opened.options.update or opened.options.freeze is not None
+    is_json = opened.can_call and suite.io == "json" and type(run) is FolderRun and run.texts == "none"
+    return is_json and not (checks_more or binds_more or writes)
+
+
+def judge_unchanged(opened: OpenSuite, case: Case, calls: Calls) -> Result | None:
+    """A short cut where a suite `only_compares`: pass a plain case whose calls all gave its approved output.
+
+    It gives what `judge_called` would, or None. A new check must keep its cases out of here.
+    """
+    answer, answers = calls.first, [one for some in calls.processes for one in some]
+    asks_more = case.expectation or case.xfail or case.settle or case.variants or case.on_disk
+    # Equal replies are one object, and `==` would take 1 for 1.0.
+    is_unanimous = answer.status == "output" and len(set(map(id, answers))) == 1
+    if asks_more or not is_unanimous or calls.printed or calls.mutated:
+        return None
+    held = opened.baselines.approved.preload(case)
+    if not held or (held.key, held.input_hash, held.format) != (case.key, case.input_hash, WHOLE):
+        return None
+    if held.failure or held.as_text or not plainly_same(held.output, answer.output):
+        return None
+    unchecked = _unchecked_by_calls(opened, case, repeat_of(case, opened.repeat))
+    return Result(opened.suite.name, case.key, "passed", (), len(answers), unchecked)
 
 
 def judge_uncalled(opened: OpenSuite, case: Case, findings: Sequence[Finding]) -> Result:
@@ -168,21 +201,20 @@ def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
     return [with_runs(evidence, opened.baselines.of(case), frozen)]
 
 
-def _unchecked(called: CalledCase) -> str:
-    blind = called.opened.suite.io == "cli" and not disk.HAS_MODES
-    return "; ".join(filter(None, [_unchecked_by_calls(called), _NO_MODES * blind]))
+def _unchecked(opened: OpenSuite, case: Case, repeat: int) -> str:
+    blind = opened.suite.io == "cli" and not disk.HAS_MODES
+    return "; ".join(filter(None, [_unchecked_by_calls(opened, case, repeat), _NO_MODES * blind]))
 
 
-def _unchecked_by_calls(called: CalledCase) -> str:
-    spec, case = called.opened.spec, called.case
+def _unchecked_by_calls(opened: OpenSuite, case: Case, repeat: int) -> str:
+    spec, options = opened.spec, opened.options
     if spec is None:
         return ""
     if spec.outputs:
         further = ", nor were settle and variants" if case.settle or case.variants else ""
         return f"determinism not checked{further}: the outputs are recorded"
-    options = called.opened.options
-    alone = (called.repeat == 2 or spec.processes == 1) and not spec.command
-    if called.repeat == 1:
+    alone = (repeat == 2 or spec.processes == 1) and not spec.command
+    if repeat == 1:
         return ONE_CALL + _NOT_VARIED * bool(spec.varied)
     if alone or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
         return ONE_PROCESS + _NOT_VARIED * bool(spec.varied)

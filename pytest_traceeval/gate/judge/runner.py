@@ -18,9 +18,9 @@ from ..cleaning import clean_answer
 from ..outputs import launch_of
 from ..results import Result
 from ..state import OpenSuite
-from .called_case import CalledCase, FindCauses, request_of
+from .called_case import CalledCase, FindCauses, repeat_of, request_of
 from .experiments import Experiments
-from .judge import check_input, judge_called, judge_skipped, judge_uncalled
+from .judge import check_input, judge_called, judge_skipped, judge_uncalled, judge_unchanged, only_compares
 from .live import OtherVersion
 from .polluters import find_polluters
 
@@ -56,6 +56,7 @@ class Runner:
                 session=options.session,
             )
         self._second_opinion = second_opinion(opened)
+        self._only_compares = only_compares(opened)
         self._former: Runner | None = None
         self.other = OtherVersion(opened, against) if against else None
         """What calls a live baseline."""
@@ -79,7 +80,7 @@ class Runner:
                 return self._second_opinion.run(
                     self.opened, case, subject, attempts, self.run_once, self._judge_former
                 )
-            result = self.run_once(self.opened, case, subject, attempts)
+            result = self.run_once(self.opened, case, subject, attempts, short=self._only_compares)
             if result.outcome != "failed" or result.proposal:
                 return self._held_to_commit(case, subject, result)
             return result
@@ -104,18 +105,28 @@ class Runner:
         return baselines.committed.with_old_expectation(case) if is_asked and not case.problem else None
 
     def run_once(
-        self, opened: OpenSuite, case: Case, subject: Subject | None, attempts: Sequence[Result] = ()
+        self,
+        opened: OpenSuite,
+        case: Case,
+        subject: Subject | None,
+        attempts: Sequence[Result] = (),
+        short: bool = False,
     ) -> Result:
-        """Call the subject and judge the case by the settings of `opened` alone."""
+        """Call the subject and judge the case by `opened` alone. With `short`, try `judge_unchanged`."""
         if case.problem:
             return Result(opened.suite.name, case.key, "failed", (case.problem,))
         if case.skip:
             return judge_skipped(opened, case, case.skip)
         findings = check_input(opened, case)
-        if any(finding.fails for finding in findings):
+        if findings and any(finding.fails for finding in findings):
             return judge_uncalled(opened, case, findings)
         try:
-            called = CalledCase(opened, case, subject, opened.repeat, self._find_causes)
+            calls = None
+            if short and subject and not (attempts or findings):
+                calls = subject.call(request_of(case), repeat_of(case, opened.repeat))
+                if result := judge_unchanged(opened, case, calls):
+                    return result
+            called = CalledCase(opened, case, subject, opened.repeat, self._find_causes, calls)
             self.exception = called.calls.exception
             if attempts and not any(finding.name == "nondeterminism" for finding in called.findings):
                 findings += _against_attempts(attempts, called.stored(raw=False))

@@ -54,6 +54,11 @@ class Child:
         self._last_input = last
         self._write()
 
+    def read_stdout(self) -> None:
+        """Add what it has written by now to `stdout`. That costs less than an `exchange`."""
+        if self._stdout in self._reading:
+            self._read(self._stdout, self._exchanged)
+
     def keep_printed(self, data: bytes) -> None:
         """Add to what it has printed, which starts as its stderr. Only the last 32 KB are kept."""
         self._printed += data
