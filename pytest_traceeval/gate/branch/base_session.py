@@ -1,7 +1,7 @@
 """Running the session again with the base's code, to see what that skips or xfails.
 
 It runs twice. A checkout has all of the base's files, but a test may skip there only because it lies
-elsewhere. The working tree is the right place, but there only the Python modules can be the base's.
+elsewhere. The working tree is the right place, but there no program may run and no file change.
 """
 
 import json
@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from ...errors import TraceevalError
@@ -44,13 +43,26 @@ def excused_alike(
     try:
         with closing(Checkout(base.tree)) as checkout:
             session = _BaseSession(base, opened, reached, todays, checkout)
+            first = session.in_checkout(items.values())
             alike = {
                 key: (how, reason.replace(str(checkout.top), str(checkout.working_tree)))
-                for key, (how, reason) in excuses(session.in_checkout(items.values())).items()
+                for key, (how, reason) in excuses(first).items()
                 if how in today.get(items[key], ())[:1] and not session.may_lack_package(reason)
             }
-            here = excuses(session.in_place(items[key] for key in alike)) if alike else {}
-            return {key for key, excuse in alike.items() if here.get(key) == excuse}
+            if not alike:
+                return set()
+            asked = {items[key] for key in alike}
+            here = excuses(session.in_place(asked, in_context=bool(asked & first.skip_themselves)))
+            return {
+                key
+                for key, excuse in alike.items()
+                if here.get(key) == excuse
+                and session.is_beyond_doubt(
+                    key,
+                    in_context=items[key] in first.skip_themselves,
+                    is_reworded=excuse != today[items[key]],
+                )
+            }
     except OSError as error:
         raise TraceevalError(str(error)) from None
 
@@ -86,29 +98,53 @@ class _BaseSession:
         # since a test may skip for want of something in the home folder.
         own = checkout.variables(self._env)
         env = {name: checkout.moved_in(text) for name, text in self._env.items()}
-        env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")}
+        env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")} | self._under("Session")
         words = [
             str(checkout.moved(Path(word))) if os.path.isabs(word) else checkout.moved_in(word)
             for word in given.arguments
         ]
         return record(asked, sys.executable, folder, env, [*words, f"--rootdir={rootdir}"])
 
-    def in_place(self, items: Iterable[str]) -> Recording:
-        """Run only these items in the working tree, under the `InPlace` of `versions/startup/`."""
+    def in_place(self, items: set[str], *, in_context: bool) -> Recording:
+        """Run these items in the working tree. `in_context` runs the tests before them too."""
         checkout, given = self._checkout, self._given
-        changed = [name for name in checkout.changed if name.endswith(".py")]
-        sources = {str(checkout.working_tree / name): "" for name in changed}
-        for name in checkout.committed.intersection(changed):
+        sources = {str(checkout.working_tree / name): "" for name in checkout.changed}
+        for name in checkout.committed.intersection(checkout.changed):
             sources[str(path := checkout.working_tree / name)] = old = str(checkout.top / name)
             if path.is_relative_to(self._then):
                 sources[str(self._today / path.relative_to(self._then))] = old
-        file = checkout.home / "in-place.json"
-        file.write_text(json.dumps([str(checkout.working_tree), str(checkout.top), sources]), "ascii")
-        asked = self._opened.versions.recording(set(items), self._opened.suite.folder)
+        asked = self._opened.versions.recording(items, self._opened.suite.folder)
+        asked.in_context, asked.calls_subject = asked.in_context and in_context, False
         # To rewrite a module's asserts, pytest would read today's file itself.
         words = [*given.arguments, "--assert=plain"]
-        env = self._env | {"TRACEEVAL_IN_PLACE": str(file)}
-        return record(replace(asked, in_context=False), sys.executable, given.folder, env, words)
+        # The usual temporary folder may hold the working tree, and then takes no new file.
+        (temporary := checkout.home / "in-place").mkdir()
+        env = self._env | self._under("InPlace", sources) | {"TMPDIR": str(temporary)}
+        return record(asked, sys.executable, given.folder, env, words)
+
+    def is_beyond_doubt(self, key: str, *, in_context: bool, is_reworded: bool) -> bool:
+        """Whether the run in place shows what the base would do there.
+
+        A program's answer came from the checkout, or was refused. Then the code that asked must be unchanged.
+        """
+        checkout, own = self._checkout, self._opened.cases.find(key).file.resolve()
+        askers: set[Path] = set()
+        for line in (checkout.home / "doubts").read_bytes().splitlines():
+            test, files = json.loads(line)
+            asked = set(map(Path, files))
+            # A test's body has no say in a mark, and little in the skips of another file.
+            if not test.endswith("(call)") or (in_context and asked & {own, checkout.working_tree}):
+                askers |= asked
+        deciding = {*askers, own, *(folder / "conftest.py" for folder in own.parents)}
+        changed = (checkout.working_tree / name for name in checkout.changed)
+        return not askers or not (is_reworded or any(deciding & {one, *one.parents} for one in changed))
+
+    def _under(self, name: str, *more: object) -> dict[str, str]:
+        """Return the variable that puts a session under a class of `traceeval_in_place.py`."""
+        checkout = self._checkout
+        file, places = checkout.home / name, (checkout.working_tree, checkout.top, checkout.home)
+        file.write_text(json.dumps([name, *map(str, places), *more]), "ascii")
+        return {"TRACEEVAL_BASE_SESSION": str(file)}
 
     def may_lack_package(self, reason: str) -> bool:
         """The base ran with today's packages, so it may have skipped for want of one that it had pinned."""

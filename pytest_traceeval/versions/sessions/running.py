@@ -56,7 +56,11 @@ class Recording:
     """Whether the tests that come before them run too, as in the session that the command line asks for."""
     suite: str = ""
     """The folder of a suite, if `tests` are the keys of its cases."""
+    calls_subject: bool = True
+    """If not, a suite's case only shows whether it has an xfail mark."""
     excuses: dict[str, Excuse] = field(default_factory=dict)
+    skip_themselves: set[str] = field(default_factory=set)
+    """The tests whose skip or xfail came from running code, and not from a mark."""
     tags: dict[str, list[str]] = field(default_factory=dict)
     """The tags of each test that was collected."""
     checks: dict[str, Calls] = field(default_factory=dict)

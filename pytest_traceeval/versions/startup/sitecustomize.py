@@ -6,8 +6,6 @@ runs it. That Python may be old, and may have nothing of ours installed.
 
 from __future__ import annotations
 
-import builtins
-import io
 import json
 import marshal
 import os
@@ -143,45 +141,6 @@ class Redirect:
         return self._known[path]
 
 
-class InPlace:
-    """Runs a commit's modules as if they lay in the working tree, which they cannot change."""
-
-    def __init__(self, checkout: str, copy: str, sources: dict[str, str]) -> None:
-        """`sources` has the copy's file for each path whose module differs, or "" where the module is new."""
-        self._checkout, self._copy, self._sources, self._usual_open = checkout, copy, sources, open
-        self._deleted = {path for path, source in sources.items() if source and not os.path.exists(path)}
-
-    def start(self) -> None:
-        """Take over the loading of those modules. A new one is empty, since pytest finds it on disk."""
-        usual = SourceFileLoader.get_code
-
-        def get_code(loader: SourceFileLoader, name: str) -> Any:
-            if (source := self._sources.get(os.path.realpath(loader.path))) is None:
-                return usual(loader, name)
-            return loader.source_to_code(loader.get_data(source) if source else b"", loader.path)
-
-        SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
-        sys.meta_path.insert(0, self)
-        builtins.open = io.open = self._open
-        sys.addaudithook(Witness(self._checkout, self._copy).notice)
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        """Find a module that the working tree no longer has."""
-        folders = (os.path.realpath(one) for one in path or sys.path if isinstance(one, str))
-        stems = (os.path.join(one, name.rpartition(".")[2]) for one in folders if self._deleted)
-        files = (stem + end for stem in stems for end in (f"{os.sep}__init__.py", ".py"))
-        return next((spec_from_file_location(name, file) for file in files if file in self._deleted), None)
-
-    def _open(self, file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
-        """Write a log or a plugin's report to the copy. `Witness` refuses every other way of writing."""
-        if set(mode) & set("wax+") and not isinstance(file, int):
-            real = os.path.realpath(os.fsdecode(file))
-            if _is_in(real, self._checkout):
-                file = self._copy + real[len(self._checkout) :]
-                os.makedirs(os.path.dirname(file), exist_ok=True)
-        return self._usual_open(file, mode, *more, **options)
-
-
 class Witness:
     """An audit hook that notes the files that this Python uses, and keeps it from writing to some."""
 
@@ -311,9 +270,13 @@ def _start() -> None:
     places = json.loads(os.environ.get("TRACEEVAL_COPY", "{}"))
     if places:
         sys.meta_path.insert(0, Redirect(**places))
-    # A program that it starts may be a build, which must not leave old code in the working tree.
-    if in_place := os.environ.pop("TRACEEVAL_IN_PLACE", ""):
-        InPlace(*json.loads(_read("", in_place))).start()
+    if given := os.environ.pop("TRACEEVAL_BASE_SESSION", ""):
+        try:
+            name, *arguments = json.loads(_read("", given))
+            getattr(__import__("traceeval_in_place"), name)(*arguments).start()
+        except Exception as error:
+            # Python would only print any other error, and run the base unguarded.
+            raise SystemExit(error) from None
     if _LOG and hasattr(sys, "addaudithook"):
         _note("python", sys.executable)
         sys.addaudithook(Witness(places.get("checkout", ""), places.get("copy", "")).notice)

@@ -1,7 +1,14 @@
 """A new skip or xfail in Python code, under the git gate."""
 
+import ctypes
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 
+from pytest_traceeval.versions.watch import STARTUP
 from tests.gate.checkout import GATE, findings_in, follow
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -182,23 +189,174 @@ def test_a_skip_is_new_if_the_base_skips_for_its_place_and_today_for_a_lost_file
     assert approved.run(GATE).of_suites == [WEAKENED]
 
 
-@pytest.mark.slow(sample=1)
-@pytest.mark.parametrize(
-    ("act", "found"),
-    [
-        ("pathlib.Path('notes').write_text('old')", []),
-        ("logging.FileHandler('notes').stream.write('old' * 9999)", []),
-        ("pathlib.Path('notes').unlink(missing_ok=True)", [WEAKENED]),
-        ("os.open('notes', os.O_WRONLY | os.O_CREAT | os.O_TRUNC)", [WEAKENED]),
-    ],
-)
-def test_the_bases_code_cannot_change_a_file_in_the_working_tree(approved, repo, act, found):
-    write_test(approved, 1, f"import logging, os, pathlib\n{act}\n@pytest.mark.skip")
+ACTS = """
+import ctypes, io, logging, multiprocessing, os, pathlib, posix, shutil, sqlite3, subprocess, sys, tempfile
+HERE, AWAY = os.path.dirname(__file__), tempfile.mkdtemp()
+def spawned(path):
+    child = multiprocessing.get_context("spawn").Process(target=os.remove, args=[path])
+    child.start(), child.join()
+def through(folder, act):
+    descriptor = os.open(folder, os.O_RDONLY)
+    os.chdir(AWAY)
+    try: act(descriptor)
+    finally: os.chdir(HERE)
+"""
+USUAL = [
+    "pathlib.Path({0!r}).write_text('old'); assert pathlib.Path({0!r}).read_text() == 'old'",
+    "logging.FileHandler({0!r}).stream.write('old' * 9999)",
+    "pathlib.Path({0!r}).unlink(missing_ok=True)",
+    "os.open({0!r}, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)",
+    "open({0!r}, 'a').close(); os.truncate({0!r}, 0); os.chmod({0!r}, 0o700)",
+    "open('new', 'w').close(); os.replace('new', {0!r})",
+    "shutil.rmtree(os.path.dirname({0!r}), ignore_errors=True); os.makedirs('made/here', exist_ok=True)",
+    "sqlite3.connect({0!r} + '.db').execute('create table if not exists t (a)')",
+    "subprocess.run(['rm', '-f', os.path.join(HERE, {0!r})], check=True)",
+    "os.system('echo old > ' + {0!r})",
+    "subprocess.run(['sh'], input=f'echo old > {{HERE}}/'.encode() + {0!r}.encode())",
+    "with tempfile.TemporaryDirectory() as folder: open(folder + '/a', 'w').close()",
+]
+RARE = [
+    "os.popen('rm -f ' + {0!r}).read()",
+    "os.waitpid(os.posix_spawnp('rm', ['rm', '-f', {0!r}], os.environ), 0)",
+    "spawned({0!r})",
+    "posix.unlink({0!r})",
+    "io.FileIO({0!r}, 'w')",
+    "os.remove(path={0!r})",
+    "os.rename({0!r}, AWAY + '/taken')",
+    "os.remove({0!r} + '.link')",
+    "os.link({0!r}, AWAY + '/hard'); open(AWAY + '/hard', 'w')",
+    "os.symlink(os.path.abspath({0!r}), AWAY + '/soft'); open(AWAY + '/soft', 'w')",
+    "through(HERE, lambda folder: os.remove({0!r}, dir_fd=folder))",
+    "through(HERE + '/..', lambda up: os.remove(os.path.basename(HERE) + '/' + {0!r}, dir_fd=up))",
+    "sqlite3.connect('file:' + {0!r} + '.db', uri=True).execute('create table t (a)')",
+    "os.mkfifo({0!r} + '.pipe')",
+]
+
+
+NATIVE = ["ctypes.CDLL(None).unlink({0!r}.encode())", "ctypes.CDLL(None).creat({0!r}.encode(), 0o644)"]
+
+
+def has_landlock():
+    return sys.platform == "linux" and ctypes.CDLL(None).syscall(444, None, ctypes.c_size_t(0), 1) > 2
+
+
+def with_uncommitted_work(project, repo, acts, form):
+    """Have the base do each act to a folder of its own. Return what tells the state of those folders."""
+    files = [f"work/{number}/notes" for number in range(len(acts))]
+    lines = (form.format(act.format(file)) for act, file in zip(acts, files, strict=True))
+    project.write("conftest.py", ACTS + "\n".join(lines))
+    for file in files:
+        project.write(file, "committed")
+    write_test(project, 1, "@pytest.mark.skip")
     repo.land()
-    write_test(approved, 1, "@pytest.mark.skip")
-    approved.write("notes", "mine")
-    assert approved.run(GATE).of_suites == found
-    assert (approved.path / "notes").read_text("utf-8").strip() == "mine"
+    for file in files:
+        project.write(file, "mine")
+        (project.path / f"{file}.link").symlink_to(os.devnull)
+    return lambda: {
+        path: (path.lstat().st_mode, path.is_file() and path.read_bytes())
+        for path in (project.path / "work").rglob("*")
+    }
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh and rm.")
+@pytest.mark.parametrize("by_kernel", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_bases_code_cannot_change_a_file_in_the_working_tree(approved, repo, by_kernel):
+    if by_kernel and not has_landlock():
+        pytest.skip("Only Landlock stops native code.")
+    state = with_uncommitted_work(
+        approved, repo, NATIVE if by_kernel else USUAL + RARE, "try:\n    {}\nexcept Exception: pass"
+    )
+    approved.write("conftest.py", "")
+    before = state()
+    approved.run(GATE, writes=True)
+    assert state() == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh and rm.")
+def test_python_cannot_change_the_working_tree_where_the_system_does_not_protect_it(
+    approved, repo, tmp_path_factory
+):
+    state = with_uncommitted_work(approved, repo, USUAL + RARE, "try:\n    {}\nexcept Exception: pass")
+    before, places = state(), [str(repo.path), *(str(tmp_path_factory.mktemp("base")) for _ in range(2))]
+    script = (
+        "from pytest_traceeval.subjects.process.system import system; system.protect = str\n"
+        f"import traceeval_in_place; traceeval_in_place.InPlace(*{places}, {{}}).start(); import conftest"
+    )
+    env = os.environ | {"PYTHONPATH": str(STARTUP), "TMPDIR": places[2]}
+    subprocess.run([sys.executable, "-B", "-c", script], cwd=repo.path, env=env, check=True)
+    assert state() == before
+
+
+def test_the_base_does_not_run_if_its_guard_cannot_start():
+    env = os.environ | {"PYTHONPATH": str(STARTUP), "TRACEEVAL_BASE_SESSION": "absent"}
+    assert not subprocess.run([sys.executable, "-c", "print(1)"], env=env, capture_output=True).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh and rm.")
+def test_an_old_skip_passes_beside_a_conftest_that_cleans_and_regenerates_files(approved, repo):
+    with_uncommitted_work(approved, repo, [*USUAL[:7], *USUAL[8:]], "{}")
+    approved.write("unrelated.py", "")
+    run = approved.run(GATE, writes=True)
+    assert run.ret == 0, run.out
+
+
+PROBES = {
+    "a path": "os.path.exists('.venv/tool')",
+    "a program": "subprocess.run(['ls', '.venv/tool']).returncode == 0",
+    "a program's output": "bool(os.popen('ls .venv/tool').read())",
+}
+SKIPS = {
+    "a mark": "@pytest.mark.skipif(not ({0}), reason='a')\ndef test_it(traceeval):",
+    "the body": "def test_it(traceeval):\n    ({0}) or pytest.skip('a')",
+    "an earlier test": "ON = []\ndef test_first(): ON.append({0})\n"
+    "def test_it(traceeval):\n    any(ON) or pytest.skip('a')",
+    "a fixture after a test": "ON = []\ndef test_first(): ON.append({0})\n"
+    "@pytest.fixture\ndef on(): any(ON) or pytest.skip('a')\ndef test_it(traceeval, on):",
+}
+SWITCHES = {
+    "the test": ("test_it.py", "True and", "False and"),
+    "a module": ("flags.py", "1", "0"),
+    "a data file": ("on.txt", "1", "0"),
+    "a deleted file": ("data", "", None),
+}
+
+
+@pytest.mark.slow(sample=2)
+@pytest.mark.skipif(os.name != "posix", reason="It uses ls.")
+@pytest.mark.parametrize("switch", SWITCHES)
+@pytest.mark.parametrize("skip", SKIPS)
+@pytest.mark.parametrize("probe", PROBES)
+def test_a_skip_is_new_if_the_base_skips_only_where_the_environment_is_not(
+    approved, repo, probe, skip, switch
+):
+    condition = (
+        f"True and flags.ON and int(open('on.txt').read()) and os.path.exists('data') and {PROBES[probe]}"
+    )
+    test = f"import flags, os, pytest, subprocess\n{SKIPS[skip].format(condition)}\n    traceeval.check(1)"
+    files = {"test_it.py": test, "flags.py": "ON = 1", "on.txt": "1", "data": ""}
+    for name, text in (files | {".gitignore": "__pycache__/\n.venv/"}).items():
+        approved.write(name, text)
+    approved.write(".venv/pyvenv.cfg", "")
+    approved.write(".venv/tool", "")
+    repo.land()
+    name, old, new = SWITCHES[switch]
+    (repo.path / name).unlink() if new is None else approved.write(name, files[name].replace(old, new))
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow(sample=1)
+@pytest.mark.skipif(os.name != "posix", reason="It uses false.")
+@pytest.mark.parametrize("skip", SKIPS)
+@pytest.mark.parametrize("probe", ["not subprocess.run(['false']).returncode", "not os.system('false')"])
+def test_an_old_skip_that_asks_a_program_passes_when_the_code_changes(approved, repo, probe, skip):
+    test = f"import code_, os, pytest, subprocess\n{SKIPS[skip].format(probe)}\n    traceeval.check(1)"
+    approved.write("test_it.py", test)
+    approved.write("code_.py", "A = 1")
+    repo.land()
+    approved.write("code_.py", "A = 22")
+    run = approved.run(GATE)
+    assert run.ret == 0, run.out
 
 
 @pytest.mark.slow
@@ -250,6 +408,30 @@ def test_a_conftest_that_xfails_a_case_hides_its_missed_expectation(project, rep
     assert project.run(GATE, "--traceeval-in-process").of_suites == [WEAKENED]
     repo.land()
     assert project.run(GATE, "--traceeval-in-process").ret == 0
+
+
+@pytest.mark.slow
+def test_an_old_xfail_of_a_case_passes_and_nothing_is_built_again(project, repo):
+    build = json.dumps([sys.executable, "-c", "open('built', 'a').write('x')"])
+    echo = json.dumps([sys.executable, "-c", "print(22)"])
+    project.write("cases/s/traceeval.toml", f"[subjects.s]\ncommand = {echo}\nbuild = {build}")
+    project.write("cases/s/a.json", '{"input": 1, "expected": 1}')
+    project.write("conftest.py", XFAIL_ALL)
+    repo.branch()
+    run = project.run(GATE, writes=True)
+    assert (run.ret, (project.path / "cases/s/built").read_text("utf-8")) == (0, "x"), run.out
+
+
+@pytest.mark.slow
+def test_an_old_skip_passes_in_an_edited_file_though_a_library_asks_a_program(approved, repo):
+    asks = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', ''])"
+    approved.write("site-packages/library.py", asks)
+    approved.write("conftest.py", "import sys; sys.path.append('site-packages')")
+    above = "import ctypes.util, library\nctypes.util.find_library('m')\n@pytest.mark.skip"
+    write_test(approved, 1, above)
+    repo.land()
+    write_test(approved, 22, above)
+    assert approved.run(GATE).ret == 0
 
 
 @pytest.mark.slow

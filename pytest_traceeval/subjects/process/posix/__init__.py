@@ -9,3 +9,10 @@ from .tracing import can_trace, read_trace, traced
 HOME: str = "HOME"
 UNVARIED: tuple[str, ...] = ()
 kill_all, remove_at_exit = leftovers.kill_all, leftovers.remove_at_exit
+
+
+def protect(folder: str) -> None:
+    """Only Linux can. ctypes is slow to import."""
+    from . import landlock
+
+    landlock.protect(folder)

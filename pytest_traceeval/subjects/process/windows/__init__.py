@@ -33,3 +33,7 @@ def traced(argv: Sequence[str], folder: Path, env: Mapping[str, str], log: str) 
 def read_trace(lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
     """Yield nothing, since nothing is logged."""
     return iter(())
+
+
+def protect(folder: str) -> None:
+    """A process here cannot give up one folder."""
