@@ -6,12 +6,16 @@ A program is kept without its imports, since it spells each name in full.
 import ast
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import _GeneratorContextManager
 from functools import cached_property, lru_cache
 
 LIBRARY = {"collections", "contextlib", "copy", "datetime", "decimal", "fractions", "functools", "io", "json"}
 LIBRARY |= {"ipaddress", "itertools", "math", "operator", "pathlib", "re", "string", "types", "typing"}
-LIBRARY |= {"uuid", "zoneinfo"}
-"""The modules of the standard library that a program may name. None of them acts on the system."""
+LIBRARY |= {"asyncio", "uuid", "zoneinfo"}
+"""The modules of the standard library that a program may name."""
+MANAGER = _GeneratorContextManager
+"""The class of what a `@contextmanager` gives."""
+AWAIT = "asyncio.run"
 RESULT, RECEIVER = "result", "receiver"
 CAUGHT = "with contextlib.suppress(Exception): "
 """Begins a line whose call raises, so that the next can show what it did before that."""
@@ -92,8 +96,11 @@ class Program:
         found |= {f"argument{number}": node for number, node in enumerate(given, 1)}
         return {name: node for name, node in found.items() if not isinstance(node, _FIXED)}
 
-    def showing(self, view: str, raises: bool = False) -> str:
-        """Return a program whose last line is this view, such as `len(result)`, of what this one did."""
+    def showing(self, view: str, step: str = RESULT) -> str:
+        """Return a program whose last line is this view, such as `len(result)`, of what this one did.
+
+        `step` is what must be done with the result before its object or an argument shows the view.
+        """
         subject = _SUBJECT.search(view)
         assert subject
         head, tail = view[: subject.start()], view[subject.end() :]
@@ -101,10 +108,10 @@ class Program:
             return self.ending(head + (self.operand if tail[:1] in (".", "[") else self.lines[-1]) + tail)
         node = self.operands()[subject[0]]
         if isinstance(node, ast.Name):
-            return self.ending(CAUGHT * raises + self.lines[-1], head + node.id + tail)
+            return self.ending(step.replace(RESULT, self.lines[-1]), head + node.id + tail)
         name = self.unused_name()
         call = self.replaced((node, name)).rpartition("\n")[2]
-        return self.ending(f"{name} = {self.text(node)}", CAUGHT * raises + call, head + name + tail)
+        return self.ending(f"{name} = {self.text(node)}", step.replace(RESULT, call), head + name + tail)
 
     def unused_name(self) -> str:
         """Return a name for a new variable."""
@@ -126,6 +133,8 @@ def dotted(node: ast.AST) -> str:
 
 def callee(node: ast.expr) -> str:
     """Return the last name of what an expression calls or reads, or else the sort of its operator."""
+    if isinstance(node, ast.Call) and node.args and dotted(node.func) == AWAIT:
+        return callee(node.args[0])
     node = node.func if isinstance(node, ast.Call) else node
     return getattr(node, "attr", "") or getattr(node, "id", "") or type(node).__name__
 

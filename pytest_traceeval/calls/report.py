@@ -79,6 +79,11 @@ def notes(check: Check, *, verbose: bool) -> Iterator[str]:
         yield f"{count(check.unshown, 'more group')} of calls may differ, and were not narrowed down."
     if places := list(map(place_of, stretches(check.unreached))):
         yield f"Not reached: {_some(places, None if verbose else _SHOWN_PLACES)}"
+    old, new = (one.tests for one in check.recordings.values()) if len(check.recordings) > 1 else ({}, {})
+    broken = [name for name in old if old[name].has_passed and name in new and not new[name].has_passed]
+    # A parameter may be the text of a variable.
+    if failing := sorted({name.partition("[")[0] for name in broken}):
+        yield f"Tests that passed before and fail today: {_some(failing, None if verbose else 3)}"
     if lent := check.checkouts.lent:
         names = _some(lent, None if verbose else 3)
         yield f"Not compared, since git ignores them and both versions got today's: {names}"

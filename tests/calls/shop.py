@@ -1,6 +1,7 @@
 """A small project with a package `shop`, and an oracle that shares no code with `check`."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -60,3 +61,8 @@ def check(tmp_path, *args, seconds=1):
     path = tmp_path / "reports" / "check.json"
     done = traceeval("check", "--seconds", seconds, "--json", path, *args)
     return done.ret, done.out, json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
+
+
+def sides(source):
+    """The old and the new text of a source in which each change is written as {{old|new}}."""
+    return [re.sub(r"\{\{(.*?)\|(.*?)\}\}", side, source) for side in (r"\1", r"\2")]

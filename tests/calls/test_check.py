@@ -11,7 +11,7 @@ import pytest
 
 from pytest_traceeval.calls.search.search import Search
 from pytest_traceeval.whole_files import is_report
-from tests.calls.shop import changed, check, evaluate
+from tests.calls.shop import changed, check, evaluate, sides
 from tests.cli.calling import heed_interrupts, traceeval
 from tests.doc_blocks import follow, text_of
 
@@ -371,10 +371,6 @@ def test():
             call()
     account.balance()
 """
-
-
-def sides(source):
-    return [re.sub(r"\{\{(.*?)\|(.*?)\}\}", side, source) for side in (r"\1", r"\2")]
 
 
 @pytest.mark.slow

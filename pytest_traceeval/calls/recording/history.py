@@ -12,7 +12,7 @@ from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from ..package import Package, home_of
-from ..programs import CAUGHT
+from ..programs import CAUGHT, MANAGER
 from .literals import LONGEST, TOO_LONG, NotKept, literal
 
 _MOST_STEPS = 40
@@ -43,7 +43,7 @@ class Made:
     lost: str = ""
     """Why its history is no longer known."""
     attributes: Mapping[str, int] = field(default_factory=dict)
-    """The identity of each public attribute after the last call, which shows what a test has assigned."""
+    """A mark of each public attribute after the last call, which shows what a test has assigned or edited."""
 
 
 class History:
@@ -53,6 +53,8 @@ class History:
         """`screen` raises NotKept for a text that must not be recorded."""
         self.names: dict[int, str] = {}
         """The public name of each of the package's functions, classes and constants, by its identity."""
+        self.settings: deque[Step] = deque(maxlen=4)
+        """The test's last steps that may have set something for the whole package, such as a language."""
         self._package = package
         self._screen = screen
         self._made: dict[int, tuple[Made, object]] = {}
@@ -82,9 +84,9 @@ class History:
         text = write(source)
         return Step(next(self._order), text, uses)
 
-    def program(self, last: Step) -> str:
-        """Return the steps that lead up to this one, and then this one."""
-        steps, variables, waiting = {last}, Counter[Made](), [last]
+    def program(self, *wanted: Step) -> str:
+        """Return these steps in their order, with those that lead up to them."""
+        steps, variables, waiting = set(wanted), Counter[Made](), list(wanted)
         while waiting:
             for made in waiting.pop().uses:
                 variables[made] += 1
@@ -94,7 +96,7 @@ class History:
                 if made.lost or len(steps) > _MOST_STEPS:
                     raise NotKept(made.lost or TOO_LONG)
         # Where nothing was changed, the order does not matter, and what is used once needs no name.
-        is_pure = not any(made.changes for made in variables)
+        is_pure = len(wanted) == 1 and not any(made.changes for made in variables)
         uses = {made.origin: (made.word, times) for made, times in variables.items()}
         spelled: dict[Step, str] = {}
         lines, taken = [], Counter[str]()
@@ -132,11 +134,15 @@ class History:
             if now != list(map(id, parts)):
                 made.attributes = _attributes(value)
                 self._change(made, step)
+        if isinstance(step, Step) and not raised:
+            is_setting = step.text.endswith(".__enter__()") or (result is None and not step.uses)
+            self.settings += [step] * is_setting
         if raised or type(result) in _PLAIN or id(result) in self._made or id(result) in self.names:
             return
         if isinstance(step, Step):
             self._recent.append((result, step))
-        if self._is_ours(result) or (isinstance(step, Step) and hasattr(type(result), "__next__")):
+        runs_later = hasattr(type(result), "__next__") or issubclass(type(result), MANAGER) or _inner(result)
+        if self._is_ours(result) or (isinstance(step, Step) and runs_later):
             made = self._remember(result, step if isinstance(step, Step) else Step(0, "", ()), holders)
             made.lost = step if isinstance(step, str) else ""
 
@@ -172,7 +178,9 @@ class History:
                     holders = [root, *root.holders]
                     return self._remember(value, Step(next(self._order), f"\0{0}\0{path}", [root]), holders)
         if id(kind) in self.names and kind.__init__ is object.__init__ and kind.__new__ is object.__new__:
-            return self._remember(value, Step(next(self._order), f"{self.names[id(kind)]}()", ()), ())
+            made = self._remember(value, Step(next(self._order), f"{self.names[id(kind)]}()", ()), ())
+            made.attributes = {}
+            return made
         raise NotKept("take an object that was built out of sight")
 
     def _inside(self, whole: object) -> Iterator[tuple[str, object]]:
@@ -224,13 +232,24 @@ def _attributes(value: object) -> dict[str, int]:
         own = object.__getattribute__(value, "__dict__")
     except AttributeError:
         return {}
-    return {name: id(part) for name, part in own.items() if str(name).isidentifier() and name[0] != "_"}
+    return {name: _mark(part) for name, part in own.items() if str(name).isidentifier() and name[0] != "_"}
+
+
+def _mark(part: Any) -> int:
+    """Changes with a value's identity, and with the plain members of a small list, dict or set."""
+    members = gc.get_referents(part) if type(part) in (list, dict, set) and len(part) < 50 else ()
+    return hash((id(part), *[id(one) for one in members if type(one) in _PLAIN]))
+
+
+def _inner(value: Any) -> Any:
+    """The function inside a wrapper, or None."""
+    return vars(value).get("__wrapped__") if type(value) is FunctionType else None
 
 
 def _parts(value: object) -> list[object]:
     """What an object holds, a few levels down. A call that changes the object changes this list."""
     found: list[object] = []
-    level = [value]
+    level = [getattr(_inner(value), "__closure__", value)]
     for _ in range(5):
         level = gc.get_referents(*level)
         found += level

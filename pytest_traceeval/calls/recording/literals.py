@@ -154,5 +154,6 @@ def _functions(file: str) -> dict[int, list[ast.Lambda]]:
             for part in ast.walk(node.args):
                 if isinstance(part, ast.arg):
                     part.annotation = None
-            found.setdefault(node.lineno, []).append(ast.Lambda(node.args, body.value))
+            first = (node.decorator_list[0] if node.decorator_list else node).lineno
+            found.setdefault(first, []).append(ast.Lambda(node.args, body.value))
     return found

@@ -1,7 +1,8 @@
 """The pytest plugin that records. It is loaded with `-p`, and only into a session that `check` starts.
 
-It writes lines of JSON. `["call", PROGRAM]` is a call that it has not written before. `["test", NAME, MARK,
-PASSED, CALLS, KEPT, NOT_KEPT]` ends a test: its calls by number, their count, and the others by reason.
+It writes lines of JSON. `["call", PROGRAM]` is a call that it has not written before, and `["set", PROGRAM]`
+is one with the settings that came before it. `["test", NAME, MARK, PASSED, CALLS, KEPT, NOT_KEPT]` ends a
+test: its calls by number, their count, and the others by reason.
 """
 
 import hashlib
@@ -12,10 +13,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from inspect import iscoroutinefunction
 from json import dumps, loads
 from pathlib import Path
 from time import process_time
-from types import CodeType, ModuleType
+from types import CodeType, CoroutineType, ModuleType
 from typing import Any
 
 from ...subjects.variables import set_variables
@@ -25,7 +27,7 @@ from .history import History, Step
 from .literals import NotKept
 from .session import SETTINGS
 from .variables import Secrets
-from .wrapping import Spelling, Wrapper
+from .wrapping import Spelling, Thread, Wrapper
 
 MOST_CALLS = 200_000
 _FREE_SECONDS, _FREE_CALLS = 2.0, 20
@@ -36,7 +38,7 @@ class Recorder:
 
     def __init__(self, package: Package, log: Path, places: Sequence[str]) -> None:
         """`places` are the folders that will be gone when the calls are made again."""
-        self.is_inside = False
+        self.thread = Thread()
         self._secrets = Secrets()
         self._secrets.watch()
         self._places = re.compile("|".join(map(re.escape, places)))
@@ -61,7 +63,7 @@ class Recorder:
 
     def call(self, function: Any, spell: Spelling, args: Any, kwargs: Any, builds: bool) -> Any:
         """Make a call that comes from outside the package, and note it."""
-        self.is_inside, started, result, raised = True, process_time(), None, True
+        self.thread.is_inside, started, result, raised = True, process_time(), None, True
         step: Step | str = "came too fast, and would have slowed the tests"
         # A loop in one test must not cost the next tests their calls.
         before, is_noted = [], self._spent < _FREE_SECONDS + started / 4 or self._made < _FREE_CALLS
@@ -74,31 +76,51 @@ class Recorder:
             if isinstance(step, str):
                 self._not_kept[step] += 1
             result, raised = function(*args, **kwargs), False
+            if is_noted and type(result) is CoroutineType and iscoroutinefunction(function):
+                is_noted, result = False, self._awaited(result, step, before)
+            elif isinstance(step, Step):
+                result = self._wrapper.returned(result)
             return result
         finally:
             if is_noted:
-                started = process_time()
-                with suppress(Exception):
-                    self._history.after(step, before, args[0] if builds else result, raised)
-                self._spent += process_time() - started
-            self.is_inside = False
+                self._after(step, before, args[0] if builds else result, raised)
+            self.thread.is_inside = False
+
+    async def _awaited(self, coroutine: Any, step: Step | str, before: Any) -> Any:
+        result, raised = None, True
+        try:
+            result, raised = await coroutine, False
+            return result
+        finally:
+            self._after(step, before, result, raised)
+
+    def _after(self, step: Step | str, before: Any, result: Any, raised: bool) -> None:
+        started = process_time()
+        with suppress(Exception):
+            self._history.after(step, before, result, raised)
+        self._spent += process_time() - started
 
     def _written(self, spell: Spelling, args: Any, kwargs: Any) -> Step | str:
         try:
             step = self._history.step(lambda source: spell(source, args, kwargs))
-            code = self._history.program(step)
-            if (key := hash(code)) not in self._numbers:
-                if len(self._numbers) >= MOST_CALLS:
-                    return f"came after the first {MOST_CALLS:,}"
-                self._write("call", code)
-                self._numbers[key] = len(self._numbers)
+            self._keep("call", self._history.program(step))
+            if self._history.settings:
+                with suppress(NotKept):
+                    self._keep("set", self._history.program(*self._history.settings, step))
         except NotKept as reason:
             return str(reason)
         except Exception:
             return "take a value that could not be read"
-        self._calls.add(self._numbers[key])
         self._kept += 1
         return step
+
+    def _keep(self, sort: str, code: str) -> None:
+        if (key := hash(code)) not in self._numbers:
+            if len(self._numbers) >= MOST_CALLS:
+                raise NotKept(f"came after the first {MOST_CALLS:,}")
+            self._write(sort, code)
+            self._numbers[key] = len(self._numbers)
+        self._calls.add(self._numbers[key])
 
     def _screen(self, text: str) -> None:
         if self._places.search(text):
@@ -108,14 +130,14 @@ class Recorder:
 
     def _imported(self, execute: Any) -> None:
         """Import a module. Wrapping waits for the outermost import, when each module is whole."""
-        was_inside, was_importing = self.is_inside, self._is_importing
-        self.is_inside = self._is_importing = True
+        was_inside, was_importing = self.thread.is_inside, self._is_importing
+        self.thread.is_inside = self._is_importing = True
         try:
             execute()
             if not was_importing:
                 self._history.names = self._wrapper.wrap()
         finally:
-            self.is_inside, self._is_importing = was_inside, was_importing
+            self.thread.is_inside, self._is_importing = was_inside, was_importing
 
     def _write(self, *fields: object) -> None:
         self._log.write(dumps(fields) + "\n")
@@ -123,6 +145,7 @@ class Recorder:
     def _end(self, name: str, mark: str) -> None:
         self._write("test", name, mark, self._passed, sorted(self._calls), self._kept, self._not_kept)
         self._log.flush()
+        self._history.settings.clear()
         self._calls, self._not_kept, self._passed = set(), Counter(), True
         self._made = self._kept = 0
 

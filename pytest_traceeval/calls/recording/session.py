@@ -39,6 +39,8 @@ class Recording:
     """The calls that one version's tests made."""
 
     programs: list[str] = field(default_factory=list)
+    with_settings: set[str] = field(default_factory=set)
+    """Those that repeat another, after steps that may set something for the whole package."""
     tests: dict[str, RecordedTest] = field(default_factory=dict)
     not_kept: Counter[str] = field(default_factory=Counter)
     """How many calls could not be kept, by the reason."""
@@ -50,8 +52,9 @@ class Recording:
     def read(self, line: bytes) -> None:
         """Take in one line of the recorder's."""
         sort, *fields = json.loads(line)
-        if sort == "call":
+        if sort != "test":
             self.programs += fields
+            self.with_settings.update(fields if sort == "set" else ())
             return
         name, mark, has_passed, calls, kept, not_kept = fields
         self.not_kept.update(not_kept)

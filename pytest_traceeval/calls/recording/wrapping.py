@@ -4,15 +4,16 @@ import functools
 import inspect
 import keyword
 import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, Protocol, TypeAlias
+from weakref import WeakValueDictionary
 
 from ..package import Package, home_of, public_names
-from ..programs import call_text
-from .literals import NotKept
+from ..programs import AWAIT, MANAGER, call_text
 
 Source: TypeAlias = Callable[[Any], str]
 Spelling: TypeAlias = Callable[[Source, Sequence[Any], Mapping[str, Any]], str]
@@ -43,10 +44,16 @@ _AS_METHODS = {
 }
 
 
+class Thread(threading.local):
+    """Whether this thread is inside a call. Another may stay in one all along, as a server does."""
+
+    is_inside = False
+
+
 class Listener(Protocol):
     """Is told of each call that comes from outside the package."""
 
-    is_inside: bool
+    thread: Thread
 
     def call(self, function: Any, spell: Spelling, args: Any, kwargs: Any, builds: bool) -> Any:
         """Make the call, and note it. With `builds`, the first argument is the object that it makes."""
@@ -61,6 +68,9 @@ class Wrapper:
         self._wrappers: dict[int, Any] = {}
         self._classes: set[type] = set()
         self._named: list[object] = []
+        self._returned: WeakValueDictionary[int, Any] = WeakValueDictionary()
+        ends = {name: self._member(MANAGER, name, vars(MANAGER)[name]) for name in ("__enter__", "__exit__")}
+        self._manager = type(MANAGER.__name__, (MANAGER,), ends)
 
     def wrap(self) -> dict[int, str]:
         """Wrap, and return the best public name of each thing by its identity."""
@@ -80,6 +90,18 @@ class Wrapper:
         kept = set(map(id, self._named))
         named.sort(key=lambda one: not one.is_offered)
         return {id(one.value): one.name for one in reversed(named) if id(one.value) in kept}
+
+    def returned(self, result: Any) -> Any:
+        """Return a call's result, wrapped if it is a function of the package's or a `@contextmanager`'s."""
+        if type(result) is MANAGER:
+            result.__class__ = self._manager
+        elif type(result) is FunctionType and self._package.owns(result.__globals__.get("__name__")):
+            key = id(result)
+            made = self._wrapped(
+                result, lambda source, *given: _call(source(self._returned[key]), source, *given)
+            )
+            return self._returned.setdefault(key, made)
+        return result
 
     def _by_name(self, function: object) -> Spelling:
         return lambda source, args, kwargs: _call(source(self._wrappers[id(function)]), source, args, kwargs)
@@ -130,19 +152,20 @@ class Wrapper:
         return self._wrapped(member, method, special == "init") if type(member) is FunctionType else None
 
     def _wrapped(self, function: Any, spell: Spelling, builds: bool = False) -> Any:
-        listener, owns = self._listener, functools.cache(self._package.owns)
+        listener, thread, owns = self._listener, self._listener.thread, functools.cache(self._package.owns)
 
         def wrapper(*args: Any, **kwargs: Any) -> Any:
             # The body of a generator runs after the call that made it has returned.
-            if listener.is_inside or owns(sys._getframe(1).f_globals.get("__name__")):
+            if thread.is_inside or owns(sys._getframe(1).f_globals.get("__name__")):
                 return function(*args, **kwargs)
             return listener.call(function, spell, args, kwargs, builds)
 
         async def awaited(*args: Any, **kwargs: Any) -> Any:
-            return await wrapper(*args, **kwargs)
+            is_own = owns(sys._getframe(1).f_globals.get("__name__"))
+            return await (function if is_own else wrapper)(*args, **kwargs)
 
         if is_async := inspect.iscoroutinefunction(function):
-            spell = _asynchronous
+            spell = functools.partial(_awaiting, spell)
         made = functools.wraps(function)(awaited if is_async else wrapper)
         for name in ("cache_clear", "cache_info"):
             if hasattr(function, name):
@@ -164,5 +187,5 @@ def _call(function: str, source: Source, args: Sequence[Any], kwargs: Mapping[st
     return call_text(function, [*map(source, args), *named])
 
 
-def _asynchronous(*_: object) -> str:
-    raise NotKept("are asynchronous")
+def _awaiting(spell: Spelling, source: Source, args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
+    return call_text(AWAIT, [spell(source, args, kwargs)])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 from ...subjects.process.system import system
@@ -96,7 +97,12 @@ class Guard:
         elif event in ("os.scandir", "os.listdir") and args[0] in ("/", b"/"):
             return "would walk the whole disk"
         elif event.startswith("socket.") and event != "socket.gethostname":
-            return CONNECTS
+            # An event loop wakes itself through a pair of sockets that lead only to each other.
+            callers = {
+                (one.f_globals.get("__package__"), one.f_code.co_name)
+                for one, _ in walk_stack(sys._getframe())
+            }
+            return "" if ("asyncio", "_make_self_pipe") in callers else CONNECTS
         return _REFUSED.get(event, "")
 
     def _outside(self, path: Any) -> str:

@@ -20,7 +20,7 @@ from itertools import islice
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from ..programs import LIBRARY, RESULT, Program, split_imports
+from ..programs import LIBRARY, MANAGER, RESULT, Program, split_imports
 
 RAISES = "raises "
 TYPE, ATTRIBUTES = "type({}).__name__", "vars({})"
@@ -170,6 +170,9 @@ class _Views:
             yield from ((f"{view}[{key!r}]", partial(value.get, key)) for key in value if type(key) in _PLAIN)
             if any(type(key) not in _PLAIN for key in value):
                 yield _drawn(f"{view}.values()", value.values)
+        elif kind is MANAGER:
+            # To draw from its generator enters it and leaves it again.
+            yield from self._parts(f"{view}.gen", value.gen)
         elif kind is deque:
             yield _drawn(view, lambda: value)
         elif isinstance(value, io.StringIO | io.BytesIO):

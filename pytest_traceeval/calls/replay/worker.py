@@ -31,6 +31,7 @@ LAST = b"last"
 """Stands for END where the system cannot copy a process, so that the next batch needs a new one."""
 OVER_THE_LIMIT = "ran out of time or memory, or ended their process"
 UNRUN = "could not be run"
+PUT_OFF = "came too late, or after too many that hung"
 _MEMORY = 2**30
 
 
@@ -62,12 +63,15 @@ class Stage:
         except BaseException as error:
             return {"unstarted": f"{type(error).__name__}: {error}"}
 
-    def replies(self, codes: list[str], seconds: float, most: int) -> Iterator[list[Any]]:
+    def replies(self, codes: list[str], seconds: float, most: int, deadline: float) -> Iterator[list[Any]]:
         """Give for each program the fields of its `Output`."""
         guard = self._guard
         system.cap_memory(_MEMORY)
         guard.has_written = True
         for code in codes:
+            if time.monotonic() > deadline:
+                yield [{}, "", PUT_OFF]
+                continue
             if guard.has_written:
                 self._empty_the_folder()
             self.probes.clear()
@@ -116,6 +120,8 @@ def _described(named: Named) -> tuple[str, dict[str, Any]]:
             for one in inspect.signature(function).parameters.values()
             if one.name not in ("self", "cls") and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
         ]
+    if isinstance(value, type):
+        entry["bases"] = [base.__name__ for base in value.__mro__[1:-1] if base.__module__ == "builtins"]
     entry["is_constant"] = not callable(function) and not hasattr(type(value), "__get__")
     return named.name, entry
 

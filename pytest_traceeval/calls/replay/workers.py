@@ -1,6 +1,7 @@
 """Starts the worker of a version, and has several workers run the same programs at once."""
 
 import json
+import math
 import os
 import sys
 import tempfile
@@ -13,9 +14,8 @@ from typing import Any, NamedTuple
 
 from ...subjects.process.child import Child, exchange
 from ..package import Package
-from .worker import END, LAST, OVER_THE_LIMIT, UNRUN
+from .worker import END, LAST, OVER_THE_LIMIT, PUT_OFF, UNRUN
 
-PUT_OFF = "came after too many that hung"
 _START_SECONDS = 120
 _MOST_OVERRUNS = 8
 
@@ -39,9 +39,11 @@ class Limits(NamedTuple):
 
     seconds: float
     most: int
+    deadline: float = math.inf
+    """After it, by `time.monotonic`, the rest of a batch is put off. Calls that sleep could take minutes."""
 
 
-QUICK, THOROUGH = Limits(0.25, 45), Limits(3, 250)
+QUICK, THOROUGH, DEEP = Limits(0.25, 45), Limits(3, 250), Limits(3, 5000)
 
 
 class Worker:

@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from enum import Enum
 from typing import NamedTuple
 
-from ..programs import RESULT
-from ..replay.views import ATTRIBUTES, MISUSED, RAISES, TYPE
+from ..programs import CAUGHT, RESULT
+from ..replay.views import ATTRIBUTES, ITEMS, MISUSED, RAISES, TYPE
 from ..replay.worker import OVER_THE_LIMIT
 from ..replay.workers import QUICK, Output
 
@@ -46,8 +46,8 @@ class Difference(NamedTuple):
     view: str
     old: str
     new: str
-    raises: bool = False
-    """Whether the program raises on both versions."""
+    step: str = RESULT
+    """What was done with the result before the view was read: see `Program.showing`."""
     shape: frozenset[str] = frozenset()
     """The sorts of character that a value has gained and lost, as in `+digit` and `-space`."""
     truth: int = 0
@@ -64,13 +64,16 @@ def difference(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference
     # A name or a parameter that is new today breaks nothing.
     if old.left_out or old.blame == MISUSED or old.views == new.views:
         return None
+    # The body of a generator runs only when it is drawn from.
+    drawn = ITEMS.format(RESULT if old.views[RESULT] == "<iterator>" else f"{RESULT}.gen")
+    used = drawn if drawn in old.views else RESULT
     if new.left_out:
         is_quick = old.seconds < max(new.seconds, QUICK.seconds) / 10
         # A mutant that the old version refused may simply be too large.
         hangs = new.left_out == OVER_THE_LIMIT and is_quick and (not old.blame or new.seconds > QUICK.seconds)
-        return Difference(Sort.HANGS, "", RESULT, old.views[RESULT], OVER_THE_LIMIT) if hangs else None
+        return Difference(Sort.HANGS, "", used, old.views[used], OVER_THE_LIMIT) if hangs else None
     found = _first(old, new, renamed)
-    return found and found._replace(raises=bool(old.blame and new.blame))
+    return found and found._replace(step=CAUGHT * old.views[used].startswith(RAISES) + used)
 
 
 def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | None:
@@ -101,7 +104,7 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
         else:
             truth = _is_true(new, view) - _is_true(old, view)
             detail = "".join(_LAST_NAME.findall(view))
-            return Difference(Sort.VALUE, detail, view, before, after, False, _shape(before, after), truth)
+            return Difference(Sort.VALUE, detail, view, before, after, RESULT, _shape(before, after), truth)
     return None
 
 

@@ -19,7 +19,7 @@ from ...why.search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 from ..checkouts import Checkouts
 from ..programs import RESULT, Program, parsed
 from ..replay.views import RAISES, TYPE
-from ..replay.workers import QUICK, THOROUGH, Limits, Output, Worker, outputs_of
+from ..replay.workers import DEEP, QUICK, THOROUGH, Limits, Output, Worker, outputs_of
 from .differences import Difference, Sort, difference
 from .search import Differing, Search
 from .shrinking import size, smaller_programs
@@ -103,7 +103,7 @@ class Narrowing:
         }
         for one in search.differing:
             guess = max(one.targets, key=scores[one.difference.symptom].__getitem__, default=None)
-            code = parsed(one.call.code).showing(one.difference.view, one.difference.raises)
+            code = parsed(one.call.code).showing(one.difference.view, one.difference.step)
             yield Suspect(code, one, one.difference, guess)
 
     def groups(self) -> list[list[Suspect]]:
@@ -183,7 +183,7 @@ class Narrowing:
         one.attempts += 1
         code = one.origin.call.code
         # A function that keeps something from one call to the next shows that only in the second.
-        alone = self._alone(code) or self._alone(f"{code}\n{code}")
+        alone = self._alone(code) or self._alone(f"{code}\n{code}") or self._alone(code, DEEP)
         if alone is None or alone[1].symptom != one.difference.symptom:
             self.suspects.remove(one)
             self._misses[self._key(one)] += 1
@@ -203,14 +203,14 @@ class Narrowing:
             self._misses[self._key(one)] += 1
         self.suspects.append(example)
 
-    def _alone(self, code: str) -> tuple[str, Difference] | None:
+    def _alone(self, code: str, limits: Limits = THOROUGH) -> tuple[str, Difference] | None:
         """The program that shows a call's difference in its last line, if the call differs steadily."""
         first = None
         for _ in range(4):
             once, again = outputs_of(
                 self._search.workers,
                 [code, code],
-                THOROUGH if first is None else QUICK._replace(seconds=1),
+                limits if first is None else QUICK._replace(seconds=1),
                 alone=True,
             )
             found = difference(once[0], once[1], self._search.renamed)
@@ -219,22 +219,22 @@ class Narrowing:
             first = first or found
             if found.view == RESULT:
                 return code, first._replace(view=RESULT, old=found.old, new=found.new)
-            code = Program(code).showing(found.view, found.raises)
+            code = Program(code).showing(found.view, found.step)
         return None
 
     def _shrink(self, one: Suspect, is_strict: bool, deadline: float) -> None:
         def marks(codes: Sequence[str], alone: bool) -> list[tuple[Hashable, Difference | None]]:
+            limits = Limits(QUICK.seconds, 2, math.inf if alone else deadline + 1)
             return [
                 self._mark(one, old, new, is_strict)
-                for old, new in outputs_of(self._search.workers, codes, QUICK._replace(most=2), alone=alone)
+                for old, new in outputs_of(self._search.workers, codes, limits, alone=alone)
             ]
 
         wanted, tried = marks([one.code], True)[0][0], {one.code}
         while wanted and time.monotonic() < deadline:
             smaller = (code for code in smaller_programs(Program(one.code)) if code not in tried)
-            if not (
-                codes := list(dict.fromkeys(islice((c for c in smaller if size(c) < size(one.code)), 60)))
-            ):
+            codes = list(dict.fromkeys(islice((c for c in smaller if size(c) < size(one.code)), 60)))
+            if not codes:
                 return
             tried.update(codes)
             passed = [

@@ -15,10 +15,10 @@ from ...values.text.one_line import count
 from ...versions.changes.hunks import Hunk
 from ..programs import RESULT, Program, callee, parsed
 from ..replay.views import ITEMS, MISUSED, RAISED, RAISES, SLIPPED, TYPE
-from ..replay.worker import UNRUN
-from ..replay.workers import PUT_OFF, QUICK, THOROUGH, Limits, Output, Worker, outputs_of
+from ..replay.worker import PUT_OFF, UNRUN
+from ..replay.workers import DEEP, QUICK, THOROUGH, Limits, Output, Worker, outputs_of
 from .changes import ChangedCode, renamed
-from .differences import Difference, difference
+from .differences import Difference, Sort, difference
 from .mutations import Mutator
 from .stock import Stock
 
@@ -102,6 +102,8 @@ class Search:
         """The hunks that may have a find."""
         self._kept = 0
         self._shortened: list[tuple[tuple[str, bool], bool, Hashable]] = []
+        self._longer: dict[int, Differing | None] = {}
+        """By the hash of a shortened call, the whole one, which counts until that has differed too."""
 
     @property
     def differing(self) -> list[Differing]:
@@ -109,7 +111,7 @@ class Search:
         return [one for alike in self._alike.values() for one in alike]
 
     def compare_names(self) -> None:
-        """Read each public name that today's version lacks, and each constant."""
+        """Read each public name that today's version lacks, each constant, and each class's lost bases."""
         old, new = (worker.greeting for worker in self.workers)
         gone = {*old["names"], *old["modules"]} - {*new["names"], *new["modules"]}
         constants = [name for name, entry in old["names"].items() if entry["is_constant"]]
@@ -117,6 +119,13 @@ class Search:
         # The `repr` of a module or a function shows a path or an address.
         names = [
             name + ".__name__" * (name in old["modules"] or name in self._stock.signatures) for name in names
+        ]
+        # An `except ValueError` no longer catches a class that has lost that base.
+        names += [
+            f"issubclass({name}, {base})"
+            for name, entry in new["names"].items()
+            for base in old["names"].get(name, {}).get("bases", ())
+            if base not in entry.get("bases", [base])
         ]
         self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, learns=False)
 
@@ -133,7 +142,7 @@ class Search:
         """Make the recorded calls that are waiting, until the deadline."""
         while self.waiting and time.monotonic() < deadline:
             self._progress(f"replaying: {count(len(self.waiting), 'call')} to go")
-            self._make(self.waiting[:250], THOROUGH)
+            self._make(self.waiting[:250], THOROUGH._replace(deadline=deadline))
             del self.waiting[:250]
 
     def replay_alone(self, programs: Iterable[str], deadline: float) -> bool:
@@ -146,9 +155,7 @@ class Search:
         while codes and time.monotonic() < deadline:
             self._progress(f"replaying one by one: {count(len(codes), 'call')} to go")
             some, codes = codes[:20], codes[20:]
-            for code, (old, new) in zip(
-                some, outputs_of(self.workers, some, THOROUGH, alone=True), strict=True
-            ):
+            for code, (old, new) in zip(some, outputs_of(self.workers, some, DEEP, alone=True), strict=True):
                 if difference(old, new, self.renamed):
                     differs = True
                     self._learn(Call(code, True), old, new, False)
@@ -156,16 +163,19 @@ class Search:
 
     def run(self, deadline: float) -> None:
         """Make mutants until the deadline, or until there are no new ones."""
-        parents, barren = 4, 0
+        parents, barren, limits = 4, 0, QUICK._replace(deadline=deadline + 1)
         while (started := time.monotonic()) < deadline and barren < 50:
             self._progress(f"searching: {count(self.generated, 'new call')}, {self._kept:,} that differ")
             aims = dict(self._mutants(parents))
             self.generated += len(aims)
             barren = 0 if aims else barren + 1
-            for call, seconds in zip(aims, self._make(list(aims), QUICK), strict=True):
+            for call, seconds in zip(aims, self._make(list(aims), limits), strict=True):
                 self._spent[aims[call]] += 1 + int(seconds * 1000)
             is_quick = time.monotonic() - started < _ROUND_SECONDS
             parents = min(parents + 4, 80) if is_quick else max(parents * 3 // 4, 6)
+        self._make([Call(code, is_odd=is_odd) for (code, _), is_odd, _ in self._shortened], limits)
+        for one in filter(None, self._longer.values()):
+            self._keep(one)
 
     def _mutants(self, parents: int) -> Iterable[tuple[Call, Hashable]]:
         """New calls, each with the target or the function on whose account it is made."""
@@ -248,13 +258,18 @@ class Search:
         is_mistyped = call.is_odd or old.views[RESULT].startswith(_MISTYPED)
         name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
         call = call._replace(kind=kind, differs=bool(found))
-        if found and not call.is_recorded and (shorter := list(filter(None, (old.raised_in, new.raised_in)))):
-            # The steps after an exception have no part in the difference.
-            self._shortened.append(((min(shorter, key=len), False), call.is_odd, None))
-            return
-        if found and (call.is_recorded or old.blame != SLIPPED or not (is_mistyped or new.blame)):
-            is_inner = self.modules.issuperset(self._first_names.findall(call.code))
-            is_novel |= self._keep(Differing(call, name, found, targets, new.blame == SLIPPED, is_inner))
+        if found:
+            self._longer[hash(call.code)], one = None, None
+            if call.is_recorded or old.blame != SLIPPED or not (is_mistyped or found.sort is Sort.MESSAGE):
+                is_inner = self.modules.issuperset(self._first_names.findall(call.code))
+                one = Differing(call, name, found, targets, new.blame == SLIPPED, is_inner)
+            shorter = min(filter(None, (old.raised_in, new.raised_in)), key=len, default="")
+            if shorter and not call.is_recorded:
+                # The steps after an exception have no part in the difference.
+                self._shortened.append(((shorter, False), call.is_odd, None))
+                self._longer.setdefault(hash(shorter), one)
+                return
+            is_novel |= bool(one and self._keep(one))
         # Calls that share no object would drift apart as mutants, and blur which lines matter.
         is_loose = "\n" in call.code and " = " not in call.code
         if not learns or is_loose or new.left_out or old.seconds > QUICK.seconds / 4:

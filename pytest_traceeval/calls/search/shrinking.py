@@ -81,4 +81,4 @@ def _smaller_constants(value: object) -> Iterator[object]:
             for kept in (1, len(token) // 2, len(token) - 1) if len(token) > 12 or token.isdigit() else ():
                 yield "".join([*tokens[:at], token[:kept], *tokens[at + 1 :]])
     elif isinstance(value, int | float):
-        yield from smaller_values(value)
+        yield from (*smaller_values(value), *(one for one in (999, 9999) if one < value))

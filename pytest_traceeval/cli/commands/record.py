@@ -38,9 +38,11 @@ def run(args: argparse.Namespace) -> int:
         recording = record(
             Version(package, project.rootdir, Path.cwd(), args.pytest_arguments), progress.show
         )
-        sample = Sample(package, recording.programs, Path(home), progress.show)
+        # The cases of a suite share their processes.
+        programs = [code for code in recording.programs if code not in recording.with_settings]
+        sample = Sample(package, programs, Path(home), progress.show)
     progress.clear()
-    calls, tests = count(len(recording.programs), "call"), count(len(recording.tests), "test")
+    calls, tests = count(len(programs), "call"), count(len(recording.tests), "test")
     print_lines([f"Recorded {calls} of {package.name} from {tests}, and chose {len(sample.calls):,}."])
     print_lines(report.gap_lines({"today": recording}, sample.left_out))
     if not sample.calls:

@@ -116,3 +116,13 @@ def test_a_call_sees_none_of_the_users_variables(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "secret")
     (output,) = replayed(tmp_path, SOURCE, "shop.give('sorted(os.environ)')")
     assert output.views["result"] == "['HOME', 'PATH', 'TMPDIR']"
+
+
+def test_an_event_loop_runs_but_cannot_connect(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        connect = f"asyncio.run(asyncio.open_connection(*{listener.getsockname()}))"
+        ran, stopped = replayed(tmp_path, "", "asyncio.run(asyncio.sleep(0, 7))", connect)
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert (ran.views["result"], stopped.left_out) == ("7", "would open a socket")

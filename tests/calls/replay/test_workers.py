@@ -1,8 +1,9 @@
+import time
 from contextlib import closing
 
 from pytest_traceeval.calls.package import Package
 from pytest_traceeval.calls.replay.workers import QUICK, Worker, outputs_of
-from tests.calls.shop import replayed
+from tests.calls.shop import package, replayed
 
 EDITABLE = """
 import importlib.util, sys
@@ -38,4 +39,12 @@ def test_calls_that_run_alone_do_not_affect_one_another(tmp_path):
 
 def test_a_batch_in_which_every_call_ends_its_process_is_given_up(tmp_path):
     outputs = replayed(tmp_path, "from os import _exit as leave", *["shop.leave(1)"] * 30)
-    assert [one.left_out for one in outputs].count("came after too many that hung") == 22
+    assert [one.left_out for one in outputs].count("came too late, or after too many that hung") == 22
+
+
+def test_what_is_left_of_a_batch_at_its_deadline_is_put_off(tmp_path):
+    with closing(Worker(package(tmp_path / "src", "from time import sleep"), tmp_path)) as worker:
+        assert worker.greeting
+        limits = QUICK._replace(deadline=time.monotonic() + 0.2)
+        outputs = outputs_of([worker], ["shop.sleep(0.25)"] * 40, limits)
+    assert {one.left_out for (one,) in outputs[1:]} == {"came too late, or after too many that hung"}

@@ -6,6 +6,7 @@ from pytest_traceeval.calls.programs import Program, with_imports
 from pytest_traceeval.calls.replay.worker import OVER_THE_LIMIT
 from pytest_traceeval.calls.replay.workers import THOROUGH, Output
 from pytest_traceeval.calls.search.differences import Sort, difference
+from pytest_traceeval.calls.search.shrinking import size, smaller_programs
 from tests.calls.shop import evaluate, package, replayed
 
 BOX = """
@@ -112,3 +113,8 @@ def test_exceptions_are_told_apart_by_their_own_words_and_not_by_the_input_that_
     messages = ["no 'a' at 1\n  a://b", "no 'bc' at 20: bc", "no end after 'a'\n  a://b"]
     one, same, other = (between("1", f"raises ValueError: {message}").symptom for message in messages)
     assert one == same != other
+
+
+def test_a_huge_number_with_a_short_text_can_be_shrunk():
+    smaller = [code for code in smaller_programs(Program("f(1e+16)")) if size(code) < size("f(1e+16)")]
+    assert "f(999)" in smaller
