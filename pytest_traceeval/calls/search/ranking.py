@@ -80,10 +80,12 @@ def _likeness(one: Suspect) -> list[tuple[Hashable, float]]:
     words = one.words if sort in (Sort.VALUE, Sort.TYPE) else ()
     return [
         (sort, 0.7 if sort is Sort.REMOVED else 0.05),
-        ((sort, detail), 0.05 if sort in (Sort.VALUE, Sort.TYPE) else 2),
+        ((sort, detail), 0.05 if sort in (Sort.VALUE, Sort.TYPE) else 3),
         ("constant", 0.4) if "(" not in one.origin.call.code else (one, 0),
         ((sort, detail, one.origin.name), 0.3),
         (one.origin.name, 0.05),
+        ((sort, "at", one.guess), 0.3 * (one.guess is not None)),
+        *((part, 0.6 / len(one.difference.shape)) for part in one.difference.shape),
         (one.difference.symptom, 0.7 * (sort is Sort.VALUE)),
         # A change to how one class looks shows in every function that returns it.
         ((sort, "of", kind), 0.5 * (sort is Sort.VALUE and not hasattr(builtins, kind))),
