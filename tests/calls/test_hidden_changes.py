@@ -175,3 +175,15 @@ def test_a_test_that_fails_only_today_is_named_even_with_no_find(project, repo, 
     """
     changed(project, repo, *sides(source), tests)
     assert "passed before and fail today: tests/test_shop.py::test_square" in check(tmp_path)[1]
+
+
+@pytest.mark.slow
+def test_many_calls_that_vary_do_not_crowd_out_one_that_does_not(project, repo, tmp_path, monkeypatch):
+    monkeypatch.setattr("pytest_traceeval.calls.search.search._MOST_RECORDED_ALIKE", 2)
+    monkeypatch.setattr("pytest_traceeval.calls.search.search._MOST_ALIKE", 0)
+    source = "import random, zlib\ndef f(text):\n    is_steady = zlib.crc32(text) == 907060870\n"
+    source += "    return {{1|2}} * 1000 + random.randrange(999) * (not is_steady)\n"
+    tests = "def test():\n    [shop.f(b'%d' % n) for n in range(60)], shop.f(b'hello')"
+    changed(project, repo, *sides(source), tests)
+    _, out, report = check(tmp_path, seconds=0.01)
+    assert [(find["old"], find["new"]) for find in report["finds"]] == [("1000", "2000")], out

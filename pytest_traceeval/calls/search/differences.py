@@ -103,8 +103,9 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
             return Difference(Sort.TYPE, " ".join(types), view, before, after, truth=truth)
         else:
             truth = _is_true(new, view) - _is_true(old, view)
-            detail = "".join(_LAST_NAME.findall(view))
-            return Difference(Sort.VALUE, detail, view, before, after, RESULT, _shape(before, after), truth)
+            # What a value held does not matter once it is empty.
+            detail, shape = "".join(_LAST_NAME.findall(view)), frozenset() if truth else _shape(before, after)
+            return Difference(Sort.VALUE, detail, view, before, after, RESULT, shape, truth)
     return None
 
 

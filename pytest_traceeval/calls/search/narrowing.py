@@ -28,7 +28,7 @@ VARIES = "vary from run to run"
 _ONE_VIEW = Limits(1, 2)
 _SMALL_CAUSE = 12
 """A cause of more lines, such as a rewritten function, may hold several slips."""
-_MOST_GROUPS, _MOST_TRIALS, _MOST_MISSES = 50, 40, 4
+_MOST_GROUPS, _MOST_TRIALS, _MOST_MISSES, _ATTEMPTS = 50, 40, 4, 3
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ class Suspect:
 
 def _is_owed(one: Suspect) -> bool:
     """Whether a call must have its turn, however many others of its group have varied."""
-    return one.is_example or (one.origin.call.is_recorded and not one.is_shaky and not one.attempts)
+    return one.is_example or (one.origin.call.is_recorded and not one.is_shaky)
 
 
 def _is_small(cause: Lines) -> bool:
@@ -146,6 +146,9 @@ class Narrowing:
         """Give up an example that fresh processes did not confirm, so that its group gets another."""
         self.suspects = [one for one in self.suspects if one.origin is not example.origin]
         self._misses[self._key(example)] += 1
+        # Shrinking may have led from a steady call to one that varies. Its last attempt does not shrink it.
+        if example.attempts < _ATTEMPTS:
+            self.suspects.append(replace(example, cause=None, is_example=False, attempts=_ATTEMPTS - 1))
 
     def _key(self, one: Suspect) -> Hashable:
         sort, detail = one.difference[:2]
@@ -184,23 +187,21 @@ class Narrowing:
         code = one.origin.call.code
         # A function that keeps something from one call to the next shows that only in the second.
         alone = self._alone(code) or self._alone(f"{code}\n{code}") or self._alone(code, DEEP)
-        if alone is None or alone[1].symptom != one.difference.symptom:
+        is_other = alone is None or alone[1].symptom != one.difference.symptom
+        if is_other or one.attempts == _ATTEMPTS:
             self.suspects.remove(one)
             self._misses[self._key(one)] += 1
-            if alone is None:
-                self._varied += 1
-                return
-            one = replace(one, difference=alone[1], attempts=1, cause=None)
+        if alone is None:
+            self._varied += 1
+            return
+        one = replace(one, cause=None) if is_other else one
         # If the first copy turned out to have another cause, the second must keep the outputs as they are.
         is_strict = one.attempts > 1
         example = replace(one, code=alone[0], difference=alone[1], is_example=True)
-        if one.attempts < 3 and example.difference.sort is not Sort.HANGS:
+        if one.attempts < _ATTEMPTS and example.difference.sort is not Sort.HANGS:
             self._shrink(example, is_strict, deadline)
         if not is_strict and example.code != one.code and (not one.cause or _is_small(one.cause)):
             example.cause = None
-        if one.attempts == 3:
-            self.suspects.remove(one)
-            self._misses[self._key(one)] += 1
         self.suspects.append(example)
 
     def _alone(self, code: str, limits: Limits = THOROUGH) -> tuple[str, Difference] | None:

@@ -269,7 +269,8 @@ class Search:
                 self._shortened.append(((shorter, False), call.is_odd, None))
                 self._longer.setdefault(hash(shorter), one)
                 return
-            is_novel |= bool(one and self._keep(one))
+            # Before "no find", calls that vary must not take the room of one that does not.
+            is_novel |= bool(one and self._keep(one, is_owed=call.is_recorded and not learns))
         # Calls that share no object would drift apart as mutants, and blur which lines matter.
         is_loose = "\n" in call.code and " = " not in call.code
         if not learns or is_loose or new.left_out or old.seconds > QUICK.seconds / 4:
@@ -295,7 +296,7 @@ class Search:
         self._noted.add(feature)
         return is_first
 
-    def _keep(self, one: Differing) -> bool:
+    def _keep(self, one: Differing, is_owed: bool = False) -> bool:
         """Keep a differing call if there is room for it, and return whether it is unlike all before it."""
         sort = one.difference.sort, one.difference.detail, one.call.is_odd, one.name
         self.differed[one.difference.symptom].update(one.targets)
@@ -303,7 +304,8 @@ class Search:
         is_novel = not (alike and one.targets <= self._targets_of[sort])
         self._targets_of[sort] |= one.targets
         room = _MOST_RECORDED_ALIKE if one.call.is_recorded else _MOST_ALIKE
-        if self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room):
+        has_room = self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room)
+        if has_room or is_owed:
             alike.append(one)
             self._kept += 1
         elif len(alike) < 8 * _MOST_ALIKE and self._kept < _MOST_DIFFERING and self._random.random() < 0.05:

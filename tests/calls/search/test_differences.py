@@ -100,8 +100,9 @@ def between(old, new):
     [
         ("12 B", "12.5 B", "+digit +sign", 0),
         ("a\x1b", "a é", "+other +space -other", 0),
-        ("a\n", "", "-letter -space", -1),
-        ([], [0], "+digit", 1),
+        ("a\nb", "b", "-letter -space", 0),
+        ("a", "", "", -1),
+        ([], [0], "", 1),
     ],
 )
 def test_a_changed_value_is_told_by_what_it_gained_and_lost(old, new, shape, truth):
