@@ -87,7 +87,7 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
         kind = TYPE.format(view)
         if not differ(view) and not differ(kind):
             continue
-        after = new.views[view]
+        after, truth = new.views[view], _is_true(new, view) - _is_true(old, view)
         if view.startswith(_NAMES_OF):
             for name in sorted({*before.split()} - {*after.split()}):
                 gone = f"{view[len(_NAMES_OF) : -1]}.{name}"
@@ -95,14 +95,12 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
         elif before.startswith(RAISES) or after.startswith(RAISES):
             return Difference(*_of_exceptions(before, after, new.blame), view, before, after)
         elif differ(kind):
-            truth = _is_true(new, view) - _is_true(old, view)
             types = old.views[kind], new.views[kind]
             # The `repr` of an iterator shows nothing.
             if not differ(view) or "<iterator>" in (before, after):
                 view, (before, after) = kind, types
             return Difference(Sort.TYPE, " ".join(types), view, before, after, truth=truth)
         else:
-            truth = _is_true(new, view) - _is_true(old, view)
             # What a value held does not matter once it is empty.
             detail, shape = "".join(_LAST_NAME.findall(view)), frozenset() if truth else _shape(before, after)
             return Difference(Sort.VALUE, detail, view, before, after, RESULT, shape, truth)

@@ -101,7 +101,8 @@ class Search:
         self._found: set[Hunk] = set()
         """The hunks that may have a find."""
         self._kept = 0
-        self._shortened: list[tuple[tuple[str, bool], bool, Hashable]] = []
+        self._shortened: list[Call] = []
+        """Mutants that have been cut off after the step that raised, and are yet to be made."""
         self._longer: dict[int, Differing | None] = {}
         """By the hash of a shortened call, the whole one, which counts until that has differed too."""
 
@@ -173,7 +174,7 @@ class Search:
                 self._spent[aims[call]] += 1 + int(seconds * 1000)
             is_quick = time.monotonic() - started < _ROUND_SECONDS
             parents = min(parents + 4, 80) if is_quick else max(parents * 3 // 4, 6)
-        self._make([Call(code, is_odd=is_odd) for (code, _), is_odd, _ in self._shortened], limits)
+        self._make(list(self._shortened), limits)
         for one in filter(None, self._longer.values()):
             self._keep(one)
 
@@ -189,12 +190,15 @@ class Search:
         weights = [1 / (100 + self._spent[name]) for name in names]
         for name in random.choices(names, weights, k=parents - len(aims)) if names else ():
             aims.append((name, self._parent(self._by_callee[name]), known))
-        made = [
+        made: list[tuple[tuple[str, bool], bool, Hashable]] = [
+            ((call.code, False), call.is_odd, None) for call in self._shortened
+        ]
+        self._shortened = []
+        made += [
             (self._mutator.mutant(call.code, call.kind, constants), call.is_odd, aim)
             for aim, call, constants in aims
             for _ in range(_MUTANTS)
         ]
-        made, self._shortened = self._shortened + made, []
         for name in random.sample(list(stock.signatures), min(len(stock.signatures), parents // 2)):
             constants = self._constants[random.choice(list(self._constants))] if self._constants else ()
             with suppress(ValueError, OverflowError):
@@ -266,7 +270,7 @@ class Search:
             shorter = min(filter(None, (old.raised_in, new.raised_in)), key=len, default="")
             if shorter and not call.is_recorded:
                 # The steps after an exception have no part in the difference.
-                self._shortened.append(((shorter, False), call.is_odd, None))
+                self._shortened.append(Call(shorter, is_odd=call.is_odd))
                 self._longer.setdefault(hash(shorter), one)
                 return
             # Before "no find", calls that vary must not take the room of one that does not.
