@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import TraceevalError
-from ...trace.scoring.predictions import Sheet, report
-from ...trace.scoring.rewards import Formula
 from ...values.canonical import Json
 from ...values.text.one_line import printable
 
@@ -48,12 +46,16 @@ def run(args: argparse.Namespace) -> int:
         )
     if not 0 <= args.format_weight <= 1:
         raise TraceevalError("--format-weight must be from 0 to 1.")
-    formula = Formula(args.formula, args.answer_weight, args.annotation_weight, args.format_weight)
-    sheet = Sheet(args.dataset, args.predictions)
+    # These need the `trace` extra, and --help must not. The first says how to install it.
+    from ...trace.scoring.predictions import Sheet, report
+    from ...trace.scoring.rewards import Formula
 
+    # isort: split
     from rich.console import Console
     from rich.progress import track
 
+    formula = Formula(args.formula, args.answer_weight, args.annotation_weight, args.format_weight)
+    sheet = Sheet(args.dataset, args.predictions)
     console = Console(stderr=True)
     scored = sheet.scored(formula)
     # Even when it is disabled, an older rich prints a blank line.
