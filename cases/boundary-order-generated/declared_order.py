@@ -11,7 +11,7 @@ from statistics import mean
 
 from pytest_traceeval.layout.checks.faults import Fault
 from pytest_traceeval.layout.checks.order import extent, paths_of
-from pytest_traceeval.layout.demands import entries_of
+from pytest_traceeval.layout.demands import entered_blocks
 from pytest_traceeval.layout.graph.topology import Block, columns
 from pytest_traceeval.layout.observing import Observed
 
@@ -25,8 +25,8 @@ class DeclaredOrder:
     def __init__(self, seen: Observed) -> None:
         self._seen = seen
         self._sources: dict[Block, list[str]] = defaultdict(list)
-        for entry in entries_of(seen):
-            self._sources[entry.block].append(entry.source.id)
+        for entered in entered_blocks(seen):
+            self._sources[entered.block].append(entered.source.id)
 
     def faults(self) -> list[Fault]:
         """Returns a fault for each pair of blocks, and each cycle, that is drawn in another order."""

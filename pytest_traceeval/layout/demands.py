@@ -65,7 +65,7 @@ def crossings(graph: Graph, edge: Edge) -> list[tuple[Node, Node, int]]:
     ]
 
 
-def entries_of(seen: Observed) -> Iterator[EnteredBlock]:
+def entered_blocks(seen: Observed) -> Iterator[EnteredBlock]:
     """Yields each block that an edge enters from outside the block's siblings."""
     for edge in seen.given.visible_edges:
         for source, target, depth in crossings(seen.given, edge):

@@ -5,7 +5,6 @@ from itertools import chain
 
 from ..findings import Finding
 from ..suites.suite import Control
-from .asked import asked_for
 from .checks.blocks import check_blocks
 from .checks.conservation import check_conservation
 from .checks.exact import check_exactness
@@ -16,6 +15,7 @@ from .checks.limits import COSTS, check_limits, worsened
 from .checks.order import check_order
 from .checks.ports import check_anchors, check_leads
 from .drawing.violations import Violation
+from .exemptions import asked_for
 from .graph.model import Graph
 from .observing import Observed
 

@@ -45,7 +45,7 @@ class Session:
     rootdir: Path = Path()
     obstacles: Mapping[str, str] = field(default_factory=dict)
     """For each suite where `traceeval review` would approve nothing from this session, the reason."""
-    readvised: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    final_remedies: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """By a finding's heading, the remedy that its item printed and the one that holds in the end."""
     code: Stamp | None = None
     """The code that it ran."""

@@ -19,7 +19,7 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
         yield from ((printable(f"{suite.name}: {line}"), "cyan") for line in suite.scopes)
     yield from _passing(results, verbosity)
     if verbosity < 1 and any(result.proposal for result in results):
-        from .grouped import approved_lines
+        from .terminal_groups import approved_lines
 
         yield from approved_lines(session)
     stoppers = {r.suite: f for r in results for f in r.findings if f.traits.stops_suite}

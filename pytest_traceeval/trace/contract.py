@@ -9,7 +9,7 @@ from ..findings import Finding, Rejected
 from ..suites.picture import Shape
 from ..values.canonical import Json
 from ..values.text.one_line import brief
-from .shapes import ANNOTATION_TYPES, ANSWER_TYPES
+from .value_types import ANNOTATION_TYPES, ANSWER_TYPES
 
 _NOUNS = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
 

@@ -8,7 +8,7 @@ from ..values.canonical import equal
 from ..values.text.one_line import brief, printable
 from .hashing import instance_id
 from .observation import Observation
-from .shapes import ANNOTATION_TYPES, ANSWER_TYPES, annotation_faults
+from .value_types import ANNOTATION_TYPES, ANSWER_TYPES, annotation_faults
 
 RESTORE = "Build the dataset again, or fetch it again if this copy is damaged."
 

@@ -14,7 +14,7 @@ from ..values.paths import step
 from ..values.text.one_line import brief
 from .contracts.letters import BADGES
 from .observation import Observation
-from .shapes import ANNOTATION_TYPES, annotation_faults, is_numbers
+from .value_types import ANNOTATION_TYPES, annotation_faults, is_numbers
 
 _VALUE = "$.annotation_gt.value"
 

@@ -11,7 +11,7 @@ from ..values.text.one_line import brief
 from .contract import Contract, Instance, Solution
 from .observation import Observation
 from .prompts import from_bundle
-from .shapes import ANNOTATION_TYPES, annotation_faults, same_annotation
+from .value_types import ANNOTATION_TYPES, annotation_faults, same_annotation
 
 _REBUILD = "Fix the generator and build again, or leave this instance out."
 

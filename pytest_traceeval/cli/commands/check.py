@@ -14,13 +14,13 @@ from ...calls.check import Check
 from ...calls.checkouts import Checkouts
 from ...calls.locating import package_of, roots_of
 from ...errors import TraceevalError
-from ...gather.of_calls import markdown_of_finds, page_of_finds
+from ...gather.check_page import markdown_of_finds, page_of_finds
 from ...report.html import render
 from ...values.canonical import indented
 from ...values.text.one_line import command_line
 from ...why.since import starting_point
+from ..output import Progress, print_lines, seconds, write
 from ..project import add_rootdir, find_project
-from ..searching import Progress, print_lines, seconds, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

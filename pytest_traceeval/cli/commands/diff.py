@@ -11,14 +11,14 @@ from pathlib import Path
 from ...gate.options import Options
 from ...gate.results import Result
 from ...gate.state import OpenSuite
-from ...gather.of_runs import compare_runs, page_of_runs, tally
+from ...gather.diff_page import compare_runs, page_of_runs, tally
 from ...gather.pairs import Pair
-from ...report.grouped import MANY, group_lines
 from ...report.html import render
 from ...report.terminal import finding_lines
+from ...report.terminal_groups import MANY, group_lines
 from ...values.text.one_line import printable
+from ..output import write
 from ..project import add_rootdir, find_suite
-from ..searching import write
 
 _ROOM = 120
 

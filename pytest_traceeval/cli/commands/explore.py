@@ -24,8 +24,8 @@ from ...report.terminal import finding_lines
 from ...suites.suite import Suite
 from ...values.canonical import compact
 from ...values.text.one_line import count
+from ..output import Progress, print_lines, seconds
 from ..project import add_rootdir, find_suite
-from ..searching import Progress, print_lines, seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from ...report.json_report import dump
 from ...report.merging import Incomplete, merge
 from ...values.reading import Unreadable, parse, read_text
 from ...values.text.one_line import printable
-from ..searching import write
+from ..output import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from ...calls.recording.session import Version, record
 from ...calls.sampling import Sample
 from ...errors import TraceevalError
 from ...values.text.one_line import command_line, count
+from ..output import Progress, print_lines
 from ..project import add_rootdir, find_project
-from ..searching import Progress, print_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from ...gate.options import Options
 from ...gate.start.admission import admit
 from ...gate.start.reopening import open_suite
 from ...gate.state import OpenSuite, open_store
-from ...gather.of_causes import page_of_causes
+from ...gather.why_page import page_of_causes
 from ...report.html import render
 from ...runs.git.commands import ask
 from ...subjects.process.system import system
@@ -32,8 +32,8 @@ from ...why.failing_tests import FailingTests
 from ...why.investigation import Investigation
 from ...why.scratch import Scratch
 from ...why.since import starting_point
+from ..output import Progress, print_lines, seconds, write
 from ..project import add_rootdir, all_suites, find_project, find_suite
-from ..searching import Progress, print_lines, seconds, write
 
 
 class _OutOfTime(BaseException):

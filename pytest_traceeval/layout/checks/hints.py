@@ -8,7 +8,7 @@ from itertools import combinations
 
 from ...values.canonical import Json
 from ...values.text.one_line import brief
-from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, drawn_order, entries_of
+from ..demands import Contest, EnteredBlock, Pair, contests_of, crossings, drawn_order, entered_blocks
 from ..graph.topology import Block, named
 from ..observing import Observed
 from .faults import Fault
@@ -44,7 +44,7 @@ def check_hints(seen: Observed) -> Iterator[Fault]:
         elif not edges and seen.table.hints:
             yield _at("conflict", place, "it names no `edges`")
     if exact:
-        entries = list(entries_of(seen))
+        entries = list(entered_blocks(seen))
         yield from _missing(seen, entries, hinted, {edge for edges in conflicts for edge in edges})
         yield from _false_places(seen, entries, lists["hints"])
         faults = list(_against_the_demands(seen, entries, conflicts, lists["ties"]))

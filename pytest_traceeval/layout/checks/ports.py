@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import dist
 
-from ..asked import has_stayed
+from ..exemptions import has_stayed
 from ..graph.geometry import Box, Point, shown
 from ..graph.model import Edge, End, Graph, Port, Route
 from ..graph.topology import flow_in

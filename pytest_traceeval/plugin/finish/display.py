@@ -7,9 +7,9 @@ from typing import Any
 
 import pytest
 
-from ...report.grouped import are_many, failure_lines, without_blocks
 from ...report.session import Session
 from ...report.terminal import with_remedies
+from ...report.terminal_groups import are_many, failure_lines, without_blocks
 
 _ALL_LINES = 120
 """What the progress and the groups share, so that a whole run fits in 150 lines."""
@@ -38,7 +38,7 @@ class Display:
         cases = [report for report in stats.get("failed", ()) if self._is_case(report)]
         results = [self._failed[report.nodeid] for report in cases]
         # Only the end of the session shows that an approval would be refused, or how many cases leak.
-        remedies = dict(self._session.readvised)
+        remedies = dict(self._session.final_remedies)
         if verbosity < 1 and are_many(results):
             self._grouped = cases
         elif verbosity < 1:
@@ -66,7 +66,7 @@ class Display:
 
     def pytest_unconfigure(self) -> None:
         """Puts the advice right in JUnit's file, which took the text of each failure as its item ended."""
-        name, remedies = self._config.getoption("xmlpath", None), self._session.readvised
+        name, remedies = self._config.getoption("xmlpath", None), self._session.final_remedies
         if not (name and remedies):
             return
         from xml.etree import ElementTree

@@ -18,14 +18,14 @@ def with_facts(session: Session, suites: Sequence[tuple[OpenSuite, SuiteResults]
     declared, obstacles = {}, {}
     sources: dict[tuple[str, str | None], tuple[Path, int]] = {}
     advised: dict[int, Result] = {}
-    readvised: dict[str, tuple[str, str]] = {}
+    final_remedies: dict[str, tuple[str, str]] = {}
     for opened, done in suites:
         name = opened.suite.name
         results, why = advised_at_the_end(opened, done, outcomes[name])
         if why:
             obstacles[name] = why
             advised.update(zip(map(id, done.results), results, strict=True))
-            readvised.update(_new_remedies(done.results, results))
+            final_remedies.update(_new_remedies(done.results, results))
         verdict = viability(opened, results, outcomes[name])
         if verdict or "declaration" in opened.suite.written:
             declared[name] = verdict
@@ -43,7 +43,7 @@ def with_facts(session: Session, suites: Sequence[tuple[OpenSuite, SuiteResults]
         sources=sources,
         rootdir=rootdir,
         obstacles=obstacles,
-        readvised=readvised,
+        final_remedies=final_remedies,
     )
 
 

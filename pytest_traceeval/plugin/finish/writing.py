@@ -23,7 +23,7 @@ def write_reports(config: pytest.Config, session: Session, suites: Mapping[str, 
         if path := flags.path(config, flag):
             errors += _write(path, import_module(f"...report.{module}", __package__).render(session))
     if path := flags.path(config, "traceeval_html"):
-        from ...gather.of_session import page_of_session
+        from ...gather.session_page import page_of_session
         from ...report.html import render
 
         page = page_of_session(

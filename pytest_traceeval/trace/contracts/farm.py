@@ -7,7 +7,7 @@ from ...findings import Finding
 from ...values.canonical import Json, equal
 from ...values.text.one_line import brief
 from ..contract import Instance
-from ..shapes import is_numbers
+from ..value_types import is_numbers
 from .projection import ROUNDING
 from .scene import Part, holds, middle, name_of, numbers
 

@@ -8,7 +8,7 @@ from ...suites.picture import Shape, Style
 from ...values.canonical import Json
 from ...values.text.one_line import brief
 from ..contract import Instance
-from ..shapes import is_numbers
+from ..value_types import is_numbers
 from .scene import Part, covers, holds, malformed, middle, name_of, numbers
 
 BADGES = "render_map.candidate_label_bboxes_px_by_label"

@@ -6,7 +6,7 @@ from math import dist
 from ...findings import Finding
 from ...values.text.one_line import brief, count
 from ..contract import Instance
-from ..shapes import is_numbers
+from ..value_types import is_numbers
 from .scene import Part, malformed, name_of
 
 PROJECTION = "execution_trace.renderer.projection"

@@ -8,7 +8,7 @@ from ...findings import Finding, Rejected
 from ...values.canonical import Json
 from ...values.text.one_line import brief
 from ..contract import Instance
-from ..shapes import is_numbers
+from ..value_types import is_numbers
 
 Part = Mapping[str, Json]
 _TEXT = frozenset({str})

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...values.pointers import POINTER_CAUSE, is_pointer
 from ...values.reading import MAX_BYTES, Unreadable
 from ..hashing import hash_bytes
-from ..shapes import Size
+from ..value_types import Size
 
 
 @dataclass(frozen=True)

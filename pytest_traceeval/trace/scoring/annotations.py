@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...errors import suggest
-from ..shapes import ANNOTATION_TYPES
+from ..value_types import ANNOTATION_TYPES
 from .literals import loosely
 
 # No image is this large, and the solver refuses an infinite cost.

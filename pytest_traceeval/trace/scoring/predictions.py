@@ -15,7 +15,7 @@ from ..dataset.files import read_image
 from ..dataset.folder import Dataset
 from ..dataset.lines import JsonLines, parse_object
 from ..dataset.rows import ROWS, RowPlace, index
-from ..shapes import ANNOTATION_TYPES, annotation_faults
+from ..value_types import ANNOTATION_TYPES, annotation_faults
 from .responses import Prediction, read_response
 from .rewards import Formula, Scores, score
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...values.canonical import Json
-from ..shapes import Size
+from ..value_types import Size
 from .annotations import score_annotation
 from .literals import loosely
 from .responses import Prediction

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_traceeval.findings import Finding
 from pytest_traceeval.gate.results import Result
-from pytest_traceeval.report.grouped import failure_lines
+from pytest_traceeval.report.terminal_groups import failure_lines
 from tests.gate.scene import NESTED, Scene
 
 HERE = "--traceeval-in-process"

@@ -13,7 +13,7 @@ from PIL import Image
 from pytest_traceeval.cli.project import find_suite
 from pytest_traceeval.gate.options import Options
 from pytest_traceeval.gate.state import OpenSuite
-from pytest_traceeval.gather.of_causes import card_of
+from pytest_traceeval.gather.why_page import card_of
 from pytest_traceeval.report.html import render
 from pytest_traceeval.report.html.page import Page, ShownCause
 from pytest_traceeval.runs.stored import Stored
