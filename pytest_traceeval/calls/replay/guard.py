@@ -11,34 +11,19 @@ from traceback import walk_stack
 from typing import Any
 
 from ...subjects.process.system import system
+from ...versions.startup.traceeval_audit import FILE_CHANGES, PROCESS_STARTS, SIGNALS, WINDOWS_FILES, WRITING
 
 WRITES, CONNECTS, STARTS = "would write outside their folder", "would open a socket", "would start a process"
 STOPS = "traceeval stops calls that"
 _OURS = tuple(str(Path(__file__).parents[2] / name) for name in ("versions", "subjects"))
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-_ON_ONE_PATH = (
-    "mkdir",
-    "mkfifo",
-    "mknod",
-    "remove",
-    "rmdir",
-    "truncate",
-    "utime",
-    "chmod",
-    "chown",
-    "chflags",
-)
-_PATHS = {f"os.{name}": 1 for name in (*_ON_ONE_PATH, "setxattr", "removexattr")}
-_PATHS |= {"os.rename": 2, "_winapi.CopyFile2": 2, "shutil.rmtree": 1, "sqlite3.connect": 1, "dbm.open": 1}
+_PATHS = FILE_CHANGES | {"sqlite3.connect": slice(1), "dbm.open": slice(1)}
+"""The events that are allowed inside a call's folder, unless they are among `_REFUSED`."""
 _REFUSED = {
     # Through a link, a later write inside the folder would land outside it.
     **dict.fromkeys(("os.link", "os.symlink", "shm_open", "syslog.syslog"), WRITES),
-    **{f"os.{name}": STARTS for name in ("system", "exec", "fork", "forkpty", "spawn", "posix_spawn")},
-    **dict.fromkeys(("os.startfile", "subprocess.Popen", "webbrowser.open", "_winapi.CreateProcess"), STARTS),
-    **dict.fromkeys(
-        ("os.kill", "os.killpg", "_winapi.OpenProcess", "resource.prlimit"), "would signal a process"
-    ),
-    **{f"_winapi.{name}": WRITES for name in ("CreateFile", "CreateJunction", "CreateNamedPipe")},
+    **dict.fromkeys(PROCESS_STARTS, STARTS),
+    **dict.fromkeys(SIGNALS, "would signal a process"),
+    **dict.fromkeys((*WINDOWS_FILES, "_winapi.CreateNamedPipe"), WRITES),
     **{f"winreg.{name}": WRITES for name in ("CreateKey", "DeleteKey", "DeleteValue", "SaveKey", "SetValue")},
     "resource.setrlimit": "would lift their limits",
 }
@@ -83,17 +68,19 @@ class Guard:
             raise PermissionError(f"{STOPS} {harm}")
 
     def _harm(self, event: str, args: tuple[Any, ...]) -> str:
+        if event in _REFUSED:
+            return _REFUSED[event]
         if event == "open":
             path, mode, flags = args
             if isinstance(path, int):
                 return WRITES if path in self._descriptors else ""
             # With a folder's descriptor, a relative name leads where we cannot see.
-            if (flags & _WRITING and path != os.devnull) or (mode is None and os.path.isdir(path)):
+            if (flags & WRITING and path != os.devnull) or (mode is None and os.path.isdir(path)):
                 # A temporary file without a name is made by opening its folder.
                 return "" if path in self.folders else self._outside(path)
         elif event in _PATHS and args[0] != ":memory:":
             is_address = event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:")
-            return WRITES if is_address else max(map(self._outside, args[: _PATHS[event]]))
+            return WRITES if is_address else max(map(self._outside, args[_PATHS[event]]))
         elif event in ("os.scandir", "os.listdir") and args[0] in ("/", b"/"):
             return "would walk the whole disk"
         elif event.startswith("socket.") and event != "socket.gethostname":
@@ -103,7 +90,7 @@ class Guard:
                 for one, _ in walk_stack(sys._getframe())
             }
             return "" if ("asyncio", "_make_self_pipe") in callers else CONNECTS
-        return _REFUSED.get(event, "")
+        return ""
 
     def _outside(self, path: Any) -> str:
         if isinstance(path, int) or os.pardir in os.fsdecode(path).split(os.sep):

@@ -19,16 +19,17 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-_CHANGES = "mkdir mkfifo mknod remove unlink rmdir truncate utime chmod chown chflags setxattr removexattr"
-_PATHS = {f"os.{name}": slice(1) for name in _CHANGES.split()}
-_PATHS |= {"shutil.rmtree": slice(1), "os.symlink": slice(1, 2)}
-_PATHS |= dict.fromkeys(("os.rename", "os.replace", "os.link", "_winapi.CopyFile2"), slice(2))
-"""The functions and audit events that change files, each with the place of those among its arguments."""
-_STARTS = {f"os.{name}" for name in ("system", "exec", "spawn", "posix_spawn", "startfile")}
-_STARTS |= {"subprocess.Popen", "_winapi.CreateProcess"}
+if TYPE_CHECKING:
+    from . import traceeval_audit as audit
+else:
+    # If our package were imported before pytest, pytest would warn that it cannot rewrite its asserts.
+    import traceeval_audit as audit
+
+_FUNCTIONS = audit.FILE_CHANGES | {"os.unlink": slice(1), "os.replace": slice(2)}
+"""The functions that change files, each with the arguments that name those files."""
+_EVENTS = audit.FILE_CHANGES | audit.WINDOWS_FILES
 _OWN_AFFAIRS = ("importlib._bootstrap", "_frozen_importlib", "platform", "ctypes.util")
 """What a library asks while it is imported, and what these ask of the machine, is the same in any folder."""
 
@@ -49,7 +50,7 @@ class Session:
 
     def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         """A program's answer is worthless if it names a file that only the working tree has."""
-        words = re.findall(r"[\w@%+~./\\:-]+", repr(args[:2])) if event in _STARTS else ()
+        words = re.findall(r"[\w@%+~./\\:-]+", repr(args[:2])) if event in audit.PROCESS_STARTS else ()
         folder = args[2] if event == "subprocess.Popen" and args[2] else ""
         for path in (Path(os.path.abspath(os.path.join(os.fsdecode(folder), word))) for word in words):
             is_missing = path.is_relative_to(self._copy) and not os.path.exists(path)
@@ -108,7 +109,7 @@ class InPlace(Session):
         for name in ("io.open", "os.open", "os.stat", "_sqlite3.connect", "_dbm.open", "_gdbm.open"):
             _wrap(name, self._open)
         builtins.open = io.open
-        for name in _PATHS:
+        for name in _FUNCTIONS:
             _wrap(name, self._change)
         # multiprocessing starts its Pythons without an audit event.
         _wrap("_posixsubprocess.fork_exec", lambda *_: self._refuse("start a program"))
@@ -135,7 +136,9 @@ class InPlace(Session):
         if args and isinstance(args[0], str | bytes | os.PathLike) and options.get("dir_fd") is None:
             real = os.path.realpath(os.fsdecode(args[0]))
             mode = args[1] if args[1:] else options.get("mode", options.get("flags", "r"))
-            writes = mode & _WRITING if name == "os.open" else name[0] == "_" or set(str(mode)) & set("wax+")
+            writes = (
+                mode & audit.WRITING if name == "os.open" else name[0] == "_" or set(str(mode)) & set("wax+")
+            )
             is_in_tree = Path(real).is_relative_to(self._tree) and args[0] != ":memory:"
             # Through a folder's descriptor, later names would lead where we cannot see.
             if (writes or (name == "os.open" and os.path.isdir(real))) and is_in_tree:
@@ -149,25 +152,25 @@ class InPlace(Session):
 
     def _change(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
         """The first session has made this change in the copy already."""
-        is_dropped = options.get("dir_fd") is None and self._touches(args[_PATHS[name]])
+        is_dropped = options.get("dir_fd") is None and self._touches(args[_FUNCTIONS[name]])
         return None if is_dropped else usual(*args, **options)
 
     def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         """Refuse whatever has found a way around the wrapped functions."""
-        if event in _STARTS:
+        if event in audit.PROCESS_STARTS:
             self._refuse("start a program")
         elif event == "sqlite3.connect" and args[0] != ":memory:":
             if self._touches([args[0]]) or os.fsdecode(args[0]).startswith("file:"):
                 self._refuse(f"open the database {args[0]}")
-        elif event == "open" and (args[2] & _WRITING or args[1] is None) and self._touches(args[:1]):
+        elif event == "open" and (args[2] & audit.WRITING or args[1] is None) and self._touches(args[:1]):
             # Opening a folder for writing makes a file without a name.
-            if bool(args[2] & _WRITING) != os.path.isdir(args[0]):
+            if bool(args[2] & audit.WRITING) != os.path.isdir(args[0]):
                 self._refuse(f"open {args[0]}")
         elif event in ("os.remove", "os.rmdir") and args[1] != -1 and not os.path.dirname(args[0]):
             # No folder of the working tree has a descriptor.
             return
-        elif event in _PATHS and self._touches(args[_PATHS[event]]):
-            self._refuse(f"change {args[0]}")
+        elif event in _EVENTS and self._touches(args[_EVENTS[event]]):
+            self._refuse(f"change {args[_EVENTS[event]][0]}")
 
     def _touches(self, paths: Any) -> bool:
         """Whether one of these, or what it links to, lies in the working tree or holds it."""
