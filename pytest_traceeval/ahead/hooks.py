@@ -6,6 +6,7 @@ own answers. A case is never sent while another plugin could still act before it
 `pool.py` does the sending.
 """
 
+import gc
 import time
 from collections.abc import Sequence
 from itertools import islice, takewhile
@@ -57,6 +58,8 @@ _QUICK_SECONDS = 0.005
 _QUICK_CASES = 10
 _WINDOW = 64
 _READ_SECONDS = 0.02
+_RARELY = 100
+"""How many collections of younger garbage pass between two full ones, while quick cases run."""
 
 
 class Ahead:
@@ -76,6 +79,8 @@ class Ahead:
         self._position = 0
         self._sent = 0
         """How many of the coming items have been sent ahead."""
+        self._thresholds: tuple[int, int, int] | None = None
+        """The garbage collector's own settings, while ours are in force."""
 
     def pytest_plugin_registered(self) -> None:
         """Look at the plugins again before the next item."""
@@ -84,17 +89,16 @@ class Ahead:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         """Send the cases from `item` on, or at least that one. pytest's own protocol follows."""
-        if not isinstance(item, CaseItem):
-            return
-        if item.runner is not self._runner:
+        if isinstance(item, CaseItem) and item.runner is not self._runner:
             self._enter_suite(item)
-        if not (pool := self._pool):
+        is_quick = isinstance(item, CaseItem) and self._quick >= _QUICK_CASES
+        self._collect_rarely(bool(is_quick and self._pool and self._is_harmless(_BETWEEN_ITEMS)))
+        if not (isinstance(item, CaseItem) and (pool := self._pool)):
             return
         self._next = nextitem
         # Processes that were ended, for example to look for the cause of a fault, have lost their requests.
         self._sent = self._sent if pool.is_ahead else 0
-        is_due = self._sent < _WINDOW and self._quick >= _QUICK_CASES
-        if is_due and self._may_send and self._is_harmless(_BETWEEN_ITEMS):
+        if is_quick and self._sent < _WINDOW and self._may_send and self._is_harmless(_BETWEEN_ITEMS):
             taken = _send_many(pool, item.runner, self._coming(item, nextitem))
             self._sent += taken
             self._quick = self._quick if taken else 0
@@ -116,6 +120,19 @@ class Ahead:
             following = self._next if not self._may_send and not call.excinfo else None
             if isinstance(following, CaseItem) and following.runner is item.runner and _is_plain(item):
                 self._send_own(self._pool, following, _BETWEEN_ITEMS)
+
+    def pytest_unconfigure(self) -> None:
+        """Leave the garbage collector as it was."""
+        self._collect_rarely(False)
+
+    def _collect_rarely(self, wanted: bool) -> None:
+        """A full collection visits every item and report, and finds nothing while no project's code runs."""
+        if wanted and not self._thresholds:
+            young, middle, old = self._thresholds = gc.get_threshold()
+            gc.set_threshold(young, middle, max(old, _RARELY))
+        elif self._thresholds and not wanted:
+            gc.set_threshold(*self._thresholds)
+            self._thresholds = None
 
     def _enter_suite(self, item: CaseItem) -> None:
         """Give the suite a pool that can work ahead, and start its processes."""

@@ -110,6 +110,8 @@ class AheadPool(Pool):
         super().__init__(launch)
         self._sent: deque[tuple[Request, int]] = deque()
         """The requests that `call` has not been asked for yet, each with its `repeat`."""
+        self._ready: deque[Calls] = deque()
+        """The calls of the first few of those requests, which have been read already."""
         self._begun: list[Connection] = []
         """The connections that are at work on the request of `send_next`."""
 
@@ -145,14 +147,18 @@ class AheadPool(Pool):
         helpers, shares = self._helpers(), self.launch.spec.shares(repeat)
         if len(helpers) != len(shares) or not requests:
             return False
-        for one in helpers:
-            if one.has_effects or one.ahead != len(self._sent) or one.child.code is not None:
-                return False
+        unread = len(self._sent) - len(self._ready)
+        if any(one.has_effects or one.ahead != unread or one.child.code is not None for one in helpers):
+            return False
         self._pass_on_variables()
         texts = [compact(request.input).encode() for request in requests]
         for index, (helper, wanted) in enumerate(zip(helpers, shares, strict=True)):
             helper.send_ahead(texts, wanted, index == 0)
         self._sent.extend((request, repeat) for request in requests)
+        # Reading many answers in a row takes half as long as reading each between pytest's own steps.
+        exchange(self._live(), 0)
+        while len(self._ready) < len(self._sent) and (calls := self._unanimous(repeat)):
+            self._ready.append(calls)
         return True
 
     def close(self) -> Answer | None:
@@ -168,6 +174,8 @@ class AheadPool(Pool):
         if expected.input is not request.input or (expected.key, times) != (request.key, repeat):
             self._stop(0)
             return super()._call(request, repeat, at_once)
+        if self._ready:
+            return self._ready.popleft()
         if begun := self._begun:
             self._begun = []
             self._wait_for_begun(begun)
@@ -217,5 +225,6 @@ class AheadPool(Pool):
 
     def _stop(self, seconds: float) -> None:
         self._sent.clear()
+        self._ready.clear()
         self._begun = []
         super()._stop(seconds)
