@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from ..gate.judge.called_case import repeat_of, request_of
+from ..gate.judge.requests import repeat_of, request_of
 from ..gate.judge.runner import Runner
 from ..plugin.collect.items import CaseFile, CaseFolder, CaseItem, SuiteFile
 from ..subjects.long_lived.pool import Pool

@@ -12,8 +12,6 @@ from ..values.diff.explain import Explanation, explain
 from .answers import describe
 from .portability import numbering_hint, order_hint
 
-ONE_CALL = "determinism not checked: repeat is 1"
-ONE_PROCESS = "hash order not checked: all calls were made in one process"
 MUTATION = note("input-mutation", "The subject changes its input. Each call was given its own copy.")
 
 HASH_ORDER, STATE, FILES, COUNTER, CHANCE = "hash order", "state", "files", "counter", "chance"

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..checks.determinism import ONE_CALL
 from ..findings import Finding
+from ..gate.judge.requests import ONE_CALL
 from ..values.canonical import Json, dumps
 from ..values.text.one_line import command_line, count
 from .search.examiner import Examiner, name_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..findings import Rejected
-from ..gate.judge.judge import check_input
+from ..gate.judge.requests import check_input
 from ..gate.judge.runner import Runner
 from ..gate.outputs import versions_of
 from ..gate.state import OpenSuite

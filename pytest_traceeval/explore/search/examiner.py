@@ -12,8 +12,9 @@ from ...findings import LEAK, Finding, Rejected
 from ...gate.cleaning import has_output
 from ...gate.judge.called_case import CalledCase
 from ...gate.judge.evidence import with_runs
-from ...gate.judge.judge import check_called, check_input
+from ...gate.judge.judge import check_called
 from ...gate.judge.live import UNSTABLE, OtherVersion
+from ...gate.judge.requests import check_input
 from ...gate.judge.runner import Runner
 from ...subjects.answer import Answer
 from ...suites.case import Case, Raises

@@ -37,12 +37,6 @@ _ELSEWHERE = (
 )
 
 
-def second_opinion(opened: OpenSuite) -> "SecondOpinion | None":
-    """Return the suite's second opinion, or None if the session is not under the git gate."""
-    base = opened.baselines.git_base
-    return SecondOpinion(opened, base) if base else None
-
-
 class SecondOpinion:
     """Judges a case by today's settings and fields, and again by the base's if those differ."""
 

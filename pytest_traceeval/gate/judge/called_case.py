@@ -42,15 +42,10 @@ from ..own_text import own_text
 from ..state import OpenSuite
 from .evidence import findings_of
 from .further_outputs import FurtherOutputs
+from .requests import repeat_of, request_of
 
 FindCauses = Callable[[Case, Sequence[Sequence[Answer]]], list[str] | None]
 """Given a case and the answers of each process, says by further calls what they depend on."""
-
-
-def request_of(case: Case) -> Request:
-    """Return what the subject is sent for a case."""
-    members = case.on_disk.members if case.on_disk else None
-    return Request(case.input, case.key, case.file, case.whole_file, case.on_disk is not None, members)
 
 
 def _distinct(processes: Sequence[Sequence[Answer]]) -> Iterable[Answer]:
@@ -83,11 +78,6 @@ def _unless_it_broke(calls: Calls, case: Case, stores_errors: bool) -> Calls:
     if not sign or not (stores_errors or is_own_traceback(str(said), case.file.name)):
         return calls
     return calls._replace(processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
-
-
-def repeat_of(case: Case, repeat: int) -> int:
-    """Return how often a case is called: `repeat` times, unless it asks for fewer."""
-    return min(repeat, case.repeat or repeat)
 
 
 class CalledCase:

@@ -21,8 +21,8 @@ from ...subjects.surroundings import Surroundings
 from ...suites.case import Case
 from ...suites.suite import Suite
 from ..cleaning import clean_answer
-from .called_case import request_of
 from .causes import CLOCK_TICK, USUAL, USUAL_CALLS, Answers, Unrepeatable, counter_or_chance, find_causes
+from .requests import request_of
 
 # A suite in which every case is unstable must not take an hour to say so.
 _CASES = 20

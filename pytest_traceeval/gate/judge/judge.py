@@ -5,29 +5,25 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ...checks.determinism import ONE_CALL, ONE_PROCESS
+from ...checks.attempts import check_attempts
 from ...findings import Finding, Rejected
-from ...runs.folder_run import FolderRun
-from ...runs.stored import WHOLE, Stored
-from ...subjects.answer import Calls
+from ...runs.stored import Stored
 from ...subjects.process import disk
-from ...subjects.surroundings import cannot_vary
 from ...suites.case import Case
 from ...suites.suite import Evidence
-from ...values.canonical import Json, plainly_same, same
-from ..cleaning import cleans
+from ...values.canonical import Json, same
 from ..results import Result
 from ..state import OpenSuite
 from .against import check_baselines, check_skipped
-from .called_case import CalledCase, repeat_of, request_of
+from .called_case import CalledCase
 from .evidence import findings_of, observe, picture_text, with_runs
 from .further_outputs import FurtherOutputs
 from .known_faults import with_known_faults
 from .next_step import with_next_step
 from .outcome import result_of
+from .requests import request_of, unchecked_by_calls
 
 _NO_MODES = "executable bits went unchecked, and stay as stored: this system has none"
-_NOT_VARIED = ", so `vary` went unchecked too"
 
 
 @dataclass
@@ -39,25 +35,6 @@ class Checked:
     """None where there is no output that the kind can read."""
     places: dict[str, Json] = field(default_factory=dict)
     """What each metric counted."""
-
-
-def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
-    """Check a case before any call. After a failing finding, the subject is not called."""
-    suite = opened.suite
-    if opened.spec and opened.spec.io == "text" and not (isinstance(case.input, str) or suite.pattern):
-        message = f'{suite.project.show(case.file)}:{case.line}: with io = "text" the input must be a string'
-        return [Finding("invalid-case", message, remedy='Make it one, or set input = "$text" in [fields].')]
-    if opened.spec and opened.spec.io == "cli":
-        from ...subjects.commands import cli_input
-
-        try:
-            cli_input.read_input(request_of(case), opened.spec, suite.limits)
-        except ValueError as error:
-            message = f'{suite.project.show(case.file)}:{case.line}: with io = "cli", {error}'
-            remedy = f'Write it as {cli_input.FORM}, or set input = "$file" or "$dir" in [fields].'
-            return [Finding("invalid-case", message, remedy=remedy)]
-    check = suite.kind.check_input
-    return findings_of("check_input", check, suite, case) if check else []
 
 
 def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Evidence]]) -> Checked:
@@ -132,34 +109,12 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
     )
 
 
-def only_compares(opened: OpenSuite) -> bool:
-    """Whether the suite and the session ask only that JSON outputs equal the approved ones in our store."""
-    suite, rules, baselines, run = opened.suite, opened.rules, opened.baselines, opened.store.approved
-    checks_more = cleans(suite) or suite.kind.observe or suite.kind.metrics or suite.kind.checks
-    binds_more = rules.preserve or rules.membership or baselines.against is not baselines.approved
-    writes = opened.options.update or opened.options.freeze is not None
-    is_json = opened.can_call and suite.io == "json" and type(run) is FolderRun and run.texts == "none"
-    return is_json and not (checks_more or binds_more or writes)
-
-
-def judge_unchanged(opened: OpenSuite, case: Case, calls: Calls) -> Result | None:
-    """A short cut where a suite `only_compares`: pass a plain case whose calls all gave its approved output.
-
-    It gives what `judge_called` would, or None. A new check must keep its cases out of here.
-    """
-    answer, answers = calls.first, [one for some in calls.processes for one in some]
-    asks_more = case.expectation or case.xfail or case.settle or case.variants or case.on_disk
-    # Equal replies are one object, and `==` would take 1 for 1.0.
-    is_unanimous = answer.status == "output" and len(set(map(id, answers))) == 1
-    if asks_more or not is_unanimous or calls.printed or calls.mutated:
-        return None
-    held = opened.baselines.approved.preload(case)
-    if not held or (held.key, held.input_hash, held.format) != (case.key, case.input_hash, WHOLE):
-        return None
-    if held.failure or held.as_text or not plainly_same(held.output, answer.output):
-        return None
-    unchecked = _unchecked_by_calls(opened, case, repeat_of(case, opened.repeat))
-    return Result(opened.suite.name, case.key, "passed", (), len(answers), unchecked)
+def against_attempts(called: CalledCase, attempts: Sequence[Result]) -> list[Finding]:
+    """Report a case that a plugin has run again, and that now gives another output."""
+    if not attempts or any(finding.name == "nondeterminism" for finding in called.findings):
+        return []
+    now = called.stored(raw=False)
+    return [finding for one in attempts for finding in check_attempts(one.findings, one.stored, now)][:1]
 
 
 def judge_uncalled(opened: OpenSuite, case: Case, findings: Sequence[Finding]) -> Result:
@@ -203,22 +158,7 @@ def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
 
 def _unchecked(opened: OpenSuite, case: Case, repeat: int) -> str:
     blind = opened.suite.io == "cli" and not disk.HAS_MODES
-    return "; ".join(filter(None, [_unchecked_by_calls(opened, case, repeat), _NO_MODES * blind]))
-
-
-def _unchecked_by_calls(opened: OpenSuite, case: Case, repeat: int) -> str:
-    spec, options = opened.spec, opened.options
-    if spec is None:
-        return ""
-    if spec.outputs:
-        further = ", nor were settle and variants" if case.settle or case.variants else ""
-        return f"determinism not checked{further}: the outputs are recorded"
-    alone = (repeat == 2 or spec.processes == 1) and not spec.command
-    if repeat == 1:
-        return ONE_CALL + _NOT_VARIED * bool(spec.varied)
-    if alone or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
-        return ONE_PROCESS + _NOT_VARIED * bool(spec.varied)
-    return cannot_vary(spec.varied)
+    return "; ".join(filter(None, [unchecked_by_calls(opened, case, repeat), _NO_MODES * blind]))
 
 
 def _controls(evidence: Evidence) -> dict[str, Json]:

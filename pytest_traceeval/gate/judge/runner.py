@@ -2,40 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from ...checks.answers import check_answer
-from ...checks.attempts import check_attempts
-from ...checks.order import check_order
 from ...findings import Finding, Rejected
-from ...runs.stored import Stored
-from ...subjects.answer import Answer, Subject
+from ...subjects.answer import Answer, Calls, Subject
 from ...subjects.opening import open_subject
 from ...subjects.spec import Launch
 from ...suites.case import Case
-from ...values.text.one_line import printable
-from ..branch.second_opinion import JudgeFormer, missed_expectation, second_opinion
-from ..cleaning import clean_answer
 from ..outputs import launch_of
 from ..results import Result
 from ..state import OpenSuite
-from .called_case import CalledCase, FindCauses, repeat_of, request_of
-from .experiments import Experiments
-from .judge import check_input, judge_called, judge_skipped, judge_uncalled, judge_unchanged, only_compares
-from .live import OtherVersion
-from .polluters import find_polluters
+from .requests import check_input, repeat_of, request_of
+from .unchanged import judge_unchanged, only_compares
 
-_UNKNOWN_KEY = Finding(
-    "invalid-case",
-    "A key given to --traceeval-order-of is no case that this suite runs.",
-    remedy="Correct the key.",
-)
+# A session in which nothing has changed needs none of the judge, so that is imported where it is used.
+if TYPE_CHECKING:
+    from ..branch.second_opinion import JudgeFormer, SecondOpinion
+    from .called_case import FindCauses
+    from .experiments import Experiments
+    from .live import OtherVersion
 
 
 class Runner:
     """Runs a suite's cases and returns a Result for each. No process starts before the first case."""
 
     def __init__(
-        self, opened: OpenSuite, find_causes: FindCauses | None = None, former: JudgeFormer | None = None
+        self, opened: OpenSuite, find_causes: "FindCauses | None" = None, former: "JudgeFormer | None" = None
     ) -> None:
         """`find_causes` and `former` are for a test's check, whose subject cannot be started again."""
         self._judge_former = former or self._run_former
@@ -55,14 +47,23 @@ class Runner:
                 timed=not options.debugging,
                 session=options.session,
             )
-        self._second_opinion = second_opinion(opened)
+        self._second_opinion: SecondOpinion | None = None
+        if base := opened.baselines.git_base:
+            from ..branch import second_opinion
+
+            self._second_opinion = second_opinion.SecondOpinion(opened, base)
         self._only_compares = only_compares(opened)
         self._former: Runner | None = None
-        self.other = OtherVersion(opened, against) if against else None
+        self.other: OtherVersion | None = None
         """What calls a live baseline."""
+        if against:
+            from . import live
+
+            self.other = live.OtherVersion(opened, against)
+        self._experiments: Experiments | None = None
         self._find_causes = find_causes
         if self._launch and opened.can_call and not options.debugging:
-            self._find_causes = Experiments(suite, self._launch, self.close).causes
+            self._find_causes = self._causes
         self.faults: list[Finding] = []
         """What the subject did wrong that is no one case's finding. It is complete after `close`."""
         self.exception: BaseException | None = None
@@ -92,6 +93,8 @@ class Runner:
         opened = self.opened
         if (old := self._as_committed(case)) is None:
             return result
+        from ..branch.second_opinion import missed_expectation
+
         then, name = self.run_once(opened, old, subject), opened.baselines.committed.name
         leak = missed_expectation(opened.suite, name, old, then, opened.rules.bound(case, name))
         if leak is None:
@@ -115,28 +118,44 @@ class Runner:
         """Call the subject and judge the case by `opened` alone. With `short`, try `judge_unchanged`."""
         if case.problem:
             return Result(opened.suite.name, case.key, "failed", (case.problem,))
-        if case.skip:
-            return judge_skipped(opened, case, case.skip)
-        findings = check_input(opened, case)
-        if findings and any(finding.fails for finding in findings):
-            return judge_uncalled(opened, case, findings)
+        findings = [] if case.skip else check_input(opened, case)
         try:
             calls = None
-            if short and subject and not (attempts or findings):
+            if short and subject and not (attempts or findings or case.skip):
                 calls = subject.call(request_of(case), repeat_of(case, opened.repeat))
                 if result := judge_unchanged(opened, case, calls):
                     return result
-            called = CalledCase(opened, case, subject, opened.repeat, self._find_causes, calls)
-            self.exception = called.calls.exception
-            if attempts and not any(finding.name == "nondeterminism" for finding in called.findings):
-                findings += _against_attempts(attempts, called.stored(raw=False))
-            if not self.other:
-                return judge_called(called, findings)
-            result = judge_called(called, findings + self.other.hidden(called))
-            gaps = filter(None, (result.unchecked, self.other.outputs.unwatched))
-            return replace(result, unchecked="; ".join(gaps))
+            return self._judge(opened, case, subject, attempts, findings, calls)
         except Rejected as rejected:
+            from .judge import judge_uncalled
+
             return judge_uncalled(opened, case, [*findings, replace(rejected.finding, fails=True)])
+
+    def _judge(
+        self,
+        opened: OpenSuite,
+        case: Case,
+        subject: Subject | None,
+        attempts: Sequence[Result],
+        findings: list[Finding],
+        calls: Calls | None,
+    ) -> Result:
+        """Run every check. `findings` are those of the input, and `calls` any that have been made already."""
+        from . import judge
+        from .called_case import CalledCase
+
+        if case.skip:
+            return judge.judge_skipped(opened, case, case.skip)
+        if any(finding.fails for finding in findings):
+            return judge.judge_uncalled(opened, case, findings)
+        called = CalledCase(opened, case, subject, opened.repeat, self._find_causes, calls)
+        self.exception = called.calls.exception
+        findings += judge.against_attempts(called, attempts)
+        if not self.other:
+            return judge.judge_called(called, findings)
+        result = judge.judge_called(called, findings + self.other.hidden(called))
+        gaps = filter(None, (result.unchecked, self.other.outputs.unwatched))
+        return replace(result, unchecked="; ".join(gaps))
 
     def calls_once(self, case: Case) -> bool:
         """Whether `run` sends the subject at most one request for this case, with the suite's `repeat`."""
@@ -144,25 +163,14 @@ class Runner:
         return not (case.settle or case.variants or case.repeat or has_changed or self._as_committed(case))
 
     def run_order_check(self, key: str) -> Result:
-        """Run the suite forwards and then backwards, each time in a new process, and compare the answers."""
-        name = self.opened.suite.name
-        if not self.opened.can_call:
-            return Result(name, key, "skipped", reason="there is no subject to call")
-        cases = [case for case in self.opened.cases if not case.problem and not case.skip]
-        if asked := self.opened.options.order_of:
-            cases = [case for case in cases if printable(case.key) in asked]
-            if len(cases) < len(set(asked)):
-                return Result(name, key, "failed", (_UNKNOWN_KEY,))
-        by_key = {case.key: case for case in cases}
+        """Check that no case's answer depends on the cases before it."""
+        from .order_check import run_order_check
+
+        if not (self._launch and self.opened.can_call):
+            return Result(self.opened.suite.name, key, "skipped", reason="there is no subject to call")
         # With `processes`, there may be room for only one copy of the subject.
         self.close()
-        try:
-            passes = self._one_pass(cases), self._one_pass(cases[::-1])
-            found = find_polluters(*passes, lambda keys: self._one_pass([by_key[one] for one in keys]))
-            findings = tuple(check_order(*passes, found, f"{self.opened.suite.shown}::{key}"))
-        except Rejected as rejected:
-            return Result(name, key, "failed", (rejected.finding,))
-        return Result(name, key, "failed" if findings else "passed", findings, 2 * len(cases))
+        return run_order_check(self.opened, self._launch, key)
 
     def close(self) -> None:
         """End the subject's processes. A later case starts them again."""
@@ -171,6 +179,8 @@ class Runner:
             self._former.close()
         faults = [one.close() for one in (self.subject, self.other) if one]
         if (fault := next(filter(None, faults), None)) and not self.faults:
+            from ...checks.answers import check_answer
+
             finding = check_answer(fault, suite.shown, suite.project.rootdir)
             self.faults.append(
                 replace(finding, remedy="An answer may have gone to the wrong case. Fix the server.")
@@ -182,15 +192,9 @@ class Runner:
         former = self._former = self._former or Runner(self._second_opinion.former)
         return former.run_once(former.opened, case, former.subject)
 
-    def _one_pass(self, cases: Sequence[Case]) -> dict[str, Answer]:
+    def _causes(self, case: Case, processes: Sequence[Sequence[Answer]]) -> list[str] | None:
+        from .experiments import Experiments
+
         assert self._launch
-        suite = self.opened.suite
-        subject = open_subject(self._launch, session=self.opened.options.session)
-        try:
-            return {case.key: clean_answer(suite, subject.call(request_of(case), 1).first) for case in cases}
-        finally:
-            subject.close()
-
-
-def _against_attempts(attempts: Sequence[Result], now: Stored) -> list[Finding]:
-    return [finding for one in attempts for finding in check_attempts(one.findings, one.stored, now)][:1]
+        self._experiments = self._experiments or Experiments(self.opened.suite, self._launch, self.close)
+        return self._experiments.causes(case, processes)

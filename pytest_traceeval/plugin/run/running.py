@@ -5,7 +5,6 @@ from collections.abc import Generator
 import pytest
 
 from ...findings import Finding
-from ...gate.judge.judge import judge_skipped
 from ...gate.judge.outcome import under_mark
 from ...gate.judge.runner import Runner
 from ...gate.results import Result
@@ -119,6 +118,8 @@ def _cut_short(item: CaseItem, report: pytest.TestReport, call: pytest.CallInfo[
         and call.excinfo
         and call.excinfo.errisinstance((pytest.skip.Exception, pytest.xfail.Exception))
     ):
+        from ...gate.judge.judge import judge_skipped
+
         if item.case:
             return judge_skipped(item.runner.opened, item.case, cause)
         return Result(item.runner.opened.suite.name, item.key, "skipped", reason=cause)

@@ -9,7 +9,7 @@ from hypothesis import given
 
 from pytest_traceeval import Finding
 from pytest_traceeval.gate.judge import runner
-from pytest_traceeval.gate.judge.judge import judge_unchanged, only_compares
+from pytest_traceeval.gate.judge.unchanged import judge_unchanged, only_compares
 from pytest_traceeval.gate.options import Options
 from pytest_traceeval.gate.state import OpenSuite
 from pytest_traceeval.subjects.answer import Answer, Calls

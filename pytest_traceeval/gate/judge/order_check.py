@@ -1,15 +1,50 @@
-"""Finding the earlier case that changes a later one's answer, by bisection."""
+"""The order check: whether an earlier case changes a later one's answer, and which one, by bisection."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 
 from ...checks.determinism import agree
-from ...checks.order import Pollution
+from ...checks.order import Pollution, check_order
+from ...findings import Finding, Rejected
 from ...subjects.answer import Answer
+from ...subjects.opening import open_subject
+from ...subjects.spec import Launch
+from ...values.text.one_line import printable
+from ..cleaning import clean_answer
+from ..results import Result
+from ..state import OpenSuite
+from .requests import request_of
 
 Pass = Callable[[Sequence[str]], Mapping[str, Answer]]
 """Calls the cases with these keys in order, in a new process."""
 
 _PASSES = 20
+_UNKNOWN_KEY = Finding(
+    "invalid-case",
+    "A key given to --traceeval-order-of is no case that this suite runs.",
+    remedy="Correct the key.",
+)
+
+
+def run_order_check(opened: OpenSuite, launch: Launch, key: str) -> Result:
+    """Run the suite forwards and then backwards, each time in a new process, and compare the answers."""
+    suite = opened.suite
+    cases = {case.key: case for case in opened.cases if not case.problem and not case.skip}
+    if asked := opened.options.order_of:
+        cases = {name: case for name, case in cases.items() if printable(name) in asked}
+        if len(cases) < len(set(asked)):
+            return Result(suite.name, key, "failed", (_UNKNOWN_KEY,))
+
+    def one_pass(keys: Sequence[str]) -> dict[str, Answer]:
+        with closing(open_subject(launch, session=opened.options.session)) as subject:
+            return {one: clean_answer(suite, subject.call(request_of(cases[one]), 1).first) for one in keys}
+
+    try:
+        passes = one_pass(list(cases)), one_pass(list(reversed(cases)))
+        findings = tuple(check_order(*passes, find_polluters(*passes, one_pass), f"{suite.shown}::{key}"))
+    except Rejected as rejected:
+        return Result(suite.name, key, "failed", (rejected.finding,))
+    return Result(suite.name, key, "failed" if findings else "passed", findings, 2 * len(cases))
 
 
 def find_polluters(
