@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 LEAK = "scope-leakage"
 UNUSED = "unused-snapshot"
+APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
+NEVER = "--snapshot-update will not accept this."
 TO_EXPLAIN = "To accept this one output for a known cause, add:"
 """In a leak's remedy, the line before the block to paste."""
 WEAKENED = "checks-weakened"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..findings import Finding, note
+from ..findings import APPROVE, Finding, note
 from ..runs.stored import Stored
 from ..suites.settings.tables import Noise
 from ..values.diff.differences import diff
@@ -10,8 +10,6 @@ from ..values.diff.edits import Edit
 from ..values.diff.explain import explain
 from ..values.text.one_line import brief
 from .noise import sift
-
-APPROVE = 'pytest --snapshot-update --traceeval-reason "why"'
 
 
 def check_approved(approved: Stored | None, now: Stored, noise: Noise) -> Iterator[Finding]:

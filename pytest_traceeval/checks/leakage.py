@@ -2,12 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple
 
-from ..findings import LEAK, TO_EXPLAIN, Finding
+from ..findings import TO_EXPLAIN, Finding
 from ..runs.stored import Stored
 from ..suites.settings.tables import Noise
 from ..values.canonical import Json, canonical, digest
@@ -16,46 +15,8 @@ from ..values.diff.differences import Difference, diff
 from ..values.diff.explain import explain
 from ..values.diff.replacing import Replacement, in_turn, leads_to, partly_replaced
 from ..values.paths import Location, locate, step, step_by_id
+from .bound import AllowedEdits, Bound
 from .noise import sift
-
-NEVER = "--snapshot-update will not accept this."
-
-
-class AllowedEdits(NamedTuple):
-    """The replacements that one scope allows in the strings at its paths."""
-
-    paths: tuple[str, ...]
-    replacements: tuple[Replacement, ...]
-
-
-@dataclass(frozen=True)
-class Bound:
-    """Why a case may not differ from a run, and how far it may."""
-
-    run: str
-    why: str
-    """To follow "This case is"."""
-    widen: str
-    """The edit that would allow it, to follow "or"."""
-    paths: tuple[str, ...] = ()
-    """What may change, in a case that is in scope."""
-    new_fields: tuple[str, ...] = ()
-    explained: Mapping[str, str] | None = None
-    """Causes by the hash of the output. None where no cause will do."""
-    edits: tuple[AllowedEdits, ...] = ()
-    """How text may change elsewhere than at `paths`, in the order that the scopes were used."""
-
-    @property
-    def in_scope(self) -> bool:
-        """Whether some part of the output may change."""
-        return bool(self.paths or self.edits)
-
-    def leak(
-        self, what: str, undo: str = "Fix the change", details: Sequence[str] = (), paths: Sequence[str] = ()
-    ) -> Finding:
-        """Return the `scope-leakage` finding. `what` follows "but", and `undo` starts the remedy."""
-        remedy = f"{undo}, or {self.widen}. {NEVER}"
-        return Finding(LEAK, f"This case is {self.why}, but {what}", tuple(details), remedy, tuple(paths))
 
 
 def check_leakage(bound: Bound, held: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:

@@ -8,7 +8,8 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 
-from ..checks.leakage import Bound, forbidden
+from ..checks.bound import Bound
+from ..checks.leakage import forbidden
 from ..checks.noise import margins
 from ..errors import TraceevalError
 from ..gate.cleaning import clean

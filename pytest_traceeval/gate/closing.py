@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ..errors import TraceevalError
 from ..findings import UNUSED, Finding, Rejected
 from ..runs.store import Unfinished
 from ..suites.settings.tables import APPROVED
 from ..values.canonical import Json
-from .approve.freeze import freeze
-from .approve.update import Plan, commit, decide
-from .branch.dropped_checks import judge_dropped
 from .branch.ignored_files import ignored_by_git
-from .branch.new_skips import judge_new_skips
 from .finish.audit import Audit, audit
 from .judge.advice import advises
 from .options import TodaysSession
 from .results import SuiteOutcome, SuiteResults, Write
 from .state import OpenSuite
+
+if TYPE_CHECKING:
+    from .approve.update import Plan
 
 
 def close_suite(
@@ -32,6 +32,9 @@ def close_suite(
     is_audited = whole or options.update or options.freeze
     found = audit(opened) if is_audited else Audit()
     if base := opened.baselines.git_base:
+        from .branch.dropped_checks import judge_dropped
+        from .branch.new_skips import judge_new_skips
+
         _add_weakened(found, judge_new_skips(opened, base, done, todays) if todays else ())
         _add_weakened(found, judge_dropped(opened, base) if is_audited else ())
     found.findings += done.faults
@@ -42,6 +45,8 @@ def close_suite(
     if options.update:
         _update(opened, done, found, outcome)
     if options.freeze is not None:
+        from .approve.freeze import freeze
+
         try:
             message = f"froze {opened.store.shown}/{options.freeze}: {freeze(opened, done, options.freeze)}"
             outcome.writes.append(Write("freeze", False, message))
@@ -65,6 +70,8 @@ def _add_weakened(found: Audit, reports: Iterable[tuple[Finding, Json]]) -> None
 
 
 def _update(opened: OpenSuite, done: SuiteResults, found: Audit, outcome: SuiteOutcome) -> None:
+    from .approve.update import commit, decide
+
     try:
         plan = decide(opened, done, found)
         where = _where(opened, plan)
@@ -80,7 +87,7 @@ def _update(opened: OpenSuite, done: SuiteResults, found: Audit, outcome: SuiteO
         outcome.findings = [f.as_note() if f.name == UNUSED and advises(f) else f for f in outcome.findings]
 
 
-def _where(opened: OpenSuite, plan: Plan) -> str:
+def _where(opened: OpenSuite, plan: "Plan") -> str:
     """Name where a plan writes: the project's own files, the store, or both."""
     run, ours = opened.store.approved, f"{opened.store.shown}/{APPROVED}"
     keys = [one.key for one in plan.accepted] + [one.key for one in plan.removed]

@@ -151,6 +151,4 @@ def _tupled(data: dict[str, Any], *names: str) -> dict[str, Any]:
     return data | {name: tuple(data[name]) for name in names if name in data}
 
 
-_details = attrgetter(
-    *(name for name in Result.__slots__ if name not in ("suite", "key", "outcome", "calls"))
-)
+_details = attrgetter(*set(Result.__slots__) - {"suite", "key", "outcome", "calls"})

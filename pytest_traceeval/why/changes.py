@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..checks.leakage import Bound, check_leakage, forbidden
+from ..checks.bound import Bound
+from ..checks.leakage import check_leakage, forbidden
 from ..findings import Rejected
 from ..gate.judge.called_case import CalledCase
 from ..gate.judge.live import changes

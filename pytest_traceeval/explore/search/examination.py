@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...checks.leakage import Bound
+from ...checks.bound import Bound
 from ...findings import Finding
 from ...gate.judge.called_case import CalledCase
 from ..inputs.candidate import Candidate

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from ...checks.answers import NAMES, check_answer, describe
-from ...checks.leakage import Bound, check_leakage, forbidden
+from ...checks.bound import Bound
+from ...checks.leakage import check_leakage, forbidden
 from ...errors import TraceevalError
 from ...findings import LEAK, Finding, Rejected
 from ...gate.cleaning import has_output

@@ -9,7 +9,6 @@ from ..finish.audit import Audit
 from ..judge.advice import advises, refused, reworded
 from ..results import Result, SuiteOutcome, SuiteResults
 from ..state import OpenSuite
-from .update import decide
 
 _REVIEW = "`traceeval review`, or "
 
@@ -38,6 +37,8 @@ def advised_at_the_end(
 
 def _obstacle(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> str:
     """Return why an update would be refused, if it would. CI is no reason: users approve elsewhere."""
+    from .update import decide
+
     trying = copy(opened)
     trying.options = replace(opened.options, update="all", allow_ci=True, reason="given")
     try:

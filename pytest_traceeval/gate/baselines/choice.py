@@ -1,6 +1,7 @@
 """Opening a suite's baselines by the names that `against` and `preserve` give them."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from ...errors import TraceevalError
 from ...findings import Rejected
@@ -11,7 +12,6 @@ from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.settings.tables import APPROVED, is_live
 from ...versions.outputs import NEW_CASE
-from ..branch.git_base import GitBase
 from ..options import Options
 from ..outputs import versions_of
 from .baseline import Baseline
@@ -19,6 +19,9 @@ from .committed import LastCommitted
 from .live import LiveBaseline
 from .scope import scope_in_force
 from .stored import StoredRun
+
+if TYPE_CHECKING:
+    from ..branch.git_base import GitBase
 
 
 class Baselines:
@@ -36,7 +39,7 @@ class Baselines:
         name = self._name_of_against(options)
         self.against = self[name]
         """What everything outside the scope must equal."""
-        self.git_base = self.against if isinstance(self.against, GitBase) else None
+        self.git_base = cast("GitBase", self.against) if is_git(name) else None
         """The merge base, if the session is under the git gate."""
         beside = self._beside_git(options)
         self.frozen = beside if isinstance(beside, StoredRun) else None
@@ -48,6 +51,8 @@ class Baselines:
     def __getitem__(self, name: str) -> Baseline:
         if name not in self._opened:
             if is_git(name):
+                from ..branch.git_base import GitBase
+
                 self._opened[name] = GitBase(self.store.base(name), self.cases, self.store, self._options)
             elif is_live(name):
                 if not self._versions.has(name):

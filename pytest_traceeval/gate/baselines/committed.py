@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...errors import TraceevalError
 from ...runs.git import commands as git
@@ -13,9 +14,10 @@ from ...runs.stored import Stored
 from ...suites.case import Case
 from ...suites.cases import Cases
 from ...suites.check_keys import file_of
-from ..branch.base_cases import settings_at
-from ..branch.base_settings import BaseSettings
 from .baseline import Baseline
+
+if TYPE_CHECKING:
+    from ..branch.base_settings import BaseSettings
 
 
 class LastCommitted(Baseline):
@@ -57,7 +59,9 @@ class LastCommitted(Baseline):
         return self._edited[case.file]
 
     @cached_property
-    def _settings(self) -> BaseSettings | None:
+    def _settings(self) -> "BaseSettings | None":
+        from ..branch.base_cases import settings_at
+
         bases = self._store.bases()
         return settings_at(bases[-1], self._cases, {}) if bases else None
 

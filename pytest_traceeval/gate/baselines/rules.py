@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...checks.leakage import Bound
+from ...checks.bound import Bound
 from ...errors import TraceevalError
 from ...findings import Rejected
 from ...runs.git.base import is_git

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from ...checks.leakage import AllowedEdits, Bound
+from ...checks.bound import AllowedEdits, Bound
 from ...errors import TraceevalError, suggest
 from ...findings import Finding, Rejected
 from ...suites.case import Case
@@ -17,7 +17,6 @@ from ...suites.settings.shapes import Misread
 from ...suites.settings.tables import Scope
 from ...suites.suite import Suite
 from ...values.canonical import Json, dumps
-from ...values.diff.replacing import Replacement
 from ...values.wire import copied
 from ..options import Options
 
@@ -139,6 +138,8 @@ class Membership:
 
     def bound(self, run: str, key: str, allowance: Allowance, old_key: str | None = None) -> Bound | None:
         """Return the limit that an allowance puts on a case. None for a case that may change in any way."""
+        from ...values.diff.replacing import Replacement
+
         paths = tuple(path for scope in allowance if not scope.edits for path in scope.paths or ("$",))
         if "$" in paths:
             return None

@@ -4,8 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 
-from ...checks.leakage import NEVER
-from ...findings import LEAK, Finding, Rejected, note
+from ...findings import LEAK, NEVER, Finding, Rejected, note
 from ...runs import ledger
 from ...runs.git.base import Base
 from ...runs.names import MANIFEST

@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
-from ...checks.leakage import NEVER
 from ...errors import TraceevalError
-from ...findings import LEAK, Finding, Rejected
+from ...findings import LEAK, NEVER, Finding, Rejected
 from ...runs import ledger
 from ...runs.conflicts import CONFLICT
 from ...runs.git.base import Base

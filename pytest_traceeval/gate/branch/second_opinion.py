@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from ...checks.answers import describe
 from ...checks.approved import check_approved
-from ...checks.leakage import NEVER, Bound, forbidden
+from ...checks.bound import Bound
+from ...checks.leakage import forbidden
 from ...checks.noise import margins, sift
 from ...errors import TraceevalError
-from ...findings import LEAK, WEAKENED, Finding, Rejected
+from ...findings import LEAK, NEVER, WEAKENED, Finding, Rejected
 from ...runs.stored import Stored
 from ...subjects.answer import Answer, Calls, Request, Subject
 from ...suites.case import Case, OneOf

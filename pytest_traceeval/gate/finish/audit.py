@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ...checks.approved import APPROVE
-from ...checks.leakage import NEVER
-from ...findings import LEAK, UNUSED, Finding, Rejected
+from ...findings import APPROVE, LEAK, NEVER, UNUSED, Finding, Rejected
 from ...runs.stored import Stored
 from ...suites.globs import matches
 from ...suites.guard import guarded

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ...checks.leakage import NEVER
-from ...findings import LEAK, Finding
+from ...findings import LEAK, NEVER, Finding
 from ...runs.git.commands import left_out
 from ...runs.names import SUITE_FILE
 from ...subjects.process.shell import shell

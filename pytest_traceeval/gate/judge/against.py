@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ...checks.approved import APPROVE, check_approved
+from ...checks.approved import check_approved
 from ...checks.leakage import check_leakage
 from ...checks.portability import cause_in_key, cause_in_output, check_portable
-from ...findings import Finding, Rejected, has_leak, note
+from ...findings import APPROVE, Finding, Rejected, has_leak, note
 from ...runs.conflicts import CONFLICT
 from ...runs.stored import Stored
 from ...suites.case import Case, Raises

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...checks.approved import APPROVE
-from ...findings import Finding
+from ...findings import APPROVE, Finding
 from ...suites.suite import Evidence
 from ..results import Proposal
 from ..state import OpenSuite

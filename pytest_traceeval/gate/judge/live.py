@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...checks.answers import describe
-from ...checks.leakage import Bound, check_leakage
+from ...checks.bound import Bound
+from ...checks.leakage import check_leakage
 from ...errors import TraceevalError
 from ...findings import WEAKENED, Finding, Rejected
 from ...runs.stored import Stored

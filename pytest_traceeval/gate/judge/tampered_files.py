@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...checks.approved import APPROVE
-from ...findings import Finding
+from ...findings import APPROVE, Finding
 from ...runs.conflicts import CONFLICT, our_side
 from ...runs.ledger import Ledger
 from ...runs.stored import Stored

@@ -6,13 +6,12 @@ from collections.abc import Callable, Generator, Sequence
 from fnmatch import fnmatch
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from ...errors import TraceevalError
-from ...gate.fixture_suite import FixtureSuite
 from ...gate.judge.runner import Runner
-from ...gate.judge.varied_sessions import VariedSessions
 from ...gate.start.admission import admit
 from ...gate.start.shards import in_shard
 from ...gate.start.stored_suites import stored_suites
@@ -24,12 +23,16 @@ from ...suites.settings.loading import read_suite, read_tests_suite
 from ...values.canonical import digest
 from .. import flags
 from ..collected import Collected
-from ..fixture.checker import CHECKER, Checker, FixtureHooks, plain_id, takes_checks
-from ..fixture.other_sessions import OtherSessions
-from ..fixture.results import open_collected
+from ..fixture.items import plain_id, takes_checks
 from .asked import Asked, is_deselected_by_flag, refuse_committed_dry_run, reruns_last_failures
 from .inputs import is_data
 from .items import BrokenSuite, CaseFile, CaseFolder, CaseItem, SuiteFile, is_walked
+
+# What only the checks of tests need is imported once a test has one.
+if TYPE_CHECKING:
+    from ...gate.fixture_suite import FixtureSuite
+    from ...gate.judge.varied_sessions import VariedSessions
+    from ..fixture.checker import Checker
 
 
 class Collection:
@@ -106,8 +109,10 @@ class Collection:
         )
         return False if holds_cases else None
 
-    def checker(self, item: pytest.Item) -> Checker:
+    def checker(self, item: pytest.Item) -> "Checker":
         """Return what takes a test's checks, from the fixture and from syrupy's assertions."""
+        from ..fixture.checker import CHECKER, Checker, FixtureHooks
+
         if not self._config.pluginmanager.has_plugin("traceeval-fixture"):
             self.collected.checking = self.collected.checking or []
             self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
@@ -160,6 +165,8 @@ class Collection:
             elif collected.checking is not None and self._checks(item):
                 collected.checking.append(item.nodeid)
         if self.tests_suite:
+            from ..fixture.other_sessions import OtherSessions
+
             tests = list(filter(self._checks, session.items))
             against = self.tests_suite.baselines.live
             for other in filter(None, (against.outputs if against else None, *self._varied)):
@@ -257,15 +264,22 @@ class Collection:
                 self._opened[settings] = error
         return self._opened[settings]
 
-    def _open_tests(self) -> FixtureSuite:
+    def _open_tests(self) -> "FixtureSuite":
         if self.tests_suite is None:
-            self.tests_suite = open_collected(read_tests_suite(self._project), self._options, self.collected)
+            # The checker is loaded now, before a fixture can patch the file system or the imports.
+            from ..fixture import checker, results  # noqa: F401
+
+            self.tests_suite = results.open_collected(
+                read_tests_suite(self._project), self._options, self.collected
+            )
             self._note_recovery(self.tests_suite)
         return self.tests_suite
 
     @cached_property
-    def _varied(self) -> list[VariedSessions | None]:
+    def _varied(self) -> "list[VariedSessions | None]":
         """The sessions of today's `vary`, and those of the git base's if the branch has narrowed that."""
+        from ...gate.judge.varied_sessions import VariedSessions
+
         opened, started = self._open_tests(), self._config.invocation_params
         if self._options.repeat == 1 or self._options.debugging:
             return [None, None]

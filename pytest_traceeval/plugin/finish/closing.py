@@ -4,20 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pytest
 
 from ...errors import TraceevalError
 from ...findings import Finding
 from ...gate.approve import pending
-from ...gate.branch.deleted_suites import deleted_suites
 from ...gate.closing import close_suite
 from ...gate.finish.count import count_unchecked
 from ...gate.finish.orphans import without_a_suite
-from ...gate.fixture_suite import FixtureSuite
 from ...gate.options import TodaysSession
 from ...gate.results import Result, SuiteOutcome, SuiteResults
-from ...gate.start.reopening import reopen
 from ...gate.state import OpenSuite
 from ...report.session import Row, Session
 from ...runs.git.base import is_git
@@ -30,11 +28,13 @@ from .. import flags
 from ..attempts import Reports
 from ..collect.asked import Asked
 from ..collected import Collected
-from ..fixture.checker import plain_id
-from ..fixture.results import results_of_tests
+from ..fixture.items import plain_id
 from .facts import with_facts
 from .suite_reports import report_errors, report_suite
 from .unrun import outside_testpaths, unrun_cases, unrun_checks
+
+if TYPE_CHECKING:
+    from ...gate.fixture_suite import FixtureSuite
 
 _WORKER_DIED = Finding(
     "subject-crash",
@@ -52,7 +52,7 @@ def close_session(
     config: pytest.Config,
     collected: Collected,
     suites: Sequence[OpenSuite] | None,
-    tests_suite: FixtureSuite | None,
+    tests_suite: "FixtureSuite | None",
     reports: Reports,
     finished: bool,
     code: Stamp,
@@ -79,6 +79,9 @@ def close_session(
     ]
     unrun = {opened: unrun_cases for opened, _ in ran}
     if (collected.checking is not None or reports.checks) and not collected.refusal:
+        from ...gate.fixture_suite import FixtureSuite
+        from ..fixture.results import results_of_tests
+
         try:
             tests_suite = tests_suite or FixtureSuite(
                 read_tests_suite(flags.project(config)), flags.options(config)
@@ -169,6 +172,8 @@ def _results_of(name: str, collected: Collected, reports: Reports, results: Sequ
 
 
 def _reopen(config: pytest.Config, collected: Collected, errors: list[str]) -> Iterator[OpenSuite]:
+    from ...gate.start.reopening import reopen
+
     project, options = flags.project(config), flags.options(config)
     for shown in collected.whole:
         try:
@@ -183,10 +188,13 @@ def _deleted(
     """A suite that has been deleted whole is not collected, so only its store or the base can tell of it."""
     project, against = flags.project(config), config.getoption("traceeval_against")
     found = dict(without_a_suite(project, collected.asked, present))
-    try:
-        found |= deleted_suites(project, against, present) if is_git(against) else ()
-    except TraceevalError as error:
-        found[against] = Finding("invalid-snapshot", str(error))
+    if is_git(against):
+        from ...gate.branch.deleted_suites import deleted_suites
+
+        try:
+            found.update(deleted_suites(project, against, present))
+        except TraceevalError as error:
+            found[against] = Finding("invalid-snapshot", str(error))
     return {name: SuiteOutcome(name, [finding]) for name, finding in found.items()}
 
 

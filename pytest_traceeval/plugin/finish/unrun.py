@@ -9,7 +9,6 @@ from ...findings import Finding
 from ...gate.finish.count import case_of, check_unrun, count_unchecked
 from ...gate.options import Options
 from ...gate.results import Result, SuiteOutcome
-from ...gate.start.reopening import reopen
 from ...gate.start.stored_suites import stored_suites
 from ...gate.state import OpenSuite
 from ...suites.check_keys import function_of, test_of
@@ -99,6 +98,8 @@ def outside_testpaths(
         shown, folder = project.show(settings), project.show(settings.parent)
         if shown in met or asked.holds(settings) or asked.ignores(settings):
             continue
+        from ...gate.start.reopening import reopen
+
         message = f"The suite in {folder} has stored outputs, but lies outside pytest's `testpaths`."
         remedy = f"Add {folder} to `testpaths`, or name it."
         finding = Finding("suite-not-run", message, remedy=remedy, fails=_means_everything(asked, options))

@@ -15,7 +15,6 @@ from ...runs.git.base import PREFIX, is_git
 from ...runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
 from ...subjects.python.importing import ImportPath
 from ...values.cleaning.scrub import Rule, rule
-from ...values.diff.replacing import Replacement
 from ...values.limits import DEEPEST, Limits, make_room
 from ...values.parsing.formats import FORMATS
 from ...values.reading import Unreadable, decode, parse_toml, read_text
@@ -129,6 +128,8 @@ def parse_scope(value: Any) -> Scope:
 
 
 def _edit(value: Any) -> str:
+    from ...values.diff.replacing import Replacement
+
     return str(Replacement.parse(text(value)))
 
 

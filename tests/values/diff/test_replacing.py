@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_traceeval.checks.leakage import AllowedEdits, Bound, forbidden
+from pytest_traceeval.checks.bound import AllowedEdits, Bound
+from pytest_traceeval.checks.leakage import forbidden
 from pytest_traceeval.values.diff.differences import diff
 from pytest_traceeval.values.diff.edits import edits_of
 from pytest_traceeval.values.diff.replacing import Replacement, covering, in_turn, leads_to, partly_replaced
