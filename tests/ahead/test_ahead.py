@@ -1,5 +1,6 @@
 """A quick subject is sent its cases ahead. Nobody may be able to tell."""
 
+import gc
 import re
 import time
 
@@ -122,6 +123,33 @@ def test_the_report_is_the_same_in_step_and_ahead(project, sent, begun, monkeypa
         assert bool(sent) == many and one in (None, bool(begun))
         seen.append((run.report["cases"], re.findall(r"^ +\| .*", run.out, re.MULTILINE)))
     assert seen[0] == seen[1] == seen[2] == seen[3]
+    # With a short window, answers are read in a row while later cases are sent.
+    monkeypatch.setattr("pytest_traceeval.ahead.hooks._WINDOW", 4)
+    assert project.run("-v").report["cases"] == seen[0][0]
+
+
+def test_answers_that_are_read_in_a_row_go_to_their_own_cases(project, sent):
+    cases = [{"id": f"c{n}", "input": n, "expected": n} for n in range(400)]
+    body = """
+        import os
+        if x == 201:
+            print("at 201")
+        return os.environ["PYTHONHASHSEED"] if x == 250 else x + (x in (150, 200, 201, 399))
+    """
+    project.suite(body, {"a.json": cases}, repeat=4)
+    run = project.run()
+    wrong = {f"a/c{n}": ["expected-mismatch"] for n in (150, 200, 201, 399)}
+    assert run.failing == wrong | {"a/c250": ["expected-mismatch", "nondeterminism"]}
+    assert len(sent) > 300 and run.out.count("| at 201") == 1
+
+
+def test_a_test_and_a_later_session_get_the_garbage_collector_as_it_was(project, sent):
+    before = gc.get_threshold()
+    numbered(project, "return x")
+    project.write("test_after.py", f"import gc\ndef test():\n    assert gc.get_threshold() == {before}")
+    assert project.run("cases", "test_after.py").ret == 0
+    assert project.run("cases").ret == 0 and sent
+    assert gc.get_threshold() == before
 
 
 def test_processes_that_a_search_for_a_cause_has_replaced_are_not_replaced_again(project, sent):
