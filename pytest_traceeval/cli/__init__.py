@@ -1,4 +1,4 @@
-"""The `traceeval` command: what is not a test run."""
+"""The `traceeval` command. It has a subcommand for each job other than running the tests."""
 
 import argparse
 import ast

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..findings import LEAK
 from ..gate.approve.review import Change, Review
 from ..report.commands import scope_flags
-from ..report.groups import Group, Member, group
+from ..report.groups import MOVED, NEW, REPLACED, Group, Member, group
 from ..report.terminal import inert, shortened
 from ..runs.stored import Stored
 from ..values.canonical import dumps
@@ -23,35 +23,30 @@ _WIDTH = 240
 _KEYS = 8
 _ONE_BY_ONE = 50
 _SEE_ALL = "-v, or [v]iew in a review, shows all"
-_SAYS = {
-    "new": "with a first output",
-    "replaced": "whose approved output was deleted by hand, and was not this one",
-    "moved": "with the same output under a new key or in a new form",
-    "removed": "gone, whose output would be removed",
-}
+_SAYS = {"new": NEW, "replaced": REPLACED, "moved": MOVED, "removed": "gone, whose output would be removed"}
 
 
 @dataclass(frozen=True)
 class Batch:
-    """A group with its changes. Either all of them can be approved, or none."""
+    """A group of like changes. Either all of them can be approved, or none."""
 
     group: Group
     changes: Sequence[Change]
 
     @property
     def is_refused(self) -> bool:
-        """Whether they cannot be approved."""
+        """Whether the changes cannot be approved."""
         return bool(self.changes[0].refusal)
 
 
 def batches(changes: Collection[Change]) -> list[Batch]:
-    """Groups the changes of one suite, with leaks first and then the rarest."""
+    """Returns the changes of one suite in groups, with leaks first and then the rarest."""
     by_key = {change.key: change for change in changes}
     return [Batch(one, [by_key[key] for key in one.cases]) for one in group(map(_member, changes))]
 
 
 def other_failures(review: Review) -> list[Change]:
-    """Returns the cases that failed in a way which no approval mends, so that they too are counted."""
+    """Returns the failed cases that no approval can fix, so that the review lists them too."""
     listed = {change.key for change in review.changes}
     found = []
     for result in review.pending.results:
@@ -73,7 +68,7 @@ def _member(change: Change) -> Member:
 
 
 def _whole(change: Change) -> Stored | None:
-    """The output of a change that has only one."""
+    """Returns the output that a change adds or removes. None if it has both an old and a new one."""
     return None if change.before and change.after else change.before or change.after
 
 

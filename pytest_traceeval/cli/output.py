@@ -19,7 +19,10 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def write(path: Path, content: str | bytes | None) -> None:
-    """Write a report, or with None only see that it may be. Raises TraceevalError rather than cost a file."""
+    """Write a report, or with None only check its path.
+
+    Raises TraceevalError if it cannot be written, or would overwrite a file that is no report.
+    """
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         check_report_path(path) if data is None else write_report(path, data)

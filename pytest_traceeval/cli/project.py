@@ -30,11 +30,11 @@ def find_project(rootdir: Path | None = None, start: Path | None = None) -> Proj
     snapshots = Path(os.path.normpath(root / ini.get("traceeval_snapshots", "snapshots")))
     cache_dir = ini.get("cache_dir", os.path.join(os.environ.get("TOX_ENV_DIR", ""), ".pytest_cache"))
     cache = root / os.path.expandvars(os.path.expanduser(cache_dir))
-    return Project(root, snapshots, tuple(found / entry for entry in pythonpath_of(ini)), cache)
+    return Project(root, snapshots, tuple(found / path for path in pythonpath_of(ini)), cache)
 
 
 def find_suite(given: str, rootdir: Path | None = None) -> Suite:
-    """The suite with this folder, settings file or name."""
+    """Return the suite with this folder, settings file or name."""
     path = Path(os.path.abspath(given))
     settings = path if path.name == SUITE_FILE else path / SUITE_FILE
     if os.path.isfile(settings):
@@ -63,7 +63,7 @@ def all_suites(rootdir: Path | None = None) -> list[Suite]:
 
 
 def settings_files(project: Project) -> Iterator[Path]:
-    """Give the `traceeval.toml` of each suite in the project."""
+    """Yield the `traceeval.toml` of each suite in the project."""
     for folder, below, files in os.walk(project.rootdir):
         if "pyvenv.cfg" in files or Path(folder) == project.snapshots:
             below.clear()
@@ -81,7 +81,7 @@ def _name(settings: Path) -> str:
 
 
 def configuration(start: Path) -> tuple[Path, dict[str, Any]]:
-    """The rootdir and the ini options, by pytest's documented rules."""
+    """Return the rootdir and the ini options, found by pytest's documented rules."""
     folders = [start, *start.parents]
     for folder in folders:
         if (ini := options_in(folder)) is not None:

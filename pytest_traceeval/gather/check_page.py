@@ -5,7 +5,7 @@ from functools import partial
 from ..calls import report
 from ..calls.check import Check, Find
 from ..findings import Finding
-from ..report.html.page import Card, Outputs, Page, ShownCause, Side
+from ..report.html.page import Card, Outputs, Page, ShownCause, Side, Standing
 from ..report.markdown import escape, fenced
 from ..values.text.one_line import count
 
@@ -24,17 +24,9 @@ def page_of_finds(check: Check) -> Page:
         patch = "".join(hunk.text for hunk in find.hunks)
         causes.append(ShownCause(report.place(find), report.summary(find), patch, [(name, key)], False))
     notes = list(report.notes(check, verbose=False))
-    if not check.finds and not (check.is_finished and check.unchanged):
-        return Page("unproven", report.verdict(check), report.tally(check), [], notes=notes)
-    return Page(
-        "fails" if cards else "passes",
-        report.verdict(check),
-        report.tally(check),
-        cards,
-        (),
-        causes,
-        notes=notes,
-    )
+    is_proven = check.is_finished and check.unchanged
+    standing: Standing = "fails" if cards else "passes" if is_proven else "unproven"
+    return Page(standing, report.verdict(check), report.tally(check), cards, causes=causes, notes=notes)
 
 
 def _outputs(find: Find, since: str) -> Outputs:

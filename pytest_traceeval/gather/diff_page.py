@@ -60,7 +60,7 @@ def _outputs(opened: OpenSuite, name: str) -> dict[str, Stored]:
 
 
 def _moves(olds: Mapping[str, Stored], news: Mapping[str, Stored]) -> dict[str, str]:
-    """The old key of each case that has a new one, where its input leaves no doubt."""
+    """Maps the new key of each moved case to its old key, where only one case has that input."""
     gone, come = defaultdict(list), defaultdict(list)
     for key in olds.keys() - news.keys():
         gone[olds[key].input_hash].append(key)

@@ -35,7 +35,7 @@ def heading(session: Session) -> tuple[Standing, str, str]:
 
 
 def notes(session: Session) -> Iterator[str]:
-    """Say why no case ran, if none did, and what else than a case failed the session."""
+    """Yield why no case ran, if none did, and any failures other than those of cases."""
     if not _any_ran(session):
         yield f"No case ran, because {_why_none_ran(session)}."
     if session.collection_errors:
@@ -49,7 +49,7 @@ def notes(session: Session) -> Iterator[str]:
 
 
 def next_steps(session: Session, cards: Sequence[Card], scope: Sequence[str]) -> Iterator[str]:
-    """List what leads to a passing session, in the order in which to do it. `scope` is from the flags."""
+    """Yield the steps to a passing session, in order. `scope` is that of the command line."""
     failed = [result for result in session.results if result.outcome == "failed"]
     leaks = sum(has_leak(result.findings) for result in failed)
     broken = sum(not (result.proposal or has_leak(result.findings)) for result in failed)

@@ -14,12 +14,12 @@ from ..suites.suite import Suite
 from ..values.diff.differences import diff
 from ..values.diff.explain import explain
 from ..values.text.one_line import brief
-from .sides import outputs_of, place_of, stored_source
+from .sides import outputs_of, place_of, shown_output
 
 
 @dataclass(frozen=True)
 class Pair:
-    """One case's `old` output in what is named `before`, and its `new` one in `after`. One may be absent."""
+    """One case's `old` output in the run named `before`, and its `new` one in `after`. One may be None."""
 
     suite: Suite
     key: str
@@ -34,9 +34,9 @@ class Pair:
         if self.old and self.new:
             return tuple(self._changes(self.old, self.new))
         if self.new:
-            return (Finding("added", f"Only {self.after} holds it, with {_held(self.new)}"),)
+            return (Finding("added", f"Only {self.after} holds it, with {_described(self.new)}"),)
         assert self.old
-        return (Finding("removed", f"Only {self.before} holds it, with {_held(self.old)}"),)
+        return (Finding("removed", f"Only {self.before} holds it, with {_described(self.old)}"),)
 
     @property
     def differs(self) -> bool:
@@ -44,7 +44,7 @@ class Pair:
         return any(finding.fails for finding in self.findings)
 
     def card(self, case: Case | None) -> Card:
-        """Return its card. `case` is today's, if there still is one."""
+        """Return the pair's card on the page. `case` is today's case, if it still exists."""
         return Card(
             self.suite.name,
             self.key,
@@ -58,7 +58,7 @@ class Pair:
     def _changes(self, old: Stored, new: Stored) -> Iterator[Finding]:
         before, after = self.before, self.after
         if old.failure != new.failure:
-            yield Finding("changed", f"{before} has {_held(old)}; {after} has {_held(new)}")
+            yield Finding("changed", f"{before} has {_described(old)}; {after} has {_described(new)}")
         elif not old.failure:
             was, now = old.facing(new).output, new.facing(old).output
             differences, notes = sift(diff(was, now), self.suite.noise, before, now)
@@ -77,7 +77,7 @@ class Pair:
         if old and new:
             old, new = old.facing(new), new.facing(old)
         named = ((self.before, old), (self.after, new))
-        shown = [stored_source(name, one, self.suite, case) for name, one in named if one and not one.failure]
+        shown = [shown_output(name, one, self.suite, case) for name, one in named if one and not one.failure]
         return outputs_of(self.suite, case, shown)
 
 
@@ -87,5 +87,5 @@ def groups_of(cards: Sequence[Card]) -> list[Group]:
     return group(member for member in members if member.findings)
 
 
-def _held(stored: Stored) -> str:
+def _described(stored: Stored) -> str:
     return stored.failure or f"the output {brief(stored.output)}"

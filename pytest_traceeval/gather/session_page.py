@@ -16,7 +16,7 @@ from ..gate.results import Result, SuiteOutcome
 from ..gate.state import OpenSuite
 from ..report.commands import approval_argument
 from ..report.groups import Member, group, group_results
-from ..report.html.page import Card, Outputs, Page, SuiteAccount
+from ..report.html.page import Card, Outputs, Page, SuiteOverview
 from ..report.session import Row, Session
 from ..runs.stored import Stored
 from ..subjects.process.shell import shell
@@ -25,7 +25,7 @@ from ..suites.settings.tables import APPROVED
 from ..values.diff.differences import Difference, diff
 from ..values.text.one_line import command_line
 from .overview import heading, next_steps, notes
-from .sides import ShownOutput, further_sides, outputs_of, place_of, stored_source
+from .sides import ShownOutput, further_sides, outputs_of, place_of, shown_output
 
 _NOW = "this run"
 
@@ -52,16 +52,16 @@ def page_of_session(
         *heading(session),
         cards,
         groups,
-        suites=[_account(one, session, suites.get(one.name)) for one in session.suites],
+        suites=[_suite_overview(one, session, suites.get(one.name)) for one in session.suites],
         notes=list(notes(session)),
         next_steps=list(next_steps(session, cards, scope)),
         review_command=command_line(["traceeval", "review", *([f"--from={pending}"] if pending else [])]),
     )
 
 
-def _account(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) -> SuiteAccount:
+def _suite_overview(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) -> SuiteOverview:
     obstacle = session.obstacles.get(suite.name)
-    return SuiteAccount(
+    return SuiteOverview(
         suite.name,
         [*(_scopes(opened) if opened else ()), *suite.scopes],
         [(write.refused, write.message) for write in suite.writes],
@@ -107,7 +107,7 @@ def _card(row: Row, session: Session, opened: OpenSuite | None, here: Path) -> C
 
 
 def _removed(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) -> Iterator[Card]:
-    """Yield a card for each approved output whose case is gone. Review removes it only after a whole run."""
+    """Yield a card for each approved output whose case is gone. It can be approved only if all cases ran."""
     if not (opened and suite.unused):
         return
     ran = {result.key for result in session.by_suite[suite.name]}
@@ -120,13 +120,13 @@ def _removed(suite: SuiteOutcome, session: Session, opened: OpenSuite | None) ->
             [Finding("removed", "The case is gone, and approving that deletes its approved output.")],
             approval=shell.quote(approval_argument(suite.name, stored)) if may_remove else None,
             outputs=partial(
-                outputs_of, opened.suite, None, [stored_source(APPROVED, stored, opened.suite, None)]
+                outputs_of, opened.suite, None, [shown_output(APPROVED, stored, opened.suite, None)]
             ),
         )
 
 
 def _from(here: Path, rootdir: Path, nodeid: str) -> str:
-    """A node id counts from the rootdir, and pytest's command line from the working folder."""
+    """Return a node id, which is relative to the rootdir, as an argument for pytest in the folder `here`."""
     if here == rootdir:
         return nodeid
     file, colons, name = nodeid.partition("::")
@@ -134,7 +134,7 @@ def _from(here: Path, rootdir: Path, nodeid: str) -> str:
 
 
 def _awaits_approval(result: Result, session: Session, opened: OpenSuite | None) -> bool:
-    # A leak stands in the way only until it is fixed, and the same command then approves the same outputs.
+    # A leak blocks approval only until it is fixed. The same command then approves the same outputs.
     if not (opened and result.proposal and LEAK in session.obstacles.get(result.suite, LEAK)):
         return False
     writes = (write for suite in session.suites if suite.name == result.suite for write in suite.writes)
@@ -150,13 +150,13 @@ def _outputs(opened: OpenSuite, case: Case, result: Result) -> Outputs:
         now = runs.get(APPROVED)
     if now is None or now.failure:
         return outputs_of(suite, case, ())
-    sources = [stored_source(run, stored.facing(now), suite, case) for run, stored in runs.items()]
+    shown = [shown_output(run, stored.facing(now), suite, case) for run, stored in runs.items()]
     mismatched = any(finding.name == "expected-mismatch" for finding in result.findings)
     if mismatched and isinstance(case.expectation, OneOf):
         allowed = (clean(suite, value) for value in case.expectation.values)
         nearest = min(allowed, key=lambda value: len(diff(value, now.output)))
-        sources.insert(0, ShownOutput("expected", nearest, case))
-    outputs = outputs_of(suite, case, [*sources, ShownOutput(_NOW, now.output, case)])
+        shown.insert(0, ShownOutput("expected", nearest, case))
+    outputs = outputs_of(suite, case, [*shown, ShownOutput(_NOW, now.output, case)])
     outputs = replace(outputs, further=list(further_sides(suite, case, result.findings)))
     if any(finding.name == LEAK for finding in result.findings):
         return replace(outputs, beyond_edits=dict(_beyond_edits(opened, case, runs, now)))
@@ -173,7 +173,10 @@ def _beyond_edits(
 
 
 def _runs(opened: OpenSuite, case: Case, result: Result) -> Iterator[tuple[str, Stored]]:
-    """The baseline first. A run that cannot be read has its finding already, if anything depends on it."""
+    """Yield each run's output for the case, the baseline first.
+
+    A run that cannot be read is skipped. It has a finding already, if anything depends on it.
+    """
     baselines, names = opened.baselines, [APPROVED, *opened.store.frozen_names]
     if baselines.against.is_live:
         names.remove(APPROVED)

@@ -1,4 +1,4 @@
-"""Has a suite's kind measure and draw each of the outputs that a case shows side by side."""
+"""Asks a suite's kind to measure and draw each of the outputs that a case shows side by side."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class ShownOutput:
     stored: Stored | None = None
 
 
-def stored_source(name: str, stored: Stored, suite: Suite, case: Case | None) -> ShownOutput:
+def shown_output(name: str, stored: Stored, suite: Suite, case: Case | None) -> ShownOutput:
     """Return a run's output with the input that it was made from, which may not be today's."""
     if case is None or case.input_hash != stored.input_hash:
         like = case or Case(stored.key, None, suite.path)
@@ -45,33 +45,31 @@ def place_of(suite: Suite, case: Case | None) -> str:
     return f"{suite.project.show(case.file)}:{case.line}" if case else ""
 
 
-def outputs_of(suite: Suite, case: Case | None, sources: Sequence[ShownOutput]) -> Outputs:
+def outputs_of(suite: Suite, case: Case | None, outputs: Sequence[ShownOutput]) -> Outputs:
     """Measure and draw the outputs. The last is the one under review, and the first its baseline."""
-    case = sources[-1].case if sources else case
-    seen = [_observed(suite, source) for source in sources]
+    case = outputs[-1].case if outputs else case
+    seen = [_observed(suite, shown) for shown in outputs]
     if seen and isinstance(last := seen[-1], Evidence):
         runs = [
-            (source.stored, Control(source.name, one.output, one.observed, one.metrics))
-            for source, one in zip(sources[:-1], seen, strict=False)
-            if isinstance(one, Evidence)
-            and source.stored
-            and source.stored.input_hash == last.case.input_hash
+            (shown.stored, Control(shown.name, one.output, one.observed, one.metrics))
+            for shown, one in zip(outputs[:-1], seen, strict=False)
+            if isinstance(one, Evidence) and shown.stored and shown.stored.input_hash == last.case.input_hash
         ]
         frozen = [control for stored, control in runs if stored.raw]
         seen[-1] = replace(last, baseline=runs[0][1] if runs else None, controls=frozen)
-    sides = [_drawn(Side(source.name, source.output), one) for source, one in zip(sources, seen, strict=True)]
+    sides = [_drawn(Side(shown.name, shown.output), one) for shown, one in zip(outputs, seen, strict=True)]
     return Outputs(sides, *_input_of(case), noise=suite.noise)
 
 
 def further_sides(suite: Suite, case: Case, findings: Sequence[Finding]) -> Iterator[Side]:
     """Draw each further output that a finding is about, such as a variant's."""
     for label, given, output in {one.further[0]: one.further for one in findings if one.further}.values():
-        source = ShownOutput(label, output, replace(case, input=given))
-        yield _drawn(Side(label, output), _observed(suite, source))
+        shown = ShownOutput(label, output, replace(case, input=given))
+        yield _drawn(Side(label, output), _observed(suite, shown))
 
 
 def _input_of(case: Case | None) -> tuple[Json, str]:
-    """The input and its title. Where the subject is given a path, the reader is given what lies there."""
+    """Return the input and its title. For an input that is a path, return the content of the files."""
     if case is None or case.problem or not case.stores_input:
         return None, ""
     if case.on_disk is None:
@@ -90,16 +88,16 @@ def _content(file: Path) -> str | Blob:
     return text_or_blob(file.read_bytes(), file.name)
 
 
-def _observed(suite: Suite, source: ShownOutput) -> Evidence | str:
-    """What the kind sees in an output, or why it sees nothing."""
+def _observed(suite: Suite, shown: ShownOutput) -> Evidence | str:
+    """Return the kind's observation of an output, or a sentence on why there is none."""
     if not suite.kind.picture and not suite.kind.metrics:
         return ""
-    if source.case is None:
+    if shown.case is None:
         return "The input that it was made from is no longer here."
     try:
-        return observe(suite, source.case, source.output)[0]
+        return observe(suite, shown.case, shown.output)[0]
     except Rejected as rejected:
-        return _told(rejected)
+        return _reason(rejected)
 
 
 def _drawn(side: Side, seen: Evidence | str) -> Side:
@@ -114,7 +112,7 @@ def _drawn(side: Side, seen: Evidence | str) -> Side:
                 return side
             shapes = list(map(_checked, islice(picture.shapes(), _MOST_SHAPES + 1)))
     except Rejected as rejected:
-        return replace(side, trouble=_told(rejected))
+        return replace(side, trouble=_reason(rejected))
     if len(shapes) > _MOST_SHAPES:
         return replace(side, trouble=f"It has more than {_MOST_SHAPES:,} shapes.")
     return replace(side, shapes=shapes)
@@ -128,5 +126,5 @@ def _checked(shape: Shape) -> Shape:
     return shape
 
 
-def _told(rejected: Rejected) -> str:
+def _reason(rejected: Rejected) -> str:
     return printable(" ".join([rejected.finding.message, *rejected.finding.details[-1:]]))

@@ -73,7 +73,7 @@ def permuted_storage(graph: Graph) -> Changes:
 
 
 def permuted_ids(graph: Graph) -> Changes:
-    """Yields the graph with its edges' ids dealt out in reverse."""
+    """Yields the graph with its edges' ids reassigned in reverse order."""
     copy = _copy(graph)
     edges = [copy.edges[name].raw for name in sorted(copy.edges)]
     for edge, name in zip(edges, [edge["id"] for edge in reversed(edges)], strict=True):
@@ -93,7 +93,7 @@ def folded(graph: Graph) -> Changes:
 
 
 def repositioned(graph: Graph) -> Changes:
-    """Yields the graph with its unpinned nodes turned by half a circle in their parents, and in a heap."""
+    """Yields the graph with its unpinned nodes mirrored in their parents, and with all in the corner."""
     movable = [node for node in graph.visible_nodes if not node.pinned]
     if movable:
         yield "the authored positions turned round", _turned(graph, movable).root.raw
@@ -157,7 +157,7 @@ def _written(point: Point, origin: Point) -> dict[str, float]:
 
 
 def with_other_hidden(graph: Graph) -> Changes:
-    """Yields the graph with what its folded nodes hide moved about, and taken out."""
+    """Yields the graph with the hidden nodes moved, and with them removed."""
     if not (hidden := [node for node in graph.nodes.values() if node.hidden]):
         return
     copy = _turned(graph, hidden)

@@ -34,7 +34,7 @@ class EnteredBlock(NamedTuple):
 
 @dataclass
 class Contest:
-    """All that is asked of the order of two blocks of one rank."""
+    """All the demands on the order of two blocks of one rank."""
 
     demands: dict[int, set[tuple[str, str]]] = field(default_factory=lambda: defaultdict(set))
     """Pairs of edges. Those under 1 want the first block first, and those under -1 want it second.
@@ -77,11 +77,11 @@ def entered_blocks(seen: Observed) -> Iterator[EnteredBlock]:
                 )
 
 
-def contests_of(seen: Observed, entries: Sequence[EnteredBlock]) -> Mapping[Pair, Contest]:
+def contests_of(seen: Observed, entered: Sequence[EnteredBlock]) -> Mapping[Pair, Contest]:
     """Returns a contest for each sorted pair of blocks of one rank that edges enter."""
     ranks = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: (entry.block, entry.edge)):
-        ranks[_parent(seen, entry.block).id, entry.block.rank].append(entry)
+    for one in sorted(entered, key=lambda one: (one.block, one.edge)):
+        ranks[_parent(seen, one.block).id, one.block.rank].append(one)
     contests: dict[Pair, Contest] = {}
     follows: set[tuple[Pair, Pair]] = set()
     for one, other in (two for rank in ranks.values() for two in combinations(rank, 2)):
@@ -91,7 +91,7 @@ def contests_of(seen: Observed, entries: Sequence[EnteredBlock]) -> Mapping[Pair
         if pair not in contests:
             contests[pair] = Contest(drawn=drawn_order(seen, pair))
         if one.source.id != other.source.id:
-            upstream = _like_for_like(seen, one.source, other.source, pair)
+            upstream = _comparable_blocks(seen, one.source, other.source, pair)
             contests[pair].demands[drawn_order(seen, upstream) if upstream else 0].add((one.edge, other.edge))
             if upstream:
                 follows |= {(upstream, pair), (upstream[::-1], pair[::-1])}
@@ -107,8 +107,8 @@ def _parent(seen: Observed, block: Block) -> Node:
     return seen.given.nodes[seen.given.nodes[block.members[0]].ancestors[-1]]
 
 
-def _like_for_like(seen: Observed, one: Node, other: Node, targets: Pair) -> Pair | None:
-    """The two blocks of one rank that hold these sources. Otherwise their order is a matter of policy."""
+def _comparable_blocks(seen: Observed, one: Node, other: Node, targets: Pair) -> Pair | None:
+    """Returns the two blocks of one rank that hold these sources, or None if they cannot be compared."""
     if (depth := parting(one, other)) is None:
         return None
     a, b = seen.blocks[one.lineage[depth]], seen.blocks[other.lineage[depth]]

@@ -37,7 +37,7 @@ def _have_stayed(old: Json, new: Json, key: str) -> bool:
 
 
 def _is_of_something_left_out(seen: Observed, violation: Violation) -> bool:
-    """Whether it involves nodes or edges under `noLayout`, and all of those are as the author drew them."""
+    """Whether the violation involves nodes or edges under `noLayout`, none of which has moved."""
     given, drawn = seen.given, seen.drawn
     if violation.finding in ("layout-fold", "layout-detached"):
         return False
@@ -105,7 +105,7 @@ def _needs_no_route(given: Graph, violation: Violation) -> bool:
 
 
 def _router_of(given: Graph, edge: Edge) -> str:
-    """The node whose algorithm is given an edge. One from a node to its own child belongs to that node."""
+    """Returns the node whose algorithm routes an edge. An edge to a node's own child is that node's."""
     holders = [end.node for end in edge.ends if given.runs_within(edge, end.node)]
     return holders[0] if holders else given.around(edge).id
 

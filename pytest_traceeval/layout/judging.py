@@ -52,7 +52,10 @@ def faults_of(
     known: Container[object],
     asked: Sequence[Violation] | None = None,
 ) -> Iterator[Fault]:
-    """Yields what is wrong with an output, less the `known` violations. Blocks keep the order in `before`."""
+    """Yields what is wrong with an output, except the `known` violations and those that the input asks for.
+
+    The members of each block must keep the order that they have in the output `before`.
+    """
     yield from check_conservation(seen)
     yield from check_exactness(seen)
     yield from check_folding(seen)

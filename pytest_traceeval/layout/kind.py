@@ -11,7 +11,7 @@ from .engines import engine_subject
 from .graph.graphviz import read_dot
 from .graph.topology import crosses_a_boundary
 from .judging import allowing, judge
-from .observing import Observed, observe, parse_view, read_fixture, read_input
+from .observing import Observed, has_input_view, observe, parse_view, read_case, read_input
 from .reduction import smaller_graphs
 from .table import misfits, parse_allow, parse_table
 from .variants import VARIANTS, judge_further
@@ -26,13 +26,12 @@ def is_input(value: Json) -> bool:
 
 def check_input(suite: Suite, case: Case) -> Iterable[Finding]:
     """Yields a finding if the table names what the input does not have."""
-    if details := tuple(misfits(*read_fixture(suite, case))):
+    if details := tuple(misfits(*read_case(suite, case))):
         remedy = f"Correct {suite.project.show(case.file)}."
         yield Finding("invalid-case", "The `layout` table does not fit the graph:", details, remedy)
 
 
 def metrics(observed: Observed) -> Mapping[str, Metric]:
-    """Returns an output's metrics by name."""
     return observed.metrics
 
 
@@ -67,9 +66,9 @@ def strategy(suite: Suite) -> object:
     """Returns the strategy that `explore` draws graphs from."""
     from .strategy import graphs
 
-    return None if "input" in suite.settings.get("view", {}) else graphs()
+    return None if has_input_view(suite) else graphs()
 
 
 def reductions(suite: Suite, value: Json) -> Iterable[Json] | None:
     """Returns smaller graphs, for reducing a failing case."""
-    return None if "input" in suite.settings.get("view", {}) else smaller_graphs(value)
+    return None if has_input_view(suite) else smaller_graphs(value)

@@ -1,4 +1,4 @@
-"""From a case and an output to what the checks look at, through the suite's `view` where it has one."""
+"""Reads a case and an output into graphs for the checks, through the suite's `view` if it has one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -70,6 +70,11 @@ def parse_view(value: Json) -> dict[str, str]:
     return shapes.table(value, {"input": shapes.reference, "output": shapes.reference})
 
 
+def has_input_view(suite: Suite) -> bool:
+    """Returns whether the suite's inputs have a format of their own, and are not ELK JSON."""
+    return "input" in suite.settings.get("view", {})
+
+
 def observed(table: Table, given: Graph, output: Json, new_fields: tuple[str, ...] = ()) -> Observed:
     """Reads an output in ELK JSON by the rules of a table. Raises `Malformed`."""
     anchors = frozenset(p.id for p in given.ports.values() if table.traceable and given.is_anchor(p))
@@ -81,7 +86,7 @@ def observed(table: Table, given: Graph, output: Json, new_fields: tuple[str, ..
 
 def observe(suite: Suite, case: Case, output: Json) -> Observed:
     """Reads an output for the checks. Raises `Rejected`."""
-    table, given = read_fixture(suite, case)
+    table, given = read_case(suite, case)
     try:
         return observed(
             table, given, _viewed(suite, "output", output), suite.scope.new_fields if suite.scope else ()
@@ -89,19 +94,19 @@ def observe(suite: Suite, case: Case, output: Json) -> Observed:
     except Malformed as error:
         remedy = "Make the subject return ELK JSON, or name a converter in the suite's `view`."
         message = _sentence(f"The output cannot be judged as an ELK graph: {error}")
-        # The input could be read, so an exact copy of it with well-formed geometry could be too.
+        # The input was readable, so an unreadable output cannot be an exact copy of it.
         inexact = gathered([Fault("layout-conservation", str(error))] if table.exact else [])
         raise Rejected(Finding("invalid-output", message, remedy=remedy), *inexact) from None
 
 
 @lru_cache(maxsize=2)
-def read_fixture(suite: Suite, case: Case) -> tuple[Table, Graph]:
+def read_case(suite: Suite, case: Case) -> tuple[Table, Graph]:
     """Returns a case's combined table and its input graph. Raises `Rejected`."""
     graph = read_input(suite, case.input)
     remedy = f"Correct {suite.project.show(case.file)}."
     own = {}
-    # A bare graph has nowhere else for its table, and what it asks for must not go unheeded.
-    if "input" not in suite.settings.get("view", {}):
+    # A bare graph holds its own `layout` table. Refuse other fields of a case, which would be ignored.
+    if not has_input_view(suite):
         if stray := [name for name in _CASE_FIELDS if name in case.input]:
             message = f"`{stray[0]}` is a field of a case, but stands inside the graph."
             raise Rejected(
@@ -116,7 +121,7 @@ def read_fixture(suite: Suite, case: Case) -> tuple[Table, Graph]:
 
 
 def _table_in(keys: Mapping[str, Json]) -> dict[str, Json]:
-    """`allow` may also stand beside the table, as `xfail` does."""
+    """Returns the `layout` table among these keys, merged with an `allow` that stands beside it."""
     table = dict(keys.get("layout", {}))
     if "allow" in keys:
         table["allow"] = table.get("allow", ()) + keys["allow"]

@@ -8,18 +8,18 @@ from ..values.canonical import Json
 from ..values.spans import spans
 from .graph.elk import read_graph
 from .graph.malformed import Malformed
-from .graph.model import Edge, Graph, Node
+from .graph.model import END_KEYS, Edge, Graph, Node
+from .graph.options import OPTION_TABLES
 
-_ENDS = ("sources", "targets", "source", "target", "sourcePort", "targetPort")
 _LISTS = ("children", "ports", "edges")
-# Without its box a shape would be another problem, and not a smaller one.
-_KEPT = {"id", "x", "y", "width", "height", *_ENDS}
-_TABLES = ("layoutOptions", "properties", "traceeval")
+# Removing a position or a size would make a different problem, and not a smaller one.
+_KEPT = {"id", "x", "y", "width", "height", *END_KEYS}
+_TABLES = (*OPTION_TABLES, "traceeval")
 _FEW = 8
 
 
 def smaller_graphs(value: Json) -> Iterator[Json]:
-    """The boldest first. There are none of what is no graph."""
+    """Yields smaller graphs, the largest cuts first. Yields none for a value that is not a graph."""
     try:
         graph = read_graph(value)
     except Malformed:
@@ -47,7 +47,7 @@ def smaller_graphs(value: Json) -> Iterator[Json]:
 
 
 def _mergeable(graph: Graph, nodes: list[Node]) -> Iterator[tuple[Node, Node]]:
-    """Sibling leaves: those that an edge joins, or any two of a few. Merging them shortens a path."""
+    """Yields pairs of siblings to merge, which shortens a path. Among many, only those an edge joins."""
     joined = dict.fromkeys((one.sources[0].node, one.targets[0].node) for one in graph.edges.values())
     pairs = (
         permutations(nodes, 2)
@@ -67,10 +67,10 @@ def _rebuilt(
     opened: str | None = None,
     moved: Mapping[str, str] | None = None,
 ) -> Json:
-    """The graph less `nodes` with all that they hold, and less `edges`.
+    """Returns the graph without `edges`, and without `nodes` and all that they hold.
 
-    The children of `opened` take its place. Each node or port in `moved` goes, and its edges end on the node
-    that is given for it.
+    The children of `opened` replace it. Each node or port in `moved` is removed, and its edges end on the
+    node that `moved` maps it to.
     """
     moved = moved or {}
     gone = {node.id for node in graph.nodes.values() if any(name in nodes for name in node.lineage)}
@@ -78,7 +78,7 @@ def _rebuilt(
     copies: dict[str, Json] = {}
     for node in graph.nodes.values():
         if node.id in gone or node.id in moved:
-            # What it listed, and is still needed, goes to its parent.
+            # Its remaining children and edges go to its parent.
             copies[node.id] = copies[node.ancestors[-1]]
             continue
         copies[node.id] = {key: [] if key in _LISTS else part for key, part in node.raw.items()}
@@ -99,7 +99,7 @@ def _rebuilt(
 def _reattached(graph: Graph, edge: Edge, moved: Mapping[str, str]) -> Json:
     if not any(end.id in moved for end in edge.ends):
         return edge.raw
-    raw = {key: part for key, part in edge.raw.items() if key not in (*_ENDS, "sections")}
+    raw = {key: part for key, part in edge.raw.items() if key not in (*END_KEYS, "sections")}
     for role, ends in (("sources", edge.sources), ("targets", edge.targets)):
         names = dict.fromkeys(moved.get(end.id, end.id) for end in ends)
         raw[role] = [(graph.ports.get(name) or graph.nodes[name]).raw.get("id", name) for name in names]
@@ -107,16 +107,16 @@ def _reattached(graph: Graph, edge: Edge, moved: Mapping[str, str]) -> Json:
 
 
 def _plainer(graph: Graph) -> Iterator[Json]:
-    """Without labels, options and the like: first wherever one stands, and then in one element."""
+    """Yields the graph without one optional key, such as `labels`: first everywhere, then in one element."""
     spare = [
         dict.fromkeys(_spare(element, is_root=not index)) for index, element in enumerate(_elements(graph))
     ]
-    ways = list({way: None for own in spare for way in own})
-    for way in ways:
-        yield _stripped(graph, way, [index for index, own in enumerate(spare) if way in own])
-    for way in ways:
-        holders = [index for index, own in enumerate(spare) if way in own]
-        yield from (_stripped(graph, way, [index]) for index in holders if len(holders) > 1)
+    removable = list({keys: None for own in spare for keys in own})
+    for keys in removable:
+        yield _stripped(graph, keys, [index for index, own in enumerate(spare) if keys in own])
+    for keys in removable:
+        holders = [index for index, own in enumerate(spare) if keys in own]
+        yield from (_stripped(graph, keys, [index]) for index in holders if len(holders) > 1)
 
 
 def _elements(graph: Graph) -> list[Json]:
@@ -133,10 +133,10 @@ def _spare(element: Json, *, is_root: bool) -> Iterator[tuple[str, ...]]:
                 yield from ((key, name) for name in part)
 
 
-def _stripped(graph: Graph, way: tuple[str, ...], holders: list[int]) -> Json:
+def _stripped(graph: Graph, keys: tuple[str, ...], holders: list[int]) -> Json:
     copy = read_graph(deepcopy(graph.root.raw))
     elements = _elements(copy)
     for index in holders:
-        holder = elements[index][way[0]] if len(way) > 1 else elements[index]
-        holder.pop(way[-1], None)
+        holder = elements[index][keys[0]] if len(keys) > 1 else elements[index]
+        holder.pop(keys[-1], None)
     return copy.root.raw

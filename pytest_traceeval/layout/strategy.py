@@ -55,7 +55,7 @@ def graphs(
         parent = _pick(draw, parents) if nested else root
         nodes.append(_Node({"id": f"n{number}"}, (*parent.ancestors, parent)))
         parent.children.append(nodes[-1])
-    # Children come after their parents, so backwards each parent meets them at their final size.
+    # Go backwards, so that each parent's children already have their final size.
     for node in [*reversed(nodes), root]:
         _size(draw, node, folds)
         if ported and node is not root:
@@ -74,7 +74,7 @@ def _sometimes(draw: st.DrawFn) -> bool:
 
 
 def _size(draw: st.DrawFn, node: _Node, folds: bool) -> None:
-    """A parent holds its children in one row."""
+    """Sets a node's size. A parent gets its children placed in one row, and may be folded."""
     json = node.json
     if not node.children:
         json["width"], json["height"] = draw(st.sampled_from(_SIZES))
@@ -124,11 +124,11 @@ def _add_ports(draw: st.DrawFn, node: Json, anchored: bool) -> None:
 class _Edges:
     cycles: bool
     twins: bool
-    """Whether parallel edges are sought."""
+    """Whether to add parallel edges on purpose."""
     undirected: bool
     labels: bool
     parallel: bool
-    """Whether they may come about at all."""
+    """Whether parallel edges are allowed at all."""
     local: bool
     """Whether edges join siblings only."""
 

@@ -1,4 +1,4 @@
-"""The `layout` table of a suite or a fixture: what must hold of a drawing."""
+"""The `layout` table of a suite or a case: what must hold of a drawing."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -38,12 +38,12 @@ class Table:
 
 
 def parse_table(value: Json) -> dict[str, Any]:
-    """The keys that are given, checked. Raises ValueError."""
+    """Returns the keys that the table gives, checked. Raises ValueError."""
     return shapes.table(value, _PARSERS)
 
 
 def combined(*layers: Mapping[str, Any]) -> Table:
-    """A later layer's keys replace an earlier one's, but `max` and `sccs` are merged."""
+    """Returns one table from several. A later one's keys win, but `max` and `sccs` are merged."""
     keys: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
@@ -52,7 +52,7 @@ def combined(*layers: Mapping[str, Any]) -> Table:
 
 
 def misfits(table: Table, graph: Graph) -> Iterator[str]:
-    """What the table names that this input does not show."""
+    """Describes each node that the table names but cannot use, such as a missing or a hidden one."""
     groups = {
         "above": [group for chain in table.above for group in chain],
         "before": [group for chain in table.before for group in chain],

@@ -15,7 +15,7 @@ from .checks.limits import worsened
 from .graph.geometry import Point
 from .graph.model import Graph
 from .judging import allowing, faults_of
-from .observing import Observed, read_fixture
+from .observing import Observed, has_input_view, read_case
 from .table import Table
 
 
@@ -73,9 +73,9 @@ def _keeps_drawing(case: Evidence, variant: Evidence, label: str) -> Iterable[Fi
 
 
 def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
-    """Yields the findings of an output other than the case's own, which `own` is the evidence of.
+    """Yields the findings of an extra output, such as a variant's. `own` is that of the case's own input.
 
-    It is held to the whole table, less what its input was changed to be free of.
+    The whole table applies, except for the rules that the variant's change makes meaningless.
     """
     seen: Observed = evidence.observed
     table, baseline = seen.table, own.baseline
@@ -95,7 +95,7 @@ def judge_further(evidence: Evidence, own: Evidence) -> Iterator[Finding]:
         limits = {name: limit for name, limit in table.max.items() if name not in ("nodes", "area")}
         table = replace(table, max=limits, no_worse=())
     elif evidence.source.startswith("permute-"):
-        # Another order is only a note here, and it may well trace better or worse.
+        # These variants may change the order, which is only a note, and the metrics with it.
         table = replace(table, above=(), no_worse=())
     seen = replace(seen, table=table)
     reordered = evidence.source == "fold" or evidence.source.startswith("permute-")
@@ -120,10 +120,10 @@ def _for_a_folded_view(table: Table, graph: Graph) -> Table:
 
 def _of(change: Callable[[Graph], Changes]) -> Callable[[Suite, Case], Changes]:
     def inputs(suite: Suite, case: Case) -> Changes:
-        if "input" in suite.settings.get("view", {}):
+        if has_input_view(suite):
             message = "Layout variants change ELK JSON, but this suite's input has a format of its own."
             raise Rejected(Finding("invalid-case", message, remedy="Write the other inputs out in the case."))
-        return change(read_fixture(suite, case)[1])
+        return change(read_case(suite, case)[1])
 
     return inputs
 

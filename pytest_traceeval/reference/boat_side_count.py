@@ -15,7 +15,7 @@ _ASKED = {"left_side_boat_count": "left", "right_side_boat_count": "right"}
 
 
 def count(scene: dict[str, Any]) -> dict[str, Any]:
-    """The count and one box a boat. Raises ValueError for a scene that the contract does not allow."""
+    """Return the count and each boat's box. Raises ValueError for a scene that the contract forbids."""
     if scene["query_id"] not in _ASKED:
         raise ValueError(f"unknown query id {scene['query_id']!r}")
     boats = [entity for entity in scene["entities"] if entity["object_type"] == "boat"]

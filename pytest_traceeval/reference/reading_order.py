@@ -6,7 +6,7 @@ _LARGEST_SAFE_INTEGER = 2**53 - 1
 
 
 def read(handout: dict[str, Any]) -> dict[str, Any]:
-    """{"order": ids}, or {"error": why} for a handout whose order would be a guess."""
+    """Return {"order": ids}, or {"error": why} for a handout whose order would be a guess."""
     columns, boxes = handout["columns"], handout["boxes"]
     if not all(_is_height(box.get("y")) for box in boxes):
         return {"error": "box-position"}
@@ -19,7 +19,7 @@ def read(handout: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_height(y: object) -> bool:
-    """JSON has one type of number, so 1.0 is an integer. `true` is not."""
+    """Whether `y` is a safe integer. JSON has one type of number, so 1.0 is one. `true` is not."""
     return (
         isinstance(y, int | float)
         and not isinstance(y, bool)

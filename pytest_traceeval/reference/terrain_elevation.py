@@ -21,7 +21,7 @@ _SIGNS = {"highest_terrain_tile": 1, "lowest_terrain_tile": -1}
 
 
 def select(scene: dict[str, Any]) -> dict[str, Any]:
-    """The letter and its tile's box. Raises ValueError for a scene that the contract does not allow."""
+    """Return the letter and its tile's box. Raises ValueError for a scene that the contract forbids."""
     if scene["query_id"] not in _SIGNS:
         raise ValueError(f"unknown query id {scene['query_id']!r}")
     levels = {(c, r): int(digit) for r, line in enumerate(scene["levels"]) for c, digit in enumerate(line)}

@@ -1,1 +1,1 @@
-"""Results as people and other programs read them."""
+"""Writes results for the terminal, and as JSON, Markdown, HTML and CI annotations."""

@@ -8,10 +8,10 @@ from ..findings import LEAK, Finding
 from ..values.text.one_line import count, printable
 from . import markdown
 from .groups import Member, group_results
-from .session import Session, full_message
-from .terminal import gravest_first
+from .session import Session, finding_text
+from .terminal import most_severe_first
 
-# GitHub keeps ten errors a step, and cuts each at 4,096 characters, both without a word.
+# GitHub keeps ten errors a step, and cuts each at 4,096 characters, both silently.
 _MOST_ERRORS = 10
 _MOST_CHARACTERS = 4000
 # It drops a step's whole summary at 1 MiB, and one step may run pytest several times.
@@ -32,7 +32,7 @@ def annotations(session: Session) -> Iterator[str]:
     for failure in failures[:_MOST_ERRORS]:
         names = ", ".join(dict.fromkeys(finding.name for finding in failure.findings))
         where = f"{failure.suite}/{failure.key}" if failure.key else failure.suite
-        message = "\n\n".join(map(full_message, failure.findings))
+        message = "\n\n".join(map(finding_text, failure.findings))
         yield _command("error", {**_place(session, failure), "title": f"{names} in {where}"[:200]}, message)
     if hidden := len(failures[_MOST_ERRORS:]):
         message = f"GitHub shows {_MOST_ERRORS} errors. See the job's summary for the rest."
@@ -40,7 +40,7 @@ def annotations(session: Session) -> Iterator[str]:
 
 
 def job_summary(session: Session) -> str:
-    """Returns the Markdown report, shortened until GitHub takes it."""
+    """Returns the Markdown report, shortened to fit GitHub's limit."""
     for most in (100, 30, 10, 3, 0):
         data = markdown.render(session, most).encode()
         if len(data) <= _SUMMARY_BYTES:
@@ -60,12 +60,12 @@ def _failures(session: Session) -> Iterator[Member]:
         refusals = [Finding(f"refused {w.action}", w.message) for w in suite.writes if w.refused]
         found.append((suite.name, "", (*suite.findings, *refusals)))
     for name, key, findings in found:
-        if failing := gravest_first([finding for finding in findings if finding.fails]):
+        if failing := most_severe_first([finding for finding in findings if finding.fails]):
             yield Member(name, key, failing)
 
 
 def _place(session: Session, failure: Member) -> dict[str, str]:
-    """The case's line, or else the suite's settings. GitHub knows only the files in the workspace."""
+    """Returns the case's file and line, or else those of the suite's settings, within the workspace."""
     workspace = Path(os.environ.get("GITHUB_WORKSPACE") or session.rootdir).resolve()
     sources = (session.sources.get((failure.suite, key)) for key in (failure.key, None))
     for file, line in filter(None, sources):

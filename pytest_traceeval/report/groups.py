@@ -1,4 +1,4 @@
-"""Cases gathered by their edits, so that many like changes are read once and the odd one comes first.
+"""Groups cases by their edits, so that many like changes are read once and the unusual one comes first.
 
 The terminal, `traceeval review`, Markdown and the page all take their groups from here.
 """
@@ -22,27 +22,30 @@ _PATH = r"""(?:(?<!\S)[^\s/]*+|(?<=['"])[^\s/'"]*+)/\S*"""
 # What differs between like messages: quoted text, paths and numbers.
 _PARTICULAR = re.compile(rf"""(?<!\w)'[^']*'|"[^"]*"|{_PATH}|\d+(?:[.,]\d+)*""")
 _MESSAGE = 160
+REPLACED = "whose approved output was deleted by hand, and was not this one"
+MOVED = "with the same output under a new key or in a new form"
+NEW = "with a first output"
 _WORDS = {
     LEAK: "leaked",
     "unapproved-change": "",
     "changed": "",
     "input-changed": "got a new input",
-    "missing-snapshot": "with a first output",
+    "missing-snapshot": NEW,
 }
 
 
 @dataclass(frozen=True)
 class Member:
-    """One case, as much of it as grouping needs."""
+    """The facts about one case that grouping needs."""
 
     suite: str
     key: str
     findings: Sequence[Finding] = ()
-    """Those that say why it is listed."""
+    """The findings that it is listed for."""
     says: str = ""
     """Words to follow "3 cases", where the findings do not tell all. Members of a group have the same."""
     whole: Stored | None = None
-    """Its output, if that comes or goes whole, with no other to be compared with."""
+    """Its output, if that is added or removed, so that there is nothing to compare it with."""
 
 
 @dataclass(frozen=True)
@@ -57,27 +60,26 @@ class Group:
     scope: tuple[str, ...] = ()
     """The values of --traceeval-scope that cover the group, if a few do."""
     more_edits: tuple[str, ...] = ()
-    """In words, each edit that the title only counts."""
+    """A description of each edit that the title has no room to name."""
     one_by_one: bool = False
-    """Whether each has an output of its own to be read, so that no example stands for the rest."""
+    """Whether the cases add or remove differing outputs, so that one example is not enough."""
     rarest: Edit | None = None
     """The edit that the title starts with."""
 
 
 def group_results(results: Iterable[Result]) -> list[Group]:
     """Groups every case that failed, or whose output awaits approval or was approved in this session."""
-    members = (member_of(result) for result in results if result.outcome == "failed" or result.proposal)
-    return group(members)
+    return group(_member(result) for result in results if result.outcome == "failed" or result.proposal)
 
 
-def member_of(result: Result) -> Member:
+def _member(result: Result) -> Member:
     """Returns a result as a member of a group. In an update, what was approved is among its notes."""
     findings = [f for f in result.findings if f.fails or (result.proposal and f.traits.approvable)]
     says = ""
     if result.proposal and result.proposal.before is None and not result.proposal.first:
-        findings, says = [], "whose approved output was deleted by hand, and was not this one"
+        findings, says = [], REPLACED
     elif not findings:
-        says = "with the same output under a new key or in a new form"
+        says = MOVED
     is_whole = any(finding.name == "missing-snapshot" for finding in result.findings)
     return Member(result.suite, result.key, findings, says, result.stored if is_whole else None)
 
@@ -109,7 +111,7 @@ def group(members: Iterable[Member]) -> list[Group]:
 
 
 def _edits(finding: Finding) -> list[Edit]:
-    """A finding that holds no differences stands for itself, with its message as the value that may vary."""
+    """Returns a finding's edits. One without differences gets a single edit, made from its message."""
     if finding.edits:
         return [Edit(*edit) for edit in finding.edits]
     if finding.name in ("missing-snapshot", "input-changed"):

@@ -3,7 +3,7 @@
 from ..findings import Finding
 from ..gate.results import SuiteOutcome
 from ..values.canonical import Json, dumps
-from .session import Row, Session, full_message
+from .session import Row, Session, finding_text
 
 FORMAT = 1
 
@@ -22,7 +22,7 @@ def render(session: Session) -> str:
 
 
 def dump(report: dict[str, Json]) -> str:
-    """A line for each suite and each case: quick to write, and to search with grep."""
+    """Returns the report as text with a line for each suite and case: quick to write, and to grep."""
     parts = []
     for key, value in report.items():
         has_lines = isinstance(value, list) and value
@@ -32,7 +32,7 @@ def dump(report: dict[str, Json]) -> str:
 
 
 def _suite(suite: SuiteOutcome, *, counted: bool) -> Json:
-    """A shard does not count its unchecked cases, since most are those of the other shards."""
+    """Returns a suite's data. A shard does not count unchecked cases, since most belong to other shards."""
     extras: Json = {
         write.action: {"refused": write.refused, "message": write.message} for write in suite.writes
     }
@@ -65,6 +65,6 @@ def _finding(finding: Finding) -> Json:
     return {
         "name": finding.name,
         "fails": finding.fails,
-        "message": full_message(finding),
+        "message": finding_text(finding),
         "paths": finding.paths,
     }

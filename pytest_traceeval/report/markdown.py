@@ -10,15 +10,15 @@ from ..gate.results import Result, SuiteOutcome
 from ..values.text.one_line import count, printable
 from .commands import scope_flags
 from .groups import Group, group_results
-from .session import Session, full_message
-from .terminal import gravity, metric_rows, standing
+from .session import Session, finding_text
+from .terminal import metric_rows, severity, standing
 
 _MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|:(?=[:/\w])|(?<=www)\.")
 _STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=\+(?: |$)|-(?:[ -]|$)))")
 
 
 def render(session: Session, most: int | None = None) -> str:
-    """Returns the report. With `most`, a suite shows no more groups, findings or tables of metrics."""
+    """Returns the report. `most` limits each suite's groups, findings and tables of metrics."""
     outcomes = Counter(result.outcome for result in session.results)
     tally = ", ".join(f"{times:,} {outcome}" for outcome, times in sorted(outcomes.items())) or "No case ran"
     blocks = [f"# traceeval: {'failed' if session.fails else 'passed'}"]
@@ -49,17 +49,17 @@ def render(session: Session, most: int | None = None) -> str:
 
 
 def escape(text: str) -> str:
-    """Users' text as text: no markup, link, mention or emoji comes of it."""
+    """Escapes users' text, so that it makes no markup, link, mention or emoji."""
     marked = _MARKUP.sub(lambda match: "\\" + match[0], printable(text))
     marked = _STARTS_A_BLOCK.sub(lambda match: match[0] + "\\", marked)
     marked = marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    # GitHub looks for addresses, mentions and issues once escapes are undone; only a comment parts them.
+    # GitHub looks for addresses, mentions and issues once escapes are undone; only a comment stops that.
     marked = re.sub(r"@(?=[\w\\.-])|#(?=\d)", lambda match: match[0] + "<!---->", marked)
     return re.sub(r"^ | $", "&#32;", marked)
 
 
 def fenced(text: str) -> str:
-    """Users' text as a block of code, which nothing in it can end."""
+    """Returns users' text as a code block, with a fence that nothing in the text can close."""
     text = "\n".join(map(printable, text.split("\n")))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
@@ -113,15 +113,13 @@ def _findings(
         return
     # Each group's example comes before the rest, so that a shortened report keeps the odd case.
     examples = {one.cases[0]: index for index, one in enumerate(groups)} | {"the suite": -1}
-    found.sort(key=lambda one: (gravity(one[0], one[2]), examples.get(one[1], len(examples))))
+    found.sort(key=lambda one: (severity(one[0], one[2]), examples.get(one[1], len(examples))))
     tally = Counter((finding.name, standing(finding, outcome)) for finding, _, outcome in found)
     yield "### Findings"
     yield _table(["Finding", "Standing", "Times"], ((*key, f"{times:,}") for key, times in tally.items()))
     for finding, where, outcome in found[:most]:
-        whole = [finding.message, *(f"  {line}" for line in finding.details), *filter(None, [finding.remedy])]
-        message = "\n".join(whole) if most is None else full_message(finding)
         yield f"**{escape(finding.name)}** ({standing(finding, outcome)}) in {escape(where)}"
-        yield fenced(message)
+        yield fenced(finding_text(finding, whole=most is None))
     if most is not None and len(found) > most:
         yield f"{count(len(found) - most, 'more finding')} are in the JSON and HTML reports."
 

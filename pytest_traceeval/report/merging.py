@@ -10,11 +10,11 @@ from .json_report import FORMAT
 
 
 class Incomplete(Exception):
-    """The reports are not each shard of one run, once."""
+    """The reports are not exactly one from each shard of the same run."""
 
 
 def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
-    """Join the reports of all shards. They are given by the names to show them under."""
+    """Join the reports of all shards. Each is keyed by the name that an error should give it."""
     for name, report in reports.items():
         _check_shape(name, report)
     (first, shard), *others = [(name, report["shard"]) for name, report in reports.items()]
@@ -52,11 +52,10 @@ def merge(reports: Mapping[str, Json]) -> dict[str, Json]:
     if not cases:
         raise Incomplete("No shard ran a case.")
     failed = sorted({str(one) for report in reports.values() for one in report.get("other_failures", ())})
+    passed = all(report["verdict"] == "passed" for report in reports.values())
     return {
         "format": FORMAT,
-        "verdict": "passed"
-        if all(report["verdict"] == "passed" for report in reports.values())
-        else "failed",
+        "verdict": "passed" if passed else "failed",
         **({"code": code} if is_stamp(code) and code["commit"] else {}),
         **({"other_failures": failed} if failed else {}),
         "suites": [

@@ -32,12 +32,12 @@ class Session:
     """What one run of pytest found, as plain data."""
 
     suites: Sequence[SuiteOutcome]
-    """By name."""
+    """Sorted by name."""
     rows: Sequence[Row]
-    """By suite and key."""
+    """Sorted by suite and key."""
     interrupted: bool = False
     shard: tuple[int, int, str] | None = None
-    """Which shard it is, of how many, and a hash of the items that they have among them."""
+    """The shard's number, the number of shards, and a hash of the items of all shards."""
     declared: Mapping[str, Viability | None] = field(default_factory=dict)
     """The verdict of each suite that has a declaration. None if its ledger shows none."""
     sources: Mapping[tuple[str, str | None], tuple[Path, int]] = field(default_factory=dict)
@@ -46,11 +46,11 @@ class Session:
     obstacles: Mapping[str, str] = field(default_factory=dict)
     """For each suite where `traceeval review` would approve nothing from this session, the reason."""
     final_remedies: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    """By a finding's heading, the remedy that its item printed and the one that holds in the end."""
+    """By a finding's heading: the remedy that its item printed, and the one to replace it with."""
     code: Stamp | None = None
-    """The code that it ran."""
+    """The version of the project that the session ran."""
     exit_code: int = 0
-    """pytest's own."""
+    """pytest's exit code."""
     other_failures: Sequence[str] = ()
     """The node ids of the failed items that are no failed case, such as ordinary tests."""
     collection_errors: Sequence[str] = ()
@@ -61,7 +61,6 @@ class Session:
 
     @cached_property
     def results(self) -> list[Result]:
-        """The result of each row."""
         return [row.result for row in self.rows]
 
     @property
@@ -79,13 +78,13 @@ class Session:
         return found
 
     def caveats(self, suite: SuiteOutcome) -> list[str]:
-        """Returns what a suite's calls could not show of determinism, each with its number of cases."""
+        """Returns a line for each thing that a suite's calls could not check, with its number of cases."""
         times = Counter(result.unchecked for result in self.by_suite[suite.name] if result.unchecked)
         return [f"{text} ({count(cases, 'case')})" for text, cases in times.items()]
 
     @property
     def stamp(self) -> list[str]:
-        """The sentence that names the code which earned the verdict. There is none outside git."""
+        """The sentence that names the commit which was run. There is none outside git."""
         return [f"Run on {describe(self.code)}."] if self.code and self.code["commit"] else []
 
     @property
@@ -95,9 +94,9 @@ class Session:
         return self.exit_code != 0 or self.interrupted or failed or any(suite.fails for suite in self.suites)
 
 
-def full_message(finding: Finding) -> str:
-    """Returns a finding as text for a report, with as many of its details as a report has room for."""
-    shown, hidden = shortened(finding.details, _MESSAGE_LINES)
-    details = [cut(line, _MESSAGE_WIDTH, "pytest -vv shows all") for line in shown]
+def finding_text(finding: Finding, *, whole: bool = False) -> str:
+    """Returns a finding's message, details and remedy for a report. Long details are cut unless `whole`."""
+    shown, hidden = (finding.details, 0) if whole else shortened(finding.details, _MESSAGE_LINES)
+    details = [line if whole else cut(line, _MESSAGE_WIDTH, "pytest -vv shows all") for line in shown]
     details += [f"{hidden:,} more; pytest -vv shows all"] if hidden > 0 else []
     return "\n".join([finding.message, *(f"  {line}" for line in details), *filter(None, [finding.remedy])])

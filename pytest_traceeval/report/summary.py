@@ -7,7 +7,7 @@ from ..gate.results import Result
 from ..values.text.one_line import count, printable
 from ..versions.changes.statements import unreached, unreached_note
 from .session import Session
-from .terminal import Line, beside_controls, finding_lines, gravity
+from .terminal import Line, beside_controls, finding_lines, severity
 
 _NOTES = 5
 
@@ -42,7 +42,7 @@ def summary(session: Session, verbosity: int) -> Iterator[Line]:
 
 
 def _passing(results: Sequence[Result], verbosity: int) -> Iterator[Line]:
-    """Notes and metrics of the cases that have no failure of their own to show them in."""
+    """Yields the notes and metrics of the cases that did not fail. A failure prints its own."""
     quiet = [
         result for result in results if result.outcome != "failed" and (result.findings or result.controls)
     ]
@@ -76,7 +76,7 @@ def _tally(session: Session) -> Iterator[Line]:
     holders = [("case", result.findings, result.outcome) for result in session.results if result.findings]
     tally: dict[tuple[int, bool, str], Counter[str]] = defaultdict(Counter)
     for noun, findings, outcome in (*holders, *(("suite", suite.findings, "") for suite in session.suites)):
-        for key in {gravity(finding, outcome) for finding in findings}:
+        for key in {severity(finding, outcome) for finding in findings}:
             tally[key][noun] += 1
     width = max((len(name) for _, _, name in tally), default=0)
     for (rank, _, name), nouns in sorted(tally.items()):

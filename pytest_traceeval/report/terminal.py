@@ -16,7 +16,7 @@ Line: TypeAlias = tuple[str, str | None]
 
 _DETAILS = 12
 _A_DIFF = 6
-"""The further lines that a finding gets for each further place with a diff."""
+"""The extra lines of details that a finding may show for each diff after its first."""
 _PRINTED = 40
 _WIDTH = 240
 
@@ -44,7 +44,7 @@ def _remedy_lines(remedy: str) -> list[str]:
 
 
 def with_remedies(text: str, remedies: Mapping[str, tuple[str, str]]) -> str:
-    """Returns a failure's text with the new remedy for the old under each heading that `remedies` has."""
+    """Returns a failure's text with remedies replaced. `remedies` maps a heading to the old and the new."""
     lines, old, new = list[str](), list[str](), list[str]()
     for line, following in pairwise([*text.split("\n"), ""]):
         if not line.startswith(" "):
@@ -69,15 +69,15 @@ def shortened(details: Sequence[str], room: int) -> tuple[Sequence[str], int]:
     room = min(room + _A_DIFF * max(long - 1, 0), 3 * room)
     if len(details) <= room:
         return details, 0
-    shares = shared_out(places[:room], room)
+    shares = share_lines(places[:room], room)
     shown: list[str] = []
     for place, share in zip(places, shares, strict=False):
         shown += [*share, "  ..."] if len(share) < len(place) and len(places) > 1 else share
     return shown, len(details) - room
 
 
-def shared_out(parts: Sequence[Sequence[str]], room: int) -> list[Sequence[str]]:
-    """Returns the start of each part. Each in turn gets a line, until `room` lines are given out."""
+def share_lines(parts: Sequence[Sequence[str]], room: int) -> list[Sequence[str]]:
+    """Returns the start of each part, `room` lines in all. The parts take turns to get a line."""
     turns = sorted(
         (depth, index) for index, part in enumerate(parts) for depth in range(min(len(part), room))
     )
@@ -95,12 +95,12 @@ def standing(finding: Finding, outcome: str) -> str:
     return "note" if not finding.fails else "xfail" if outcome == "xfailed" else "fails"
 
 
-def gravity(finding: Finding, outcome: str) -> tuple[int, bool, str]:
-    """Returns what to sort the findings of many cases by: leaks come first, and notes last."""
+def severity(finding: Finding, outcome: str) -> tuple[int, bool, str]:
+    """Returns a sort key for the findings of many cases: leaks come first, and notes last."""
     return STANDINGS.index(standing(finding, outcome)), finding.name != LEAK, finding.name
 
 
-def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+def most_severe_first(findings: Sequence[Finding]) -> list[Finding]:
     """Returns one case's findings in their own order, but with leaks first and notes last."""
     return sorted(findings, key=lambda finding: (not finding.fails, finding.name != LEAK))
 
@@ -108,10 +108,10 @@ def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
 def failure(result: Result, verbosity: int) -> str:
     """Returns a case's findings, then its input, the controls, the picture and what the subject printed."""
     where = case_name(result.suite, result.key)
-    # What fails every case, as a failed build does, has its details once, in the summary.
+    # A finding that fails every case, such as a failed build, shows its details only in the summary.
     ordered = [
         replace(f, details=(), remedy="Its output is in the summary.") if f.traits.stops_suite else f
-        for f in gravest_first(result.findings)
+        for f in most_severe_first(result.findings)
     ]
     lines = [line for finding in ordered for line in finding_lines(finding, where, verbosity)]
     if result.input:

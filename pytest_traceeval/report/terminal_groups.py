@@ -11,7 +11,7 @@ from ..values.text.one_line import count
 from .commands import case_name, scope_flags
 from .groups import Group, group_results
 from .session import Session
-from .terminal import Line, failure, gravest_first, heading, inert, shared_out, short
+from .terminal import Line, failure, heading, inert, most_severe_first, share_lines, short
 
 MANY = 10
 """This many failures, or fewer, are always shown one by one."""
@@ -25,7 +25,7 @@ _UNCHANGED = re.compile(r"  @@ line \d+|   .*")
 
 
 def are_many(failed: Sequence[Result]) -> bool:
-    """Whether to show these by their groups. A few dozen that are mostly unlike are better read whole."""
+    """Whether to show the failures in groups. A few dozen that mostly differ are shown one by one."""
     if len(failed) <= MANY:
         return False
     return len(failed) > 3 * MANY or 2 * len(group_results(failed)) <= len(failed)
@@ -39,7 +39,10 @@ def failure_lines(failed: Sequence[Result], room: int, *, examples: bool = True)
 
 
 def without_blocks(failed: Sequence[Result]) -> dict[str, tuple[str, str]]:
-    """Returns for `with_remedies` each leak's remedy without its block, if they are too many to explain."""
+    """Returns shorter remedies for `with_remedies`, if there are many leaks.
+
+    Each leaves out the block of settings that would explain its leak.
+    """
     remedies = {}
     for result in failed:
         for finding in result.findings:
@@ -64,14 +67,14 @@ def group_lines(results: Sequence[Result], room: int, *, examples: bool = True) 
     by_name = {(result.suite, result.key): result for result in results}
     groups = group_results(results)
     if len(groups) > room:
-        yield from _only_the_ends(groups, room)
+        yield from _rarest_and_largest(groups, room)
         return
     chosen = [by_name[one.suite, one.cases[0]] for one in groups]
     bodies: list[Sequence[str]] = [_in_full(one, result) for one, result in zip(groups, chosen, strict=True)]
     left = room - len(groups) if examples else 0
     is_cut = sum(map(len, bodies)) > left
     if is_cut:
-        bodies = shared_out([_in_short(result) for result in chosen], left - 1)
+        bodies = share_lines([_in_short(result) for result in chosen], left - 1)
     for one, body in zip(groups, bodies, strict=True):
         yield _title(one, names_example=not body)
         yield from ((line, None) for line in body)
@@ -84,8 +87,8 @@ def _title(one: Group, *, names_example: bool) -> Line:
     return inert(f"{one.suite}: {one.title}{example}"), "red" if one.leaks else "bold"
 
 
-def _only_the_ends(groups: Sequence[Group], room: int) -> Iterator[Line]:
-    """The rarest groups, and the largest, which tell what the change was meant to do."""
+def _rarest_and_largest(groups: Sequence[Group], room: int) -> Iterator[Line]:
+    """Yields only the rarest groups and the largest. The largest show what the change was meant to do."""
     largest = set(sorted(range(len(groups)), key=lambda index: len(groups[index].cases))[-_LARGEST:])
     kept = largest.union(range(room - _LARGEST - 1))
     yield from (_title(groups[index], names_example=True) for index in sorted(kept))
@@ -102,7 +105,7 @@ def _in_full(one: Group, result: Result) -> list[str]:
 
 
 def _in_short(result: Result) -> list[str]:
-    finding = gravest_first(result.findings)[0]
+    finding = most_severe_first(result.findings)[0]
     details = list(dict.fromkeys(_only_changes(finding.details)) if finding.edits else finding.details)
     details = details[-4:] if finding.traits.shown_whole else details[:MANY]
     name = case_name(result.suite, result.key)
@@ -111,7 +114,7 @@ def _in_short(result: Result) -> list[str]:
 
 
 def _only_changes(details: Sequence[str]) -> Iterator[str]:
-    """The details, with each diff of lines as just its changed lines, each after the text's path."""
+    """Yields the details, with each text diff reduced to its changed lines, prefixed by the text's path."""
     path = None
     for line in details:
         if not line.startswith(" "):
@@ -124,7 +127,7 @@ def _only_changes(details: Sequence[str]) -> Iterator[str]:
 
 
 def _advice(failed: Sequence[Result]) -> Iterator[str]:
-    """Each line of the remedies once. One that is for only some cases of its finding names the first."""
+    """Yields each line of the remedies once. A line that applies to only some cases names the first."""
     named: dict[str, list[tuple[str, Finding]]] = defaultdict(list)
     for result in sorted(failed, key=lambda result: (result.suite, result.key)):
         for finding in (finding for finding in result.findings if finding.fails):
@@ -153,7 +156,7 @@ def _remedies(findings: Sequence[tuple[str, Finding]]) -> Iterator[str]:
 
 
 def _explaining(findings: Sequence[Finding]) -> list[str]:
-    """The block that would explain each leak, where they are few enough to be explained one by one."""
+    """Returns the block of settings that would explain each leak, or only a hint if there are many."""
     blocks = [block for finding in findings if (block := finding.remedy.partition(TO_EXPLAIN)[2])]
     if len(blocks) > _FEW_LEAKS:
         return [_NO_BLOCK]

@@ -9,9 +9,7 @@ from ..findings import Finding, Rejected
 from ..suites.picture import Shape
 from ..values.canonical import Json
 from ..values.text.one_line import brief
-from .value_types import ANNOTATION_TYPES, ANSWER_TYPES
-
-_NOUNS = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
+from .value_types import ANNOTATION_TYPES, ANSWER_TYPES, TYPE_NAMES
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Instance:
         if value is None:
             raise Rejected(Finding("trace-record", f"The record has no {path}."))
         if not isinstance(value, sort):
-            wanted = _NOUNS.get(sort, sort.__name__)
+            wanted = TYPE_NAMES.get(sort, sort.__name__)
             raise Rejected(Finding("trace-record", f"The record's {path} is {brief(value)}, not {wanted}."))
         return value
 
@@ -71,7 +69,7 @@ class Contract:
     solve: Callable[[Instance], Solution]
     """Works from the scene alone. It raises `Rejected` where the scene has no one answer."""
     checks: Sequence[Callable[[Instance], Iterable[Finding]]] = ()
-    """The other clauses. One that raises `Rejected` does not stop the rest."""
+    """Further checks. One that raises `Rejected` does not stop the rest."""
     recorded: Sequence[str] = ()
     """Dotted paths that the record must hold."""
     prompt_bundle: str | None = None

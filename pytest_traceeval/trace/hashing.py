@@ -37,7 +37,7 @@ class Record:
     hash: str
     """What the row's `trace_record_hash` should be."""
     lasting_hash: str
-    """Of the record less its `PER_BUILD` fields."""
+    """The hash of the record without its `PER_BUILD` fields."""
 
 
 def hash_bytes(data: bytes) -> str:
@@ -46,14 +46,14 @@ def hash_bytes(data: bytes) -> str:
 
 
 def instance_id(row: Mapping[str, Json]) -> str:
-    """Raises ValueError for a row that has no RFC 8785 form."""
+    """Compute the `instance_id` that a row should have. Raises ValueError if it has no RFC 8785 form."""
     images = [{key: image[key] for key in ("image_id", "format", "image_hash")} for image in row["images"]]
     text = json.dumps({**{key: row[key] for key in _IDENTITY}, "images": images})
     return hash_bytes(_canonical(_decode(text)))
 
 
 def read_record(line: bytes) -> Record:
-    """Raises Unreadable."""
+    """Parse and hash one line of a shard. Raises Unreadable."""
     try:
         value = _decode(line)
     except (ValueError, RecursionError):
@@ -75,13 +75,13 @@ def read_record(line: bytes) -> Record:
 
 
 def _decode(text: str | bytes) -> Json:
-    """With whole floats as integers, which is how RFC 8785 writes them."""
+    """Parse JSON with whole floats as integers, which is how RFC 8785 writes them."""
     return json.loads(text, parse_float=_number, parse_constant=_number)
 
 
 @lru_cache(maxsize=4096)
 def _number(token: str) -> float:
-    """A scene repeats its coordinates, so most calls end in the cache and run no Python."""
+    """Parse a float. It is cached, since a scene repeats its coordinates."""
     number = float(token)
     if not math.isfinite(number):
         raise ValueError(token)
@@ -91,7 +91,10 @@ def _number(token: str) -> float:
 
 
 def _canonical(value: Json) -> bytes:
-    """Of a value from `_decode`. orjson is far quicker, and differs only on extremes and astral keys."""
+    """Return the RFC 8785 form of a value from `_decode`.
+
+    orjson is far quicker than rfc8785, and differs only on extreme floats and on keys outside the BMP.
+    """
     with suppress(orjson.JSONEncodeError):
         text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
         if text.isascii() or not _ASTRAL.search(text):

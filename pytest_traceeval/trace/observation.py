@@ -10,13 +10,13 @@ from .prompts import Bundle
 
 @dataclass(frozen=True)
 class Observation:
-    """One instance, with its images and what its contract made of it."""
+    """One instance, with its images and its contract's solution."""
 
     instance: Instance
     """The stored boxes are its row's `annotation_gt`."""
     record_hash: str
     images: tuple[Image, ...]
-    """One for each of the row's. Annotations are in the pixels of the first."""
+    """One for each of the row's `images`. Annotations are in the pixels of the first."""
     contract: Contract | None = None
     solution: Solution | None = None
     """The recomputed answer and boxes, where the task has a contract and the scene has one answer."""

@@ -71,7 +71,10 @@ def _letters(file: Path, badges: list[Json]) -> Iterator[Shape]:
 
 
 def _marks(layers: tuple[str, ...], value: Json, path: str, whose: str, style: Style) -> Iterator[Shape]:
-    """What is malformed is left out; its finding says why. No mark has a label, which could cover a badge."""
+    """Yield a shape for each well-formed part of an annotation. A malformed part has a finding instead.
+
+    The shapes have no labels, which could cover a badge.
+    """
     layer, inner = layers[0], layers[1:]
     if inner and isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):

@@ -41,7 +41,7 @@ class _Unbuildable(Exception):
 
 
 def read_bundle(folder: Path, bundle_id: str, limits: Limits = DEFAULTS) -> Bundle:
-    """The bundle of this id, at any depth, so that Trace's own folder of prompts serves."""
+    """Read the bundle with this id. It may lie at any depth, as it does in Trace's own folder of prompts."""
     found = sorted(path for path in folder.rglob("*.json") if path.stem == bundle_id and path.is_file())
     if len(found) != 1:
         return Bundle(bundle_id, fault=f"{folder} holds {len(found) or 'no'} files named {bundle_id}.json")
@@ -60,7 +60,7 @@ def read_bundle(folder: Path, bundle_id: str, limits: Limits = DEFAULTS) -> Bund
 
 
 def from_bundle(instance: Instance, bundle_id: str, bundle: Bundle | None) -> Iterator[Finding]:
-    """Without the bundle itself, only what the record says of each prompt's source is checked."""
+    """Check that each prompt comes from the bundle. Without `bundle`, check only what the record states."""
     if bundle and bundle.fault:
         message = f"The prompt bundle cannot be read: {printable(bundle.fault)}."
         remedy = "Set `prompts` to the folder of bundles that the dataset was built with."

@@ -35,7 +35,7 @@ SETTINGS: dict[str, Parser] = {
 
 
 def load_contracts(suite: Suite) -> dict[str, Contract]:
-    """By task. A suite's own contract stands in for ours. Raises Rejected."""
+    """Return the contracts by task. A suite's own contract replaces the built-in one. Raises Rejected."""
     own: dict[str, Contract] = {}
     for reference in suite.settings.get("contracts", ()):
         try:

@@ -1,4 +1,4 @@
-"""What is said of each task as a whole: how far it was checked, and how its answers spread."""
+"""Findings and summaries for each task as a whole: how far it was checked, and how its answers spread."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -56,7 +56,7 @@ def answer_share(tasks: Spreads, limit: float) -> Iterator[Finding]:
         (answer, times), total = answers.most_common(1)[0], answers.total()
         if times / total > limit:
             line = f"{printable(task)}: {answer} in {times:,} of {total:,} ({times / total:.0%})"
-            # So few instances are over the limit whatever they answer.
+            # With very few instances, even answers that all differ are over the limit.
             (few if 1 / total > limit else over).append(line)
     if over:
         message = f"One answer makes up more than max_answer_share ({limit:g}) of a task:"

@@ -9,6 +9,7 @@ from ..values.text.one_line import brief
 
 Size = tuple[int, int]
 _NUMBERS = frozenset({int, float})
+TYPE_NAMES = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
 
 
 def _is_number(value: Json) -> bool:

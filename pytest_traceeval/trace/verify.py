@@ -1,4 +1,4 @@
-"""Holding an instance to its task's contract."""
+"""Checks an instance against its task's contract."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -41,22 +41,22 @@ def against_contract(seen: Observation) -> Iterator[Finding]:
         return
     found = [seen.refusal] if seen.refusal else []
     found += _against_solution(contract, instance, seen.solution)
-    if absent := [path for path in contract.recorded if instance.get(path) is None]:
-        found += [Finding("trace-record", f"The record has no {path}.") for path in absent]
+    absent = [path for path in contract.recorded if instance.get(path) is None]
+    found += [Finding("trace-record", f"The record has no {path}.") for path in absent]
     if instance.query_id in contract.queries:
-        clauses = list(contract.checks)
+        checks = list(contract.checks)
         if contract.prompt_bundle:
-            clauses.append(partial(from_bundle, bundle_id=contract.prompt_bundle, bundle=seen.bundle))
-        for clause in clauses:
-            found += _findings(clause, instance)
-    # Clauses that need the same absent field each say so.
+            checks.append(partial(from_bundle, bundle_id=contract.prompt_bundle, bundle=seen.bundle))
+        for check in checks:
+            found += _findings(check, instance)
+    # Several checks may report the same missing field.
     for finding in dict.fromkeys(found):
         yield replace(finding, remedy=_REBUILD) if finding.fails and not finding.remedy else finding
 
 
-def _findings(clause: Callable[[Instance], Iterable[Finding]], instance: Instance) -> Iterator[Finding]:
+def _findings(check: Callable[[Instance], Iterable[Finding]], instance: Instance) -> Iterator[Finding]:
     try:
-        for finding in clause(instance):
+        for finding in check(instance):
             yield replace(finding, details=tuple(finding.details), paths=tuple(finding.paths))
     except Rejected as refusal:
         yield refusal.finding

@@ -1,1 +1,4 @@
-"""One module a command, each with `add_arguments(parser)` and `run(args)`. Its docstring is its help."""
+"""One module a command. Its docstring is its help.
+
+Each has `add_arguments(parser)`, and `run(args)`, which returns the exit code.
+"""

@@ -24,7 +24,6 @@ from ..project import add_rootdir, find_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add = parser.add_argument
     add("package", nargs="?", metavar="PACKAGE", help="its import name (default: the project's)")
     add("--since", metavar="REF", help="the old version (default: as for `traceeval why`)")
@@ -40,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Look for finds and print them. Return 1 if there is any."""
-    # Before minutes are spent.
+    # Refuse a bad path now, and not after minutes of searching.
     for path in filter(None, (args.json, args.markdown, args.html)):
         write(path, None)
     project = find_project(args.rootdir)

@@ -14,7 +14,6 @@ from ..project import add_rootdir, find_suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
     add_rootdir(parser)
 

@@ -24,7 +24,6 @@ _ROOM = 120
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds the command's arguments."""
     parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
     parser.add_argument("before", metavar="RUN", help="the run before")
     parser.add_argument("after", metavar="RUN", help="the run after")
@@ -36,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit code."""
     opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
     pairs = compare_runs(opened, args.before, args.after)
     if args.html:

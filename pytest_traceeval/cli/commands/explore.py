@@ -29,7 +29,6 @@ from ..project import add_rootdir, find_suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add = parser.add_argument
     add("suite", metavar="SUITE", help="its folder or its name")
     add("--subject", metavar="NAME", help="the subject to explore (default: the suite's)")

@@ -21,7 +21,6 @@ _WORKFLOW = ".github/workflows/traceeval.yml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the arguments of `traceeval init`."""
     parser.add_argument("folder", nargs="?", type=Path, help="the suite's folder; default: cases/example")
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--python", metavar="MODULE:FUNCTION", help="the function to test")
@@ -63,10 +62,10 @@ def run(args: argparse.Namespace) -> int:
         _say(f"Put your own inputs in {(folder / FIRST_CASES).as_posix()}.")
     elif inputs and not subject:
         _say(f"Make {(folder / 'subject.py').as_posix()} call your program.")
-    for line in subject.told.splitlines() if subject else ():
+    for line in subject.notes.splitlines() if subject else ():
         _say(line)
-    if inputs and inputs.told:
-        _say(inputs.told)
+    if inputs and inputs.notes:
+        _say(inputs.notes)
     if _outside_testpaths(folder):
         _say(f"Add {folder.as_posix()} to pytest's `testpaths`, or plain `pytest` will not run this suite.")
     needs_approval = (subject or inputs) and not args.golden and "<expected>" not in (args.pattern or "")

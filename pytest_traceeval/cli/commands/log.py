@@ -16,7 +16,6 @@ _CHANGES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument(
         "key", nargs="?", metavar="KEY", help="only this case: a key or suite/key, or a glob of them"
     )

@@ -18,7 +18,6 @@ from ...values.text.one_line import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="a laid-out graph in ELK JSON")
     parser.add_argument("--json", action="store_true", help="print one object, keyed by the paths given")
     parser.add_argument(
@@ -27,7 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Measure each file, and return the exit code."""
     if not (math.isfinite(args.tolerance) and 0 <= args.tolerance <= 1e6):
         raise TraceevalError(f"--tolerance is {args.tolerance}; give a number from 0 to 1e6.")
     tolerance = parse_table({"tolerance": args.tolerance})["tolerance"]
@@ -52,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _graph_in(document: Json) -> Json:
-    """A snapshot holds its layout under "output"."""
+    """Returns the graph in a file, which is either a bare graph or a snapshot of one."""
     stored = isinstance(document, dict) and {"format", "case", "output"} <= document.keys()
     return document["output"] if stored else document
 

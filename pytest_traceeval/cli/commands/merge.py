@@ -17,13 +17,11 @@ from ..output import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
     parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Merge the reports, and return the exit code."""
     reports = {}
     for path in args.reports:
         try:

@@ -19,7 +19,6 @@ from ..project import add_rootdir, find_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     parser.add_argument("package", metavar="PACKAGE", help="its import name")
     parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="default: cases/PACKAGE")
     add_rootdir(parser)

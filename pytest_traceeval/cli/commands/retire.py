@@ -19,7 +19,6 @@ from ..project import add_rootdir, find_project, find_suite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument("suite", metavar="SUITE", help="its folder or its name")
     parser.add_argument("frozen", nargs="?", metavar="RUN", help="retire only this frozen run")
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why, for the ledger")
@@ -28,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Retire what the arguments name, and return the exit code."""
     if not (reason := args.reason.strip()):
         raise TraceevalError("--reason must say why.")
     if os.environ.get("CI") and not args.allow_ci:

@@ -30,11 +30,10 @@ _ANSWERS = {word: word[0] for word in ("accept", "reject", "skip", "each", "view
 
 
 class _Stop(Exception):
-    """The reviewer has had enough. What was decided so far stands."""
+    """The reviewer quit, or the input ended. What was decided so far stands."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds the command's arguments."""
     parser.add_argument(
         "--from", dest="source", type=Path, metavar="DIR", help="what --traceeval-pending wrote"
     )
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         raise TraceevalError("--json is the form of a list. Add --list.")
     if args.weakened and (args.accept or args.case or args.json):
         raise TraceevalError("--weakened approves no output, so it takes no --accept, --case or --json.")
-    # The outputs are read before their suites' limits are.
+    # The outputs are read before their suites' limits on nesting are known, so allow the deepest.
     make_room(DEEPEST)
     project = find_project(args.rootdir)
     assert project.cache
@@ -85,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
         for one in reviews:
             code = one.pending.code
             dialogue.walk(one)
-            # What this approval wrote to the project's files is no change of code for the other suites.
+            # An approval may write golden files. The other suites must not take that for changed code.
             for suite in suites or ():
                 suite.code = one.pending.code if suite.code == code else suite.code
     if args.json:
@@ -100,7 +99,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _open(suite: pending.Pending, project: Project, args: argparse.Namespace) -> Review:
-    # A list writes nothing, so it may be made in CI.
+    # --list writes nothing, so it is allowed in CI.
     one = Review(suite, project, allow_ci=args.allow_ci or args.list, imported=bool(args.source))
     if args.source and suite.code:
         here = "" if one.has_same_code else " This checkout has other code."
@@ -110,7 +109,10 @@ def _open(suite: pending.Pending, project: Project, args: argparse.Namespace) ->
 
 
 def _review_weakened(suites: Sequence[pending.Pending], project: Project, args: argparse.Namespace) -> int:
-    """For what weaker checks hide only on the machine that ran the gate, so that no update here sees it."""
+    """Lists or approves each checks-weakened.
+
+    Some show only on the machine that ran the gate, so a local --snapshot-update cannot approve them.
+    """
     approving = bool(args.reason.strip()) and not args.list
     for suite in suites:
         one = _open(suite, project, args)
@@ -125,7 +127,7 @@ def _review_weakened(suites: Sequence[pending.Pending], project: Project, args: 
 
 
 def _chosen(args: argparse.Namespace, changes: Sequence[Change]) -> set[tuple[str, str]] | None:
-    """The suite and key of each change that --accept or --case names. None if neither is given."""
+    """Returns the suite and key of each change that --accept or --case names. None without those flags."""
     if not (args.accept or args.case):
         return None
     chosen = list(_named(args.case or (), changes))

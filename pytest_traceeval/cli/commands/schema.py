@@ -5,11 +5,9 @@ from importlib import resources
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the arguments of `traceeval schema`."""
     parser.add_argument("of", choices=["suite", "cases"], help="suite: traceeval.toml; cases: a case file")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Print the schema."""
     print((resources.files("pytest_traceeval") / "schemas" / f"{args.of}.json").read_text("utf-8"), end="")
     return 0

@@ -19,7 +19,6 @@ _MEANS = ("answer", "annotation", "format", "total")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments."""
     parser.add_argument(
         "dataset", type=Path, metavar="DATASET", help="the folder that holds train_instances.jsonl"
     )
@@ -38,7 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Score the predictions, and return the exit code."""
     weights = (args.answer_weight, args.annotation_weight)
     if min(weights) < 0 or not 0 < sum(weights) < math.inf:
         raise TraceevalError(
@@ -47,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if not 0 <= args.format_weight <= 1:
         raise TraceevalError("--format-weight must be from 0 to 1.")
     # These need the `trace` extra, and --help must not. The first says how to install it.
-    from ...trace.scoring.predictions import Sheet, report
+    from ...trace.scoring.predictions import PairedRows, report
     from ...trace.scoring.rewards import Formula
 
     # isort: split
@@ -55,12 +53,12 @@ def run(args: argparse.Namespace) -> int:
     from rich.progress import track
 
     formula = Formula(args.formula, args.answer_weight, args.annotation_weight, args.format_weight)
-    sheet = Sheet(args.dataset, args.predictions)
+    rows = PairedRows(args.dataset, args.predictions)
     console = Console(stderr=True)
-    scored = sheet.scored(formula)
+    scored = rows.scored(formula)
     # Even when it is disabled, an older rich prints a blank line.
     if console.is_terminal:
-        scored = iter(track(scored, "Scoring", len(sheet.row_places), console=console, transient=True))
+        scored = iter(track(scored, "Scoring", len(rows.row_places), console=console, transient=True))
     result = report(list(scored), formula)
     print(json.dumps(result, indent=2) if args.json else "\n".join(_table(result)))
     return 0

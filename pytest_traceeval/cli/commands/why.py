@@ -41,7 +41,6 @@ class _OutOfTime(BaseException):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the command's arguments."""
     add = parser.add_argument
     add("suite", nargs="?", metavar="SUITE", help="its folder or its name (default: every suite)")
     add("keys", nargs="*", metavar="KEY", help="only these cases; a glob will do")
@@ -97,13 +96,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _node_id(given: str, root: Path) -> str:
-    """pytest takes a path from the working folder, and names a test from the rootdir."""
+    """Returns a node id relative to the rootdir, given one relative to the working folder."""
     file, separator, name = given.partition("::")
     return Path(os.path.relpath(file, root) if os.path.exists(file) else file).as_posix() + separator + name
 
 
 def _has_checks(tests: Suite) -> bool:
-    """Whether any test may take the fixture. With `code:REF` it needs no settings, and stores nothing."""
+    """Whether any test may call `traceeval.check`.
+
+    The source is searched too, since under `code:REF` such a test leaves no settings or snapshots.
+    """
     is_used = ask(tests.root, "grep", "--untracked", "-lF", "traceeval.check", "--", "*.py")
     return bool(tests.path.exists() or open_store(tests).folder.exists() or is_used)
 
@@ -142,7 +144,7 @@ def _cases(suites: list[Suite], options: Options, args: argparse.Namespace) -> d
         for fault in one.cases.faults():
             raise TraceevalError(f"{one.suite.shown}: {fault.message}")
 
-    # A patch must hold for every case.
+    # A patch must be right for every case, so --patch ignores the keys.
     keys = [] if args.patch else args.keys
 
     def is_chosen(case: Case) -> bool:
@@ -152,7 +154,7 @@ def _cases(suites: list[Suite], options: Options, args: argparse.Namespace) -> d
 
 
 def _patch(found: Investigation, spoiled: list[str], args: argparse.Namespace) -> bool:
-    """Write the patch if it is sound, and say what became of it. Return False if one is owed."""
+    """Write the patch if it is sound, and print the result. Return False if a patch cannot be made."""
     if obstacle := report.why_no_patch(found, spoiled, args.verbose):
         print_lines([f"No patch is written: {obstacle}."])
         return False

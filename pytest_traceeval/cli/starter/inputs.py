@@ -20,8 +20,8 @@ class Inputs:
     settings: dict[str, Any]
     """The suite's `root`, `files`, and `golden` or `pattern`."""
     matches: list[Path]
-    told: str = ""
-    """What the user should know of the golden files."""
+    notes: str = ""
+    """A note on the golden files, to print for the user."""
 
     @property
     def are_folders(self) -> bool:
@@ -64,11 +64,11 @@ def find_inputs(folder: Path, globs: list[str], golden: str | None, pattern: str
         except ValueError as error:
             raise TraceevalError(f"--pattern {error}") from None
     inputs = Inputs(settings, matches)
-    return inputs if golden is None else replace(inputs, told=_count_goldens(root, inputs))
+    return inputs if golden is None else replace(inputs, notes=_count_goldens(root, inputs))
 
 
 def _count_goldens(root: str, inputs: Inputs) -> str:
-    """Say so if no golden file exists, since a mistyped pattern makes every case look new."""
+    """Return a sentence that counts the golden files. A mistyped pattern would make every case look new."""
     template = Template(inputs.settings["golden"], inputs.are_folders)
     paths = [os.path.join(root, template.golden_of(disk.relative(one, root))) for one in inputs.matches]
     if found := sum(map(os.path.isfile, set(paths))):

@@ -22,7 +22,7 @@ from .inputs import Inputs
 ADAPTER = "from_path"
 _SAMPLES: dict[str, Json] = {"int": 1, "float": 1.5, "bool": True, "list": [], "dict": {}, "Mapping": {}}
 _GIVEN = {"$file": "each file's path", "$dir": "each folder's path", "$text": "each file's text"}
-# A subject is given a path as a string. This is what to make of that, for a parameter of each type.
+# A subject is given a path as a string. These convert it for a parameter of each type.
 _FROM_PATH = {
     "Path": "Path(path)",
     "bytes": "Path(path).read_bytes()",
@@ -33,17 +33,17 @@ _FROM_PATH = {
 
 @dataclass(frozen=True)
 class Starter:
-    """A subject's table, and how to give it an input."""
+    """A new subject's settings, and how to give it an input."""
 
     table: dict[str, Any]
     input_form: str = ""
     """The `input` of `[fields]`, where the inputs are the project's files."""
     sample: Json = None
-    """A first input, where they are not."""
-    told: str = ""
-    """What the user should know of the choices that were made."""
+    """An example input, where the project has no input files."""
+    notes: str = ""
+    """Notes on the choices that were made, to print for the user."""
     adapter: str = ""
-    """The text of a module that stands between the suite and a function that takes no string."""
+    """The source of a module that converts the path, if the function takes another type than str."""
 
 
 def python_subject(
@@ -78,9 +78,9 @@ def python_subject(
     if not inputs:
         return Starter(table, sample=_SAMPLES.get(type_name, "text"))
     if argument := _FROM_PATH.get(type_name):
-        told = f"{ADAPTER}.py turns each path into what the function takes."
+        notes = f"{ADAPTER}.py turns each path into what the function takes."
         form = "$dir" if inputs.are_folders else "$file"
-        return Starter(table | {"python": f"{ADAPTER}:run"}, form, None, told, _adapter(reference, argument))
+        return Starter(table | {"python": f"{ADAPTER}:run"}, form, None, notes, _adapter(reference, argument))
     if inputs.are_folders:
         form = "$dir"
     elif "Path" in type_name or re.search("path|file", name):
@@ -88,7 +88,7 @@ def python_subject(
     else:
         form = "$" if inputs.are_json and type_name != "str" and name not in ("text", "source") else "$text"
     given = _GIVEN.get(form, "each file's value")
-    return Starter(table, form, told=f"The function is given {given}. To change that, edit [fields].")
+    return Starter(table, form, notes=f"The function is given {given}. To change that, edit [fields].")
 
 
 def _adapter(reference: str, argument: str) -> str:
@@ -111,18 +111,18 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
         raise TraceevalError("--command is empty")
     if operators := sorted({"|", "<", ">", ">>", "&&", "||", ";"}.intersection(words[1:])):
         raise TraceevalError(f"--command runs without a shell, so {operators[0]} needs a script around it")
-    moved = [_from(folder, word, before) for before, word in zip([None, *words], words, strict=False)]
+    moved = [_rebased(folder, word, before) for before, word in zip([None, *words], words, strict=False)]
     if "PYTHONPATH" in env:
         paths = env["PYTHONPATH"].split(os.pathsep)
         env["PYTHONPATH"] = os.pathsep.join(disk.relative(one or ".", folder) for one in paths)
     elif "-m" in words[:-1] and (source := _source_folder(words[words.index("-m") + 1])):
         env["PYTHONPATH"] = disk.relative(source, folder)
     table: dict[str, Any] = {"command": moved, "env": env}
-    told = []
+    notes = []
     if not shutil.which(words[0]):
-        told.append(f"{words[0]} cannot be run yet. Install it, or give the subject a `build`.")
+        notes.append(f"{words[0]} cannot be run yet. Install it, or give the subject a `build`.")
     if taken := [word for word, now in zip(words[1:], moved[1:], strict=True) if word != now]:
-        told.append(
+        notes.append(
             f"In `command`, these now lead to your project's own files: {command_line(taken)}. "
             "If one is an output, change it back there, or the command will overwrite that file."
         )
@@ -136,26 +136,29 @@ def command_subject(folder: Path, command: str, inputs: Inputs | None) -> Starte
         form = "$dir"
     elif names_file:
         form = "$file"
-        told.append(
+        notes.append(
             "{file} is a copy, beside the neighbours that it names. For others, make each case a folder."
         )
     else:
         form = "$text"
-        told.append(
+        notes.append(
             "The command gets each file on stdin. To give it the path instead, put {file} in --command."
         )
-    return Starter(table | {"io": "cli"}, form, sample, "\n".join(told))
+    return Starter(table | {"io": "cli"}, form, sample, "\n".join(notes))
 
 
 def _source_folder(module: str) -> Path | None:
-    """The folder of the project that holds this module, if one does."""
+    """Return the folder of the project that holds this module, if one does."""
     top = module.partition(".")[0]
     folders = (Path.cwd() / "src", Path.cwd())
     return next((one for one in folders if PathFinder.find_spec(top, [str(one)])), None)
 
 
-def _from(folder: Path, given: str, before: str | None) -> str:
-    """Return a word that names something to read in the project as a path from the suite's folder."""
+def _rebased(folder: Path, given: str, before: str | None) -> str:
+    """Rewrite a word of the command that names a project's file as a path from the suite's folder.
+
+    `before` is the preceding word. Any other word, such as an output's name, is returned unchanged.
+    """
     option, word = split_option(given)
     before = option[:-1] or before
     if before is None:
@@ -184,5 +187,5 @@ def _required_parameters(function: Any) -> list[inspect.Parameter]:
 
 def _type_name(parameter: inspect.Parameter) -> str:
     name: str = getattr(parameter.annotation, "__name__", str(parameter.annotation))
-    # It is text under `from __future__ import annotations`.
+    # The annotation is a string under `from __future__ import annotations`.
     return name.partition("[")[0].rpartition(".")[2]

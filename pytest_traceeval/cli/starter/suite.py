@@ -78,7 +78,7 @@ def suite_files(folder: Path, subject: Starter | None, inputs: Inputs | None) ->
 
 
 def _keys(table: dict[str, Any]) -> str:
-    """JSON's strings and lists are valid TOML too."""
+    """Return a table as lines of TOML. JSON's strings and lists are valid TOML too."""
     lines = []
     for key, value in table.items():
         members = (

@@ -1,4 +1,4 @@
-"""`sccs` and `before`: blocks and ranks, rebuilt from the input's edges and held against the geometry."""
+"""`sccs` and `before`: works out blocks and ranks from the input's edges, and checks the drawing by them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -14,8 +14,8 @@ from .faults import Fault
 from .order import extent, paths_of
 
 
-def check_blocks(seen: Observed, baseline: Graph | None = None) -> Iterator[Fault]:
-    """Yields the faults of blocks and ranks in the parents that the table holds."""
+def check_blocks(seen: Observed, baseline: Graph | None) -> Iterator[Fault]:
+    """Yields the faults of blocks and ranks in the parents that the table covers."""
     parents = list(seen.table.sccs)
     for parent, declared in seen.table.sccs.items():
         yield from _membership(seen, parent, declared)
@@ -42,7 +42,7 @@ def _blocks_in(seen: Observed, parent: str) -> list[Block]:
 
 
 def _span(box: Box, parent: Node) -> tuple[float, float]:
-    """Where `box` starts and ends along the flow inside `parent`."""
+    """Returns where `box` starts and ends along the flow inside `parent`."""
     axis, sign = flow_in(parent)
     return (box[axis], box[axis + 2]) if sign > 0 else (-box[axis + 2], -box[axis])
 
@@ -56,7 +56,7 @@ def _membership(seen: Observed, parent: str, declared: Sequence[Group]) -> Itera
 
 
 def _before(seen: Observed, first: Group, second: Group, parents: list[str]) -> Iterator[Fault]:
-    """Adds the parents whose children it compares to `parents`."""
+    """Yields a fault unless `first` is before `second`. Appends to `parents` each parent that it looks in."""
     nodes, paths = seen.given.nodes, paths_of(seen.drawn, first, second)
     claim = f"{named(first)} is not before {named(second)}"
     frame = seen.given.root
@@ -152,7 +152,7 @@ def _along(centres: Mapping[str, Point], line: tuple[Point, Point]) -> list[str]
 
 
 def _clockwise(centres: Mapping[str, Point]) -> list[str]:
-    """From the least id."""
+    """Returns the ids in clockwise order round their middle, starting from the least id."""
     mx, my = (sum(values) / len(centres) for values in zip(*centres.values(), strict=True))
     # Rounded, so that moving the whole block cannot reorder members that lie on one ray.
     rays = {name: (round(x - mx, 6) + 0.0, round(y - my, 6) + 0.0) for name, (x, y) in centres.items()}

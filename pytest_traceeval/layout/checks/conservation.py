@@ -1,4 +1,4 @@
-"""The output is the graph that was given, with other geometry."""
+"""Checks that the output is the graph that was given, with only its geometry changed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -8,7 +8,7 @@ from typing import TypeVar
 from ...values.canonical import Json, equal
 from ...values.text.one_line import brief
 from ..graph.geometry import shown
-from ..graph.model import Edge, End, Node, Port
+from ..graph.model import END_KEYS, Edge, End, Node, Port
 from ..graph.options import OPTION_TABLES
 from ..observing import Observed
 from .faults import Fault
@@ -19,10 +19,10 @@ _Element = TypeVar("_Element", Node, Port, Edge)
 _SHAPE = frozenset({"id", "x", "y", "width", "height", "labels", "$H"})
 _LABEL = _SHAPE | {"text"}
 _NODE = _SHAPE | {"children", "ports", "edges"}
-_ENDS = {"source", "sources", "sourcePort", "target", "targets", "targetPort"}
-_EDGE = (
-    _SHAPE | _ENDS | {"sections", "container", "junctionPoints", "sourcePoint", "targetPoint", "bendPoints"}
-)
+ROUTE = frozenset({"sections", "container", "junctionPoints"})
+OLD_ROUTE = frozenset({"sourcePoint", "targetPoint", "bendPoints"})
+"""An older way to write a route. No check reads it, so `exact` lets a layout drop it, but not write it."""
+_EDGE = _SHAPE.union(END_KEYS, ROUTE, OLD_ROUTE)
 
 
 def check_conservation(seen: Observed) -> Iterator[Fault]:
@@ -60,7 +60,7 @@ def _each(
 def _node(seen: Observed, old: Node, new: Node) -> list[str]:
     tolerance = seen.table.tolerance
     free = _NODE if old.ancestors else _NODE | {"diagnostics"}
-    found = _kept(old.raw, new.raw, free, tolerance, old.scale)
+    found = _changes(old.raw, new.raw, free, tolerance, old.scale)
     if old.ancestors[-1:] != new.ancestors[-1:]:
         found.append(f"parent {old.parent} -> {new.parent}")
     elif old.pinned and old.ancestors:
@@ -75,14 +75,14 @@ def _node(seen: Observed, old: Node, new: Node) -> list[str]:
 
 def _port(seen: Observed, old: Port, new: Port) -> list[str]:
     tolerance, scale = seen.table.tolerance, seen.given.nodes[old.node].scale
-    found = _kept(old.raw, new.raw, _SHAPE, tolerance, scale)
+    found = _changes(old.raw, new.raw, _SHAPE, tolerance, scale)
     if old.node != new.node:
         found.append(f"node {old.node} -> {new.node}")
     return found + _shrunk(old.raw, new.raw, tolerance, scale)
 
 
 def _edge(seen: Observed, old: Edge, new: Edge) -> list[str]:
-    found = _kept(old.raw, new.raw, _EDGE, seen.table.tolerance)
+    found = _changes(old.raw, new.raw, _EDGE, seen.table.tolerance)
     if (old.sources, old.targets) != (new.sources, new.targets):
         was, now = ([_ids(edge.sources), _ids(edge.targets)] for edge in (old, new))
         if was == now[::-1] and old.directed:
@@ -104,8 +104,8 @@ def _shrunk(old: Json, new: Json, tolerance: float, scale: float) -> list[str]:
     return found
 
 
-def _kept(old: Json, new: Json, free: frozenset[str], tolerance: float, scale: float = 1) -> list[str]:
-    """How the labels, and the keys that are not `free`, have changed."""
+def _changes(old: Json, new: Json, free: frozenset[str], tolerance: float, scale: float = 1) -> list[str]:
+    """Describes each change to an element's labels, and to its keys that are not `free`."""
     found = []
     for key in old:
         if key in free or (key in new and equal(old[key], new[key])) or key == "traceeval":
@@ -132,7 +132,8 @@ def _labels(old: list[Json], new: list[Json], tolerance: float, scale: float) ->
     return [
         f"label {brief(a.get('text', ''))}: {change}"
         for a, b in zip(old, new, strict=True)
-        for change in _kept(_own(a), _own(b), _SHAPE, tolerance) + _shrunk(a, b, tolerance, scale)
+        for change in _changes(_without_nested(a), _without_nested(b), _SHAPE, tolerance)
+        + _shrunk(a, b, tolerance, scale)
     ]
 
 
@@ -140,8 +141,8 @@ def _plainly_kept(old: Json, new: Json) -> bool:
     return bool("text" in old and old.keys() <= _LABEL >= new.keys() and old.items() <= new.items())
 
 
-def _own(label: Json) -> Json:
-    """Less any labels of its own, which the reader has not looked into."""
+def _without_nested(label: Json) -> Json:
+    """Returns a label without its nested labels, which the reader has not validated."""
     return label | {"labels": []} if "labels" in label else label
 
 

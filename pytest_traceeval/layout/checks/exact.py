@@ -13,14 +13,11 @@ from ..graph.model import Edge, Graph
 from ..graph.options import OF_COORDINATES, OPTION_TABLES
 from ..graph.routes import points_of
 from ..observing import Observed
-from .conservation import NAME
+from .conservation import NAME, OLD_ROUTE, ROUTE
 from .faults import Fault
 
 _PLACE = frozenset({"x", "y"})
 _SIZE = frozenset({"width", "height"})
-_ROUTE = frozenset({"sections", "container", "junctionPoints"})
-_OLD_ROUTE = frozenset({"sourcePoint", "targetPoint", "bendPoints"})
-"""An older way to write a route. No check reads it, so a layout may drop it, but not write it."""
 _SECTION = {"id", "startPoint", "endPoint", "bendPoints", "incomingShape", "outgoingShape"}
 _SECTION |= {"incomingSections", "outgoingSections"}
 _MEMBERS = {"children": "node", "ports": "port", "edges": "edge"}
@@ -32,12 +29,12 @@ def check_exactness(seen: Observed) -> Iterator[Fault]:
         return
     additions = (*seen.new_fields, *(["$.diagnostics"] if seen.table.hints else ()))
     given, drawn = (without(additions, graph.root.raw) for graph in (seen.given, seen.drawn))
-    # Nothing holds the root, so it has no place to be worked out. Some engines put it at the origin.
+    # The root has no parent to be placed in, so it must not move. Some engines put it at the origin.
     if (place := seen.drawn.root.box[:2]) not in ((0, 0), seen.given.root.box[:2]):
         yield Fault(NAME, f"the root has moved to {shown(*place)}", ("$",))
     waiting = [("node", seen.given.root.id, given, drawn)]
     for sort, name, old, new in waiting:
-        dropped = _OLD_ROUTE.difference(new) if sort == "edge" else ()
+        dropped = OLD_ROUTE.difference(new) if sort == "edge" else ()
         free = _free(seen.given, sort, name).union(dropped)
         changes = list(_changes(seen, old, new, free, _scale(seen.given, sort, name)))
         if sort == "edge" and not seen.given.edges[name].hidden:
@@ -53,9 +50,9 @@ def check_exactness(seen: Observed) -> Iterator[Fault]:
 
 
 def _free(graph: Graph, sort: str, name: str) -> frozenset[str]:
-    """The keys of an element that are the layout's to set, or that are compared on their own."""
+    """Returns the keys of an element that a layout may set, or that are compared elsewhere."""
     if sort == "edge":
-        return frozenset() if graph.edges[name].hidden else _ROUTE
+        return frozenset() if graph.edges[name].hidden else ROUTE
     if sort == "port":
         return _PLACE
     node = graph.nodes[name]
@@ -98,7 +95,7 @@ def _in_list(key: str, was: Mapping[str, Json], now: Mapping[str, Json]) -> Iter
 
 
 def _in_route(edge: Json, given: Edge) -> Iterator[str]:
-    """What a route holds that ELK JSON has no place for."""
+    """Describes each unknown key in a route, and each section that names a wrong end."""
     for section in edge.get("sections") or ():
         for key in _unknown(section, _SECTION):
             yield f"a section has the unknown key {key}"
@@ -114,7 +111,7 @@ def _in_route(edge: Json, given: Edge) -> Iterator[str]:
 
 
 def _stray_junctions(edge: Json, tolerance: float) -> Iterator[str]:
-    """The `junctionPoints` that are not points of the route. A renderer draws a dot at each."""
+    """Describes each of the `junctionPoints` that is off the route. A renderer would draw a dot there."""
     junctions = edge.get("junctionPoints") or []
     for junction in junctions if isinstance(junctions, list) else [junctions]:
         if not _is_on_route(junction, edge, tolerance):

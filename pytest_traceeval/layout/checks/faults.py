@@ -51,7 +51,7 @@ class Fault(NamedTuple):
     line: str
     paths: tuple[str, ...] = ()
     known_as: str = ""
-    """Its lasting name, if a baseline may keep it as a known fault."""
+    """A name that stays the same from run to run, if a baseline may excuse it as a known fault."""
 
 
 def gathered(faults: Iterable[Fault], aside: str = "") -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""What a folded node stores and hides comes back as given, so that expanding it restores it."""
+"""Checks that what a folded node stores and hides is unchanged, so that expanding it restores it."""
 
 from collections.abc import Iterator
 

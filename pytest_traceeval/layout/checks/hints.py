@@ -1,4 +1,4 @@
-"""The hints that a subject reports are true of the input, and none is left out."""
+"""Checks that the hints which a subject reports are true of the input, and that none is left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,7 +31,7 @@ def check_hints(seen: Observed) -> Iterator[Fault]:
 
     hinted: _Hinted = set()
     for place, hint in enumerate(lists["hints"]):
-        if problem := _problem(seen, hint, hinted):
+        if problem := _hint_problem(seen, hint, hinted):
             yield _at("hint", place, problem)
     conflicts = [
         _ids(conflict.get("edges", conflict.get("edge"))) if isinstance(conflict, dict) else ()
@@ -44,14 +44,14 @@ def check_hints(seen: Observed) -> Iterator[Fault]:
         elif not edges and seen.table.hints:
             yield _at("conflict", place, "it names no `edges`")
     if exact:
-        entries = list(entered_blocks(seen))
-        yield from _missing(seen, entries, hinted, {edge for edges in conflicts for edge in edges})
-        yield from _false_places(seen, entries, lists["hints"])
-        faults = list(_against_the_demands(seen, entries, conflicts, lists["ties"]))
-        heard = [one for one in entries if _is_required(one) or (one.edge, one.block.members) in hinted]
-        if faults and len(heard) < len(entries):
-            # An optional hint that is left out may have had a say or not. A fault must hold either way.
-            either = {fault.paths for fault in _against_the_demands(seen, heard, conflicts, lists["ties"])}
+        entered = list(entered_blocks(seen))
+        yield from _missing(seen, entered, hinted, {edge for edges in conflicts for edge in edges})
+        yield from _false_places(seen, entered, lists["hints"])
+        faults = list(_against_the_demands(seen, entered, conflicts, lists["ties"]))
+        reported = [one for one in entered if _is_required(one) or (one.edge, one.block.members) in hinted]
+        if faults and len(reported) < len(entered):
+            # The subject may or may not have used an optional hint that it omits. A fault must hold for both.
+            either = {fault.paths for fault in _against_the_demands(seen, reported, conflicts, lists["ties"])}
             faults = [fault for fault in faults if fault.paths in either]
         yield from faults
     elif seen.table.hints:
@@ -66,30 +66,30 @@ def _at(sort: str, place: int, problem: str) -> Fault:
     return Fault(NAME, f"{sort} {place}: {problem}", (f"$.diagnostics.{sort}s[{place}]",))
 
 
-def _is_required(entry: EnteredBlock) -> bool:
-    return entry.is_destination and not entry.is_local
+def _is_required(one: EnteredBlock) -> bool:
+    return one.is_destination and not one.is_local
 
 
 def _missing(
-    seen: Observed, entries: Sequence[EnteredBlock], hinted: _Hinted, in_conflict: set[str]
+    seen: Observed, entered: Sequence[EnteredBlock], hinted: _Hinted, in_conflict: set[str]
 ) -> Iterator[Fault]:
     """Yields a fault for each hint left out. Of each optional sort, a subject gives all hints or none."""
-    sorts = {(one.is_destination, one.is_local) for one in entries if (one.edge, one.block.members) in hinted}
-    for one in entries:
+    sorts = {(one.is_destination, one.is_local) for one in entered if (one.edge, one.block.members) in hinted}
+    for one in entered:
         due = _is_required(one) or (one.is_destination, one.is_local) in sorts
-        # On a cycle some edge has to be heard last, when its block may have been ordered already.
+        # On a cycle some edge must be handled last, when its block may have been ordered already.
         excused = one.on_a_cycle and one.edge in in_conflict
         if due and not excused and (one.edge, one.block.members) not in hinted:
             line = f"edge {one.edge} enters {one.block}, but has no hint for it"
             yield Fault(NAME, line, (seen.given.edge_path(one.edge),))
 
 
-def _false_places(seen: Observed, entries: Sequence[EnteredBlock], hints: Sequence[Json]) -> Iterator[Fault]:
+def _false_places(seen: Observed, entered: Sequence[EnteredBlock], hints: Sequence[Json]) -> Iterator[Fault]:
     """Yields a fault for each `place` that is not a number, or contradicts the order of the sources.
 
     The scale is the subject's own, so only hints into one rank, from sources in one rank, are compared.
     """
-    entered = {(one.edge, one.block.members): one for one in entries}
+    by_hint = {(one.edge, one.block.members): one for one in entered}
     comparable: dict[object, list[tuple[EnteredBlock, Fraction, Json]]] = defaultdict(list)
     for index, hint in enumerate(hints):
         if not isinstance(hint, dict) or "place" not in hint:
@@ -98,7 +98,7 @@ def _false_places(seen: Observed, entries: Sequence[EnteredBlock], hints: Sequen
             yield _at("hint", index, f"its `place` is {brief(hint['place'])}, not a number or a fraction")
             continue
         edges = _ids(hint.get("edge"))
-        one = entered.get((edges[0], tuple(sorted(_ids(hint.get("block")))))) if edges else None
+        one = by_hint.get((edges[0], tuple(sorted(_ids(hint.get("block")))))) if edges else None
         if not one or len(seen.given.edges[one.edge].sources) > 1:
             continue
         own, parent = seen.blocks[one.source.id], seen.given.nodes[one.block.members[0]].parent
@@ -132,9 +132,9 @@ def _number(value: Json) -> Fraction | None:
 
 
 def _against_the_demands(
-    seen: Observed, entries: Sequence[EnteredBlock], conflicts: Sequence[Sequence[str]], ties: Sequence[Json]
+    seen: Observed, entered: Sequence[EnteredBlock], conflicts: Sequence[Sequence[str]], ties: Sequence[Json]
 ) -> Iterator[Fault]:
-    contests = contests_of(seen, entries)
+    contests = contests_of(seen, entered)
     opposed = {
         e for one in contests.values() if one.opposed for d in one.demands.values() for two in d for e in two
     }
@@ -148,19 +148,19 @@ def _against_the_demands(
     for place, tie in enumerate(ties):
         if problem := _tie_problem(seen, tie, contests, tied):
             yield _at("tie", place, problem)
-    yield from _unreported(seen, entries, contests, in_conflict, tied)
+    yield from _unreported(seen, entered, contests, in_conflict, tied)
 
 
 def _unreported(
     seen: Observed,
-    entries: Sequence[EnteredBlock],
+    entered: Sequence[EnteredBlock],
     contests: Mapping[Pair, Contest],
     in_conflict: set[str],
     tied: set[Pair],
 ) -> Iterator[Fault]:
     sources: dict[Block, Counter[str]] = defaultdict(Counter)
-    for entry in entries:
-        sources[entry.block][entry.source.id] += 1
+    for one in entered:
+        sources[one.block][one.source.id] += 1
     for (a, b), contest in contests.items():
         if (a, b) in tied or not (contest.unmet or sources[a] == sources[b]):
             continue
@@ -176,7 +176,7 @@ def _unreported(
 
 
 def _tie_problem(seen: Observed, tie: Json, contests: Mapping[Pair, Contest], tied: set[Pair]) -> str | None:
-    """Adds the tie's pairs of blocks to `tied`."""
+    """Returns what is wrong with a tie, or None. Adds the tie's pairs of blocks to `tied`."""
     listed = tie.get("blocks") if isinstance(tie, dict) else None
     if not isinstance(listed, list) or len(listed) < 2:
         return f"{brief(tie)} does not give two or more `blocks`"
@@ -205,8 +205,8 @@ def _ids(value: Json) -> Sequence[str]:
     return [str(member) for member in members] if all(type(m) in (str, int) for m in members) else ()
 
 
-def _problem(seen: Observed, hint: Json, hinted: _Hinted) -> str | None:
-    """Adds the hint's edge and block to `hinted`."""
+def _hint_problem(seen: Observed, hint: Json, hinted: _Hinted) -> str | None:
+    """Returns what is wrong with a hint, or None. Adds the hint's edge and block to `hinted`."""
     edges, owners, members = (
         _ids(hint.get(key)) if isinstance(hint, dict) else () for key in ("edge", "owner", "block")
     )

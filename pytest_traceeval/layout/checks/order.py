@@ -11,7 +11,7 @@ from .faults import Fault
 
 
 def extent(graph: Graph, members: Sequence[str]) -> Box | None:
-    """None if one of them is gone, which conservation reports."""
+    """Returns the box round these nodes. None if one of them is gone, which conservation reports."""
     if all(member in graph.nodes for member in members):
         return hull(graph.nodes[member].box for member in members)
     return None

@@ -1,17 +1,15 @@
-"""Authored anchors stay where they are, and routes leave ports straight for their lead."""
+"""Checks that fixed ports stay in place, and that routes leave a port straight for the length of its lead."""
 
 from collections.abc import Iterator
 from math import dist
 
 from ..exemptions import has_stayed
-from ..graph.geometry import Box, Point, shown
+from ..graph.geometry import SIDES, Box, Point, shown
 from ..graph.model import Edge, End, Graph, Port, Route
 from ..graph.topology import flow_in
 from ..observing import Observed
 from .faults import Fault
 
-# Each side's place in a `Box`. Its remainder by two is the axis that crosses it.
-_SIDES = {"WEST": 0, "NORTH": 1, "EAST": 2, "SOUTH": 3}
 _FIXED = ("FIXED_SIDE", "FIXED_ORDER", "FIXED_RATIO", "FIXED_POS")
 
 
@@ -29,25 +27,25 @@ def check_anchors(seen: Observed) -> Iterator[Fault]:
 
 
 def _allowed_sides(graph: Graph, port: Port) -> list[str]:
-    """The authored side, and the one opposite if ELK may switch to it. None if the port is free."""
+    """Returns the port's given side, and the opposite one if ELK may switch to it. Empty for a free port."""
     owner, side = graph.nodes[port.node], port.options.get("side")
     if owner.options.get("portConstraints") not in _FIXED:
         return []
-    if side not in _SIDES:
+    if side not in SIDES:
         if not graph.is_anchor(port):
             return []
         side = _nearest_side(port.box, owner.box)
     if port.options.get("allowNonFlowPortsToSwitchSides") == "TRUE" and owner.parent is not None:
         flow_axis, _ = flow_in(graph.nodes[owner.parent])
-        if _SIDES[side] % 2 != flow_axis:
-            return [side, list(_SIDES)[_SIDES[side] - 2]]
+        if SIDES.index(side) % 2 != flow_axis:
+            return [side, SIDES[SIDES.index(side) - 2]]
     return [side]
 
 
 def _anchor_change(seen: Observed, old: Port, side: str, *, switched: bool) -> str | None:
     owner, placed, tolerance = seen.given.nodes[old.node], seen.given.is_anchor(old), seen.table.tolerance
     port, node = seen.drawn.ports[old.id].box, seen.drawn.nodes[old.node].box
-    border = _SIDES[side]
+    border = SIDES.index(side)
     across, along = border % 2, 1 - border % 2
     slack = old.border_offset + tolerance
     touches = port[across] - slack <= node[border] <= port[across + 2] + slack
@@ -66,7 +64,7 @@ def _anchor_change(seen: Observed, old: Port, side: str, *, switched: bool) -> s
 
 
 def _nearest_side(port: Box, node: Box) -> str:
-    return min(_SIDES, key=lambda side: abs(port.centre[_SIDES[side] % 2] - node[_SIDES[side]]))
+    return min(SIDES, key=lambda side: abs(port.centre[SIDES.index(side) % 2] - node[SIDES.index(side)]))
 
 
 def check_leads(seen: Observed) -> Iterator[Fault]:
@@ -91,8 +89,8 @@ def _lead(seen: Observed, edge: Edge, route: Route, end: End, step: int) -> Iter
     # No route may enter a header, so from a port on one it has to go round the outside.
     on_header = node.header and port.box.centre[1] < node.header_box.bottom
     inwards = seen.drawn.runs_within(edge, node.id) and not on_header
-    across = _SIDES[side] % 2
-    sign = (1 if _SIDES[side] > 1 else -1) * (-1 if inwards else 1)
+    across = SIDES.index(side) % 2
+    sign = (1 if SIDES.index(side) > 1 else -1) * (-1 if inwards else 1)
     line: tuple[Point, ...] = min(
         (line[::step] for line in route.lines), key=lambda line: dist(line[0], port.box.centre)
     )

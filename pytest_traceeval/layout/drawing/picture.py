@@ -26,11 +26,10 @@ def shapes_of(drawing: Drawing) -> Iterator[Shape]:
         yield from _node(graph, node)
     for edge in graph.visible_edges:
         yield from _edge(graph, edge)
-    for port in graph.ports.values():
-        if not graph.nodes[port.node].hidden:
-            title, path = f"port {port.id} of {port.node}", graph.port_path(port.id)
-            yield Shape("box", _corners(port.box), title=title, path=path, style="faint")
-            yield from _labels(port.labels, title, path)
+    for port in graph.visible_ports:
+        title, path = f"port {port.id} of {port.node}", graph.port_path(port.id)
+        yield Shape("box", _corners(port.box), title=title, path=path, style="faint")
+        yield from _labels(port.labels, title, path)
     yield from _marks(drawing)
 
 

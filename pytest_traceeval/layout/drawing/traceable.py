@@ -5,15 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from math import dist
 
-from ..graph.geometry import Box, Point, common_stretch, distance_to, hull
+from ..graph.geometry import SIDES, Box, Point, common_stretch, distance_to, hull
 from ..graph.libraries import Index
 from ..graph.model import Edge, Graph, Node, Port, Route
 from .labels import DrawnLabel
 from .tracing import Lines
 from .violations import Violation
-
-_SIDES = ("WEST", "NORTH", "EAST", "SOUTH")
-"""In the order of a `Box`. A side's index, modulo two, is the axis that crosses it."""
 
 
 def untraceable(
@@ -47,7 +44,7 @@ def _of_route(graph: Graph, edge: Edge, route: Route, canvas: Box, tolerance: fl
     for tip in _loose_tips(graph, edge, route, tolerance):
         text = f"edge {edge.id} has a branch that leads to none of its ends"
         yield Violation("layout-detached", None, (), (edge.id,), ("branch",), tip, text)
-    # A route that is squeezed onto a folded node may have to. `retraced` keeps that in view.
+    # A route to a folded node may have no room but to turn back. The metric `retraced` still counts it.
     if not any(graph.shown(end).folded for end in edge.ends):
         for a, b, c in (
             three for line in route.lines for three in zip(line, line[1:], line[2:], strict=False)
@@ -133,7 +130,7 @@ def _of_ports(graph: Graph, anchors: Collection[str], tolerance: float) -> Itera
         slack = port.border_offset + tolerance
         sides = _sides_touched(port.box, node.box, slack)
         if port.id in anchors:
-            given = [side for side in sides if _SIDES[side] == port.options.get("side")] or sides
+            given = [side for side in sides if SIDES[side] == port.options.get("side")] or sides
             # The subject cannot move an anchor, but it can make a parent long enough for it.
             far = [3 - side % 2 for side in given]
             if far and not graph.keeps_size(node) and all(port.box[i] > node.box[i] + tolerance for i in far):
@@ -172,7 +169,7 @@ def _facing_away(graph: Graph, tolerance: float) -> Iterator[Violation]:
 
         sides = _sides_touched(at, node.box, slack)
         away = sides and all(is_behind(peer.box, side) for side in sides for peer in peers)
-        return _SIDES[sides[0]] if away else None
+        return SIDES[sides[0]] if away else None
 
     peers_of: dict[str, list[Node]] = defaultdict(list)
     for edge in graph.visible_edges:

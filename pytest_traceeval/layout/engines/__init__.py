@@ -12,7 +12,7 @@ _KEYS = ("engine", "options", "start_timeout")
 
 
 def engine_subject(table: Mapping[str, Any]) -> dict[str, Any]:
-    """The `server` subject that a table with `engine` stands for. Raises ValueError."""
+    """Returns the `server` subject that a table with `engine` stands for. Raises ValueError."""
     engine, options = table["engine"], table.get("options", {})
     if engine not in ENGINES:
         raise ValueError(f"unknown engine {engine!r}. {suggest(str(engine), ENGINES)}")
@@ -32,7 +32,7 @@ def engine_of(server: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
 
 
 def _flattened(options: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """TOML reads an unquoted `elk.direction` as a table in a table."""
+    """Joins nested keys with dots, since TOML reads an unquoted `elk.direction` as a table in a table."""
     flat: dict[str, Any] = {}
     for key, value in options.items():
         if isinstance(value, dict):

@@ -45,7 +45,7 @@ class Dot:
 
 
 def _source(sketch: Sketch) -> Iterator[str]:
-    """Only numbers go into it, so no id or label needs quoting."""
+    """Yields the sketch in the DOT language. Only numbers go into it, so no id or label needs quoting."""
     children: dict[int | None, list[int]] = {}
     for index, shape in enumerate(sketch.shapes):
         children.setdefault(shape.parent, []).append(index)
@@ -125,7 +125,7 @@ def _placement(sketch: Sketch, drawn: Any, curved: bool) -> Placement:
 
 
 def _met(tip: list[float], box: list[float]) -> list[float]:
-    """A route's end, put on its box if dot only just missed."""
+    """Returns a route's end, moved onto its box if dot only just missed the box."""
     return _nearest(tip, box) if _gap(tip, box) <= _CLIPPING else tip
 
 

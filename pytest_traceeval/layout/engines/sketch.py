@@ -49,13 +49,13 @@ class Sketch:
 
 @dataclass(frozen=True)
 class Placement:
-    """In world coordinates, and in the order of the sketch."""
+    """An engine's answer: geometry in world coordinates, listed in the order of the sketch."""
 
     size: Sequence[float]
     boxes: Sequence[Sequence[float]]
     routes: Sequence[Sequence[Sequence[float]]]
     labels: Sequence[Sequence[float] | None]
-    """Their centres."""
+    """The centre of each link's label."""
     curved: bool = False
 
 

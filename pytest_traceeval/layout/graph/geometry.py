@@ -8,6 +8,8 @@ Point: TypeAlias = tuple[float, float]
 Segment: TypeAlias = tuple[Point, Point]
 
 TOLERANCE = 1e-6
+SIDES = ("WEST", "NORTH", "EAST", "SOUTH")
+"""In the order of a `Box`. A side's index, modulo two, is the axis that crosses it."""
 _PARALLEL = 0.25
 """The sine of the widest angle, about 15 degrees, at which two lines still run side by side."""
 
@@ -22,17 +24,14 @@ class Box(NamedTuple):
 
     @property
     def width(self) -> float:
-        """Its extent along x."""
         return self.right - self.left
 
     @property
     def height(self) -> float:
-        """Its extent along y."""
         return self.bottom - self.top
 
     @property
     def centre(self) -> Point:
-        """Its middle."""
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def offset_in(self, outer: "Box") -> Point:

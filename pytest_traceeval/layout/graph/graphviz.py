@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ...suites.suite import Suite
 from ...values.canonical import Json
+from .options import RANKDIRS
 
 _POINTS_PER_INCH = 72
-_DIRECTIONS = {"TB": "DOWN", "BT": "UP", "LR": "RIGHT", "RL": "LEFT"}
 _ROUTINGS = {"ortho": "ORTHOGONAL", "polyline": "POLYLINE"}
 
 
@@ -42,7 +42,7 @@ def _as_elk(drawn: Json) -> Json:
     subgraphs, nodes = objects[: drawn["_subgraph_cnt"]], objects[drawn["_subgraph_cnt"] :]
     names = Counter[str]()
     shapes = {node["_gvid"]: _node(node, _free(node["name"], names)) for node in nodes}
-    options = {"elk.direction": _DIRECTIONS.get(drawn.get("rankdir", "TB").upper(), "DOWN")}
+    options = {"elk.direction": RANKDIRS.get(drawn.get("rankdir", "TB").upper(), "DOWN")}
     if drawn.get("splines") in _ROUTINGS:
         options["elk.edgeRouting"] = _ROUTINGS[drawn["splines"]]
     root = {"id": _free("root", names), "layoutOptions": options, "children": []}

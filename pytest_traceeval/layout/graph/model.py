@@ -11,6 +11,9 @@ from ...values.paths import step_by_id
 from .geometry import Box, Point, Segment
 from .options import Dialect, number_of
 
+END_KEYS = ("sources", "targets", "source", "target", "sourcePort", "targetPort")
+"""The keys with which an edge may name its ends."""
+
 
 class Label(NamedTuple):
     """A label of a node, a port or an edge."""

@@ -48,7 +48,7 @@ _AMBIGUOUS = frozenset({"direction", "constraints", "activate", "scaleFactor"})
 # These options excuse some faults. dagre and dot never receive them, so there they excuse nothing.
 _REQUESTS = frozenset({"algorithm", "activate", "anchor", "constraints", "noLayout", "scaleFactor"})
 _UNSET = ("INHERIT", "UNDEFINED")
-_RANKDIRS = {"LR": "RIGHT", "RL": "LEFT", "TB": "DOWN", "BT": "UP"}
+RANKDIRS = {"LR": "RIGHT", "RL": "LEFT", "TB": "DOWN", "BT": "UP"}
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,8 @@ class Dialect:
         elif outer is not None:
             # dagre and dot have one direction for the whole graph.
             found["direction"] = outer.get("direction", "RIGHT")
-        elif (rankdir := str(self.options.get("rankdir")).upper()) in _RANKDIRS:
-            found["direction"] = _RANKDIRS[rankdir]
+        elif (rankdir := str(self.options.get("rankdir")).upper()) in RANKDIRS:
+            found["direction"] = RANKDIRS[rankdir]
         return found
 
     @cached_property

@@ -51,16 +51,16 @@ def _segments(line: Sequence[Point]) -> tuple[Segment, ...]:
     return tuple(pairwise(line)) or ((line[0], line[0]),)
 
 
-def _flattened(controls: Sequence[Point]) -> list[Point]:
+def _flattened(curve: Sequence[Point]) -> list[Point]:
     """Returns a polyline along a chain of cubic Bezier curves. The last may have fewer control points."""
-    points = [controls[0]]
-    for start in range(0, len(controls) - 1, 3):
+    points = [curve[0]]
+    for start in range(0, len(curve) - 1, 3):
         for step in range(1, CURVE_STEPS):
-            share, level = step / CURVE_STEPS, controls[start : start + 4]
+            share, level = step / CURVE_STEPS, curve[start : start + 4]
             while len(level) > 1:
                 level = [(x + (u - x) * share, y + (v - y) * share) for (x, y), (u, v) in pairwise(level)]
             points.append(level[0])
-        points.append(controls[min(start + 3, len(controls) - 1)])
+        points.append(curve[min(start + 3, len(curve) - 1)])
     return points
 
 

@@ -1,4 +1,4 @@
-"""Where edges meet nodes. An authored anchor stays; all else is spread along the side facing its peer."""
+"""Where edges meet nodes. A port that the author fixed stays; other ends spread along the facing side."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ class _Socket:
 
 
 def anchor(node: Node, port: Element) -> tuple[int, float] | None:
-    """The axis along the side of an authored anchor, and its offset on that axis."""
+    """Returns a fixed port's axis along its side, and its offset on that axis. None for a free port."""
     side = option(port, "port.side")
     if option(node.element, "portConstraints") != "FIXED_POS" or side not in OUTWARD:
         return None
@@ -99,7 +99,7 @@ def _side(socket: _Socket, boxes: Mapping[Node, Box]) -> str:
 def _offsets(
     node: Node, side: str, sockets: list[_Socket], boxes: Mapping[Node, Box]
 ) -> dict[_Socket, float]:
-    """The offset of each socket's near corner along the side."""
+    """Returns the offset along the side at which each socket starts."""
     axis = _axis(side)
     offsets = {s: held[1] for s in sockets if s.port and (held := anchor(node, s.port))}
     anchored = [offset + size(socket.port or {})[axis] / 2 for socket, offset in offsets.items()]

@@ -39,12 +39,12 @@ _WHOLE = _Band(Fraction(0), Fraction(1))
 
 @dataclass(frozen=True)
 class Hint:
-    """An edge across a boundary that has a say in the place of a block."""
+    """An edge across a boundary that influences where a block goes."""
 
     edge: Edge
     block: Block
     place: Fraction
-    """Of the edge's source, from 0 at the top to 1 at the bottom."""
+    """Where the edge's source is, from 0 at the top to 1 at the bottom."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,10 @@ def diagnostics(diagram: Diagram, ordered: Sequence[OrderedRank]) -> Element:
 
 
 def _heard_late(diagram: Diagram, ordered: Sequence[OrderedRank]) -> tuple[list[Hint], set[str]]:
-    """The hints of the edges that came too late to count, and those edges that the order goes against."""
+    """Returns the hints that could not count, because their sources were ordered after their targets.
+
+    Also returns the ids of those of their edges that the order contradicts.
+    """
     heard = {hint.edge for rank in ordered for hint in rank.hints}
     edges = [edge for edge in _crossing(diagram) if edge not in heard]
     bands = {diagram.root: _WHOLE}
@@ -143,7 +146,7 @@ def _heard_late(diagram: Diagram, ordered: Sequence[OrderedRank]) -> tuple[list[
         hints = [hint for block in rank.blocks for hint in _hints(rank.parent, block, edges, bands)]
         unmet.update(_inverted(replace(rank, hints=rank.hints + hints)))
         late += hints
-        # An edge that ends at a member of its own cycle enters no block, and speaks of that cycle.
+        # An edge that ends at a member of its own cycle enters no block, so it hints at that cycle.
         for block in rank.blocks:
             within = [
                 e
@@ -185,7 +188,7 @@ def _mean_places(hints: Sequence[Hint]) -> dict[Block, Fraction]:
 
 
 def _traded(blocks: Sequence[Block], places: Mapping[Block, Fraction]) -> list[Block]:
-    """Blocks that have a place trade slots among themselves; the others stay."""
+    """Sorts the blocks that have a place among their own slots. The others keep their slots."""
     movers = iter(sorted((block for block in blocks if block in places), key=places.__getitem__))
     return [next(movers) if block in places else block for block in blocks]
 

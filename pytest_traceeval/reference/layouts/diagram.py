@@ -18,7 +18,7 @@ def option(element: Element, name: str, default: Any = None) -> Any:
 
 
 def trait(element: Element, name: str, default: Any = None) -> Any:
-    """One of the things that ELK cannot say."""
+    """Return a value of the element's `traceeval` object, which holds what ELK has no option for."""
     return element.get("traceeval", {}).get(name, default)
 
 
@@ -36,7 +36,7 @@ class Node:
     ancestors: tuple["Node", ...] = field(repr=False)
     """From the root down to its parent."""
     children: list["Node"] = field(default_factory=list, repr=False)
-    """By id, so that storage order decides nothing. A folded node has none."""
+    """Sorted by id, so that their order in the file has no effect. A folded node has none."""
 
     @property
     def lineage(self) -> tuple["Node", ...]:
@@ -51,7 +51,7 @@ class Node:
 
     @property
     def box(self) -> Box:
-        """In world coordinates."""
+        """Its box in world coordinates."""
         x, y = (sum(node.element.get(key, 0) for node in self.lineage[1:]) for key in "xy")
         return Box.at(x, y, *size(self.element))
 
@@ -61,7 +61,7 @@ class Node:
         return lineage[depth + 1] if len(lineage) > depth + 1 and lineage[depth] is self else None
 
     def walk(self) -> Iterator["Node"]:
-        """Parents before their children."""
+        """Yield this node and all below it, parents before their children."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -93,7 +93,7 @@ class Diagram:
 
     root: Node
     edges: list[Edge]
-    """By id."""
+    """Sorted by id."""
 
     @property
     def parents(self) -> list[Node]:
@@ -101,7 +101,7 @@ class Diagram:
         return [node for node in self.root.walk() if node.children]
 
     def arcs(self, parent: Node) -> list[tuple[Node, Node]]:
-        """One for each directed edge whose ends lie in two different children of `parent`."""
+        """Return a pair of `parent`'s children for each directed edge that leads from one into another."""
         lifted = (
             (parent.child_holding(edge.source.node), parent.child_holding(edge.target.node))
             for edge in self.edges

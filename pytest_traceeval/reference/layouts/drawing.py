@@ -43,14 +43,17 @@ def draw(diagram: Diagram, *, labels_inside: bool = False) -> Element:
 
 
 def _drawn_backwards(edge: Edge) -> bool:
-    """An undirected edge is drawn from its lesser node, so that the order of its ends decides nothing."""
+    """Whether to route from the target. An undirected edge starts at its lesser id, either way round."""
     return not edge.directed and edge.target.node.id < edge.source.node.id
 
 
 def _surroundings(
     edge: Edge, boxes: Mapping[Node, Box], headers: Mapping[Node, Box], *, inside: bool
 ) -> tuple[Box, list[Box]]:
-    """The box to stay in, and those to stay out of: all but the ends' ancestors, and their headers."""
+    """Returns the box that a route must stay in, and the boxes that it must stay out of.
+
+    It may pass through its ends' ancestors, but not through their headers.
+    """
     source, target = edge.source.node, edge.target.node
     passable = dict.fromkeys(source.ancestors + target.ancestors)
     obstacles = [boxes[child] for node in passable for child in node.children if child not in passable]

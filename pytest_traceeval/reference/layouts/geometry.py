@@ -28,7 +28,6 @@ class Box(NamedTuple):
 
     @property
     def centre(self) -> Point:
-        """Its middle."""
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def span(self, axis: int) -> tuple[float, float]:
@@ -44,7 +43,7 @@ class Box(NamedTuple):
         return all(self[axis] <= inner[axis] and inner[axis + 2] <= self[axis + 2] for axis in (0, 1))
 
     def overlaps(self, other: "Box") -> bool:
-        """Touching is not overlapping."""
+        """Returns whether the boxes share some area. Boxes that only touch do not."""
         return (
             self.left < other.right
             and other.left < self.right
@@ -59,7 +58,7 @@ def heading(a: Point, b: Point) -> Point:
 
 
 def corners(points: Iterable[Point]) -> list[Point]:
-    """The same line without repeated and straight-through points."""
+    """Returns the same line without repeated and straight-through points."""
     kept: list[Point] = []
     for point in points:
         if kept and point == kept[-1]:

@@ -26,7 +26,10 @@ def place_label(
 def _strips(
     width: float, height: float, route: Sequence[Point], distance: float
 ) -> Iterator[tuple[Box, list[Box]]]:
-    """Along each side of each run, longest first: the spots from its middle outwards, and their hull."""
+    """Yields, for each side of each straight piece, a strip and the label's possible spots in it.
+
+    The longest piece comes first, and its spots go from its middle outwards.
+    """
     for axis, level, low, high in sorted(runs(route), key=lambda run: run.low - run.high):
         along, across = (width, height) if axis == 0 else (height, width)
         middle, slides = (low + high - along) // 2, int((high - low) // (2 * _SLIDE))

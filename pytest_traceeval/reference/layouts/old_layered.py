@@ -31,7 +31,10 @@ def layout(graph: Element) -> Element:
 
 
 def _pull(diagram: Diagram, child: Node) -> float:
-    """Outgoing neighbours are left out: two parents that chase each other would both swap."""
+    """Returns the mean centre Y of the nodes whose edges enter `child`.
+
+    Outgoing neighbours are left out, since two parents that follow each other would both swap.
+    """
     sources = [
         edge.source.node
         for edge in diagram.edges

@@ -32,7 +32,7 @@ def place(diagram: Diagram, arrangement: Arrangement) -> None:
 
 
 def rows(block: Block) -> list[Block]:
-    """A block's rows, each from left to right: out along the top, and back along the bottom."""
+    """Returns a block's rows, each from left to right. Its members run clockwise round the two rows."""
     half = (len(block) + 1) // 2
     return [block] if len(block) < 3 else [block[:half], block[half:][::-1]]
 
@@ -80,13 +80,13 @@ def _local(node: Node) -> Box:
 
 
 def _padding(parent: Node) -> Box:
-    """From ELK's `[top=8,left=8,…]`. The top holds the header."""
+    """Reads ELK's `[top=8,left=8,…]`, and adds room for the header at the top."""
     given = dict(re.findall(r"(\w+)\s*=\s*([\d.]+)", option(parent.element, "padding", "")))
     padding = Box(*(_number(given.get(side, _PADDING)) for side in Box._fields))
     return padding._replace(top=max(padding.top, parent.header + _PADDING)) if parent.header else padding
 
 
 def _number(value: str | float) -> float:
-    """ELK's options may be strings. Whole numbers stay whole, and so then does every coordinate."""
+    """Reads an option, which may be a string. A whole number becomes an int, to keep coordinates whole."""
     number = float(value)
     return int(number) if number.is_integer() else number

@@ -10,17 +10,17 @@ Arc = tuple[Node, Node]
 Block = tuple[Node, ...]
 """Nodes that are placed as one, in clockwise order."""
 Ranks = list[list[Block]]
-"""From left to right, and each from top to bottom."""
+"""The ranks from left to right, each with its blocks from top to bottom."""
 
 
 def flow_order(nodes: Sequence[Node], arcs: Iterable[Arc]) -> list[Node]:
-    """Depth-first, in reverse order of finishing: an arc points backwards only if it closes a cycle."""
+    """Returns the nodes in reverse postorder, so an arc points backwards only if it closes a cycle."""
     successors, seen = _successors(arcs), set[Node]()
     return [node for start in nodes for node in _finished(start, successors, seen)][::-1]
 
 
 def strong_components(nodes: Sequence[Node], arcs: Sequence[Arc]) -> list[Block]:
-    """Kosaraju's algorithm. Every arc between two of the blocks points forwards."""
+    """Returns the blocks, by Kosaraju's algorithm. Every arc between two of them points forwards."""
     predecessors, seen = _successors((head, tail) for tail, head in arcs), set[Node]()
     blocks = []
     for start in flow_order(nodes, arcs):
@@ -31,7 +31,7 @@ def strong_components(nodes: Sequence[Node], arcs: Sequence[Arc]) -> list[Block]
 
 
 def ranked(blocks: Sequence[Block], arcs: Sequence[Arc]) -> Ranks:
-    """By the longest path of arcs that point forwards in `blocks`; within a rank, by id."""
+    """Ranks the blocks by the longest path of forward arcs that leads to each. A rank is sorted by id."""
     predecessors = _successors((head, tail) for tail, head in arcs)
     rank_of: dict[Node, int] = {}
     ranks: dict[int, list[Block]] = defaultdict(list)
@@ -44,7 +44,7 @@ def ranked(blocks: Sequence[Block], arcs: Sequence[Arc]) -> Ranks:
 
 
 def by_feeders(rank: Sequence[Block], earlier: Ranks, arcs: Sequence[Arc]) -> list[Block]:
-    """The blocks of a rank, by the mean row of the siblings in `earlier` ranks that feed them."""
+    """Sorts a rank's blocks by the mean row of the siblings in `earlier` ranks whose arcs enter them."""
     rows = {
         node: Fraction(2 * row + 1, 2 * len(blocks))
         for blocks in earlier

@@ -45,7 +45,7 @@ class Connection:
 
 
 def route(connections: Sequence[Connection]) -> list[list[Point] | None]:
-    """The corners of each route, or None where an end is walled in. Earlier ones get the better lanes."""
+    """Returns each route's corners, or None where an end is walled in. Earlier routes get better lanes."""
     # Leads are known beforehand, so even the first route keeps off those of the last.
     traffic = [runs([c.start.point, c.start.tip]) + runs([c.end.point, c.end.tip]) for c in connections]
     routes = []
@@ -83,7 +83,7 @@ def _simplest_shape(terrain: Terrain, start: End, end: End) -> list[Point] | Non
 
 
 def _shapes(a: Point, b: Point) -> Iterator[list[Point]]:
-    """Every way from `a` to `b` over one lane, from the middle outwards, so that a tie goes to the middle."""
+    """Yields each route from `a` to `b` over one lane. Middle lanes come first, and so win a tie."""
     for x in _lanes(a[0], b[0]):
         yield [a, (x, a[1]), (x, b[1]), b]
     for y in _lanes(a[1], b[1]):

@@ -8,7 +8,7 @@ from .terrain import BEND_COST, LANE, Terrain
 
 _SPARE_LANES = 4
 _GREED = 1.5
-"""Overrating the distance left gives up the very cheapest way for a search several times smaller."""
+"""The weight of the distance left. Above 1, the search is several times smaller but not always optimal."""
 
 _STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _State = tuple[int, int, Point]
@@ -17,7 +17,7 @@ _State = tuple[int, int, Point]
 def search(
     terrain: Terrain, start: Point, leaving: Point, goal: Point, arriving: Point
 ) -> list[Point] | None:
-    """Points from `start` to `goal` that turn back on neither heading, or None if there is no way."""
+    """Returns a path from `start` to `goal`, or None. It never reverses `leaving` or `arriving`."""
     xs, ys = (_levels(terrain, axis, start, goal) for axis in (0, 1))
     first: _State = (xs.index(start[0]), ys.index(start[1]), leaving)
     spent = {first: 0.0}

@@ -43,7 +43,7 @@ class _Line:
 
 
 class Terrain:
-    """A route stays within `bounds`, enters no obstacle, and pays for meeting the `traffic` of others."""
+    """The costs of one route. It must stay in `bounds`, avoid obstacles, and pay to meet `traffic`."""
 
     def __init__(self, bounds: Box, obstacles: Sequence[Box], traffic: Sequence[Run]) -> None:
         self.bounds = bounds

@@ -20,13 +20,14 @@ _VALUE_WIDTH = 120
 
 
 def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> tuple[dict[int, Json], list[Json]]:
-    """Share the differences out: a table for each finding that lists some, and one for each side's rest.
+    """Return the differences as tables: one for each finding that lists some, and one for each side.
 
-    The first are by the finding's position. The last side has none, since all others are compared with it.
+    The findings' tables are keyed by position. A side's table has the differences that no finding lists.
+    The last side has none, since all others are compared with it.
     """
     sides = outputs.sides
     found = [{one.path: one for one in diff(side.output, sides[-1].output)} for side in sides[:-1]]
-    told: list[set[str]] = [set() for _ in found]
+    listed_paths: list[set[str]] = [set() for _ in found]
     of_findings = {}
     for position, finding in enumerate(findings):
         # Two runs may hold the same output; the message says which is meant.
@@ -35,9 +36,11 @@ def tables(findings: Sequence[Finding], outputs: Outputs, texts: Texts) -> tuple
             if listed := _its_details(finding, found[index]) or _its_details(finding, beyond):
                 of_findings[position] = {"side": index, **_table(listed, outputs, texts)}
                 # Where the finding shows only part of a text's change, the whole change is still to be shown.
-                told[index].update(one.path for one in listed if one == found[index].get(one.path))
+                listed_paths[index].update(one.path for one in listed if one == found[index].get(one.path))
                 break
-    rest = ([one for path, one in some.items() if path not in told[at]] for at, some in enumerate(found))
+    rest = (
+        [one for path, one in some.items() if path not in listed_paths[at]] for at, some in enumerate(found)
+    )
     return of_findings, [_table(some, outputs, texts) for some in rest]
 
 
@@ -47,7 +50,7 @@ def title_of(location: Location) -> str:
 
 
 def _its_details(finding: Finding, differences: Mapping[str, Difference]) -> list[Difference]:
-    """The differences that the finding's details describe, if they describe nothing else."""
+    """Return the differences that the finding's details list. Empty if the details say anything else."""
     listed = [differences[path] for path in finding.paths if path in differences]
     details, own = explain(listed).details, finding.details
     if len(listed) < _MOST_ROWS:
@@ -63,7 +66,7 @@ def _table(differences: Sequence[Difference], outputs: Outputs, texts: Texts) ->
 
 
 def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str | int]]]:
-    """As they stand in the output, but the top level first and tiny ones last."""
+    """Return a sort key: the order in the output, but the top level first and tiny differences last."""
     steps = difference.after_at or difference.before_at or ()
     return (
         difference.is_tiny,
@@ -73,7 +76,7 @@ def _position(difference: Difference) -> tuple[bool, bool, list[tuple[bool, str 
 
 
 def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Json]:
-    """A row with a `title` is shown as a card of its own, and any other in the table."""
+    """Return a difference's data. The page shows one with a `title` as a card, and any other in the table."""
     before, after, change = difference.before, difference.after, difference.change
     if type(before) is type(after) or change in ("added", "removed"):
         before, after = svg_as_text(before), svg_as_text(after)
@@ -113,11 +116,11 @@ def _row(difference: Difference, outputs: Outputs, texts: Texts) -> dict[str, Js
 
 
 def _fits(value: Json) -> bool:
-    """Whether a cell of the table shows all of it, with nothing escaped."""
+    """Whether a cell of the table can show the whole value, with nothing escaped."""
     text = dumps(value, ensure_ascii=False)
     return len(text) <= _VALUE_WIDTH and not (isinstance(value, str) and "\\" in text)
 
 
 def _is_of_a_command(location: Location, outputs: Outputs) -> bool:
-    """Whether it is a command's stream or file, which reads as a text however short it is."""
+    """Whether the place is a command's stream or file, which is shown as a text however short it is."""
     return is_of_a_command(outputs.sides[-1].output) and location[0] in COMMAND_PARTS

@@ -1,4 +1,4 @@
-"""The file itself: the list as JSON, the cases' sheets in compressed blocks, and the assets."""
+"""Writes the HTML file: the list of cases as JSON, their sheets in compressed blocks, and the assets."""
 
 import base64
 import hashlib
@@ -16,7 +16,7 @@ from ...values.text.one_line import printable
 from ..commands import scope_flags
 from ..groups import Group
 from .listing import in_order, line, natural
-from .page import Card, Page, SuiteAccount
+from .page import Card, Page, SuiteOverview
 from .sheet import sheet
 
 _SCRIPTS = (
@@ -24,7 +24,7 @@ _SCRIPTS = (
     *("ticks", "sheet", "overview", "list", "main"),
 )
 _STYLES = ("page", "figure", "text")
-# The gravest cases come first, so it is the least of them that go without outputs and pictures.
+# Past these limits a case has no outputs or pictures. The most severe cases come first, and keep theirs.
 _MOST_IN_FULL = 2000
 _MOST_BYTES = 50_000_000
 _BLOCK_CHARACTERS = 200_000
@@ -83,7 +83,7 @@ def render(page: Page) -> str:
 
 
 def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
-    """Groups and causes name their cases by their positions in the list."""
+    """Return the overview's data. Groups and causes refer to cases by their positions in the list."""
     at = {(card.suite, card.key): position for position, card in enumerate(cards)}
     groups = [
         {
@@ -119,7 +119,7 @@ def _rarity(group: Group) -> tuple[bool, int, str, str]:
     return not group.leaks, len(group.cases), group.suite, min(map(natural, group.cases))
 
 
-def _suite(suite: SuiteAccount) -> Json:
+def _suite(suite: SuiteOverview) -> Json:
     return {
         "name": printable(suite.name),
         "scopes": list(map(printable, suite.scopes)),

@@ -9,7 +9,7 @@ from ...values.diff.alike import in_words
 from ...values.diff.edits import Edit
 from ...values.text.one_line import printable
 from ..groups import Group
-from ..terminal import STANDINGS, gravity, standing
+from ..terminal import STANDINGS, severity, standing
 from .page import Card
 
 _WORD = re.compile(r"\w+")
@@ -20,18 +20,18 @@ _GIST_WIDTH = 160
 
 
 def ranked(card: Card) -> list[Finding]:
-    """Return the case's findings with the gravest first."""
-    return sorted(card.findings, key=lambda finding: gravity(finding, card.outcome))
+    """Return the case's findings with the most severe first."""
+    return sorted(card.findings, key=lambda finding: severity(finding, card.outcome))
 
 
 def in_order(cards: Sequence[Card], groups: Sequence[Group]) -> list[Card]:
-    """Sort the cases by their gravest findings, with leaks on top, and then the rarest changes first."""
+    """Sort the cases by their most severe findings, with leaks on top, and then the rarest changes first."""
     rarity = {(group.suite, key): len(group.cases) for group in groups for key in group.cases}
 
     def place(card: Card) -> tuple[tuple[int, bool, str], int, str, str]:
-        ranks = (gravity(finding, card.outcome) for finding in card.findings)
-        gravest = min(ranks, default=(len(STANDINGS), False, card.outcome))
-        return gravest, rarity.get((card.suite, card.key or ""), 0), card.suite, natural(card.key or "")
+        ranks = (severity(finding, card.outcome) for finding in card.findings)
+        worst = min(ranks, default=(len(STANDINGS), False, card.outcome))
+        return worst, rarity.get((card.suite, card.key or ""), 0), card.suite, natural(card.key or "")
 
     return sorted(cards, key=place)
 
@@ -42,7 +42,7 @@ def natural(key: str) -> str:
 
 
 def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
-    """Return the case's line of the list, `rarest` first. What is empty is left out, to keep a list small."""
+    """Return the case's line of the list, which names the edit `rarest` first. Empty fields are left out."""
     gists: dict[tuple[str, str], str] = {}
     for finding in ranked(card):
         gists.setdefault((printable(finding.name), standing(finding, card.outcome)), _gist(finding, rarest))
@@ -60,7 +60,7 @@ def line(card: Card, rarest: Edit | None) -> dict[str, Json]:
 
 
 def _gist(finding: Finding, rarest: Edit | None) -> str:
-    """What tells this case from its neighbours, so that the odd one stands out."""
+    """Return a short summary of a finding, which tells this case from its neighbours in the list."""
     if not finding.details:
         return finding.message
     if not finding.paths:

@@ -64,7 +64,7 @@ class Card:
     """Why the case was skipped, or is expected to fail."""
     printed: str = ""
     metrics: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    """By run, with the one under review last."""
+    """The metrics of each run, with the one under review last."""
     command: str = ""
     """The command line that runs the case again."""
     approval: str | None = None
@@ -76,7 +76,7 @@ class Card:
 
 @dataclass(frozen=True)
 class ShownCause:
-    """Lines of the subject that were shown, by undoing them, to change some cases."""
+    """Lines of the subject that change some cases, as undoing them has shown."""
 
     place: str
     """Such as "prices.py:14"."""
@@ -90,13 +90,13 @@ class ShownCause:
 
 
 @dataclass(frozen=True)
-class SuiteAccount:
+class SuiteOverview:
     """What the overview says of one suite."""
 
     name: str
     scopes: Sequence[str] = ()
     writes: Sequence[tuple[bool, str]] = ()
-    """Whether an update or a freeze was refused, and what came of it."""
+    """For each update or freeze: whether it was refused, and its message."""
     lines: Sequence[str] = ()
     declared: Viability | None = None
     """None where the suite has no declaration."""
@@ -114,7 +114,7 @@ class Page:
     cards: Sequence[Card]
     groups: Sequence[Group] = ()
     causes: Sequence[ShownCause] = ()
-    suites: Sequence[SuiteAccount] = ()
+    suites: Sequence[SuiteOverview] = ()
     notes: Sequence[str] = ()
     """What the reader must know first, such as why no case ran."""
     next_steps: Sequence[str] = ()

@@ -25,13 +25,13 @@ _BETWEEN_IDS = re.compile(r"[\s,;(){}\[\]]+")
 
 
 def sheet(card: Card, *, room: bool) -> dict[str, Json]:
-    """Return what the open case shows. Without `room` that is the start of each finding, and no output."""
+    """Return what the open case shows. Without `room`, that is only the start of each finding."""
     outputs = card.outputs() if card.outputs and room else Outputs(())
     findings, sides, texts = ranked(card), outputs.sides, Texts()
     of_findings, of_sides = tables(findings, outputs, texts)
-    portraits = [_portrait(side, sides[-1]) for side in sides]
-    for portrait, table in zip(portraits, of_sides, strict=False):
-        portrait["table"] = table
+    shown_sides = [_side_data(side, sides[-1]) for side in sides]
+    for data, table in zip(shown_sides, of_sides, strict=False):
+        data["table"] = table
     measured = any(side.metrics for side in sides)
     metrics = {side.name: side.metrics for side in sides} if measured else card.metrics
     facts = {
@@ -40,29 +40,32 @@ def sheet(card: Card, *, room: bool) -> dict[str, Json]:
         "command": card.command,
         "printed": card.printed,
         "metrics": metrics and _metrics_table(metrics),
-        "further": [_portrait(side, side) for side in outputs.further],
+        "further": [_side_data(side, side) for side in outputs.further],
     }
     return {
         **{name: fact for name, fact in facts.items() if fact},
         "findings": [_finding(card, one, of_findings.get(at), room) for at, one in enumerate(findings)],
-        "sides": portraits,
+        "sides": shown_sides,
         "values": _values(outputs, texts),
         "texts": texts.all(),
         "crowded": card.outputs is not None and not room,
     }
 
 
-def _portrait(side: Side, last: Side) -> dict[str, Json]:
-    portrait = {"name": printable(side.name), "same": same(side.output, last.output), "trouble": side.trouble}
+def _side_data(side: Side, last: Side) -> dict[str, Json]:
+    data = {"name": printable(side.name), "same": same(side.output, last.output), "trouble": side.trouble}
     if side.text:
-        portrait["text"] = list(map(printable, side.text.split("\n")))
+        data["text"] = list(map(printable, side.text.split("\n")))
     if side.shapes is not None:
-        portrait["shapes"] = list(map(shape_data, side.shapes))
-    return portrait
+        data["shapes"] = list(map(shape_data, side.shapes))
+    return data
 
 
 def _metrics_table(columns: Mapping[str, Mapping[str, float]]) -> dict[str, Json]:
-    """A cell is a value, and how far the last column is from it. A metric that is always 0 is only named."""
+    """Return the table of metrics. A metric that is always 0 gets no row, and is listed under `zero`.
+
+    Each cell has a value, and the last column's difference from it.
+    """
     names = list(dict.fromkeys(name for metrics in columns.values() for name in metrics))
     zero = [name for name in names if not any(metrics.get(name) for metrics in columns.values())]
     now = list(columns.values())[-1]
@@ -127,7 +130,7 @@ def _places(details: Sequence[str], paths: Sequence[str]) -> list[list[int]]:
 
 
 def _values(outputs: Outputs, texts: Texts) -> list[Json]:
-    """The input and each output, whole. An output that nothing is compared with starts open."""
+    """Return the input and each output, whole. An output that nothing is compared with starts unfolded."""
     sides = outputs.sides
     values = [_value(outputs.input_title, outputs.input, "if short", texts)] if outputs.input_title else []
     for side in sides:

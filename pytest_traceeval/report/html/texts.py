@@ -10,7 +10,7 @@ from ...values.text.alignment import Stretch, align, changed_words, split_lines
 from ...values.text.line_diff import code_points
 
 MOST_CHARACTERS = 5_000_000
-"""Of one input or output."""
+"""The most that the page shows of one input or output."""
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _ESCAPED_MEMBER = re.compile(rf"^(?=.*\\)( *)((?:{_STRING}: )?)({_STRING})(,?)$", re.MULTILINE)
@@ -84,7 +84,7 @@ def _unescaped(member: re.Match[str]) -> str:
 
 
 def _pairs(block: Stretch) -> list[Stretch]:
-    """Each line with the one that it became, or the whole block where their number changed."""
+    """Pair each old line with its new line. A block whose number of lines changed stays whole."""
     if not block.even:
         return [block]
     starts = zip(range(block.old_start, block.old_end), range(block.new_start, block.new_end), strict=True)

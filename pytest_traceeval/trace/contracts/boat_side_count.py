@@ -89,7 +89,10 @@ def _metadata(boat: Part, name: str) -> Json:
 
 
 def _fault(boat: Part, tiles: Mapping[str, Part]) -> str | None:
-    """The dock runs diagonally across the image, so a boat is held against its own dock tile alone."""
+    """Return why a boat's `dock_side` is wrong, or None.
+
+    The dock runs diagonally across the image, so a boat is compared only with its own dock tile.
+    """
     stated = _metadata(boat, "dock_side")
     if stated not in ("left", "right"):
         return f"dock_side is {brief(stated)}, not left or right"

@@ -1,4 +1,4 @@
-"""Holds a farmstead's objects and patches to its tiles, since they decide which tiles may be candidates."""
+"""Checks a farmstead's objects and patches against its tiles, since they decide which may be candidates."""
 
 from collections.abc import Iterator, Mapping
 from math import dist

@@ -105,7 +105,7 @@ def _outline(tile: Part, title: str, style: Style, legend: str) -> Shape:
 
 
 def _drawn_letters(instance: Instance, lettered: Mapping[str, Part]) -> list[tuple[str, Json]]:
-    """The generator's own log of the text that it drew, where the record has one."""
+    """Return each letter's box from the generator's log of drawn text, if the record has that log."""
     records = instance.get(_DRAWN_TEXT)
     if records is None:
         return []

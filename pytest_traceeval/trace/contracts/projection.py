@@ -1,4 +1,4 @@
-"""Holds the place where each tile is drawn to its column, row and level."""
+"""Checks that each tile is drawn where its column, row and level put it."""
 
 from collections.abc import Iterator, Mapping
 from math import dist

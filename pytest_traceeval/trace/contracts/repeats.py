@@ -10,14 +10,8 @@ from ..contract import Instance
 from .scene import Part
 
 _PLACES = (
-    *(
-        "scene_ir",
-        "scene_ir.relations",
-        "query_spec",
-        "query_spec.params",
-        "render_spec",
-        "render_spec.style",
-    ),
+    *("scene_ir", "scene_ir.relations", "query_spec", "query_spec.params"),
+    *("render_spec", "render_spec.style"),
     *("render_map", "execution_trace", "execution_trace.renderer", "witness_symbolic"),
     *("projected_annotation", "taxonomy", "taxonomy.public"),
 )

@@ -40,7 +40,7 @@ def entities(instance: Instance) -> list[Part]:
 
 
 def numbers(part: Part, name: str, length: int) -> list[float]:
-    """A tile's or an entity's box or point."""
+    """Return a tile's or an entity's box or point, which must be `length` numbers."""
     if not is_numbers(part.get(name), length):
         raise malformed(f"The {name} of {name_of(part)} is {brief(part.get(name))}, not {length} numbers.")
     return list(part[name])
@@ -66,7 +66,6 @@ def holds(box: Sequence[float], point: Sequence[float]) -> bool:
 
 
 def middle(box: Sequence[float]) -> tuple[float, float]:
-    """The point at the middle of a box."""
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
@@ -76,7 +75,7 @@ def name_of(part: Part) -> str:
 
 
 def _column(tiles: list[Json], name: str, sort: type) -> list[Json]:
-    # A scene has hundreds of tiles, so the sound path runs no Python for each.
+    # A scene has hundreds of tiles, so avoid a Python loop unless one is malformed.
     with suppress(LookupError, TypeError):
         values = list(map(itemgetter(name), tiles))
         if set(map(type, values)) <= {sort}:

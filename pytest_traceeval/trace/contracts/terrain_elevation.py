@@ -153,7 +153,7 @@ def _region(level_at: Mapping[tuple[int, int], int], col: int, row: int) -> int:
 def _visible(
     instance: Instance, lettered: Mapping[str, Part], tiles: Mapping[str, Part]
 ) -> Iterator[Finding]:
-    """A letter is drawn at its tile's centre, over whatever higher ground stands in front."""
+    """Report the letters that seem to stand on a higher tile, because that tile hides their own."""
     hidden = hidden_tiles(instance, lettered, tiles)
     if not hidden:
         return

@@ -25,7 +25,7 @@ class Image:
 
 
 def locate(root: Path, relative: str) -> Path:
-    """The regular file at `relative` under `root`, which is resolved already. Raises Unreadable."""
+    """Return the regular file at `relative` under `root`, a resolved path. Raises Unreadable."""
     try:
         path = os.path.realpath(os.path.join(root, relative))
     except ValueError:

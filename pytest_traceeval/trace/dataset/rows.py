@@ -7,6 +7,7 @@ from sys import intern
 from ...values.canonical import Json
 from ...values.reading import Unreadable
 from ...values.text.one_line import brief
+from ..value_types import TYPE_NAMES
 from .lines import JsonLines, parse_object
 
 ROWS = "train_instances.jsonl"
@@ -26,7 +27,6 @@ _SHAPE = {
     "trace_ref": {"shard_id": str, "line_index": int, "trace_record_hash": str},
 }
 _IMAGE = dict.fromkeys(("image_id", "format", "path", "image_hash"), str)
-_NOUNS = {str: "a string", int: "an integer", dict: "an object", list: "a list"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ def row_fault(row: Mapping[str, Json]) -> str | None:
 def _fault(value: Json, shape: Json, at: str) -> str | None:
     sort = dict if isinstance(shape, dict) else shape
     if sort is not object and type(value) is not sort:
-        return f"{at} is {brief(value)}, not {_NOUNS[sort]}"
+        return f"{at} is {brief(value)}, not {TYPE_NAMES[sort]}"
     for key, inner in shape.items() if isinstance(shape, dict) else ():
         place = f"{at}.{key}" if at else key
         if key not in value:

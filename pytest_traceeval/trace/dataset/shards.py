@@ -35,7 +35,7 @@ class _Decoded(io.RawIOBase):
 
 
 def stream(root: Path, shard: str, limit: int) -> Generator[bytes, None, None]:
-    """Each line of a shard. Raises Unreadable at the point where it can be read no further."""
+    """Yield each line of a shard. Raises Unreadable at the point where it can be read no further."""
     path = locate(root, f"traces/{shard}")
     try:
         with path.open("rb") as file:
@@ -84,7 +84,7 @@ class Shards:
             lines = self._reading.enter_context(closing(stream(self._root, shard, self._limit)))
             self._lines, self._position = enumerate(lines), 0
         if shard == self._begun[-1] and index >= self._position and shard not in self._copies:
-            # Where the shard ends too soon, the copy keeps the cause for every later line.
+            # If the shard ends early, `_from_copy` records why, and reports that for each later line.
             with suppress(Unreadable):
                 for number, line in self._lines:
                     if number == index:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...findings import Finding
 from ...values.canonical import Json
-from ...values.limits import DEFAULTS, Limits, read_within
+from ...values.limits import Limits, read_within
 from ...values.reading import Unreadable
 from ...values.text.one_line import count, printable
 from ..integrity import RESTORE
@@ -17,9 +17,7 @@ from .shards import stream
 REPORT = "build_report.json"
 
 
-def against_build_report(
-    root: Path, places: Sequence[RowPlace], limits: Limits = DEFAULTS
-) -> Iterator[Finding]:
+def against_build_report(root: Path, places: Sequence[RowPlace], limits: Limits) -> Iterator[Finding]:
     """Check the numbers of rows against those that the build report states."""
     try:
         by_task, by_shard = _stated(read_within(locate(root, REPORT), limits))

@@ -6,20 +6,23 @@ from typing import Any
 
 from ...errors import suggest
 from ..value_types import ANNOTATION_TYPES
-from .literals import loosely
+from .literals import parse_literal
 
 # No image is this large, and the solver refuses an infinite cost.
 _FAR = 1e9
 
 
 class _Malformed(Exception):
-    """One bad item spoils the whole annotation."""
+    """An item of an annotation is malformed, so the whole annotation scores 0."""
 
 
 def score_annotation(
     annotation_type: str, gold: Any, predicted: Any, image_size: Sequence[float] | None = None
 ) -> float:
-    """`image_size`, a width and a height, sets how far off a point may be."""
+    """Score a predicted annotation against the `gold` one, from 0 to 1.
+
+    `image_size`, a width and a height, sets how far off a point may be.
+    """
     if annotation_type not in ANNOTATION_TYPES:
         raise ValueError(
             f"Unknown annotation type {annotation_type!r}. {suggest(annotation_type, ANNOTATION_TYPES)}"
@@ -27,7 +30,9 @@ def score_annotation(
     layers = ANNOTATION_TYPES[annotation_type]
     half_life = min(max(0.035 * math.hypot(*image_size), 20), 80) if image_size else 32
     try:
-        return _score(layers, _read(layers, loosely(gold)), _read(layers, loosely(predicted)), half_life)
+        return _score(
+            layers, _read(layers, parse_literal(gold)), _read(layers, parse_literal(predicted)), half_life
+        )
     except _Malformed:
         return 0.0
 
@@ -43,7 +48,7 @@ def _read(layers: tuple[str, ...], value: Any) -> Any:
         if "" in members or len(members) < len(value):
             raise _Malformed
         return members
-    value = loosely(value)
+    value = parse_literal(value)
     if inner == ("bbox",) and isinstance(value, dict):
         value = value.get("bboxes")
     elif (
@@ -93,7 +98,7 @@ def _score(layers: tuple[str, ...], gold: Any, predicted: Any, half_life: float)
 
 
 def _matched(item: str, gold: list[Any], predicted: list[Any]) -> list[tuple[Any, Any]]:
-    """Points pair by least total distance, which is not always the pairing with the best score."""
+    """Pair the items of two sets. Points pair by least total distance, which may not score best."""
     from scipy.optimize import linear_sum_assignment
 
     costs = [[-_overlap(g, p) if item == "bbox" else _distance(item, g, p) for g in gold] for p in predicted]

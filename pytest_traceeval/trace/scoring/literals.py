@@ -6,8 +6,8 @@ import warnings
 from typing import Any
 
 
-def loosely(value: Any) -> Any:
-    """A string read as JSON or else as a Python literal, or None if it is neither. Anything else is kept."""
+def parse_literal(value: Any) -> Any:
+    """Parse a string as JSON or else as a Python literal, or return None. Other values pass through."""
     if not isinstance(value, str):
         return value
     for read in (json.loads, ast.literal_eval):

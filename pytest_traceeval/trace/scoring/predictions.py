@@ -32,7 +32,7 @@ class Scored:
     """None where there is no prediction."""
 
 
-class Sheet:
+class PairedRows:
     """A dataset's rows, each paired with its prediction. Every mistake is a TraceevalError."""
 
     def __init__(self, root: Path, predictions: Path) -> None:
@@ -123,7 +123,7 @@ def _prediction(value: Json) -> Prediction:
 
 
 def report(scored: Sequence[Scored], formula: Formula) -> dict[str, Json]:
-    """Means by task and query. A missing prediction counts as 0, so leaving one out gains nothing."""
+    """Return the mean scores by task and query. A missing prediction scores 0, so omitting gains nothing."""
     tasks = {
         task: {**_means(rows), "queries": {query: _means(part) for query, part in _grouped(rows, "query_id")}}
         for task, rows in _grouped(scored, "task")

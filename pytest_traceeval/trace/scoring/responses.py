@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .literals import loosely
+from .literals import parse_literal
 
 _FENCE = "```"
 _MARKS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
@@ -18,14 +18,14 @@ class Prediction:
 
     answer: Any
     annotation: Any
-    keys: frozenset[Any] = frozenset()
-    """Of the object that the response ends in."""
+    keys: frozenset[Any]
+    """The keys of the object that the response ends in."""
 
 
 def read_response(response: str) -> Prediction:
     """Find the answer and the annotation in a response's text."""
     ending = _ending(response.rstrip())
-    final = loosely(ending)
+    final = parse_literal(ending)
     keys = frozenset(final) if isinstance(final, dict) else frozenset()
     if not isinstance(final, dict):
         final = next(_objects(_candidates(ending)), {})
@@ -41,18 +41,18 @@ def _is_reply(value: dict[Any, Any]) -> bool:
 
 
 def _objects(texts: list[str]) -> Iterator[dict[Any, Any]]:
-    return (value for value in map(loosely, texts) if isinstance(value, dict))
+    return (value for value in map(parse_literal, texts) if isinstance(value, dict))
 
 
 def _ending(text: str) -> str:
-    """What the response ends in. A closing fence pairs with the first fence, as it does for Trace."""
+    """Return the fenced block or the braces that end the text. As in Trace, the first fence opens it."""
     if text.endswith(_FENCE) and (block := _unlabelled(text.removesuffix(_FENCE).partition(_FENCE)[2])):
         return block
     return next((text[start:end] for start, end in _braces(text) if end == len(text)), "")
 
 
 def _candidates(text: str) -> list[str]:
-    """From the least preferred to the most."""
+    """Return the parts of the text that may hold the reply, from the least preferred to the most."""
     fenced = map(_unlabelled, text.split(_FENCE)[1:-1:2])
     found = (*_tagged(text), *fenced, *(text[start:end] for start, end in _braces(text)), text)
     return list(dict.fromkeys(filter(None, map(str.strip, found))))

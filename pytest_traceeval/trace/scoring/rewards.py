@@ -7,7 +7,7 @@ from typing import Any
 from ...values.canonical import Json
 from ..value_types import Size
 from .annotations import score_annotation
-from .literals import loosely
+from .literals import parse_literal
 from .responses import Prediction
 
 
@@ -15,11 +15,11 @@ from .responses import Prediction
 class Formula:
     """How the scores of the parts are combined into a total."""
 
-    form: str = "gated"
+    form: str
     """`gated`, `additive` or `answer`."""
-    answer_weight: float = 0.5
-    annotation_weight: float = 0.5
-    format_weight: float = 0.0
+    answer_weight: float
+    annotation_weight: float
+    format_weight: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def score(prediction: Prediction, row: Mapping[str, Json], size: Size | None, fo
 
 def score_answer(answer_type: str, gold: Json, predicted: Any) -> float:
     """Return 1 if the predicted answer is the right one, and otherwise 0."""
-    if answer_type != "string" and (parsed := loosely(predicted)) is not None:
+    if answer_type != "string" and (parsed := parse_literal(predicted)) is not None:
         predicted = parsed
     try:
         # Python's own equality is the rule: 3.0 is 3, and true is 1.

@@ -33,7 +33,7 @@ class Camera {
     this.update();
   }
 
-  /** Shows `hull` with its surroundings. `closest` is the least that a pixel of the screen may stand for. */
+  /** Shows `hull` with its surroundings. `closest` limits the zoom, in units to a pixel. */
   frame(hull, closest = null) {
     Object.assign(this, { target: hull, closest, inherited: null });
     this.update();

@@ -110,7 +110,7 @@ class Figure {
         layers.reverse(), overlaid && trails(pairs)));
   }
 
-  /** A shape's entries in the legend. */
+  /** The names under which the legend lists a shape. */
   marksOf(shape) {
     const faulted = this.faults.has(shape) && !isMark(shape);
     return [shape.legend, this.changes.states.get(shape), faulted && "in a finding"].filter(Boolean);

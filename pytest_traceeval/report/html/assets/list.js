@@ -9,7 +9,7 @@ class CaseList {
   /** `sets` are the other choices that the list of findings offers: causes and groups, under their headings. */
   constructor(cases, findings, sets) {
     Object.assign(this, { cases, findings, sets: Object.values(sets).flat(), current: null });
-    this.tags = new Set(cases.flatMap((entry) => entry.tags));
+    this.tags = new Set(cases.flatMap((item) => item.tags));
     const offer = (id, options) => {
       filled(byId(id), {}, options.map(([value, text, size]) => html("option", { value }, `${text} (${digits(size)})`)));
       byId(id).hidden = options.length < (id === "finding" ? 1 : 2);
@@ -20,7 +20,7 @@ class CaseList {
       byId("finding").append(html("optgroup", { label }, options));
     }
     for (const id of ["outcome", "suite"]) {
-      offer(id, [...grouped(cases, (entry) => entry[id])].map(([name, some]) => [name, name, some.length]));
+      offer(id, [...grouped(cases, (item) => item[id])].map(([name, some]) => [name, name, some.length]));
     }
     for (const id of FILTERS) byId(id).addEventListener("input", () => this.changeFilter(filters(), id));
     byId("clear").addEventListener("click", () => {
@@ -48,32 +48,32 @@ class CaseList {
     else if (FILTERS.some((id) => byId(id).value !== (earlier[id] ?? ""))) this.filter(earlier);
   }
 
-  /** A test of a case for one term of a search. A tag's name finds the cases with that tag and no others. */
-  testOf(term) {
-    const tag = term.replace(/^tag:/, ""), words = term.match(/[\p{L}\p{N}_]+/gu);
-    if (this.tags.has(tag)) return (entry) => entry.tags.includes(tag);
-    return (entry) => entry.text.includes(term) || (!term.includes("/") && words?.every((word) => entry.words.includes(` ${word}`)));
+  /** Returns a test of whether a case matches one search token. A tag's name finds the cases with that tag and no others. */
+  testOf(token) {
+    const tag = token.replace(/^tag:/, ""), words = token.match(/[\p{L}\p{N}_]+/gu);
+    if (this.tags.has(tag)) return (item) => item.tags.includes(tag);
+    return (item) => item.text.includes(token) || (!token.includes("/") && words?.every((word) => item.words.includes(` ${word}`)));
   }
 
   draw() {
     const [search, id, outcome, suite] = FILTERS.map((name) => byId(name).value);
     const finding = this.findings.find((one) => one.id === id);
     const typed = search.toLowerCase().trim();
-    const terms = this.tags.has(typed.replace(/^tag:/, "")) ? [typed] : typed.split(/\s+/);
-    const tests = terms.map((term) => this.testOf(term));
-    const chosen = (finding ?? this.sets.find((one) => one.id === id) ?? this).cases.filter((entry) =>
-      (!outcome || entry.outcome === outcome) && (!suite || entry.suite === suite) && tests.every((test) => test(entry)));
-    const under = (entry) => (finding ? [finding.name, finding.standing] : entry.findings[0]?.slice(0, 2));
+    const tokens = this.tags.has(typed.replace(/^tag:/, "")) ? [typed] : typed.split(/\s+/);
+    const tests = tokens.map((token) => this.testOf(token));
+    const chosen = (finding ?? this.sets.find((one) => one.id === id) ?? this).cases.filter((item) =>
+      (!outcome || item.outcome === outcome) && (!suite || item.suite === suite) && tests.every((test) => test(item)));
+    const under = (item) => (finding ? [finding.name, finding.standing] : item.findings[0]?.slice(0, 2));
     this.links = new Map();
-    this.groups = [...grouped(chosen, (entry) => String(under(entry) ?? entry.outcome)).values()].map((entries) => {
-      const [first] = entries, list = html("ul", {});
-      const group = { entries, list, name: under(first)?.[0], more: button({ class: "link more", onclick: () => this.extend(group).focus() }) };
+    this.groups = [...grouped(chosen, (item) => String(under(item) ?? item.outcome)).values()].map((items) => {
+      const [first] = items, list = html("ul", {});
+      const group = { items, list, name: under(first)?.[0], more: button({ class: "link more", onclick: () => this.extend(group).focus() }) };
       const title = under(first) ? findingBadge(...under(first)) : badge(first.outcome, STANDING_OF[first.outcome]);
-      group.element = html("section", {}, html("h2", {}, title, html("span", {}, digits(entries.length))), list, group.more);
+      group.element = html("section", {}, html("h2", {}, title, html("span", {}, digits(items.length))), list, group.more);
       this.extend(group);
       return group;
     });
-    this.shown = this.groups.flatMap((group) => group.entries);
+    this.shown = this.groups.flatMap((group) => group.items);
     refill(byId("list"), this.groups.map((group) => group.element));
     const filtered = Boolean(search || id || outcome || suite), all = digits(this.cases.length);
     byId("shown").textContent = filtered ? `${digits(chosen.length)} of ${all} shown` : `All ${all} shown`;
@@ -82,33 +82,33 @@ class CaseList {
   }
 
   /** Draws the group's next page, and returns its first link. */
-  extend({ entries, list, name, more }) {
-    const page = entries.slice(list.children.length, list.children.length + PAGE);
-    for (const entry of page) {
-      const others = entry.findings.filter(([other, standing]) => other !== name && standing !== "note").map(([other]) => other);
-      const gist = gistOf(entry, name);
-      const link = html("a", { href: entry.hash, tabindex: -1, title: entry.name },
-        html("span", { class: "key" }, breakable(entry.label)),
+  extend({ items, list, name, more }) {
+    const page = items.slice(list.children.length, list.children.length + PAGE);
+    for (const item of page) {
+      const others = item.findings.filter(([other, standing]) => other !== name && standing !== "note").map(([other]) => other);
+      const gist = gistOf(item, name);
+      const link = html("a", { href: item.hash, tabindex: -1, title: item.name },
+        html("span", { class: "key" }, breakable(item.label)),
         gist && html("span", { class: "gist" }, withCode(gist)),
         others.length > 0 && html("span", { class: "gist also" }, `also ${others.join(", ")}`));
-      this.links.set(entry, link);
-      const tick = ticks.box([entry], `Tick ${entry.name}`);
+      this.links.set(item, link);
+      const tick = ticks.box([item], `Tick ${item.name}`);
       // From the keyboard, x ticks the open case.
       tick?.setAttribute("tabindex", -1);
       list.append(html("li", {}, link, tick));
     }
-    const left = entries.length - list.children.length;
+    const left = items.length - list.children.length;
     more.hidden = !left;
     more.textContent = `Show ${digits(Math.min(left, PAGE))} more of ${digits(left)}`;
     return this.links.get(page[0]);
   }
 
-  select(entry) {
-    this.current = entry;
-    const group = this.groups.find(({ entries }) => entries.includes(entry));
-    while (group && !this.links.has(entry)) this.extend(group);
+  select(item) {
+    this.current = item;
+    const group = this.groups.find(({ items }) => items.includes(item));
+    while (group && !this.links.has(item)) this.extend(group);
     this.markCurrent();
-    const link = this.links.get(entry);
+    const link = this.links.get(item);
     link?.scrollIntoView({ block: "nearest" });
     if (byId("list").contains(document.activeElement)) link?.focus();
   }

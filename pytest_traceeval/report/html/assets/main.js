@@ -1,19 +1,19 @@
 // Reads the data, and follows the address and the keyboard.
 
 const data = JSON.parse(byId("data").textContent);
-const oneSuite = data.cases.every((entry) => entry.suite === data.cases[0].suite);
+const oneSuite = data.cases.every((item) => item.suite === data.cases[0].suite);
 const byHash = new Map();
-for (const entry of data.cases) {
-  entry.findings ??= [];
-  entry.tags ??= [];
-  entry.name = entry.key === null ? entry.suite : `${entry.suite}/${entry.key ?? ""}`;
-  entry.label = entry.key === null ? `${entry.suite} (the suite)` : (oneSuite && entry.key) || entry.name;
-  entry.text = [entry.name, ...entry.findings.map(([name]) => name)].join(" ").toLowerCase();
-  entry.words = ` ${entry.words ?? ""}`;
-  entry.hash = `#${encodeURIComponent(entry.name).replaceAll("%2F", "/").replaceAll("'", "%27")}`;
+for (const item of data.cases) {
+  item.findings ??= [];
+  item.tags ??= [];
+  item.name = item.key === null ? item.suite : `${item.suite}/${item.key ?? ""}`;
+  item.label = item.key === null ? `${item.suite} (the suite)` : (oneSuite && item.key) || item.name;
+  item.text = [item.name, ...item.findings.map(([name]) => name)].join(" ").toLowerCase();
+  item.words = ` ${item.words ?? ""}`;
+  item.hash = `#${encodeURIComponent(item.name).replaceAll("%2F", "/").replaceAll("'", "%27")}`;
   // A key with a line break is shown like one with a backslash and an n.
-  while (byHash.has(entry.hash)) entry.hash += "~";
-  byHash.set(entry.hash, entry);
+  while (byHash.has(item.hash)) item.hash += "~";
+  byHash.set(item.hash, item);
 }
 const findings = findingsByName(data.cases);
 const groups = linked(data.groups, "group", data.cases);
@@ -23,11 +23,11 @@ const list = new CaseList(data.cases, findings, { Causes: causes, "Changed alike
 let figure = null;
 
 function step(by) {
-  const entry = list.neighbour(by);
-  if (!entry) return;
+  const item = list.neighbour(by);
+  if (!item) return;
   // The address reports its change later, and the next key may come first.
-  list.select(entry);
-  location.hash = entry.hash;
+  list.select(item);
+  location.hash = item.hash;
 }
 
 /** Lists the cases of a finding, a group or a cause, and opens the first. */
@@ -48,13 +48,13 @@ function nameIn(hash) {
 
 async function follow() {
   const hash = location.hash, name = nameIn(hash), main = byId("main");
-  const entry = byHash.get(hash) ?? data.cases.find((one) => one.name === name) ?? null;
+  const item = byHash.get(hash) ?? data.cases.find((one) => one.name === name) ?? null;
   list.restoreFilter();
-  list.select(entry);
-  const sheet = entry && (await sheetOf(entry));
+  list.select(item);
+  const sheet = item && (await sheetOf(item));
   if (hash !== location.hash) return;
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
-  const shown = entry ? caseView(entry, sheet, step) : { elements: overview(name) };
+  const shown = item ? caseView(item, sheet, step) : { elements: overview(name) };
   figure?.camera.watch([]);
   figure = shown.figure;
   refill(main, shown.elements);

@@ -8,32 +8,32 @@ const KEYS = [
 const FIRST_GROUPS = 50;
 const STANDINGS = ["fails", "xfail", "note"];
 
-/** Each finding's name and standing, with the cases that have it, the gravest first. */
+/** Each finding's name and standing, with the cases that have it, the most severe first. */
 function findingsByName(cases) {
-  const found = cases.flatMap((entry) => entry.findings.map(([name, standing]) => ({ name, standing, entry })));
+  const found = cases.flatMap((item) => item.findings.map(([name, standing]) => ({ name, standing, item })));
   const rank = ({ name, standing }) => 2 * STANDINGS.indexOf(standing) + (name !== "scope-leakage");
   return [...grouped(found, ({ name, standing }) => `${standing} ${name}`)]
-    .map(([id, all]) => ({ id, name: all[0].name, standing: all[0].standing, cases: all.map(({ entry }) => entry) }))
+    .map(([id, all]) => ({ id, name: all[0].name, standing: all[0].standing, cases: all.map(({ item }) => item) }))
     .sort((one, other) => rank(one) - rank(other) || (one.name < other.name ? -1 : 1));
 }
 
-/** What the case's finding of this name says, or else its gravest. */
-const gistOf = (entry, name) => (entry.findings.find((one) => one[0] === name) ?? entry.findings[0])?.[2] ?? entry.gist;
+/** What the case's finding of this name says, or else its most severe one. */
+const gistOf = (item, name) => (item.findings.find((one) => one[0] === name) ?? item.findings[0])?.[2] ?? item.gist;
 
 /** Gives each group or cause an id and its cases, and each case its groups or causes. */
 function linked(sets, noun, cases) {
-  for (const entry of cases) entry[`${noun}s`] = [];
+  for (const item of cases) item[`${noun}s`] = [];
   return sets.map((one, index) => {
     const whole = { ...one, id: `${noun} ${index}`, cases: one.cases.map((at) => cases[at]) };
-    for (const entry of whole.cases) entry[`${noun}s`].push(whole);
+    for (const item of whole.cases) item[`${noun}s`].push(whole);
     return whole;
   });
 }
 
 function examples(cases, most, name) {
   return [
-    cases.slice(0, most).map((entry) => html("div", { class: "example" },
-      html("a", { href: entry.hash, title: entry.name }, html("bdi", {}, entry.label)), html("span", { class: "quiet" }, withCode(gistOf(entry, name))))),
+    cases.slice(0, most).map((item) => html("div", { class: "example" },
+      html("a", { href: item.hash, title: item.name }, html("bdi", {}, item.label)), html("span", { class: "quiet" }, withCode(gistOf(item, name))))),
     most > 1 && cases.length > most && html("span", { class: "quiet" }, `and ${digits(cases.length - most)} more`),
   ];
 }
@@ -63,7 +63,7 @@ function overview(unknown) {
 }
 
 function groupsView() {
-  const element = table("alike", [data.cases.some((entry) => entry.approve) ? "Tick" : "", "Change, the rarest first", "First case"], []);
+  const element = table("alike", [data.cases.some((item) => item.approve) ? "Tick" : "", "Change, the rarest first", "First case"], []);
   const row = ({ id, title, leaks, scope, cases }) => html("tr", {},
     html("td", {}, leaks ? badge("leak", "fails") : ticks.box(cases, `Tick ${title}`)),
     html("td", {}, opener(id, withCode(title)), scope && html("div", { class: "quiet" }, "As a scope: ", html("code", {}, scope))),

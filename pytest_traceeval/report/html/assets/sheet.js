@@ -17,7 +17,7 @@ async function sheetOf({ sheet: [block, index] }) {
 }
 
 /** The elements of a case, and its figure if it has one. */
-function caseView(entry, sheet, step) {
+function caseView(item, sheet, step) {
   const after = sheet.sides.at(-1), befores = sheet.sides.slice(0, -1);
   const reading = html("div", { class: "reading" });
   sheet.further ??= [];
@@ -47,20 +47,20 @@ function caseView(entry, sheet, step) {
   }
 
   const told = sheet.findings.find((finding) => finding.table)?.table.side;
-  // That a case which passes gives its approved output goes without saying.
+  // A case that passes equals its approved output, so compare it with another run if there is one.
   const usual = told ?? Math.max(0, befores.findIndex((side) => !side.same || side.name !== "approved"));
   const chosen = befores.findIndex((side) => side.name === kept.against), first = chosen < 0 ? usual : chosen;
   function choose(event) {
     kept.against = befores[event.target.value].name;
     compareWith(Number(event.target.value));
   }
-  const tick = ticks.box([entry], "Tick this case");
+  const tick = ticks.box([item], "Tick this case");
   const chooser = befores.length > 1 && html("label", {}, "Against ",
     html("select", { id: "against", onchange: choose }, befores.map((side, index) =>
       html("option", { value: index, selected: index === first ? "" : null }, side.same ? `${side.name} (same)` : side.name))));
   const heading = html("div", { class: "heading" },
-    html("div", {}, html("h2", {}, breakable(entry.name), " ", badge(entry.outcome, STANDING_OF[entry.outcome])),
-      html("p", { class: "quiet" }, sheet.place ?? (entry.key === null && "Findings of the suite itself"))),
+    html("div", {}, html("h2", {}, breakable(item.name), " ", badge(item.outcome, STANDING_OF[item.outcome])),
+      html("p", { class: "quiet" }, sheet.place ?? (item.key === null && "Findings of the suite itself"))),
     chooser,
     tick && html("label", {}, tick, " Approve"),
     html("div", { class: "segments" },
@@ -71,13 +71,13 @@ function caseView(entry, sheet, step) {
   filled(reading, {}, [
     html("div", { class: "account" },
       sheet.reason && html("p", {}, `Reason: ${sheet.reason}`),
-      entry.causes.map((cause) => causeView(cause)),
+      item.causes.map((cause) => causeView(cause)),
       sheet.findings.map((finding) => findingView(finding, sheet, show)),
       !sheet.findings.length && html("p", {}, "No finding."),
       sheet.crowded && html("p", { class: "trouble" }, "The page is full, so this case has no output or picture. Write a page for fewer cases."),
       !figure && after?.trouble && html("p", { class: "trouble" }, withCode(`Not drawn. ${after.trouble}`)),
       differences,
-      entry.groups.filter((group) => group.cases.length > 1).map((group) => html("p", { class: "alike-to" },
+      item.groups.filter((group) => group.cases.length > 1).map((group) => html("p", { class: "alike-to" },
         ticks.box(group.cases, "Tick its whole group"), " Changed alike: ", opener(group.id, withCode(group.title))))),
     metrics,
     html("div", { class: "account values" },
@@ -88,8 +88,8 @@ function caseView(entry, sheet, step) {
   ]);
   function start() {
     compareWith(first);
-    const gravest = figure?.outputs.find(({ name }) => name === sheet.findings[0]?.further);
-    if (gravest && sheet.findings[0].standing !== "note") figure.turnTo(gravest);
+    const worst = figure?.outputs.find(({ name }) => name === sheet.findings[0]?.further);
+    if (worst && sheet.findings[0].standing !== "note") figure.turnTo(worst);
   }
   return { elements: [heading, figure?.element, reading], figure, start };
 }

@@ -22,14 +22,14 @@ class Ticks {
     byId("untick").addEventListener("click", () => this.set([...this.ticked], false));
     // An argument holds the hash of its output, so a tick does not pass to what a later run wrote here.
     const { approvals = [], reason } = remembered() ?? {}, earlier = new Set(approvals);
-    const cases = data.cases.filter((entry) => earlier.has(entry.approve));
+    const cases = data.cases.filter((item) => earlier.has(item.approve));
     byId("reason").value = cases.length ? reason : "";
     this.set(cases, true);
   }
 
   /** A checkbox for those of the cases that can be approved. Nothing, if none can. */
   box(cases, label) {
-    const own = cases.filter((entry) => entry.approve);
+    const own = cases.filter((item) => item.approve);
     if (!own.length) return null;
     const box = html("input", { type: "checkbox", class: "tick", "aria-label": label, onchange: () => this.set(own, box.checked) });
     this.boxes.set(box, own);
@@ -37,29 +37,29 @@ class Ticks {
     return box;
   }
 
-  toggle(entry) {
-    if (entry?.approve) this.set([entry], !this.ticked.has(entry));
+  toggle(item) {
+    if (item?.approve) this.set([item], !this.ticked.has(item));
   }
 
   set(cases, on) {
-    for (const entry of cases) this.ticked[on ? "add" : "delete"](entry);
+    for (const item of cases) this.ticked[on ? "add" : "delete"](item);
     for (const box of document.querySelectorAll(".tick")) this.show(box);
     this.draw();
   }
 
   show(box) {
-    const own = this.boxes.get(box), ticked = own.filter((entry) => this.ticked.has(entry)).length;
+    const own = this.boxes.get(box), ticked = own.filter((item) => this.ticked.has(item)).length;
     box.checked = ticked === own.length;
     box.indeterminate = ticked > 0 && !box.checked;
   }
 
   draw() {
-    const cases = data.cases.filter((entry) => this.ticked.has(entry)), reason = byId("reason").value.trim();
-    const ready = Boolean(reason) || cases.every((entry) => entry.first);
-    const approvals = cases.map((entry) => entry.approve);
+    const cases = data.cases.filter((item) => this.ticked.has(item)), reason = byId("reason").value.trim();
+    const ready = Boolean(reason) || cases.every((item) => item.first);
+    const approvals = cases.map((item) => item.approve);
     remembered({ approvals, reason });
     const words = [this.command, ...(reason ? [`--reason=${quoted(reason)}`] : []), ...approvals];
-    const suites = new Set(cases.map((entry) => entry.suite));
+    const suites = new Set(cases.map((item) => item.suite));
     byId("approval").hidden = !cases.length;
     byId("ticked").textContent = `${counted(cases.length, "case")} ticked`;
     byId("command").value = ready && cases.length ? words.join(" ") : "";
