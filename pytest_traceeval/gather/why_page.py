@@ -24,7 +24,8 @@ def page_of_causes(found: Investigation) -> Page:
         )
         for cause in found.causes
     ]
-    standing: Standing = "fails" if any(one.leaks or one.unexplained for one in found.changes) else "passes"
+    fails = any(one.leaks or one.unexplained for one in found.changes)
+    standing: Standing = "fails" if fails else "passes" if found.is_finished else "unproven"
     verdict, notes = f"{count(len(causes), 'cause')} found", list(report.notes(found))
     return Page(standing, verdict, report.tally(found), cards, groups_of(cards), causes, notes=notes)
 

@@ -1,0 +1,1 @@
+from tests.versions.repository import repo  # noqa: F401
