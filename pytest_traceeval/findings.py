@@ -21,15 +21,15 @@ class Traits(NamedTuple):
     excusable: bool = True
     """Whether an xfail may cover it."""
     approvable: bool = False
-    """Whether approving the case's output settles it."""
+    """Whether approving the case's output resolves it."""
     blocks_update: bool = False
     """Whether one case that has it keeps the whole suite from being updated."""
     spoils_output: bool = False
-    """Whether the first call's output cannot be taken for the subject's answer, even under an xfail."""
+    """Whether it makes the first call's output unreliable, even under an xfail."""
     skips_comparison: bool = False
     """Whether a case that has it was compared with nothing, which the ledger then records."""
     stops_suite: bool = False
-    """Whether every case of the suite has it alike. It is shown once, and nothing is frozen."""
+    """Whether all the suite's cases share it. It is then shown once, and no run is frozen."""
     shown_whole: bool = False
     """Whether its details are never cut short, because their last lines matter most."""
 
@@ -96,11 +96,6 @@ TRAITS = {
 }
 
 
-def traits_of(name: str) -> Traits:
-    """Look a name up. A kind's own names may be excused, unless they start with `invalid-`."""
-    return TRAITS.get(name) or (_INEXCUSABLE if name.startswith("invalid-") else _FAILS)
-
-
 @dataclass(frozen=True)
 class Finding:
     """A named result that fails a case or a suite, or is a note."""
@@ -116,11 +111,11 @@ class Finding:
     """RFC 9535 paths into the output."""
     fails: bool = True
     edits: Sequence[Sequence[str]] = field(default=(), compare=False, repr=False)
-    """Its differences without their places (see `values.edits`). Cases with like edits are shown together."""
+    """Its differences as `values.diff.edits.Edit`s. Cases with similar edits are shown together."""
     known_as: tuple[str, ...] = ()
-    """A lasting name for each fault in it, if the first approval of a case may accept them as known."""
+    """A stable name for each fault in it, if the first approval of a case may accept them as known."""
     further: Sequence[Any] = field(default=(), compare=False, repr=False)
-    """For a page: the label, input and output of the further output (as a variant's) that it is about."""
+    """For the page: the label, input and output of the extra call, such as a variant's, that it is about."""
 
     def as_note(self) -> "Finding":
         """Return the same finding as a note, which fails nothing and needs no remedy."""
@@ -128,8 +123,8 @@ class Finding:
 
     @property
     def traits(self) -> Traits:
-        """How the gate treats findings of this name."""
-        return traits_of(self.name)
+        """How the gate treats this name. A kind's own may be excused, unless it starts with `invalid-`."""
+        return TRAITS.get(self.name) or (_INEXCUSABLE if self.name.startswith("invalid-") else _FAILS)
 
     @property
     def excusable(self) -> bool:
@@ -138,7 +133,7 @@ class Finding:
 
 
 def note(name: str, message: str, details: tuple[str, ...] = (), paths: tuple[str, ...] = ()) -> Finding:
-    """Make a finding of a name that the table lists as a note."""
+    """Make a note, which is a finding that fails nothing. The name must be in TRAITS."""
     return Finding(name, message, details, paths=paths, fails=TRAITS[name].fails)
 
 
@@ -154,4 +149,4 @@ class Rejected(Exception):
         super().__init__(finding.message)
         self.finding = finding
         self.also = also
-        """What else can be said of an output that a kind's `observe` rejects."""
+        """Other findings about an output that a kind's `observe` rejects."""

@@ -1,1 +1,1 @@
-"""One file a check, from a case, its outputs and its runs to findings. No I/O."""
+"""The checks, one to a file. Each turns a case, its outputs and its runs into findings, with no I/O."""

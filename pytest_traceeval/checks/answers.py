@@ -1,4 +1,4 @@
-"""A call that gave no output."""
+"""Findings for a call that gave no output, such as one that raised or crashed."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,7 +32,7 @@ def describe(answer: Answer) -> str:
 
 
 def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
-    """Return the finding for any answer but an output. `settings` is the suite's file, as it is shown."""
+    """Return the finding for an answer that is no output. `settings` is the suite's file, for messages."""
     remedy = {
         "error": 'Fix the subject, or give the case "error": true if this input should be refused.',
         "unstarted": f"Check the subject in {settings}.",
@@ -58,14 +58,14 @@ def check_answer(answer: Answer, settings: str, rootdir: Path) -> Finding:
 
 
 def rewritten_input(path: str) -> Finding:
-    """Return the finding for an input that no longer holds what its case was read from."""
+    """Return the finding for an input file that has changed since its case was read."""
     return Finding(
         "invalid-output", f"The input {path} was edited during the session.", remedy="Run it again."
     )
 
 
 def check_stderr(code: int, stderr: str) -> Iterator[Finding]:
-    """Note that a text command which exited with an error has said something that nothing compares."""
+    """Note that a command with `io = "text"` failed and wrote to stderr, which is not compared."""
     if stderr.strip():
         message = f'It exited with code {code}, and its stderr is unchecked. io = "cli" checks stderr too.'
         yield note("stderr-unchecked", message)

@@ -1,4 +1,4 @@
-"""The output against the approved one."""
+"""Comparing an output with the approved one."""
 
 from collections.abc import Iterator
 
@@ -31,14 +31,14 @@ def check_approved(approved: Stored | None, now: Stored, noise: Noise) -> Iterat
         return
     differences, notes = sift(diff(approved.output, output), noise, "approved", output)
     if approved.input_hash != input_hash:
-        told = explain(differences)
-        effect = f"differs {told.extent}:" if differences else "is the same."
+        change = explain(differences)
+        effect = f"differs {change.extent}:" if differences else "is the same."
         message = f"The approved output was made from another input. The output {effect}"
-        yield Finding("input-changed", message, told.details, remedy, told.paths, edits=told.edits)
+        yield Finding("input-changed", message, change.details, remedy, change.paths, edits=change.edits)
     elif differences:
-        told = explain(differences)
-        message = f"The output differs from the approved one {told.extent}:"
-        yield Finding("unapproved-change", message, told.details, remedy, told.paths, edits=told.edits)
+        change = explain(differences)
+        message = f"The output differs from the approved one {change.extent}:"
+        yield Finding("unapproved-change", message, change.details, remedy, change.paths, edits=change.edits)
     else:
         yield from notes
         if stored.format < now.format and stored.output != approved.output != stored.verbatim:

@@ -1,4 +1,4 @@
-"""A case that another plugin runs again, against its earlier attempts."""
+"""Comparing a case with its earlier attempts, when another plugin reruns it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ def check_attempts(findings: Sequence[Finding], before: Stored | None, now: Stor
     if [finding.name for finding in spoilt] == ["nondeterminism"]:
         yield spoilt[0]
     elif before and not (before.failure or now.failure) and (differences := diff(before.output, now.output)):
-        told = explain(differences)
-        message = f"Run again, the case gave another output. The two differ {told.extent}:"
+        change = explain(differences)
+        message = f"Run again, the case gave another output. The two differ {change.extent}:"
         remedy = "Look for the clock, random numbers or leftover state. Running it again settles nothing."
-        yield Finding("nondeterminism", message, told.details, remedy, told.paths)
+        yield Finding("nondeterminism", message, change.details, remedy, change.paths)

@@ -19,20 +19,20 @@ class AllowedEdits(NamedTuple):
 
 @dataclass(frozen=True)
 class Bound:
-    """Why a case may not differ from a run, and how far it may."""
+    """What may differ between a case's output and a run, and why nothing else may."""
 
     run: str
     why: str
-    """To follow "This case is"."""
+    """Continues the sentence "This case is ..."."""
     widen: str
-    """The edit that would allow it, to follow "or"."""
+    """How to allow the change. It continues "Fix the change, or ..."."""
     paths: tuple[str, ...] = ()
     """What may change, in a case that is in scope."""
     new_fields: tuple[str, ...] = ()
     explained: Mapping[str, str] | None = None
-    """Causes by the hash of the output. None where no cause will do."""
+    """The causes from `[[scope.explained]]`, by the output's hash. None if a leak cannot be explained."""
     edits: tuple[AllowedEdits, ...] = ()
-    """How text may change elsewhere than at `paths`, in the order that the scopes were used."""
+    """How text outside `paths` may change, in the order in which the scopes were used."""
 
     @property
     def in_scope(self) -> bool:

@@ -1,4 +1,4 @@
-"""Repeated calls against each other."""
+"""Checking that repeated calls with one input give the same answer."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -43,11 +43,15 @@ def contrast(left: Answer, right: Answer) -> Explanation:
 def check_determinism(
     processes: Sequence[Sequence[Answer]],
     settings: str,
-    find_causes: Callable[[], Sequence[str] | None] = lambda: None,
+    find_causes: Callable[[], Sequence[str] | None],
     *,
-    cleans: bool = True,
+    cleans: bool,
 ) -> Iterator[Finding]:
-    """Report calls with one input that disagree. Only then is `find_causes` asked; it may give None."""
+    """Report calls with one input that disagree.
+
+    `find_causes` is called only if they do, and returns None if it did not search. `cleans` says whether
+    `scrub` and `ignore` apply to the case.
+    """
     first = processes[0][0]
     again = next(
         ((calls[0], later) for calls in processes for later in calls[1:] if not agree(calls[0], later)), None
@@ -67,7 +71,9 @@ def check_determinism(
             "Look for hash order, the clock, or what `vary` changes. Run this case alone to have that tried."
         )
     causes = find_causes()
-    lines = [guess] if causes is None else [_dependence(one, settings) for one in causes] or [_NOT_REPEATED]
+    lines = (
+        [guess] if causes is None else [_describe_cause(one, settings) for one in causes] or [_NOT_REPEATED]
+    )
     outputs = pair[0].output, pair[1].output
     if not cleans:
         lines.append("A part of a snapshot that may vary needs syrupy's `matcher` or `exclude`.")
@@ -75,12 +81,12 @@ def check_determinism(
         lines.append(hint)
     else:
         lines.append(f"A field that may vary belongs in `scrub` or `ignore` in {settings}.")
-    told = contrast(*pair)
-    message = f"The same input gave answers that vary {how}. Two of them differ {told.extent}:"
-    yield Finding("nondeterminism", message, told.details, "\n".join(lines), told.paths)
+    change = contrast(*pair)
+    message = f"The same input gave answers that vary {how}. Two of them differ {change.extent}:"
+    yield Finding("nondeterminism", message, change.details, "\n".join(lines), change.paths)
 
 
-def _dependence(cause: str, settings: str) -> str:
+def _describe_cause(cause: str, settings: str) -> str:
     # Ordinary tests have neither `reset` nor `env`.
     of_tests = settings == TESTS_FILE
     if of_tests and cause == STATE:

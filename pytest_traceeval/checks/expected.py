@@ -1,4 +1,4 @@
-"""The output against the case's own expectation."""
+"""Comparing an answer with the expectation that its case states."""
 
 import operator
 import re
@@ -31,14 +31,16 @@ def check_expected(
         misses.append([one for one in diff(value, output) if counts(one.gap, allowed(one))])
         if not misses[-1]:
             return
-    told = explain(min(misses, key=len))
+    change = explain(min(misses, key=len))
     what = (
         "the expected one"
         if len(values) == 1
         else f"all {len(values)} that are allowed, and from the nearest"
     )
-    message = f"The output differs from {what} {told.extent} (expected -> actual):"
-    yield Finding("expected-mismatch", message, told.details, _remedy(place), told.paths, edits=told.edits)
+    message = f"The output differs from {what} {change.extent} (expected -> actual):"
+    yield Finding(
+        "expected-mismatch", message, change.details, _remedy(place), change.paths, edits=change.edits
+    )
 
 
 def check_raised(output: Json, place: str) -> Finding:
@@ -63,7 +65,7 @@ def check_error(answer: Answer, expected: Raises, place: str) -> Iterator[Findin
 
 
 def breakage(answer: Answer, expected: object) -> str:
-    """Return what shows that an error comes from a broken subject, unless the case expects just that."""
+    """Return the sign that an error comes from a broken subject, or "" if the case expects that error."""
     sign = sign_of_breakage(answer)
     if not sign or not isinstance(expected, Raises):
         return sign

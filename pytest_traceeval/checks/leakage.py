@@ -1,4 +1,4 @@
-"""The output against a run, where the scope or `preserve` says what may differ."""
+"""Comparing an output with a run, where the scope or `preserve` says what may differ."""
 
 import json
 from collections import defaultdict
@@ -10,37 +10,37 @@ from ..findings import TO_EXPLAIN, Finding
 from ..runs.stored import Stored
 from ..suites.settings.tables import Noise
 from ..values.canonical import Json, canonical, digest
-from ..values.cleaning.unordered import Unordered, at
-from ..values.diff.differences import Difference, diff
+from ..values.cleaning.unordered import Unordered
+from ..values.diff.differences import Difference, diff, location_of
 from ..values.diff.explain import explain
 from ..values.diff.replacing import Replacement, in_turn, leads_to, partly_replaced
-from ..values.paths import Location, locate, step, step_by_id
+from ..values.paths import Location, locate, part_at, step, step_by_id
 from .bound import AllowedEdits, Bound
 from .noise import sift
 
 
-def check_leakage(bound: Bound, held: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:
-    """Report whatever differs from `held` that the bound does not allow."""
-    held = held.facing(now)
+def check_leakage(bound: Bound, stored: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:
+    """Report each difference from the `stored` output that the bound does not allow."""
+    stored = stored.facing(now)
     # A case that is in scope may have a new input, but its output is still held to `paths` and `edits`.
-    if held.input_hash != now.input_hash and not bound.in_scope:
+    if stored.input_hash != now.input_hash and not bound.in_scope:
         yield bound.leak(f"its input is not the one that {bound.run} was made from.", "Restore the input")
         return
     if now.failure:
-        if now.failure != held.failure:
-            yield bound.leak(f"ends in {now.failure}, where {bound.run} has {held.failure or 'an output'}.")
+        if now.failure != stored.failure:
+            yield bound.leak(f"ends in {now.failure}, where {bound.run} has {stored.failure or 'an output'}.")
         return
-    if held.failure:
-        yield _explained(bound, now, bound.leak(f"gives an output, where {bound.run} has {held.failure}."))
+    if stored.failure:
+        yield _explained(bound, now, bound.leak(f"gives an output, where {bound.run} has {stored.failure}."))
         return
-    differences, notes = sift(forbidden(held.output, now.output, bound), noise, bound.run, now.output)
+    differences, notes = sift(forbidden(stored.output, now.output, bound), noise, bound.run, now.output)
     if differences:
-        told = explain(differences)
+        change = explain(differences)
         beyond = "beyond that it " if bound.edits else ""
         leak = bound.leak(
-            f"{beyond}differs from {bound.run} {told.extent}:", details=told.details, paths=told.paths
+            f"{beyond}differs from {bound.run} {change.extent}:", details=change.details, paths=change.paths
         )
-        yield _explained(bound, now, replace(leak, edits=told.edits))
+        yield _explained(bound, now, replace(leak, edits=change.edits))
     else:
         yield from notes
 
@@ -64,13 +64,13 @@ def forbidden(before: Json, after: Json, bound: Bound) -> list[Difference]:
         )
 
     left = [difference for difference in differences if not allowed(difference)]
-    return _beyond_edits(left, before, after, bound.edits) if bound.edits else left
+    return _unexplained_by_edits(left, before, after, bound.edits) if bound.edits else left
 
 
-def _beyond_edits(
+def _unexplained_by_edits(
     differences: Sequence[Difference], before: Json, after: Json, edits: Sequence[AllowedEdits]
 ) -> list[Difference]:
-    """The differences that no replacement accounts for. In a text, only the rest of it is left to differ."""
+    """Return the differences that no replacement explains. A text's is reduced to the unexplained part."""
     places = [(locate(one.paths, before), locate(one.paths, after), one.replacements) for one in edits]
 
     def replacements(old_at: Location, new_at: Location) -> Sequence[Replacement]:
@@ -83,19 +83,21 @@ def _beyond_edits(
         allowed = replacements((*old_at, *(one.before_at or ())), (*new_at, *(one.after_at or ())))
         return leads_to(one.before, one.after, allowed)
 
-    # A list's member whose id has been edited looks like one that went and another that came.
+    # A list's member whose id was edited looks like one removed member and one added member.
     texts = sorted({text for one in edits for pair in one.replacements for text in pair}, key=len)[::-1]
-    gone: dict[Hashable, list[Difference]] = defaultdict(list)
-    members = [one for one in differences if isinstance((one.before_at or one.after_at or ("",))[-1], int)]
+    removed: dict[Hashable, list[Difference]] = defaultdict(list)
+    members = [one for one in differences if isinstance((location_of(one) or ("",))[-1], int)]
     for one in (one for one in members if one.change == "removed"):
-        gone[_seat(one, before, texts)].append(one)
+        removed[_pairing_key(one, before, texts)].append(one)
     renamed = set()
-    for come in (one for one in members if one.change == "added"):
-        candidates = gone[_seat(come, after, texts)]
-        for index, went in enumerate(candidates):
-            inner = diff(went.before, come.after)
-            if inner and all(is_replaced(part, went.before_at or (), come.after_at or ()) for part in inner):
-                renamed |= {id(come), id(candidates.pop(index))}
+    for added in (one for one in members if one.change == "added"):
+        candidates = removed[_pairing_key(added, after, texts)]
+        for index, candidate in enumerate(candidates):
+            inner = diff(candidate.before, added.after)
+            if inner and all(
+                is_replaced(part, candidate.before_at or (), added.after_at or ()) for part in inner
+            ):
+                renamed |= {id(added), id(candidates.pop(index))}
                 break
     left = []
     for one in differences:
@@ -110,16 +112,17 @@ def _beyond_edits(
     return left
 
 
-def _seat(member: Difference, output: Json, texts: Sequence[str]) -> Hashable:
-    """What a member that went shares with the one that it became: its list, and its index there.
+def _pairing_key(member: Difference, output: Json, texts: Sequence[str]) -> Hashable:
+    """Return a key that pairs a removed member with the added one that it became: its list and its index.
 
-    In an unordered list an edit may move it, so there it is what the member holds besides the edits' `texts`.
+    An edit may move a member of an unordered list. There the key has the member's text without the edits'
+    `texts`, in place of the index.
     """
-    *parent, index = member.before_at or member.after_at or ()
+    *parent, index = location_of(member)
     value = member.before if member.change == "removed" else member.after
-    # The path tells the list, since two lists may swap their locations within an unordered one.
+    # The list is identified by its path, since two lists may swap their locations within an unordered one.
     last = step(index) if member.path.endswith(step(index)) else step_by_id(value["id"])
-    if not isinstance(at(output, tuple(parent)), Unordered):
+    if not isinstance(part_at(output, parent), Unordered):
         return member.path.removesuffix(last), index
     rest = reduce(lambda text, part: text.replace(canonical(part)[1:-1], ""), texts, canonical(value))
     return member.path.removesuffix(last), rest
@@ -128,7 +131,7 @@ def _seat(member: Difference, output: Json, texts: Sequence[str]) -> Hashable:
 def _covered(
     location: Location | None, value: Json, chosen: set[Location], also: Container[Location] = ()
 ) -> bool:
-    """Whether the value lies within what was chosen, or is made of nothing else but that and `also`."""
+    """Whether the value is inside a `chosen` location, or consists only of parts in `chosen` or `also`."""
     assert location is not None
     if any(location[:depth] in chosen for depth in range(len(location))):
         return True

@@ -15,24 +15,25 @@ from ..values.paths import locate
 
 
 def margins(noise: Noise, output: Json) -> Callable[[Difference], float]:
-    """Return a function that gives the gap which `noise` or `tolerance` allows a difference of `output`.
+    """Return a function from a difference in `output` to the gap that `noise` or `tolerance` allows it.
 
-    If `output` is a command's, its exit code is exact: an allowance of 2 for its images must not excuse a 1.
+    A command's exit code must match exactly, so that a margin of 2 for its images does not excuse exit code
+    1.
     """
-    entries = noise[::-1] if isinstance(noise, tuple) else (Margin(absolute=noise),)
-    places = [(one, {()} if one.path == "$" else locate([one.path], output)) for one in entries]
+    last_first = noise[::-1] if isinstance(noise, tuple) else (Margin(absolute=noise),)
+    places = [(one, {()} if one.path == "$" else locate([one.path], output)) for one in last_first]
     exact = ("exit",) if isinstance(output, dict) and output.keys() >= {"exit", "stdout"} else None
 
     def allowed(difference: Difference) -> float:
         if (at := difference.after_at) in (None, exact):
             return 0
         around = {at[:depth] for depth in range(len(at) + 1)}
-        entry = next((one for one, chosen in places if not around.isdisjoint(chosen)), Margin())
+        margin = next((one for one, chosen in places if not around.isdisjoint(chosen)), Margin())
         numbers = difference.before, difference.after
-        if not (entry.relative and all(map(is_number, numbers))):
-            return entry.absolute
+        if not (margin.relative and all(map(is_number, numbers))):
+            return margin.absolute
         size = min(max(distance(number, 0) for number in numbers), sys.float_info.max)
-        return max(entry.absolute, entry.relative * size if size else math.ulp(0))
+        return max(margin.absolute, margin.relative * size if size else math.ulp(0))
 
     return allowed
 
@@ -52,7 +53,7 @@ def sift(
             real.append(replace(difference, noise=margin))
     if not small:
         return real, []
-    told = explain(small)
+    change = explain(small)
     setting = "`noise`" if isinstance(noise, tuple) else f"noise = {noise:g}"
-    message = f"The output differs from {run} by less than {setting} {told.extent}:"
-    return real, [note("numeric-noise", message, told.details, told.paths)]
+    message = f"The output differs from {run} by less than {setting} {change.extent}:"
+    return real, [note("numeric-noise", message, change.details, change.paths)]

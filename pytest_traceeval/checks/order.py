@@ -1,4 +1,4 @@
-"""A suite run forwards against the same suite run backwards."""
+"""Checking that a suite gives the same answers when its cases run in reverse order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -14,9 +14,9 @@ class Pollution(NamedTuple):
 
     victim: str
     polluter: str | None = None
-    """The case after which its answer turns. None if new processes show no such case."""
+    """The earlier case that changes the victim's answer. None if new processes show no such case."""
     suffices: bool = False
-    """Whether the two alone show it."""
+    """Whether running only these two cases shows the change."""
 
 
 def check_order(

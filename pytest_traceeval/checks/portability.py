@@ -1,4 +1,4 @@
-"""Outputs that hold something of one machine or one moment, and the setting that takes it out."""
+"""Finding this machine's paths or today's date in an output, and naming the setting that removes them."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _KEY_CURE = "give the test's parameters `ids` that hold no path"
 
 
 def check_portable(key: str, output: Json, rootdir: Path, settings: str) -> Iterator[Finding]:
-    """Note an output or a key that is up for approval, and will be another on any other machine."""
+    """Note that an output or a key to be approved holds today's date or a path of this machine."""
     text = _text(output)
     if moment := _today_in(text, datetime.now(UTC)):
         message = f"The output holds today's date, as {moment}, so it may fail tomorrow"
@@ -54,14 +54,14 @@ def _today_in(text: str, now: datetime) -> str:
 
 
 def cause_in_output(before: Json, after: Json, rootdir: Path, settings: str) -> str:
-    """Name the cause and its cure, if a stored output and today's differ by no fault of the subject's."""
-    # What explains all of the change explains its first place, and that is quick to ask of a large output.
+    """Return a hint if two outputs differ only in a machine's paths or placeholders' numbers, or else ""."""
+    # A cause of the whole change also explains its first difference, which is much quicker to check.
     first = _first_change(before, after)
     return _cause(*first, rootdir, settings) and _cause(before, after, rootdir, settings)
 
 
 def _first_change(before: Json, after: Json) -> tuple[Json, Json]:
-    """The first two strings, or lists of keys, that differ. Two Nones if anything else differs first."""
+    """Return the first two strings or lists of keys that differ, or Nones if anything else differs first."""
     while any(isinstance(before, sort) and isinstance(after, sort) for sort in (dict, list)):
         if isinstance(before, dict) and before.keys() != after.keys():
             return sorted(before), sorted(after)
@@ -81,7 +81,7 @@ def _cause(before: Json, after: Json, rootdir: Path, settings: str) -> str:
 
 
 def cause_in_key(key: str, approved: Iterable[str], rootdir: Path) -> str:
-    """Name the cause and its cure, if a key with no snapshot was approved under another machine's paths."""
+    """Return a hint if a key with no snapshot was approved with another machine's paths in it, or else ""."""
     for other in approved if folders_in(_unescaped(key), rootdir) else ():
         if theirs := other_folders(_unescaped(other), _unescaped(key), rootdir):
             what = " and ".join(theirs)
@@ -90,7 +90,7 @@ def cause_in_key(key: str, approved: Iterable[str], rootdir: Path) -> str:
 
 
 def numbering_hint(left: Json, right: Json, settings: str) -> str:
-    """Name `numbered = false`, if two outputs differ only in the numbers of their placeholders."""
+    """Suggest `numbered = false` if two outputs differ only in the numbers of their placeholders."""
     one, other = _text(left), _text(right)
     if one == other or without_numbers(one) != without_numbers(other):
         return ""
@@ -101,7 +101,7 @@ def numbering_hint(left: Json, right: Json, settings: str) -> str:
 
 
 def order_hint(left: Json, right: Json, settings: str) -> str:
-    """Name `unordered`, if two outputs differ only in the order of lists."""
+    """Suggest `unordered` if two outputs differ only in the order of lists."""
     if same(left, right) or not (paths := shuffled_lists(left, right)):
         return ""
     listed = printable(json.dumps(paths, ensure_ascii=False))
@@ -116,7 +116,7 @@ def _text(output: Json) -> str:
 
 
 def _unescaped(key: str) -> str:
-    """In a test's id, pytest writes each letter beyond ASCII as an escape."""
+    """Undo the escapes that pytest writes for non-ASCII letters in a test's id."""
     return re.sub(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4}))", lambda one: chr(int(one[1] or one[2], 16)), key)
 
 

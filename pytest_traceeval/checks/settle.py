@@ -36,6 +36,6 @@ def check_settle(first: Answer, later: Iterable[Answer]) -> Iterator[Finding]:
             break
     else:
         how = f"reaches no fixed point within {count(len(seen) - 1, 'call')}"
-    told = contrast(before, last)
-    message = f"Fed back as the input, the output {how}. The last two differ {told.extent}:"
-    yield Finding("unsettled", message, told.details, _REMEDY, told.paths)
+    change = contrast(before, last)
+    message = f"Fed back as the input, the output {how}. The last two differ {change.extent}:"
+    yield Finding("unsettled", message, change.details, _REMEDY, change.paths)

@@ -1,4 +1,4 @@
-"""Another input that must give the same answer."""
+"""Checking that a variant of a case's input gives the same answer."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from .determinism import agree, contrast
 def check_variant(label: str, original: Answer, variant: Answer) -> Iterator[Finding]:
     """Report a variant whose answer is not the case's own."""
     if not agree(original, variant):
-        told = contrast(original, variant)
-        message = f"The answer to the variant {label!r} differs from the case's own {told.extent}:"
+        change = contrast(original, variant)
+        message = f"The answer to the variant {label!r} differs from the case's own {change.extent}:"
         remedy = "Fix the subject, or drop the variant if the difference matters."
-        yield Finding("variant-mismatch", message, told.details, remedy, told.paths)
+        yield Finding("variant-mismatch", message, change.details, remedy, change.paths)

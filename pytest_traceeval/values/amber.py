@@ -23,10 +23,10 @@ _UNREADABLE = (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, 
 _literal = lru_cache(maxsize=1024)(ast.literal_eval)
 
 
-# A snapshot is read as today's output, and at once again as the approved one.
+# Each text is read twice in a row: as today's output, and as the approved one.
 @lru_cache(maxsize=2)
 def read_amber(text: str) -> Json:
-    """Return the value of which `write_amber` gives exactly this text."""
+    """Parse a snapshot's text. `write_amber` turns the result back into exactly this text."""
     value = _read(text, "", careful=False)
     with suppress(*_UNREADABLE):
         if write_amber(value) == text:
@@ -37,7 +37,7 @@ def read_amber(text: str) -> Json:
 def write_amber(value: Json, margin: str = "") -> str:
     """Return the text that `read_amber` made the value from.
 
-    `margin` is what each line of a string starts with, which is something only within a container.
+    `margin` indents each line of a multi-line string. It is empty except within a container.
     """
     if isinstance(value, str) and value.startswith("`"):
         return value[1:-1]
@@ -61,7 +61,7 @@ def write_amber(value: Json, margin: str = "") -> str:
 
 
 def _read(text: str, margin: str, *, careful: bool) -> Json:
-    """With `careful`, each part that would not be written back as it is stays text."""
+    """Parse one value. With `careful`, a part that `write_amber` would not reproduce is kept as text."""
     with suppress(*_UNREADABLE):
         value = _parse(text, margin, partial(_read, margin=_INDENT, careful=careful))
         if not careful or write_amber(value, margin) == text:

@@ -1,4 +1,4 @@
-"""A numpy array in an output, and the plain lists that may stand for it."""
+"""How an output holds a numpy array, and how to compare one with plain lists."""
 
 from .canonical import Json
 
@@ -7,8 +7,8 @@ ARRAY = "<array>"
 
 
 def bare(value: Json) -> Json:
-    """Return a copy in which each array is only its members."""
-    value = value[ARRAY] if _is_typed(value) else value
+    """Return a copy in which each array is replaced by the list of its members."""
+    value = value[ARRAY] if _is_array(value) else value
     if not isinstance(value, dict | list):
         return value
     copy: Json = dict(value) if isinstance(value, dict) else list(value)
@@ -18,17 +18,17 @@ def bare(value: Json) -> Json:
 
 
 def through_arrays(value: Json, place: tuple[str | int, ...]) -> tuple[str | int, ...]:
-    """Return where a place in `bare(value)` lies in `value`."""
+    """Translate a location in `bare(value)` to the same part's location in `value`."""
     way: list[str | int] = []
     for key in place:
-        way += (ARRAY, key) if _is_typed(value) else (key,)
-        value = (value[ARRAY] if _is_typed(value) else value)[key]
+        way += (ARRAY, key) if _is_array(value) else (key,)
+        value = (value[ARRAY] if _is_array(value) else value)[key]
     return tuple(way)
 
 
 def typed_like(value: Json, other: Json) -> Json:
-    """Return `value` with the element type and shape of `other`'s arrays, wherever it states none."""
-    if _is_typed(other) and not _is_typed(value):
+    """Return `value` with the dtype and shape of `other` wherever only `other` has an array."""
+    if _is_array(other) and not _is_array(value):
         return other | {ARRAY: typed_like(value, other[ARRAY])}
     if not isinstance(value, dict | list) or value == other:
         return value
@@ -42,5 +42,5 @@ def typed_like(value: Json, other: Json) -> Json:
     return copy
 
 
-def _is_typed(value: Json) -> bool:
+def _is_array(value: Json) -> bool:
     return isinstance(value, dict) and ARRAY in value

@@ -1,4 +1,4 @@
-"""The one text of a JSON value. Two values are the same exactly when their texts are."""
+"""The canonical text of a JSON value. Two values are the same exactly when their texts are."""
 
 import json
 import os
@@ -23,7 +23,7 @@ _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 def _writer(blob_text: Callable[[Blob], str] | None, **options: Any) -> Callable[[Json], str]:
-    """A `json.dumps` with these options that keeps every digit, and writes a blob as `blob_text` says."""
+    """Return a `json.dumps` that keeps every digit of a number, and writes a blob with `blob_text`."""
 
     def default(value: object) -> str:
         if blob_text is None or not isinstance(value, Blob):
@@ -81,7 +81,7 @@ def same(left: Json, right: Json) -> bool:
 
 
 def plainly_same(left: Json, right: Json) -> bool:
-    """A quicker `same` for small values. It says no to a blob, a long number or a part of many members."""
+    """A quicker `same` for small values. It returns False for a blob, a LongNumber or a large container."""
     pairs = [(left, right)]
     while pairs:
         one, other = pairs.pop()
@@ -112,17 +112,17 @@ def equal(left: Json, right: Json) -> bool:
 
 
 def digest(value: Json) -> str:
-    """The hash by which the ledger and the store name a value."""
+    """Return the hash that identifies a value in the ledger and the store."""
     import hashlib  # Helper processes load this module too, and hash nothing.
 
     return "sha256:" + hashlib.sha256(_hashed(value).encode("ascii")).hexdigest()
 
 
 def indented(value: Json) -> bytes:
-    """The form on disk: key-sorted, readable UTF-8, with a lone surrogate as its JSON escape."""
+    """Return the form on disk: key-sorted, readable UTF-8, with a lone surrogate as its JSON escape."""
     return _indented(value).encode("utf-8", "backslashreplace") + b"\n"
 
 
 def rank(value: Json) -> tuple[Any, ...]:
-    """A key that sorts any values the same way everywhere: numbers by size, and then all else by its text."""
+    """Return a sort key for any value: numbers first, by size, and then all else by canonical text."""
     return (0, value, canonical(value)) if is_number(value) else (1, canonical(value))

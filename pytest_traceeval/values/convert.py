@@ -47,9 +47,9 @@ def to_json(
 ) -> Json:
     """Return a plain copy of `value`, which may nest `levels` deep. Raises NotJson.
 
-    `encode` is given whatever else it holds. Of what that does not take, `blobs` lets bytes through as a
-    Blob, and `tags` lets sets and other mappings through under the keys SET and MAPPING. With `blobs`, as
-    for any output, an array keeps its element type and shape, and a frame is let through as well.
+    `encode` is called for each part that JSON cannot hold. If it does not convert the part, `blobs` turns
+    bytes into a Blob, and `tags` writes sets and other mappings under the keys SET and MAPPING. With `blobs`,
+    which every output uses, an array also keeps its dtype and shape, and data frames are accepted.
     """
     return _Converter(encode, blobs, tags).convert(value, levels)
 
@@ -76,12 +76,12 @@ def has_tags(value: Json) -> bool:
 
 
 def as_plain_data(value: Json) -> Json:
-    """Return JSON as a test's check would give it, with each object that only looks like a set wrapped."""
+    """Return JSON as a test's check would store it: an object whose only key is SET or MAPPING is wrapped."""
     return to_json(value, sys.maxsize, tags=True) if has_tags(value) else value
 
 
 class _Described(dict[str, Any]):
-    """An array or a frame. Only within one may a value be NaN or the like."""
+    """The description of an array or a frame. Only within one are cells such as NaN accepted."""
 
 
 class _Converter:
@@ -140,13 +140,13 @@ class _Converter:
         return copy
 
     def _spend(self, size: int) -> None:
-        """Count bytes that the JSON will have at least."""
+        """Count `size` bytes, a lower bound of some part's JSON, towards the limit. Raises TooLarge."""
         self._room -= size
         if self._room < 0:
             raise TooLarge
 
     def _simplified(self, value: Any) -> Any:
-        """A JSON scalar, a plain container whose members are yet to be converted, or a value that is kept."""
+        """Convert the top level of a value to a JSON scalar, a plain container, or one of the kept types."""
         # An enum may hold a date, and `encode` may give a dataclass; but a chain of them must end.
         for _ in range(20):
             kind = type(value)
@@ -156,7 +156,7 @@ class _Converter:
                 return value
             try:
                 is_array = self._types_arrays and is_a(value, "numpy", "ndarray")
-                value = self._array(value, _from_numpy) if is_array else _unwrapped(value)
+                value = self._array(value, _from_numpy) if is_array else _from_known_type(value)
             except NotJson as refusal:
                 try:
                     encoded = self._encoded(value, refusal)
@@ -186,7 +186,7 @@ class _Converter:
         return typed
 
     def _described(self, value: Any) -> dict[str, Any] | None:
-        """What stands for a complex array, a frame or a cell of either, unless `encode` has taken it."""
+        """Describe a complex array, a frame, or a cell of either. Return None for any other value."""
         if is_a(value, "numpy", "ndarray"):
             return self._array(value, lambda array: array.tolist())
         if frame := describe_frame(value):
@@ -232,17 +232,17 @@ def _is_object(value: Any) -> bool:
 
 
 def _needs_a_tag(value: Any) -> bool:
-    """An object that only looks like a tagged one is tagged as well, so that the two never meet."""
+    """Whether to wrap a set or mapping. A dict that looks wrapped is wrapped too, to keep the two apart."""
     return not _is_object(value) or (len(value) == 1 and (SET in value or MAPPING in value))
 
 
 def _pairs(mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
-    # A multidict's `items` gives one value of each key, and keeps quiet about the others.
+    # A multidict's `items` gives only one value of each key.
     return list(getattr(mapping, "multi_items", mapping.items)())
 
 
 def members_of(value: Any) -> Any:
-    """The fields of a record or the members of an array, unconverted. Any other value is left as it is."""
+    """Return the fields of a record or the members of an array, unconverted, or else the value itself."""
     kind = type(value)
     if is_a(value, "numpy", "ndarray", "generic"):
         return _from_numpy(value)
@@ -255,18 +255,18 @@ def members_of(value: Any) -> Any:
     else:
         return value
     members = {field.name: _field(value, field.name) for field in fields}
-    if isinstance(value, list | dict) and value and not _repeats(value, members):
-        raise NotJson(f"a {kind.__name__} has both fields and members; convert it, or set `encode`")
+    if isinstance(value, list | dict) and value and not _members_are_fields(value, members):
+        raise NotJson(f"a {kind.__name__} has both fields and members")
     return members
 
 
-def _repeats(container: Any, fields: dict[str, Any]) -> bool:
+def _members_are_fields(container: Any, fields: dict[str, Any]) -> bool:
     return isinstance(container, dict) and all(
         key in fields and fields[key] is member for key, member in container.items()
     )
 
 
-def _unwrapped(value: Any) -> Any:
+def _from_known_type(value: Any) -> Any:
     kind = type(value)
     if is_a(value, "enum", "Enum"):
         return value.value
@@ -294,12 +294,8 @@ def _unwrapped(value: Any) -> Any:
         kind.__module__.startswith("pydantic") and kind.__name__.endswith(("Url", "Dsn"))
     ):
         return str(value)
-    advice = (
-        "return a sorted list, or set `encode`"
-        if isinstance(value, set | frozenset)
-        else "convert it, or set `encode`"
-    )
-    raise NotJson(f"JSON has no {kind.__name__}; {advice}")
+    advice = "; return a sorted list, or set `encode`" if isinstance(value, set | frozenset) else ""
+    raise NotJson(f"JSON has no {kind.__name__}{advice}")
 
 
 def _field(value: Any, name: str) -> Any:
@@ -347,12 +343,12 @@ def _from_numpy(value: Any) -> Any:
 
 
 def _part_of_numpy(part: Any) -> Any:
-    """A row or a field, as its members alone: the type of the whole array says the rest."""
+    """Convert a row or a field without a dtype of its own, since the whole array states one."""
     return _from_numpy(part) if is_a(part, "numpy", "ndarray") and part.dtype.kind != "c" else part
 
 
 def _duration(delta: Any) -> str:
-    """ISO 8601. `total_seconds` would round a long one."""
+    """Write a timedelta in ISO 8601. `total_seconds` would round a long one."""
     if hasattr(delta, "isoformat"):
         return str(delta.isoformat())
     size = abs(delta)

@@ -3,13 +3,13 @@
 from .canonical import Json
 
 EXECUTABLE = "executable"
-"""The member that gives, by file, each executable bit that the call set or cleared. Absent if it is empty."""
+"""The output's key for the executable bits that the call set or cleared, by file. Absent if none changed."""
 EMPTY_FOLDER = {"folder": "empty"}
 """What `files` holds under an empty folder's name, which ends in a slash."""
 
 
 def with_modes_of(output: Json, other: Json) -> Json:
-    """Return an output that was stored without executable bits or empty folders, with those of `other`."""
+    """Complete an output of an older format with the executable bits and empty folders of `other`."""
     if not (isinstance(output, dict) and isinstance(other, dict)):
         return output
     if new := {name: one for name, one in _files(other).items() if one == EMPTY_FOLDER or name[:3] == "../"}:
@@ -18,7 +18,7 @@ def with_modes_of(output: Json, other: Json) -> Json:
 
 
 def with_bits_of(output: Json, approved: Json) -> Json:
-    """Return an output that was made where bits cannot be seen, with the approved ones of its files."""
+    """Copy the approved executable bits into an output from a system that has none, such as Windows."""
     if not (isinstance(output, dict) and isinstance(approved, dict) and approved.get(EXECUTABLE)):
         return output
     deleted = {name for name, content in _files(output).items() if content is None}
@@ -28,7 +28,7 @@ def with_bits_of(output: Json, approved: Json) -> Json:
 
 
 def without_ignored_bits(output: Json, whole: Json) -> Json:
-    """Drop the bits of the files that `ignore` has taken out of `whole`, leaving `output`."""
+    """Drop the executable bits of ignored files. `whole` is the output before `ignore` was applied."""
     if not isinstance(output, dict) or not isinstance(output.get(EXECUTABLE), dict):
         return output
     ignored = _files(whole).keys() - _files(output).keys()

@@ -4,13 +4,13 @@ import sys
 from typing import Any
 
 FRAME, SERIES = "<frame>", "<series>"
-"""The key of a frame's columns, each a list under its name, and that of a series' cells."""
+"""FRAME holds a frame's columns, each as a list under its name. SERIES holds the cells of a series."""
 SPECIAL = "<special>"
 """The one key of an object that stands for a cell which JSON lacks, such as `{"<special>": "NaN"}`."""
 
 
 def is_a(value: Any, module: str, *names: str) -> bool:
-    """Without importing: a value cannot be of a library's class unless that library is loaded."""
+    """`isinstance` for classes given by name. It imports nothing: an unloaded module has no instances."""
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(value, tuple([getattr(loaded, name, ()) for name in names]))
 
@@ -43,7 +43,7 @@ def describe_frame(value: Any) -> dict[str, Any] | None:
 
 
 def describe_cell(value: Any) -> dict[str, Any] | None:
-    """Return what stands for a cell of an array or a frame that JSON lacks. None if nothing does."""
+    """Describe a cell that JSON cannot hold, such as NaN or a complex number. None for any other value."""
     if isinstance(value, float):
         return {SPECIAL: "NaN" if value != value else str(value)}
     if isinstance(value, complex) or is_a(value, "numpy", "complexfloating"):
@@ -76,7 +76,7 @@ def _index(index: Any) -> dict[str, Any]:
 
 
 def _labels(value: Any) -> dict[str, Any]:
-    """The row labels of a pandas frame or series, and whatever it carries that is not the default."""
+    """Return the index of a pandas frame or series, and its `attrs` and flags unless they are the default."""
     flags = {} if value.flags.allows_duplicate_labels else {"allows_duplicate_labels": False}
     return {"index": _index(value.index), **flags, **({"attrs": value.attrs} if value.attrs else {})}
 

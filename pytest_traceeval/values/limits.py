@@ -1,4 +1,4 @@
-"""How much is read before it is refused."""
+"""Limits on the size of files, inputs and outputs."""
 
 import sys
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ class Limits:
     files: int = 10_000
     """How many files a folder that is an input may hold, and how many one output may."""
     line_bytes: int = 64 * 2**20
-    """Of one line, once it is decompressed, of a file that is read a line at a time."""
+    """The size of one decompressed line, in a file that is read a line at a time."""
     nesting: int = MAX_NESTING
     yaml_nodes: int = 1_000_000
     """How many values a YAML file's aliases may add to it."""
     image_pixels: int = pixels.MAX_PIXELS
-    """Of one image, with all its frames."""
+    """The pixels of one image, counting all its frames."""
 
 
 DEFAULTS = Limits()
@@ -38,6 +38,6 @@ def read_within(path: Path, limits: Limits) -> Json:
 
 
 def make_room(nesting: int) -> None:
-    """Raise Python's recursion limit, where values may nest deeper than it allows for by default."""
+    """Raise Python's recursion limit if it is too low for values that nest this deep."""
     if nesting > MAX_NESTING:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * nesting + 1000))

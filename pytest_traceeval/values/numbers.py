@@ -49,7 +49,7 @@ class LongNumber(float):
 
 
 def read_number(token: str) -> float:
-    """The number that a decimal literal spells: a float, or a LongNumber where a float would drop digits."""
+    """Parse a decimal literal as a float, or as a LongNumber if a float would drop digits."""
     rounded = float(token)
     if len(token) <= FLOAT_DIGITS or len(token.lstrip("-0.").replace(".", "")) <= FLOAT_DIGITS:
         return rounded

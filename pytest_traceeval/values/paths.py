@@ -22,7 +22,7 @@ _NAMES_ARRAY_KEY = re.compile(rf"{ARRAY}|\b(dtype|shape)\W*$")
 
 @cache
 def compiled(path: str) -> "JSONPathQuery":
-    """Raises ValueError for a path that is not RFC 9535."""
+    """Compile a path. Raises ValueError if it is not RFC 9535."""
     from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, Parser
 
     class ExactParser(Parser):
@@ -35,7 +35,7 @@ def compiled(path: str) -> "JSONPathQuery":
 
     class Environment(JSONPathEnvironment):
         parser_class = ExactParser
-        # The library stops at 100 levels. Values have passed our own limit by now.
+        # The library stops at 100 levels. Our own limit on nesting has been checked by now.
         max_recursion_depth = sys.maxsize
 
     try:
@@ -61,8 +61,19 @@ def select(path: str, value: Json) -> list[Json]:
     return [part for _, part in _selected([path], value)]
 
 
+def part_at(value: Json, location: Iterable[str | int]) -> Json:
+    """Return the part of `value` that these keys and indexes lead to."""
+    for key in location:
+        value = value[key]
+    return value
+
+
 def _selected(paths: list[str], value: Json) -> Iterator[tuple[Location, Json]]:
-    """To a path, an array is its lists, so `$.a[0]` is its first row. Only by name does it see the rest."""
+    """Yield the location and value of each match.
+
+    A path sees an array as nested lists, so `$.a[0]` is its first row, unless the path names one of the
+    array's own keys, such as `dtype`.
+    """
     plain = bare(value) if paths and ARRAY in canonical(value) else value
     for path in paths:
         seen = value if _NAMES_ARRAY_KEY.search(path) else plain
@@ -71,7 +82,7 @@ def _selected(paths: list[str], value: Json) -> Iterator[tuple[Location, Json]]:
 
 
 def without(paths: Iterable[str], value: Json) -> Json:
-    """`value` less what the paths select. It is not changed: the containers on the way are copied."""
+    """Return `value` without the parts that the paths select. The original is not changed."""
     locations = locate(paths, value)
     if not locations:
         return value
@@ -87,7 +98,7 @@ def without(paths: Iterable[str], value: Json) -> Json:
 
 
 def leaves(value: Json, start: Location = ()) -> Iterator[tuple[Location, Json]]:
-    """Yield each part that holds no other, with its location, in the order of the canonical text."""
+    """Yield each scalar and empty container with its location, in the order of the canonical text."""
     waiting = [(start, value)]
     while waiting:
         location, part = waiting.pop()

@@ -1,4 +1,4 @@
-"""Strict JSON from files as people save them, with errors that name the line and the cause."""
+"""Reading strict JSON and TOML, with errors that name the line and the cause."""
 
 import json
 import math
@@ -24,7 +24,7 @@ _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
 
 class Repeated(dict[str, Json]):
-    """An object whose text gave `key` twice, from a parse that was asked to go on."""
+    """An object whose text has `key` twice. `parse` returns one only if it is given `repeats`."""
 
     key: str
 
@@ -45,11 +45,16 @@ def decode(data: bytes) -> str:
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Return a file's text. Raises Unreadable if it is missing, too large or not text."""
     try:
-        if (size := path.stat().st_size) > max_bytes:
-            raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}; see [limits]")
+        check_size(path.stat().st_size, max_bytes)
         return decode(path.read_bytes())
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+
+def check_size(size: int, max_bytes: int) -> None:
+    """Raise Unreadable for a file that is over the limit."""
+    if size > max_bytes:
+        raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}; see [limits]")
 
 
 def read_json(path: Path) -> Json:
@@ -58,7 +63,7 @@ def read_json(path: Path) -> Json:
 
 
 def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] | None = None) -> Json:
-    """The value of `text`. A repeated key is refused, unless there is a `repeats` list to note it in."""
+    """Parse JSON, or raise Unreadable. A repeated key is refused, unless `repeats` is there to collect it."""
     check_nesting(text, max_nesting)
     try:
         return _STRICT.decode(text)
@@ -91,7 +96,7 @@ def parse(text: str, *, max_nesting: int = MAX_NESTING, repeats: list[Repeated] 
 
 
 def odd_character(text: str, offset: int) -> str:
-    """Name the character at a syntax error, to end a sentence, if it looks like another or like none."""
+    """Return a suffix for an error message that names an invisible or look-alike character at `offset`."""
     character = text[offset : offset + 1]
     category = unicodedata.category(character) if character > "\x7f" else ""
     if category not in ("Zs", "Zl", "Zp", "Cf", "Cc", "Pi", "Pf", "Pd"):
@@ -119,7 +124,7 @@ def check_nesting(text: str, limit: int) -> None:
 
 
 def members(text: str, start: int) -> Iterator[tuple[str | None, int]]:
-    """The key and offset of each member of the object or list at `start`, in text that has parsed."""
+    """Yield the key and offset of each member of the object or list at `start`. The text must be valid."""
     decode_at = json.JSONDecoder().raw_decode
     start = _skip(_SPACE, text, start)
     keyed = text[start] == "{"

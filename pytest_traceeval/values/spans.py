@@ -1,10 +1,10 @@
-"""The stretches of a sequence that are worth trying to remove."""
+"""The slices of a sequence to try removing while it is shrunk."""
 
 from collections.abc import Iterator
 
 
 def spans(length: int) -> Iterator[slice]:
-    """The whole, then its halves, its quarters and so on, down to each member."""
+    """Yield the whole, then its halves, its quarters and so on, down to single members."""
     size = length
     while size:
         yield from (slice(start, start + size) for start in range(0, length, size))

@@ -2,7 +2,7 @@
 
 
 class Unreadable(ValueError):
-    """Text that is not strict JSON, or a file that is not text."""
+    """A file or a text that cannot be read or parsed, with the line of the fault if that is known."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause if line is None else f"line {line}: {cause}")
@@ -10,5 +10,5 @@ class Unreadable(ValueError):
         self.line = line
 
     def at(self, place: str) -> str:
-        """The message, for the file shown as `place`."""
+        """Return the message with `place`, the file's name, in front."""
         return f"{place}: {self.cause}" if self.line is None else f"{place}:{self.line}: {self.cause}"

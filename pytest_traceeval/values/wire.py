@@ -1,4 +1,4 @@
-"""Values on their way between our own processes, or into a cache, with nothing lost."""
+"""Serialising values without loss, to send them between our own processes or to cache them."""
 
 import json
 from binascii import a2b_base64, b2a_base64
@@ -11,7 +11,7 @@ _DECODER = json.JSONDecoder(parse_float=read_number)
 
 
 def pack(value: Json) -> str:
-    """One ASCII line: the value as JSON and, if it holds blobs, a tab and the list of those."""
+    """Return one ASCII line: the value as JSON and, if it holds blobs, a tab and the list of those."""
     try:
         return compact(value)
     except TypeError:
@@ -21,7 +21,7 @@ def pack(value: Json) -> str:
 
 
 def unpack(line: str | bytes) -> Json:
-    """The value that `pack` wrote. Raises ValueError for other text."""
+    """Return the value that `pack` wrote. Raises ValueError for other text."""
     text, _, listed = (line if isinstance(line, str) else line.decode()).partition("\t")
     value = _DECODER.decode(text)
     if not listed:
@@ -32,5 +32,5 @@ def unpack(line: str | bytes) -> Json:
 
 
 def copied(value: Json) -> Json:
-    """A deep copy that somebody else's code may change."""
+    """Return a deep copy."""
     return unpack(pack(value))

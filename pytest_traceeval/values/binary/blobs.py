@@ -48,7 +48,7 @@ class Blob:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The key for comparison, never stored: a hash of all that counts in an image, else of the bytes."""
+        """The hash for comparing, never stored: of an image's pixels and metadata, or else of the bytes."""
         import hashlib
 
         raster = read_raster(self.data)
@@ -59,7 +59,7 @@ class Blob:
 
     @property
     def hashed_by(self) -> str:
-        """Always "bytes", so that no hash depends on a decoder, but "pixels" for an image of format 2."""
+        """What `hash` covers: "bytes", so that it depends on no decoder, or "pixels" in a format 2 store."""
         return self.given[1] or "bytes"
 
     @cached_property
@@ -121,7 +121,7 @@ def blobs_in(value: Any) -> list[tuple[Place, Blob]]:
 
 
 def with_bytes_of(new: Any, old: Any) -> Any:
-    """Return `new` with the bytes from `old` of each image that is the same, so that its file stays."""
+    """Return `new` with the bytes from `old` of each unchanged image, so that its file is not rewritten."""
     before = dict(blobs_in(old))
     same = [(at, before[at]) for at, blob in blobs_in(new) if before.get(at) == blob]
     return join(new, [(at, Blob(blob.data, blob.given[0])) for at, blob in same])

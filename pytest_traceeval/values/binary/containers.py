@@ -1,7 +1,7 @@
-"""All that an image file holds besides its pixels.
+"""The metadata of an image file: all that it holds besides its pixels.
 
-Each reader walks the file by its format's specification and keeps every byte, but for those that are free:
-the coded pixels, how they are compressed, and the encoder's name and time. So an unknown part counts too.
+Each reader walks the file by its format's specification. It keeps every byte except the encoded pixels, the
+details of their compression, and the encoder's name and time. So an unknown part is compared too.
 """
 
 import re
@@ -14,17 +14,17 @@ Part: TypeAlias = tuple[str, bytes]
 """A name for messages, and the bytes."""
 
 _END = "what follows its end"
-_FREE_KEYWORDS = (b"Software", b"Creation Time", b"date:create", b"date:modify", b"date:timestamp")
+_IGNORED_KEYWORDS = (b"Software", b"Creation Time", b"date:create", b"date:modify", b"date:timestamp")
 _PNG_BANDS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _JPEG_SCAN = rb"(?:[^\xff]++|\xff[\x00\xd0-\xd7])*+"
 _PPM_HEADER = rb"P([56])%b\s" % (rb"(?:\s|#[^\r\n]*+)++(\d+)" * 3)
-# ImageDescription and the like count. These say how the pixels are cut up and compressed, by whom and when.
-_FREE_TAGS = {259, 273, 278, 279, 305, 306, 317, 322, 323, 324, 325}
+# The TIFF tags that say how the pixels are laid out and compressed, by which program and when.
+_IGNORED_TAGS = {259, 273, 278, 279, 305, 306, 317, 322, 323, 324, 325}
 _TIFF_SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8}
 
 
 def besides_pixels(data: bytes) -> list[Part] | None:
-    """Return the parts of an image file that count, or None unless every byte of it is accounted for."""
+    """Return the parts of an image file to compare, or None unless every byte of it is accounted for."""
     for start, name, read in _READERS:
         if data.startswith(start):
             try:
@@ -52,7 +52,7 @@ def _png(data: bytes) -> Iterator[Part]:
             body = body[4:]
             width, height = struct.unpack_from(">II", body)
         is_text = name in (b"tEXt", b"zTXt", b"iTXt")
-        if name != b"tIME" and not (is_text and body.partition(b"\0")[0] in _FREE_KEYWORDS):
+        if name != b"tIME" and not (is_text and body.partition(b"\0")[0] in _IGNORED_KEYWORDS):
             yield f"its {name.decode('ascii')} chunk", body
     yield _END, data[at:]
 
@@ -66,7 +66,7 @@ def _png_bytes(width: int, height: int, bits: int, interlaced: int) -> int:
 
 
 def _check_stream(coded: bytes, size: int) -> None:
-    """A decoder stops at the last row, and would pass over whatever follows it."""
+    """Raise ValueError unless the stream holds exactly `size` bytes. A decoder would ignore any extra."""
     stream = zlib.decompressobj()
     if len(stream.decompress(coded, size + 1)) != size or not stream.eof or stream.unused_data:
         raise ValueError
@@ -130,16 +130,16 @@ def _tiff(data: bytes) -> Iterator[Part]:
         seen.add(at)
         end = at + 2 + 12 * struct.unpack_from(f"{order}H", data, at)[0]
         numbers: dict[int, tuple[int, ...]] = {}
-        for entry in range(at + 2, end, 12):
-            tag, sort, count, start = struct.unpack_from(f"{order}HHII", data, entry)
+        for field in range(at + 2, end, 12):
+            tag, sort, count, start = struct.unpack_from(f"{order}HHII", data, field)
             size = count * _TIFF_SIZES[sort]
-            start = start if size > 4 else entry + 8
+            start = start if size > 4 else field + 8
             spans.append((start, start + size))
             value = data[start : start + size]
             if sort in (3, 4):
                 numbers[tag] = struct.unpack(f"{order}{count}{'H' if sort == 3 else 'I'}", value)
             # Writers differ in whether they state one band, or that the bands are interleaved.
-            if tag not in _FREE_TAGS and not (tag in (277, 284) and numbers.get(tag) == (1,)):
+            if tag not in _IGNORED_TAGS and not (tag in (277, 284) and numbers.get(tag) == (1,)):
                 yield (
                     f"its tag {tag}",
                     repr(numbers[tag]).encode() if tag in numbers else bytes([sort]) + value,

@@ -24,13 +24,13 @@ class PixelDifference:
     box: tuple[int, int, int, int] | None
     """Left, top, right and bottom of those pixels. Right and bottom lie just outside."""
     gap: float
-    """The largest difference in one channel. Infinite where more than the pixels differs."""
-    _otherwise: str = ""
+    """The largest difference in one channel. Infinite if anything besides the pixels differs."""
+    _besides_pixels: str = ""
     _mask: Any = field(default=None, repr=False, compare=False)
 
     def describe(self) -> str:
         """Return it in words, such as "1 of 600 pixels changed, in the box (3, 4, 4, 5), by at most 9"."""
-        parts = [self._otherwise] if self._otherwise else []
+        parts = [self._besides_pixels] if self._besides_pixels else []
         if self.box:
             total = self._mask.width * self._mask.height
             pixels = "1 pixel" if self.changed == 1 else f"{self.changed:,} pixels"
@@ -76,9 +76,9 @@ def compare(before: Blob, after: Blob, noise: float = 0) -> PixelDifference | No
             marks.paste(changed)
             gap = max(gap, largest)
         mask = ImageChops.lighter(mask, marks)
-    otherwise = _other_change(old, new) or _change_in_file(before, after, gap)
+    other_change = _change_in_shape(old, new) or _change_in_file(before, after, gap)
     return PixelDifference(
-        mask.histogram()[255], mask.getbbox(), math.inf if otherwise else gap, otherwise, mask
+        mask.histogram()[255], mask.getbbox(), math.inf if other_change else gap, other_change, mask
     )
 
 
@@ -133,7 +133,7 @@ def oversized(output: Any, limit: int) -> tuple[str, str] | None:
 
 
 def _changed(one: Any, other: Any, noise: float) -> tuple[Any, float]:
-    """A mask of the pixels that count as changed, and the largest difference in a channel."""
+    """Return a mask of the pixels that count as changed, and the largest difference in a channel."""
     from PIL import Image, ImageChops
 
     if one.mode in ("I", "F"):
@@ -149,7 +149,7 @@ def _changed(one: Any, other: Any, noise: float) -> tuple[Any, float]:
     return widest.point(lambda gap: 255 if gap and gap >= noise else 0), extrema[1]
 
 
-def _other_change(old: Raster, new: Raster) -> str:
+def _change_in_shape(old: Raster, new: Raster) -> str:
     if old.shape == new.shape:
         return ""
     one, other = old.frames[0], new.frames[0]

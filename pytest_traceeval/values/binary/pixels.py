@@ -22,7 +22,7 @@ class Raster(NamedTuple):
     shape: tuple[Any, ...]
     """What is compared besides pixels: each frame's size, mode and duration, and the number of loops."""
     indexes: bytes
-    """Each pixel's place in its palette, where two colours may be the same. Empty without a palette."""
+    """Each pixel's index in the palette, which may hold one colour twice. Empty without a palette."""
     has_all_bands: bool
     """False if the file has bands that Pillow has no mode for."""
 
@@ -50,17 +50,17 @@ def read_raster(data: bytes, most_pixels: int = MAX_PIXELS) -> Raster | None:
     """Decode an image. None for one that is damaged or too large, which is then compared by its bytes."""
     try:
         with _opened(data) as image:
-            # Decoding a PNG passes over a wrong checksum or a missing end, which other readers refuse.
+            # Decoding a PNG ignores a wrong checksum or a missing end, which other readers refuse.
             image.verify()
         with _opened(data) as image:
             return _decoded(image, most_pixels)
     except Exception:
-        # Pillow may be missing, and meets a damaged file with any sort of error.
+        # Pillow may be missing, and may raise any exception for a damaged file.
         return None
 
 
 def hash_pixels(raster: Raster) -> str:
-    """Return a hash of the colours alone. Stores of format 2 know an image by it, so it must not change."""
+    """Return a hash of the colours alone. Stores of format 2 record it, so it must never change."""
     import hashlib
 
     hashed = hashlib.sha256(repr(raster.shape).encode())
@@ -110,7 +110,10 @@ def _decoded(image: Any, most_pixels: int) -> Raster | None:
 
 
 def _loses_bits(frame: Any) -> bool:
-    """Pillow reads 16-bit colour as 8-bit, and 16-bit grey and 32-bit BMP as opaque. That hides changes."""
+    """Whether Pillow would hide changes: it reads 16-bit colour as 8-bit, and drops some alpha channels.
+
+    Those are the transparency of 16-bit grey, and the fourth byte of a 32-bit BMP.
+    """
     if frame.mode.startswith(("I", "F")):
         return "transparency" in frame.info
     for decoder, _, _, arguments in frame.tile or ():

@@ -1,8 +1,8 @@
-"""Which `ignore` paths can be applied to an output that may have been through them already.
+"""Which `ignore` paths are safe to apply to an output a second time.
 
-A stored output does not say what was ignored when it was written. Applying today's paths to it lets a new
-one take effect without an approval. But that is sound only for a path that would find nothing the second
-time: once `$.rows[0]` is gone, `$.rows[1].x` names the x of another row, whose change it would hide.
+A stored output does not say what was ignored when it was written. Applying today's paths to it lets a new one
+take effect without an approval. But that is sound only for a path that would find nothing the second time:
+once `$.rows[0]` is gone, `$.rows[1].x` names the x of another row, whose change it would hide.
 """
 
 from functools import cache
@@ -26,29 +26,31 @@ def repeatable(
     takes_members = by_position | selectors.FilterSelector
     # The path to each list whose members may have moved.
     ignored = [compiled(path).segments for path in ignore]
-    moved = [_way_to(query, len(query) - 1) for query in ignored if _has(query[-1], takes_members)]
+    moved = [
+        _path_to_lists(query, len(query) - 1) for query in ignored if _has_selector(query[-1], takes_members)
+    ]
     moved += [compiled(path).segments for path in unordered]
 
     def is_repeatable(query: Any) -> bool:
         for depth, segment in enumerate(query):
-            if _has(segment, by_position) and not all(
-                _are_disjoint(way, _way_to(query, depth)) for way in moved
+            if _has_selector(segment, by_position) and not all(
+                _are_disjoint(way, _path_to_lists(query, depth)) for way in moved
             ):
                 return False
             filters = [one for one in segment.selectors if isinstance(one, selectors.FilterSelector)]
-            if not all(_only_narrows(one.expression.expression, scrubbed) for one in filters):
+            if not all(_stays_false(one.expression.expression, scrubbed) for one in filters):
                 return False
         return True
 
     return [path for path in paths if is_repeatable(compiled(path).segments)]
 
 
-def _way_to(query: Any, depth: int) -> Any:
+def _path_to_lists(query: Any, depth: int) -> Any:
     """The segments that lead to the lists which segment number `depth` picks from."""
     return query[: depth + 1] if _descends(query[depth]) else query[:depth]
 
 
-def _has(segment: Any, sort: Any) -> bool:
+def _has_selector(segment: Any, sort: Any) -> bool:
     return any(isinstance(selector, sort) for selector in segment.selectors)
 
 
@@ -73,7 +75,7 @@ def _are_disjoint(left: Any, right: Any) -> bool:
     return len(left) != len(right) and not any(map(_descends, (*left, *right)))
 
 
-def _only_narrows(test: Any, scrubbed: bool) -> bool:
+def _stays_false(test: Any, scrubbed: bool) -> bool:
     """Whether a filter that was false for a value stays false when parts of it are removed or scrubbed."""
     from jsonpath_rfc9535 import filter_expressions as tests
 
@@ -81,7 +83,7 @@ def _only_narrows(test: Any, scrubbed: bool) -> bool:
         return isinstance(side, tests.FilterQuery) and all(map(_names, side.query.segments))
 
     if isinstance(test, tests.LogicalExpression):
-        return _only_narrows(test.left, scrubbed) and _only_narrows(test.right, scrubbed)
+        return _stays_false(test.left, scrubbed) and _stays_false(test.right, scrubbed)
     if isinstance(test, tests.FunctionExtension):
         field, *rest = test.args
         return not scrubbed and is_field(field) and all(map(_is_literal, rest))

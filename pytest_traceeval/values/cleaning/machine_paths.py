@@ -23,17 +23,17 @@ def folder_pattern(folder: Path | str) -> str:
 
 @lru_cache
 def spellings(folder: Path | str) -> tuple[str, ...]:
-    """Return a folder's path with slashes, links resolved or not."""
+    """Return the ways to write a folder's path with slashes: as given and with links resolved."""
     paths = {one.replace(os.sep, "/") for one in (str(folder), os.path.realpath(folder))}
     return tuple(sorted((one for one in paths if os.path.basename(one)), key=len, reverse=True))
 
 
 def _own_folders(rootdir: Path) -> re.Pattern[str]:
-    return _either(rootdir, os.path.expanduser("~"))
+    return _own_folders_pattern(rootdir, os.path.expanduser("~"))
 
 
 @lru_cache
-def _either(rootdir: Path, home: str) -> re.Pattern[str]:
+def _own_folders_pattern(rootdir: Path, home: str) -> re.Pattern[str]:
     checkout, home = folder_pattern(rootdir), folder_pattern(home if os.path.isabs(home) else "/")
     return re.compile(f"(?P<checkout>{checkout})|(?P<home>{home})")
 
@@ -49,7 +49,7 @@ def folders_in(text: str, rootdir: Path) -> list[str]:
 
 
 def other_folders(theirs: str, ours: str, rootdir: Path) -> Mapping[str, str]:
-    """Return what `theirs` has in place of CHECKOUT and HOME, if it differs from `ours` in nothing else."""
+    """Return the paths that `theirs` has for CHECKOUT and HOME, if it differs from `ours` in nothing else."""
     pattern, end, own = "", 0, {}
     for match in _own_folders(rootdir).finditer(ours) if len(ours) <= _LONGEST else ():
         name = str(match.lastgroup)
@@ -58,7 +58,7 @@ def other_folders(theirs: str, ours: str, rootdir: Path) -> Mapping[str, str]:
         own[name], end = match[0], match.end()
     if not own or not (found := re.fullmatch(pattern + re.escape(ours[end:]), theirs)):
         return {}
-    # A folder within our own is this machine's, so then the rest of the path has changed.
+    # A folder inside our own is on this machine, so the output has really changed.
     if any(found[name].startswith(f"{path}/") for name, path in own.items()):
         return {}
     return {_WORDS[name]: found[name] for name, path in own.items() if found[name] != path}

@@ -12,10 +12,10 @@ from ...errors import suggest
 from ...subjects.process import disk
 from ..canonical import Json, canonical, rank
 from ..numbers import is_number
-from ..paths import Location, locate
+from ..paths import Location, locate, part_at
 from ..wire import copied
 from .machine_paths import folder_pattern, spellings
-from .unordered import Unordered, at, lists_at
+from .unordered import Unordered, lists_at
 
 _NUMBERED = r"<(?:uuid|timestamp|temp-path|match)(?:-number)?-\d+>"
 _UUID = r"(?<![0-9A-Fa-f])[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}(?![0-9A-Fa-f])"
@@ -36,7 +36,7 @@ class Rule:
     pattern: re.Pattern[str]
     numbered: bool = True
     folders: tuple[str, ...] = ()
-    """Where the paths that it matches start. On Windows they are given slashes first."""
+    """The folders whose paths it matches. On Windows, such paths are rewritten with slashes first."""
 
 
 def rule(match: str, path: str = "$", numbered: bool = True, rootdir: Path = Path("/")) -> Rule:
@@ -70,9 +70,7 @@ def scrub(rules: Sequence[Rule], value: Json, unordered: Sequence[str] = ()) -> 
     """
     holder = [copied(value)]
     if places := lists_at(unordered, value):
-        _sort_by_what_is_stable(
-            holder, [scrub([replace(one, numbered=False) for one in rules], value)], places
-        )
+        _sort_like(holder, [scrub([replace(one, numbered=False) for one in rules], value)], places)
     numbers: dict[str, dict[str, int]] = {}
     placeholders = [_NUMBERED]
     for one in rules:
@@ -88,15 +86,15 @@ def without_numbers(text: str) -> str:
     return re.sub(_NUMBERED, lambda match: re.sub(r"-\d+>", ">", match[0]), text)
 
 
-def _sort_by_what_is_stable(holder: list[Json], masked: list[Json], places: Sequence[Location]) -> None:
-    """Put the lists at these places in the order of `masked`, a copy with no volatile value left in it."""
+def _sort_like(holder: list[Json], masked: list[Json], places: Sequence[Location]) -> None:
+    """Sort the lists at these places in the order of `masked`, a copy that is scrubbed without numbers."""
     for place in places:
         *way, last = (0, *place)
         # Under a key that is scrubbed itself, a list keeps its order.
         with suppress(KeyError):
-            ranks = list(map(rank, at(masked, (0, *place))))
+            ranks = list(map(rank, part_at(masked, (0, *place))))
             for value in (holder, masked):
-                parent = at(value, tuple(way))
+                parent = part_at(value, way)
                 parent[last] = Unordered(
                     parent[last][i] for i in sorted(range(len(ranks)), key=ranks.__getitem__)
                 )
@@ -108,15 +106,13 @@ class _Scrubbing:
         self._placeholders = placeholders
         self._numbers = numbers
         self._waiting: deque[Json] = deque()
-        """Containers in random order. They are scrubbed last, to reuse the numbers given elsewhere."""
+        """Containers whose order may vary. They are scrubbed last, to reuse the numbers given elsewhere."""
         self._seen: set[int] = set()
 
     def apply(self, holder: list[Json]) -> None:
         for location in sorted(locate([self._rule.path], holder[0])):
-            parent: Json = holder
             *way, last = (0, *location)
-            for key in way:
-                parent = parent[key]
+            parent = part_at(holder, way)
             if is_number(parent[last]):
                 parent[last] = self._number(parent[last])
             else:
@@ -124,7 +120,7 @@ class _Scrubbing:
         while self._waiting:
             members = self._waiting.popleft()
             if isinstance(members, dict):
-                self._rekey(members)
+                self._scrub_keys(members)
                 continue
             for index in sorted(range(len(members)), key=lambda index: self._known_in(members[index])):
                 self._visit(members, index)
@@ -151,11 +147,11 @@ class _Scrubbing:
                 else:
                     waiting += ((value, name) for name in sorted(value, reverse=True))
 
-    def _rekey(self, members: dict[str, Json]) -> None:
+    def _scrub_keys(self, members: dict[str, Json]) -> None:
         for name in sorted(
             members, key=lambda name: (self._masked(name), self._masked(canonical(members[name])))
         ):
-            # Keys are numbered in any case, or two of them would become one.
+            # Keys are always numbered, or two of them would become one.
             new = self._text(name, True)
             if new in members:
                 new = name

@@ -3,11 +3,12 @@
 import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from ..arrays import ARRAY
 from ..binary.blobs import join
 from ..canonical import Json, canonical, dumps, rank, same
-from ..paths import Location, locate, step
+from ..paths import Location, locate, part_at, step
 
 # DeepDiff takes about a millisecond for a pair of small members, and seconds a megabyte.
 _DEEPDIFF_PAIRS = 400
@@ -21,27 +22,20 @@ class Unordered(list[Json]):
 
 def lists_at(paths: Iterable[str], value: Json) -> list[Location]:
     """Return where the paths select a list, the deepest first."""
-    parts = ((place, at(value, place)) for place in locate(paths, value))
+    parts = ((place, part_at(value, place)) for place in locate(paths, value))
     places = {(*place, ARRAY) if isinstance(one, dict) and ARRAY in one else place for place, one in parts}
-    found = (place for place in places if isinstance(at(value, place), list))
+    found = (place for place in places if isinstance(part_at(value, place), list))
     return sorted(found, key=len, reverse=True)
 
 
-def at(value: Json, place: Location) -> Json:
-    """Return the part of `value` that these keys and indexes lead to."""
-    for key in place:
-        value = value[key]
-    return value
-
-
 def in_fixed_order(paths: Iterable[str], value: Json) -> Json:
-    """Return `value` with each list that the paths select sorted, as an Unordered, in a copy."""
+    """Return a copy of `value` in which each list that the paths select is sorted, and is an Unordered."""
     places = lists_at(paths, value)
     # Putting each list back in its own place copies the containers on the way to it.
-    holder = [join(value, [(place, list(at(value, place))) for place in reversed(places)])]
+    holder = [join(value, [(place, list(part_at(value, place))) for place in reversed(places)])]
     for place in places:
         *way, last = (0, *place)
-        parent = at(holder, tuple(way))
+        parent = part_at(holder, way)
         parent[last] = Unordered(sorted(parent[last], key=rank))
     return holder[0]
 
@@ -51,29 +45,26 @@ def pair_members(old: Sequence[Json], new: Sequence[Json]) -> list[tuple[int | N
     unmatched: dict[str, deque[int]] = defaultdict(deque)
     for index, member in enumerate(new):
         unmatched[canonical(member)].append(index)
-    gone = {}
+    removed = {}
     for index, member in enumerate(old):
         if twins := unmatched.get(canonical(member)):
             twins.popleft()
         else:
-            gone[index] = member
-    come = {index: new[index] for index in sorted(index for left in unmatched.values() for index in left)}
+            removed[index] = member
+    added = {index: new[index] for index in sorted(index for left in unmatched.values() for index in left)}
     pairs: list[tuple[int | None, int | None]] = []
-    for pairing in (_by_id, _by_likeness, _by_field, _in_order):
-        for i, j in list(pairing(gone, come)) if gone and come else ():
-            del gone[i], come[j]
+    for pairing in (partial(_pair_by_field, "id"), _by_likeness, _by_best_field, _in_order):
+        for i, j in list(pairing(removed, added)) if removed and added else ():
+            del removed[i], added[j]
             pairs.append((i, j))
-    return sorted([*pairs, *((i, None) for i in gone)]) + [(None, j) for j in come]
+    return sorted([*pairs, *((i, None) for i in removed)]) + [(None, j) for j in added]
 
 
-def _by_id(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
-    return _sharing("id", gone, come)
-
-
-def _by_likeness(gone: dict[int, Json], come: dict[int, Json]) -> Iterator[tuple[int, int]]:
+def _by_likeness(removed: dict[int, Json], added: dict[int, Json]) -> Iterator[tuple[int, int]]:
     """Pair members by DeepDiff's distance, the closest first."""
     old, new = (
-        {i: dumps(one) for i, one in side.items() if isinstance(one, dict | list)} for side in (gone, come)
+        {i: dumps(one) for i, one in side.items() if isinstance(one, dict | list)}
+        for side in (removed, added)
     )
     size = sum(map(len, old.values())) * len(new) + sum(map(len, new.values())) * len(old)
     deep = any(text.count("[") + text.count("{") > 100 for side in (old, new) for text in side.values())
@@ -98,20 +89,20 @@ def _by_likeness(gone: dict[int, Json], come: dict[int, Json]) -> Iterator[tuple
             yield i, j
 
 
-def _by_field(gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
+def _by_best_field(removed: dict[int, Json], added: dict[int, Json]) -> list[tuple[int, int]]:
     """Pair members by the field that works best as an id, for lists too large for DeepDiff."""
-    first = next(iter(gone.values()))
+    first = next(iter(removed.values()))
     names = sorted(first) if isinstance(first, dict) else []
-    return max((_sharing(name, gone, come) for name in names), key=len, default=[])
+    return max((_pair_by_field(name, removed, added) for name in names), key=len, default=[])
 
 
-def _in_order(gone: dict[int, Json], come: dict[int, Json]) -> Iterable[tuple[int, int]]:
+def _in_order(removed: dict[int, Json], added: dict[int, Json]) -> Iterable[tuple[int, int]]:
     """Pair what is left in order, so that `noise` and `tolerance` apply. Strings are never paired."""
-    old, new = ([i for i, one in side.items() if not isinstance(one, str)] for side in (gone, come))
+    old, new = ([i for i, one in side.items() if not isinstance(one, str)] for side in (removed, added))
     return zip(old, new, strict=True) if len(old) == len(new) else ()
 
 
-def _sharing(name: str, gone: dict[int, Json], come: dict[int, Json]) -> list[tuple[int, int]]:
+def _pair_by_field(name: str, removed: dict[int, Json], added: dict[int, Json]) -> list[tuple[int, int]]:
     """Pair the members whose value of this field is equal, and unique on each side."""
 
     def unique(side: dict[int, Json]) -> dict[str, int]:
@@ -119,7 +110,7 @@ def _sharing(name: str, gone: dict[int, Json], come: dict[int, Json]) -> list[tu
         counts = Counter(texts.values())
         return {text: i for i, text in texts.items() if counts[text] == 1}
 
-    old, new = unique(gone), unique(come)
+    old, new = unique(removed), unique(added)
     return [(i, new[text]) for text, i in old.items() if text in new]
 
 

@@ -84,9 +84,14 @@ def is_of_a_command(output: Json) -> bool:
     return isinstance(output, dict) and output.keys() >= COMMAND_PARTS
 
 
+def location_of(difference: Difference) -> Location:
+    """Returns where a difference is in the old value, or for something added, in the new one."""
+    return difference.before_at or difference.after_at or ()
+
+
 def _remark_on_deletion(difference: Difference) -> Difference:
     """Adds a remark where a command's file is null, which means that the call deleted it."""
-    if (difference.before_at or difference.after_at or ())[:-1] == ("files",):
+    if location_of(difference)[:-1] == ("files",):
         if difference.after_at and difference.after is None:
             return replace(difference, remark="the call now deletes this file")
         if difference.before_at and difference.before is None:
@@ -110,11 +115,11 @@ def member_changes(resized: Difference) -> Iterator[Difference]:
     old, new, old_at, new_at = resized.before, resized.after, resized.before_at, resized.after_at
     assert old_at is not None and new_at is not None
     for stretch in align(list(map(canonical, old)), list(map(canonical, new))):
-        gone, come = list(range(len(old))[stretch.old]), list(range(len(new))[stretch.new])
-        paired = min(len(gone), len(come))
+        removed, added = list(range(len(old))[stretch.old]), list(range(len(new))[stretch.new])
+        paired = min(len(removed), len(added))
         offset = _likeliest_offset(old[stretch.old], new[stretch.new])
-        was, now = (offset if len(side) > paired else 0 for side in (gone, come))
-        for i, j in zip(gone[was : was + paired], come[now : now + paired], strict=True):
+        was, now = (offset if len(side) > paired else 0 for side in (removed, added))
+        for i, j in zip(removed[was : was + paired], added[now : now + paired], strict=True):
             for one in diff(old[i], new[j]):
                 yield replace(
                     one,
@@ -122,9 +127,9 @@ def member_changes(resized: Difference) -> Iterator[Difference]:
                     before_at=None if one.before_at is None else (*old_at, i, *one.before_at),
                     after_at=None if one.after_at is None else (*new_at, j, *one.after_at),
                 )
-        for i in gone[:was] + gone[was + paired :]:
+        for i in removed[:was] + removed[was + paired :]:
             yield Difference(resized.path + step(i), "removed", old[i], None, (*old_at, i), None)
-        for j in come[:now] + come[now + paired :]:
+        for j in added[:now] + added[now + paired :]:
             yield Difference(resized.path + step(j), "added", None, new[j], None, (*new_at, j))
 
 
@@ -173,7 +178,7 @@ def _lists(
 ) -> Iterator[Difference | _Pair]:
     start, end = _shared_ends(old, new)
     old_span, new_span = range(start, len(old) - end), range(start, len(new) - end)
-    if _identified(old) and _identified(new):
+    if _have_unique_ids(old) and _have_unique_ids(new):
         was = {step_by_id(old[index]["id"]): index for index in old_span}
         now = {step_by_id(new[index]["id"]): index for index in new_span}
         if [name for name in was if name in now] != [name for name in now if name in was]:
@@ -197,26 +202,22 @@ def _lists(
 def _multisets(
     path: str, old: Json, new: Json, old_at: Location, new_at: Location
 ) -> Iterator[Difference | _Pair]:
-    by_id = _identified(old) and _identified(new)
+    by_id = _have_unique_ids(old) and _have_unique_ids(new)
+
+    def path_to(members: Json, index: int) -> str:
+        return path + (step_by_id(members[index]["id"]) if by_id else step(index))
+
     for i, j in pair_members(old, new):
         if i is not None and j is not None and (not by_id or old[i]["id"] == new[j]["id"]):
-            yield (
-                path + (step_by_id(old[i]["id"]) if by_id else step(i)),
-                old[i],
-                new[j],
-                (*old_at, i),
-                (*new_at, j),
-            )
+            yield path_to(old, i), old[i], new[j], (*old_at, i), (*new_at, j)
             continue
         if i is not None:
-            name = step_by_id(old[i]["id"]) if by_id else step(i)
-            yield Difference(path + name, "removed", old[i], None, (*old_at, i), None)
+            yield Difference(path_to(old, i), "removed", old[i], None, (*old_at, i), None)
         if j is not None:
-            name = step_by_id(new[j]["id"]) if by_id else step(j)
-            yield Difference(path + name, "added", None, new[j], None, (*new_at, j))
+            yield Difference(path_to(new, j), "added", None, new[j], None, (*new_at, j))
 
 
-def _identified(members: list[Json]) -> bool:
+def _have_unique_ids(members: list[Json]) -> bool:
     try:
         ids = [member["id"] for member in members]
     except (TypeError, KeyError):
@@ -229,7 +230,7 @@ def _identified(members: list[Json]) -> bool:
 
 
 def _shared_ends(old: list[Json], new: list[Json]) -> tuple[int, int]:
-    """How many members the two have in common at the start, and then at the end."""
+    """Returns how many members two lists have in common at the start, and how many more at the end."""
     start = _shared_start(old, new)
     return start, _shared_start(old[start:][::-1], new[start:][::-1])
 

@@ -11,7 +11,7 @@ from ..canonical import Json, canonical, digest
 from ..numbers import is_number
 from ..paths import Location, leaves, step
 from ..text.alignment import changed_blocks, changed_words, stands_at, tokens
-from .differences import Difference, opened
+from .differences import Difference, location_of, opened
 
 TEXT = "text"
 """The sort of an edit that takes tokens out of a text and puts others in."""
@@ -38,25 +38,25 @@ class Edit(NamedTuple):
     """The tokens of a text, or else a value as JSON. A long one is its start and its hash."""
     after: str
     left: str = ""
-    """The tokens that stand before a text's edit wherever it was made. Edits are grouped without them."""
+    """The tokens that precede a text's edit in every place where it was made. Grouping ignores them."""
     right: str = ""
     unchanged: str = ""
-    """`before` again, if the text also has it in a place that was not edited."""
+    """A copy of `before` if the text still has it in some other place, and otherwise empty."""
     file: str = ""
     """The name of a command's file, where `path` has `*` for it."""
 
     def joined(self, other: "Edit") -> "Edit":
-        """Return this edit with only the neighbours that it has in the `other` place too."""
+        """Merge two occurrences of one edit, keeping only the neighbouring tokens that both have."""
         if self[4:7] == other[4:7]:
             return self
-        left = _shared(tokens(self.left)[::-1], tokens(other.left)[::-1])[::-1]
-        right = _shared(tokens(self.right), tokens(other.right))
+        left = _common_prefix(tokens(self.left)[::-1], tokens(other.left)[::-1])[::-1]
+        right = _common_prefix(tokens(self.right), tokens(other.right))
         unchanged = self.unchanged or other.unchanged
         return self._replace(left="".join(left), right="".join(right), unchanged=unchanged)
 
     @property
     def brings_bytes(self) -> bool:
-        """Whether a picture or other bytes came in. `after` is then a hash between `<` and `>`."""
+        """Whether the new value is an image or other bytes. `after` is then a hash between `<` and `>`."""
         return bool(self.path) and self.sort != TEXT and self.after.startswith("<")
 
 
@@ -64,7 +64,7 @@ def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
     """Returns each edit that the differences hold, once for each file, however often it was made."""
     found: dict[tuple[str, ...], Edit] = {}
     for difference in opened(differences):
-        location = difference.before_at or difference.after_at or ()
+        location = location_of(difference)
         for edit in _edits(difference, location):
             file = location[1] if edit.path == FILES and isinstance(location[1], str) else ""
             key = (*edit[:4], file)
@@ -82,11 +82,11 @@ def outline(output: Json) -> Edit:
             for key, value in sorted(output.items())
         )
         words = f"{{{', '.join(fields)}}}"
-    return Edit("", "of several forms", "", _kept(words))
+    return Edit("", "of several forms", "", _shortened(words))
 
 
 def _outline_of(value: Json) -> str:
-    return canonical(value) if value in ([], {}) else _sort(value)
+    return canonical(value) if value in ([], {}) else _type_in_words(value)
 
 
 def is_cut(side: str) -> bool:
@@ -99,35 +99,43 @@ def _edits(difference: Difference, location: Location) -> Iterator[Edit]:
     if difference.change == "added":
         # One edit for each leaf of what was added, so that an odd value deep within it is seen.
         for place, leaf in leaves(after, location):
-            yield Edit(_open_path(place), f"gained {{}} as {_sort(leaf)}", "", _kept(canonical(leaf)))
+            yield Edit(
+                _wildcard_path(place),
+                f"gained {{}} as {_type_in_words(leaf)}",
+                "",
+                _shortened(canonical(leaf)),
+            )
     elif difference.change == "removed":
-        yield Edit(_open_path(location), "lost {}", _kept(canonical(before)), "")
+        yield Edit(_wildcard_path(location), "lost {}", _shortened(canonical(before)), "")
     elif difference.change == "reordered":
-        old, new = (_kept(canonical([member["id"] for member in side])) for side in (before, after))
-        yield Edit(_open_path(location), "reordered {}", old, new)
+        old, new = (_shortened(canonical([member["id"] for member in side])) for side in (before, after))
+        yield Edit(_wildcard_path(location), "reordered {}", old, new)
     elif isinstance(before, Blob) and isinstance(after, Blob):
         how = describe_change(before, after, difference.noise)
         change = hash_change(before, after, difference.noise)
-        yield Edit(_open_path(location, of_text=True), f"changed {{}}: {how}", "", f"<{change}>")
+        yield Edit(_wildcard_path(location, of_text=True), f"changed {{}}: {how}", "", f"<{change}>")
     elif _is_text(before, after, location):
-        path = _open_path(location, of_text=True)
+        path = _wildcard_path(location, of_text=True)
         blocks = dict.fromkeys(changed_blocks(before, after))
         edits = [edit for old, new in blocks for edit in _of_block(path, old, new)]
         olds = {edit.before for edit in edits}
-        staying = {old for old in olds if len(olds) <= MOST_OFFERED and _stands_in(after, old)}
+        staying = {old for old in olds if len(olds) <= MOST_OFFERED and _has_as_words(after, old)}
         yield from (one._replace(unchanged=one.before) if one.before in staying else one for one in edits)
     else:
         how = ""
         if difference.is_tiny:
             how = " by a tiny amount"
-        elif _sort(before) != _sort(after):
-            how = f" to {_sort(after)}"
-        new = f"<{digest(after)}>" if blobs_in(after) else _kept(canonical(after))
-        yield Edit(_open_path(location), "changed {}" + how, _kept(canonical(before)), new)
+        elif _type_in_words(before) != _type_in_words(after):
+            how = f" to {_type_in_words(after)}"
+        new = f"<{digest(after)}>" if blobs_in(after) else _shortened(canonical(after))
+        yield Edit(_wildcard_path(location), "changed {}" + how, _shortened(canonical(before)), new)
 
 
 def _of_block(path: str, old: str, new: str) -> Iterator[Edit]:
-    """Two edits divide the tokens between them, since the replacements of a scope must not overlap."""
+    """Yields the edits of a changed block of lines, each with its neighbouring tokens.
+
+    The tokens between two edits are divided between them, since a scope's replacements must not overlap.
+    """
     stretches = changed_words(old, new)
     starts, ends = [0, *(one.old_end for one in stretches)], [*(one.old_start for one in stretches), len(old)]
     ends[-1] = len(old.rstrip("\r\n"))
@@ -137,15 +145,15 @@ def _of_block(path: str, old: str, new: str) -> Iterator[Edit]:
         left = left[len(left) // 2 :] if index else left
         right = right[: len(right) // 2] if index + 1 < len(stretches) else right
         beside = ("".join(side) for side in (left[-_TOKENS_BESIDE:], right[:_TOKENS_BESIDE]))
-        sides = _kept(old[stretch.old]), _kept(new[stretch.new])
+        sides = _shortened(old[stretch.old]), _shortened(new[stretch.new])
         yield Edit(path, TEXT, *sides, *("" if is_cut(side) else side for side in beside))
 
 
-def _stands_in(text: str, part: str) -> bool:
+def _has_as_words(text: str, part: str) -> bool:
     return any(stands_at(text, found.start(), part) for found in re.finditer(re.escape(part), text))
 
 
-def _shared(one: list[str], other: list[str]) -> list[str]:
+def _common_prefix(one: list[str], other: list[str]) -> list[str]:
     return [token for token, _ in takewhile(lambda two: two[0] == two[1], zip(one, other, strict=False))]
 
 
@@ -155,7 +163,7 @@ def _is_text(before: Json, after: Json, location: Location) -> bool:
     return not (location and all(len(one) <= _LONGEST and _VALUE.fullmatch(one) for one in (before, after)))
 
 
-def _sort(value: Json) -> str:
+def _type_in_words(value: Json) -> str:
     if is_number(value):
         return "a negative number" if value < 0 else "a number"
     if value == "":
@@ -164,7 +172,7 @@ def _sort(value: Json) -> str:
     return names.get(type(value), "null")
 
 
-def _open_path(location: Location, *, of_text: bool = False) -> str:
+def _wildcard_path(location: Location, *, of_text: bool = False) -> str:
     path = "$"
     for depth, key in enumerate(location, 1):
         is_id = (
@@ -176,5 +184,5 @@ def _open_path(location: Location, *, of_text: bool = False) -> str:
     return path
 
 
-def _kept(text: str) -> str:
+def _shortened(text: str) -> str:
     return f"{text[:_LONGEST]}... {digest(text)}" if is_cut(text) else text

@@ -12,7 +12,7 @@ from ..parsing.formats import read_as, settings_that_equate
 from ..text.line_diff import arrow, code_points, line_diff, text_diff
 from ..text.one_line import count, printable, whole
 from ..unreadable import Unreadable
-from .differences import Difference, diff, opened
+from .differences import Difference, diff, location_of, opened
 from .edits import Edit, edits_of
 
 _MOST_PATHS = 1000
@@ -56,20 +56,22 @@ def explain(differences: Sequence[Difference]) -> Explanation:
 def _details(differences: Sequence[Difference], within: str = "") -> Iterator[str]:
     paths = [printable(difference.path.removeprefix(within)) for difference in differences]
     width = min(max(map(len, paths), default=0), 60)
-    removed = {key: one.path for one in differences if one.change == "removed" for key in _likenesses(one)}
+    removed = {
+        key: one.path for one in differences if one.change == "removed" for key in _look_alike_keys(one)
+    }
     for path, difference in zip(paths, differences, strict=True):
         for line in _describe(difference):
             yield line if line.startswith("  ") else f"{path:<{width}}   {line}"
         if difference.remark:
             yield f"  {difference.remark}"
         if difference.change == "added" and removed:
-            twin = next((removed[key] for key in _likenesses(difference) if key in removed), None)
+            twin = next((removed[key] for key in _look_alike_keys(difference) if key in removed), None)
             yield from code_points(twin, difference.path) if twin else ()
 
 
-def _likenesses(difference: Difference) -> tuple[object, object]:
+def _look_alike_keys(difference: Difference) -> tuple[object, object]:
     """Returns two keys for matching a removed path to an added look-alike, the more reliable first."""
-    location = difference.before_at or difference.after_at or ()
+    location = location_of(difference)
     return unicodedata.normalize("NFKC", difference.path), (location[:-1], len(str(location[-1])))
 
 
@@ -113,7 +115,7 @@ def _has_lines(value: Json) -> bool:
 
 
 def _moved_ids(before: list[Json], after: list[Json]) -> tuple[list[Json], list[Json]]:
-    """The ids that both lists have, in each order, from the first that moved to the last."""
+    """Returns the shared ids in their old and new order, from the first that moved to the last."""
     old, new = ([member["id"] for member in side] for side in (before, after))
     kept = set(old) & set(new)
     old, new = ([one for one in side if one in kept] for side in (old, new))

@@ -23,8 +23,8 @@ _NO_VALUE = re.compile(r"(?i)\b(?:none|null|nil|nan|undefined|unknown|invalid|ob
 IN_TEXT = "changed a number in {}"
 """The sort of an edit whose values are a number within a text."""
 FILE_NAME = "edited the file"
-"""The sort of an edit whose values are the name of the file that another edit was made in."""
-# Arithmetic does not show a number's point or leading zeros. A file's ending tells what it holds.
+"""The sort of a made-up edit that holds the name of an edited file, so that an odd name is noticed."""
+# What comparing values would miss: a number's decimal point or leading zeros, and a file's extension.
 _SPELLINGS = {IN_TEXT: re.compile(r"\.|^-?0(?=\d)"), FILE_NAME: re.compile(r'\.[A-Za-z]\w*"$')}
 NEARLY_ALL = 0.9
 SEVERAL = 5
@@ -34,7 +34,7 @@ _FAR = 5
 
 
 def oddities(cases: _Cases) -> list[Hashable]:
-    """Returns a mark for each case. Cases with different marks are not alike."""
+    """Returns a mark for each case. Cases with different marks belong in different groups."""
     return list(zip(_by_values(cases), _many_members(cases), _rare_spellings(cases), strict=True))
 
 
@@ -61,15 +61,15 @@ def _many_members(cases: _Cases) -> list[bool]:
 
 
 def _by_values(cases: _Cases) -> list[Hashable]:
-    values = _each(cases, _value)
-    befores = _each(cases, lambda edit: edit.before)
+    values = _per_case(cases, _value)
+    befores = _per_case(cases, lambda edit: edit.before)
     if len(cases) == 2 and befores[0] == befores[1]:
-        # One value became two, and nothing says which of them is the usual one.
+        # Two cases started from the same value. Neither new value is the usual one.
         return list(values)
     if len(set(values)) == 1:
         return list(befores if _share(befores) > 0.5 or _are_few(befores) else values)
-    numeric = all(is_number(edit.before) and is_number(edit.after) for edits in cases for edit in edits)
-    rules = [_each(cases, step_of), _each(cases, factor_of)] if numeric else []
+    numeric = all(is_numeric(edit.before) and is_numeric(edit.after) for edits in cases for edit in edits)
+    rules = [_per_case(cases, step_of), _per_case(cases, factor_of)] if numeric else []
     # Where cases follow a rule, it explains their values, and only a case that breaks it is odd.
     for rule in sorted(rules, key=_share, reverse=True):
         if _share(rule) >= 0.75 and _share(rule) > _share(values) and None not in _usual(rule):
@@ -78,14 +78,14 @@ def _by_values(cases: _Cases) -> list[Hashable]:
         return list(values)
     if _share(values) > 0.5:
         return _with_exceptions(cases, values)
-    directions = _each(cases, _direction) if numeric else values
+    directions = _per_case(cases, _direction) if numeric else values
     if _share(directions) < NEARLY_ALL:
         directions = [frozenset()] * len(cases)
-    marks = directions, _rare(values), _lacking(values), _far(cases, numeric), _misshapen(cases)
+    marks = directions, _rare(values), _missing_usual(values), _outliers(cases, numeric), _odd_strings(cases)
     return list(zip(*marks, strict=True))
 
 
-def is_number(side: str) -> bool:
+def is_numeric(side: str) -> bool:
     """Whether the `before` or `after` of an edit is a number."""
     return _NUMBER.fullmatch(side) is not None
 
@@ -106,7 +106,7 @@ def _value(edit: Edit) -> str:
     return edit.after or edit.before
 
 
-def _each(cases: _Cases, feature: Callable[[Edit], Hashable]) -> list[frozenset[Hashable]]:
+def _per_case(cases: _Cases, feature: Callable[[Edit], Hashable]) -> list[frozenset[Hashable]]:
     return [frozenset(map(feature, edits)) for edits in cases]
 
 
@@ -143,17 +143,17 @@ def _rare(values: Sequence[Hashable]) -> list[Hashable]:
     return [value if counts and value in rare else None for value in values]
 
 
-def _lacking(values: Sequence[frozenset[Hashable]]) -> list[Hashable]:
+def _missing_usual(values: Sequence[frozenset[Hashable]]) -> list[Hashable]:
     """Marks a case without a value that nearly all have, as when one member of a list is always 7."""
     held = Counter(value for some in values for value in some)
     usual = frozenset(value for value, times in held.items() if times >= NEARLY_ALL * len(values))
     return [usual - some for some in values]
 
 
-def _far(cases: _Cases, numeric: bool) -> list[bool]:
+def _outliers(cases: _Cases, numeric: bool) -> list[bool]:
     """Marks the few cases whose new value, step, factor or length lies far from those of all the others."""
     measures: list[Callable[[Edit], float | None]] = []
-    if len(cases) >= SEVERAL and all(is_number(edit.after) for edits in cases for edit in edits):
+    if len(cases) >= SEVERAL and all(is_numeric(edit.after) for edits in cases for edit in edits):
         measures = [lambda edit: float(edit.after), *((step_of, factor_of) if numeric else ())]
     elif _are_strings(cases):
         measures = [lambda edit: len(_value(edit)), _first_number]
@@ -184,28 +184,28 @@ def _first_number(edit: Edit) -> float | None:
     return float(found[1]) if found else None
 
 
-def _misshapen(cases: _Cases) -> list[Hashable]:
-    """Marks the few strings that lack a word or a form which all others have, or have a form of their own."""
+def _odd_strings(cases: _Cases) -> list[Hashable]:
+    """Marks the few strings that lack a word or a feature which all others have, or have a rare feature."""
     if not _are_strings(cases):
         return [None] * len(cases)
     few = min(len(cases) // 10 + 1, SEVERAL - 1)
     texts = [[_value(edit)[1:-1] for edit in edits] for edits in cases]
-    forms = [frozenset(form for text in some for form in _forms(text)) for some in texts]
+    features = [frozenset(feature for text in some for feature in _features(text)) for some in texts]
     words = [frozenset(word for text in some for word in _WORD.findall(text)) for some in texts]
     marks = []
-    for held in (forms, words):
+    for held in (features, words):
         times = Counter(one for some in held for one in some)
         usual = frozenset(one for one in times if times[one] >= len(cases) - few)
         marks.append([usual - some for some in held])
-    # Where the others have many forms, as prose does, one more says nothing.
-    times = Counter(form for some in forms for form in some)
-    rare = frozenset(form for form in times if times[form] <= few)
-    if sum(not rare.isdisjoint(some) for some in forms) > few:
+    # If many strings have rare features, as prose does, one more is not unusual.
+    times = Counter(feature for some in features for feature in some)
+    rare = frozenset(feature for feature in times if times[feature] <= few)
+    if sum(not rare.isdisjoint(some) for some in features) > few:
         rare &= {_NO_VALUE.pattern}
-    return list(zip(*marks, (rare & some for some in forms), strict=True))
+    return list(zip(*marks, (rare & some for some in features), strict=True))
 
 
-def _forms(text: str) -> Iterator[str]:
+def _features(text: str) -> Iterator[str]:
     """Yields a string's features: digits, upper and lower case, hashes by length, and each symbol."""
     yield from (f"hash of {len(found)}" for found in _HASH.findall(text))
     yield from _HASH.sub("", text).translate(_CLASSES)

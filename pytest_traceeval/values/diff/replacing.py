@@ -13,7 +13,7 @@ from .edits import MOST_OFFERED, TEXT, Edit, is_cut
 
 _ARROW = re.compile(r"(?<!\\)=>")
 _VAGUE = re.compile(r"[\d.\s]*")
-"""Nothing, blanks or a number: such a text says little about where it may be replaced."""
+"""Matches an OLD that is empty, blank or a number, and so could be replaced almost anywhere."""
 _LONGEST_SEARCHED = 2000
 _MOST_STEPS = 200_000
 """The search's budget, on top of four steps a character. If it runs out, the case fails."""
@@ -42,9 +42,9 @@ class Replacement(NamedTuple):
 
 
 def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bool:
-    """Whether replacing in some places of `before`, none of which overlap, gives exactly `after`.
+    """Whether applying the replacements at some non-overlapping places of `before` gives exactly `after`.
 
-    A letter or digit at an end of either side of a replacement must be at the edge of a word.
+    Neither side of a replacement may start or end in the middle of a word.
     """
     if before == after:
         return True
@@ -83,7 +83,7 @@ def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]
     for stretch in align(old, new):
         was, now = old[stretch.old], new[stretch.new]
         pairs = zip(was, now, strict=True) if stretch.even else [("".join(was), "".join(now))]
-        parts += old[reached : stretch.old_start] + [_nearer(*pair, replacements) for pair in pairs]
+        parts += old[reached : stretch.old_start] + [_replace_towards(*pair, replacements) for pair in pairs]
         reached = stretch.old_end
     return "".join(parts + old[reached:])
 
@@ -103,7 +103,7 @@ def _replaced(text: str, old: str, new: str) -> str:
     return re.sub(re.escape(old), lambda found: new if stands_at(text, found.start(), old) else old, text)
 
 
-def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str:
+def _replace_towards(before: str, after: str, replacements: Sequence[Replacement]) -> str:
     from rapidfuzz.distance import Levenshtein
 
     if leads_to(before, after, replacements):
@@ -124,7 +124,7 @@ def _nearer(before: str, after: str, replacements: Sequence[Replacement]) -> str
 def covering(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
     """Returns the scopes that allow all the edits of these cases, or none if it takes too many.
 
-    An edit that could be made in other places too is narrowed by its neighbours, and by the group's paths.
+    An edit that could apply in other places too is narrowed by its neighbouring tokens and the group's paths.
     """
     needed: dict[tuple[str, str], Edit] = {}
     paths: dict[str, None] = {}
@@ -160,12 +160,12 @@ def _can_be_written(replacement: Replacement) -> bool:
 
 
 def _places(texts: Sequence[str], within: str) -> list[int]:
-    """Where any of the texts starts, overlaps included."""
+    """Returns each position where one of the texts starts, overlaps included."""
     pattern = f"(?={'|'.join(map(re.escape, texts))})"
     return [match.start() for match in re.finditer(pattern, within)] if texts else []
 
 
 def _to_next(places: Sequence[int], index: int, otherwise: int) -> int:
-    """How far it is from `index` to the next of the places."""
+    """Returns the distance from `index` to the next of the places, or `otherwise` if there is none."""
     found = bisect_right(places, index)
     return places[found] - index if found < len(places) else otherwise

@@ -14,16 +14,16 @@ from ..limits import Limits
 from ..reading import Unreadable
 
 _Member: TypeAlias = tuple[str, str, IO[bytes]]
-"""Its name, its sort unless it is a plain file, and its content."""
+"""A member's name, its sort (such as "link", or empty for a plain file), and its content."""
 
 
-def members_of(data: bytes, limits: Limits) -> dict[str, Json]:
-    """Return each member's content by its name. Any but a plain file's is `{SORT: content}`."""
+def read_archive(data: bytes, limits: Limits) -> dict[str, Json]:
+    """Return each member's content by its name. Unless it is a plain file, that is `{sort: content}`."""
     members: dict[str, Json] = {}
     room = limits.output_bytes
     try:
         for name, sort, file in _members(data, room):
-            room -= len(content := _within(file, room))
+            room -= len(content := _read_at_most(file, room))
             if name in members:
                 raise Unreadable(f"it holds {name!r} twice")
             if len(members) == limits.files:
@@ -40,19 +40,19 @@ def members_of(data: bytes, limits: Limits) -> dict[str, Json]:
 def _members(data: bytes, limit: int) -> Iterator[_Member]:
     if data.startswith((b"PK\3\4", b"PK\5\6")):
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
-            # zipfile reads only the last of two archives, and passes over what follows it.
-            start = min((entry.header_offset for entry in zipped.infolist()), default=zipped.start_dir)
+            # zipfile reads only the last of two archives, and ignores what follows it.
+            start = min((info.header_offset for info in zipped.infolist()), default=zipped.start_dir)
             if start or not data[: len(data) - len(zipped.comment)][-22:].startswith(b"PK\5\6"):
                 raise Unreadable("it has more data before or after the zip file")
-            for entry in zipped.infolist():
-                mode = entry.external_attr >> 16
-                sort = "folder" if entry.is_dir() else "link" if stat.S_ISLNK(mode) else _sort_of_file(mode)
-                yield entry.filename, sort, zipped.open(entry)
+            for info in zipped.infolist():
+                mode = info.external_attr >> 16
+                sort = "folder" if info.is_dir() else "link" if stat.S_ISLNK(mode) else _sort_of_file(mode)
+                yield info.filename, sort, zipped.open(info)
             if zipped.comment:
                 yield "", "comment", io.BytesIO(zipped.comment)
         return
     if is_gzip := data.startswith(b"\x1f\x8b"):
-        data = _within(gzip.open(io.BytesIO(data)), limit)  # type: ignore[arg-type]  # noqa: SIM115
+        data = _read_at_most(gzip.open(io.BytesIO(data)), limit)  # type: ignore[arg-type]  # noqa: SIM115
     if data[257:262] != b"ustar":
         if not is_gzip:
             raise Unreadable("it is no gzip, zip or tar file")
@@ -71,7 +71,7 @@ def _members(data: bytes, limit: int) -> Iterator[_Member]:
                 yield one.name, sort, io.BytesIO(one.linkname.encode(errors="surrogateescape"))
             else:
                 yield one.name, _sort_of_file(one.mode), tar.extractfile(one) or io.BytesIO()
-        # tarfile stops in silence at a damaged header, and at the end of the first of two archives.
+        # tarfile stops silently at a damaged header, and at the end of the first of two archives.
         if data[tar.offset :].strip(b"\0"):
             raise Unreadable("it is damaged, or has more data after the end of the tar file")
 
@@ -81,7 +81,7 @@ def _sort_of_file(mode: int) -> str:
     return " ".join(name for name, bit in bits.items() if mode & bit)
 
 
-def _within(file: IO[bytes], room: int) -> bytes:
+def _read_at_most(file: IO[bytes], room: int) -> bytes:
     if len(content := file.read(room + 1)) > room:
         raise Unreadable("unpacked, it is larger than `output_bytes`; see [limits]")
     return content

@@ -12,7 +12,7 @@ from ..limits import DEFAULTS, Limits
 from ..numbers import distance, is_number, read_number
 from ..reading import Unreadable, parse
 
-# The first choice keeps 1.10.0 and 1.1.0 apart. Zeros that pad a number stay text, so 007 is not 7.
+# The first alternative keeps 1.10.0 and 1.1.0 apart. Zeros that pad a number stay text, so 007 is not 7.
 _NUMBER = re.compile(r"(\d++(?:\.\d++){2,}|-?(?!0\d)(?:\d*+\.)?\d++(?:[eE][-+]?\d++)?)", re.ASCII)
 _LONGEST_TO_GUESS = 10**6
 
@@ -23,9 +23,9 @@ def read_as(name: str, part: Json, limits: Limits = DEFAULTS) -> Json:
         raise Unreadable("it is neither text nor bytes")
     try:
         if name == "archive":
-            from .archives import members_of
+            from .archives import read_archive
 
-            return members_of(
+            return read_archive(
                 part.data if isinstance(part, Blob) else part.encode(errors="surrogateescape"), limits
             )
         return _OF_TEXT[name](part.data.decode("utf-8") if isinstance(part, Blob) else part, limits)
@@ -34,14 +34,14 @@ def read_as(name: str, part: Json, limits: Limits = DEFAULTS) -> Json:
 
 
 def settings_that_equate(places: Iterable[tuple[str, Json, Json]]) -> str:
-    """Return the settings, as TOML, under which the two parts at each path would be equal, or else ""."""
+    """Suggest settings, as TOML, that make each (path, before, after) equal. Return "" if there are none."""
     names = {}
     for path, before, after in places:
         if not (name := _format_that_equates(before, after)):
             return ""
         names[json.dumps(path, ensure_ascii=False)] = name
-    entries = (f'{{ path = {path}, as = "{name}" }}' for path, name in names.items())
-    settings = [f"parse = [{', '.join(entries)}]"]
+    tables = (f'{{ path = {path}, as = "{name}" }}' for path, name in names.items())
+    settings = [f"parse = [{', '.join(tables)}]"]
     if unordered := [path for path, name in names.items() if name == "lines"]:
         settings.append(f"unordered = [{', '.join(unordered)}]")
     return " and ".join(settings + ["noise = [{ relative = 1e-9 }]"] * ("numbers" in names.values()))
@@ -106,7 +106,7 @@ def _numbers(text: str, _: Limits) -> Json:
 
 
 def _number(token: str) -> Json:
-    """Return the number, or the text itself where it is none that JSON holds, such as 1e999 in a hash."""
+    """Return the number, or the token itself if a float cannot hold it, such as 1e999 within a hash."""
     try:
         number = int(token) if token.lstrip("-").isdigit() else read_number(token)
     except ValueError:

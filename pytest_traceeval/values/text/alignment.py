@@ -18,7 +18,7 @@ _FEW_CHANGES = 2000
 """Up to this many changes, the alignment is always a shortest one."""
 _ANCHOR_STEP = 251
 """The distance between candidate anchors. A prime, so that changes at regular steps do not hit them all."""
-_BLIND_PIECE = 8000
+_UNANCHORED_PIECE = 8000
 """The length of a piece where there is no anchor to cut at."""
 
 
@@ -87,7 +87,7 @@ def _stretches(
     if widths:
         cuts = _anchors(old, new, widths[0])
     else:
-        pieces = min(len(old), len(new)) // _BLIND_PIECE + 1
+        pieces = min(len(old), len(new)) // _UNANCHORED_PIECE + 1
         cuts = [(len(old) * n // pieces, len(new) * n // pieces) for n in range(1, pieces)]
     for (a, c), (b, d) in pairwise([(0, 0), *cuts, (len(old), len(new))]):
         yield from _stretches(
@@ -130,7 +130,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def stands_at(text: str, place: int, part: str) -> bool:
-    """Whether `part` is at this place of the text, with no letter or digit at its ends inside a word."""
+    """Whether `part` is at this position of the text, and neither starts nor ends in the middle of a word."""
     ends = ((part[:1], place), (part[-1:], place + len(part)))
     return text.startswith(part, place) and not any(
         end.isalnum() and _IN_A_WORD.match(text, at) for end, at in ends

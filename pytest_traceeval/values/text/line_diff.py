@@ -80,9 +80,9 @@ def line_diff(before: str, after: str, heading: str) -> list[str]:
         shown += marked("+", new[stretch.new])
         shown += list(dict.fromkeys(remark for pair in pairs for remark in code_points(*pair)))[:_REMARKS]
         shown += marked(" ", old[stretch.old_end : reached])
-    was_open, is_open = (bool(text) and not text.endswith("\n") for text in (before, after))
-    if was_open != is_open:
-        shown.append(f"  \\ {'after' if is_open else 'before'}: no newline at the end")
+    was_unended, is_unended = (bool(text) and not text.endswith("\n") for text in (before, after))
+    if was_unended != is_unended:
+        shown.append(f"  \\ {'after' if is_unended else 'before'}: no newline at the end")
     return shown
 
 
@@ -107,7 +107,7 @@ def _excerpts(before: str, after: str, lead: str = "") -> Iterator[str]:
 
 
 def _look_alike(old: str, new: str) -> bool:
-    """Whether they differ only in Unicode form, or may be look-alikes from different scripts."""
+    """Whether two texts differ only in Unicode form, or may be look-alikes from different scripts."""
     if (old + new).isascii():
         return False
     if _plain_form(old) == _plain_form(new):

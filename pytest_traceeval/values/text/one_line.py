@@ -24,7 +24,7 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def cut(text: str, width: int, advice: str) -> str:
-    """Replaces the middle of a text much wider than `width` with its length and `advice` on seeing it."""
+    """Shortens a text much wider than `width`. Its middle becomes a count, and `advice` on how to see it."""
     if len(text) <= width + 60:
         return text
     # After a long path, it is the end that holds the values.
