@@ -32,12 +32,12 @@ class Xfail:
 
     reason: str
     findings: tuple[str, ...] = ()
-    """The names that it covers. Without any, it covers every finding that may be excused."""
+    """The names of the findings that it covers. If empty, it covers every finding that may be excused."""
 
 
 @dataclass(frozen=True, slots=True)
 class Settle:
-    """The expectation that feeding the output back in comes to rest."""
+    """The expectation that feeding each output back as the input reaches a fixed point."""
 
     source: str | None = None
     """The path of the part of an output that is fed back."""
@@ -89,26 +89,26 @@ class Case:
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The kind's own fields, as its `case_fields` parsed them, or whatever its `read_cases` put here."""
     written_fields: Mapping[str, Json] = field(default_factory=dict)
-    """Its fields as they were written, under our names, less its id and input."""
+    """Its fields as they were written, under their default names, without its id and input."""
     problem: Finding | None = None
-    """Why it cannot be run. While a case has one, nothing stored for its file counts as gone."""
+    """Why it cannot be run. While this is set, no stored output of its file counts as unused."""
     whole_file: bool = False
     """Whether the input is the whole of `file`."""
     on_disk: OnDisk | None = None
-    """Set where `input` is the path of `file`, from the suite's folder."""
+    """Set if the input is a file or a folder. `input` is then the path of `file` from the suite's folder."""
     span: Span | None = None
     """The part of `file` that is its approved output."""
     stores_input: bool = True
-    """False for a test's check. Runs know it by its key, and `input` is only for a scope to search."""
+    """False for a test's check, which runs identify by its key. Its `input` is only for scopes to search."""
     given: str = ""
-    """For a test's check that has run, the hash by which the ledger knows its `input`."""
+    """For a test's check that has run, the hash of its `input` that the ledger records."""
     is_cleaned: bool = True
-    """False where another tool owns the output's form, so that `ignore` and its like do not apply."""
+    """False if another tool, such as syrupy, formats the output, so `ignore` and the like do not apply."""
     _hash: str = field(default="", init=False, repr=False)
 
     @property
     def input_hash(self) -> str:
-        """The hash by which a run knows the input that an output was made from."""
+        """The hash of the input, which a run stores beside the output."""
         if self.on_disk:
             return self.on_disk.hash
         if not self.stores_input:

@@ -22,7 +22,7 @@ class Cases(ABC):
 
     @abstractmethod
     def __iter__(self) -> Iterator[Case]:
-        """Give every case, in the order in which they run."""
+        """Yield every case, in the order in which they run."""
 
     @abstractmethod
     def is_gone(self, key: str) -> bool:
@@ -38,21 +38,21 @@ class Cases(ABC):
         return {self.suite.folder}
 
     def find(self, key: str) -> Case:
-        """Return a case that is known to be there."""
+        """Return the case with this key, which must exist."""
         return self.by_key[key]
 
     def in_files(self, is_wanted: Callable[[Path], bool]) -> Iterator[Case]:
-        """Give the cases of the files that `is_wanted` chooses."""
+        """Yield the cases of the files that `is_wanted` accepts."""
         return (case for case in self if is_wanted(case.file))
 
     def faults(self) -> Iterator[Finding]:
-        """Give what is wrong with the cases as a whole, such as that there are none."""
+        """Yield findings about the cases as a whole, such as that there are none."""
         return iter(())
 
     def old_keys(self, held: Collection[str]) -> dict[str, str]:
-        """Return the key that each moved case has among `held`, where no input can tell."""
+        """Map each moved case's key to its old one in `held`. This is for cases with no input to match by."""
         return {}
 
     def to_remember(self) -> dict[str, Json] | None:
-        """Return what a later process needs in order to know these cases, where no file lists them."""
+        """Return data from which a later process can rebuild these cases. None if case files list them."""
         return None

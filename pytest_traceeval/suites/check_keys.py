@@ -29,5 +29,5 @@ def name_of(test: str) -> str:
 
 
 def is_named_as_test(test: str) -> bool:
-    """Whether a node id ends as pytest's do by default. One guessed from a snapshot's name need not."""
+    """Whether a test's name starts with "test", as pytest's default asks. A guessed node id may not."""
     return name_of(test).startswith("test")

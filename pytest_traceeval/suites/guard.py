@@ -1,4 +1,4 @@
-"""A fault in a kind fails the case in hand, and not the session."""
+"""Catching an exception in a kind, so that it fails the current case and not the session."""
 
 import traceback
 from collections.abc import Iterator

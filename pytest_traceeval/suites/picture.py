@@ -19,15 +19,15 @@ class Shape:
     points: Sequence[Sequence[float]]
     """(x, y), with y downwards. Two opposite corners of a box, a text or an image; a line's vertices."""
     label: str = ""
-    """Drawn with it."""
+    """Text that is drawn on the shape."""
     title: str = ""
-    """Shown when it is pointed at. A line of a finding's `details` leads to the shape with that title."""
+    """Its tooltip. A line of a finding's `details` links to the shape that has that line as its title."""
     path: str = ""
     """The part of the output that it stands for. It pairs shapes across runs, and with findings' `paths`."""
     style: Style = "plain"
     """`plain` and `faint` are the drawing itself. The others are marks on it."""
     legend: str = ""
-    """Its entry in the legend. The metric of that name leads to it."""
+    """Its label in the legend. The metric of that name links to it."""
     image: bytes = b""
     """A PNG, JPEG or WebP file."""
 

@@ -27,17 +27,17 @@ class Project:
 
     @cached_property
     def stores(self) -> dict[str, list[str]]:
-        """The names of the stores of case files, by the folder of the suite that each belongs to."""
+        """Map each suite's folder to the names of its stores. The store of ordinary tests is left out."""
         found: dict[str, list[str]] = {}
         for path in sorted(self.snapshots.glob(f"*/{OWNER}")):
-            # Whoever writes to a store reports an owner that cannot be read.
+            # An unreadable owner file is reported when the store is written to.
             with suppress(Unreadable):
                 if path.parent.name != TESTS_SUITE and (owner := extension.read(path, path=str)):
                     found.setdefault(owner["path"], []).append(path.parent.name)
         return found
 
     def stored_suites(self) -> dict[str, Path | None]:
-        """Return the name of each suite that has a store and still exists, with its own settings file."""
+        """Map each suite that has a store and still exists to its settings file, or None for the tests."""
         tests = [TESTS_SUITE] if (self.snapshots / TESTS_SUITE / OWNER).exists() else []
         found: dict[str, Path | None] = dict.fromkeys(tests)
         for folder, names in self.stores.items():

@@ -1,4 +1,4 @@
-"""A suite and its kind. They share a file because a suite holds its kind, whose parts are given the suite."""
+"""A suite and its kind. They share a file because each refers to the other."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class Suite:
     imports: ImportPath
     """`imports.load("module:name")` finds the user's code as a subject's is found."""
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """Those of the kind's own keys that are set, as its `settings` parsed them."""
+    """The values of the kind's own keys, as the kind's `settings` parsed them. Unset keys are absent."""
     files: tuple[str, ...] | None = None
     fields: Mapping[str, str | tuple[str, ...]] | None = None
     subjects: Mapping[str, SubjectSpec] = field(default_factory=dict)
@@ -72,18 +72,18 @@ class Suite:
     between: str | None = None
     parse: tuple[Parse, ...] = ()
     marks_sets: ClassVar[bool] = False
-    """Whether outputs are made from any Python value, so that a set is written with a mark."""
+    """Whether outputs are converted from Python values, so that a set is written as `{"<set>": [...]}`."""
     takes_root: ClassVar[bool] = True
     """Whether `--traceeval-root` can stand in for its root."""
 
     @property
     def pytest_paths(self) -> tuple[str, ...]:
-        """The arguments with which pytest, in the rootdir, runs all of it and as little else as it can."""
+        """The path arguments with which pytest, started in the rootdir, runs this suite and little else."""
         return (self.project.show(self.folder),)
 
     @property
     def own_folders(self) -> set[Path]:
-        """The folders of which it may need any file."""
+        """The folders that a sparse checkout must have in full, since the suite may need any file in them."""
         return {self.folder} if self.root in self.folder.parents else {self.folder, self.root}
 
     @property
@@ -93,12 +93,12 @@ class Suite:
         return [name for name in stores if name != self.name]
 
     def is_stored_by(self, rootdir: Path, owner: str) -> bool:
-        """Whether another rootdir's store of this name, which is for the folder `owner`, has its outputs."""
+        """Whether a store of this name in another `rootdir`, made for the folder `owner`, is its own."""
         return rootdir / owner == self.folder
 
     @property
     def runs_code(self) -> bool:
-        """Whether its outputs come from running the project, and are neither recorded nor its kind's."""
+        """Whether its outputs come from running the project, and not from recorded files or from its kind."""
         return bool(self.subject and not self.subjects[self.subject].outputs)
 
     @cached_property
@@ -108,12 +108,12 @@ class Suite:
 
     @cached_property
     def kind_state(self) -> dict[str, Any]:
-        """What a built-in kind has read, and the user's parsers and extensions, while the suite lives."""
+        """A cache for this suite: what a built-in kind has read, and the user's parsers and extensions."""
         return {}
 
     @cached_property
     def input_form(self) -> str:
-        """The `$…` word by which `[fields]` makes a whole file or folder the input, if it does."""
+        """The `input` of `[fields]` if it is "$", "$text", "$file" or "$dir", and otherwise ""."""
         given = "$text" if self.pattern else (self.fields or {}).get("input")
         return given if isinstance(given, str) and given in ("$", "$text", "$file", "$dir") else ""
 
@@ -139,16 +139,16 @@ class PytestSuite(Suite):
 
     @property
     def own_folders(self) -> set[Path]:
-        """Its tests share their folders with the rest of the project."""
+        """None, since its tests share their folders with the rest of the project."""
         return set()
 
     @property
     def old_names(self) -> list[str]:
-        """Its name is fixed."""
+        """None, since its name is fixed."""
         return []
 
     def is_stored_by(self, rootdir: Path, owner: str) -> bool:
-        """A store below our rootdir is for all the tests there."""
+        """Any store of tests counts, unless it lies above our rootdir and is for another folder."""
         return rootdir not in self.project.rootdir.parents or super().is_stored_by(rootdir, owner)
 
 
@@ -163,7 +163,7 @@ class Metric:
 
 @dataclass(frozen=True)
 class Control:
-    """What a stored run holds for the very input of the case in hand."""
+    """What a stored run holds for the current case's input."""
 
     run: str
     output: Json
@@ -186,9 +186,9 @@ class Evidence:
     controls: Sequence[Control] = ()
     """From each frozen run."""
     own: "Evidence | None" = None
-    """For a further output of a case, which has no baseline or controls: the evidence of its own output."""
+    """Set for the output of an extra call, which has no baseline or controls: the case's main evidence."""
     source: str = ""
-    """Where a further output comes from: "repeat", "settle", "variant", or the name of a kind's variant."""
+    """The extra call that gave the output: "repeat", "settle", "variant", or the name of a kind's variant."""
 
 
 @dataclass(frozen=True)
@@ -216,7 +216,7 @@ class Kind:
     is_input: Callable[[Json], bool] | None = None
     """Whether a case file's whole value is a bare input."""
     read_cases: Callable[[Suite], Iterable[Case]] | None = None
-    """Stands in for case files. Keys must be unique."""
+    """Returns the cases, in place of case files. Keys must be unique."""
     subjects: Mapping[str, Callable[[Mapping[str, Any]], Mapping[str, Any]]] = field(default_factory=dict)
     """Its own sorts of subject: a `[subjects.x]` table with this key is rewritten to a built-in sort."""
     output: Callable[[Suite, Case], Json] | None = None

@@ -1,4 +1,4 @@
-"""The keys of syrupy's snapshots. A snapshot that no assertion has used gets one from its file and name."""
+"""The keys of syrupy's snapshots. One that no assertion has used gets a key from its file and name."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,9 +17,9 @@ _LONG = 240
 
 
 def snapshot_key(test: str, index: int | str, has_checks: bool, is_taken: Callable[[str], bool]) -> str:
-    """Return the key of a test's snapshot. `has_checks` says that the test takes `traceeval` as well.
+    """Return the key of a test's snapshot. `has_checks` says that the test uses `traceeval` as well.
 
-    With two extensions, a test may have two snapshots of one index. The later takes the next free key.
+    With two extensions, a test may have two snapshots of one index. The later one takes the next free key.
     """
 
     def key(more: int) -> str:
@@ -39,7 +39,7 @@ def find_rest(
     tests: Iterable[str],
     has_checks: Callable[[str], bool],
 ) -> dict[str, Place]:
-    """Give a key to each of the run's snapshots not among the `named` places. `tests` are those known."""
+    """Return the run's snapshots that are not in `named`, under new keys. `tests` are the known node ids."""
     taken = {(file, name) for file, name, *_ in named.values()}
     files = dict(_files(run, {key: Place(*place) for key, place in named.items()}))
     run.fetch(files)
@@ -47,7 +47,7 @@ def find_rest(
     known = {_as_file_name(one): name for one, name in spellings.items()} | spellings
     snapshots, endings = [], {".ambr", *(PurePosixPath(file).suffix for file, _ in taken)}
     for module, sample in files.values():
-        # What cannot be listed is one snapshot, so that reading it reports the fault.
+        # A file that cannot be listed counts as one snapshot, so that reading it reports the fault.
         names = [sample.name]
         with suppress(Rejected):
             names = run.names_in(sample)
@@ -63,11 +63,11 @@ def find_rest(
 
 
 def _files(run: SyrupyRun, named: Mapping[str, Place]) -> Iterator[tuple[str, tuple[str, Place]]]:
-    """Yield each snapshot file with its test file and a place in it. Of two for one file, the later holds."""
+    """Yield (snapshot file, (test file, a place in it)). A later pair for one file overrides an earlier."""
     homes: dict[PurePosixPath, PurePosixPath] = {}
     for key, place in named.items():
         module, path = PurePosixPath(file_of(key)), PurePosixPath(place.file)
-        # An extension may have a folder of its own, in which other tests' files lie as this one's does.
+        # An extension may use a folder of its own. Other tests' files are laid out there in the same way.
         homes |= {home: module.parent for stem, home in _layouts(path) if stem == module.stem}
     for path in map(PurePosixPath, run.files()):
         for stem, home in _layouts(path):
@@ -78,12 +78,15 @@ def _files(run: SyrupyRun, named: Mapping[str, Place]) -> Iterator[tuple[str, tu
 
 
 def _layouts(path: PurePosixPath) -> list[tuple[str, PurePosixPath]]:
-    """Return each stem that a snapshot's test file may have, with what is then the folder of snapshots."""
+    """Return the possible (stem of the test file, folder of snapshots) for a snapshot file."""
     return [(path.parent.name, path.parent.parent), *[(path.stem, path.parent)] * (path.suffix == ".ambr")]
 
 
 def _test_and_index(module: str, name: str, known: Mapping[str, str]) -> tuple[str, int | str]:
-    """Read a name such as `TestA.test_b[x].1`. Only a `known` test tells parameters from a `name=`."""
+    """Split a snapshot's name, such as `TestA.test_b[x].1`, into a node id and an index.
+
+    Brackets may hold parameters or a snapshot's `name=`. Only a `known` test shows which.
+    """
     classes, rest = match.groups() if (match := _NAME.fullmatch(name)) else ("", name)
     start = f"{module}::{classes.replace('.', '::')}"
     readings: list[tuple[str, int | str]] = [(rest, 0)]

@@ -15,7 +15,7 @@ _LONGEST = 4000
 
 
 def shell_line(spec: SubjectSpec, folder: Path, request: Request, limits: Limits) -> str:
-    """Return the line, which runs in any folder. It is empty if the input is too long, or cannot be given."""
+    """Return the line, which works from any folder. It is empty if the input is too long or unusable."""
     try:
         steps = (
             _in_fresh_folder(spec, folder, request, limits)
@@ -51,5 +51,5 @@ def _in_fresh_folder(spec: SubjectSpec, folder: Path, request: Request, limits: 
 
 
 def _source(content: bytes | Path) -> str:
-    # Of longer content, this much already makes the line too long.
+    # Cutting the content saves time, and what is left still makes the line too long.
     return shell.source(str(content) if isinstance(content, Path) else content[: 4 * _LONGEST])

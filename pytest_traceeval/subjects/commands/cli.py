@@ -12,21 +12,21 @@ from ...values.binary.blobs import text_or_blob
 from ...values.canonical import same
 from ..answer import Answer, Calls, Request
 from ..process import disk
-from ..process.child import UNSET, Child, stop
+from ..process.child import KEPT_BYTES, UNSET, Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
-from .command import INTERPRETER, SCRIPTS, End, failure, filled, in_batches, wait
+from .command import INTERPRETER, SCRIPTS, SHOWN_STDOUT, End, failure, filled, in_batches, wait
 from .fresh_folder import FreshFolder, TooMuch
 
 OUTPUT_OPTION = re.compile(r"-o|--?(out|dest|target|write)[\w-]*")
 _MORE_SCRIPTS = (".awk", ".sed", ".jq", ".go", ".java", ".tcl", ".mk", ".wasm", ".dll", ".exs", ".jl")
 _WINDOWS_PROGRAMS = (".ps1", ".bat", ".cmd", ".exe")
 _IMPORTS = re.compile(r"-[A-Za-z]*[mc]")
-_LOOK_SECONDS = 0.5
+_DISK_CHECK_SECONDS = 0.5
 
 
 class Cli:
-    """Gives `{"exit", "stdout", "stderr", "files"}` for each call."""
+    """Calls a tool and returns `{"exit", "stdout", "stderr", "files"}` as its output."""
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
@@ -67,22 +67,27 @@ class Cli:
                 stack.callback(stop, [child], 0)
                 child.send(given.stdin, last=True)
                 children.append(child)
-            cut = wait(children, launch, _Call.size, _Call.excess)
-            return [self._end(child, cut.get(child), command, given, seen) for child in children]
+            killed = wait(children, launch, _Call.size, _Call.excess)
+            return [self._end(child, killed.get(child), command, given, seen) for child in children]
 
     def _end(
-        self, child: "_Call", cut: Answer | None, command: Sequence[str], given: CliInput, seen: list[Answer]
+        self,
+        child: "_Call",
+        killed: Answer | None,
+        command: Sequence[str],
+        given: CliInput,
+        seen: list[Answer],
     ) -> End:
         scrub, code = self._scrubber(child.folder, command), child.code or 0
-        if cut:
-            del child.stdout[2**12 :], child.stderr[: -(2**15)]
+        if killed:
+            del child.stdout[SHOWN_STDOUT:], child.stderr[:-KEPT_BYTES]
         stdout, stderr = scrub(bytes(child.stdout)), scrub(bytes(child.stderr))
         child.stdout.clear()
-        # A script that the case supplies is input, and it is no fault of the tool's if that cannot be loaded.
+        # A script that the case supplies is input. If it cannot be loaded, the tool has still run.
         own = [word for word in command if word not in given.files and "{file}" not in word] or command
-        said = child.stderr[-(2**15) :].decode("utf-8", "replace")
-        if ended := cut or failure(self._launch.folder, own, code, stdout, said):
-            return ended, (stderr[-(2**15) :] + stdout[: 2**12]).decode("utf-8", "replace")
+        last_stderr = child.stderr[-KEPT_BYTES:].decode("utf-8", "replace")
+        if ended := killed or failure(self._launch.folder, own, code, stdout, last_stderr):
+            return ended, (stderr[-KEPT_BYTES:] + stdout[:SHOWN_STDOUT]).decode("utf-8", "replace")
         try:
             changes = child.folder.changes(scrub)
         except TooMuch as error:
@@ -122,7 +127,7 @@ class Cli:
 
 
 def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) -> list[str]:
-    """Return the command with a whole path for each program or script that it names in `folder`.
+    """Return the command with an absolute path for each program or script that it names in `folder`.
 
     Any other word is left to mean a file in the fresh folder, so that the tool does not write to the project.
     """
@@ -175,7 +180,7 @@ class _Call(Child):
     def __init__(self, argv: Sequence[str], folder: FreshFolder, env: dict[str, str], umask: int) -> None:
         self.folder = folder
         self.stderr = bytearray()
-        self._next_count = time.monotonic() + _LOOK_SECONDS
+        self._next_count = time.monotonic() + _DISK_CHECK_SECONDS
         super().__init__(argv, folder.path, env, umask=umask)
 
     def keep_printed(self, data: bytes) -> None:
@@ -186,7 +191,7 @@ class _Call(Child):
         return len(self.stdout) + len(self.stderr)
 
     def excess(self) -> Answer | None:
-        """Return the answer to end the call with if its files are too large, before it fills the disk."""
+        """Return an invalid answer once its files pass a limit, to have it killed before the disk fills."""
         if time.monotonic() > self._next_count:
             try:
                 # Files may come and go while it runs.
@@ -194,5 +199,5 @@ class _Call(Child):
                     self.folder.listing()
             except TooMuch as error:
                 return Answer("invalid", message=str(error), path="$.files")
-            self._next_count = time.monotonic() + _LOOK_SECONDS
+            self._next_count = time.monotonic() + _DISK_CHECK_SECONDS
         return None

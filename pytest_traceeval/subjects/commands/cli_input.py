@@ -13,7 +13,7 @@ from ...values.canonical import Json
 from ...values.limits import Limits
 from ..answer import Request
 from ..spec import SubjectSpec
-from .command import is_of_groups, stdin_of
+from .command import has_groups, stdin_of
 
 _PARTS = ("args", "stdin", "files", "env")
 _PATH = re.compile(r"[\w./@+-]+")
@@ -45,7 +45,7 @@ def read_input(request: Request, spec: SubjectSpec, limits: Limits) -> CliInput:
         word = f"./{name}" if name.startswith("-") else name
         copies = _with_neighbours(request.file, limits)
         return CliInput(() if names_file else (word,), files=copies, placeholders={"file": word})
-    if isinstance(request.input, str) or is_of_groups(request.input):
+    if isinstance(request.input, str) or has_groups(request.input):
         text, groups = stdin_of(request.input, spec)
         name = "input" + (request.file.suffix if request.file else "")
         return CliInput((), text, {name: text} if names_file else {}, {}, groups | {"file": name})

@@ -22,12 +22,14 @@ End: TypeAlias = tuple[Answer, str]
 """The answer of one call, and what to show of what it printed."""
 _Child = TypeVar("_Child", bound=Child)
 
-_SIDE_BY_SIDE = 5
+_AT_ONCE = 5
+SHOWN_STDOUT = 2**12
+"""How many bytes of a failed call's stdout are shown."""
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jar", ".R")
 INTERPRETER = re.compile(
     r"(python|pypy|node|deno|bun|sh|bash|dash|zsh|ruby|perl|php|lua|java|Rscript)[\d.]*(\.exe)?"
 )
-_UNLOADED = re.compile(
+_LOAD_ERROR = re.compile(
     r"^((?>\S*?python)\S*: (No module named|Error while finding module)|ModuleNotFoundError: |ImportError: "
     r"|Error( \[\w+\])?: (Cannot find (module|package)|Could not find or load main class)"
     r"|SyntaxError: (?=.*\n +at (wrapSafe|\S*[cC]ompile(Function|SourceTextModule)"
@@ -60,7 +62,7 @@ class Command:
     def _argv(
         self, request: Request, data: bytes, groups: dict[str, str]
     ) -> Iterator[tuple[Sequence[str], bytes]]:
-        """Give the command with its placeholders filled in, and any folder to strip from its output."""
+        """Yield the command with placeholders filled in, and any temporary folder to strip from output."""
         command = self._launch.spec.command
         if not any("{file}" in word for word in command):
             yield filled(command, groups), b""
@@ -83,18 +85,18 @@ class Command:
                 except OSError as error:
                     return [(Answer("unstarted", message=f"{argv[0]}: {error.strerror}"), "")]
                 children[-1].send(data, last=True)
-            cut = wait(children, launch, lambda child: len(child.stdout))
+            killed = wait(children, launch, lambda child: len(child.stdout))
         finally:
             stop(children, 0)
         ends = []
         for child in children:
-            if child in cut:
-                del child.stdout[2**12 :]
+            if child in killed:
+                del child.stdout[SHOWN_STDOUT:]
             stdout = bytes(child.stdout).replace(hidden, b"") if hidden else bytes(child.stdout)
             child.stdout.clear()
             stderr = child.take_printed().replace(os.fsdecode(hidden), "")
-            answer = cut.get(child) or self._answer(argv, child.code or 0, stdout, stderr)
-            shown = "" if answer.status == "output" else stdout[: 2**12].decode("utf-8", "replace")
+            answer = killed.get(child) or self._answer(argv, child.code or 0, stdout, stderr)
+            shown = "" if answer.status == "output" else stdout[:SHOWN_STDOUT].decode("utf-8", "replace")
             ends.append((answer, stderr + shown))
         return ends
 
@@ -115,17 +117,20 @@ class Command:
 def stdin_of(given: Json, spec: SubjectSpec) -> tuple[bytes, dict[str, str]]:
     """Return a command's stdin, and the groups of a `pattern` that its words name, such as `{flags}`.
 
-    If it leaves a group out, stdin holds them all as JSON. Raises ValueError for an input that is no text.
+    If the command does not name every group, stdin holds them all as JSON. Raises ValueError for an input
+    that is not text.
     """
     groups = {}
-    if spec.io != "json" and is_of_groups(given):
-        further = given.keys() - {"input"}
+    if spec.io != "json" and has_groups(given):
+        other_groups = given.keys() - {"input"}
         groups = {
-            name: given[name] or "" for name in further - {"file"} if f"{{{name}}}" in "\0".join(spec.command)
+            name: given[name] or ""
+            for name in other_groups - {"file"}
+            if f"{{{name}}}" in "\0".join(spec.command)
         }
         if "\0" in "".join(groups.values()):
             raise ValueError("a group that the command names holds a NUL character")
-        given = given["input"] if len(groups) == len(further) else compact(given) + "\n"
+        given = given["input"] if len(groups) == len(other_groups) else compact(given) + "\n"
     if spec.io == "json":
         return compact(given).encode() + b"\n", {}
     if not isinstance(given, str):
@@ -133,21 +138,21 @@ def stdin_of(given: Json, spec: SubjectSpec) -> tuple[bytes, dict[str, str]]:
     return given.encode("utf-8", "surrogateescape"), groups
 
 
-def is_of_groups(given: Json) -> bool:
-    """Whether an input is what a `pattern` with further groups gives."""
+def has_groups(given: Json) -> bool:
+    """Whether an input comes from a `pattern` that has other groups besides `input`."""
     texts = isinstance(given, dict) and all(isinstance(one, str | None) for one in given.values())
     return texts and len(given) > 1 and given.get("input") is not None
 
 
 def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
-    """Return the words with each `{name}` replaced by its value. A word of only an empty one is dropped."""
+    """Return the words with each `{name}` replaced by its value. A word that becomes empty is dropped."""
     words = (re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word) for word in command)
     return [word for word, was in zip(words, command, strict=True) if word or not was]
 
 
 def in_batches(launch: Launch, repeat: int, run: Callable[[range], list[End]]) -> Calls:
     """Make `repeat` calls, a few at a time. `run` makes one for each hash seed that it is given."""
-    at_once = min(launch.spec.processes or _SIDE_BY_SIDE, launch.at_once or _SIDE_BY_SIDE)
+    at_once = min(launch.spec.processes or _AT_ONCE, launch.at_once or _AT_ONCE)
     ends: list[End] = []
     for first in range(0, repeat, at_once):
         ends += run(range(first + 1, min(first + at_once, repeat) + 1))
@@ -164,7 +169,7 @@ def wait(
     excess: Callable[[_Child], Answer | None] = lambda child: None,
 ) -> dict[_Child, Answer]:
     """Wait for the children to end. Returns the answer of each that was killed for passing a limit."""
-    cut: dict[_Child, Answer] = {}
+    killed: dict[_Child, Answer] = {}
     limit = launch.limits.output_bytes
     deadlines = dict.fromkeys(children, time.monotonic() + launch.timeout)
     while busy := [child for child in children if child.code is None]:
@@ -178,9 +183,9 @@ def wait(
             if answer := answer or (timed_out(launch.timeout) if late else None):
                 # The case has failed, and a call that was held back would only take as long again.
                 for one in (child, *held):
-                    cut.setdefault(one, answer)
+                    killed.setdefault(one, answer)
                     one.kill()
-    return cut
+    return killed
 
 
 def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> Answer | None:
@@ -193,7 +198,7 @@ def failure(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr:
 
 
 def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stderr: str) -> str | None:
-    """Return the cause if the interpreter could not load the program. The exit code alone does not show."""
+    """Return the cause if the interpreter could not load the program, which its exit code may not show."""
     if code in NOT_RUN:
         return f"it {system.ending(code)}, which means that a program was not run"
     script = next((word for word in argv[1:] if not word.startswith("-")), "")
@@ -202,8 +207,8 @@ def _never_ran(folder: Path, argv: Sequence[str], code: int, stdout: bytes, stde
         return f"{script}: No such file"
     if stdout:
         return None
-    if unloaded := _UNLOADED.search(stderr):
-        return unloaded[0].strip()
+    if load_error := _LOAD_ERROR.search(stderr):
+        return load_error[0].strip()
     named = re.escape(script)
     if script and (
         bad := re.search(

@@ -24,7 +24,7 @@ class FreshFolder:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._temporary = TemporaryFolder()
-        # Its own name is always the same, since tools such as `cargo init` write that down.
+        # Its name is always the same, since tools such as `cargo init` write it into files.
         self.path = Path(self._temporary.name).resolve() / "work"
         self._given: Mapping[str, bytes | Path] = {}
         self._given_bytes = 0
@@ -41,7 +41,7 @@ class FreshFolder:
                 path.write_bytes(content)
             else:
                 shutil.copyfile(content, path)
-                # Only what git keeps of a mode, so that a read-only checkout behaves like any other.
+                # Copy only the executable bit, as git does, so a read-only checkout acts like any other.
                 path.chmod(0o755 if disk.is_executable(content.stat()) else 0o644)
             facts = path.stat()
             self._given_bytes += facts.st_size
@@ -107,12 +107,12 @@ def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
     """Yield the name and status of each file and empty folder. No link is followed out of the folder."""
     waiting = [""] if top.is_dir() and not top.is_symlink() else []
     while waiting:
-        start, entry = waiting.pop(), None
-        with os.scandir(top / start) as entries:
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(f"{start}{entry.name}/")
+        start, child = waiting.pop(), None
+        with os.scandir(top / start) as children:
+            for child in children:
+                if child.is_dir(follow_symlinks=False):
+                    waiting.append(f"{start}{child.name}/")
                 else:
-                    yield start + entry.name, entry.stat(follow_symlinks=False)
-        if start and entry is None:
+                    yield start + child.name, child.stat(follow_symlinks=False)
+        if start and child is None:
             yield start, (top / start).stat()

@@ -10,14 +10,15 @@ from .native import native
 from .system import Pipe, system
 
 UNSET = "\0"
-"""As a value in a child's `env`, it takes away a variable that the child would inherit."""
+"""As a value in a child's `env`, it unsets a variable that the child would inherit."""
 TRACE = "TRACEEVAL_TRACE"
-"""In a child's `env`, the file in which the system is to log what the child uses."""
-_KEPT_BYTES = 2**15
+"""The variable of a child's `env` that names a log, in which the files that the child uses are traced."""
+KEPT_BYTES = 2**15
+"""How much of the end of a child's stderr is kept."""
 _READ_BYTES = 2**16
 # A child that leaves its pipes to a grandchild ends without closing them, so we check this often.
 _CHECK_SECONDS = 0.05
-# With this much in it, a pipe may have had no room for the next write.
+# A pipe that held this much may have been full, and so have blocked the child.
 _CROWDED_BYTES = 2**13
 
 
@@ -60,9 +61,9 @@ class Child:
             self._read(self._stdout, self._exchanged)
 
     def keep_printed(self, data: bytes) -> None:
-        """Add to what it has printed, which starts as its stderr. Only the last 32 KB are kept."""
+        """Add to the log that `take_printed` returns. Its stderr goes there. Only the last 32 KB are kept."""
         self._printed += data
-        if (excess := len(self._printed) - _KEPT_BYTES) > 0:
+        if (excess := len(self._printed) - KEPT_BYTES) > 0:
             self._dropped += excess
             del self._printed[:excess]
 

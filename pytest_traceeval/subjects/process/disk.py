@@ -1,4 +1,4 @@
-"""What differs between systems in files and their paths. Helpers import it, so pathlib stays out."""
+"""What differs between systems in files and paths. Helper processes load it, so it avoids pathlib."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ SYSTEM_FOLDERS = (
 ) + VIRTUAL_FOLDERS
 """How the paths of the system's own files begin."""
 LITTER = ("__pycache__", ".DS_Store", ".git")
-"""These come and go by themselves, and would make an input look changed."""
+"""Names that tools create and remove by themselves, which would make an input look changed."""
 _SLASH = r"[\\/]"
 # Past this many files, one sync of the disk is quicker than one for each.
 _SYNC_EACH = 200
@@ -58,12 +58,12 @@ def set_time(path: Path, nanoseconds: int) -> None:
 
 def replace(source: Path | str, target: Path) -> None:
     """Rename a file over another, even a read-only one."""
-    _patiently(lambda: os.replace(source, target), target)
+    _with_retries(lambda: os.replace(source, target), target)
 
 
 def unlink(path: Path | str) -> None:
     """Delete a file, even a read-only one."""
-    _patiently(lambda: os.unlink(path), path)
+    _with_retries(lambda: os.unlink(path), path)
 
 
 def remove_tree(folder: Path | str) -> None:
@@ -72,10 +72,10 @@ def remove_tree(folder: Path | str) -> None:
 
     shutil.rmtree(folder, ignore_errors=True)
     if _WINDOWS and os.path.isdir(folder):
-        # This goes through no link or junction, which `os.walk` would.
+        # Unlike `os.walk`, `rmtree` follows no link or junction.
         def again(remove: Callable[[str], object], path: str, _: object) -> None:
             if remove in (os.unlink, os.rmdir):
-                _patiently(lambda: remove(path), path)
+                _with_retries(lambda: remove(path), path)
 
         with suppress(OSError):
             shutil.rmtree(folder, onerror=again)
@@ -100,7 +100,7 @@ def check_changeable(path: Path) -> None:
 
         try:
             if os.path.isfile(whole):
-                _patiently(open_alone)
+                _with_retries(open_alone)
         except PermissionError:
             raise PermissionError(errno.EACCES, f"{path.name} is open in another program", whole) from None
 
@@ -139,9 +139,10 @@ def path_pattern(folder: Path) -> str:
 
 
 def with_slashes(text: str, folders: tuple[str, ...]) -> str:
-    """Respell each path in the text that starts at one of the folders, which are written with slashes.
+    """Rewrite with forward slashes each path in the text that starts at one of the folders.
 
-    On Windows such a path may have backslashes, doubled ones as in JSON, and letters in either case.
+    The folders are given with forward slashes. On Windows the text may have backslashes, doubled ones as in
+    JSON, and letters in either case.
     """
     if not (_WINDOWS and folders):
         return text
@@ -175,7 +176,7 @@ def _windows_paths(folders: tuple[str, ...]) -> tuple[re.Pattern[str], list[tupl
     return re.compile("|".join(either), re.IGNORECASE), spellings
 
 
-def _patiently(change: Callable[[], object], path: Path | str | None = None) -> None:
+def _with_retries(change: Callable[[], object], path: Path | str | None = None) -> None:
     """Make the change. If Windows refuses, make the file at `path` writable, and try again for a while."""
     for pause in _PAUSES:
         with suppress(PermissionError):

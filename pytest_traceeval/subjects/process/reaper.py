@@ -1,8 +1,9 @@
 """Killing a POSIX session: a program with every process that it started.
 
-This file also runs as a script, the reaper, which kills our sessions if we die without doing so. Each line
-of its stdin is a session to watch, or with a minus sign one to forget. A sign, a slash and a path in hex
-say the same of a folder to remove. It imports little, to start quickly.
+This file also runs as a script, the reaper, which cleans up if we die without doing so. It imports little, to
+start quickly. Each line of its stdin is one of these:
+`123` or `-123` watches or forgets a session to kill. `+/HEX` or `-/HEX` watches or forgets a folder to
+remove, whose path is written in hex.
 """
 
 import os

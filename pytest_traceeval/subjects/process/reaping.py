@@ -1,4 +1,4 @@
-"""What this process must not leave behind, and our end of the reaper, which cleans up after its death."""
+"""Starting the reaper, and telling it which programs and folders to clean up when this process ends."""
 
 import atexit
 import os
@@ -15,7 +15,7 @@ class Leftovers:
 
     def __init__(self) -> None:
         self.killers: set[Callable[[], object]] = set()
-        """What kills each running program that the reaper need not know of, as on Windows."""
+        """A function that kills each running program which the reaper does not watch, as on Windows."""
         self._reaper: subprocess.Popen[bytes] | None = None
 
     def start_reaper(self) -> None:
@@ -62,4 +62,4 @@ class Leftovers:
 
 
 leftovers = Leftovers()
-"""The reaper watches for the death of this process, and not the end of a session, so there is one."""
+"""One for the whole process, since the reaper waits for the end of the process and not of a session."""

@@ -18,7 +18,7 @@ def _is_plain(text: str) -> bool:
 
 
 class Posix:
-    """The steps of a line for sh, bash or zsh."""
+    """Writes the steps of a command line for sh, bash or zsh. Each method returns shell code."""
 
     into_fresh_folder = 'd="$(mktemp -d)" && cd "$d"'
 
@@ -42,7 +42,7 @@ class Posix:
         return "mkdir -p -- " + " ".join(map(self.quote, names))
 
     def source(self, content: bytes | str) -> str:
-        """Give these very bytes, or those of the file at this path."""
+        """Print exactly these bytes, or if `content` is a path, the bytes of that file."""
         if isinstance(content, str):
             return f"cat {self.quote(content)}"
         special = {ord("\n"): r"\n", ord("%"): "%%", ord("\\"): r"\\"}
@@ -118,11 +118,11 @@ class PowerShell(Posix):
         return f"pwsh -NoProfile {{ $ErrorActionPreference = 'Stop'; {'; '.join(steps)} }}"
 
     def _path(self, name: str) -> str:
-        """.NET does not start from PowerShell's folder by itself."""
+        """Make a path absolute, since .NET does not know PowerShell's working folder."""
         return f"[IO.Path]::Combine($PWD, {self._text(name)})"
 
     def _text(self, text: str) -> str:
-        """PowerShell takes curly quotes for straight ones."""
+        """Quote text. PowerShell treats curly quotes as straight ones, so they are escaped too."""
         if _is_plain(text):
             return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
         text = re.sub('[`$"\u201c-\u201e]', r"`\g<0>", text).replace("\n", "`n").replace("##[", "##`[")

@@ -43,7 +43,7 @@ class Process(Protocol):
 
 
 class System(Protocol):
-    """What a system's module has."""
+    """The names that `posix` and `windows` each provide."""
 
     HOME: str
     """The variable that names the user's home folder."""
@@ -60,7 +60,7 @@ class System(Protocol):
         """Kill every process that `start` has started and that is still running."""
 
     def remove_at_exit(self, folder: str, wanted: bool) -> None:
-        """Have a folder removed once this process has ended in any way, or take that back."""
+        """Have a folder removed when this process ends in any way. If not `wanted`, cancel that."""
 
     def can_trace(self) -> bool:
         """Whether `traced` logs anything here."""
@@ -93,7 +93,7 @@ class System(Protocol):
         """Act as if the user had pressed Ctrl-C. Any thread may call this."""
 
     def in_copy(self, work: Callable[[], object]) -> bool:
-        """Do the work in a copy of this process. A system that has none does it here, and returns False."""
+        """Do the work in a fork and return True. Without fork, do it in this process and return False."""
 
     def cap_time(self, seconds: float) -> None:
         """Have this process killed after so many more seconds of processor time. 0 lifts the cap."""

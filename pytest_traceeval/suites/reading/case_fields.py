@@ -29,7 +29,7 @@ FIELDS = (
 
 
 class Vocabulary:
-    """The names that a suite's files use for our fields."""
+    """Reads records by the field names that a suite uses, which `[fields]` may change."""
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
@@ -95,7 +95,7 @@ class Vocabulary:
         return bool(record.get(self._names.get("skip", "")))
 
     def parts_of(self, record: Mapping[str, Json]) -> dict[str, Any]:
-        """The arguments of `Case` that the record gives, other than its id and input."""
+        """Return the arguments of `Case` that the record gives, other than its id and input."""
         self.refuse_unknown(record)
         suite, fields = self._suite, self._translate(record)
         fields.pop("id", None)

@@ -72,10 +72,10 @@ def read_case_file(
 class _Reader:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._words = Vocabulary(suite)
+        self._names = Vocabulary(suite)
 
     def read(self, path: Path, text: str) -> tuple[list[_Record], bool]:
-        """The records, and whether the file holds a list of them."""
+        """Return the file's records, and whether it holds a list of them."""
         limits = self._suite.limits
         refuse_pointer(text)
         if (suite := self._suite).pattern:
@@ -89,7 +89,7 @@ class _Reader:
                 return [self._bare(Placed(reader(self._suite, text), 1), whole_file=False)], False
             except ValueError as error:
                 raise Unreadable(str(error)) from None
-        if self._words.input == "$text":
+        if self._names.input == "$text":
             return [self._bare(Placed(text, 1), whole_file=True)], False
         if holds_lines(path):
             return [record for line in read_lines(text, limits.nesting) for record in self._line(line)], True
@@ -104,7 +104,7 @@ class _Reader:
             return [self._bare(document, whole_file=True)], False
         if isinstance(document.value, list):
             return [record for member in document.members() for record in self._records(member, {}, "")], True
-        listed = isinstance(document.value, dict) and self._words.cases in document.value
+        listed = isinstance(document.value, dict) and self._names.cases in document.value
         return list(self._records(document, {}, "")), listed
 
     def _line(self, line: Placed | Unreadable) -> Iterator[_Record]:
@@ -117,43 +117,43 @@ class _Reader:
 
     def _is_bare(self, value: Json) -> bool:
         is_input = self._suite.kind.is_input
-        return self._words.input == "$" or bool(is_input and is_input(value))
+        return self._names.input == "$" or bool(is_input and is_input(value))
 
     def _bare(self, placed: Placed, *, whole_file: bool) -> _Record:
         parts = {"whole_file": whole_file, "settle": self._suite.settle, "variants": self._suite.variants}
-        cause = _twice(repeated_key(placed.value)) if placed.has_repeats else None
+        cause = _repeat_message(repeated_key(placed.value)) if placed.has_repeats else None
         return _Record(placed.line, input=placed.value, parts=parts, cause=cause)
 
     def _records(self, placed: Placed, group: Mapping[str, Json], prefix: str) -> Iterator[_Record]:
-        words, own = self._words, placed.value
+        names, own = self._names, placed.value
         record = _Record(placed.line, prefix)
         try:
             if not isinstance(own, dict):
                 raise ValueError('a case is an object, such as {"input": 1, "expected": 2}')
-            record.id = words.id_of(own)
-            fields = words.inherit(group, own) if group else own
-            if words.cases in own:
-                if not isinstance(own[words.cases], list):
-                    raise ValueError(f"{words.cases}: must be a list")
-                if not own[words.cases] and words.expects(own):
+            record.id = names.id_of(own)
+            fields = names.inherit(group, own) if group else own
+            if names.cases in own:
+                if not isinstance(own[names.cases], list):
+                    raise ValueError(f"{names.cases}: must be a list")
+                if not own[names.cases] and names.expects(own):
                     raise ValueError(
-                        f"it has an expectation, but `{words.cases}` makes it a group, and that is empty"
+                        f"it has an expectation, but `{names.cases}` makes it a group, and that is empty"
                     )
                 if isinstance(own, Repeated):
-                    raise ValueError(_twice(own.key))
-                for member in placed.members(words.cases):
+                    raise ValueError(_repeat_message(own.key))
+                for member in placed.members(names.cases):
                     yield from self._records(member, fields, f"{prefix}{record.id}/" if record.id else prefix)
                 return
-            record.input = words.input_of(fields)
-            record.parts = words.parts_of(fields)
-            if placed.has_repeats and not words.is_skipped(fields):
-                record.cause = _twice(repeated_key([own, fields]))
+            record.input = names.input_of(fields)
+            record.parts = names.parts_of(fields)
+            if placed.has_repeats and not names.is_skipped(fields):
+                record.cause = _repeat_message(repeated_key([own, fields]))
         except ValueError as error:
             record.cause = str(error)
         yield record
 
 
-def _twice(key: str | None) -> str | None:
+def _repeat_message(key: str | None) -> str | None:
     return None if key is None else f"the key {key!r} appears twice in one object"
 
 

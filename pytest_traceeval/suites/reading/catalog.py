@@ -18,7 +18,7 @@ from .listing import Listing, list_files
 
 
 class Catalog(Cases):
-    """The cases that a suite's files, or its kind, hold."""
+    """The cases of a suite that has case files, or whose kind supplies the cases."""
 
     def __init__(self, suite: Suite, source: Disk = DISK) -> None:
         super().__init__(suite)
@@ -73,12 +73,12 @@ class Catalog(Cases):
         yield from self.fileless
 
     def in_files(self, is_wanted: Callable[[Path], bool]) -> Iterator[Case]:
-        """Give the cases of the files that `is_wanted` chooses, and read no other."""
+        """Yield the cases of the files that `is_wanted` accepts, and read no other file."""
         return (case for path in filter(is_wanted, self.listing.keys) for case in self.in_file(path))
 
     def find(self, key: str) -> Case:
-        """Return a case that is known to be there, without reading the files that cannot hold it."""
-        paths = [path for start in _starts(key) for path in self._files_by_key[0].get(start, ())]
+        """Return the case with this key, which must exist. Only the files that may hold it are read."""
+        paths = [path for start in _prefixes(key) for path in self._files_by_key[0].get(start, ())]
         for path in paths:
             if path not in self._indexed:
                 self._indexed.add(path)
@@ -88,11 +88,13 @@ class Catalog(Cases):
     def is_gone(self, key: str) -> bool:
         """Whether no case has this key, and every file that might hold one was read in full."""
         return (
-            key not in self.by_key and self._doubtful is not None and self._doubtful.isdisjoint(_starts(key))
+            key not in self.by_key
+            and self._partly_read is not None
+            and self._partly_read.isdisjoint(_prefixes(key))
         )
 
     def faults(self) -> Iterator[Finding]:
-        """Give a finding where there is no case, a glob matches no file, or `[fields]` names nothing."""
+        """Yield a finding if there is no case, a glob matches no file, or a name in `[fields]` is unused."""
         suite = self.suite
         root = suite.project.show(suite.root)
         remedy = f"Add cases, or correct `root` and `files` in {suite.shown}. No output is removed meanwhile."
@@ -110,7 +112,7 @@ class Catalog(Cases):
             yield Finding("invalid-case", message, remedy="Correct the name.")
 
     @cached_property
-    def _doubtful(self) -> set[str] | None:
+    def _partly_read(self) -> set[str] | None:
         """The keys of the files that were not read in full. None if any case at all may be missing."""
         if not self.by_key or self.listing.unmatched or any(case.problem for case in self.fileless):
             return None
@@ -129,10 +131,10 @@ class Catalog(Cases):
         return self._raw[path]
 
     def _rivals(self, path: Path) -> list[Path]:
-        """The other files that could yield one of this file's keys, such as `a.json` for `a/b.json`."""
+        """Return the other files that could hold one of this file's keys, such as `a.json` for `a/b.json`."""
         exact, below = self._files_by_key
         key = self.listing.keys[path]
-        above = [other for start in _starts(key) for other in exact.get(start, ())]
+        above = [other for start in _prefixes(key) for other in exact.get(start, ())]
         return [other for other in (*above, *below.get(key, ())) if other != path]
 
     @cached_property
@@ -140,7 +142,7 @@ class Catalog(Cases):
         exact, below = defaultdict(list), defaultdict(list)
         for path, key in self.listing.keys.items():
             exact[key].append(path)
-            for start in _starts(key)[:-1]:
+            for start in _prefixes(key)[:-1]:
                 below[start].append(path)
         return exact, below
 
@@ -181,7 +183,7 @@ class Catalog(Cases):
         return replace(case, problem=replace(problem, remedy="Rename one of the two."))
 
 
-def _starts(key: str) -> list[str]:
+def _prefixes(key: str) -> list[str]:
     """Return a key's prefixes: "a", "a/b" and "a/b/c" for "a/b/c"."""
     parts = key.split("/")
     return ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]

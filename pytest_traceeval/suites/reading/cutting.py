@@ -9,12 +9,13 @@ from ...values.canonical import Json
 from ...values.reading import decode
 from ...values.text.one_line import brief
 from ..case import Span
+from .documents import LineCounter
 
 _CODECS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
 class Piece(NamedTuple):
-    """One match of the pattern, or with a `cause`, some text that should have been part of one."""
+    """One match of the pattern. If `cause` is set, it is instead some text that no match covers."""
 
     line: int
     id: str = ""
@@ -26,13 +27,10 @@ class Piece(NamedTuple):
 def cut(text: str, pattern: str, between: str | None) -> Iterator[Piece]:
     """Yield the pieces of a file's text, in which the pattern sees each CRLF as LF."""
     text = text.replace("\r\n", "\n")
-    line, counted = 1, 0
+    lines = LineCounter(text)
 
     def line_of(start: int, part: str) -> int:
-        nonlocal line, counted
-        start += len(part) - len(part.lstrip())
-        line, counted = line + text.count("\n", counted, start), start
-        return line
+        return lines.at(start + len(part) - len(part.lstrip()))
 
     def gap(start: int, part: str) -> Iterator[Piece]:
         if part.strip() and not (between and any(re.fullmatch(between, one) for one in (part, part.strip()))):

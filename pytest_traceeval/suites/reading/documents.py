@@ -9,7 +9,7 @@ from ...values.canonical import Json
 from ...values.reading import Repeated, Unreadable, members, parse
 
 
-class _Lines:
+class LineCounter:
     """Turns offsets into line numbers, quickly if they are asked for in rising order."""
 
     def __init__(self, text: str) -> None:
@@ -17,6 +17,7 @@ class _Lines:
         self._offset, self._line = 0, 1
 
     def at(self, offset: int) -> int:
+        """Return the number of the line that holds this offset."""
         if offset < self._offset:
             self._offset, self._line = 0, 1
         self._line += self.text.count("\n", self._offset, offset)
@@ -32,7 +33,7 @@ class Placed:
     line: int
     has_repeats: bool = False
     """Whether any object in its document gives a key twice."""
-    _source: _Lines | None = None
+    _source: LineCounter | None = None
     _offset: int = 0
 
     def members(self, key: str | None = None) -> Iterator["Placed"]:
@@ -59,7 +60,7 @@ def read_document(text: str, max_nesting: int) -> Placed:
             cause = "a second JSON value starts here; for a case a line, give the file the extension .jsonl"
             raise Unreadable(cause, error.line) from None
         raise
-    return Placed(value, 1, bool(repeats), _Lines(text))
+    return Placed(value, 1, bool(repeats), LineCounter(text))
 
 
 def read_lines(text: str, max_nesting: int) -> Iterator[Placed | Unreadable]:

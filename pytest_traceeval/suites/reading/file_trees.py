@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...runs.git.tree import GitFile, Tree
-from ...values.reading import Unreadable
+from ...values.reading import Unreadable, check_size
 
 _LINK = "120000"
 _LINKS_IN_A_ROW = 40
@@ -18,10 +18,10 @@ _LINKS_IN_A_ROW = 40
 class Disk:
     """The files as they are now."""
 
-    def entries(self, folder: Path) -> dict[str, bool]:
+    def names_in(self, folder: Path) -> dict[str, bool]:
         """Return each name in a folder, with whether it is a folder. Raises OSError if that fails."""
         with os.scandir(folder) as found:
-            return {entry.name: os.path.isdir(entry) for entry in found}
+            return {child.name: os.path.isdir(child) for child in found}
 
     def read(self, path: Path, max_bytes: int) -> bytes | None:
         """Return a file's bytes, or None if it is absent. Raises Unreadable for any other trouble."""
@@ -29,7 +29,7 @@ class Disk:
             facts = os.stat(path)
             if not stat.S_ISREG(facts.st_mode):
                 raise Unreadable("cannot be read: it is not a file")
-            _check_size(facts.st_size, max_bytes)
+            check_size(facts.st_size, max_bytes)
             with open(path, "rb") as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
@@ -59,9 +59,9 @@ class Commit(Disk):
         self._tree = tree
         self._contents: dict[str, bytes] = {}
 
-    def entries(self, folder: Path) -> dict[str, bool]:
+    def names_in(self, folder: Path) -> dict[str, bool]:
         """Return each name in a folder, with whether it is a folder."""
-        real = self._place(folder)
+        real = self.real(folder)
         if real not in self._folders:
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
         names = self._folders[real]
@@ -69,17 +69,21 @@ class Commit(Disk):
 
     def read(self, path: Path, max_bytes: int) -> bytes | None:
         """Return a file's bytes, or None if the commit does not have it."""
-        data = self._content(self._place(path))
-        _check_size(len(data or b""), max_bytes)
+        data = self._content(self.real(path))
+        check_size(len(data or b""), max_bytes)
         return data
 
     def real(self, path: Path) -> Path:
-        """Return the path with the commit's own links followed."""
-        return self._place(path)
+        """Return the path with the commit's links followed, and not those on disk."""
+        if path in self._folders or path == path.parent:
+            return path
+        inside = self._followed(self.real(path.parent) / path.name)
+        # A link that leads to the checkout is no part of the commit.
+        return inside if inside.is_relative_to(self._tree.top) else inside.resolve()
 
     def fetch(self, paths: Iterable[Path]) -> None:
         """Read these files, and those in these folders, with one call of git instead of one for each."""
-        waiting = [self._place(path) for path in paths]
+        waiting = [self.real(path) for path in paths]
         wanted = {}
         while waiting:
             path = waiting.pop()
@@ -92,14 +96,6 @@ class Commit(Disk):
         if path in self._blobs and str(path) not in self._contents:
             self._contents |= self._tree.read({str(path): self._blobs[path]})
         return self._contents.get(str(path))
-
-    def _place(self, path: Path) -> Path:
-        """Resolve a path by following the commit's links, not those on disk."""
-        if path in self._folders or path == path.parent:
-            return path
-        inside = self._followed(self._place(path.parent) / path.name)
-        # A link that leads to the checkout is no part of the commit.
-        return inside if inside.is_relative_to(self._tree.top) else inside.resolve()
 
     def _followed(self, path: Path) -> Path:
         """Follow the path while it is a link, which git stores as a file that holds the target."""
@@ -122,8 +118,3 @@ class Commit(Disk):
                 folders[path.parent].add(path.name)
                 path = path.parent
         return dict(folders)
-
-
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise Unreadable(f"its {size:,} bytes are over the limit of {max_bytes:,}; see [limits]")

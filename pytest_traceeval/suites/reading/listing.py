@@ -14,12 +14,12 @@ from ...subjects.process import disk
 from ..settings.golden import Template
 from ..suite import Suite
 from .documents import holds_lines
-from .file_trees import DISK, Disk
+from .file_trees import Disk
 
 DEFAULT_GLOBS = ("**/*.json", "**/*.jsonl", "**/*.yaml", "**/*.yml")
 FOUND = "found"
 """Where `traceeval explore` saves. Its files always use the default field names, whatever `[fields]` says."""
-# Left alone unless a glob names them.
+# These are skipped unless a glob names them.
 _TOOL_FOLDERS = ("node_modules", "__pycache__", "__snapshots__")
 _TOOL_FILES = ("package.json", "package-lock.json", "tsconfig.json", "pnpm-lock.yaml", SUITE_FILE)
 
@@ -38,7 +38,7 @@ class Listing:
     """The golden file of each case file. It need not exist."""
 
 
-def list_files(suite: Suite, source: Disk = DISK) -> Listing:
+def list_files(suite: Suite, source: Disk) -> Listing:
     """Find the suite's case files, or with `$dir` its case folders."""
     globs = _Globs(suite)
     not_cases = [
@@ -57,8 +57,8 @@ def list_files(suite: Suite, source: Disk = DISK) -> Listing:
         found = globs.matching(relative)
         if found and not any(pattern.fullmatch(str(suite.root / relative)) for pattern in not_cases):
             hits[relative] = found
-    chosen, goldens = _less_goldens(suite, list(hits))
-    chosen = chosen if globs.given else _less_originals(suite, chosen)
+    chosen, goldens = _without_goldens(suite, list(hits))
+    chosen = chosen if globs.given else _without_originals(suite, chosen)
     keys = {suite.root / relative: key for relative, key in _keys(suite, chosen).items()}
     for path in sorted((suite.folder / FOUND).glob("[!.]*.json")):
         if not globs.excludes(f"{FOUND}/{path.name}"):
@@ -68,7 +68,7 @@ def list_files(suite: Suite, source: Disk = DISK) -> Listing:
     return Listing(keys, tuple(glob for glob in globs.given if glob not in matched), walk.unreadable, goldens)
 
 
-def stray_goldens(suite: Suite, listing: Listing, source: Disk = DISK) -> dict[str, Path]:
+def stray_goldens(suite: Suite, listing: Listing, source: Disk) -> dict[str, Path]:
     """Find the golden files whose case file is gone, each by the key that its case would have.
 
     A file counts only if `files` would select its case, and no existing input or `!` glob names it.
@@ -148,7 +148,7 @@ def _from_root(suite: Suite, relative: str) -> Path:
     return Path(os.path.normpath(f"{suite.root}/{relative}"))
 
 
-def _less_goldens(suite: Suite, matched: list[str]) -> tuple[list[str], dict[Path, Path]]:
+def _without_goldens(suite: Suite, matched: list[str]) -> tuple[list[str], dict[Path, Path]]:
     """Drop the golden files from the matches. Return the rest, and the golden file of each."""
     if not suite.golden:
         return matched, {}
@@ -161,7 +161,7 @@ def _less_goldens(suite: Suite, matched: list[str]) -> tuple[list[str], dict[Pat
     return chosen, {suite.root / relative: _from_root(suite, goldens[relative]) for relative in chosen}
 
 
-def _less_originals(suite: Suite, paths: list[str]) -> list[str]:
+def _without_originals(suite: Suite, paths: list[str]) -> list[str]:
     """Leave out a file in a kind's format, such as `g.dot`, if there is also a case file `g.json`."""
     parts = {path: os.path.splitext(path) for path in paths}
     ours = {path for path, (_, extension) in parts.items() if extension.lower() not in suite.kind.readers}
@@ -225,20 +225,23 @@ class _Walk:
     def under(
         self, folder: Path, depth: int | None, *, folders: bool = False, above: frozenset[str] = frozenset()
     ) -> Iterator[str]:
-        """Give the path of each file below `folder`, or with `folders` of each folder."""
+        """Yield the path of each file below `folder`, or with `folders` of each folder.
+
+        `above` holds the real paths of the folders that led here, to stop a loop of links.
+        """
         suite = self._suite
         if (real := os.path.realpath(folder)) in above:
             return
         try:
-            entries = self._source.entries(folder)
+            names = self._source.names_in(folder)
         except OSError as error:
             if above or not isinstance(error, FileNotFoundError):
                 self.unreadable[folder] = str(error.strerror)
             return
-        is_other_suite = SUITE_FILE in entries and folder != suite.folder
-        if above and ("pyvenv.cfg" in entries or (is_other_suite and not self._into_suites)):
+        is_other_suite = SUITE_FILE in names and folder != suite.folder
+        if above and ("pyvenv.cfg" in names or (is_other_suite and not self._into_suites)):
             return
-        for name, is_folder in sorted(entries.items()):
+        for name, is_folder in sorted(names.items()):
             if name not in self._named and (name[0] == "." or name in _TOOL_FOLDERS + _TOOL_FILES):
                 continue
             if not is_folder:
@@ -261,12 +264,12 @@ def _translate(glob: str) -> str:
     special = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = re.split(r"(\*\*/|\*\*|\*|\?|\[!?(?:\w-\w|\w)++\])", glob)
     return "".join(
-        (special.get(part) or _one_of(part)) if index % 2 else re.escape(part)
+        (special.get(part) or _character_class(part)) if index % 2 else re.escape(part)
         for index, part in enumerate(parts)
     )
 
 
-def _one_of(brackets: str) -> str:
+def _character_class(brackets: str) -> str:
     try:
         return re.compile(brackets.replace("[!", "[^/")).pattern
     except re.error:

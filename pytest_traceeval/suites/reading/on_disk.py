@@ -63,10 +63,10 @@ def _files_in(folder: Path, source: Disk, above: tuple[str, ...] = ()) -> Iterat
     if (real := os.path.realpath(folder)) in above:
         raise Unreadable(f"the link {folder.name} leads to a folder that holds it")
     try:
-        entries = source.entries(folder)
+        names = source.names_in(folder)
     except OSError as error:
         raise Unreadable(f"{folder.name} cannot be listed: {error.strerror}") from None
-    for name, is_folder in sorted(entries.items()):
+    for name, is_folder in sorted(names.items()):
         if name in LITTER:
             continue
         if is_folder:

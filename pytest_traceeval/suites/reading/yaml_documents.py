@@ -54,7 +54,7 @@ class _Node:
     merges: bool = False
     height: int = 0
     size: int = 1
-    """How many values it holds, with itself, once its aliases are written out."""
+    """How many values it holds, counting itself, once its aliases are expanded."""
     characters: int = 0
     members: list["_Node"] | None = None
     """The members so far, while a list or mapping is still being read."""
@@ -98,7 +98,7 @@ def _events(text: str) -> Iterator[Any]:
         cause = f"YAML allows the character U+{error.character:04X} only as an escape in double quotes"
         raise Unreadable(cause, text.count("\n", 0, error.position) + 1) from None
     except (AssertionError, ValueError, OverflowError) as error:
-        # How the library meets an unknown version, and an escape beyond Unicode.
+        # The library raises these for an unknown YAML version, and for an escape beyond Unicode.
         raise Unreadable(f"not valid YAML: {error}", line) from None
 
 
@@ -240,7 +240,7 @@ def _value(sort: str, text: str, line: int) -> Json:
         return text if sort == "str" else None if sort == "null" else text[0] in "tT"
     try:
         if sort == "int":
-            # By way of its digits, since Python reads a hexadecimal number that it then refuses to write.
+            # `str` refuses a huge hexadecimal number here, which Python could read but not write later.
             return int(str(int(text, 0)) if text[:2] in ("0o", "0x") else text)
         if math.isfinite(number := read_number(text)):
             return number

@@ -59,9 +59,9 @@ class Template:
         return posixpath.normpath(posixpath.join(start, ".." if "{dir}/../" in self.text else ""))
 
     def cases_of(self, golden: str, globs: Iterable[str]) -> Iterator[str]:
-        """Give the paths that a case with this golden file could have had.
+        """Yield the paths that a case with this golden file could have had.
 
-        Where the template leaves out the folder or the extension, each glob's own text stands in for it.
+        Where the template leaves out the folder or the extension, it is taken from each glob.
         """
         found = self._pattern.fullmatch(golden)
         if not found:

@@ -27,14 +27,14 @@ def options_in(folder: Path) -> dict[str, Any] | None:
 
 
 def pythonpath_of(options: dict[str, Any] | None) -> list[str]:
-    """Return the entries of `pythonpath` among ini options."""
-    entries = (options or {}).get("pythonpath", [])
-    return shlex.split(entries) if isinstance(entries, str) else list(entries)
+    """Return the folders that the ini option `pythonpath` lists."""
+    folders = (options or {}).get("pythonpath", [])
+    return shlex.split(folders) if isinstance(folders, str) else list(folders)
 
 
 def _options(path: Path) -> dict[str, Any] | None:
     """Return the file's ini options, or None for a file that does not configure pytest."""
-    always: dict[str, Any] | None = {} if "pytest" in path.name else None
+    if_no_section: dict[str, Any] | None = {} if "pytest" in path.name else None
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.name == "pyproject.toml":
@@ -47,4 +47,4 @@ def _options(path: Path) -> dict[str, Any] | None:
     except (OSError, ValueError, configparser.Error) as error:
         raise TraceevalError(f"{path} cannot be read: {error}") from None
     section = "tool:pytest" if path.name == "setup.cfg" else "pytest"
-    return dict(parser[section]) if parser.has_section(section) else always
+    return dict(parser[section]) if parser.has_section(section) else if_no_section

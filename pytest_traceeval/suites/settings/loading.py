@@ -64,14 +64,14 @@ def suite_with(suite: Suite, data: dict[str, Any]) -> Suite:
 
 
 def _tests_suite(data: dict[str, Any], path: Path, project: Project) -> Suite:
-    of_sessions = {key: OPTIONS[key] for key in ("lend", "install", "vary")}
+    session_options = {key: OPTIONS[key] for key in ("lend", "install", "vary")}
     given = table(
-        data, _comparing(project) | of_sessions | {"encode": shapes.reference, "syrupy": shapes.flag}
+        data, _common_keys(project) | session_options | {"encode": shapes.reference, "syrupy": shapes.flag}
     )
     imports = ImportPath(project.rootdir, project.pythonpath)
-    settings = {"encode": given.pop("encode", None)} | {key: given.pop(key, ()) for key in of_sessions}
+    settings = {"encode": given.pop("encode", None)} | {key: given.pop(key, ()) for key in session_options}
     settings["syrupy"] = given.pop("syrupy", False)
-    _set_explained_apart(given, data)
+    _move_explained(given, data)
     return PytestSuite(
         TESTS_SUITE,
         path,
@@ -151,7 +151,7 @@ def _stored_run(name: str) -> str:
 
 
 def parse_preserve(value: Any) -> dict[str, tuple[str, ...]]:
-    """Return the globs of the cases that `preserve` holds to each run, by the run's name."""
+    """Parse `preserve`: for each run's name, the globs of the cases that must match that run."""
     return {
         within(run, _stored_run, run): within(run, several(text), globs)
         for run, globs in shapes.mapping(value).items()
@@ -166,11 +166,11 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
     for sort in kind.subjects.keys() & data.keys():
         within("subjects", shapes.mapping, data.setdefault("subjects", {}))
         data["subjects"].setdefault(str(data[sort]), {sort: data.pop(sort)})
-    of_kind: dict[str, Parser] = {
+    kind_parsers: dict[str, Parser] = {
         "fields": partial(_fields, kind),
         "variants": several(partial(_variant, kind)),
     }
-    parsers = _comparing(project) | _OF_CASES | OPTIONS | of_kind
+    parsers = _common_keys(project) | _CASE_FILE_KEYS | OPTIONS | kind_parsers
     if taken := sorted(parsers.keys() & kind.settings.keys()):
         raise Misread(("kind",), f"its setting {taken[0]!r} is one that every suite has")
     given = table(data, parsers | {key: shapes.foreign(parse) for key, parse in kind.settings.items()})
@@ -202,7 +202,7 @@ def _suite(data: dict[str, Any], path: Path, project: Project, root: Path | None
             raise Misread(("snapshot",), "cannot be false, or the pattern's `expected` would go unchecked")
     if given.get("settle") and given.get("fields", {}).get("input") in ("$file", "$dir"):
         raise Misread(("settle",), 'cannot feed an output back as a path. Use input = "$text".')
-    _set_explained_apart(given, data)
+    _move_explained(given, data)
     for keys in (("declaration", "candidate"), ("explore", "against_subject")):
         name = getattr(given.get(keys[0]), keys[1], None)
         is_commit = "explore" in keys and str(name).startswith(CODE)
@@ -216,7 +216,7 @@ def with_files_of(suite: Suite, data: dict[str, Any], folder: Path) -> Suite:
 
     Raises ValueError where those cannot be read.
     """
-    parsers = _OF_CASES | {"fields": partial(_fields, suite.kind)}
+    parsers = _CASE_FILE_KEYS | {"fields": partial(_fields, suite.kind)}
     given: dict[str, Any] = {
         key: within(key, parsers[key], data[key]) if key in data else None
         for key in ("files", "fields", "golden", "pattern", "between")
@@ -230,7 +230,7 @@ def _joined(folder: Path, relative: str) -> Path:
     return plain if plain.resolve() == real else real
 
 
-def _set_explained_apart(given: dict[str, Any], data: dict[str, Any]) -> None:
+def _move_explained(given: dict[str, Any], data: dict[str, Any]) -> None:
     """Move `explained` to the suite. A [scope] with only that key is dropped, as it would allow no change."""
     if "scope" in given:
         given["explained"] = given["scope"].explained
@@ -272,7 +272,7 @@ def _noise(value: Any) -> Noise:
     def margin(one: Any) -> Margin:
         given = table(one, {"path": shapes.path, "absolute": shapes.distance, "relative": shapes.distance})
         if given.keys() <= {"path"}:
-            raise ValueError("each entry needs `absolute` or `relative`")
+            raise ValueError("each table needs `absolute` or `relative`")
         return Margin(**given)
 
     return several(margin)(value) if isinstance(value, list | dict) else shapes.distance(value)
@@ -312,8 +312,8 @@ def _scrub(rootdir: Path, value: Any) -> Rule:
     return within("match", lambda match: rule(match, rootdir=rootdir, **given), given.pop("match"))
 
 
-def _comparing(project: Project) -> dict[str, Parser]:
-    return _COMPARING | {"scrub": several(partial(_scrub, project.rootdir))}
+def _common_keys(project: Project) -> dict[str, Parser]:
+    return _COMMON_KEYS | {"scrub": several(partial(_scrub, project.rootdir))}
 
 
 def _limits(value: Any) -> Limits:
@@ -323,7 +323,7 @@ def _limits(value: Any) -> Limits:
     return limits
 
 
-_COMPARING: dict[str, Parser] = {
+_COMMON_KEYS: dict[str, Parser] = {
     "repeat": shapes.positive_integer,
     "ignore": several(shapes.inner_path),
     "unordered": several(shapes.path),
@@ -335,7 +335,7 @@ _COMPARING: dict[str, Parser] = {
     "scope": parse_scope,
     "limits": _limits,
 }
-_OF_CASES: dict[str, Parser] = {
+_CASE_FILE_KEYS: dict[str, Parser] = {
     "kind": text,
     "name": text,
     "root": text,
@@ -355,7 +355,7 @@ _OF_CASES: dict[str, Parser] = {
     "schema": lambda value: value if isinstance(value, dict) else text(value),
     "explore": _exploration,
 }
-_SUITE_KEYS = {"scrub", *_COMPARING, *_OF_CASES}
+_SUITE_KEYS = {"scrub", *_COMMON_KEYS, *_CASE_FILE_KEYS}
 
 
 def _line_of(keys: tuple[str, ...], source: str) -> str:

@@ -42,7 +42,7 @@ _SORTS: dict[str, Parser] = {
     "outputs": text,
 }
 _CALLED = ("python", "command", "server")
-# Each further key, with the sorts of subject that take it.
+# The other keys of a subject, each with its parser and the sorts of subject that accept it.
 _OPTIONS: dict[str, tuple[Parser, tuple[str, ...]]] = {
     "call": (shapes.one_of("value", "kwargs"), ("python",)),
     "io": (shapes.one_of("json", "text", "cli"), ("command",)),

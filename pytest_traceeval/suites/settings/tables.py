@@ -14,7 +14,7 @@ def is_live(baseline: str | None) -> bool:
 
 
 class Parse(NamedTuple):
-    """An entry of `parse`: a format or a "module:function", and the parts of an output that it reads."""
+    """One table of `parse`: a format or a "module:function", and the parts of an output that it reads."""
 
     format: str
     path: str = "$"
@@ -24,12 +24,12 @@ class Parse(NamedTuple):
 
 
 class Margin(NamedTuple):
-    """An entry of `noise` or `tolerance`, for the numbers at or within `path`. The wider bound applies."""
+    """One table of `noise` or `tolerance`, for the numbers at or within `path`. The wider bound applies."""
 
     path: str = "$"
     absolute: float = 0
     relative: float = 0
-    """A share of the larger of the two numbers."""
+    """A fraction of the larger of the two numbers."""
 
 
 Noise: TypeAlias = float | tuple[Margin, ...]

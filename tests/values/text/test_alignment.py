@@ -36,7 +36,7 @@ def edited(rng):
 
 @pytest.mark.parametrize("rounds", [300, pytest.param(20_000, marks=pytest.mark.slow)])
 def test_applying_an_alignment_gives_the_new_sequence_however_it_was_cut(monkeypatch, rounds):
-    for name, small in {"_FEW_CHANGES": 3, "_ANCHOR_STEP": 5, "_BLIND_PIECE": 16}.items():
+    for name, small in {"_FEW_CHANGES": 3, "_ANCHOR_STEP": 5, "_UNANCHORED_PIECE": 16}.items():
         monkeypatch.setattr(alignment, name, small)
     for seed in range(rounds):
         old, new = edited(random.Random(seed))

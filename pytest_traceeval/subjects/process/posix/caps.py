@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 # Work that only waits uses no processor time. It gets this many times as long on the clock.
-_PATIENCE = 8
+_WALL_CLOCK_FACTOR = 8
 
 
 def in_copy(work: Callable[[], object]) -> bool:
@@ -24,7 +24,7 @@ def in_copy(work: Callable[[], object]) -> bool:
 def cap_time(seconds: float) -> None:
     """Have this process killed after so many more seconds of processor time. 0 lifts the cap."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_REAL, seconds * _PATIENCE)
+    signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_CLOCK_FACTOR)
 
 
 def cap_memory(size: int) -> None:

@@ -12,7 +12,10 @@ _WRITE_FILE, _MAKE_AND_REMOVE, _REFER, _TRUNCATE = 0x2, 0x1FF0, 0x2000, 0x4000
 
 
 def protect(folder: str) -> None:
-    """Landlock only grants rights, so they are granted to all that lies beside the way down to the folder."""
+    """Make the folder read-only.
+
+    Landlock can only grant rights. So they are granted to each sibling of the folder and of its parents.
+    """
     call = ctypes.CDLL(None).syscall if sys.platform == "linux" else None
     if not call or (version := call(_CREATE_RULESET, None, ctypes.c_size_t(0), 1)) < 2:
         return

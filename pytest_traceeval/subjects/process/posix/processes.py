@@ -58,11 +58,6 @@ class Session:
         return f"{os.path.basename(self._program[0])}: {fault}\n" if fault else ""
 
 
-def start(argv: Sequence[str], folder: Path, env: Mapping[str, str], umask: int) -> Session:
-    """Start a program in a new session."""
-    return Session(argv, folder, env, umask)
-
-
 def wait(reading: Sequence[Any], writing: Sequence[Any], seconds: float) -> list[Any]:
     """Return the pipes that are ready. Unlike `select`, `poll` takes descriptors above 1023."""
     poll, pipes = select.poll(), {}

@@ -34,10 +34,15 @@ def line_end_fault(program: str, folder: Path, env: Mapping[str, str]) -> str:
     return ""
 
 
+def find_program(program: str, folder: Path, env: Mapping[str, str]) -> str | None:
+    """Return the executable file that a command's first word names when it is started in `folder`."""
+    search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
+    return shutil.which(str(folder / program) if "/" in program else program, path=search)
+
+
 def _first_line(program: str, folder: Path, env: Mapping[str, str]) -> bytes | None:
     """Return the program's first line, or None unless it is a file that may be run and read."""
-    search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
-    if not (path := shutil.which(str(folder / program) if "/" in program else program, path=search)):
+    if not (path := find_program(program, folder, env)):
         return None
     try:
         with open(path, "rb") as file:

@@ -32,7 +32,7 @@ def crash(code: int) -> str | None:
 
 @contextmanager
 def time_limit(seconds: float, error: type[BaseException]) -> Iterator[Callable[[], object]]:
-    """Borrow SIGALRM, and give it back with the time that its owner had left."""
+    """Time a block with SIGALRM. Afterwards, restore the earlier handler and what is left of its timer."""
     outer_is_first = 0 < signal.getitimer(signal.ITIMER_REAL)[0] <= seconds
     if outer_is_first or threading.current_thread() is not threading.main_thread():
         yield lambda: None
@@ -55,7 +55,7 @@ def time_limit(seconds: float, error: type[BaseException]) -> Iterator[Callable[
 
 
 def has_time_limit() -> bool:
-    """Whether SIGALRM is due."""
+    """Whether a timer for SIGALRM is running."""
     return signal.getitimer(signal.ITIMER_REAL)[0] > 0
 
 

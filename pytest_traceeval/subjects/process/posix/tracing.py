@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from .shebangs import find_program
+
 # With -D the program stays our child, so its exit code, signals and pipes are what they would have been.
 _OPTIONS = ("-DfqqyxxA", "-s0", "-etrace=%file", "-esignal=none", "-estatus=successful,failed")
 _CALL = re.compile(r"(\d+) +(\w+)\((.*)\) += (-1 \w+)?")
@@ -22,9 +24,8 @@ def can_trace() -> bool:
 
 
 def traced(argv: Sequence[str], folder: Path, env: Mapping[str, str], log: str) -> Sequence[str]:
-    """Return a command that runs this one and adds to the log. One that cannot start stays as it is."""
-    search = os.pathsep.join(str(folder / one) for one in os.get_exec_path(env))
-    if not _strace() or not shutil.which(folder / argv[0] if "/" in argv[0] else argv[0], path=search):
+    """Return the command under strace, which appends to `log`. One that cannot start is left as it is."""
+    if not _strace() or not find_program(argv[0], folder, env):
         return argv
     # The filter halves the cost, but would break a daemon that outlives strace, as those of build tools do.
     quick = ("--seccomp-bpf",) if os.path.basename(argv[0]).startswith("python") else ()

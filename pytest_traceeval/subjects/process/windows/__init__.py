@@ -36,4 +36,4 @@ def read_trace(lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def protect(folder: str) -> None:
-    """A process here cannot give up one folder."""
+    """Do nothing: Windows cannot make a folder read-only for one process."""

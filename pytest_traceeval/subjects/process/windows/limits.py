@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-# Only the clock can be capped, so work gets this many times its share of processor time.
-_PATIENCE = 4
+# Windows can cap only wall-clock time, so work gets this many times its limit of processor time.
+_WALL_CLOCK_FACTOR = 4
 
 
 @contextmanager
 def time_limit(seconds: float, error: type[BaseException]) -> Iterator[Callable[[], object]]:
-    """Borrow SIGINT, the one signal that wakes a sleep. A real Ctrl-C goes on to its owner."""
+    """Time a block with SIGINT, the one signal that wakes a sleep. A real Ctrl-C goes to the old handler."""
     owner = signal.getsignal(signal.SIGINT)
     if owner is None or threading.current_thread() is not threading.main_thread():
         yield lambda: None
@@ -70,4 +70,4 @@ def cap_time(seconds: float) -> None:
     """Have this process ended by faulthandler's thread, which runs even while C code holds the GIL."""
     faulthandler.cancel_dump_traceback_later()
     if seconds:
-        faulthandler.dump_traceback_later(seconds * _PATIENCE, exit=True, file=2)
+        faulthandler.dump_traceback_later(seconds * _WALL_CLOCK_FACTOR, exit=True, file=2)

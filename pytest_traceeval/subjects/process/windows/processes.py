@@ -60,7 +60,7 @@ class Program:
         return int(self._leader.wait())
 
     def hint(self) -> str:
-        """No exit code needs one."""
+        """Return "", since no exit code needs explaining on Windows."""
         return ""
 
 

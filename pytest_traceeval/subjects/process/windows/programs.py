@@ -38,8 +38,8 @@ def _keeps_percent_signs() -> bool:
 
 def _find(name: str, folder: Path, search: str) -> str:
     """Look where POSIX would. Windows itself would search our own folder and PATH, and only for .exe."""
-    entries = [""] if os.path.dirname(name) else filter(None, search.split(os.pathsep))
-    paths = [os.path.normpath(folder / entry.strip('"') / name) for entry in entries]
+    searched = [""] if os.path.dirname(name) else filter(None, search.split(os.pathsep))
+    paths = [os.path.normpath(folder / one.strip('"') / name) for one in searched]
     endings = ("",) if name.lower().endswith(_PROGRAMS) else _PROGRAMS
     if found := next((one + end for one in paths for end in endings if os.path.isfile(one + end)), None):
         return found
