@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pytest_traceeval.ahead.pool import AheadPool as Pool
-from pytest_traceeval.gate.judge.experiments import Experiments
+from pytest_traceeval.gate.judge.causes.experiments import Experiments
 
 NUMBER = 40
 # No case is sent before its call while another plugin has a part in that call.

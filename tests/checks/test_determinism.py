@@ -2,7 +2,7 @@ import collections
 
 import pytest
 
-from pytest_traceeval.gate.judge import experiments
+from pytest_traceeval.gate.judge.causes import experiments
 from tests.project import PYTHON
 
 UNSTABLE = """

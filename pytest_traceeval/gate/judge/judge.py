@@ -14,12 +14,12 @@ from ...suites.suite import Evidence
 from ...values.canonical import Json, same
 from ..results import Result
 from ..state import OpenSuite
+from .advice import with_next_step
 from .against import check_baselines, check_skipped
 from .called_case import CalledCase
 from .evidence import findings_of, observe, picture_text, with_runs
 from .further_outputs import FurtherOutputs
 from .known_faults import with_known_faults
-from .next_step import with_next_step
 from .outcome import result_of
 from .requests import request_of, unchecked_by_calls
 
@@ -131,6 +131,28 @@ def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
     if not case.problem and (findings := check_skipped(opened, case)):
         return Result(opened.suite.name, case.key, "failed", tuple(findings))
     return Result(opened.suite.name, case.key, "skipped", reason=reason)
+
+
+def judge_lost(opened: OpenSuite, case: Case) -> Result:
+    """Judge a check that a test makes on the live baseline, and no longer makes today."""
+    findings = check_baselines(opened, case, Stored(case.key, case.input_hash, None, "case-aborted")).findings
+    return result_of(opened, case, findings)
+
+
+def judge_unreached(opened: OpenSuite, case: Case, ended: str) -> Result:
+    """Judge a check whose test "skipped", "xfailed", "failed" or "crashed" before it."""
+    if ended == "skipped":
+        return judge_skipped(opened, case, "its test was skipped")
+    name = "subject-crash" if ended == "crashed" else "case-aborted"
+    findings = check_baselines(opened, case, Stored(case.key, case.input_hash, None, name)).findings
+    if ended == "xfailed" and not any(finding.fails for finding in findings):
+        return Result(opened.suite.name, case.key, "xfailed", tuple(findings), reason="its test xfailed")
+    message = (
+        "The pytest worker that ran its test died."
+        if ended == "crashed"
+        else f"Its test {ended} before it came to this check."
+    )
+    return Result(opened.suite.name, case.key, "failed", (Finding(name, message), *findings))
 
 
 def _by_hand(opened: OpenSuite, case: Case) -> str:

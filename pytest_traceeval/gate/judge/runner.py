@@ -19,7 +19,7 @@ from .unchanged import judge_unchanged, only_compares
 if TYPE_CHECKING:
     from ..branch.second_opinion import JudgeFormer, SecondOpinion
     from .called_case import FindCauses
-    from .experiments import Experiments
+    from .causes.experiments import Experiments
     from .live import OtherVersion
 
 
@@ -164,7 +164,7 @@ class Runner:
 
     def run_order_check(self, key: str) -> Result:
         """Check that no case's answer depends on the cases before it."""
-        from .order_check import run_order_check
+        from .causes.order_check import run_order_check
 
         if not (self._launch and self.opened.can_call):
             return Result(self.opened.suite.name, key, "skipped", reason="there is no subject to call")
@@ -193,7 +193,7 @@ class Runner:
         return former.run_once(former.opened, case, former.subject)
 
     def _causes(self, case: Case, processes: Sequence[Sequence[Answer]]) -> list[str] | None:
-        from .experiments import Experiments
+        from .causes.experiments import Experiments
 
         assert self._launch
         self._experiments = self._experiments or Experiments(self.opened.suite, self._launch, self.close)

@@ -1,29 +1,35 @@
 """What is refused before any case runs."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from ...errors import TraceevalError, suggest
 from ...findings import Rejected
+from ...runs import extension
+from ...runs.git import commands as git
 from ...runs.git.base import is_git
-from ...runs.names import check_run_name
+from ...runs.names import OWNER, check_run_name
 from ...runs.stored import Stored
 from ...suites.globs import matches
+from ...suites.settings.ini import options_in
 from ...suites.settings.tables import APPROVED, Scope, is_live
+from ...values.reading import Unreadable
+from ...values.text.one_line import command_line, count
 from ..baselines.scope import files_of, input_matches, scope_of_flags
 from ..baselines.stored import StoredRun
 from ..options import Options
 from ..state import OpenSuite
-from .checkout import check_not_sparse, check_one_store
 
 
 def admit(suites: Sequence[OpenSuite], options: Options) -> None:
     """Raises TraceevalError unless these suites can be run together with these options."""
     _check_names(suites)
     for opened in suites:
-        check_one_store(opened)
+        _check_one_store(opened)
         if options.update or opened.baselines.git_base:
-            check_not_sparse(opened)
+            _check_not_sparse(opened)
     chosen = [opened for opened in suites if opened.is_chosen]
     if options.subject is not None and not chosen:
         known = {name for opened in suites for name in opened.suite.subjects}
@@ -106,7 +112,57 @@ def _check_write(opened: OpenSuite) -> None:
             f"{opened.suite.repeat} calls."
         )
     opened.store.check_owner()
-    check_one_store(opened)
+    _check_one_store(opened)
+
+
+def _check_one_store(opened: OpenSuite) -> None:
+    """Raise TraceevalError if the suite's outputs are in the store of another rootdir, above or below.
+
+    A second store would take every output for a first one, which needs no reason and knows no scope.
+    """
+    suite, project = opened.suite, opened.suite.project
+    exists = opened.store.folder.exists()
+    if exists and not (opened.options.update or opened.options.freeze):
+        return
+    for rootdir in sorted(_with_parents({project.rootdir, *opened.cases.folders()}) - {project.rootdir}):
+        if exists and rootdir in project.rootdir.parents:
+            continue
+        for store in _possible_stores(opened, rootdir):
+            with suppress(Unreadable):
+                owner = extension.read(store / OWNER, path=str)
+                if owner and suite.is_stored_by(rootdir, owner["path"]):
+                    raise TraceevalError(
+                        f"The snapshots of {suite.name} are in {store}, but pytest's rootdir is "
+                        f"{project.rootdir}. Run pytest from {rootdir}, or put a pytest.ini there and name a "
+                        "path within it."
+                    )
+
+
+def _check_not_sparse(opened: OpenSuite) -> None:
+    """Raise TraceevalError if a sparse checkout leaves out files of the suite, which would seem deleted."""
+    suite = opened.suite
+    for folder in sorted({opened.store.folder, *suite.own_folders}):
+        if absent := git.left_out(folder):
+            top = git.top(folder)
+            add = ["git", "-C", os.path.relpath(top), "sparse-checkout", "add"]
+            raise TraceevalError(
+                f"The sparse checkout leaves out {count(len(absent), 'file')} of "
+                f"{suite.project.show(folder)}, which the suite {suite.name} needs. Add them: "
+                f"`{command_line([*add, os.path.relpath(folder.resolve(), top)])}`"
+            )
+
+
+def _with_parents(folders: Iterable[Path]) -> set[Path]:
+    return {one for folder in folders for one in (folder, *folder.parents)}
+
+
+def _possible_stores(opened: OpenSuite, rootdir: Path) -> set[Path]:
+    project = opened.suite.project
+    places = {os.path.relpath(project.snapshots, project.rootdir)}
+    with suppress(TraceevalError):
+        places.add((options_in(rootdir) or {}).get("traceeval_snapshots", "snapshots"))
+    stores = {Path(os.path.normpath(rootdir / place / opened.suite.name)) for place in places}
+    return stores - {opened.store.folder}
 
 
 def _check_names(suites: Sequence[OpenSuite]) -> None:

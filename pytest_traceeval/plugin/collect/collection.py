@@ -31,7 +31,7 @@ from .items import BrokenSuite, CaseFile, CaseFolder, CaseItem, SuiteFile, is_wa
 # What only the checks of tests need is imported once a test has one.
 if TYPE_CHECKING:
     from ...gate.fixture_suite import FixtureSuite
-    from ...gate.judge.varied_sessions import VariedSessions
+    from ...gate.judge.causes.varied_sessions import VariedSessions
     from ..fixture.checker import Checker
 
 
@@ -278,7 +278,7 @@ class Collection:
     @cached_property
     def _varied(self) -> "list[VariedSessions | None]":
         """The sessions of today's `vary`, and those of the git base's if the branch has narrowed that."""
-        from ...gate.judge.varied_sessions import VariedSessions
+        from ...gate.judge.causes.varied_sessions import VariedSessions
 
         opened, started = self._open_tests(), self._config.invocation_params
         if self._options.repeat == 1 or self._options.debugging:

@@ -25,10 +25,10 @@ from ...suites.settings.loading import read_tests_suite
 from ...values.limits import DEEPEST, make_room
 from ...values.text.one_line import printable
 from .. import flags
-from ..attempts import Reports
 from ..collect.asked import Asked
 from ..collected import Collected
 from ..fixture.items import plain_id
+from ..reports import Reports
 from .facts import with_facts
 from .suite_reports import report_errors, report_suite
 from .unrun import outside_testpaths, unrun_cases, unrun_checks

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from .. import flags
-from ..attempts import Reports
 from ..collected import Collected
+from ..reports import Reports
 
 if TYPE_CHECKING:
     from ...gate.state import OpenSuite

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from pytest_traceeval.gate.judge.causes import counter_or_chance, find_causes
-from pytest_traceeval.gate.judge.order_check import find_polluters
+from pytest_traceeval.gate.judge.causes.order_check import find_polluters
+from pytest_traceeval.gate.judge.causes.search import counter_or_chance, find_causes
 from pytest_traceeval.subjects import surroundings
 from pytest_traceeval.subjects.answer import Answer
 from pytest_traceeval.subjects.surroundings import VARIATIONS, Surroundings

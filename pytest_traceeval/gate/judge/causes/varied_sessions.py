@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...checks.determinism import agree
-from ...subjects.answer import Answer, Calls, Request, Subject
-from ...subjects.spec import Launch, SubjectSpec
-from ...subjects.surroundings import Surroundings
-from ...suites.case import Case
-from ...versions.outputs import Outputs
-from ..cleaning import clean_answer
-from ..fixture_suite import FixtureSuite, RecordedAnswer
-from .causes import Answers
+from ....checks.determinism import agree
+from ....subjects.answer import Answer, Calls, Request, Subject
+from ....subjects.spec import Launch, SubjectSpec
+from ....subjects.surroundings import Surroundings
+from ....suites.case import Case
+from ....versions.outputs import Outputs
+from ...cleaning import clean_answer
+from ...fixture_suite import FixtureSuite, RecordedAnswer
 from .experiments import Experiments
+from .search import Answers
 
 # With the session that started them, that is as many processes as call a subject.
 _SESSIONS = 4

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
-from ...checks.determinism import agree
-from ...checks.order import Pollution, check_order
-from ...findings import Finding, Rejected
-from ...subjects.answer import Answer
-from ...subjects.opening import open_subject
-from ...subjects.spec import Launch
-from ...values.text.one_line import printable
-from ..cleaning import clean_answer
-from ..results import Result
-from ..state import OpenSuite
-from .requests import request_of
+from ....checks.determinism import agree
+from ....checks.order import Pollution, check_order
+from ....findings import Finding, Rejected
+from ....subjects.answer import Answer
+from ....subjects.opening import open_subject
+from ....subjects.spec import Launch
+from ....values.text.one_line import printable
+from ...cleaning import clean_answer
+from ...results import Result
+from ...state import OpenSuite
+from ..requests import request_of
 
 Pass = Callable[[Sequence[str]], Mapping[str, Answer]]
 """Calls the cases with these keys in order, in a new process."""

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from ...checks.determinism import CHANCE, COUNTER, HASH_ORDER, STATE, agree
-from ...subjects.answer import Answer
-from ...subjects.surroundings import VARIATIONS, Surroundings
-from ...values.canonical import canonical
-from ...values.diff.differences import diff
-from ...values.paths import Location
+from ....checks.determinism import CHANCE, COUNTER, HASH_ORDER, STATE, agree
+from ....subjects.answer import Answer
+from ....subjects.surroundings import VARIATIONS, Surroundings
+from ....values.canonical import canonical
+from ....values.diff.differences import diff
+from ....values.paths import Location
 
 Answers = Sequence[Answer]
 """What one process answered, call by call."""

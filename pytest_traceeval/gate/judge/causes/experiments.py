@@ -11,18 +11,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ...checks.determinism import CHANCE, FILES, agree
-from ...subjects.answer import Answer
-from ...subjects.opening import open_subject
-from ...subjects.process import disk
-from ...subjects.python.importing import ImportPath
-from ...subjects.spec import Launch
-from ...subjects.surroundings import Surroundings
-from ...suites.case import Case
-from ...suites.suite import Suite
-from ..cleaning import clean_answer
-from .causes import CLOCK_TICK, USUAL, USUAL_CALLS, Answers, Unrepeatable, counter_or_chance, find_causes
-from .requests import request_of
+from ....checks.determinism import CHANCE, FILES, agree
+from ....subjects.answer import Answer
+from ....subjects.opening import open_subject
+from ....subjects.process import disk
+from ....subjects.python.importing import ImportPath
+from ....subjects.spec import Launch
+from ....subjects.surroundings import Surroundings
+from ....suites.case import Case
+from ....suites.suite import Suite
+from ...cleaning import clean_answer
+from ..requests import request_of
+from .search import CLOCK_TICK, USUAL, USUAL_CALLS, Answers, Unrepeatable, counter_or_chance, find_causes
 
 # A suite in which every case is unstable must not take an hour to say so.
 _CASES = 20

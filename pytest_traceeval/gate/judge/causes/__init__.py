@@ -1,0 +1,1 @@
+"""Finding why a case gives different answers, by calling it again in fresh processes."""
