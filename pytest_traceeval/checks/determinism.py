@@ -33,7 +33,7 @@ def agree(left: Answer, right: Answer) -> bool:
     )
 
 
-def contrast(left: Answer, right: Answer) -> Explanation:
+def explain_answers(left: Answer, right: Answer) -> Explanation:
     """Explain how two answers differ."""
     if left.status == right.status and (left.status == "output" or not same(left.output, right.output)):
         return explain(diff(left.output, right.output))
@@ -81,7 +81,7 @@ def check_determinism(
         lines.append(hint)
     else:
         lines.append(f"A field that may vary belongs in `scrub` or `ignore` in {settings}.")
-    change = contrast(*pair)
+    change = explain_answers(*pair)
     message = f"The same input gave answers that vary {how}. Two of them differ {change.extent}:"
     yield Finding("nondeterminism", message, change.details, "\n".join(lines), change.paths)
 

@@ -43,7 +43,7 @@ def check_expected(
     )
 
 
-def check_raised(output: Json, place: str) -> Finding:
+def missing_error(output: Json, place: str) -> Finding:
     """Return the finding for an output where the case expects an error."""
     message = f"The case expects an error, but the subject gave {brief(output)}"
     return Finding("expected-mismatch", message, remedy=_remedy(place), paths=("$",))

@@ -13,7 +13,7 @@ from ..values.canonical import Json, canonical, digest
 from ..values.cleaning.unordered import Unordered
 from ..values.diff.differences import Difference, diff, location_of
 from ..values.diff.explain import explain
-from ..values.diff.replacing import Replacement, in_turn, leads_to, partly_replaced
+from ..values.diff.replacing import Replacement, can_become, compose, partly_replaced
 from ..values.paths import Location, locate, part_at, step, step_by_id
 from .bound import AllowedEdits, Bound
 from .noise import sift
@@ -75,13 +75,13 @@ def _unexplained_by_edits(
 
     def replacements(old_at: Location, new_at: Location) -> Sequence[Replacement]:
         here = (some for old, new, some in places if _covered(old_at, "", old) and _covered(new_at, "", new))
-        return reduce(in_turn, here, list[Replacement]())
+        return reduce(compose, here, list[Replacement]())
 
     def is_replaced(one: Difference, old_at: Location = (), new_at: Location = ()) -> bool:
         if not (isinstance(one.before, str) and isinstance(one.after, str)):
             return False
         allowed = replacements((*old_at, *(one.before_at or ())), (*new_at, *(one.after_at or ())))
-        return leads_to(one.before, one.after, allowed)
+        return can_become(one.before, one.after, allowed)
 
     # A list's member whose id was edited looks like one removed member and one added member.
     texts = sorted({text for one in edits for pair in one.replacements for text in pair}, key=len)[::-1]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..findings import Finding
 from ..subjects.answer import Answer
 from ..values.text.one_line import command_line, count, printable
-from .determinism import agree, contrast
+from .determinism import agree, explain_answers
 
 
 class Pollution(NamedTuple):
@@ -27,7 +27,7 @@ def check_order(
     if not moved:
         return
     details = tuple(
-        f"{key}   {'; '.join(contrast(forwards[key], backwards[key]).details[:2])}" for key in moved
+        f"{key}   {'; '.join(explain_answers(forwards[key], backwards[key]).details[:2])}" for key in moved
     )
     message = (
         f"Run forwards and then backwards, the suite gives other answers in {count(len(moved), 'case')}:"

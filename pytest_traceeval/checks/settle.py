@@ -7,7 +7,7 @@ from ..subjects.answer import Answer
 from ..values.canonical import canonical
 from ..values.text.one_line import count
 from .answers import describe
-from .determinism import contrast
+from .determinism import explain_answers
 
 _REMEDY = 'Make the subject leave its own output as it is, or set "settle" to false.'
 
@@ -36,6 +36,6 @@ def check_settle(first: Answer, later: Iterable[Answer]) -> Iterator[Finding]:
             break
     else:
         how = f"reaches no fixed point within {count(len(seen) - 1, 'call')}"
-    change = contrast(before, last)
+    change = explain_answers(before, last)
     message = f"Fed back as the input, the output {how}. The last two differ {change.extent}:"
     yield Finding("unsettled", message, change.details, _REMEDY, change.paths)

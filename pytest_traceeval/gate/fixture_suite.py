@@ -206,7 +206,7 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
     if not suite.settings["syrupy"]:
         return None
     from ..runs.syrupy_files import SyrupyRun
-    from ..suites.syrupy_keys import find_rest
+    from ..suites.syrupy_keys import other_snapshots
 
     def has_checks(test: str) -> bool:
         return known.tests.get(test, (store.folder / APPROVED / file_name(test)).exists())
@@ -238,7 +238,7 @@ def _syrupy_run(suite: Suite, known: Known, store: Store, base: Base | None) -> 
         suite.root,
         base,
         known.places,
-        lambda run: find_rest(run, known.places, tests(), has_checks),
+        lambda run: other_snapshots(run, known.places, tests(), has_checks),
         load,
         known.syrupy_flags,
         was_asked,

@@ -12,9 +12,9 @@ from ..findings import LEAK, Finding
 from ..gate.results import Result
 from ..runs.stored import Stored
 from ..values.canonical import Json, same
-from ..values.diff.alike import NAMED, alike, each_in_words, in_words
+from ..values.diff.alike import NAMED, each_in_words, group_by_edits, in_words
 from ..values.diff.edits import Edit, outline
-from ..values.diff.replacing import covering
+from ..values.diff.replacing import scopes_for
 from ..values.text.one_line import count, printable
 
 # A path is tried only at the start of a word or after a quote. Trying it everywhere is quadratic.
@@ -97,13 +97,13 @@ def group(members: Iterable[Member]) -> list[Group]:
         sorts[member.suite, member.says, tuple(names)][member.key] = list(dict.fromkeys(edits))
     groups = []
     for (suite, says, found), cases in sorts.items():
-        for part in alike(cases):
+        for part in group_by_edits(cases):
             keys, held = tuple(sorted(part)), list(part.values())
             title = f"{count(len(keys), 'case')} {_words(says, found, held)}"
             outputs = [wholes[suite, key] for key in keys if (suite, key) in wholes]
             differ = not all(same(outputs[0], output) for output in outputs[1:])
             title += ". They differ, so read each" if differ else ""
-            scope = covering(held) if found in (("unapproved-change",), ("changed",)) else ()
+            scope = scopes_for(held) if found in (("unapproved-change",), ("changed",)) else ()
             more = tuple(what + where for what, where in each_in_words(held)[NAMED:])
             rarest = next(iter(held[0]), None)
             groups.append(Group(suite, printable(title), keys, LEAK in found, scope, more, differ, rarest))

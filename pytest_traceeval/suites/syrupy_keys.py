@@ -33,7 +33,7 @@ def snapshot_key(test: str, index: int | str, has_checks: bool, is_taken: Callab
     return next(one for one in map(key, count()) if not is_taken(one))
 
 
-def find_rest(
+def other_snapshots(
     run: SyrupyRun,
     named: Mapping[str, Sequence[Any]],
     tests: Iterable[str],

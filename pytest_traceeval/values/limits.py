@@ -37,7 +37,7 @@ def read_within(path: Path, limits: Limits) -> Json:
     return parse(read_text(path, limits.file_bytes), max_nesting=limits.nesting)
 
 
-def make_room(nesting: int) -> None:
+def raise_recursion_limit(nesting: int) -> None:
     """Raise Python's recursion limit if it is too low for values that nest this deep."""
     if nesting > MAX_NESTING:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * nesting + 1000))

@@ -21,7 +21,7 @@ from ...runs.git.stamp import describe
 from ...runs.ledger import describe_weakening
 from ...suites.globs import matches
 from ...suites.project import Project
-from ...values.limits import DEEPEST, make_room
+from ...values.limits import DEEPEST, raise_recursion_limit
 from ...values.text.one_line import count
 from ..changes import Batch, batches, other_failures, say, show_batch, show_change
 from ..project import add_rootdir, find_project
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     if args.weakened and (args.accept or args.case or args.json):
         raise TraceevalError("--weakened approves no output, so it takes no --accept, --case or --json.")
     # The outputs are read before their suites' limits on nesting are known, so allow the deepest.
-    make_room(DEEPEST)
+    raise_recursion_limit(DEEPEST)
     project = find_project(args.rootdir)
     assert project.cache
     folder = args.source or project.cache / "d" / pending.CACHED

@@ -15,7 +15,7 @@ from ...runs.stored import Stored
 from ...suites.reading.catalog import Catalog
 from ...suites.reading.file_trees import Commit
 from ...suites.reading.listing import golden_folder, golden_of_key, stray_goldens
-from ...suites.reading.neighbours import unneeded
+from ...suites.reading.neighbours import unused_by_any_suite
 from ...suites.settings.loading import with_files_of
 from ...suites.suite import Suite
 from ...values.canonical import Json
@@ -59,7 +59,7 @@ def _same_text(one: bytes | None, other: bytes | None) -> bool:
 
 def _strays_of(catalog: Catalog) -> dict[str, Path]:
     suite, source = catalog.suite, catalog.source
-    return unneeded(stray_goldens(suite, catalog.listing, source), suite, source)
+    return unused_by_any_suite(stray_goldens(suite, catalog.listing, source), suite, source)
 
 
 class _Listed(GoldenFiles):
@@ -146,7 +146,7 @@ class _AtBase(_Listed):
     def strays(self) -> Mapping[str, Path]:
         used = set(self.of_cases.values())
         # The suite that owns a file may be new on the branch.
-        found = unneeded(_strays_of(self._catalog), self._today.suite, self._today.source)
+        found = unused_by_any_suite(_strays_of(self._catalog), self._today.suite, self._today.source)
         return {key: path for key, path in found.items() if key not in self.of_cases and path not in used}
 
     @cached_property

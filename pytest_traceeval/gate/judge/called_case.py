@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...checks.answers import NAMES, check_answer, check_stderr, rewritten_input
 from ...checks.determinism import MUTATION, check_determinism
-from ...checks.expected import breakage, check_error, check_expected, check_raised
+from ...checks.expected import breakage, check_error, check_expected, missing_error
 from ...checks.settle import check_settle
 from ...checks.variants import check_variant
 from ...findings import Finding, Rejected
@@ -172,7 +172,7 @@ class CalledCase:
             if expectation or suite.snapshot is False or not has_output(suite, answer):
                 yield check_answer(answer, suite.shown, suite.project.rootdir)
         elif isinstance(expectation, Raises):
-            yield check_raised(answer.output, self._place())
+            yield missing_error(answer.output, self._place())
         elif isinstance(expectation, OneOf):
             values = [clean(suite, as_returned(suite, value)) for value in expectation.values]
             if answer.has_arrays:

@@ -22,7 +22,7 @@ from ...runs.git.base import is_git
 from ...runs.git.stamp import Stamp, stamp_of
 from ...runs.names import TESTS_SUITE
 from ...suites.settings.loading import read_tests_suite
-from ...values.limits import DEEPEST, make_room
+from ...values.limits import DEEPEST, raise_recursion_limit
 from ...values.text.one_line import printable
 from .. import flags
 from ..collect.asked import Asked
@@ -64,7 +64,7 @@ def close_session(
     errors: list[str] = []
     if suites is None:
         # Results are decoded before this process has read any suite's limits.
-        make_room(DEEPEST)
+        raise_recursion_limit(DEEPEST)
     rows = _rows(collected, reports.results)
     if rows and not collected.whole:
         errors.append(

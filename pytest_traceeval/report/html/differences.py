@@ -6,7 +6,7 @@ from ...checks.noise import margins
 from ...findings import Finding
 from ...values.binary.blobs import svg_as_text
 from ...values.canonical import Json, dumps
-from ...values.diff.differences import COMMAND_PARTS, Difference, diff, is_of_a_command
+from ...values.diff.differences import COMMAND_PARTS, Difference, diff, is_cli_output
 from ...values.diff.explain import explain
 from ...values.paths import Location
 from ...values.text.one_line import brief, printable
@@ -123,4 +123,4 @@ def _fits(value: Json) -> bool:
 
 def _is_of_a_command(location: Location, outputs: Outputs) -> bool:
     """Whether the place is a command's stream or file, which is shown as a text however short it is."""
-    return is_of_a_command(outputs.sides[-1].output) and location[0] in COMMAND_PARTS
+    return is_cli_output(outputs.sides[-1].output) and location[0] in COMMAND_PARTS

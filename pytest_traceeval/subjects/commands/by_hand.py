@@ -7,9 +7,9 @@ from ...values.limits import Limits
 from ..answer import Request, path_from
 from ..process.shell import TEMPORARY_FILE, shell
 from ..spec import SubjectSpec
-from .cli import anchored, anchored_env
+from .cli import resolve_command, resolve_env
 from .cli_input import read_input
-from .command import filled, stdin_of
+from .command import fill_in, stdin_of
 
 _LONGEST = 4000
 
@@ -36,7 +36,7 @@ def _plain(spec: SubjectSpec, folder: Path, request: Request) -> list[str]:
     elif any("{file}" in word for word in spec.command):
         values["file"] = TEMPORARY_FILE
         steps.append(shell.to_temporary(feed))
-    return [*steps, shell.call(feed, spec.env, filled(spec.command, values))]
+    return [*steps, shell.call(feed, spec.env, fill_in(spec.command, values))]
 
 
 def _in_fresh_folder(spec: SubjectSpec, folder: Path, request: Request, limits: Limits) -> list[str]:
@@ -44,8 +44,8 @@ def _in_fresh_folder(spec: SubjectSpec, folder: Path, request: Request, limits: 
     if folders := sorted({os.path.dirname(name) for name in given.files} - {""}):
         steps.append(shell.make_folders(folders))
     steps += (shell.to_file(_source(content), name) for name, content in given.files.items())
-    words = filled(anchored(spec.command, folder, given.files), given.placeholders)
-    env = anchored_env(spec.env, spec.command, folder)
+    words = fill_in(resolve_command(spec.command, folder, given.files), given.placeholders)
+    env = resolve_env(spec.env, spec.command, folder)
     env = {name: one for name, one in env.items() if name in spec.env or one != os.environ.get(name)}
     return [*steps, shell.call(_source(given.stdin), {**env, **given.env}, [*words, *given.args])]
 

@@ -15,7 +15,7 @@ from ..process import disk
 from ..process.child import KEPT_BYTES, UNSET, Child, stop
 from ..spec import Launch
 from .cli_input import CliInput, read_input
-from .command import INTERPRETER, SCRIPTS, SHOWN_STDOUT, End, failure, filled, in_batches, wait
+from .command import INTERPRETER, SCRIPTS, SHOWN_STDOUT, End, failure, fill_in, in_batches, wait
 from .fresh_folder import FreshFolder, TooMuch
 
 OUTPUT_OPTION = re.compile(r"-o|--?(out|dest|target|write)[\w-]*")
@@ -37,7 +37,7 @@ class Cli:
             given = read_input(request, self._launch.spec, self._launch.limits)
         except ValueError as error:
             return Calls(((Answer("unstarted", message=str(error)),),))
-        command = anchored(self._launch.spec.command, self._launch.folder, given.files)
+        command = resolve_command(self._launch.spec.command, self._launch.folder, given.files)
         return in_batches(self._launch, repeat, partial(self._run, command, given, []))
 
     def close(self) -> None:
@@ -45,7 +45,7 @@ class Cli:
 
     def _run(self, command: Sequence[str], given: CliInput, seen: list[Answer], seeds: range) -> list[End]:
         launch = self._launch
-        argv = filled(command, given.placeholders)
+        argv = fill_in(command, given.placeholders)
         with ExitStack() as stack:
             children = []
             for seed in seeds:
@@ -56,7 +56,7 @@ class Cli:
                     child = _Call(
                         [*argv, *given.args],
                         folder,
-                        {**anchored_env(launch.env(seed), launch.spec.command, launch.folder), **given.env},
+                        {**resolve_env(launch.env(seed), launch.spec.command, launch.folder), **given.env},
                         launch.umask(seed),
                     )
                 except OSError as error:
@@ -126,7 +126,7 @@ class Cli:
         )
 
 
-def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) -> list[str]:
+def resolve_command(command: Sequence[str], folder: Path, supplied: Collection[str]) -> list[str]:
     """Return the command with an absolute path for each program or script that it names in `folder`.
 
     Any other word is left to mean a file in the fresh folder, so that the tool does not write to the project.
@@ -156,7 +156,7 @@ def anchored(command: Sequence[str], folder: Path, supplied: Collection[str]) ->
     return words
 
 
-def anchored_env(given: Mapping[str, str], command: Sequence[str], folder: Path) -> dict[str, str]:
+def resolve_env(given: Mapping[str, str], command: Sequence[str], folder: Path) -> dict[str, str]:
     """Return a call's variables. Search paths, and `python -m`, start from the suite's folder."""
     env = dict(given)
     if os.path.basename(command[0]).startswith(("python", "pypy")) and any(map(_IMPORTS.fullmatch, command)):

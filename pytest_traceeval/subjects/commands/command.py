@@ -65,15 +65,15 @@ class Command:
         """Yield the command with placeholders filled in, and any temporary folder to strip from output."""
         command = self._launch.spec.command
         if not any("{file}" in word for word in command):
-            yield filled(command, groups), b""
+            yield fill_in(command, groups), b""
         elif request.file and request.whole_file:
             path = path_from(self._launch.folder, request.file)
-            yield filled(command, groups | {"file": path}), b""
+            yield fill_in(command, groups | {"file": path}), b""
         else:
             with TemporaryFolder() as folder:
                 file = Path(folder, request.file.name if request.file else "input")
                 file.write_bytes(data)
-                yield filled(command, groups | {"file": str(file)}), os.fsencode(folder + os.sep)
+                yield fill_in(command, groups | {"file": str(file)}), os.fsencode(folder + os.sep)
 
     def _run(self, argv: Sequence[str], data: bytes, hidden: bytes, seeds: range) -> list[End]:
         launch = self._launch
@@ -144,7 +144,7 @@ def has_groups(given: Json) -> bool:
     return texts and len(given) > 1 and given.get("input") is not None
 
 
-def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
+def fill_in(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """Return the words with each `{name}` replaced by its value. A word that becomes empty is dropped."""
     words = (re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word) for word in command)
     return [word for word, was in zip(words, command, strict=True) if word or not was]

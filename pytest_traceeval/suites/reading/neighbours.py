@@ -12,7 +12,7 @@ from .file_trees import Disk
 from .listing import could_be_golden, list_files, suite_files
 
 
-def unneeded(found: dict[str, Path], suite: Suite, source: Disk) -> dict[str, Path]:
+def unused_by_any_suite(found: dict[str, Path], suite: Suite, source: Disk) -> dict[str, Path]:
     """Return the files that no suite uses as an input or golden file, directly or through a link.
 
     With golden = "{stem}.out", another suite's `a.err.out` looks as if the input `a.err` had been deleted.

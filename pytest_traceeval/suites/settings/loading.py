@@ -15,7 +15,7 @@ from ...runs.git.base import PREFIX, is_git
 from ...runs.names import TESTS_FILE, TESTS_SUITE, check_run_name, check_suite_name
 from ...subjects.python.importing import ImportPath
 from ...values.cleaning.scrub import Rule, rule
-from ...values.limits import DEEPEST, Limits, make_room
+from ...values.limits import DEEPEST, Limits, raise_recursion_limit
 from ...values.parsing.formats import FORMATS
 from ...values.reading import Unreadable, decode, parse_toml, read_text
 from ..project import Project
@@ -102,7 +102,7 @@ def _read(
             hint = "it is a key of the suite, so move it above the first [table]"
             raise TraceevalError(f"{place}: {'.'.join(error.keys)}: unknown key here; {hint}") from None
         raise TraceevalError(f"{place}: {error}") from None
-    make_room(suite.limits.nesting)
+    raise_recursion_limit(suite.limits.nesting)
     return suite
 
 

@@ -21,7 +21,7 @@ _WIDTH = 40
 _NUMBER_WITHIN = re.compile(r'("?[^\W\d]*+)(-?[0-9]+(?:\.[0-9]+)?)([^\W\d]*+"?)')
 
 
-def alike(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
+def group_by_edits(cases: Mapping[str, Sequence[Edit]]) -> list[dict[str, list[Edit]]]:
     """Splits `cases` into groups. Two cases share one only if all their edits are alike.
 
     Edits of text or of images must be identical, since a title cannot summarise several. Other edits

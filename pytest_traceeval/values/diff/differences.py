@@ -76,10 +76,10 @@ def diff(before: Json, after: Json) -> list[Difference]:
                 found.append(part)
             elif not same(part[1], part[2]):
                 unequal.append(part)
-    return [_remark_on_deletion(one) for one in found] if is_of_a_command(after) else found
+    return [_remark_on_deletion(one) for one in found] if is_cli_output(after) else found
 
 
-def is_of_a_command(output: Json) -> bool:
+def is_cli_output(output: Json) -> bool:
     """Whether the output has the keys that `io = "cli"` produces."""
     return isinstance(output, dict) and output.keys() >= COMMAND_PARTS
 
@@ -99,7 +99,7 @@ def _remark_on_deletion(difference: Difference) -> Difference:
     return difference
 
 
-def opened(differences: Iterable[Difference]) -> Iterator[Difference]:
+def expand_resized(differences: Iterable[Difference]) -> Iterator[Difference]:
     """Yields the differences, with each resized list expanded into its added, removed and changed members."""
     waiting = list(differences)[::-1]
     while waiting:

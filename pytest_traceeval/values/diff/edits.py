@@ -11,7 +11,7 @@ from ..canonical import Json, canonical, digest
 from ..numbers import is_number
 from ..paths import Location, leaves, step
 from ..text.alignment import changed_blocks, changed_words, stands_at, tokens
-from .differences import Difference, location_of, opened
+from .differences import Difference, expand_resized, location_of
 
 TEXT = "text"
 """The sort of an edit that takes tokens out of a text and puts others in."""
@@ -63,7 +63,7 @@ class Edit(NamedTuple):
 def edits_of(differences: Iterable[Difference]) -> tuple[Edit, ...]:
     """Returns each edit that the differences hold, once for each file, however often it was made."""
     found: dict[tuple[str, ...], Edit] = {}
-    for difference in opened(differences):
+    for difference in expand_resized(differences):
         location = location_of(difference)
         for edit in _edits(difference, location):
             file = location[1] if edit.path == FILES and isinstance(location[1], str) else ""

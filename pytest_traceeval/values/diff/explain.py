@@ -12,7 +12,7 @@ from ..parsing.formats import read_as, settings_that_equate
 from ..text.line_diff import arrow, code_points, line_diff, text_diff
 from ..text.one_line import count, printable, whole
 from ..unreadable import Unreadable
-from .differences import Difference, diff, location_of, opened
+from .differences import Difference, diff, expand_resized, location_of
 from .edits import Edit, edits_of
 
 _MOST_PATHS = 1000
@@ -98,7 +98,7 @@ def _describe(difference: Difference) -> Iterator[str]:
         yield from arrow(whole(old), whole(new), "reordered ")
     elif difference.change == "resized":
         yield f"{count(len(before), 'item')} -> {count(len(after), 'item')}"
-        yield from (f"  {line}" for line in _details(list(opened([difference])), difference.path))
+        yield from (f"  {line}" for line in _details(list(expand_resized([difference])), difference.path))
     elif isinstance(before, str) and isinstance(after, str):
         yield from text_diff(before, after)
     elif isinstance(before, Blob) and isinstance(after, Blob):

@@ -41,7 +41,7 @@ class Replacement(NamedTuple):
         return "=>".join(side.replace("=>", "\\=>") for side in self)
 
 
-def leads_to(before: str, after: str, replacements: Sequence[Replacement]) -> bool:
+def can_become(before: str, after: str, replacements: Sequence[Replacement]) -> bool:
     """Whether applying the replacements at some non-overlapping places of `before` gives exactly `after`.
 
     Neither side of a replacement may start or end in the middle of a word.
@@ -88,7 +88,7 @@ def partly_replaced(before: str, after: str, replacements: Sequence[Replacement]
     return "".join(parts + old[reached:])
 
 
-def in_turn(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
+def compose(earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
     """Returns both lists and their compositions: a=>b followed by b=>c also gives a=>c."""
     joined = [*earlier, *later]
     for first, second in product(earlier, later):
@@ -106,7 +106,7 @@ def _replaced(text: str, old: str, new: str) -> str:
 def _replace_towards(before: str, after: str, replacements: Sequence[Replacement]) -> str:
     from rapidfuzz.distance import Levenshtein
 
-    if leads_to(before, after, replacements):
+    if can_become(before, after, replacements):
         return after
     if len(before) > _LONGEST_SEARCHED:
         return before
@@ -121,7 +121,7 @@ def _replace_towards(before: str, after: str, replacements: Sequence[Replacement
     return before[:rest] + done
 
 
-def covering(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
+def scopes_for(cases: Sequence[Sequence[Edit]]) -> tuple[str, ...]:
     """Returns the scopes that allow all the edits of these cases, or none if it takes too many.
 
     An edit that could apply in other places too is narrowed by its neighbouring tokens and the group's paths.

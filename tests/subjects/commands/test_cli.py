@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from pytest_traceeval.subjects.answer import Request
-from pytest_traceeval.subjects.commands.cli import Cli, anchored
+from pytest_traceeval.subjects.commands.cli import Cli, resolve_command
 from pytest_traceeval.subjects.python.importing import ImportPath
 from pytest_traceeval.subjects.spec import Launch, SubjectSpec
 from pytest_traceeval.values.binary.blobs import Blob
@@ -103,7 +103,7 @@ def test_only_programs_and_scripts_are_taken_from_the_suite(tmp_path, command, w
         (tmp_path / name).touch()
     (tmp_path / "pkg").mkdir()
     expected = [str(tmp_path / word) if word in whole else word for word in command.split()]
-    assert anchored(command.split(), tmp_path, ["given.py"]) == expected
+    assert resolve_command(command.split(), tmp_path, ["given.py"]) == expected
 
 
 @pytest.mark.parametrize(

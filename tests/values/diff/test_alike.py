@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_traceeval.values.binary.blobs import Blob
-from pytest_traceeval.values.diff.alike import alike, in_words
+from pytest_traceeval.values.diff.alike import group_by_edits, in_words
 from pytest_traceeval.values.diff.differences import diff
 from pytest_traceeval.values.diff.edits import edits_of
 from tests.values.strategies import scalars
@@ -18,7 +18,7 @@ from tests.values.strategies import scalars
 def groups(**pairs):
     """The keys of each group, by its words."""
     edits = {key: edits_of(diff(*pair)) for key, pair in pairs.items()}
-    return {in_words(list(part.values())): list(part) for part in alike(edits)}
+    return {in_words(list(part.values())): list(part) for part in group_by_edits(edits)}
 
 
 def orders(make):
@@ -173,7 +173,7 @@ def test_hashes_that_all_changed_are_one_group():
 
 
 def test_long_edits_that_differ_only_at_their_ends_are_not_alike():
-    assert len(alike({end: edits_of(diff("", "x" * 999 + end)) for end in "ab"})) == 2
+    assert len(group_by_edits({end: edits_of(diff("", "x" * 999 + end)) for end in "ab"})) == 2
 
 
 @pytest.mark.parametrize(
@@ -207,9 +207,9 @@ leaves = st.integers(-2, 5) | st.floats(allow_nan=False, allow_infinity=False) |
 @given(st.lists(st.tuples(leaves, leaves), min_size=1, max_size=30))
 def test_every_case_is_in_exactly_one_group_whatever_the_order_of_the_cases(pairs):
     edits = {str(index): edits_of(diff([old], [new])) for index, (old, new) in enumerate(pairs)}
-    found = alike(edits)
+    found = group_by_edits(edits)
     assert sorted(key for keys in found for key in keys) == sorted(edits)
-    assert set(map(frozenset, found)) == set(map(frozenset, alike(dict(reversed(edits.items())))))
+    assert set(map(frozenset, found)) == set(map(frozenset, group_by_edits(dict(reversed(edits.items())))))
     assert all(in_words([edits[key] for key in keys]).isprintable() for keys in found)
 
 
@@ -252,7 +252,7 @@ def square(colour, mode="RGB", size=9):
 def test_no_group_holds_a_picture_that_its_example_does_not_show(change):
     colours = {"a": "red", "b": "red", "c": "blue", "d": "fuchsia", "e": "yellow", "f": "white"}
     edits = {key: edits_of(diff(*change(colour))) for key, colour in colours.items()}
-    assert sorted(map(list, alike(edits))) == [["a", "b"], ["c"], ["d"], ["e"], ["f"]]
+    assert sorted(map(list, group_by_edits(edits))) == [["a", "b"], ["c"], ["d"], ["e"], ["f"]]
 
 
 def test_a_title_gives_the_range_of_strings_that_vary():
@@ -290,7 +290,7 @@ def test_a_list_that_was_emptied_stands_alone_among_lists_that_lost_a_member_or_
 
     cases = {f"c{n}": losing(20 * n, 1 + n % 2) for n in range(30)}
     edits = {key: edits_of(diff(*pair)) for key, pair in (cases | {"odd": losing(300, 12)}).items()}
-    assert list(map(list, alike(edits))) == [list(cases), ["odd"]]
+    assert list(map(list, group_by_edits(edits))) == [list(cases), ["odd"]]
 
 
 def test_a_list_that_gained_fifty_members_stands_alone_among_lists_that_gained_one():

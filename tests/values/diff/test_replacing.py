@@ -6,7 +6,13 @@ from pytest_traceeval.checks.bound import AllowedEdits, Bound
 from pytest_traceeval.checks.leakage import forbidden
 from pytest_traceeval.values.diff.differences import diff
 from pytest_traceeval.values.diff.edits import edits_of
-from pytest_traceeval.values.diff.replacing import Replacement, covering, in_turn, leads_to, partly_replaced
+from pytest_traceeval.values.diff.replacing import (
+    Replacement,
+    can_become,
+    compose,
+    partly_replaced,
+    scopes_for,
+)
 
 
 def words(most):
@@ -54,7 +60,7 @@ def test_a_text_is_reached_exactly_when_some_way_of_replacing_gives_it(before, o
     replacements = [Replacement(*pair) for pair in pairs]
     texts = reachable(before, pairs)
     for after in [other, *sorted(texts)[:: max(len(texts) // 10, 1)]]:
-        assert leads_to(before, after, replacements) == texts.get(after, False)
+        assert can_become(before, after, replacements) == texts.get(after, False)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +76,12 @@ def test_a_text_is_reached_exactly_when_some_way_of_replacing_gives_it(before, o
     ],
 )
 def test_an_edit_does_not_reach_into_a_word(edit, before, after):
-    assert not leads_to(before, after, [Replacement.parse(edit)])
+    assert not can_become(before, after, [Replacement.parse(edit)])
 
 
 def test_nor_do_two_edits_in_turn():
-    both = in_turn([Replacement("n", "120 2")], [Replacement("2", "3")])
-    assert leads_to("n", "120 3", both) and not leads_to("n", "130 3", both)
+    both = compose([Replacement("n", "120 2")], [Replacement("2", "3")])
+    assert can_become("n", "120 3", both) and not can_become("n", "130 3", both)
 
 
 def admits(scopes, before, after):
@@ -92,7 +98,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 @given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=2), st.booleans())
 def test_the_scopes_offered_for_a_group_allow_each_of_its_changes(changes, nested):
     changes = [tuple({"k": [side]} if nested else side for side in change) for change in changes]
-    offered = covering([edits_of(diff(*change)) for change in changes])
+    offered = scopes_for([edits_of(diff(*change)) for change in changes])
     assert not offered or all(admits(offered, *change) for change in changes)
 
 
@@ -106,19 +112,22 @@ def test_the_scope_offered_for_one_word_does_not_allow_the_same_change_elsewhere
         return " ".join(f"{label} {value}" for label, value in zip("vwxyz", new, strict=False))
 
     meant, other = data.draw(st.permutations(range(len(values))))[:2]
-    offered = covering([edits_of(diff(text(), text(meant)))])
+    offered = scopes_for([edits_of(diff(text(), text(meant)))])
     assert admits(offered, text(), text(meant)) and not admits(offered, text(), text(meant, other))
 
 
 def test_a_number_is_offered_with_what_its_places_share():
     changes = [({"v": f"version 2 {end}"}, {"v": f"version 3 {end}"}) for end in ("is out", "was out")]
-    assert covering([edits_of(diff(*one)) for one in changes]) == ("edit:version 2 =>version 3 ", "path:$.v")
+    assert scopes_for([edits_of(diff(*one)) for one in changes]) == (
+        "edit:version 2 =>version 3 ",
+        "path:$.v",
+    )
 
 
 def test_a_long_text_with_many_replacements_is_followed_to_its_end():
     text = "        call(a || b)\n" * 5000
-    assert leads_to(text, text.replace("  ", "    "), [Replacement("  ", "    ")])
-    assert not leads_to(text, text.replace("||", "+") + "!", [Replacement("||", "+")])
+    assert can_become(text, text.replace("  ", "    "), [Replacement("  ", "    ")])
+    assert not can_become(text, text.replace("||", "+") + "!", [Replacement("||", "+")])
 
 
 @pytest.mark.parametrize(
