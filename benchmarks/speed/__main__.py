@@ -4,15 +4,15 @@ It needs Linux and the `bench` extra, and takes about forty minutes. Name parts 
 """
 
 import argparse
-import compileall
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+import venv
 from collections.abc import Callable
-from importlib.metadata import entry_points
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -78,22 +78,25 @@ def modes(folder: Path, rounds: int) -> None:
 
 
 def first(folder: Path, rounds: int) -> None:
-    """A suite of one case, installed, with PYTHONDONTWRITEBYTECODE=1"""
-    site = folder / "site"
-    package = find_spec("pytest_traceeval").submodule_search_locations[0]
-    compileall.compile_dir(shutil.copytree(package, site / "pytest_traceeval"), quiet=1)
+    """A suite of one case, installed by pip into a fresh environment"""
+    venv.create(folder / "venv", with_pip=True, symlinks=True)
+    python = str(folder / "venv/bin/python")
+    subprocess.run([python, "-m", "pip", "install", "--quiet", Path(__file__).parents[2]], check=True)
     empty, ours = projects.of_tests(folder / "empty", "floor", 1, 1), approved(folder / "ours", 1, 1).folder
-    # Only the plugins that installing ours brings with it.
-    brought = {"traceeval", "syrupy", "xdist", "xdist.looponfail", "hypothesispytest", "platformdirs"}
-    only = [f"-pno:{one.name}" for one in entry_points(group="pytest11") if one.name not in brought]
-    jobs = {
-        "one empty test": Job(empty, (*only, "-pno:traceeval"), every_plugin=True, installed=site),
-        "one case": Job(ours, only, every_plugin=True, installed=site),
-        "one case in process": Job(ours, (*only, IN_PROCESS), every_plugin=True, installed=site),
-    }
-    costs = side_by_side(jobs, rounds * 3)
-    show(costs, "one empty test")
-    judge("one case against one empty test", costs["one case"].wall / costs["one empty test"].wall, 1.5)
+    for as_in_ci in (True, False):
+        print("under PYTHONDONTWRITEBYTECODE=1" if as_in_ci else "with all bytecode cached")
+        job = partial(Job, every_plugin=True, python=python, as_in_ci=as_in_ci)
+        jobs = {
+            "one empty test": job(empty, ("-pno:traceeval",)),
+            "one case": job(ours),
+            "one case in process": job(ours, (IN_PROCESS,)),
+        }
+        costs = side_by_side(jobs, rounds * 7)
+        show(costs, "one empty test")
+        if as_in_ci:
+            judge(
+                "one case against one empty test", costs["one case"].wall / costs["one empty test"].wall, 1.5
+            )
 
 
 def workers(folder: Path, rounds: int) -> None:

@@ -34,14 +34,15 @@ class Job:
     cores: int | None = None
     every_plugin: bool = False
     exits: int = 0
-    installed: Path | None = None
-    """A compiled copy of the package to use, with no cache for any other bytecode, as in CI."""
+    python: str = sys.executable
+    as_in_ci: bool = False
+    """Whether there is only the bytecode that pip wrote, and none may be added."""
 
     def run(self, *more: str) -> Cost:
         dropped = ("CI", "GITHUB_ACTIONS", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
         env = {name: value for name, value in os.environ.items() if name not in dropped}
-        if self.installed:
-            env |= {"PYTHONPATH": str(self.installed), "PYTHONDONTWRITEBYTECODE": "1"}
+        if self.as_in_ci:
+            env["PYTHONDONTWRITEBYTECODE"] = "1"
         else:
             env["PYTHONPYCACHEPREFIX"] = str(self.folder.parent / "bytecode")
         if not self.every_plugin:
@@ -51,7 +52,7 @@ class Job:
         before, started = os.times(), time.perf_counter()
         with log.open("w") as output:
             done = subprocess.run(
-                [sys.executable, "-c", _MAIN, "-q", *self.arguments, *more],
+                [self.python, "-c", _MAIN, "-q", *self.arguments, *more],
                 cwd=self.folder,
                 env=env,
                 stdout=output,
