@@ -35,7 +35,6 @@ class Batch:
 
     @property
     def is_refused(self) -> bool:
-        """Whether the changes cannot be approved."""
         return bool(self.changes[0].refusal)
 
 
@@ -101,7 +100,7 @@ def show_batch(batch: Batch, review: Review, *, whole: bool) -> None:
     for (name, message), (key, *others) in warned.items():
         say(f"  {name} (note)  {key}{f' and {len(others):,} more' if others else ''}  {message}", "33")
     if one.scope:
-        say(f"  To allow only this: pytest {scope_flags(one)}")
+        say(f"  To allow only this: pytest {scope_flags(one.scope)}")
 
 
 def _heading(change: Change, review: Review) -> str:

@@ -17,7 +17,6 @@ from ..values.reading import read_text
 
 
 def add_rootdir(parser: argparse.ArgumentParser) -> None:
-    """Add the --rootdir flag to a command."""
     parser.add_argument(
         "--rootdir", type=Path, metavar="DIR", help="pytest's rootdir, if you give pytest one"
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from .graph.geometry import hull
+from .checks.order import extent
 from .graph.libraries import components
 from .graph.model import Edge, Graph, Node
 from .graph.topology import Block, flow_in, parting
@@ -119,8 +119,9 @@ def _comparable_blocks(seen: Observed, one: Node, other: Node, targets: Pair) ->
 
 def drawn_order(seen: Observed, pair: Pair) -> int:
     """Returns 1 if the first block is drawn before the second across the flow, -1 if after it, or else 0."""
-    nodes, across = seen.drawn.nodes, 1 - flow_in(_parent(seen, pair[0]))[0]
-    if not all(member in nodes for block in pair for member in block.members):
+    first, second = (extent(seen.drawn, block.members) for block in pair)
+    if not (first and second):
         return 0
-    first, second = (hull(nodes[member].box for member in block.members).centre[across] for block in pair)
-    return (second - first > seen.table.tolerance) - (first - second > seen.table.tolerance)
+    across = 1 - flow_in(_parent(seen, pair[0]))[0]
+    gap = second.centre[across] - first.centre[across]
+    return (gap > seen.table.tolerance) - (-gap > seen.table.tolerance)

@@ -59,7 +59,6 @@ class Observed:
 
     @cached_property
     def metrics(self) -> Mapping[str, Metric]:
-        """The output's metrics by name."""
         return measure(self.drawing)
 
 

@@ -1,13 +1,10 @@
 """Pieces of the commands that a report tells its reader to run."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from ..runs.stored import Stored
 from ..values.canonical import digest
 from ..values.text.one_line import command_line, printable
-
-if TYPE_CHECKING:
-    from .groups import Group
 
 _PIN = 12
 
@@ -27,6 +24,6 @@ def pin(stored: Stored) -> str:
     return digest([stored.input_hash, stored.output_hash]).removeprefix("sha256:")[:_PIN]
 
 
-def scope_flags(group: "Group") -> str:
-    """Returns the flags, quoted for a shell, under which the group's edits are all that may change."""
-    return command_line(word for value in group.scope for word in ("--traceeval-scope", value))
+def scope_flags(scope: Iterable[str]) -> str:
+    """Returns a --traceeval-scope flag for each value, quoted for a shell."""
+    return command_line(word for value in scope for word in ("--traceeval-scope", value))

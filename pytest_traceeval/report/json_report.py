@@ -9,7 +9,6 @@ FORMAT = 1
 
 
 def render(session: Session) -> str:
-    """Returns the text of the JSON report."""
     report: dict[str, Json] = {"format": FORMAT, "verdict": "failed" if session.fails else "passed"}
     if session.code and (session.code["commit"] or session.shard):
         report["code"] = session.code

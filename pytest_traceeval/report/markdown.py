@@ -96,7 +96,7 @@ def _groups(groups: Sequence[Group], most: int | None) -> Iterator[str]:
         return
     yield "### Groups"
     if shown := groups[:most]:
-        rows = ((one.title, one.cases[0], scope_flags(one)) for one in shown)
+        rows = ((one.title, one.cases[0], scope_flags(one.scope)) for one in shown)
         yield _table(["Cases that are alike, the rarest first", "For example", "Covered by"], rows)
     if rest := groups[len(shown) :]:
         cases = count(sum(len(one.cases) for one in rest), "case")

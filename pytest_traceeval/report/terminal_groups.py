@@ -100,7 +100,7 @@ def _rarest_and_largest(groups: Sequence[Group], room: int) -> Iterator[Line]:
 def _in_full(one: Group, result: Result) -> list[str]:
     findings = tuple(replace(finding, remedy="") for finding in result.findings)
     lines = failure(replace(result, findings=findings), 0).split("\n")
-    lines += [f"covered by {scope_flags(one)}"] if one.scope else []
+    lines += [f"covered by {scope_flags(one.scope)}"] if one.scope else []
     return [f"  {line}" for line in lines]
 
 

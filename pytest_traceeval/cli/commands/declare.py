@@ -19,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Declare the suite, say what comes next, and return the exit code."""
     opened = OpenSuite(find_suite(args.suite, args.rootdir), Options())
     declared = declare(opened)
     suite, name = opened.suite, candidate(opened)

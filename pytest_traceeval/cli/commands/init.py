@@ -38,7 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Write the files, and print the next step."""
     if args.golden is not None and not args.files:
         raise TraceevalError("--golden needs --files, to say which inputs the golden files belong to")
     if args.pattern is not None and (args.golden or not args.files or not (args.python or args.command)):

@@ -23,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Print the entries that the arguments ask for, and return the exit code."""
     project = find_project(args.rootdir)
     found = []
     for store in sorted(folder.parent for folder in project.snapshots.glob(f"*/{FOLDER}")):

@@ -26,7 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Record the calls, and write the suite."""
     project = find_project(args.rootdir)
     package = package_of(project, args.package)
     folder = args.folder or Path("cases", package.name)

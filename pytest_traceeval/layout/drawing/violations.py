@@ -39,7 +39,6 @@ class Violation(NamedTuple):
 
     @property
     def line(self) -> str:
-        """Its text with its place."""
         return f"{self.text}, at {shown(*self.at)}"
 
 

@@ -190,7 +190,6 @@ def united(segments: Sequence[Segment], tolerance: float) -> list[Segment]:
 
 
 def length_of(segments: Iterable[Segment]) -> float:
-    """Returns their total length."""
     return sum([dist(a, b) for a, b in segments], 0.0)
 
 

@@ -152,7 +152,6 @@ class Graph:
 
     @cached_property
     def visible_edges(self) -> list[Edge]:
-        """The edges that no folded node hides."""
         return [edge for edge in self.edges.values() if not edge.hidden]
 
     @cached_property
@@ -170,7 +169,6 @@ class Graph:
 
     @cached_property
     def visible_ports(self) -> list[Port]:
-        """The ports of the nodes that are not hidden."""
         return [port for port in self.ports.values() if not self.nodes[port.node].hidden]
 
     @cached_property
@@ -239,16 +237,13 @@ class Graph:
         return {"node": self.node_path, "port": self.port_path, "edge": self.edge_path}[sort](name)
 
     def node_path(self, node: str) -> str:
-        """Returns a node's JSONPath."""
         steps = (step_by_id(self.nodes[name].raw["id"]) for name in self.nodes[node].lineage[1:])
         return "$" + "".join(f".children{step}" for step in steps)
 
     def port_path(self, port: str) -> str:
-        """Returns a port's JSONPath."""
         found = self.ports[port]
         return f"{self.node_path(found.node)}.ports{step_by_id(found.raw['id'])}"
 
     def edge_path(self, edge: str) -> str:
-        """Returns an edge's JSONPath."""
         found = self.edges[edge]
         return f"{self.node_path(found.listed_in)}.edges{step_by_id(found.raw['id'])}"

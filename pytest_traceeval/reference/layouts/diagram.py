@@ -23,7 +23,6 @@ def trait(element: Element, name: str, default: Any = None) -> Any:
 
 
 def size(element: Element) -> tuple[float, float]:
-    """Return an element's width and height."""
     return element.get("width", 0), element.get("height", 0)
 
 
@@ -97,7 +96,6 @@ class Diagram:
 
     @property
     def parents(self) -> list[Node]:
-        """The nodes that have children."""
         return [node for node in self.root.walk() if node.children]
 
     def arcs(self, parent: Node) -> list[tuple[Node, Node]]:

@@ -15,7 +15,6 @@ _PASSES = 3
 
 
 def layout(graph: Element) -> Element:
-    """Return the graph laid out in plain layers."""
     diagram = read(graph)
     arrangement = {}
     for parent in diagram.parents:

@@ -7,7 +7,6 @@ from .ranking import Ranks, by_feeders, ranked, strong_components
 
 
 def layout(graph: Element) -> Element:
-    """Return the graph laid out with each cycle as one block."""
     diagram = read(graph)
     place(diagram, {parent: condense(diagram, parent) for parent in diagram.parents})
     return draw(diagram)

@@ -89,7 +89,7 @@ def _overview(page: Page, cards: Sequence[Card]) -> dict[str, Json]:
         {
             "title": printable(group.title),
             "leaks": group.leaks,
-            "scope": printable(scope_flags(group)),
+            "scope": printable(scope_flags(group.scope)),
             "cases": sorted(at[group.suite, key] for key in group.cases),
         }
         for group in sorted(page.groups, key=_rarity)

@@ -74,7 +74,6 @@ class JsonLines:
                 offset = stream.tell()
 
     def at(self, offset: int) -> bytes:
-        """Return the line that starts at this offset."""
         with self._open() as stream:
             stream.seek(offset)
             return read_line(stream, self.limits.line_bytes)
