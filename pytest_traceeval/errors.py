@@ -1,4 +1,4 @@
-"""The exceptions that cross the package's edge."""
+"""The public exceptions, and a hint for misspelt names."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,7 @@ class TraceevalError(Exception):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The sentence that follows "unknown so-and-so": the nearest known word, or else all of them."""
+    """Return a sentence that suggests the known word nearest to `word`, or else lists them all."""
     from difflib import get_close_matches
 
     choices = sorted(known)

@@ -34,7 +34,7 @@ class AmberExtension(AmberSnapshotExtension):
 
     def serialize(self, data: Any, **kwargs: Any) -> str:
         """Return the text that is stored for the value."""
-        matcher = _after(kwargs.pop("matcher", None), _with_line_ends)
+        matcher = _chained(kwargs.pop("matcher", None), _with_line_ends)
         # The repr of an array would round its numbers, and leave out the middle of a long one.
         numpy = sys.modules.get("numpy")
         with numpy.printoptions(threshold=sys.maxsize, floatmode="unique") if numpy else nullcontext():
@@ -53,20 +53,20 @@ class JsonExtension(JSONSnapshotExtension):
         matcher: PropertyMatcher | None = None,
     ) -> SerializedData:
         """Return the text that is stored for the value."""
-        whole = _after(matcher, partial(_whole, exclude, include))
+        whole = _chained(matcher, partial(_lossless, exclude, include))
         text = str(super().serialize(data, exclude=exclude, include=include, matcher=whole))
         # A lone surrogate cannot be written as UTF-8, but its JSON escape can.
         return text.encode("utf-8", "backslashreplace").decode()
 
     def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
-        """Whatever the file's white space. Keys come sorted, so their order counts only in an OrderedDict."""
+        """Compare as JSON, ignoring white space. Keys are sorted, so only an OrderedDict's order counts."""
         with suppress(ValueError, RecursionError):
             return dumps(_parsed(serialized_data)) == dumps(_parsed(snapshot_data))
         return bool(serialized_data == snapshot_data)
 
 
-def _after(theirs: PropertyMatcher | None, ours: Callable[[Any, PropertyPath], Any]) -> PropertyMatcher:
-    """The user's matcher sees each value first, as it was."""
+def _chained(theirs: PropertyMatcher | None, ours: Callable[[Any, PropertyPath], Any]) -> PropertyMatcher:
+    """Return a matcher that applies the user's matcher to each value, and then ours."""
 
     def matcher(*, data: Any, path: PropertyPath) -> Any:
         data = theirs(data=data, path=path) if theirs else data
@@ -78,14 +78,17 @@ def _after(theirs: PropertyMatcher | None, ours: Callable[[Any, PropertyPath], A
 
 
 def _with_line_ends(data: Any, _: PropertyPath) -> Any:
-    """Amber writes every line end as LF."""
+    """Store a string that has a CR as its repr, since Amber writes every line end as LF."""
     return Repr(str.__repr__(data)) if isinstance(data, str) and "\r" in data else data
 
 
-def _whole(
+def _lossless(
     exclude: PropertyFilter | None, include: PropertyFilter | None, data: Any, path: PropertyPath
 ) -> Any:
-    """syrupy's JSON drops a key that is not text, and keeps only the repr or the class of an object."""
+    """Return the value in a form that syrupy's JSON stores in full, or raise TraceevalError.
+
+    syrupy drops a key that is not a string, and keeps only the repr or the class of an object.
+    """
     try:
         while (members := members_of(data)) is not data:
             data = members

@@ -1,4 +1,4 @@
-"""Writing one file: so that another process never sees half of it, or so that it replaces only a report."""
+"""Writes a file atomically, or writes a report without overwriting any other file."""
 
 import errno
 import os
@@ -39,7 +39,7 @@ def is_report(path: Path) -> bool:
 
 
 def check_report_path(path: Path) -> None:
-    """Raise FileExistsError if a report at this path would cost the user a file."""
+    """Raise FileExistsError if a report at this path would overwrite a file that is not a report."""
     if not os.path.isfile(path) or not path.stat().st_size or is_report(path):
         return
     # /dev/stdout is a plain file where the output is redirected to one.
@@ -49,7 +49,7 @@ def check_report_path(path: Path) -> None:
 
 
 def write_report(path: Path, data: bytes) -> None:
-    """Write a report, and make its folder. Raises OSError, as it does for a file of the user's."""
+    """Write a report, and make its folder. Raises OSError if that fails, or another file is there."""
     check_report_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)

@@ -1,4 +1,4 @@
-"""From what a subject gave to what is compared and stored: stored errors, and the suite's settings."""
+"""Turns a subject's answer into what is compared and stored, by `parse`, `ignore`, `scrub` and so on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from ..values.paths import locate, path_of, select, without
 from .parsing import Unparsed, parsed
 
 SHORTEST_SECRET = 4
-"""A shorter text is no secret, and would be found within other words."""
+"""A shorter value is not masked: it is no secret, and would match inside other words."""
 
 
 def cleans(suite: Suite) -> bool:
@@ -60,11 +60,12 @@ def as_returned(suite: Suite, output: Json) -> Json:
 
 def clean(suite: Suite, output: Json) -> Json:
     """Apply the suite's `parse`, then its `ignore`, its `scrub` and its `unordered`."""
-    return tidied(suite, parsed(suite, output)[0], suite.ignore, suite.unordered)
+    return clean_parsed(suite, parsed(suite, output)[0], suite.ignore, suite.unordered)
 
 
-def tidied(suite: Suite, output: Json, ignore: tuple[str, ...], unordered: tuple[str, ...]) -> Json:
-    output = _without(suite, ignore, output) if ignore else output
+def clean_parsed(suite: Suite, output: Json, ignore: tuple[str, ...], unordered: tuple[str, ...]) -> Json:
+    """Apply `ignore`, the suite's `scrub` and `unordered` to an output that is parsed already."""
+    output = _without_ignored(suite, ignore, output) if ignore else output
     if suite.scrub:
         # A test's sets were sorted by the very values that are scrubbed.
         unordered += (f"$..['{SET}']",) if suite.marks_sets else ()
@@ -81,19 +82,19 @@ def clean_answer(suite: Suite, answer: Answer) -> Answer:
         output = parsed(suite, output, strict=True)[0] if answer.status == "output" else output
     except Unparsed as error:
         return Answer("invalid", path=error.args[0], message=error.args[1])
-    return replace(answer, output=tidied(suite, output, suite.ignore, suite.unordered))
+    return replace(answer, output=clean_parsed(suite, output, suite.ignore, suite.unordered))
 
 
 def for_frozen_run(suite: Suite, case: Case, answer: Answer, cleaned: Json) -> Raw:
     """Return what a frozen run keeps beside `cleaned`. That is never a value that is ignored or scrubbed."""
     raw, given = raw_output(suite, answer), case.input if case.stores_input else []
-    if suite.parse or not same(tidied(suite, raw, suite.ignore, ()), raw):
+    if suite.parse or not same(clean_parsed(suite, raw, suite.ignore, ()), raw):
         return Raw(given, cleaned, case.tags, list(map(_hash_of, suite.scrub)))
     return Raw(given, raw, case.tags)
 
 
 def masked(suite: Suite, answer: Answer, text: str) -> str:
-    """Return a log or an error's text less what `scrub` matches, and what the answer has under `ignore`."""
+    """Return a log or an error's text without what `scrub` matches, or what `ignore` selects in `answer`."""
     if not (text and (suite.ignore or suite.scrub)):
         return text
     output = parsed(suite, raw_output(suite, answer))[0]
@@ -120,14 +121,14 @@ def _hash_of(rule: Rule) -> str:
 
 
 def in_todays_format(suite: Suite, stored: Stored) -> Stored:
-    """Return an output of an earlier format with what only its suite can tell of it."""
+    """Upgrade an output that was stored in an earlier format, where that depends on the suite's settings."""
     if stored.format == 1 and suite.marks_sets:
         raw = stored.raw and replace(stored.raw, output=as_plain_data(stored.raw.output))
         return replace(stored, output=as_plain_data(stored.output), raw=raw, format=2)
     return replace(stored, lacks_modes=True) if stored.format < WHOLE and suite.io == "cli" else stored
 
 
-def _without(suite: Suite, paths: Sequence[str], output: Json) -> Json:
+def _without_ignored(suite: Suite, paths: Sequence[str], output: Json) -> Json:
     left = without(paths, output)
     return without_ignored_bits(left, output) if suite.io == "cli" else left
 
@@ -149,14 +150,18 @@ def clean_stored(suite: Suite, stored: Stored) -> Stored:
         output = stored.verbatim
     output, places = parsed(suite, output, done=stored.parsed)
 
-    def safe(paths: tuple[str, ...], output: Json) -> tuple[str, ...]:
-        """The paths that may be applied again, and what any path selects in a part that was text till now."""
+    def reapplicable(paths: tuple[str, ...], output: Json) -> tuple[str, ...]:
+        """Return the paths that are safe to apply twice, and what the others select in newly parsed parts."""
         again = repeatable(paths, ignore=suite.ignore, unordered=suite.unordered, scrubbed=bool(suite.scrub))
         found = locate(set(paths).difference(again), output) if places else ()
         return (*again, *(path_of(at) for at in found if any(at[:n] in places for n in range(len(at) + 1))))
 
-    output = _without(suite, safe(suite.ignore, output), output)
+    output = _without_ignored(suite, reapplicable(suite.ignore, output), output)
     if places:
-        return replace(stored, output=tidied(suite, output, (), safe(suite.unordered, output)), verbatim=None)
+        return replace(
+            stored,
+            output=clean_parsed(suite, output, (), reapplicable(suite.unordered, output)),
+            verbatim=None,
+        )
     # It is not scrubbed again, which could give two values one number.
-    return replace(stored, output=in_fixed_order(safe(suite.unordered, output), output))
+    return replace(stored, output=in_fixed_order(reapplicable(suite.unordered, output), output))

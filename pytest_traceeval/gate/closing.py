@@ -26,7 +26,7 @@ def close_suite(
     """Audit the suite, then carry out the session's update and freeze.
 
     `whole` says that the suite's folder was asked for, and not only some files or cases in it.
-    `todays` is None for a session that was cut short, which must not start another at the base.
+    `todays` is None if the session was cut short. Then no session is run at the git base.
     """
     options = opened.options
     is_audited = whole or options.update or options.freeze

@@ -31,7 +31,7 @@ from .state import OpenSuite, open_store
 
 @dataclass(frozen=True)
 class Known:
-    """What a session learnt of the checks."""
+    """What a session has learnt about the tests' checks."""
 
     alive: dict[str, list[str]] = field(default_factory=dict)
     """The tags of each check that ran, or that is stored and not proven gone."""
@@ -42,17 +42,17 @@ class Known:
     inputs: dict[str, Json] = field(default_factory=dict)
     """The parameters and arguments of each check that ran, where a scope may search them."""
     given: dict[str, str] = field(default_factory=dict)
-    """The hash of those, for each check that ran."""
+    """The hash of each such check's parameters and arguments."""
     places: dict[str, Sequence[Any]] = field(default_factory=dict)
     """The `Place` of each of syrupy's snapshots that an assertion used."""
     syrupy_flags: dict[str, Json] = field(default_factory=dict)
     chosen: dict[str, bool] | None = None
-    """If -k or node ids chose the tests: each function that ran, and whether it was not by a node id."""
+    """Set if -k or node ids chose the tests: each function that ran, and False if a node id chose it."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class RecordedAnswer(Answer):
-    """A check's answer in another process, with its parts of `Known`."""
+    """A check's answer in another process, with its values for `Known.inputs` and `Known.places`."""
 
     input: Json = None
     place: Sequence[Any] | None = None
@@ -64,7 +64,7 @@ class FixtureCases(Cases):
     knows_inputs = False
 
     def __init__(self, suite: Suite, known: Known, has_left: Callable[[str], bool] | None) -> None:
-        """Until the tests have run, `has_left` says whether collection proves a key's test gone."""
+        """`has_left` is for use before the tests run: it says whether collection proves a test gone."""
         super().__init__(suite)
         self.known = known
         self._has_left = has_left
@@ -84,11 +84,14 @@ class FixtureCases(Cases):
         return {case.file.parent for case in self}
 
     def to_remember(self) -> dict[str, Json]:
-        """Return the arguments of `Known`."""
+        """Return the fields of `Known`, with which another process can reopen the suite."""
         return vars(self.known)
 
     def old_keys(self, held: Collection[str]) -> dict[str, str]:
-        """Pair each test that is gone with the nearest that has its name and parameters, and no output."""
+        """Return the old key of each check whose test has moved, by its new key.
+
+        A test that is gone is paired with the nearest one that has its name and parameters, and no output.
+        """
         keys, left = defaultdict(list), defaultdict(list)
         for key in held:
             keys[test_of(key)].append(key)
@@ -136,7 +139,7 @@ def _distance(tests: tuple[str, str]) -> tuple[int, str, str]:
 
 
 class FixtureSuite(OpenSuite):
-    """The suite of ordinary tests, opened. It knows of no check until `knowing` tells it."""
+    """The suite of ordinary tests, opened. It has no cases until `knowing` adds them."""
 
     cases: FixtureCases
     versions: SessionVersions
@@ -170,7 +173,7 @@ class FixtureSuite(OpenSuite):
         )
 
     def with_all_cases(self) -> "FixtureSuite":
-        """Run today's tests to learn their checks. A test that fails before any stands for its first."""
+        """Run today's tests to learn their checks. A test that fails before any check counts as its first."""
         self.versions.today.run(None)
         seen, known = self.versions.today.recorded, Known()
         known.tests.update(dict.fromkeys(seen.tags, False))
@@ -185,7 +188,7 @@ class FixtureSuite(OpenSuite):
         return opened
 
     def counts_as_run(self, case: Case, result: Result) -> bool:
-        """Marks are how a test says that it cannot run. The git gate looks for those that are new."""
+        """Always: a test may be skipped or xfailed by a mark. The git gate reports new skips."""
         return True
 
     def stored_keys(self) -> set[str]:

@@ -13,17 +13,18 @@ from ..suites.suite import Suite
 
 
 def named_files(suite: Suite, spec: SubjectSpec) -> tuple[Path, ...]:
-    """Return each file that a word names: itself, by a glob, or by its folder.
+    """Return each file that a word of the command names: directly, by a glob, or by its folder.
 
-    The program's own script is for the user to edit, and a file that git ignores is for tools to write.
+    It leaves out the program's own script, which the user may edit, and files that git ignores, which
+    tools may write.
     """
     argv, rootdir = spec.command or spec.server, suite.project.rootdir
-    is_run = bool(argv and INTERPRETER.fullmatch(os.path.basename(argv[0])))
+    is_interpreter = bool(argv and INTERPRETER.fullmatch(os.path.basename(argv[0])))
     words = [word.partition("=")[2] if word.startswith("-") else word for word in argv[1:]]
     words = [word for word in words if word]
-    if is_run and words and (words[0].endswith(SCRIPTS) or words[0] == argv[1]):
+    if is_interpreter and words and (words[0].endswith(SCRIPTS) or words[0] == argv[1]):
         del words[0]
-    if is_run and "-c" in argv and argv[0].endswith("sh"):
+    if is_interpreter and "-c" in argv and argv[0].endswith("sh"):
         words += [part for word in words for part in re.findall(r"[^\s;&|<>()'\"=]+", word)]
     found: set[Path] = set()
     for word in words:
@@ -35,7 +36,7 @@ def named_files(suite: Suite, spec: SubjectSpec) -> tuple[Path, ...]:
             if os.path.isfile(suite.folder / name):
                 found.add(Path(os.path.realpath(suite.folder / name)))
             elif may_be_many and os.path.isdir(suite.folder / name):
-                found.update(_within(Path(os.path.realpath(suite.folder / name)), suite))
+                found.update(_files_in(Path(os.path.realpath(suite.folder / name)), suite))
     found = {path for path in found if path.stat().st_size <= suite.limits.file_bytes}
     # git answers only about paths within its checkout.
     inside = [path for path in found if path.is_relative_to(rootdir.resolve())]
@@ -43,18 +44,18 @@ def named_files(suite: Suite, spec: SubjectSpec) -> tuple[Path, ...]:
     return tuple(sorted(found.difference(*(git.ignored(group, personal=False) for group in groups))))
 
 
-def _within(top: Path, suite: Suite) -> Iterator[Path]:
-    """Yield a folder's files, less hidden and installed ones, and any logs of a session."""
+def _files_in(top: Path, suite: Suite) -> Iterator[Path]:
+    """Yield a folder's files, except hidden and installed ones, logs, and untracked files in the rootdir."""
     rootdir, store = suite.project.rootdir.resolve(), suite.project.snapshots.resolve()
     tracked = set((git.ask(rootdir, "ls-files", "-z", ":(glob)*") or "").split("\0"))
     for folder, below, files in os.walk(top) if top.is_relative_to(rootdir) else ():
-        below[:] = [name for name in below if not _is_passed_over(Path(folder, name), store)]
+        below[:] = [name for name in below if not _is_skipped(Path(folder, name), store)]
         for path in (Path(folder, name) for name in files if not name.endswith(".log")):
             is_ours = path.name in tracked if path.parent == rootdir else not path.name.startswith(".")
             if is_ours and path.is_file() and not path.is_symlink():
                 yield path
 
 
-def _is_passed_over(folder: Path, store: Path) -> bool:
+def _is_skipped(folder: Path, store: Path) -> bool:
     is_cache = folder.name.startswith(".") or folder.name in ("__pycache__", "node_modules")
     return is_cache or folder == store or os.path.exists(folder / "pyvenv.cfg")

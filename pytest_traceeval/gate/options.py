@@ -20,7 +20,7 @@ class Options:
     scope: tuple[str, ...] = ()
     against: str | None = None
     since: Tree | None = None
-    """The very commit that `code:` stands for, in place of the merge base."""
+    """The exact commit that `code:` stands for, in place of the merge base."""
     root: Path | None = None
     update: Literal["all", "new"] | None = None
     reason: str = ""
@@ -30,26 +30,26 @@ class Options:
     ignore_xfail: bool = False
     shard: tuple[int, int] | None = None
     session: str | None = None
-    """What the xdist workers of one session have in common."""
+    """An id that the xdist workers of one session share."""
     at_once: int | None = None
     """An xdist worker's share of the cores."""
     order_of: tuple[str, ...] = ()
     """The only cases that an order check is to call."""
     keep_outputs: bool = False
-    """Whether the output of a case that has only notes is wanted for a report."""
+    """Whether a report needs the output of a case that has only notes."""
     variables: Mapping[str, str] | None = None
     """The environment that pytest was started with. None outside pytest."""
     paths: tuple[Path, ...] | None = None
     """The files and folders that pytest was asked to collect."""
     pytest_arguments: tuple[str, ...] = ()
-    """What `why` is to give each session of ordinary tests."""
+    """Further arguments for each session of ordinary tests that `why` starts."""
 
 
 @dataclass(frozen=True)
 class TodaysSession:
-    """How pytest was started, on which a skip may depend, and what it skipped."""
+    """How pytest was started and what it skipped, so that the git base can be run in the same way."""
 
     arguments: tuple[str, ...]
     folder: Path
     excuses: Mapping[str, Mapping[str, tuple[str, str]]]
-    """For each suite, how and why each was excused, by the key of a case or the node id of a test."""
+    """For each suite, how and why each item was skipped or xfailed, by case key or test node id."""

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Versions(ABC):
-    """The versions of whatever gives one suite's outputs. Nothing runs until an `Outputs` is asked."""
+    """Opens a suite's outputs in each version of the project. Nothing runs until an output is needed."""
 
     def __init__(self, suite: Suite, options: Options) -> None:
         self._suite, self._options = suite, options
@@ -43,7 +43,7 @@ class Versions(ABC):
 
     @abstractmethod
     def has(self, name: str) -> bool:
-        """Whether there is such a version as `code:REF` or `subject:NAME` asks for."""
+        """Whether the suite has the version that `name` asks for, as `code:REF` or `subject:NAME`."""
 
     @property
     @abstractmethod
@@ -64,11 +64,11 @@ class Versions(ABC):
 
     @abstractmethod
     def recording(self, items: set[str], folder: Path) -> "Recording":
-        """Return what asks a pytest session to run these items, of the suite as it lies in `folder`."""
+        """Return the request that makes a pytest session run these items of the suite in `folder`."""
 
 
 def launch_of(suite: Suite, spec: SubjectSpec, options: Options) -> Launch:
-    """Return what starts a subject in the working tree, where the files that it is given are the user's."""
+    """Return the `Launch` of a subject in the working tree, which protects the user's files from it."""
     return Launch(
         spec,
         suite.imports,
@@ -155,7 +155,7 @@ class SessionVersions(Versions):
     """Today's tests, run on each version's code."""
 
     sessions: "type[SessionOutputs] | None" = None
-    """What opens a version, if not the sessions that record checks."""
+    """A class to use in place of `SessionOutputs`, whose sessions record checks."""
 
     def has(self, name: str) -> bool:
         """Tests have no named subjects."""

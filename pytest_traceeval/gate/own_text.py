@@ -1,4 +1,4 @@
-"""The program's own text for a golden file or a span, less the values that are ignored or scrubbed in it."""
+"""Makes the text for a golden file or a span: the program's own, without ignored or scrubbed values."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from ..values.canonical import Json, canonical, same
 from ..values.cleaning.scrub import scrub
 from ..values.numbers import is_number
 from ..values.paths import select, without
-from .cleaning import SHORTEST_SECRET, clean_stored, raw_output, tidied
+from .cleaning import SHORTEST_SECRET, clean_parsed, clean_stored, raw_output
 from .parsing import parsed
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,4})?(?!\d)")
@@ -22,14 +22,14 @@ _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,4})?(?!\d)")
 def own_text(suite: Suite, answer: Answer, cleaned: Json) -> Json:
     """Return the unparsed output with a placeholder for each hidden value. It reads back as `cleaned`.
 
-    Returns None if no such text can be made, as of an archive with an ignored member.
+    Returns None if no such text can be made, as for an archive with an ignored member.
     """
     raw = raw_output(suite, answer)
     if not (suite.ignore or suite.scrub):
         return raw
     value = parsed(suite, raw)[0]
     hidden = _hidden(suite, value, cleaned)
-    for text in (tidied(suite, raw, suite.ignore, ()), without(suite.ignore, raw)):
+    for text in (clean_parsed(suite, raw, suite.ignore, ()), without(suite.ignore, raw)):
         text = _replaced(text, hidden)
         reads_back = same(clean_stored(suite, Stored("", "", text)).output, cleaned)
         if reads_back and hidden.keys().isdisjoint(_leaves(parsed(suite, text)[0])):
@@ -74,6 +74,6 @@ def _replaced(text: Json, hidden: dict[Json, str]) -> Json:
 
 
 def _spellings(text: str) -> list[str]:
-    """As it is, within a JSON string, and within a CSV field."""
+    """Return the text as it is, as a JSON string spells it, and as a CSV field does."""
     in_json = (json.dumps(text, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
     return [text, *in_json, text.replace('"', '""')]

@@ -1,4 +1,4 @@
-"""Applying a suite's `parse` to an output, or to what that is compared with."""
+"""Applies a suite's `parse` to an output, or to the value that it is compared with."""
 
 from collections.abc import Collection
 from copy import deepcopy
@@ -20,10 +20,10 @@ class Unparsed(Exception):
 def parsed(
     suite: Suite, output: Json, *, strict: bool = False, done: Collection[str] = ()
 ) -> tuple[Json, set[Location]]:
-    """Return the output under each rule of `parse` that is not `done`, and the places that were read.
+    """Apply each rule of `parse` that is not in `done`. Returns the output and the places that were parsed.
 
-    With `strict`, a part that cannot be parsed raises Unparsed. Otherwise the cause takes its place, to be
-    shown as a difference, and a value that is no text counts as one that a format has read already.
+    With `strict`, a part that cannot be parsed raises Unparsed. Otherwise the error takes the part's place,
+    so that it shows as a difference, and a part that is not text or bytes counts as parsed already.
     """
     places: set[Location] = set()
     if suite.errors == "snapshot" and isinstance(output, dict) and list(output) == ["raised"]:
@@ -40,7 +40,7 @@ def parsed(
                             path_of(node.location), f"it {UNPARSED} {rule.format}: {error}"
                         ) from None
                     parts[node.location] = {f"<{UNPARSED} {rule.format}: {error}>": node.value}
-        # Of two parts that lie one within the other, the outer is put in last.
+        # Where one part lies within another, the outer one is put in last.
         output = join(output, sorted(parts.items(), key=lambda part: -len(part[0])))
         places.update(parts)
     return output, places

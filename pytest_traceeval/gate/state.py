@@ -70,7 +70,7 @@ class OpenSuite:
         return self
 
     def counts_as_run(self, case: Case, result: Result) -> bool:
-        """Whether a skipped or xfailed case was judged. A mark from a conftest.py could hide a change."""
+        """Whether a skip or an xfail is legitimate. A mark that a conftest.py adds could hide a change."""
         if result.outcome == "skipped":
             return bool(case.skip)
         return case.xfail is not None or all(one.name != "unapproved-change" for one in result.findings)

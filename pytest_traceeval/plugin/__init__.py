@@ -55,7 +55,10 @@ def pytest_unconfigure() -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """Before it collects, pytest imports the `conftest.py` above each path, and in its `test*` folders."""
+    """Keep pytest from importing a suite's input that is named `conftest.py`.
+
+    Before it collects, pytest imports the `conftest.py` above each path, and in its `test*` folders.
+    """
     config = early_config
     starts = [config.invocation_params.dir, *(config.rootpath / one for one in config.getini("testpaths"))]
     starts = [Path(found) for start in starts for found in (start, *glob.glob(str(start)))]
@@ -69,7 +72,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Take a suite's `traceeval.toml` on the command line for the suite's folder."""
+    """Replace a `traceeval.toml` on the command line by its suite's folder."""
     for index, argument in enumerate(getattr(config, "args", ())):
         if os.path.basename(argument) == _SUITE_FILE and os.path.isfile(
             config.invocation_params.dir / argument
@@ -79,7 +82,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
-    """Bring in the rest of the plugin if a flag or a store shows that there will be work for it."""
+    """Load the rest of the plugin if a flag or a store shows that there will be work for it."""
     config = session.config
     if flags.dirname_overlaps(config) and any(flags.snapshots(config).glob("*/.suite.json")):
         raise pytest.UsageError(flags.overlap_message(config))
@@ -104,7 +107,7 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    """Collect a folder that is one case, and import no input from any other."""
+    """Collect a folder that is one case. In a suite's other folders, keep pytest from importing inputs."""
     if (settings := _suite_of(os.path.dirname(path), parent.config)) is None:
         return None
     _guard_conftest(path, parent.config)
@@ -124,7 +127,7 @@ def pytest_collect_file(
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    """Bring in the rest of the plugin for a test that takes the fixture."""
+    """Load the rest of the plugin for a test that takes the fixture."""
     if "traceeval" in getattr(item, "fixturenames", ()):
         _collection(item.config)
 
@@ -156,14 +159,14 @@ def _has_store_in_reach(config: pytest.Config) -> bool:
 
 
 def _guard_conftest(folder: Path, config: pytest.Config) -> None:
-    """Keep pytest from importing an input. The `conftest.py` beside a suite's settings stays pytest's."""
+    """Keep pytest from importing a `conftest.py` that is an input. One beside the settings is no input."""
     if not os.path.isfile(conftest := folder / "conftest.py"):
         return
     settings = _suite_of(str(folder), config)
     if settings and settings.parent != folder:
-        from .collect.inputs import pass_over_conftest
+        from .collect.inputs import skip_conftest_if_data
 
-        pass_over_conftest(conftest, settings, config)
+        skip_conftest_if_data(conftest, settings, config)
 
 
 def _suite_of(folder: str, config: pytest.Config) -> Path | None:
@@ -179,17 +182,17 @@ def _suite_of(folder: str, config: pytest.Config) -> Path | None:
 
 
 def _collection(config: pytest.Config) -> "Collection":
-    """Return the session's collection. The first call brings in the rest of the plugin."""
+    """Return the session's collection. The first call loads the rest of the plugin."""
     collection: Collection | None = config.pluginmanager.get_plugin("traceeval-collection")
     if collection:
         return collection
-    # Importing makes many objects and no garbage, so collecting meanwhile only costs a tenth of the time.
+    # Importing makes many objects and no garbage, so the garbage collector would waste a tenth of the time.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         return _register(config)
     finally:
-        # This makes them old at once. Otherwise the collector would visit each twice on its way there.
+        # Move the new objects straight to the oldest generation, which saves two collections of them.
         if gc.get_count()[0] > 10_000 and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()

@@ -1,4 +1,4 @@
-"""Naming the remedy where another plugin has syrupy's --snapshot-update too, so that pytest cannot start."""
+"""Explains what to do when another plugin also defines --snapshot-update, so that pytest cannot start."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ _FLAG = "--snapshot-update"
 
 
 def watch(plugins: pytest.PytestPluginManager) -> None:
-    """Watch the plugins that are loaded after this one, until the first `conftest.py` is due."""
+    """Watch the plugins that load after this one, until pytest turns to the `conftest.py` files."""
 
     def before(hook: str, *_: Any) -> None:
         if hook in ("pytest_load_initial_conftests", "pytest_configure"):

@@ -1,4 +1,4 @@
-"""What the controller learns from collection, which under xdist only workers do."""
+"""What the controller needs to know about collection. Under xdist, the workers send it."""
 
 import json
 from dataclasses import dataclass, field
@@ -23,23 +23,24 @@ class Collected:
     refusal: str = ""
     """Why nothing may run."""
     recovered: list[str] = field(default_factory=list)
+    """What became of each write that had been interrupted."""
     faults: dict[str, str] = field(default_factory=dict)
     """For each suite's name, a result that holds what its subject did wrong between cases."""
     autouse: list[str] = field(default_factory=list)
     """The project's autouse fixtures that did not run for a case that failed."""
     sharded: str = ""
-    """A hash of the items that the shards have among them."""
+    """A hash of the keys of all shards together."""
     asked: list[str] = field(default_factory=list)
     """The files and folders that were asked for as a whole. With `testpaths`, "." is among them."""
     read_in_full: list[str] = field(default_factory=list)
-    """For the fixture's suite, as are the rest: the test files of which every test was collected."""
+    """The test files of which every test was collected. From here on, the fields are about ordinary tests."""
     tests: list[str] = field(default_factory=list)
     """The node id of each collected test, and of each module or folder that was skipped whole."""
     takers: dict[str, bool] = field(default_factory=dict)
     """Each collected test that may make checks, and whether it takes the fixture or only `snapshot`."""
     syrupy_flags: dict[str, object] = field(default_factory=dict)
     checking: list[str] | None = None
-    """The selected tests that take the fixture. None where its suite has no part in the session."""
+    """The selected tests that may make checks. None if the session does not include their suite."""
 
     def usage_error(self) -> pytest.UsageError:
         """Return the refusal as the error that pytest shows."""
@@ -49,7 +50,7 @@ class Collected:
         return pytest.UsageError(printable(" ".join([*self.recovered, self.refusal])))
 
     def merge(self, text: str) -> None:
-        """Take in what a worker collected. Workers all collect the same, but each has its own subjects."""
+        """Merge in what a worker sent. All workers collect the same items, but each has its own subjects."""
         other = Collected(**json.loads(text))
         other.recovered = sorted({*self.recovered, *other.recovered})
         other.faults |= self.faults

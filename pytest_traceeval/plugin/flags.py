@@ -83,7 +83,7 @@ def any_given(config: pytest.Config) -> bool:
 
 
 def check_paths(config: pytest.Config) -> None:
-    """Refuse a report that would overwrite a user's file, and a flag's value that has moved the rootdir."""
+    """Refuse a report that would overwrite a user's file, or a flag's value that pytest took for a path."""
     from ..whole_files import check_report_path
 
     for name in ("json", "markdown", "html"):
@@ -116,7 +116,7 @@ def _rootdir(paths: list[Path], here: Path) -> Path:
     return configuration(Path(os.path.commonpath(folders or [str(here)])))[0]
 
 
-def deciding(config: pytest.Config) -> tuple[str, ...]:
+def for_rerun(config: pytest.Config) -> tuple[str, ...]:
     """Return the flags that a case must be run with again to get the same verdict."""
     words = []
     for name in ("subject", "scope", "against", "root", "repeat"):
@@ -187,7 +187,7 @@ def options(config: pytest.Config) -> "Options":
         ignore_xfail=given("runxfail"),
         shard=option.traceeval_shard and tuple(option.traceeval_shard),
         session=worker.get("traceeval_session"),
-        # Never one alone, or its core would stand idle between one process and the next.
+        # At least two, or the core would be idle between one process and the next.
         at_once=max(system.cores() // worker["workercount"], 2) if worker.get("workercount", 1) > 1 else None,
         keep_outputs=given("traceeval_html"),
         variables=json.loads(worker.get("traceeval_variables", "null")) or config.stash.get(VARIABLES, None),
@@ -196,7 +196,7 @@ def options(config: pytest.Config) -> "Options":
 
 
 def dirname_overlaps(config: pytest.Config) -> bool:
-    """Whether syrupy, for a test file in some folder, would take our files for its own and delete them."""
+    """Whether --snapshot-dirname could lead syrupy to our stores, whose files it would delete as unused."""
     given = config.getoption("snapshot_dirname", None)
     if given is None:
         return False
@@ -210,7 +210,7 @@ def dirname_overlaps(config: pytest.Config) -> bool:
 
 
 def overlap_message(config: pytest.Config) -> str:
-    """Say why --snapshot-dirname cannot be used, where `dirname_overlaps`."""
+    """Return the error message for `dirname_overlaps`."""
     return (
         f"--snapshot-dirname {config.getoption('snapshot_dirname')} overlaps traceeval's folder "
         f"{config.getini('traceeval_snapshots')}, whose files syrupy would delete. "

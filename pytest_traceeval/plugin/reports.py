@@ -1,4 +1,4 @@
-"""What the reports of a session say, kept as they come in."""
+"""Gathers results and outcomes from pytest's reports as they come in."""
 
 from collections import defaultdict
 
@@ -28,14 +28,14 @@ class Reports:
         """The node ids of the items that failed, in order."""
         self.excuses: dict[str, tuple[str, str]] = {}
         """For each node id that was skipped or xfailed, how and why."""
-        self._given_up: set[str] = set()
+        self._rerunning: set[str] = set()
 
     def add(self, report: pytest.TestReport) -> None:
-        """Take in one report, and take our part off it."""
+        """Record one report, and remove our data from it."""
         nodeid, parts = report.nodeid, report.__dict__
         result, checks = parts.pop("traceeval", None), parts.pop("traceeval_checks", None)
         is_routine = report.outcome == "passed" and report.when != "call" and "wasxfail" not in parts
-        if (is_routine and result is checks is None and not self._given_up) or self._is_given_up(report):
+        if (is_routine and result is checks is None and not self._rerunning) or self._will_be_rerun(report):
             return
         if result is not None:
             self.results[nodeid].append(result)
@@ -51,12 +51,12 @@ class Reports:
         if report.failed:
             self.failed[nodeid] = None
 
-    def _is_given_up(self, report: pytest.TestReport) -> bool:
-        """Whether the report is of an attempt that pytest-rerunfailures will make again."""
+    def _will_be_rerun(self, report: pytest.TestReport) -> bool:
+        """Whether pytest-rerunfailures will repeat this attempt. If so, forget what the attempt gave."""
         if str(report.outcome) == "rerun":
-            self._given_up.add(report.nodeid)
+            self._rerunning.add(report.nodeid)
             for kept in (self.results, self.checks, self.outcomes, self.failed):
                 kept.pop(report.nodeid, None)
-        elif self._given_up and report.when not in ("call", "teardown"):
-            self._given_up.discard(report.nodeid)
-        return report.nodeid in self._given_up
+        elif self._rerunning and report.when not in ("call", "teardown"):
+            self._rerunning.discard(report.nodeid)
+        return report.nodeid in self._rerunning

@@ -43,7 +43,7 @@ class Answer:
     has_arrays: bool = False
     """Whether the output was converted from a value with arrays in it."""
     broken: str = ""
-    """What shows that the error is a fault in the subject's code, and so no refusal of the input."""
+    """The evidence that the error is a bug in the subject, and not a rejection of the input."""
 
 
 class Calls(NamedTuple):
@@ -69,7 +69,7 @@ class Subject(Protocol):
         """Call it `repeat` times."""
 
     def close(self) -> Answer | None:
-        """End its processes; a later call starts them again. Returns a fault of no particular call."""
+        """End its processes; a later call restarts them. Returns any fault that belongs to no one call."""
 
 
 def path_from(folder: Path, file: Path) -> str:
@@ -81,7 +81,10 @@ def path_from(folder: Path, file: Path) -> str:
 
 
 def held_back(sizes: Mapping[_Call, int], limit: int) -> list[_Call]:
-    """Return the calls to leave unread for now, so that endless outputs do not each take `limit` bytes."""
+    """Return the calls to leave unread for now: all that have a large output so far, except the largest.
+
+    Otherwise each process with an endless output would take `limit` bytes of memory.
+    """
     large = [call for call, size in sizes.items() if size > max(limit // 16, 2**20)]
     return sorted(large, key=sizes.__getitem__)[:-1]
 

@@ -1,4 +1,4 @@
-"""Telling an error that shows a fault in the subject's code from one by which it refuses an input."""
+"""Tells an error that is a bug in the subject from one by which the subject rejects an input."""
 
 import re
 
@@ -9,15 +9,15 @@ _PYTHON = (
     "NameError|UnboundLocalError|AttributeError|ImportError|ModuleNotFoundError"
     "|SyntaxError|IndentationError|TabError|RecursionError|MemoryError|SystemError"
 )
-_ELSEWHERE = "ReferenceError|NoMethodError|LoadError|NoClassDefFoundError|NoSuchMethodError"
+_OTHER_LANGUAGES = "ReferenceError|NoMethodError|LoadError|NoClassDefFoundError|NoSuchMethodError"
 _NAMES_AN_ERROR = (
     r"(?:Uncaught |Exception in thread \S+ )?(?:[\w.]+: )?[\w.]*(?:Error|Exception)\b|.* \(\w+Error\)$"
 )
 _SIGN = (
-    rf"(?:Uncaught |Exception in thread \S+ java\.lang\.)?(?:{_PYTHON}|{_ELSEWHERE})\b"
+    rf"(?:Uncaught |Exception in thread \S+ java\.lang\.)?(?:{_PYTHON}|{_OTHER_LANGUAGES})\b"
     # JavaScript's JSON.parse refuses its input with a SyntaxError.
     r"(?!: .*(?:in JSON at|after JSON at|valid JSON|JSON input))"
-    rf"|.* \((?:{_PYTHON}|{_ELSEWHERE})\)$"
+    rf"|.* \((?:{_PYTHON}|{_OTHER_LANGUAGES})\)$"
     # A server may pass on an exception's message without its class.
     r"|(?:name '\w+'|\w+) is not defined|cannot access local variable|No module named |cannot import name "
     r"|(?:module '[\w.]+'|'[\w.]+' object) has no attribute |(?:Error: )?Cannot find (?:module|package) "

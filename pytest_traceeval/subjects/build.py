@@ -73,7 +73,7 @@ def _failed(name: str, argv: Sequence[str], failure: Sequence[str]) -> Rejected:
 
 
 def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> list[str]:
-    """Return [] if the command succeeds; otherwise how it ended, then the lines that it printed."""
+    """Run a command. Returns [] if it succeeds; otherwise how it ended, then the lines that it printed."""
     try:
         child = Child(argv, folder, env)
     except OSError as error:

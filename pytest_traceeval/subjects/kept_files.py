@@ -35,13 +35,14 @@ _Known: TypeAlias = dict[Path, tuple[object, _File]]
 
 
 class Guarded:
-    """A subject whose call raises Rejected if it changes one of the files, after putting that back."""
+    """Wraps a subject. If a call changes one of the files, it restores the file and raises Rejected."""
 
     def __init__(self, subject: Subject, launch: Launch) -> None:
         self._subject, self._launch = subject, launch
         # A command may name a folder of many files, which are read and copied only once.
         self._known: _Known = {}
         self._idle: tuple[str, Path] | None = None
+        """The copy that `_set_aside` has kept, after the hash of its paths and contents."""
 
     def call(self, request: Request, repeat: int) -> Calls:
         """Call the subject."""
@@ -52,7 +53,7 @@ class Guarded:
         if after == before:
             return calls
         changed = sorted(path for path in before | after if before.get(path) != after.get(path))
-        # A named file is open to an editor all through the session. Only the subject would change it again.
+        # The user may edit a named file at any time. If a second call leaves it alone, that was the user.
         if set(changed) <= set(named) and self._call(request, 1, inputs)[2] == before:
             _restore(after, before)
             outcome, other = "It seems to be your own edit, which stays. The earlier contents are", before
@@ -73,7 +74,7 @@ class Guarded:
         return self._subject.close()
 
     def _call(self, request: Request, repeat: int, inputs: Sequence[Path]) -> tuple[Calls, _Files, _Files]:
-        """Return the answers, the files as they were and are again, and the files as the call left them."""
+        """Call the subject and restore the files. Returns the answers, and the files before and after it."""
         before: _Files = {}
         named = self._launch.named_files
         groups = [(paths, known) for paths, known in ((inputs, {}), (named, self._known)) if paths]
@@ -82,7 +83,7 @@ class Guarded:
             try:
                 for paths, known in groups:
                     before |= (files := _read(paths, known))
-                    copies.append(self._keep(paths, known, files, locks))
+                    copies.append(self._back_up(paths, known, files, locks))
                 try:
                     calls = self._subject.call(request, repeat)
                 except BaseException:
@@ -100,13 +101,13 @@ class Guarded:
         return calls, before, after
 
     def _set_aside(self, copy: Path) -> None:
-        """Keep a copy for the next call, under a name by which no other call takes it for a running one's."""
+        """Keep a copy for the next call, renamed so that no other call takes it for one that is in use."""
         if self._idle:
             _discard(self._idle[1])
         with suppress(OSError):
             self._idle = copy.name.rpartition("-")[0], copy.rename(f"{copy}.idle")
 
-    def _keep(self, paths: Sequence[Path], known: _Known, files: _Files, locks: ExitStack) -> Path:
+    def _back_up(self, paths: Sequence[Path], known: _Known, files: _Files, locks: ExitStack) -> Path:
         """Copy the files into the cache. Raises Rejected if another call's copy of them differs."""
         of_path = _hash(list(map(os.path.abspath, paths)))
         same = (
@@ -184,7 +185,7 @@ def _restore(wanted: _Files, found: _Files) -> None:
 
 
 def _save(folder: Path, files: _Files) -> Path:
-    """Write the files into a folder, by their paths from the folder that holds them all."""
+    """Write the files into `folder`, with paths relative to their common parent. Returns `folder`."""
     with suppress(OSError, ValueError):
         top = os.path.commonpath([os.path.abspath(path.parent) for path in files])
         for path, file in files.items():

@@ -17,8 +17,10 @@ _AFTER_A_PRINT = re.compile(rb'[^{]*[^{\s:=>"\'\[(](?=\{\s*"(?:output|error|unsu
 _LOOKS_LIKE_AN_OUTPUT = re.compile(rb'\{\s*"output"\s*:')
 
 
-def from_helper(line: bytes | str) -> Answer:
-    """Return the answer in a line that an Invocation wrote."""
+def from_helper(line: bytes | str, limit: int | None = None) -> Answer:
+    """Return the answer in a line that an Invocation wrote. A line longer than `limit` is invalid."""
+    if limit is not None and len(line) > limit:
+        return too_large(limit)
     reply = unpack(line)
     if "output" in reply:
         return Answer("output", reply["output"], has_arrays="arrays" in reply)

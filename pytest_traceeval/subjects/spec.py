@@ -34,13 +34,13 @@ class SubjectSpec:
     env: Mapping[str, str] = field(default_factory=dict)
     interpreter: str | None = None
     vary: tuple[str, ...] = ()
-    # These two only set another version up, so they make no other subject.
+    # These two only set up another version, so specs that differ in them are the same subject.
     lend: tuple[str, ...] = field(default=(), compare=False)
     install: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def varied(self) -> frozenset[str]:
-        """The variations that its processes get: those of `vary` that `env` does not fix."""
+        """The variations that its processes get: those of `vary` that `env` does not pin."""
         return free_to_vary(self.vary, self.env)
 
     def runs_in_process(self, *, asked: bool, debugging: bool) -> bool:
@@ -83,7 +83,7 @@ class Launch:
     named_files: tuple[Path, ...] = ()
     """The project's files that its command names. Like case files, they are put back if it changes them."""
     variables: Mapping[str, str] = field(default_factory=dict)
-    """Stand in for inherited ones, so the subject's `env` and `vary` override them."""
+    """Variables that replace inherited ones. The subject's `env` and `vary` override them."""
     startup: str = ""
     """A folder that stays first on PYTHONPATH, whoever sets that."""
     first_variables: Mapping[str, str] = field(default_factory=dict)
@@ -105,11 +105,11 @@ class Launch:
         """Where a Python subject's imports look: in its PYTHONPATH, and then where the suite's do."""
         if not (given := self.spec.env.get("PYTHONPATH")):
             return self.imports
-        first = [os.path.normpath(self.folder / entry) for entry in given.split(os.pathsep)]
+        first = [os.path.normpath(self.folder / one) for one in given.split(os.pathsep)]
         return ImportPath(self.folder, self.imports.pythonpath, first)
 
     def surroundings(self, number: int) -> Surroundings:
-        """Return the surroundings of process `number`. The first gives the output, so it is not varied."""
+        """Return the surroundings of process `number`. Process 1 gives the output, so it is not varied."""
         return self.only or Surroundings(number, self.spec.varied if number > 1 else frozenset(), number % 2)
 
     def env(self, number: int) -> dict[str, str]:

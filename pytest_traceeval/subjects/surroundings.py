@@ -34,7 +34,7 @@ class Variation(NamedTuple):
     words: str
     """Its name in a message, which reads "depends on WORDS"."""
     pin: Mapping[str, str]
-    """The `env` that fixes it. It is not varied for a subject whose `env` sets any of these names."""
+    """The `env` that pins it. It is not varied for a subject whose `env` sets any of these names."""
     env: Callable[[int], Mapping[str, str]]
     """Gives the variables for setting 0 or setting 1."""
 
@@ -66,7 +66,7 @@ class Surroundings(NamedTuple):
 
 
 def free_to_vary(wanted: tuple[str, ...], env: Mapping[str, str]) -> frozenset[str]:
-    """Return those of the wanted variations that a subject's `env` does not fix."""
+    """Return those of the wanted variations that a subject's `env` does not pin."""
     return frozenset(name for name in wanted if env.keys().isdisjoint(VARIATIONS[name].pin))
 
 

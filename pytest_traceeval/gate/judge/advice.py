@@ -11,10 +11,10 @@ _UPDATE = "pytest --snapshot-update"
 _CHANGES = ("unapproved-change", "changed")
 
 
-def advised(opened: OpenSuite, findings: Sequence[Finding]) -> Sequence[Finding]:
-    """Return the findings with the advice that this session's flags allow.
+def with_session_advice(opened: OpenSuite, findings: Sequence[Finding]) -> Sequence[Finding]:
+    """Return the findings with their advice to approve fitted to this session's flags.
 
-    The command keeps the scope, since without it an update would take a leak too.
+    The with_session_advice command repeats the scope, since an update without it would approve a leak too.
     """
     options = opened.options
     if options.subject is not None:
@@ -53,17 +53,17 @@ def with_next_step(opened: OpenSuite, findings: Sequence[Finding]) -> list[Findi
     if not opened.can_call or opened.options.subject or (against.is_live and not against.commit):
         return list(findings)
 
-    def advised(finding: Finding) -> Finding:
+    def with_step(finding: Finding) -> Finding:
         words = ["traceeval", "why", opened.suite.name]
         words += ["--since", against.commit[:12]] if against.commit else []
         words += [word for scope in opened.options.scope for word in ("--scope", scope)]
         step = f"To find the lines that cause it: {command_line(words)}"
         lines = finding.remedy.split("\n")
-        # A remedy ends in the command that approves, or for a leak in a block to paste.
+        # It cannot go last: a remedy ends with the command that approves, or with a block to paste.
         lines.insert(1 if finding.name == LEAK else 0, step)
         return replace(finding, remedy="\n".join(lines))
 
-    return [advised(one) if _is_a_change(one) else one for one in findings]
+    return [with_step(one) if _is_a_change(one) else one for one in findings]
 
 
 def _is_a_change(finding: Finding) -> bool:

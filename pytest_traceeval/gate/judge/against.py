@@ -1,10 +1,11 @@
-"""A case against its baselines: `preserve`, the scope, and the approved output."""
+"""Compares a case's output with its baselines: `preserve`, the scope, and the approved output."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ...checks.approved import check_approved
+from ...checks.bound import Bound
 from ...checks.leakage import check_leakage
 from ...checks.portability import cause_in_key, cause_in_output, check_portable
 from ...findings import APPROVE, Finding, Rejected, has_leak, note
@@ -21,22 +22,24 @@ from .live import check_live
 from .outcome import as_withheld
 from .tampered_files import is_conflicted, with_cause
 
+_RESTORE = "Restore the file from version control"
+
 
 @dataclass
 class BaselineCheck:
-    """What the baselines say of one output: its findings, and what approving it would change."""
+    """The findings of comparing one output with its baselines, and what approving it would change."""
 
     findings: list[Finding] = field(default_factory=list)
     proposal: Proposal | None = None
 
     @property
     def leaks(self) -> bool:
-        """Whether something has changed that may not."""
+        """Whether something has changed outside the scope or `preserve`."""
         return has_leak(self.findings)
 
 
 def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck:
-    """Hold `now`, the case's output or failure, to each of its baselines. The first leak ends that."""
+    """Compare `now`, the case's output or failure, with each of its baselines. Stops at the first leak."""
     found, rules = BaselineCheck(), opened.rules
     try:
         if isinstance(against := opened.baselines.against, LiveBaseline):
@@ -45,7 +48,7 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
                 _live(opened, against, case, now, found)
             return found
         if rules.preserve or rules.membership or opened.baselines.git_base:
-            for check in (_preserve, _scope, _frozen, _live_too, _stored_since, _recorded_since):
+            for check in (_preserve, _scope, _frozen, _scope_version, _snapshot_changed, _git_base):
                 if not found.leaks:
                     found.findings.extend(check(opened, case, now))
         answered = not now.failure or (
@@ -59,7 +62,7 @@ def check_baselines(opened: OpenSuite, case: Case, now: Stored) -> BaselineCheck
 
 
 def _live(opened: OpenSuite, against: LiveBaseline, case: Case, now: Stored, found: BaselineCheck) -> None:
-    """Compare with another version. The approved output decides what that version cannot."""
+    """Compare with another version of the subject, and with the approved output if that is not conclusive."""
     try:
         changes = list(check_live(opened, case, now))
         found.findings += changes
@@ -69,7 +72,7 @@ def _live(opened: OpenSuite, against: LiveBaseline, case: Case, now: Stored, fou
         if rejected.finding.name != NEW_CASE:
             raise
         found.findings += [rejected.finding, *(f for f in _scope(opened, case, now) if f.name != NEW_CASE)]
-        # An older test that cannot run there, as when its file imports a new name, must not pass unchecked.
+        # An old test may not run on that version, as when its file imports a new name. It must be checked.
         has_output = opened.baselines.approved.find(case) or _last_approved(opened, case)
         needs_approved = not found.leaks and bool(has_output or not against.lacks_test(case))
     if needs_approved and not now.failure:
@@ -77,16 +80,16 @@ def _live(opened: OpenSuite, against: LiveBaseline, case: Case, now: Stored, fou
 
 
 def check_skipped(opened: OpenSuite, case: Case) -> list[Finding]:
-    """Return why the case may not be skipped, if it may not."""
+    """Return the findings that forbid skipping the case. Empty if it may be skipped."""
     try:
         skipped = [bound.leak("it is skipped.", "Run it") for bound, _ in opened.rules.preserving(case)]
-        return skipped or [*_stored_since(opened, case), *_unsettled_by_skipping(opened, case)]
+        return skipped or [*_snapshot_changed(opened, case), *_skipped_conflict(opened, case)]
     except Rejected as rejected:
         return [rejected.finding]
 
 
-def _unsettled_by_skipping(opened: OpenSuite, case: Case) -> Iterator[Finding]:
-    """Report a merge conflict in a skipped case's snapshot. No update mends it without an output."""
+def _skipped_conflict(opened: OpenSuite, case: Case) -> Iterator[Finding]:
+    """Report a merge conflict in a skipped case's snapshot. An update has no output to resolve it with."""
     with suppress(Rejected):
         approved = opened.baselines.approved.as_stored(case)
         if approved and is_conflicted(approved, opened.store.ledger):
@@ -99,7 +102,7 @@ def _preserve(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     for bound, kept in opened.rules.preserving(case):
         if kept.key != case.key:
             yield bound.leak(f"it has been renamed from {kept.key}.", "Restore its name")
-        yield from _with_hint(opened, check_leakage(bound, kept, now, opened.suite.noise), kept, now)
+        yield from _leakage(opened, bound, kept, now)
 
 
 def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
@@ -119,31 +122,28 @@ def _scope(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
         return
     approved = opened.baselines.approved.as_stored(case)
     if run == APPROVED and bound.in_scope and approved and _is_merged(opened, approved):
-        # No one approved output says what its other parts were. The git gate holds them to the base's.
+        # A merged output is no baseline for the parts outside the scope. The git gate checks those.
         return
     if held:
-        yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
+        yield from _leakage(opened, bound, held, now)
     if approved and run == APPROVED and _was_edited_to_match(opened, approved, now):
-        undo = "Restore the file from version control"
+        undo = _RESTORE
         if opened.store.approved.project_file(case.key):
             undo += ", record it by an update with a reason and no scope"
         yield bound.leak("its approved output is not the one that the ledger recorded.", undo)
     deleted = approved is None and _last_approved(opened, case)
     if deleted and (not held or (not bound.in_scope and rules.needs_approval(case))):
-        yield bound.leak(
-            "its approved output, which the ledger or git knows, has been deleted.",
-            "Restore the file from version control",
-        )
+        yield bound.leak("its approved output, which the ledger or git knows, has been deleted.", _RESTORE)
 
 
 def _frozen(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     frozen = opened.baselines.frozen
     if frozen and (held := frozen.find(case)) and (bound := opened.rules.bound(case, frozen.name, held)):
-        yield from _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
+        yield from _leakage(opened, bound, held, now)
 
 
-def _live_too(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
-    """Hold the case to the version that [scope] names. Review and a second opinion call no version."""
+def _scope_version(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
+    """Compare with the version that [scope] names. `review` and a second opinion call no version."""
     if opened.baselines.live and opened.baselines.live.ask:
         try:
             yield from (finding for finding in check_live(opened, case, now) if finding.fails)
@@ -152,7 +152,7 @@ def _live_too(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
 
 
 def _last_approved(opened: OpenSuite, case: Case) -> str | None:
-    """Return the hash of the output that a case had, and that has been deleted. None for a new case."""
+    """Return the hash of the case's last approved output, by the ledger or git. None for a new case."""
     if case.key in opened.store.ledger.last_hashes:
         return opened.store.ledger.approved.get(case.key, {}).get("after")
     held = opened.baselines.committed.find(case)
@@ -160,7 +160,7 @@ def _last_approved(opened: OpenSuite, case: Case) -> str | None:
 
 
 def _is_merged(opened: OpenSuite, approved: Stored) -> bool:
-    """Whether git has made the stored output out of two branches' approvals, or has failed to."""
+    """Whether the stored output is git's merge of two branches' approvals, with or without a conflict."""
     ledger = opened.store.ledger
     if approved.key not in ledger.forks:
         return False
@@ -175,27 +175,32 @@ def _was_edited_to_match(opened: OpenSuite, approved: Stored, now: Stored) -> bo
     return approved.output_hash not in recorded and now.output_hash not in recorded
 
 
-def _stored_since(opened: OpenSuite, case: Case, _: Stored | None = None) -> Iterator[Finding]:
-    """A snapshot that changed outside the scope is a leak, approved or not, whatever the subject gives."""
+def _snapshot_changed(opened: OpenSuite, case: Case, _: Stored | None = None) -> Iterator[Finding]:
+    """Report an approved output that itself changed outside the scope, whatever the subject gives now."""
     against = opened.baselines.against
     if not opened.rules.binds_approved or not (held := against.find(case)):
         return
     if bound := opened.rules.bound(case, against.name, held):
         if (approved := opened.baselines.approved.find(case)) is None:
-            yield bound.leak("its approved output has been deleted.", "Restore the file from version control")
+            yield bound.leak("its approved output has been deleted.", _RESTORE)
         else:
             stored = replace(bound, why=f"{bound.why}, and has a new approved output")
             leaks = [f for f in check_leakage(stored, held, approved, opened.suite.noise) if f.fails]
-            # A conflict is no output, and is named where the subject's is compared with it.
-            yield from leaks if leaks and not is_conflicted(approved, opened.store.ledger) else ()
+            # A merge conflict is no leak. `_approval` reports it.
+            if leaks and not is_conflicted(approved, opened.store.ledger):
+                yield from leaks
 
 
-def _recorded_since(opened: OpenSuite, case: Case, _: Stored) -> Iterator[Finding]:
+def _git_base(opened: OpenSuite, case: Case, _: Stored) -> Iterator[Finding]:
     if base := opened.baselines.git_base:
         yield from base.check_case(case.key)
 
 
 def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, *, needed: bool) -> None:
+    """Compare with the approved output, and add the findings and any proposal to `found`.
+
+    Unless an approved output is `needed`, a difference is only a note.
+    """
     suite = opened.suite
     as_stored = opened.baselines.approved.as_stored(case)
     if as_stored is None and (now.failure or not needed):
@@ -218,7 +223,7 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
         # Its old file stays while a case that cannot be read may still own it.
         movable = moved_from is None or opened.cases.is_gone(moved_from)
         outdated = as_stored.as_text != now.as_text or (
-            opened.options.update and _lacks(opened, as_stored, now)
+            opened.options.update and _needs_rewriting(opened, as_stored, now)
         )
         if movable and (changed or moved_from or (outdated and as_stored.parsed == now.parsed)):
             found.proposal = Proposal(
@@ -228,17 +233,21 @@ def _approval(opened: OpenSuite, case: Case, now: Stored, found: BaselineCheck, 
         findings, found.proposal = [*as_withheld(findings), refusal], None
     if found.proposal and changed:
         findings += check_portable(case.key, now.output, suite.project.rootdir, suite.shown)
-    told = {finding.name for finding in found.findings if not finding.fails}
-    # A case that has gained an expectation answers to that. An update still keeps its old output current.
-    found.findings += [f if needed else f.as_note() for f in findings if f.name not in told]
+    noted = {finding.name for finding in found.findings if not finding.fails}
+    # A case that has gained an expectation is judged by that, but an update still refreshes its snapshot.
+    found.findings += [f if needed else f.as_note() for f in findings if f.name not in noted]
 
 
-def _lacks(opened: OpenSuite, approved: Stored, now: Stored) -> bool:
+def _needs_rewriting(opened: OpenSuite, approved: Stored, now: Stored) -> bool:
     """Whether storing the same output again would record more of it, or record it in a safer way."""
     if approved.format < now.format and (now.has_arrays or opened.suite.io == "cli"):
         return True
     by_pixels = any(blob.hashed_by == "pixels" for _, blob in blobs_in(approved.output))
     return by_pixels or bool(now.form and approved.verbatim)
+
+
+def _leakage(opened: OpenSuite, bound: Bound, held: Stored, now: Stored) -> Iterator[Finding]:
+    return _with_hint(opened, check_leakage(bound, held, now, opened.suite.noise), held, now)
 
 
 def _with_hint(

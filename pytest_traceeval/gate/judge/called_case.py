@@ -1,4 +1,4 @@
-"""Calling the subject with one case, and what its answers alone can show."""
+"""Calls the subject with one case, and runs the checks that need only its answers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -45,7 +45,7 @@ from .further_outputs import FurtherOutputs
 from .requests import repeat_of, request_of
 
 FindCauses = Callable[[Case, Sequence[Sequence[Answer]]], list[str] | None]
-"""Given a case and the answers of each process, says by further calls what they depend on."""
+"""Given a case and the answers of each process, calls it again and returns what the answers depend on."""
 
 
 def _distinct(processes: Sequence[Sequence[Answer]]) -> Iterable[Answer]:
@@ -70,18 +70,18 @@ def _with_breakage(calls: Calls, case: Case) -> Calls:
     return calls._replace(processes=marked)
 
 
-def _unless_it_broke(calls: Calls, case: Case, stores_errors: bool) -> Calls:
-    """A text or `cli` command's exit code is an output, but not where its stderr shows it to be broken."""
+def _with_broken_command(calls: Calls, case: Case, stores_errors: bool) -> Calls:
+    """Fail a text or `cli` command whose stderr shows broken code. Any other exit code is an output."""
     output = calls.first.output
-    said = output.get("stderr", calls.printed) if isinstance(output, dict) and output.get("exit") else ""
-    sign = breakage(Answer("error", stderr=str(said)), None)
-    if not sign or not (stores_errors or is_own_traceback(str(said), case.file.name)):
+    stderr = output.get("stderr", calls.printed) if isinstance(output, dict) and output.get("exit") else ""
+    sign = breakage(Answer("error", stderr=str(stderr)), None)
+    if not sign or not (stores_errors or is_own_traceback(str(stderr), case.file.name)):
         return calls
     return calls._replace(processes=((Answer("unstarted", message=f"its code has a fault: {sign}"),),))
 
 
 class CalledCase:
-    """The calls of one case. Making one calls the subject."""
+    """One case with the answers of its repeated calls."""
 
     def __init__(
         self,
@@ -92,21 +92,23 @@ class CalledCase:
         find_causes: FindCauses | None = None,
         calls: Calls | None = None,
     ) -> None:
-        """Makes the calls, unless given them. Raises Rejected where a kind cannot give its own output."""
+        """Calls the subject, unless `calls` is given. Raises Rejected if a kind's `output` function fails."""
         self.opened = opened
         self._suite = suite = opened.suite if case.is_cleaned else without_cleaning(opened.suite)
         self.case = case
         self._subject = subject
         self._find_causes = find_causes
         self.repeat = repeat_of(case, repeat)
-        self.calls = calls or (subject.call(request_of(case), self.repeat) if subject else self._own_output())
+        self.calls = calls or (
+            subject.call(request_of(case), self.repeat) if subject else self._kind_output()
+        )
         self.calls = _within_limits(self.calls, suite.limits.image_pixels)
         if self.calls.first.status == "error" and (
             suite.errors == "snapshot" or isinstance(case.expectation, Raises)
         ):
             self.calls = _with_breakage(self.calls, case)
         elif suite.io != "json" and not case.expectation:
-            self.calls = _unless_it_broke(self.calls, case, suite.errors == "snapshot")
+            self.calls = _with_broken_command(self.calls, case, suite.errors == "snapshot")
         self._answers = self.calls.processes
         if cleans(suite):
             cleaned = {id(answer): clean_answer(suite, answer) for answer in _distinct(self._answers)}
@@ -116,7 +118,7 @@ class CalledCase:
         self.answer, *self._others = _distinct(self._answers)
 
     def stored(self, *, raw: bool) -> Stored:
-        """Return what a run would hold. With `raw`, add what a frozen run keeps as well."""
+        """Return the first answer as a run would store it. With `raw`, add what a frozen run keeps too."""
         suite, case, answer = self._suite, self.case, self.answer
         first = self.calls.first
         if suite.io == "cli" and not disk.HAS_MODES:
@@ -147,19 +149,19 @@ class CalledCase:
     def findings(self) -> list[Finding]:
         """What is wrong with the answers: a missed expectation, a failed call, or calls that disagree."""
         found = list(self._check_calls())
-        # An error that they quote, unlike an output, has not been cleaned.
+        # The findings may quote an error, which unlike an output has not been cleaned.
         quotes_error = found and any(one.status != "output" for one in (self.answer, *self._others))
         return self.with_masked_text(found) if quotes_error else found
 
     def with_masked_text(self, found: Sequence[Finding]) -> list[Finding]:
-        """Return the findings less the values that the suite ignores or scrubs."""
+        """Return the findings without the values that the suite ignores or scrubs."""
         return [
             replace(f, message=self.masked(f.message), details=tuple(map(self.masked, f.details)))
             for f in found
         ]
 
     def masked(self, text: str) -> str:
-        """Return what the subject printed or raised, less the values that the suite ignores or scrubs."""
+        """Return what the subject printed or raised, without the values that the suite ignores or scrubs."""
         return masked(self._suite, self.calls.first, text)
 
     def _check_calls(self) -> Iterator[Finding]:
@@ -168,7 +170,7 @@ class CalledCase:
         if answer.status == "error" and isinstance(expectation, Raises) and not answer.broken:
             yield from check_error(answer, expectation, self._place())
         elif answer.status != "output":
-            # A stored error needs a snapshot to be held to, or any exception would pass.
+            # An error counts as an output only if a snapshot checks it, or any exception would pass.
             if expectation or suite.snapshot is False or not has_output(suite, answer):
                 yield check_answer(answer, suite.shown, suite.project.rootdir)
         elif isinstance(expectation, Raises):
@@ -227,6 +229,7 @@ class CalledCase:
                 yield from findings_of(f"variant {variant}", self._vary, variant, evidence, further)
 
     def _vary(self, name: str, evidence: Evidence | None, further: FurtherOutputs) -> Iterator[Finding]:
+        """Call the subject with each input of the kind's variant `name`, and compare the answers."""
         variant = self._suite.kind.variants[name]
         for label, changed in variant.inputs(self._suite, self.case):
             answer = clean_answer(self._suite, self._ask(changed))
@@ -238,6 +241,7 @@ class CalledCase:
                 yield from further.about_last(variant.compare(evidence, other, label))
 
     def _fed_back(self, settle: Settle, further: FurtherOutputs) -> Iterator[Answer]:
+        """Yield the cleaned answers of calling the subject with its own output, again and again."""
         answer, cleaned = self.calls.first, self.answer
         for _ in range(settle.within):
             output = bare(answer.output) if answer.has_arrays else answer.output
@@ -257,9 +261,9 @@ class CalledCase:
                 )
             answer = self._ask(output)
             if self._suite.ignore or self._suite.scrub:
-                # A kind's findings may quote the input, so it sees only what is left of it.
-                left = select(settle.source or "$", bare(cleaned.output))
-                output = left[0] if len(left) == 1 and type(left[0]) is type(output) else self.case.input
+                # A kind's findings may quote the input, so the kind gets the cleaned form of it.
+                parts = select(settle.source or "$", bare(cleaned.output))
+                output = parts[0] if len(parts) == 1 and type(parts[0]) is type(output) else self.case.input
             cleaned = clean_answer(self._suite, answer)
             if answer.status == "output":
                 further.judge_if_other("settle", output, cleaned.output, "the answer to its own output")
@@ -269,7 +273,7 @@ class CalledCase:
         assert self._subject
         return self._subject.call(Request(value, self.case.key, self.case.file), 1).first
 
-    def _own_output(self) -> Calls:
+    def _kind_output(self) -> Calls:
         assert self._suite.kind.output
         with guarded("output"):
             output = to_json(

@@ -17,7 +17,7 @@ from ...values.reading import MAX_NESTING
 
 
 def observe(suite: Suite, case: Case, output: Json) -> tuple[Evidence, dict[str, Json]]:
-    """Return the evidence of one output, without any run's, and the places behind its metrics."""
+    """Return the evidence of one output, with no baseline yet, and the places that each metric counted."""
     kind = suite.kind
     observed: Any = None
     # A kind reads an array as the lists that a subject in any other language would give.
@@ -40,8 +40,8 @@ def observe(suite: Suite, case: Case, output: Json) -> tuple[Evidence, dict[str,
     return Evidence(suite, case, output, observed, metrics), places
 
 
-def control(evidence: Evidence, run: str, stored: Stored | None) -> Control | None:
-    """Show a stored output to the kind. None unless it is for this very input, and can be read."""
+def _control(evidence: Evidence, run: str, stored: Stored | None) -> Control | None:
+    """Return a stored output as the kind's `Control`. None if it is for another input, or is unreadable."""
     if stored is None or stored.failure or stored.input_hash != evidence.case.input_hash:
         return None
     if same(stored.output, evidence.output):
@@ -61,13 +61,13 @@ def with_runs(
     evidence: Evidence, baseline: tuple[str, Stored | None], frozen: dict[str, Stored | None]
 ) -> Evidence:
     """Return the evidence with its baseline and the frozen runs beside it."""
-    controls = {run: control(evidence, run, stored) for run, stored in frozen.items()}
-    base = controls[baseline[0]] if baseline[0] in controls else control(evidence, *baseline)
+    controls = {run: _control(evidence, run, stored) for run, stored in frozen.items()}
+    base = controls[baseline[0]] if baseline[0] in controls else _control(evidence, *baseline)
     return replace(evidence, baseline=base, controls=tuple(filter(None, controls.values())))
 
 
 def findings_of(part: str, check: Callable[..., Iterable[Finding]], *arguments: Any) -> list[Finding]:
-    """Run one of a kind's checks. If it breaks halfway, that is a finding too."""
+    """Run one of a kind's checks and return its findings. An exception in it is a finding too."""
     found: list[Finding] = []
     try:
         with guarded(part):

@@ -28,7 +28,7 @@ _NO_MODES = "executable bits went unchecked, and stay as stored: this system has
 
 @dataclass
 class Checked:
-    """What the checks that need no baseline found in the calls of one case."""
+    """The results of the checks that need no baseline."""
 
     findings: list[Finding]
     evidence: Evidence | None = None
@@ -40,7 +40,7 @@ class Checked:
 def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Evidence]]) -> Checked:
     """Run every check that needs only the subject: its answers, the kind's checks, `settle` and variants.
 
-    `views` sets the output beside the other outputs that a kind may compare it with, in one way or several.
+    `views` adds to the evidence the outputs that a kind may compare it with. Each view is checked.
     """
     opened, case = called.opened, called.case
     kind, checked = opened.suite.kind, Checked(list(called.findings))
@@ -62,11 +62,11 @@ def check_called(called: CalledCase, views: Callable[[Evidence], Sequence[Eviden
 
 
 def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
-    """Give the result of a case whose calls are made. `earlier` are the findings that it has already."""
+    """Return the result of a case that has been called. `earlier` are the findings that it has already."""
     opened, case = called.opened, called.case
     options, kind = opened.options, opened.suite.kind
     stored = called.stored(raw=options.freeze is not None)
-    checked = check_called(called, partial(_beside_runs, opened))
+    checked = check_called(called, partial(_with_stored_runs, opened))
     findings, evidence = [*earlier, *checked.findings], checked.evidence
     against = check_baselines(opened, case, stored)
     findings += [finding for finding in against.findings if finding not in findings]
@@ -96,9 +96,9 @@ def judge_called(called: CalledCase, earlier: Sequence[Finding] = ()) -> Result:
         and not (kind.checks or kind.metrics)
         and (kind.picture or opened.store.frozen_names)
     ):
-        # The frozen runs are only shown here. A fault in them is reported by whoever depends on them.
+        # Here the frozen runs are only for display. The checks that use them report any fault in them.
         with suppress(Rejected):
-            (evidence,) = _beside_runs(opened, evidence)
+            (evidence,) = _with_stored_runs(opened, evidence)
     return replace(
         result,
         controls=_controls(evidence) if evidence else {},
@@ -118,16 +118,15 @@ def against_attempts(called: CalledCase, attempts: Sequence[Result]) -> list[Fin
 
 
 def judge_uncalled(opened: OpenSuite, case: Case, findings: Sequence[Finding]) -> Result:
-    """Give the result of a case that failed before the subject answered, which may be a leak too."""
+    """Return the result of a case that failed before the subject answered, which may be a leak too."""
     failure = next(finding for finding in findings if finding.fails)
     if failure.traits.stops_suite:
         return Result(opened.suite.name, case.key, "failed", tuple(findings))
-    against = check_baselines(opened, case, Stored(case.key, case.input_hash, None, failure.name))
-    return result_of(opened, case, [*findings, *against.findings])
+    return result_of(opened, case, [*findings, *_check_failure(opened, case, failure.name)])
 
 
 def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
-    """Give the result of a skipped case. It fails where a baseline forbids the skip."""
+    """Return the result of a skipped case. It fails where a baseline forbids the skip."""
     if not case.problem and (findings := check_skipped(opened, case)):
         return Result(opened.suite.name, case.key, "failed", tuple(findings))
     return Result(opened.suite.name, case.key, "skipped", reason=reason)
@@ -135,16 +134,15 @@ def judge_skipped(opened: OpenSuite, case: Case, reason: str) -> Result:
 
 def judge_lost(opened: OpenSuite, case: Case) -> Result:
     """Judge a check that a test makes on the live baseline, and no longer makes today."""
-    findings = check_baselines(opened, case, Stored(case.key, case.input_hash, None, "case-aborted")).findings
-    return result_of(opened, case, findings)
+    return result_of(opened, case, _check_failure(opened, case, "case-aborted"))
 
 
 def judge_unreached(opened: OpenSuite, case: Case, ended: str) -> Result:
-    """Judge a check whose test "skipped", "xfailed", "failed" or "crashed" before it."""
+    """Judge a check that its test never reached. `ended` is "skipped", "xfailed", "failed" or "crashed"."""
     if ended == "skipped":
         return judge_skipped(opened, case, "its test was skipped")
     name = "subject-crash" if ended == "crashed" else "case-aborted"
-    findings = check_baselines(opened, case, Stored(case.key, case.input_hash, None, name)).findings
+    findings = _check_failure(opened, case, name)
     if ended == "xfailed" and not any(finding.fails for finding in findings):
         return Result(opened.suite.name, case.key, "xfailed", tuple(findings), reason="its test xfailed")
     message = (
@@ -153,6 +151,11 @@ def judge_unreached(opened: OpenSuite, case: Case, ended: str) -> Result:
         else f"Its test {ended} before it came to this check."
     )
     return Result(opened.suite.name, case.key, "failed", (Finding(name, message), *findings))
+
+
+def _check_failure(opened: OpenSuite, case: Case, failure: str) -> list[Finding]:
+    """Compare a case that gave no output with its baselines."""
+    return check_baselines(opened, case, Stored(case.key, case.input_hash, None, failure)).findings
 
 
 def _by_hand(opened: OpenSuite, case: Case) -> str:
@@ -172,15 +175,15 @@ def _check_by_kind(views: Sequence[Evidence]) -> list[Finding]:
     return found
 
 
-def _beside_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
+def _with_stored_runs(opened: OpenSuite, evidence: Evidence) -> list[Evidence]:
     case = evidence.case
     frozen = {run: opened.baselines[run].find(case) for run in opened.store.frozen_names}
     return [with_runs(evidence, opened.baselines.of(case), frozen)]
 
 
 def _unchecked(opened: OpenSuite, case: Case, repeat: int) -> str:
-    blind = opened.suite.io == "cli" and not disk.HAS_MODES
-    return "; ".join(filter(None, [unchecked_by_calls(opened, case, repeat), _NO_MODES * blind]))
+    lacks_modes = opened.suite.io == "cli" and not disk.HAS_MODES
+    return "; ".join(filter(None, [unchecked_by_calls(opened, case, repeat), _NO_MODES * lacks_modes]))
 
 
 def _controls(evidence: Evidence) -> dict[str, Json]:

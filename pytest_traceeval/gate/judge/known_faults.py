@@ -1,4 +1,4 @@
-"""Faults that a case's first approval accepts, with a reason. The ledger lists them."""
+"""Known faults: those that a case's first approval accepts, with a reason. The ledger lists them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,10 +13,10 @@ from .further_outputs import FURTHER
 def with_known_faults(
     opened: OpenSuite, evidence: Evidence, findings: Sequence[Finding], proposal: Proposal | None
 ) -> tuple[list[Finding], Proposal | None]:
-    """Return the findings with the accepted faults as notes, and the proposal with those to record.
+    """Return the findings with the accepted faults as notes, and the proposal with the faults to record.
 
-    A kind knows the faults of an approved output from that output. Further outputs are not stored, so
-    their faults are looked up in the ledger.
+    A kind finds the known faults of an approved output by checking that output. Further outputs are not
+    stored, so their faults are looked up in the ledger.
     """
     approved = opened.baselines.approved.find(evidence.case)
     recorded = opened.store.ledger.known_faults(approved.key) if approved else frozenset()

@@ -1,4 +1,4 @@
-"""A case against another version of the subject: calling that version, and comparing the two."""
+"""Calls another version of the subject (a live baseline), and compares its output with today's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,8 +18,8 @@ from ..state import OpenSuite
 from .called_case import CalledCase
 
 UNSTABLE = "baseline-unstable"
-FAILED = "baseline-failed"
-_HIDING = ("ignore", "scrub", "noise", "unordered", "parse")
+_CLEANING_KEYS = ("ignore", "scrub", "noise", "unordered", "parse")
+_IN_SCOPE = "If it is meant, put the case in the scope, with --traceeval-scope or [scope]."
 
 
 class OtherVersion:
@@ -67,7 +67,7 @@ class OtherVersion:
         return self._last[1]
 
     def hidden(self, called: CalledCase) -> list[Finding]:
-        """Return `checks-weakened` if today's settings hide a difference that the version's own show."""
+        """Return `checks-weakened` if today's settings hide a difference that the version's would show."""
         case, suite, rules = called.case, self.opened.suite, self.opened.rules
         try:
             held, now = self.stored(case), called.stored(raw=False)
@@ -78,7 +78,7 @@ class OtherVersion:
         except TraceevalError as error:
             return [Finding("baseline-refused", f"The settings at {self.name} cannot be used: {error}")]
         bound = rules.bound(case, self.name) if rules.membership else Bound(self.name, "", "")
-        keys = [key for key in _HIDING if then and then.written.get(key) != suite.written.get(key)]
+        keys = [key for key in _CLEANING_KEYS if then and then.written.get(key) != suite.written.get(key)]
         if not (keys and then and bound and self._answer) or held.failure or now.failure:
             return []
         if any(finding.fails for finding in check_leakage(bound, held, now, suite.noise)):
@@ -97,7 +97,7 @@ class OtherVersion:
 
 
 def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
-    """Hold today's output to the live baseline's. Raises Rejected if that cannot be run at all."""
+    """Compare today's output with the live baseline's. Raises Rejected if that cannot be run at all."""
     against, rules = opened.baselines.live, opened.rules
     assert against
     bound = rules.bound(case, against.name)
@@ -116,7 +116,9 @@ def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
     if held.failure and held.failure != now.failure:
         today = f"ends in {now.failure}" if now.failure else "gives an output"
         message = f"{against.name} ends in {held.failure} on this case, and today's subject {today}."
-        yield Finding(FAILED, message, remedy="" if may_change else _IN_SCOPE, fails=not may_change)
+        yield Finding(
+            "baseline-failed", message, remedy="" if may_change else _IN_SCOPE, fails=not may_change
+        )
         return
     leaks = list(check_leakage(bound, held, now, opened.suite.noise)) if bound else []
     if leaks:
@@ -127,13 +129,10 @@ def check_live(opened: OpenSuite, case: Case, now: Stored) -> Iterator[Finding]:
 
 
 def changes(name: str, held: Stored, now: Stored, noise: Noise) -> Iterator[Finding]:
-    """Give `changed` if two outputs differ in any way, or else a note on any noise between them."""
+    """Yield `changed` if two outputs differ, or a note if they differ only by noise."""
     for found in check_leakage(Bound(name, "", ""), held, now, noise):
         if found.fails:
             message = f"This case {found.message.partition(', but ')[2]}"
             yield replace(found, name="changed", message=message, remedy=f"Fix the change. {_IN_SCOPE}")
         else:
             yield found
-
-
-_IN_SCOPE = "If it is meant, put the case in the scope, with --traceeval-scope or [scope]."

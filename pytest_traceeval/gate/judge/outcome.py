@@ -1,4 +1,4 @@
-"""From a case's findings to its outcome. Only this file decides what an xfail covers, or lets be approved."""
+"""Turns findings into an outcome. Only this file decides what an xfail excuses or lets be approved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +10,9 @@ from ...values.text.one_line import brief, printable
 from ..options import Options
 from ..results import Outcome, Proposal, Result
 from ..state import OpenSuite
-from .advice import advised
+from .advice import with_session_advice
 
-_ANY = Xfail("")
+_ANY_FINDING = Xfail("")
 _INPUT_WIDTH = 100
 
 
@@ -33,13 +33,13 @@ def result_of(
     if proposal and not _may_be_approved(proposal, findings, case.xfail):
         findings, proposal = as_withheld(findings), None
     if proposal and xfail and not any(finding.fails for finding in _as_approved(findings)):
-        # Approved, it would pass, which an xfail must not.
+        # Once approved it would pass, and an xfail must not pass. So nothing is proposed.
         findings = _as_approved(findings) if options.update else findings
         proposal = None
     if proposal and is_wanted(proposal, options):
         findings = _as_approved(findings)
     fails = any(finding.fails for finding in findings)
-    findings = advised(opened, findings) if fails else findings
+    findings = with_session_advice(opened, findings) if fails else findings
     shown = brief(case.input, _INPUT_WIDTH) if (fails or xfail) and opened.spec and not case.problem else ""
     if shown and opened.suite.pattern:
         shown += printable(f"  at {opened.suite.project.show(case.file)}:{case.line}")
@@ -62,7 +62,7 @@ def result_of(
 
 
 def under_mark(result: Result, reason: str) -> Result:
-    """Apply pytest's own xfail to a result. As with a case's `xfail`, it replaces no approved output."""
+    """Apply pytest's xfail mark to a result. Like a case's `xfail`, it lets only a first output be stored."""
     if not is_excused(result.findings):
         return result
     kept = result.proposal if result.proposal and result.proposal.first else None
@@ -71,7 +71,7 @@ def under_mark(result: Result, reason: str) -> Result:
     return replace(result, outcome="xfailed", reason=reason, proposal=kept)
 
 
-def is_excused(findings: Sequence[Finding], xfail: Xfail = _ANY) -> bool:
+def is_excused(findings: Sequence[Finding], xfail: Xfail = _ANY_FINDING) -> bool:
     """Whether the xfail covers every failing finding. The default is pytest's mark, which names none."""
     return all(
         finding.excusable and (not xfail.findings or finding.name in xfail.findings)
@@ -81,7 +81,7 @@ def is_excused(findings: Sequence[Finding], xfail: Xfail = _ANY) -> bool:
 
 
 def is_wanted(proposal: Proposal, options: Options) -> bool:
-    """Whether this session's update takes the proposal."""
+    """Whether this session's update approves the proposal."""
     return options.update == "all" or (options.update == "new" and proposal.first and proposal.before is None)
 
 
@@ -92,7 +92,7 @@ def as_withheld(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _may_be_approved(proposal: Proposal, findings: Sequence[Finding], xfail: Xfail | None) -> bool:
-    """An xfail may record a first output, known faults and all, but never replaces one."""
+    """Whether the other findings allow an approval. An xfail may store a first output, but replace none."""
     others = [finding for finding in findings if finding.fails and not finding.traits.approvable]
     if xfail is None:
         return not others

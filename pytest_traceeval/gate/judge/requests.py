@@ -1,4 +1,4 @@
-"""What a subject is sent for a case, how often, and what so many calls leave unchecked."""
+"""What a subject is sent for a case, how often, and what that number of calls cannot check."""
 
 from ...findings import Finding
 from ...subjects.answer import Request
@@ -45,16 +45,16 @@ def check_input(opened: OpenSuite, case: Case) -> list[Finding]:
 
 
 def unchecked_by_calls(opened: OpenSuite, case: Case, repeat: int) -> str:
-    """Say what `repeat` calls of this case cannot show of determinism. Empty if they show all."""
+    """Say which part of the determinism check `repeat` calls leave out. Empty if they leave out none."""
     spec, options = opened.spec, opened.options
     if spec is None:
         return ""
     if spec.outputs:
         further = ", nor were settle and variants" if case.settle or case.variants else ""
         return f"determinism not checked{further}: the outputs are recorded"
-    alone = (repeat == 2 or spec.processes == 1) and not spec.command
+    has_one_process = (repeat == 2 or spec.processes == 1) and not spec.command
     if repeat == 1:
         return ONE_CALL + _NOT_VARIED * bool(spec.varied)
-    if alone or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
+    if has_one_process or spec.runs_in_process(asked=options.in_process, debugging=options.debugging):
         return ONE_PROCESS + _NOT_VARIED * bool(spec.varied)
     return cannot_vary(spec.varied)

@@ -1,4 +1,4 @@
-"""Naming what has happened to an approved output's file, where it is no longer what was approved."""
+"""Explains a difference that comes from the stored file: a conflict, an LFS pointer or an editor's change."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ from ...values.pointers import POINTER_START, is_pointer
 
 
 def is_conflicted(stored: Stored, ledger: Ledger) -> bool:
-    """Whether git has left conflict markers in it. An output that was approved with them is no conflict."""
+    """Whether git left conflict markers in the stored output. Markers that were approved do not count."""
     if stored.failure == CONFLICT:
         return True
     return _has_markers(stored.output) and stored.output_hash not in ledger.last_hashes.get(stored.key, ())

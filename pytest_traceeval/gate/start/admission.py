@@ -1,4 +1,4 @@
-"""What is refused before any case runs."""
+"""Refuses a session before any case runs, if its flags, suites or checkout cannot give a sound verdict."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ from ..state import OpenSuite
 
 
 def admit(suites: Sequence[OpenSuite], options: Options) -> None:
-    """Raises TraceevalError unless these suites can be run together with these options."""
+    """Raise TraceevalError unless these suites can be run together with these options."""
     _check_names(suites)
     for opened in suites:
         _check_one_store(opened)
@@ -118,7 +118,7 @@ def _check_write(opened: OpenSuite) -> None:
 def _check_one_store(opened: OpenSuite) -> None:
     """Raise TraceevalError if the suite's outputs are in the store of another rootdir, above or below.
 
-    A second store would take every output for a first one, which needs no reason and knows no scope.
+    In a second store every output would be a first one, and so be approved with no reason or scope.
     """
     suite, project = opened.suite, opened.suite.project
     exists = opened.store.folder.exists()
@@ -201,7 +201,7 @@ def _check_selectors(suites: Sequence[OpenSuite], scope: Scope, place: str) -> N
 
 
 def _known_cases(opened: OpenSuite) -> Iterator[tuple[str, Sequence[str]]]:
-    """The keys and tags of today's cases, then of removed ones: removing a case needs a scope too."""
+    """Yield the keys and tags of today's cases, then of removed ones: removing a case needs a scope too."""
     for case in opened.cases:
         yield case.key, case.tags
     try:

@@ -22,7 +22,7 @@ def reopen(
 ) -> OpenSuite:
     """Open the suite whose settings are at this path from the rootdir.
 
-    `remembered` is what `Cases.to_remember` gave, which is something only for the fixture's suite.
+    `remembered` is what `Cases.to_remember` returned. It is None except for the suite of ordinary tests.
     """
     if remembered is not None:
         return FixtureSuite(read_tests_suite(project), options, Known(**remembered))

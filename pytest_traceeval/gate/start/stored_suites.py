@@ -1,4 +1,4 @@
-"""The suites that have approved outputs, found without pytest, which may never come to them."""
+"""Finds the suites that have approved outputs, even those that pytest does not collect."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +16,7 @@ from ..options import Options
 def stored_suites(project: Project, options: Options) -> list[Path]:
     """Return the settings of each suite that has a store.
 
-    Under a scope or a baseline, add those whose golden files or spans are all that they have stored.
+    Under a scope or a baseline, also return the suites that have only golden files or spans.
     """
     found = set(filter(None, project.stored_suites().values()))
     if options.against or options.scope:

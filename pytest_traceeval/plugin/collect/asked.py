@@ -16,8 +16,8 @@ from ...runs.git.base import PREFIX
 from ...runs.git.tree import merge_base
 from ...suites.settings.tables import CODE
 
-# Whose deselection is the user's own choice: -k and -m, --deselect, --lf, --stepwise, --group, and ours.
-_CHOOSERS = ("_pytest", "pytest_split", "pytest_traceeval")
+# These deselect only by the user's flags: -k and -m, --deselect, --lf, --stepwise, --group, and ours.
+_PACKAGES_WITH_FLAGS = ("_pytest", "pytest_split", "pytest_traceeval")
 
 _DRY_RUNS = {
     "--co",
@@ -67,7 +67,7 @@ class Asked:
         return {name.partition("[")[0] for name in names}
 
     def _typed(self, option: str) -> set[Path]:
-        """Only the command line counts, since a branch could edit `addopts` to hide its own change."""
+        """Return an option's paths, except those in `addopts`, which a branch could edit to hide a change."""
         committed = [word.rpartition("=")[2] for word in self._config.getini("addopts")]
         given = list(self._config.getoption(option) or ())
         return {self._path(one) for one in given if given.count(one) > committed.count(one)}
@@ -100,10 +100,10 @@ def refuse_committed_dry_run(config: pytest.Config) -> None:
             raise TraceevalError(f"`addopts` has {flag}, so no case would be checked. Take it out of there.")
 
 
-def is_narrowed_by_branch(config: pytest.Config) -> bool:
+def _is_narrowed_by_branch(config: pytest.Config) -> bool:
     """Whether `addopts` gives a -k, -m or --deselect that it lacks at the base of `git:REF` or `code:REF`.
 
-    Such a flag is part of the change under test, and no choice of whoever runs the gate.
+    Such a flag is part of the change under test, and was not chosen by whoever runs the gate.
     """
     against = config.getoption("traceeval_against")
     if not (against or "").startswith((PREFIX, CODE)) or config.inipath is None:
@@ -115,18 +115,18 @@ def is_narrowed_by_branch(config: pytest.Config) -> bool:
         config.getoption("markexpr"),
         *(config.getoption("deselect") or ()),
     ]
-    if not (values := [one for one in values if one and one in committed and not _holds(typed, one)]):
+    if not (values := [one for one in values if one and one in committed and not _mentions(typed, one)]):
         return False
     try:
         before = merge_base(config.rootpath, against.partition(":")[2]).file(config.inipath) or b""
     except TraceevalError:
         # Each suite reports a base that cannot be found.
         return False
-    return not all(_holds(before.decode(errors="replace").partition("addopts")[2], one) for one in values)
+    return not all(_mentions(before.decode(errors="replace").partition("addopts")[2], one) for one in values)
 
 
-def _holds(text: str, value: str) -> bool:
-    """Whether the value stands in the text, and not just as the start or the end of a longer path or name."""
+def _mentions(text: str, value: str) -> bool:
+    """Whether the text has the value, other than as the start or the end of a longer path or name."""
     return bool(re.search(rf"(?:(?<![\w/.])|(?<=-[km])){re.escape(value)}(?![\w/.:])", text))
 
 
@@ -138,9 +138,9 @@ def is_deselected_by_flag(config: pytest.Config) -> bool:
     frame: FrameType | None = sys._getframe(2)
     while frame and _package(frame) == "pluggy":
         frame = frame.f_back
-    if frame is None or _package(frame) not in _CHOOSERS:
+    if frame is None or _package(frame) not in _PACKAGES_WITH_FLAGS:
         return False
-    return _package(frame) != "_pytest" or not is_narrowed_by_branch(config)
+    return _package(frame) != "_pytest" or not _is_narrowed_by_branch(config)
 
 
 def reruns_last_failures(config: pytest.Config, items: Sequence[pytest.Item]) -> bool:

@@ -1,4 +1,4 @@
-"""Cases go by their suite's name and their key: in -k, and in the progress of a suite of many files."""
+"""Lets -k select a case by its full name, and shows one line of progress for a suite of many files."""
 
 from collections import defaultdict
 from collections.abc import Generator
@@ -15,14 +15,14 @@ _MANY_FILES = 20
 
 
 class ByName:
-    """Lets `-k` take the name that a failure prints, and keeps the progress of a corpus short."""
+    """The hooks that change `-k` and the progress lines."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
-        """A name alone selects just its case, even with spaces in it. In an expression it is a word."""
+        """Make `-k SUITE/KEY` select only that case, even with spaces in it. Expressions work as usual."""
         option = self._config.option
         given = option.keyword
         if "/" in given:
@@ -37,7 +37,7 @@ class ByName:
             option.keyword = given
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        """pytest starts a line for each file, which for a corpus is a line for each case."""
+        """Show a suite of many files as its folder. Otherwise pytest would start a line for each file."""
         reporter: Any = self._config.pluginmanager.get_plugin("terminalreporter")
         if (
             type(reporter).__module__ != "_pytest.terminal"

@@ -1,4 +1,4 @@
-"""The suites of a process that collects and runs items: pytest itself, or an xdist worker."""
+"""Collects the suites, in pytest's own process or in an xdist worker."""
 
 import json
 import os
@@ -28,7 +28,7 @@ from .asked import Asked, is_deselected_by_flag, refuse_committed_dry_run, rerun
 from .inputs import is_data
 from .items import BrokenSuite, CaseFile, CaseFolder, CaseItem, SuiteFile, is_walked
 
-# What only the checks of tests need is imported once a test has one.
+# The code for ordinary tests is imported only once a test makes a check.
 if TYPE_CHECKING:
     from ...gate.fixture_suite import FixtureSuite
     from ...gate.judge.causes.varied_sessions import VariedSessions
@@ -88,9 +88,10 @@ class Collection:
         return CaseFolder.from_parent(parent, path=path, runner=runner, cases=cases)
 
     def ignores(self, settings: Path, path: Path) -> bool | None:
-        """False for a folder of cases that `norecursedirs` (`build`, `dist`) would pass over in silence.
+        """Return whether pytest should ignore a path in a suite, or None to leave that to pytest.
 
-        True for what must not be run as tests: a golden file, or a case that the settings collect.
+        True for what must not be run as tests: a golden file, or a case that `SuiteFile` collects.
+        False for a folder of cases that `norecursedirs` (`build`, `dist`) would silently skip.
         """
         if isinstance(self._open(settings), Runner):
             catalog = self._catalogs[settings]
@@ -110,7 +111,7 @@ class Collection:
         return False if holds_cases else None
 
     def checker(self, item: pytest.Item) -> "Checker":
-        """Return what takes a test's checks, from the fixture and from syrupy's assertions."""
+        """Return the test's `Checker`, which judges the fixture's checks and syrupy's assertions."""
         from ..fixture.checker import CHECKER, Checker, FixtureHooks
 
         if not self._config.pluginmanager.has_plugin("traceeval-fixture"):
@@ -142,7 +143,9 @@ class Collection:
             self._keep(
                 items,
                 lambda item: (
-                    item.runner.opened.is_chosen if isinstance(item, CaseItem) else not self._checks(item)
+                    item.runner.opened.is_chosen
+                    if isinstance(item, CaseItem)
+                    else not self._makes_checks(item)
                 ),
             )
         yield
@@ -162,12 +165,12 @@ class Collection:
         for item in session.items:
             if isinstance(item, CaseItem):
                 collected.selected.setdefault(item.runner.opened.suite.name, {})[item.nodeid] = item.key
-            elif collected.checking is not None and self._checks(item):
+            elif collected.checking is not None and self._makes_checks(item):
                 collected.checking.append(item.nodeid)
         if self.tests_suite:
             from ..fixture.other_sessions import OtherSessions
 
-            tests = list(filter(self._checks, session.items))
+            tests = list(filter(self._makes_checks, session.items))
             against = self.tests_suite.baselines.live
             for other in filter(None, (against.outputs if against else None, *self._varied)):
                 self._config.pluginmanager.register(OtherSessions(other, tests, self._config))
@@ -187,10 +190,10 @@ class Collection:
         return (yield)
 
     def _admit(self, items: list[pytest.Item]) -> None:
+        """Decide which suites are in the session. Raises TraceevalError if they cannot be run."""
         refuse_committed_dry_run(self._config)
-        if (self._project.rootdir / TESTS_FILE).exists() and read_tests_suite(self._project).settings[
-            "syrupy"
-        ]:
+        has_settings = (self._project.rootdir / TESTS_FILE).exists()
+        if has_settings and read_tests_suite(self._project).settings["syrupy"]:
             from ..fixture.snapshots import Snapshots, syrupy_flags
 
             self._syrupy, self.collected.syrupy_flags = True, syrupy_flags(self._config, items)
@@ -220,8 +223,8 @@ class Collection:
         }
 
     def _note_tests(self, tests: list[pytest.Item]) -> list[OpenSuite]:
-        """The fixture's suite, if a test takes the fixture or what was asked for has stored checks."""
-        takers = {plain_id(item.nodeid): item for item in tests if self._checks(item)}
+        """Note the collected tests. Return their suite if any makes checks, or had stored checks."""
+        takers = {plain_id(item.nodeid): item for item in tests if self._makes_checks(item)}
         has_outputs = self._syrupy or (self._project.snapshots / TESTS_SUITE / OWNER).exists()
         if self._options.subject is not None or not (takers or has_outputs):
             return []
@@ -277,7 +280,7 @@ class Collection:
 
     @cached_property
     def _varied(self) -> "list[VariedSessions | None]":
-        """The sessions of today's `vary`, and those of the git base's if the branch has narrowed that."""
+        """The sessions for today's `vary`, then those for the git base's if the branch varies less."""
         from ...gate.judge.causes.varied_sessions import VariedSessions
 
         opened, started = self._open_tests(), self._config.invocation_params
@@ -291,11 +294,11 @@ class Collection:
     def _note_recovery(self, opened: OpenSuite) -> None:
         self.collected.recovered += [opened.recovered] if opened.recovered else []
 
-    def _checks(self, item: pytest.Item) -> bool:
+    def _makes_checks(self, item: pytest.Item) -> bool:
         return takes_checks(item, syrupy=self._syrupy)
 
     def _shard_key(self, item: pytest.Item) -> str | None:
-        """None for a test that is not the gate's, which runs in every shard."""
+        """Return the key that decides the shard. None for a test without checks: all shards run it."""
         if isinstance(item, CaseItem):
             return f"{item.runner.opened.suite.name}/{item.key}"
-        return f"{TESTS_SUITE}/{plain_id(item.nodeid)}" if self._checks(item) else None
+        return f"{TESTS_SUITE}/{plain_id(item.nodeid)}" if self._makes_checks(item) else None

@@ -1,4 +1,4 @@
-"""Keeping pytest from importing a suite's inputs and golden files that are named like its own code."""
+"""Keeps pytest from importing inputs and golden files that are named `conftest.py` or `__init__.py`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +26,7 @@ def is_data(path: Path, settings: Path, config: pytest.Config) -> bool:
     return not known[settings].isdisjoint((path, *path.parents))
 
 
-def pass_over_conftest(path: Path, settings: Path, config: pytest.Config) -> None:
+def skip_conftest_if_data(path: Path, settings: Path, config: pytest.Config) -> None:
     """Give pytest an empty plugin in place of a `conftest.py` that is the suite's data."""
     # pytest names the plugin of a conftest.py by its path, and imports none that is registered already.
     if not config.pluginmanager.has_plugin(str(path)) and is_data(path, settings, config):

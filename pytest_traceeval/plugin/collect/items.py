@@ -25,13 +25,13 @@ class CaseItem(pytest.Item):
     """One case as a pytest item."""
 
     def __init__(self, *, runner: Runner, key: str, case: Case | None, **arguments: Any) -> None:
-        """With no `case`, it is the suite's order check or its search, as `key` says."""
+        """With no `case`, the item is the suite's order check or its `explore` search, as `key` says."""
         super().__init__(**arguments)
         self.runner = runner
         self.key = key
         self.case = case
         self.result: Result | None = None
-        """The result of the attempt in hand, from its call until its report."""
+        """The result of the current attempt, kept from its call until its report."""
         self._failed: tuple[Result, ...] = ()
         self._text = ""
         if case and case.tags:
@@ -42,7 +42,7 @@ class CaseItem(pytest.Item):
         __tracebackhide__ = True
         result = self.result = self._judge()
         if result.printed and result.outcome == "passed":
-            # pytest then treats it as it does what any test prints, and shows it under -s or -rP.
+            # pytest captures it like any test's output, and shows it under -s or -rP.
             print(*map(inert, result.printed.expandtabs(4).splitlines()), sep="\n")
             self.result = replace(result, printed="")
         if result.outcome == "failed":
@@ -70,7 +70,7 @@ class CaseItem(pytest.Item):
         if self.case:
             result, other = self.runner.run(self.case, attempts=self._failed), self.runner.other
             if other and (reached := other.outputs.reached()):
-                # `explore` makes no files.
+                # `explore` cannot generate inputs that are files.
                 command = "" if self.case.on_disk else explore_command(result.suite, other.name)
                 return replace(result, reached=reached, explore=command)
             return result
@@ -92,14 +92,14 @@ class CaseFile(pytest.File):
     def __init__(
         self, *, runner: Runner, catalog: Catalog, only: Collection[str] | None = None, **arguments: Any
     ) -> None:
-        """`only` are the names that node ids ask for, less any parameters."""
+        """`only` are the names that node ids ask for, without any parameters."""
         super().__init__(**arguments)
         self.runner = runner
         self.catalog = catalog
         self._only = only
 
     def collect(self) -> Iterator[CaseItem]:
-        """Give an item for each case in the file."""
+        """Yield an item for each case in the file."""
         cases = self.catalog.in_file(self.path)
         return self._items(cases, [case.id for case in cases])
 
@@ -115,10 +115,10 @@ class CaseFile(pytest.File):
 
 
 class SuiteFile(CaseFile):
-    """Holds the cases that pytest would not come to by walking the suite's folder."""
+    """A `traceeval.toml`. It collects the cases that pytest would not find by walking the suite's folder."""
 
     def collect(self) -> Iterator[CaseItem]:
-        """Give an item for each such case, then the suite's order check and its search."""
+        """Yield an item for each such case, then the suite's order check and its search."""
         catalog, suite = self.catalog, self.runner.opened.suite
         distant = [path for path in catalog.listing.keys if not is_walked(path, suite.folder)]
         cases = [*(case for path in distant for case in catalog.in_file(path)), *catalog.fileless]
@@ -141,7 +141,7 @@ class CaseFolder(pytest.File):
         self._cases = cases
 
     def collect(self) -> Iterator[CaseItem]:
-        """Give the case's item, and nothing for the files in the folder."""
+        """Yield the case's item, and nothing for the files in the folder."""
         for case, name in zip(self._cases, item_names([case.id for case in self._cases]), strict=True):
             yield CaseItem.from_parent(self, name=name, runner=self.runner, key=case.key, case=case)
 
@@ -159,7 +159,7 @@ class BrokenSuite(pytest.File):
 
 
 def is_walked(path: Path, folder: Path) -> bool:
-    """Whether pytest finds this file as one of the suite in `folder`."""
+    """Whether pytest, walking `folder`, reaches this file and takes it for part of that suite."""
     if not path.is_relative_to(folder) or not path.is_file():
         return False
     relative = path.relative_to(folder)

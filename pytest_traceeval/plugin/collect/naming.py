@@ -27,12 +27,12 @@ def item_names(ids: Sequence[str]) -> list[str]:
 
 def _escaped(id: str) -> str:
     name = _SPECIAL.sub(lambda match: quote(match[0]), id)
-    if _can_stand(name):
+    if _fits_node_id(name):
         return name
-    return "".join(c if _can_stand(c) else quote(c, errors="surrogatepass") for c in name)
+    return "".join(c if _fits_node_id(c) else quote(c, errors="surrogatepass") for c in name)
 
 
-def _can_stand(text: str) -> bool:
+def _fits_node_id(text: str) -> bool:
     """pytest puts each node id into an environment variable, which under LC_ALL=C may hold only ASCII."""
     try:
         os.fsencode(text)

@@ -120,7 +120,7 @@ class Controller:
                 filter(None, dict.fromkeys([self._collected.refusal, *self._collection_errors]))
             ),
             deselected=sum(map(len, self._collected.deselected.values())),
-            flags=flags.deciding(self._config),
+            flags=flags.for_rerun(self._config),
         )
         self._errors += write_reports(self._config, self._session, self._suites)
         if self._errors:

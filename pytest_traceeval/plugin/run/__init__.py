@@ -1,1 +1,1 @@
-"""Running the items of cases."""
+"""Runs the items of cases, and holds two plugins for the pytest sessions that we start ourselves."""

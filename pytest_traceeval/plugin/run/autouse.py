@@ -19,7 +19,7 @@ def unused_autouse(item: pytest.Item) -> list[str]:
 
 
 def autouse_hint(names: list[str]) -> str:
-    """Say that these fixtures did not run, and what takes their place."""
+    """Say that these fixtures did not run, and what to use instead."""
     return (
         f"pytest's autouse fixtures do not run for a case: {', '.join(sorted(set(names)))}. "
         "If the subject needs one, use `setup`, `reset` or `env` in the suite's traceeval.toml."

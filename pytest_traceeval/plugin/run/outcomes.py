@@ -1,6 +1,6 @@
 """The plugin of a session that `why --tests` starts. It notes how each test ends, as soon as it does.
 
-It is started for every trial, so it imports little. `recording.py` shares its way of starting.
+It is loaded for every trial, so it imports little. The plugins of our other sessions use `run_plainly` too.
 """
 
 import json
@@ -25,7 +25,7 @@ _OVERRIDDEN = {
 
 
 def start_plainly(early_config: pytest.Config) -> None:
-    """Keep pytest-cov from starting, and take away the marks of the session that started this one."""
+    """Keep pytest-cov from starting, and unset the variables that pytest set in the parent session."""
     early_config.known_args_namespace.cov_source = []
     for name in [name for name in os.environ if name.startswith(("PYTEST_XDIST_", "PYTEST_CURRENT_"))]:
         del os.environ[name]
@@ -46,7 +46,7 @@ def gist(error: BaseException) -> str:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
-    """Start to note outcomes. A `conftest.py` that cannot be imported fails in place of its tests."""
+    """Start to note outcomes. A `conftest.py` that cannot be imported is noted as a failure."""
     start_plainly(early_config)
     outcomes = _Outcomes(Path(os.environ.pop("TRACEEVAL_RECORDING")))
     early_config.pluginmanager.register(outcomes)
@@ -59,7 +59,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 
 class _Outcomes:
-    """The file's first line says what to run. Each line that is added has a node id and its outcome."""
+    """Reads which tests to run from a file, and appends a line to it for each node id and outcome."""
 
     def __init__(self, file: Path) -> None:
         tests, self._with_parts = json.loads(file.read_bytes())

@@ -1,4 +1,7 @@
-"""The plugin of a session that `versions/conftests.py` starts. It sets cases up, and calls nothing."""
+"""The plugin of a session that `versions/conftests.py` starts.
+
+It sets each case up without calling it, and records the variables and `sys.path` that hooks have set.
+"""
 
 import json
 import os
@@ -11,18 +14,16 @@ import pytest
 
 from ...versions.conftests import REQUEST
 from ..collect.items import CaseItem
-
-_TURNED_OFF = ("update_snapshots", "numprocesses", "maxfail", "usepdb", "xmlpath", "log_file")
+from .outcomes import run_plainly
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
     """Make it a plain session in one process, whatever `addopts` and the suite's [scope] say."""
+    run_plainly(config, ())
     options = vars(config.option)
     options |= {name: None for name in options if name.startswith("traceeval_")}
-    options |= {name: type(options[name])() for name in _TURNED_OFF if name in options}
-    options |= {"traceeval_against": "approved", "traceeval_scope": ["path:$"]}
-    options |= {"setuponly": True, "continue_on_collection_errors": True}
+    options |= {"traceeval_against": "approved", "traceeval_scope": ["path:$"], "setuponly": True}
     config.pluginmanager.register(_Probe(json.loads(os.environ.pop(REQUEST))))
     return (yield)
 

@@ -15,7 +15,7 @@ from ..collect.items import CaseItem
 from ..collected import Collected
 from .autouse import unused_autouse
 
-# Shuffled items pass from suite to suite; a few then stay warm, so that each does not start five processes.
+# Shuffled items switch between suites. Then this many keep their processes, so as not to restart each time.
 _WARM_SUITES = 3
 
 
@@ -27,9 +27,9 @@ class Running:
         self._warm: list[Runner] = []
         self._met: set[Runner] = set()
         self._most_warm = 1
-        self._searched: set[object] = set()
+        self._autouse_checked: set[object] = set()
 
-    # The outermost wrapper, so that pytest-timeout does not charge this item with ending another suite.
+    # The outermost wrapper, so that ending another suite does not count towards pytest-timeout's limit.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         """End the processes of an earlier suite, if this item starts another."""
@@ -50,8 +50,8 @@ class Running:
         result, item.result = item.result or _cut_short(item, report, call), None
         if result.outcome != "passed":
             result = _reconcile(item, result, report)
-        if result.outcome == "failed" and item.path.parent not in self._searched:
-            self._searched.add(item.path.parent)
+        if result.outcome == "failed" and item.path.parent not in self._autouse_checked:
+            self._autouse_checked.add(item.path.parent)
             self._collected.autouse += unused_autouse(item)
         if result.findings or item.user_properties:
             # JUnit reads these from the item as it ends. An earlier attempt's no longer count.
@@ -64,7 +64,7 @@ class Running:
     # The innermost wrapper: pytest-cov gathers what the helpers measured as this loop ends.
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        """End the subjects' processes after the last item. That can still bring a fault to light."""
+        """End the subjects' processes after the last item. That can still reveal a fault."""
         try:
             return (yield)
         finally:

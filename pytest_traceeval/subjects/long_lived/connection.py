@@ -60,7 +60,7 @@ class Connection(ABC):
         return len(self.answers) < self.wanted
 
     def has_surplus(self) -> bool:
-        """Whether it has given an answer between two requests, when nothing was asked."""
+        """Whether it has given an answer that no request asked for."""
         return False
 
     def is_spent(self) -> bool:
@@ -84,6 +84,7 @@ class Connection(ABC):
         self.wanted, self.ended = len(self.answers), True
 
     def _keep_unread(self) -> None:
+        """Keep the end of the unread stdout, to be shown as what the process printed."""
         self.child.keep_printed(bytes(self.child.stdout[-(2**12) :]))
 
     def _stops_reading(self) -> bool:

@@ -39,7 +39,7 @@ class Pool:
         connections = list(self._connections.values())
         # A helper must exit normally for coverage to write its data; a server may ignore the end of input.
         self._stop(5 if self.launch.spec.python else 1)
-        # Each surplus answer was taken for the next request's, so the last one shows only now.
+        # Each extra answer was mistaken for the next request's, so the last one is noticed only now.
         surplus = any([self._had_surplus, *(one.has_surplus() for one in connections)])
         self._had_surplus = False
         return SURPLUS if surplus else None
@@ -110,7 +110,7 @@ class Pool:
         exchange(self._live(), 0)
         first, prints = connections[0], [one.take_printed() for one in connections]
         printed = next((text for text, one in zip(prints, connections, strict=True) if one.ended), prints[0])
-        # Show only once what both of a process's calls printed.
+        # If a process's two calls printed the same text, show it once.
         if printed and first.wanted == 2 and printed[: len(printed) // 2] * 2 == printed:
             printed = printed[: len(printed) // 2]
         calls = Calls(tuple([tuple(one.answers) for one in connections]), printed, first.mutated)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 
 from ...values.canonical import compact
-from ..answer import Answer, too_large
+from ..answer import Answer
 from ..process.child import Child, exchange
 from ..process.native import native
 from ..process.system import system
@@ -45,7 +45,7 @@ class HelperConnection(Connection):
         self.child.send(compact(launch.python_settings() | own).encode() + b"\n")
 
     def wait_until_ready(self) -> None:
-        """Wait for its first line, or its end. The first request reads that, and reports any fault."""
+        """Wait until the helper writes or ends. The first request reads the line, and reports any fault."""
         child = self.child
         while not child.stdout and child.code is None and time.monotonic() < self._ready_by:
             exchange([child])
@@ -76,8 +76,7 @@ class HelperConnection(Connection):
             if float(line.removeprefix(helper.LATE)) > self.child.held_up:
                 self._end(self._timeout())
         else:
-            limit = self.launch.limits.output_bytes
-            self._known[line] = too_large(limit) if len(line) > limit else from_helper(line)
+            self._known[line] = from_helper(line, self.launch.limits.output_bytes)
             self._record(self._known[line])
 
     def _on_starting_line(self, line: bytes) -> None:

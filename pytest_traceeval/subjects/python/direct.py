@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import TraceevalError, Unsupported
 from ...values.limits import Limits
-from ..answer import Answer, Calls, Request, too_large
+from ..answer import Answer, Calls, Request
 from ..broken import sign_of_breakage
 from ..replies import from_helper
 from .invocation import Awaiter, raised, returned
@@ -67,11 +67,7 @@ class Direct:
         if self.calls == 1:
             self.first = value
         line = returned(value, self._limits.nesting, self._encode, self._limits.output_bytes)
-        return (
-            too_large(self._limits.output_bytes)
-            if len(line) > self._limits.output_bytes
-            else from_helper(line)
-        )
+        return from_helper(line, self._limits.output_bytes)
 
 
 def _unless_in_a_loop(value: Any) -> Any:

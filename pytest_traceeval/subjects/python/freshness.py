@@ -79,6 +79,6 @@ def _came_from_stale_bytecode(spec: ModuleSpec) -> bool:
     if not _bytecode_is_doubtful(spec):
         return False
     with suppress(OSError, SyntaxError, ImportError, ValueError):
-        cached, fresh = (sort(spec.name, str(spec.origin)) for sort in (SourceFileLoader, _FromSource))
+        cached, fresh = (loader(spec.name, str(spec.origin)) for loader in (SourceFileLoader, _FromSource))
         return cached.get_code(spec.name) != fresh.get_code(spec.name)
     return True

@@ -1,8 +1,12 @@
 """The helper: a long-lived process that calls a Python subject.
 
-The first line in is its settings, and the first line out is READY or why it cannot start. After that, a
-line in is "CALLS WATCH INPUT", and each call gives a line out, after "late SECONDS" if it overran its
-timeout. A line in that is a JSON object gives variables to set, or with null to unset.
+It reads its settings from the first line, and writes READY or why it cannot start. Each later line that
+it reads is one of these:
+
+- "CALLS WATCH INPUT": call the subject CALLS times, and write a line for each answer. "late SECONDS"
+  precedes an answer that overran its timeout. If WATCH is 1, MUTATED precedes the first answer if that
+  call changed its input.
+- A JSON object: variables to set, or with null to unset.
 """
 
 import faulthandler
@@ -72,7 +76,7 @@ class Helper:
         return self._now()
 
     def _before_last_reply(self) -> None:
-        """For a subclass: the request's calls are over."""
+        """A hook for subclasses, run after a request's last call."""
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Importing a suite's code from the suite's own files, never from a namesake or from stale bytecode.
+"""Imports a suite's code from its own files, never from a module of the same name or stale bytecode.
 
 Helper processes and pytest's own process both import through this.
 """
@@ -36,15 +36,15 @@ class ImportPath:
         self.folder = folder
         self.pythonpath = pythonpath
         self.first = first
-        self.entries = [*first, *map(str, pythonpath), str(folder)]
-        self._start = os.path.join(folder, "")
+        self.folders = [*first, *map(str, pythonpath), str(folder)]
+        self._prefix = os.path.join(folder, "")
         self._own: dict[str, ModuleType] = {}
         """The modules that are in `sys.modules` only inside `with`."""
         self._hidden: dict[str, ModuleType] = {}
         self._private: set[str] = set()
         """The top-level names that must be imported again inside `with`, even if they are loaded."""
         self._checked: dict[str, ModuleType] = {}
-        self._finder = _Finder(self.entries)
+        self._finder = _Finder(self.folders)
         self._depth = 0
 
     def load(self, reference: str) -> Any:
@@ -69,7 +69,7 @@ class ImportPath:
             return
         # If the whole project imports from this folder, its modules are shared with the project.
         self._shared = str(self.folder) in sys.path
-        self._path, sys.path = sys.path, [*self.entries, *sys.path]
+        self._path, sys.path = sys.path, [*self.folders, *sys.path]
         self._bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         for name in self._watched:
             loaded = sys.modules.get(name)
@@ -100,7 +100,7 @@ class ImportPath:
         top = name.partition(".")[0]
         if top in self._private or (self.first and top in self._watched):
             return True
-        stem = self._start + top
+        stem = self._prefix + top
         origin = getattr(getattr(module, "__spec__", None), "origin", None)
         if origin is None:
             return os.path.isdir(stem)
@@ -108,10 +108,10 @@ class ImportPath:
 
     @cached_property
     def _names(self) -> set[str]:
-        """The top-level modules and packages that the entries may provide."""
+        """The top-level modules and packages that the folders may provide."""
         names = set()
-        for entry in filter(os.path.isdir, self.entries):
-            for name in os.listdir(entry):
+        for folder in filter(os.path.isdir, self.folders):
+            for name in os.listdir(folder):
                 stem, dot, _ = name.partition(".")
                 if (not dot or name.endswith(tuple(all_suffixes()))) and not stem.startswith("__"):
                     names.add(stem)
@@ -131,52 +131,53 @@ class ImportPath:
 class _Finder:
     """An import finder that asks the usual finders, and then rules out stale bytecode."""
 
-    def __init__(self, entries: Sequence[str]) -> None:
-        self._entries = entries
+    def __init__(self, folders: Sequence[str]) -> None:
+        self._folders = folders
         self._finding: set[str] = set()
         self._wanted = ""
         self._reserved: set[str] = set()
-        self._lent: dict[str, ModuleType] = {}
-        self._borrowed: set[str] = set()
+        self._displaced: dict[str, ModuleType] = {}
+        self._overridden: set[str] = set()
         self._namesakes: dict[str, ModuleType] = {}
 
     def begin(self, wanted: str, reserved: set[str]) -> None:
         """Start to import `wanted`. The suite's code gets its own file for a `reserved` name."""
         self._wanted, self._reserved = wanted, reserved
-        self._borrow([wanted])
+        self._override([wanted])
 
     def end(self) -> None:
         """Put back the modules that the suite's own files replaced."""
-        self._namesakes.update(_take_out(self._borrowed))
-        sys.modules.update(self._lent)
-        self._reserved, self._borrowed, self._lent = set(), set(), {}
+        self._namesakes.update(_take_out(self._overridden))
+        sys.modules.update(self._displaced)
+        self._reserved, self._overridden, self._displaced = set(), set(), {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in self._finding:
             return None
         self._finding.add(name)
         try:
-            if name in self._borrowed:
-                spec = PathFinder.find_spec(name, self._entries)
+            if name in self._overridden:
+                spec = PathFinder.find_spec(name, self._folders)
             else:
                 finders = [one for one in sys.meta_path if hasattr(one, "find_spec")]
                 spec = next(filter(None, (one.find_spec(name, path, target) for one in finders)), None)
         finally:
             self._finding.discard(name)
         if spec and name.partition(".")[0] != _OURS and distrust_old_bytecode(spec) and self._reserved:
-            self._borrow(_imported_by(str(spec.origin)))
+            self._override(_imported_by(str(spec.origin)))
         return spec
 
-    def _borrow(self, names: Iterable[str]) -> None:
-        for name in self._reserved.intersection(names) - self._borrowed:
+    def _override(self, names: Iterable[str]) -> None:
+        """Let the suite's own files replace the loaded modules of these reserved names, until `end`."""
+        for name in self._reserved.intersection(names) - self._overridden:
             built_in = name in sys.builtin_module_names or FrozenImporter.find_spec(name)
             if (built_in and name != self._wanted) or not getattr(
-                PathFinder.find_spec(name, self._entries), "origin", None
+                PathFinder.find_spec(name, self._folders), "origin", None
             ):
                 continue
-            if built_in or _is_namesake(name, self._entries):
-                self._borrowed.add(name)
-                self._lent.update(_take_out([name]))
+            if built_in or _is_namesake(name, self._folders):
+                self._overridden.add(name)
+                self._displaced.update(_take_out([name]))
                 sys.modules.update({n: m for n, m in self._namesakes.items() if n.partition(".")[0] == name})
 
 

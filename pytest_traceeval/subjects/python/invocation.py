@@ -57,7 +57,9 @@ class Invocation:
         self._levels = settings["max_nesting"]
         self._limit = settings["output_bytes"]
         self._input: tuple[str, bytes | None] = ("", None)
+        """The last input's text, and its marshalled value."""
         self._output: tuple[bytes | None, str] = (None, "")
+        """The last output, marshalled, and its line. An equal output need not be converted again."""
         self.mutated = False
         self.exception: Exception | None = None
 
@@ -154,6 +156,7 @@ def unstarted(error: BaseException, lead: str = "") -> str:
 
 
 def _fits(function: Callable[..., Any], positional: tuple[Any, ...], named: Mapping[str, Any]) -> bool:
+    """Whether the function accepts these arguments. True if it has no signature."""
     import inspect
 
     try:

@@ -1,4 +1,4 @@
-"""A Python subject called in this very process, for a debugger or for speed."""
+"""A Python subject that is called in this process, for a debugger or for speed."""
 
 import io
 import os
@@ -6,7 +6,7 @@ import sys
 from contextlib import nullcontext
 
 from ...values.canonical import compact
-from ..answer import Answer, Calls, Request, timed_out, too_large
+from ..answer import Answer, Calls, Request, timed_out
 from ..process.native import native
 from ..process.system import system
 from ..replies import from_helper
@@ -69,11 +69,7 @@ class Local:
                     reset_time()
                     line = self._invocation.reply(text, call == 0)
                     if line not in known:
-                        known[line] = (
-                            too_large(launch.limits.output_bytes)
-                            if len(line) > launch.limits.output_bytes
-                            else from_helper(line)
-                        )
+                        known[line] = from_helper(line, launch.limits.output_bytes)
                     answers.append(known[line])
         except _Overdue:
             answers.append(timed_out(launch.timeout))
@@ -90,7 +86,7 @@ class Local:
 
 
 def _is_a_crash(error: BaseException) -> bool:
-    """Whether to report the exception as a crash. That includes pytest's skip, or a subject could skip."""
+    """Whether to report the exception as a crash. pytest's skip is one, so that a subject cannot skip."""
     return isinstance(error, Exception | SystemExit) or type(error).__name__ in (
         "Skipped",
         "XFailed",

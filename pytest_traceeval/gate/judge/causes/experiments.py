@@ -1,4 +1,4 @@
-"""The further calls that find the cause of a failure. Each is made in a process of its own."""
+"""Runs the search for causes on a suite's subject, within a budget of cases and time."""
 
 import os
 import shutil
@@ -27,7 +27,7 @@ from .search import CLOCK_TICK, USUAL, USUAL_CALLS, Answers, Unrepeatable, count
 # A suite in which every case is unstable must not take an hour to say so.
 _CASES = 20
 _SECONDS = 60
-# A larger folder is not copied.
+# A suite's folder with more files or bytes is not copied.
 _FILES = 2000
 _BYTES = 2**25
 
@@ -36,7 +36,7 @@ class Experiments:
     """Looks for the causes of a suite's first unstable cases."""
 
     def __init__(self, suite: Suite, launch: Launch, make_room: Callable[[], None]) -> None:
-        """`make_room` ends the subject's usual processes, for one that allows only so many copies."""
+        """`make_room` ends the subject's usual processes, in case `processes` limits how many may run."""
         self._suite = suite
         self._launch = launch
         self._make_room = make_room
@@ -44,7 +44,7 @@ class Experiments:
         self._seconds = 0.0
 
     def causes(self, case: Case, processes: Sequence[Sequence[Answer]]) -> list[str] | None:
-        """Return what the case's answers depend on. None if that was not looked for, or cannot be."""
+        """Return what the case's answers depend on. None if the budget is spent, or the calls fail."""
         launch, started = self._launch, time.monotonic()
         timed_out = any(answer.status == "timeout" for answers in processes for answer in answers)
         if timed_out or self._cases >= _CASES or self._seconds >= _SECONDS:
@@ -54,12 +54,12 @@ class Experiments:
         self._cases += 1
         seen = [(launch.surroundings(number), answers) for number, answers in enumerate(processes, 1)]
         try:
-            before = _files(launch.folder)
+            before = _change_times(launch.folder)
             causes = find_causes(seen, lambda one: self._call(case, one, max(map(len, processes))))
             if CHANCE not in causes:
                 return causes
             causes.remove(CHANCE)
-            if _files(launch.folder) != before and self._keeps_state_in_files(case):
+            if _change_times(launch.folder) != before and self._keeps_state_in_files(case):
                 return [*causes, FILES]
             return causes + counter_or_chance(lambda: self._call(case, USUAL, 1)[0], _pause)
         except Unrepeatable:
@@ -101,8 +101,8 @@ def _pause() -> None:
     subprocess.run([sys.executable, "-ISc", f"import time; time.sleep({CLOCK_TICK})"], check=False)
 
 
-def _files(folder: Path) -> dict[str, int] | None:
-    """When each file in the folder was last changed. None for a folder that is too large to copy."""
+def _change_times(folder: Path) -> dict[str, int] | None:
+    """Return when each file in the folder last changed. None for a folder that is too large to copy."""
     changed, size = {}, 0
     for parent, _, names in os.walk(folder):
         for path in (os.path.join(parent, name) for name in names):

@@ -50,7 +50,10 @@ def run_order_check(opened: OpenSuite, launch: Launch, key: str) -> Result:
 def find_polluters(
     forwards: Mapping[str, Answer], backwards: Mapping[str, Answer], run: Pass
 ) -> list[Pollution]:
-    """Explain the cases whose answers differ between two passes: the first, and more while 20 passes last."""
+    """Find what changes each case whose answers differ between the two passes.
+
+    The first such case is always explained, and further ones while the budget of passes lasts.
+    """
     found: list[Pollution] = []
     left = _PASSES
 
@@ -76,7 +79,7 @@ def _explain(
     if not agree(alone, after([], victim)):
         return Pollution(victim)
     order = list(backwards if agree(alone, forwards[victim]) else forwards)
-    # The victim is sound after the first `good` cases, and not after the first `bad`.
+    # The victim answers as it does alone after the first `good` cases, but not after the first `bad`.
     good, bad = 0, order.index(victim)
     if not bad:
         return Pollution(victim)
@@ -86,5 +89,5 @@ def _explain(
     polluter = order[bad - 1]
     if not agree(alone, after([polluter], victim)):
         return Pollution(victim, polluter, suffices=True)
-    # What an earlier pass left in a file spoils every later one alike, and then the bisection shows nothing.
+    # State that a pass left in a file affects all later passes, and then the bisection proves nothing.
     return Pollution(victim, None if agree(alone, after(order[:bad], victim)) else polluter)

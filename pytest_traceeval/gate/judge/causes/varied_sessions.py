@@ -15,7 +15,7 @@ from ...fixture_suite import FixtureSuite, RecordedAnswer
 from .experiments import Experiments
 from .search import Answers
 
-# With the session that started them, that is as many processes as call a subject.
+# With the session that starts them, that makes five processes, as a subject has by default.
 _SESSIONS = 4
 
 
@@ -25,7 +25,7 @@ class VariedSessions(Experiments, Outputs):
     def __init__(
         self, opened: FixtureSuite, vary: tuple[str, ...], under: Callable[[Surroundings], Outputs]
     ) -> None:
-        """`under` opens fresh sessions in the working tree."""
+        """`under` opens fresh sessions in the working tree, in the given surroundings."""
         suite = opened.suite
         launch = Launch(SubjectSpec(suite.name, vary=vary), suite.imports, suite.timeout)
         super().__init__(suite, launch, self.close)
@@ -34,7 +34,7 @@ class VariedSessions(Experiments, Outputs):
         self._found: dict[str, list[str] | None] = {}
 
     def prepare(self, keys: Collection[str]) -> Collection[str]:
-        """Run these keys' tests, and look for causes now: within a test, its fixtures would be in the way."""
+        """Run these keys' tests and look for causes now, since later a test's fixtures would interfere."""
         made = sorted({key for session in self._sessions for key in session.prepare(keys)})
         for key in (key for key in made if key not in self._found):
             processes = [self._cleaned(_answers(session, key)) for session in self._sessions]
@@ -49,14 +49,14 @@ class VariedSessions(Experiments, Outputs):
         return Calls(tuple(_answers(session, request.key) for session in self._sessions))
 
     def close(self) -> None:
-        """No process outlives its session."""
+        """Do nothing: each session has ended already."""
 
     def after(self, subject: Subject) -> Subject:
         """Return a check's subject, with the answers of these sessions after its own."""
-        return _Both(subject, self)
+        return _Joined(subject, self)
 
     def found_causes(self, case: Case, _: object) -> list[str] | None:
-        """Return what `prepare` found. Empty if only this process disagrees."""
+        """Return the causes that `prepare` found. Empty if only this process disagrees."""
         return self._found.get(case.key, [])
 
     def _call(self, case: Case, surroundings: Surroundings, calls: int, copy: Path | None = None) -> Answers:
@@ -72,13 +72,15 @@ class VariedSessions(Experiments, Outputs):
 
 
 def _answers(session: Outputs, key: str) -> tuple[Answer, ...]:
-    """A test that stops short of the check has given another answer, and has not crashed."""
+    """Return a check's answers in a session. A test that stops before it counts as an error, not a crash."""
     (answers,) = session.call(Request(key, key), 1).processes
     return (Answer("error", message=answers[0].message),) if answers[0].status == "crash" else answers
 
 
 @dataclass
-class _Both:
+class _Joined:
+    """A subject that gives the answers of `first`, then those of `rest`."""
+
     first: Subject
     rest: Subject
 
