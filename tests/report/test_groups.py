@@ -9,8 +9,9 @@ from pytest_traceeval.gate.results import Result
 from pytest_traceeval.report.github import annotations
 from pytest_traceeval.report.groups import group_results
 from pytest_traceeval.report.session import Row, Session
+from pytest_traceeval.values.cleaning.unordered import Unordered
 from pytest_traceeval.values.diff.differences import diff
-from pytest_traceeval.values.diff.edits import edits_of
+from pytest_traceeval.values.diff.edits import edits_of, outline
 from tests.cli.calling import traceeval
 
 HERE = "--traceeval-in-process"
@@ -32,6 +33,12 @@ def titles(results):
 def test_cases_that_gained_the_same_field_are_one_group():
     results = [changed(n, {"n": n, "meta": {}}, {"n": n, "meta": {"version": 2}}) for n in range(212)]
     assert titles(results) == ["212 cases gained `$.meta.version` as 2"]
+
+
+@pytest.mark.parametrize("value", [[1, 2], Unordered([1, 2])])
+def test_a_list_is_called_a_list_whether_or_not_its_order_counts(value):
+    assert outline({"a": value}).after == "{a: a list}"
+    assert [edit.sort for edit in edits_of(diff({"a": 5}, {"a": value}))] == ["changed {} to a list"]
 
 
 @pytest.mark.parametrize("odd", [{"v": 2, "w": 0}, {"v": 3}, {"v": "2"}, {"v": None}, {}, {"v": 9 + 1e-9}])

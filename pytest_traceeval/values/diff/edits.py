@@ -169,7 +169,7 @@ def _type_in_words(value: Json) -> str:
     if value == "":
         return "empty text"
     names = {bool: "a boolean", str: "text", list: "a list", dict: "an object", Blob: "bytes"}
-    return names.get(type(value), "null")
+    return next((name for sort, name in names.items() if isinstance(value, sort)), "null")
 
 
 def _wildcard_path(location: Location, *, of_text: bool = False) -> str:
