@@ -6,18 +6,12 @@ got another input, `goes` was removed, and `old-name` became `new-name`.
 
 import shutil
 
-import pytest
-
 from tests.gate.scene import LEAK, UPDATE
-from tests.runs.released import with_release
+from tests.runs.released import IN_PROCESS, project_with
 
 KEPT = ["c/CON: é", "c/" + "deep/" * 40 + "end", "c/numbers", "c/raises"]
-IN_PROCESS = "--traceeval-in-process"
 
-
-@pytest.fixture
-def project(project):
-    return with_release(project, "format_1")
+project = project_with("format_1")
 
 
 def test_the_approved_run_passes_and_is_not_rewritten(project):

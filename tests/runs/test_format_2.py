@@ -8,14 +8,9 @@ import shutil
 import pytest
 
 from tests.gate.scene import LEAK
-from tests.runs.released import with_release
+from tests.runs.released import IN_PROCESS, project_with
 
-IN_PROCESS = "--traceeval-in-process"
-
-
-@pytest.fixture
-def project(project):
-    return with_release(project, "format_2")
+project = project_with("format_2")
 
 
 @pytest.mark.parametrize("against", ["approved", "run01"])

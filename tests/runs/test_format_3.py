@@ -9,15 +9,11 @@ import shutil
 import pytest
 
 from tests.gate.scene import UPDATE
-from tests.runs.released import with_release
+from tests.runs.released import IN_PROCESS, project_with
 
-IN_PROCESS = "--traceeval-in-process"
 KEYS = ["c/picture", "c/array", "call", "in/a"]
 
-
-@pytest.fixture
-def project(project):
-    return with_release(project, "format_3")
+project = project_with("format_3")
 
 
 @pytest.mark.parametrize("against", ["approved", "run01"])
