@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from ..findings import Finding, Rejected
@@ -14,7 +15,7 @@ from . import extension, real_files, text_store
 from .conflicts import CONFLICT, our_side
 from .names import MANIFEST, REAL_FILES, file_name, real_folder
 from .real_files import MissingFile, Texts
-from .run import Batch, Run
+from .run import Batch, Run, read_each
 from .stored import Raw, Stored, invalid_snapshot
 
 
@@ -28,7 +29,7 @@ def is_document(name: str) -> bool:
 
 
 class FolderRun(Run):
-    """The approved run of our store, and the base of its frozen runs."""
+    """The approved run of our store, and the base class of its frozen runs."""
 
     _may_conflict = True
     """Whether a file with git's conflict markers is read as a failure, which an update may replace."""
@@ -44,7 +45,7 @@ class FolderRun(Run):
         max_files: int = DEFAULTS.files,
         is_gone: Callable[[str], bool] = lambda key: False,
     ) -> None:
-        """`is_gone` says whether it is proven that no case has a key."""
+        """`is_gone(key)` is true only if the suite is known to have no such case."""
         self.name = folder.name
         self.folder = folder
         self.shown = shown
@@ -69,12 +70,7 @@ class FolderRun(Run):
         except Rejected as rejected:
             yield rejected.finding
             return
-        for name in names:
-            try:
-                if stored := self._load(name):
-                    yield stored
-            except Rejected as rejected:
-                yield rejected.finding
+        yield from read_each(self._load, names)
 
     def count_others(self, keys: Collection[str]) -> int:
         return len(set(self._files()).difference(map(file_name, keys)))
@@ -173,7 +169,7 @@ class FolderRun(Run):
 
 
 class FrozenRun(FolderRun):
-    """A run that is written once. Each file is held to the manifest, and the manifest to the ledger."""
+    """A run that is written once. The manifest has each file's hash, and the ledger has the manifest's."""
 
     _may_conflict = False
 
@@ -198,16 +194,12 @@ class FrozenRun(FolderRun):
         except Rejected as rejected:
             yield rejected.finding
             return
-        for key in keys:
-            try:
-                self.get(key)
-            except Rejected as rejected:
-                yield rejected.finding
-        yield from (other for other in self.others(keys) if isinstance(other, Finding))
+        found = chain(read_each(self.get, keys), self.others(keys))
+        yield from (one for one in found if isinstance(one, Finding))
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        """The manifest's hash of each document. They are of values, so a checkout with CRLF is intact."""
+        """The manifest's hash of each document. It hashes the value, so CRLF line ends do not change it."""
         if not self.folder.is_dir():
             remedy = f"Correct the name, restore the run, or make it with --traceeval-freeze {self.name}."
             raise invalid_snapshot(self.shown, Unreadable("there is no such run"), remedy)

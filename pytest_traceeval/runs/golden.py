@@ -16,7 +16,7 @@ from ..values.reading import Unreadable, decode, parse
 from ..values.text.one_line import count
 from .journal import holds
 from .real_files import exact_bytes
-from .run import Batch, ProjectRun
+from .run import Batch, ProjectRun, read_each
 from .stored import TEXT_OR_BYTES, WHOLE, Stored, invalid_snapshot
 
 # The rest of a command's output, where its golden file holds only stdout.
@@ -102,25 +102,20 @@ class GoldenRun(ProjectRun):
             form = "" if self._beside_stdout else self._golden.form(key)
             return replace(stored, form=form) if form in TEXT_OR_BYTES else stored
         if not (form := self._golden.form(key)):
-            # Whoever wrote it, an earlier version or the user, had only lists to write for an array.
+            # An earlier release or the user wrote this file, so any array in it is a plain list.
             stored = replace(stored, format=WHOLE - 1)
         if form is None:
-            # A file in the very layout in which we write a value is one, until an approval says otherwise.
+            # Until an approval records the form, a file laid out exactly as we write values is a value.
             form = "value" if isinstance(output, dict | list) and data == indented(output) else ""
         if form in TEXT_OR_BYTES:
             return replace(stored, output=verbatim, hashed_as=digest(output), form=form)
         return replace(stored, verbatim=None if form else verbatim, form=form)
 
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
-        for key in sorted({*self._golden.of_cases, *self._golden.strays}.difference(keys)):
-            try:
-                if stored := self.get(key):
-                    yield stored
-            except Rejected as rejected:
-                yield rejected.finding
+        return read_each(self.get, sorted({*self._golden.of_cases, *self._golden.strays}.difference(keys)))
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
-        """Spare each file that is only named like a golden file."""
+        """Keep each file that matches the `golden` pattern, but is not known to have had a case."""
         strays = (one for one in unused if one.key in self._golden.strays)
         if not (unknown := {one.key for one in strays if not self._golden.had_a_case(one)}):
             return (), []
@@ -142,7 +137,7 @@ class GoldenRun(ProjectRun):
         return self._golden.show(self._path(key))
 
     def as_held(self, stored: Stored) -> Stored:
-        """Bytes that are valid UTF-8 are read back from a golden file as text, so `form` tells them."""
+        """Bytes that are valid UTF-8 are read back from a golden file as text, so `form` records which."""
         path = self._path(stored.key)
         form = "bytes" if isinstance(stored.output, Blob) or stored.form == "bytes" else "text"
         raw = stored.raw and replace(stored.raw, output=self._as_read(stored.raw.output, path))
@@ -233,7 +228,7 @@ class GoldenRun(ProjectRun):
         if usual and not self._is_whole(output):
             return None
         if usual and "files" in usual and stored.format == WHOLE:
-            # Its absence marks a file that an earlier version wrote.
+            # Write the key even if it is empty: a file without it is from an earlier release.
             output = {EXECUTABLE: {}} | output
         return indented(output) if _holds_json(path) and not blobs_in(output) else None
 
@@ -266,6 +261,7 @@ class GoldenRun(ProjectRun):
         return isinstance(value, dict) and "exit" in value and value.keys() <= names
 
     def _flaw(self, data: bytes, path: Path) -> str:
+        """Return why the file cannot be read as JSON or as UTF-8 text, or an empty string."""
         try:
             if _holds_json(path):
                 parse(decode(data), max_nesting=self._max_nesting)
@@ -276,6 +272,7 @@ class GoldenRun(ProjectRun):
         return ""
 
     def _parsed(self, data: bytes) -> tuple[Json] | None:
+        """Return the JSON value in a tuple, since it may be null. None if the data is not JSON."""
         try:
             return (parse(decode(data), max_nesting=self._max_nesting),)
         except Unreadable:

@@ -25,7 +25,7 @@ _ABSENT = "no file"
 
 
 class Edited(Exception):
-    """The journal was dropped, because the file that this names is not as the write expects it."""
+    """The journal was dropped because one of its files was edited. The message is that file's name."""
 
 
 def commit(
@@ -33,18 +33,18 @@ def commit(
 ) -> None:
     """Stage a change and commit it. Raises OSError with nothing changed. `complete` must follow.
 
-    The names are from `folder`. Only those of the project's own files lead out of it. `read_as` has the
-    `fingerprint` that such a file had before the change was worked out.
+    The names are paths from `folder`, and only the project's own files lie outside it. `read_as` has the
+    `fingerprint` that each of those had before the change was worked out.
     """
     staging = folder / STAGING
     disk.remove_tree(staging)
     try:
-        _check_room(folder, writes, removals)
+        _check_writable(folder, writes, removals)
         staging.mkdir()
         staged = [staging / str(number) for number in range(len(writes))]
         for path, (name, data) in zip(staged, writes.items(), strict=True):
             extension.write_bytes(path, data)
-            if _leads_out(name) and os.path.isfile(folder / name):
+            if _is_outside(name) and os.path.isfile(folder / name):
                 shutil.copymode(folder / name, path)
         listing: dict[str, object] = {
             "writes": list(writes),
@@ -54,7 +54,7 @@ def commit(
             },
             "after": {name: hashlib.sha256(data).hexdigest() for name, data in writes.items()},
         }
-        if any(map(_leads_out, (*writes, *removals))):
+        if any(map(_is_outside, (*writes, *removals))):
             listing["format"] = extension.WITH_FILES
         extension.write_bytes(staging / JOURNAL, extension.serialize(listing))
         disk.sync([*staged, staging / JOURNAL, staging])
@@ -74,11 +74,11 @@ def complete(folder: Path, project_folder: Path | None = None) -> None:
         disk.remove_tree(folder / STAGING)
         return
     for name in (*journal["writes"], *journal["removals"]):
-        if not _is_ours(name, folder, project_folder):
+        if not _may_change(name, folder, project_folder):
             raise Unreadable(f"it names {name!r}, which is not in the store")
     from concurrent.futures import ThreadPoolExecutor
 
-    # Only the main thread is interrupted, and leaving the block waits for the other. So Ctrl-C waits too.
+    # Ctrl-C interrupts only the main thread, which then waits here until the other has finished the write.
     with ThreadPoolExecutor(1) as thread:
         edited = thread.submit(_apply, folder, journal).result()
     if edited:
@@ -129,14 +129,14 @@ def _apply(folder: Path, journal: dict[str, Json]) -> str | None:
     return edited
 
 
-def _leads_out(name: str) -> bool:
+def _is_outside(name: str) -> bool:
     return ".." in Path(name).parts
 
 
-def _is_ours(name: object, folder: Path, project_folder: Path | None) -> bool:
+def _may_change(name: object, folder: Path, project_folder: Path | None) -> bool:
     if not isinstance(name, str) or not name or Path(name).anchor:
         return False
-    if not _leads_out(name):
+    if not _is_outside(name):
         return True
     path = Path(os.path.normpath(folder.resolve() / name))
     return project_folder is not None and path.is_relative_to(project_folder)
@@ -162,7 +162,7 @@ def _remove(path: Path) -> None:
         os.removedirs(path.parent)
 
 
-def _check_room(folder: Path, writes: Collection[str], removals: Collection[str]) -> None:
+def _check_writable(folder: Path, writes: Collection[str], removals: Collection[str]) -> None:
     """Raise OSError now for a folder, a permission or an open file that would stop the change halfway."""
     removed = {folder / name for name in removals}
     for parent in {os.path.dirname(name) for name in (*writes, *removals)}:

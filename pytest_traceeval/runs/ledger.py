@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from ..subjects.process.shell import shell
 from ..values.canonical import Json, digest
 from ..values.reading import MAX_NESTING, Unreadable
 from . import extension
@@ -42,8 +43,14 @@ def readable(files: Mapping[str, bytes]) -> dict[str, dict[str, Json]]:
 
 
 def changes_of(entries: Iterable[dict[str, Json]]) -> Iterator[dict[str, Json]]:
-    """Give each change of an approved output that the entries record."""
+    """Yield each change of an approved output that the entries record."""
     return (change for entry in entries for change in entry.get("changes", ()))
+
+
+def keys_in(entry: Mapping[str, Json]) -> tuple[str, ...]:
+    """Return the keys whose outputs or weaker checks the entry approves, each once."""
+    records = (*entry.get("changes", ()), *entry.get("weakened", ()))
+    return tuple(dict.fromkeys(record["case"] for record in records))
 
 
 def removal(key: str, output_hash: str | None, input_hash: str | None) -> dict[str, Json]:
@@ -55,6 +62,11 @@ def removal(key: str, output_hash: str | None, input_hash: str | None) -> dict[s
 def retires(entry: Mapping[str, Json], run: str | None = None) -> bool:
     """Whether the entry retires the whole suite, or the given frozen run."""
     return bool(entry["action"] == "retire" and entry.get("run") in (None, run))
+
+
+def retire_command(suite: str, run: str = "") -> str:
+    """Return the command that retires a suite, or one of its frozen runs."""
+    return f'traceeval retire {shell.quote(suite)}{run and f" {run}"} --reason "why"'
 
 
 def in_order(entries: Iterable[dict[str, Json]]) -> list[dict[str, Json]]:
@@ -133,7 +145,7 @@ class Ledger:
 
     @cached_property
     def given(self) -> dict[str, dict[str, str]]:
-        """For each test's check, the hash of what it was given when each of its outputs was last approved."""
+        """For each test's check, map each approved output's hash to the hash of the check's arguments."""
         given: dict[str, dict[str, str]] = {}
         for change in (change for change in changes_of(self.entries) if change.get("given")):
             given.setdefault(change["case"], {})[change["after"]] = change["given"]

@@ -78,5 +78,5 @@ class MixedRun(Run):
 
 
 def _unparsed(stored: Stored) -> Stored:
-    """A project's files keep the program's own text."""
+    """Return the output as it was before `parse`, which is what the project's files hold."""
     return stored if stored.unparsed is None else replace(stored, output=stored.unparsed, unparsed=None)

@@ -7,7 +7,7 @@ import unicodedata
 SUITE_FILE = "traceeval.toml"
 TESTS_FILE = "traceeval-tests.toml"
 IN_PROJECT = frozenset({"golden", "pattern"})
-"""The settings with which a suite has approved outputs in the project's files, and needs no store."""
+"""The settings that keep a suite's approved outputs in the project's files, so that it may have no store."""
 TESTS_SUITE = "pytest"
 """The suite of the `traceeval` fixture's checks."""
 OWNER = ".suite.json"

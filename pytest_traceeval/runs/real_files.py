@@ -101,11 +101,11 @@ def _parts(document: dict[str, Json], texts: Texts) -> Iterator[tuple[Place, str
     for start in _OUTPUTS:
         holder = document if len(start) == 1 else document.get("raw", {})
         for place, part in _leaves(holder.get("output")):
-            if isinstance(part, Blob) or _is_readable_apart(place, part, texts):
+            if isinstance(part, Blob) or _gets_own_file(place, part, texts):
                 yield (*start, *place), part
 
 
-def _is_readable_apart(place: Place, text: str, texts: Texts) -> bool:
+def _gets_own_file(place: Place, text: str, texts: Texts) -> bool:
     if texts == "cli":
         return _is_written_file(place) or (place in (("stdout",), ("stderr",)) and text != "")
     return texts == "lines" and "\n" in text.removesuffix("\n")

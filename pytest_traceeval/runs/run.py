@@ -1,11 +1,11 @@
 """The interface of a run. Many keys may share one file, so only a run knows where an output lies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..findings import Finding
+from ..findings import Finding, Rejected
 from .stored import Stored
 
 
@@ -16,12 +16,22 @@ class Batch(NamedTuple):
     removals: set[Path]
 
 
+def read_each(read: Callable[[str], Stored | None], names: Iterable[str]) -> Iterator[Stored | Finding]:
+    """Yield the output that `read` gives for each name, or the finding that it raises."""
+    for name in names:
+        try:
+            if stored := read(name):
+                yield stored
+        except Rejected as rejected:
+            yield rejected.finding
+
+
 class Run(ABC):
     """Stored outputs, by key. A run only reads: `Store` writes what `prepare` returns."""
 
     name = "approved"
     shown: str
-    """Where it lies, as messages give it."""
+    """Its path, as messages show it."""
     keeps_inputs = False
     """Whether it records the hash of the input that each output was made from."""
     single_files_in: Path | None = None
@@ -33,7 +43,7 @@ class Run(ABC):
 
     @abstractmethod
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
-        """Yield the outputs under any key but these, and a finding for each file that cannot be read."""
+        """Yield the outputs of all other keys, and a finding for each file that cannot be read."""
 
     @abstractmethod
     def shown_file(self, key: str) -> str:
@@ -86,7 +96,7 @@ class Run(ABC):
         return None
 
     def is_judged_alone(self, key: str) -> bool:
-        """Whether a session of only some cases proves this output unused, so that it may remove it."""
+        """Whether an update may remove this unused output even if only some cases ran."""
         return False
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:

@@ -79,7 +79,7 @@ class Store:
         self.approved = self._open_approved(is_gone)
 
     def knowing(self, is_gone: Callable[[str], bool]) -> "Store":
-        """Return a copy that has this proof of which cases are gone, and shares what was read so far."""
+        """Return a copy of the store that uses this `is_gone`, and shares what was read so far."""
         store = copy(self)
         store.approved = self._open_approved(is_gone)
         return store

@@ -1,7 +1,10 @@
 """What a run holds for one case."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from ..errors import TraceevalError
 from ..findings import Finding, Rejected
 from ..values.arrays import typed_like
 from ..values.binary.blobs import Blob
@@ -24,7 +27,7 @@ class Raw:
     output: Json
     tags: tuple[str, ...] = ()
     scrubs: list[str] | None = None
-    """Set where `ignore` or `scrub` took something out of `output`: a hash of each rule of `scrub`."""
+    """A hash of each `scrub` rule. None unless `ignore` or `scrub` took something out of `output`."""
 
 
 @dataclass(slots=True, unsafe_hash=True)  # Never changed, but `frozen` would slow every case.
@@ -40,7 +43,7 @@ class Stored:
     as_text: bool = False
     """Whether its text lies in a file of its own."""
     verbatim: str | Blob | None = None
-    """The text of the `.json` golden file that `output` was read from, if it may stand for either."""
+    """The text of the `.json` golden file that gave `output`, if the file may mean the text or the value."""
     form: str = ""
     """Whether its golden file holds a "value", "text" or "bytes", where that is known."""
     flaw: str = ""
@@ -48,13 +51,13 @@ class Stored:
     hashed_as: str = ""
     """The hash of the output as its golden file would be read back, where that is not its own."""
     format: int = field(default=WHOLE, compare=False)
-    """That of the file which it was read from. In format 1, no object stands for a set or a mapping."""
+    """The format of the file that it was read from. In format 1, no object stands for a set or a mapping."""
     lacks_modes: bool = field(default=False, compare=False)
-    """Whether it is a command's, and does not know which files are executable or which folders empty."""
+    """Whether it is a command's output that does not record executable bits or empty folders."""
     has_arrays: bool = field(default=False, compare=False)
     """Whether a subject has just made it from a value with arrays in it."""
     parsed: tuple[str, ...] = field(default=(), compare=False)
-    """The entries of `parse` that `output` has been through, so that none is applied twice."""
+    """The items of `parse` that `output` has been through, so that none is applied twice."""
     unparsed: Json = None
     """A new output as it was before `parse`, where a project's own file is to keep that."""
     input: Json = field(default=None, compare=False)
@@ -66,7 +69,7 @@ class Stored:
         return self.failure or self.hashed_as or digest(self.output)
 
     def facing(self, other: "Stored") -> "Stored":
-        """Return the form to compare with `other`, which supplies what this one has not recorded."""
+        """Return this output in the form to compare with `other`. What it did not record is copied over."""
         is_text = isinstance(self.output, str) and self.output == other.output and not other.parsed
         if is_text and {self.form, other.form} == TEXT_OR_BYTES:
             return replace(self, output={f"<as {self.form}>": self.output}, hashed_as=self.output_hash)
@@ -80,6 +83,15 @@ class Stored:
         if isinstance(self.output, str) and not other.hashed_as and other.output != self.verbatim:
             return self
         return replace(self, output=self.verbatim, verbatim=None, hashed_as=self.output_hash)
+
+
+@contextmanager
+def rejection_as_error() -> Iterator[None]:
+    """Turn Rejected into TraceevalError, for work that has no case to attach the finding to."""
+    try:
+        yield
+    except Rejected as rejected:
+        raise TraceevalError(rejected.finding.message) from None
 
 
 def invalid_snapshot(shown: str, error: Unreadable, remedy: str = "") -> Rejected:

@@ -1,4 +1,4 @@
-"""An approved run that is the snapshots of syrupy's own files. Its extensions read and write them."""
+"""An approved run kept in syrupy's snapshot files, which syrupy's extensions read and write."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from syrupy.extensions.amber import AmberSnapshotExtension
 from syrupy.extensions.json import JSONSnapshotExtension
 from syrupy.extensions.single_file import SingleFileSnapshotExtension
 
-from ..findings import UNUSED, Finding, Rejected
+from ..findings import UNUSED, Finding
 from ..subjects.process import disk
 from ..values.amber import read_amber, write_amber
 from ..values.binary.blobs import Blob, text_or_blob
@@ -27,7 +27,7 @@ from ..values.canonical import Json, digest
 from ..values.reading import Unreadable, parse
 from ..values.text.one_line import count
 from .git.base import Base
-from .run import Batch, ProjectRun
+from .run import Batch, ProjectRun, read_each
 from .stored import Stored, invalid_snapshot
 
 _STOCK = (AmberSnapshotExtension, SingleFileSnapshotExtension, JSONSnapshotExtension)
@@ -42,15 +42,18 @@ class Place(NamedTuple):
     """Where syrupy keeps one snapshot."""
 
     file: str
-    """From the rootdir."""
+    """Its path from the rootdir."""
     name: str
     extension: str = ""
-    """What reads and writes the file. It is empty where no assertion has said."""
+    """The name of the syrupy extension that reads and writes the file. Empty if no assertion has used it."""
     is_bytes: bool = False
 
 
 def name_of_extension(extension: type, rootdir: Path) -> str:
-    """Name the class for another process. Most store as one of syrupy's do, and need not be imported."""
+    """Return a name by which another process can load the class.
+
+    A class that stores its files as one of syrupy's own does gets that one's name, and need not be imported.
+    """
     for stock in _STOCK:
         if all(getattr_static(extension, one, None) is getattr_static(stock, one, None) for one in _STORAGE):
             return stock.__name__
@@ -94,9 +97,9 @@ class SyrupyRun(ProjectRun):
         flags: Mapping[str, Json],
         was_asked: Callable[[str, str], bool],
     ) -> None:
-        """`places` are those that assertions have named, and `find_rest` gives the other snapshots keys.
+        """`places` has the snapshots that assertions have used, and `find_rest` finds the others, by key.
 
-        `load` gives the class that `name_of_extension` named. `flags` are what the session has of syrupy's.
+        `load` gives the class that `name_of_extension` named. `flags` are the session's syrupy flags.
         """
         self.folder, self.dirname = rootdir.resolve(), flags.get("dirname", "__snapshots__")
         self.shown = f"{base.name}:{self.dirname}" if base else self.dirname
@@ -107,8 +110,8 @@ class SyrupyRun(ProjectRun):
 
     def refresh(self) -> None:
         vars(self).pop("_rest", None)
-        # syrupy parses a file once for each such id.
-        self._reading = os.urandom(8).hex()
+        # syrupy caches each parsed file by session id, so a new id makes it read the files again.
+        self._session_id = os.urandom(8).hex()
 
     def files(self) -> list[str]:
         """Return the project's files, less what is hidden, installed or built, or has an ignored ending."""
@@ -156,7 +159,7 @@ class SyrupyRun(ProjectRun):
         with self._extension(place) as extension:
             try:
                 data = extension.read_snapshot_data_from_location(
-                    snapshot_location=location, snapshot_name=place.name, session_id=self._reading
+                    snapshot_location=location, snapshot_name=place.name, session_id=self._session_id
                 )
             except TaintedSnapshotError as error:
                 data, is_outdated = error.snapshot_data, bool(place.extension)
@@ -166,26 +169,18 @@ class SyrupyRun(ProjectRun):
         return Stored(key, digest(key), {"<other serializer version>": output} if is_outdated else output)
 
     def others(self, keys: Collection[str]) -> Iterator[Stored | Finding]:
-        for key in sorted({*self._places, *self._rest}.difference(keys)):
-            try:
-                yield from filter(None, [self.get(key)])
-            except Rejected as rejected:
-                yield rejected.finding
+        return read_each(self.get, sorted({*self._places, *self._rest}.difference(keys)))
 
     def is_judged_alone(self, key: str) -> bool:
         """A test that ran has shown which of its snapshots are unused, and syrupy removes those at once."""
         return True
 
     def spare(self, unused: Sequence[Stored]) -> tuple[Collection[str], list[Finding]]:
-        """Spare those of tests that were not asked for, or all where one of syrupy's flags says so."""
-        keeps_all = self._flags.get("keeps_unused")
-        if not (
-            keys := tuple(
-                one.key
-                for one in unused
-                if keeps_all or not self._was_asked(one.key, self._place(one.key).file)
-            )
-        ):
+        """Keep the snapshots of tests that were not asked for, or all if one of syrupy's flags says so."""
+        keys = tuple(one.key for one in unused)
+        if not self._flags.get("keeps_unused"):
+            keys = tuple(key for key in keys if not self._was_asked(key, self._place(key).file))
+        if not keys:
             return (), []
         return keys, [Finding(UNUSED, f"No test uses {count(len(keys), 'snapshot')}:", keys, fails=False)]
 

@@ -3,10 +3,10 @@
 from itertools import chain
 
 from ...errors import TraceevalError
-from ...findings import Rejected
 from ...runs import extension
 from ...runs.folder_run import frozen_files
 from ...runs.names import MANIFEST
+from ...runs.stored import rejection_as_error
 from ...values.canonical import digest
 from ...values.text.one_line import count
 from ..declaration.terms import declaration_in_force
@@ -16,7 +16,7 @@ from ..state import OpenSuite
 
 
 def freeze(opened: OpenSuite, done: SuiteResults, name: str) -> str:
-    """Store the results as the run `name`, and say what was stored. Raises TraceevalError if nothing is."""
+    """Store the results as the run `name`, and return a summary. Raises TraceevalError to refuse."""
     if done.incomplete:
         raise TraceevalError(f"{done.incomplete}.")
     stopped = (f for result in done.results for f in result.findings if f.traits.stops_suite)
@@ -36,20 +36,17 @@ def freeze(opened: OpenSuite, done: SuiteResults, name: str) -> str:
     manifest = {"format": extension.FORMAT, "run": name, "subject": subject, "cases": hashes}
     files = {f"{name}/{file}": data for _, own in documents.values() for file, data in own.items()}
     files[f"{name}/{MANIFEST}"] = extension.serialize(manifest)
-    try:
-        with opened.store.writing():
-            check_freeze(opened, name)
-            files |= opened.store.ledger.new_entry(
-                "freeze",
-                opened.suite.project.rootdir,
-                run=name,
-                subject=subject,
-                reason=opened.options.reason.strip() or None,
-                manifest=digest(manifest),
-                declaration=declaration_in_force(opened),
-            )
-            opened.store.write(files)
-    except Rejected as rejected:
-        raise TraceevalError(rejected.finding.message) from None
+    with rejection_as_error(), opened.store.writing():
+        check_freeze(opened, name)
+        files |= opened.store.ledger.new_entry(
+            "freeze",
+            opened.suite.project.rootdir,
+            run=name,
+            subject=subject,
+            reason=opened.options.reason.strip() or None,
+            manifest=digest(manifest),
+            declaration=declaration_in_force(opened),
+        )
+        opened.store.write(files)
     absent = len(opened.cases.by_key.keys() - documents.keys())
     return count(len(documents), "case") + (f"; {absent:,} did not run and are not in it" if absent else "")

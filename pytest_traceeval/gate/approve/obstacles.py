@@ -1,4 +1,4 @@
-"""Correcting each failure's advice to approve, once the whole session shows that an update is refused."""
+"""Rewording the advice to approve a failure, once the whole session shows that approval would be refused."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -16,9 +16,9 @@ _REVIEW = "`traceeval review`, or "
 def advised_at_the_end(
     opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome
 ) -> tuple[Sequence[Result], str]:
-    """Return the results less any advice that would not work, and why review would refuse them.
+    """Return the results without any advice that would not work, and why review would refuse them, or "".
 
-    The reason is empty if it would not. The suite's own findings in `outcome` are reworded too.
+    The suite's own findings in `outcome` are reworded in place.
     """
     findings = [*outcome.findings, *(finding for result in done.results for finding in result.findings)]
     if not (any(map(advises, findings)) or any(result.proposal for result in done.results)):
@@ -29,14 +29,14 @@ def advised_at_the_end(
     if why := _obstacle(opened, whole, outcome):
         outcome.findings = refused(outcome.findings, why)
         return [replace(r, findings=tuple(refused(r.findings, why))) for r in done.results], why
-    # Review puts the shards together. An update would run every case, but review has only these.
-    if why := "" if opened.options.shard else _obstacle(opened, done, outcome):
+    # An update would run every case. Review has only these results, unless it joins them with other shards'.
+    if not opened.options.shard and (why := _obstacle(opened, done, outcome)):
         return [replace(r, findings=tuple(reworded(r.findings, _REVIEW, ""))) for r in done.results], why
     return done.results, ""
 
 
 def _obstacle(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> str:
-    """Return why an update would be refused, if it would. CI is no reason: users approve elsewhere."""
+    """Return why an update would be refused, or "". Being in CI does not count: users approve elsewhere."""
     from .update import decide
 
     trying = copy(opened)

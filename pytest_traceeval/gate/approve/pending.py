@@ -70,7 +70,7 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     weakened = []
     if not (written and options.update == "all"):
         weakened = [*(result.weakened for result in done.results if result.weakened), *outcome.weakened]
-    # A shard where all passed still shows that its cases ran.
+    # A shard is recorded even if all its cases passed, so that review knows that they ran.
     if not (waiting or leaks or weakened or outcome.unused or options.shard):
         return None
     kept = {
@@ -91,7 +91,7 @@ def record(opened: OpenSuite, done: SuiteResults, outcome: SuiteOutcome) -> Pend
     ):
         if result.key in waiting:
             if result.stored and (suite.ignore or suite.scrub):
-                # The unparsed text still has what those take out, so review calls the subject for it.
+                # The unparsed text holds ignored or scrubbed values, so review must call the subject for it.
                 result = replace(result, stored=replace(result.stored, unparsed=None))
             pending.cases[result.key] = case_hash(opened.cases.find(result.key))
             pending.results.append(result)
@@ -111,7 +111,7 @@ def write(
 ) -> None:
     """Write the pending outputs, and delete an earlier session's. Those of other shards are kept.
 
-    Outside our cache, a file of such a name may be the user's own.
+    Outside our cache, a file of the same name may be the user's own, so only our own files are replaced.
     """
     name = f"pending-{shard[0]}-of-{shard[1]}.json" if shard else "pending.json"
     documents = [
@@ -172,7 +172,7 @@ def _read_file(path: Path) -> list[Pending]:
         document = json.loads(decode(path.read_bytes()))
         if document["format"] != _FORMAT:
             raise Unreadable(f"it has format {document['format']}")
-        if not all(map(_has_its_parts, document["suites"])):
+        if not all(map(_is_well_formed, document["suites"])):
             raise Unreadable("a part of it has the wrong type")
         return [
             Pending(**one | {"results": list(map(Result.decode, one["results"]))})
@@ -184,6 +184,6 @@ def _read_file(path: Path) -> list[Pending]:
         ) from None
 
 
-def _has_its_parts(suite: dict[str, Json]) -> bool:
+def _is_well_formed(suite: dict[str, Json]) -> bool:
     typed = all(isinstance(suite[part], sort) for part, sort in _PARTS.items())
     return typed and is_stamp(suite["code"]) and all(map(is_weakening, suite.get("weakened", ())))

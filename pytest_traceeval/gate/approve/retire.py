@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import TraceevalError, suggest
-from ...findings import Rejected
 from ...runs import ledger
 from ...runs.git import commands as git
 from ...runs.git.past import gone_settings, name_in
 from ...runs.git.tree import Tree
 from ...runs.names import OWNER, SUITE_FILE
 from ...runs.store import Store
+from ...runs.stored import rejection_as_error
 from ...suites.project import Project
 from ...suites.settings.tables import APPROVED
 from ...suites.suite import Suite
@@ -21,7 +21,7 @@ def retire_run(suite: Suite, store: Store, run: str, reason: str) -> str:
     """Remove a frozen run, which may have been deleted already, and say what was done."""
     if run in suite.preserve or (suite.scope and suite.scope.against == run):
         raise TraceevalError(f"{suite.shown} still names {run} in `preserve` or [scope]. Take it out first.")
-    try:
+    with rejection_as_error():
         known = run in store.frozen_names or (run != APPROVED and store.ledger.sealed(run))
         if not known and (run == APPROVED or not _last_tree(suite.project, store.folder / run)):
             raise TraceevalError(
@@ -30,8 +30,6 @@ def retire_run(suite: Suite, store: Store, run: str, reason: str) -> str:
         with store.writing():
             entry = store.ledger.new_entry("retire", suite.project.rootdir, run=run, reason=reason)
             store.write(entry, _files(store, [run]))
-    except Rejected as rejected:
-        raise TraceevalError(rejected.finding.message) from None
     return f"Retired {store.shown}/{run}."
 
 
@@ -40,21 +38,14 @@ def retire_suite(project: Project, store: Store, reason: str) -> str:
     # The ledger must outlive the suite, so it is restored from git if the store was deleted.
     past = None if (store.folder / ledger.FOLDER).exists() else _last_tree(project, store.folder / OWNER)
     files = past.read(past.blobs(store.folder / ledger.FOLDER)) if past else {}
-    try:
-        with store.writing():
-            if files:
-                store.write({f"{ledger.FOLDER}/{name}": data for name, data in files.items()})
-            outputs = {
-                key: (one["after"], one.get("input_after")) for key, one in store.ledger.approved.items()
-            }
-            outputs |= {
-                key: (one.output_hash, one.input_hash) for key, one in store.approved.by_key().items()
-            }
-            changes = [ledger.removal(key, *outputs[key]) for key in sorted(outputs)]
-            entry = store.ledger.new_entry("retire", project.rootdir, reason=reason, changes=changes)
-            store.write(entry, [*_files(store, [APPROVED, *store.frozen_names]), OWNER])
-    except Rejected as rejected:
-        raise TraceevalError(rejected.finding.message) from None
+    with rejection_as_error(), store.writing():
+        if files:
+            store.write({f"{ledger.FOLDER}/{name}": data for name, data in files.items()})
+        outputs = {key: (one["after"], one.get("input_after")) for key, one in store.ledger.approved.items()}
+        outputs |= {key: (one.output_hash, one.input_hash) for key, one in store.approved.by_key().items()}
+        changes = [ledger.removal(key, *outputs[key]) for key in sorted(outputs)]
+        entry = store.ledger.new_entry("retire", project.rootdir, reason=reason, changes=changes)
+        store.write(entry, [*_files(store, [APPROVED, *store.frozen_names]), OWNER])
     return f"Retired {store.folder.name} and its {count(len(changes), 'approved output')}."
 
 

@@ -1,4 +1,4 @@
-"""Approving pending outputs one by one, by the rules and the code of an update."""
+"""Approving pending outputs one by one, through the same `decide` and `commit` as an update."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -45,7 +45,7 @@ class Review:
     def __init__(
         self, pending: Pending, project: Project, *, allow_ci: bool = False, imported: bool = False
     ) -> None:
-        """`imported` outputs were made in another checkout, so they are not held to this one's code."""
+        """`imported` outputs were made in another checkout, so this checkout's code may differ."""
         self.pending = pending
         self._imported = imported
         kept = pending.options
@@ -70,7 +70,7 @@ class Review:
         self._texts = dict(self._fetch_texts())
         self.changes = list(self._changes())
         code, project = pending.code, self._project
-        # Held to the same commit, so that committing the code does not change it.
+        # Stamp against the same commit, so that committing the code does not count as changing it.
         self.has_same_code = code and code == stamp_of(project.rootdir, project.snapshots, code["commit"])
 
     def obstacle(self) -> str:
@@ -96,7 +96,7 @@ class Review:
         plan = self._plan(keys, reason)
         if plan:
             commit(self.opened, plan)
-            # It may have written to the project's own files.
+            # The approval may have changed the project's own files, and so the stamp.
             self.pending.code = stamp_of(self._project.rootdir, self._project.snapshots)
         return plan
 
@@ -143,7 +143,7 @@ class Review:
         )
 
     def _lacks_text(self, result: Result) -> bool:
-        """Whether a project's file is to keep the program's own text, which pending outputs may leave out."""
+        """Whether the result's file must hold the unparsed text, and the pending output has left that out."""
         is_parsed = (
             result.proposal and result.stored and result.stored.parsed and result.stored.unparsed is None
         )

@@ -1,12 +1,12 @@
 """Deciding what an update writes, and writing it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from ...errors import TraceevalError
-from ...findings import UNUSED, Rejected
+from ...findings import UNUSED
 from ...runs.ledger import removal
-from ...runs.stored import Stored
+from ...runs.stored import Stored, rejection_as_error
 from ...suites.case import Case
 from ...values.binary.blobs import blobs_in, with_bytes_of
 from ...values.canonical import Json, canonical, same
@@ -15,12 +15,13 @@ from ...values.text.one_line import count
 from ..branch.merges import as_merged, record_merges
 from ..cleaning import in_todays_format
 from ..finish.audit import Audit
+from ..finish.count import was_compared
 from ..judge.outcome import is_wanted
 from ..results import Result, SuiteResults
 from ..start.admission import check_update
 from ..state import OpenSuite
 
-_SHORT = 200
+_LONGEST_INPUT = 200
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Plan:
     accepted: Sequence[Result] = ()
     removed: Sequence[Stored] = ()
     unchecked: Sequence[str] = ()
+    """The keys whose outputs were not compared with anything in this session."""
     forgotten: Sequence[str] = ()
+    """The keys whose cases and outputs were deleted by hand, so that only the ledger still has them."""
     merged: Sequence[str] = ()
     """The keys whose outputs stay as git has merged them."""
     weakened: Sequence[Json] = ()
@@ -83,24 +86,20 @@ def decide(opened: OpenSuite, done: SuiteResults, audit: Audit) -> Plan:
     tidying = options.update == "all" and not options.keep_unused
     removing = tidying and not is_partial
     weakened = [*(result.weakened for result in results if result.weakened), *audit.weakened]
+    unchecked = [key for key, result in ran.items() if not was_compared(result)]
+    run, reason = opened.store.approved, options.reason.strip()
     plan = Plan(
-        sorted(accepted, key=lambda result: result.key),
-        [
-            one
-            for one in audit.unused
-            if removing or (tidying and opened.store.approved.is_judged_alone(one.key))
-        ],
-        sorted(_unchecked(ran, left_out)),
-        audit.forgotten if removing and options.reason.strip() else (),
-        list(as_merged(opened, ran, audit.unsettled))
-        if options.update == "all" and options.reason.strip()
-        else (),
-        weakened if options.update == "all" else (),
+        accepted=sorted(accepted, key=lambda result: result.key),
+        removed=[one for one in audit.unused if removing or (tidying and run.is_judged_alone(one.key))],
+        unchecked=sorted([*unchecked, *(case.key for case in left_out)]),
+        forgotten=audit.forgotten if removing and reason else (),
+        merged=list(as_merged(opened, ran, audit.unsettled)) if options.update == "all" and reason else (),
+        weakened=weakened if options.update == "all" else (),
     )
-    if plan.weakened and not options.reason.strip():
+    if plan.weakened and not reason:
         raise TraceevalError('approving checks-weakened needs --traceeval-reason "why".')
     changed = sum(not result.proposal.first for result in accepted if result.proposal) + len(plan.removed)
-    if changed and not options.reason.strip():
+    if changed and not reason:
         raise TraceevalError(
             f'changing or removing {count(changed, "approved output")} needs --traceeval-reason "why".'
         )
@@ -116,34 +115,31 @@ def commit(opened: OpenSuite, plan: Plan) -> None:
     changes: dict[str, dict[str, Json]] = {}
     moved = [result.proposal.moved_from for result in plan.accepted if result.proposal]
     keys = [*(one.key for one in plan.accepted), *(one.key for one in plan.removed), *filter(None, moved)]
-    try:
-        with store.writing(keys):
-            for stored in plan.removed:
-                _expect(opened, stored.key, stored.output_hash, stored.input_hash)
-                changes[stored.key] = removal(stored.key, stored.output_hash, stored.input_hash)
-            for key in plan.forgotten:
-                _expect(opened, key, None, None)
-                if known := store.ledger.approved.get(key):
-                    changes[key] = removal(key, known["after"], known.get("input_after"))
-            outputs = [_replace(opened, result, changes) for result in plan.accepted]
-            removed = changes.keys() - {stored.key for stored in outputs}
-            if opened.options.reason.strip():
-                record_merges(opened, changes, plan.merged)
-            entry = store.ledger.new_entry(
-                "approve",
-                opened.suite.project.rootdir,
-                reason=opened.options.reason.strip() or None,
-                scope=_scope(opened),
-                changes=[changes[key] for key in sorted(changes)],
-                unchecked=list(plan.unchecked),
-                **({"weakened": list(plan.weakened)} if plan.weakened else {}),
-            )
-            store.approve(outputs, removed, entry)
-    except Rejected as rejected:
-        raise TraceevalError(rejected.finding.message) from None
+    with rejection_as_error(), store.writing(keys):
+        for stored in plan.removed:
+            _expect(opened, stored.key, stored.output_hash, stored.input_hash)
+            changes[stored.key] = removal(stored.key, stored.output_hash, stored.input_hash)
+        for key in plan.forgotten:
+            _expect(opened, key, None, None)
+            if known := store.ledger.approved.get(key):
+                changes[key] = removal(key, known["after"], known.get("input_after"))
+        outputs = [_to_write(opened, result, changes) for result in plan.accepted]
+        removed = changes.keys() - {stored.key for stored in outputs}
+        if opened.options.reason.strip():
+            record_merges(opened, changes, plan.merged)
+        entry = store.ledger.new_entry(
+            "approve",
+            opened.suite.project.rootdir,
+            reason=opened.options.reason.strip() or None,
+            scope=_scope(opened),
+            changes=[changes[key] for key in sorted(changes)],
+            unchecked=list(plan.unchecked),
+            **({"weakened": list(plan.weakened)} if plan.weakened else {}),
+        )
+        store.approve(outputs, removed, entry)
 
 
-def _replace(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
+def _to_write(opened: OpenSuite, result: Result, changes: dict[str, dict[str, Json]]) -> Stored:
     """Return the output to write for a result, and add the ledger's record of that to `changes`."""
     stored, proposal = result.stored, result.proposal
     assert stored and proposal
@@ -190,21 +186,14 @@ def _renewed(opened: OpenSuite, old: Stored, now: Stored) -> Stored:
 
 def _short_input(opened: OpenSuite, case: Case) -> Json:
     """Return the case's input, unless it is long, is only a path, or holds something that is scrubbed."""
-    if not case.stores_input or case.on_disk or len(canonical(case.input)) > _SHORT:
+    if not case.stores_input or case.on_disk or len(canonical(case.input)) > _LONGEST_INPUT:
         return None
     rules = [replace(rule, path="$") for rule in opened.suite.scrub]
     return None if rules and not same(scrub(rules, case.input, ()), case.input) else case.input
 
 
-def _unchecked(ran: Mapping[str, Result], left_out: Sequence[Case]) -> Iterator[str]:
-    """Yield the cases that were not compared with anything."""
-    yield from (case.key for case in left_out)
-    for key, result in ran.items():
-        if result.outcome == "skipped" or any(f.traits.skips_comparison for f in result.findings):
-            yield key
-
-
 def _expect(opened: OpenSuite, key: str, output: str | None, input_hash: str | None) -> Stored | None:
+    """Return the key's approved output. Raises TraceevalError unless it has these hashes."""
     stored = opened.store.approved.get(key)
     if (stored and stored.output_hash, stored and stored.input_hash) != (output, input_hash):
         raise TraceevalError(f"the approved output of {key} has changed since the case ran. Run it again.")

@@ -1,1 +1,1 @@
-"""What a case is held to, and how far the scope lets it differ."""
+"""What a case's output is compared with, and how far the scope lets it differ."""

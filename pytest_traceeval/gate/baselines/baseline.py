@@ -1,4 +1,4 @@
-"""The one interface of whatever a case is held to."""
+"""The interface of a baseline: whatever a case's output is compared with."""
 
 from abc import ABC, abstractmethod
 
@@ -10,7 +10,7 @@ class Baseline(ABC):
     """Gives the output that each case is compared with."""
 
     is_live = False
-    """Whether it is another version of the subject. Then nothing is held to the approved run."""
+    """Whether it is another version of the subject. If so, the approved run is not compared."""
     commit: str | None = None
     """The commit that it comes from, if it comes from one."""
 

@@ -43,7 +43,7 @@ class Baselines:
         """The merge base, if the session is under the git gate."""
         beside = self._beside_git(options)
         self.frozen = beside if isinstance(beside, StoredRun) else None
-        """The frozen run that the suite's [scope] names, where the git gate is `against`. Both bind."""
+        """Under the git gate, the frozen run that [scope] names. Outputs are compared with both."""
         self.live = next((one for one in (self.against, beside) if isinstance(one, LiveBaseline)), None)
         """The other version that is called: `against`, or the one that [scope] names beside the git gate."""
         self.versions = self.live.versions if self.live else self._versions
@@ -76,6 +76,7 @@ class Baselines:
         return APPROVED, self.approved.find(case)
 
     def _beside_git(self, options: Options) -> Baseline | None:
+        """Return the baseline that [scope] names, if --traceeval-against has put the git gate first."""
         scope = self.cases.suite.scope
         if not (scope and self.git_base and is_git(options.against)) or options.scope:
             return None
@@ -89,12 +90,12 @@ class Baselines:
         scope = scope_in_force(self.cases.suite, options)
         name = scope.against if scope else APPROVED
         if is_live(name):
-            # The flag holds for every suite. One that has no such version answers to its approved run.
+            # The flag applies to every suite. A suite that has no such version uses its approved run.
             return name if options.against is None or self._versions.has(name) else APPROVED
         if options.against in (None, APPROVED) or is_git(name) or self.store.has_run(name):
             return name
-        # The flag holds for every suite, and all of this one's cases are newer than that run.
-        # A run that its ledger knows has been deleted, which each case goes on to report.
+        # The flag applies to every suite. A suite that never had this run uses its approved run.
+        # If its ledger has the run, the run was deleted, and each case will report that.
         with suppress(Rejected):
             if not self.store.ledger.sealed(name):
                 return APPROVED

@@ -1,4 +1,4 @@
-"""What git remembers of a case that the ledger may never have known: its golden file, or its expectation."""
+"""A case's golden file or expectation as it was last committed. The ledger may have no record of either."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class LastCommitted(Baseline):
-    """Each output that has a project file to itself, as the last commit that had that file."""
+    """Gives each output that has a project file of its own, from the last commit that had that file."""
 
     def __init__(self, store: Store, cases: Cases) -> None:
         super().__init__(f"{PREFIX}HEAD")
@@ -29,7 +29,7 @@ class LastCommitted(Baseline):
         self._edited: dict[Path, bool] = {}
 
     def find(self, case: Case) -> Stored | None:
-        """Return nothing outside git, or if the case went together with its file and has come back."""
+        """Return None outside git, or if one commit deleted both the case and its output's file."""
         approved = self._store.approved
         file = approved.project_file(case.key) if approved.single_files_in else None
         if file is None or (head := self._head) is None:
@@ -51,7 +51,7 @@ class LastCommitted(Baseline):
         return None
 
     def has_edited_test(self, case: Case, old_key: str, tree: Tree | None) -> bool:
-        """Whether the file of a check's test is not as `tree`, or else HEAD, has it."""
+        """Whether the file of a check's test differs from that in `tree`, or in HEAD if `tree` is None."""
         if case.file not in self._edited:
             tree = tree or self._head
             old = tree.file(self._suite.root / file_of(old_key)) if tree else None

@@ -53,7 +53,7 @@ def _at_base(catalog: Catalog, base: Base) -> "_AtBase | None":
     return _AtBase(Catalog(then, Commit(base.tree)), catalog, base) if then.golden else None
 
 
-def _same_text(one: bytes | None, other: bytes | None) -> bool:
+def _same_lines(one: bytes | None, other: bytes | None) -> bool:
     return one is not None and other is not None and one.splitlines() == other.splitlines()
 
 
@@ -63,6 +63,8 @@ def _strays_of(catalog: Catalog) -> dict[str, Path]:
 
 
 class _Listed(GoldenFiles):
+    """The golden files of a catalog's cases."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -97,9 +99,9 @@ class _Listed(GoldenFiles):
         if approved == stray.output_hash:
             return True
         path = self.strays[stray.key]
-        # With an edit since the base, it would hold something that git cannot restore.
+        # A file edited since the base must not be deleted, because git could not restore the edit.
         return any(
-            path in paths and _same_text(then.read(path), self.read(path)) for then, paths in self._at_bases
+            path in paths and _same_lines(then.read(path), self.read(path)) for then, paths in self._at_bases
         )
 
     @cached_property
@@ -128,6 +130,8 @@ class _Listed(GoldenFiles):
 
 
 class _AtBase(_Listed):
+    """The golden files as a git base has them."""
+
     def __init__(self, catalog: Catalog, today: Catalog, base: Base) -> None:
         super().__init__(catalog, cache(lambda: ledger.last_changes(ledger.in_order(base.entries.values()))))
         self._today = today

@@ -38,7 +38,7 @@ class Rules:
         if against.is_live and not options.scope and suite.scope is None:
             self.scope = None
         self.binds_approved = base is not None
-        """Whether the approved outputs are held to the scope, as well as the subject's."""
+        """Whether the scope limits changes to the stored approved outputs, as well as to new outputs."""
         self.membership = self._declared() if self.scope else self._from_the_ledger()
         """Which cases are in scope. None where there is no scope, so that any may change."""
 
@@ -56,10 +56,10 @@ class Rules:
         return case.expectation is None if self._suite.snapshot is None else self._suite.snapshot
 
     def preserving(self, case: Case) -> Iterator[tuple[Bound, Stored]]:
-        """Give the bound of each run that preserves the case, with the case's output in that run."""
+        """Yield the bound of each run that preserves the case, with the case's output in that run."""
         base = self._baselines.git_base
         for run, globs in self.preserve.items():
-            # On a branch, the approved run that binds is the base's.
+            # Under the git gate, `preserve` means the base's approved run, which the branch cannot change.
             source = base if base and run == APPROVED else self._baselines[run]
             if (held := source.find(case)) and matches(self._suite.name, held.key, globs):
                 yield self.preserved(run), held
@@ -79,11 +79,11 @@ class Rules:
         return bool(self._allowance(case, held))
 
     def holds_fixed(self, case: Case) -> bool:
-        """Whether the case is preserved, outside the scope or held to an edit. True if that is unknown."""
+        """Whether the case is preserved, outside the scope, or limited to an `edit:`. True if unknown."""
         if not self.preserve and self.membership is None:
             return False
         try:
-            # An edit promises that nothing else has changed, which only running the case can show.
+            # An `edit:` scope says that nothing else has changed, which only running the case can show.
             bound = self.bound(case, *self._baselines.of(case))
             return any(self.preserving(case)) or (bound is not None and not bound.paths)
         except Rejected:
@@ -104,7 +104,11 @@ class Rules:
             return None
         bound = self.membership.bound(run, case.key, self._allowance(case, held), held.key if held else None)
         is_lost = held and (case.on_disk or not held.raw) and held.input_hash != case.input_hash
-        return self._untested(bound) if bound and (is_lost or self._was_given_other(case, held)) else bound
+        return (
+            self._noting_lost_input(bound)
+            if bound and (is_lost or self._had_other_arguments(case, held))
+            else bound
+        )
 
     def bound_of_removed(self, key: str, run: str, held: Stored | None) -> Bound | None:
         """Return what forbids the removal of a case, given its output in `run`. None if nothing does."""
@@ -112,15 +116,15 @@ class Rules:
             return None
         raw = held.raw if held else None
         tags = raw.tags if raw else self._baselines.store.ledger.tags.get(key, ())
-        # Of a file or a folder, a frozen run keeps only the path.
+        # If the input is a file or a folder, a frozen run keeps only its path.
         inputs = [raw.input] if raw and self._suite.input_form not in ("$file", "$dir") else []
         allowance = self.membership.allowance(key, tags, inputs)
-        # To remove a case is not to replace a text in it.
+        # An `edit:` scope allows a replacement in the output, and not the removal of the case.
         bound = self.membership.bound(run, key, allowance) if all(one.edits for one in allowance) else None
-        return self._untested(bound) if bound and not inputs else bound
+        return self._noting_lost_input(bound) if bound and not inputs else bound
 
-    def _untested(self, bound: Bound) -> Bound:
-        """Say that the case's old input is lost, if that may be what keeps it out of the scope."""
+    def _noting_lost_input(self, bound: Bound) -> Bound:
+        """Add to the bound's message that the old input is lost, if that may keep the case out of scope."""
         if bound.in_scope or not (self.membership and self.membership.tests_inputs):
             return bound
         why = f"{bound.why}, since {bound.run} does not keep the old input for the scope to test"
@@ -133,11 +137,11 @@ class Rules:
         if held and held.input_hash != case.input_hash:
             # A frozen run keeps only the path of a `$file`, which now leads to the new input.
             inputs = [held.raw.input, case.input] if held.raw and not case.on_disk else []
-        elif self._was_given_other(case, held):
+        elif self._had_other_arguments(case, held):
             inputs = []
         return self.membership.allowance(held.key if held else case.key, case.tags, inputs, files_of(case))
 
-    def _was_given_other(self, case: Case, held: Stored | None) -> bool:
+    def _had_other_arguments(self, case: Case, held: Stored | None) -> bool:
         """Whether a check may have had other parameters or arguments when `held` was approved."""
         if not (case.given and held and self.membership and self.membership.tests_inputs):
             return False
@@ -145,7 +149,7 @@ class Rules:
         if recorded := baselines.store.ledger.given.get(held.key):
             own = recorded.get(held.output_hash)
             return ({own} if own else set(recorded.values())) != {case.given}
-        # The ledger knows nothing of a snapshot that syrupy wrote. An id may still spell its parameters.
+        # A snapshot that syrupy wrote has no ledger entry, but the test's id may show its parameters.
         if test_of(held.key).endswith(f"[{'-'.join(map(str, case.input))}]"):
             return False
         base = baselines.git_base

@@ -1,4 +1,4 @@
-"""Which cases the change in hand may alter."""
+"""Which cases the current change may alter."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -109,7 +109,7 @@ class Membership:
     def __init__(
         self, suite: Suite, scopes: Sequence[Scope], place: str, renames: Mapping[str, set[str]] | None = None
     ) -> None:
-        """`renames` are the further keys by which a case may be in scope."""
+        """`place` tells the user where to widen the scope. `renames` are other keys that may match it."""
         self._renames = renames or {}
         self._suite = suite
         self._scopes = scopes
@@ -198,7 +198,7 @@ class Membership:
                 return
 
             def call(value: Json) -> object:
-                # An input that is a path is one from the suite's folder.
+                # An input that is a path is relative to the suite's folder.
                 with (
                     suite.imports,
                     chdir(suite.folder) if suite.input_form in ("$file", "$dir") else nullcontext(),

@@ -1,4 +1,4 @@
-"""An approved run that is the `expected` spans of the files from which `pattern` cuts a suite's cases."""
+"""An approved run kept inside the case files, in the spans that the `expected` group of `pattern` matches."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from .golden import with_files_at
 
 
 def span_run(catalog: Catalog, base: Base | None) -> "SpanRun | None":
-    """Return the suite's spans as they are now, or as a git base's own settings cut that commit's files."""
+    """Return the suite's spans as they are now, or as they were at a git base under its own settings."""
     suite = with_files_at(catalog.suite, base) if base else catalog.suite
     if not suite.pattern:
         return None
@@ -34,7 +34,7 @@ def span_run(catalog: Catalog, base: Base | None) -> "SpanRun | None":
 
 
 def lost_cases(today: Catalog, pattern: str, between: str | None) -> Iterator[Finding]:
-    """Report what another `pattern` and `between` find in today's files, and today's pass over."""
+    """Report the cases that this `pattern` and `between` find in today's files, and today's settings miss."""
 
     def content(case: Case) -> tuple[Path, str, str | None]:
         return case.file, case.input_hash, case.span.text if case.span else None
@@ -49,7 +49,7 @@ def lost_cases(today: Catalog, pattern: str, between: str | None) -> Iterator[Fi
 
 
 class SpanRun(ProjectRun):
-    """Holds a case's output where its match has the group `expected`. A span comes and goes with its case."""
+    """Holds the output of each case whose match has an `expected` group. Deleting the case deletes it too."""
 
     kept_in = "expected outputs in their own files"
 
@@ -88,7 +88,7 @@ class SpanRun(ProjectRun):
         return (self.get(case.key) for case in self._catalog if case.span and case.key not in keys)
 
     def as_held(self, stored: Stored) -> Stored:
-        """The ledger knows a command's output by all its parts, though `ignore` may have taken some."""
+        """Hash a command's output with all its parts, as `get` reads it, even if `ignore` removed some."""
         text = self._text(stored)
         if text is None or not self._beside_stdout:
             return stored

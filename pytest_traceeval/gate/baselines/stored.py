@@ -1,4 +1,4 @@
-"""A stored run as a baseline. It finds a case's output though the case may have moved."""
+"""A stored run as a baseline. It finds a case's output even if the case has moved."""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
@@ -42,14 +42,14 @@ class StoredRun(Baseline):
         return self._read.get(case.key) or self.run.get(case.key) or self.moves.get(case.key)
 
     def preload(self, case: Case) -> Stored | None:
-        """Return the case's output, and keep it until `forget`. A fault is left for the case to meet."""
+        """Return the case's output, and cache it until `forget`. `find` reports an unreadable file."""
         if case.key not in self._read:
             with suppress(Rejected):
                 self._read[case.key] = self.run.get(case.key)
         return self._read.get(case.key)
 
     def forget(self, case: Case) -> None:
-        """Let go of what `preload` kept."""
+        """Drop the output that `preload` cached."""
         self._read.pop(case.key, None)
 
     @property
@@ -59,7 +59,7 @@ class StoredRun(Baseline):
 
     @cached_property
     def strays(self) -> list[Stored | Finding]:
-        """What the run holds under no case's key, and the faults of such files."""
+        """The outputs whose key no case has, and a finding for each such file that cannot be read."""
         return [] if self.run.is_empty() else list(self.run.others(self._cases.by_key))
 
     @cached_property
@@ -112,6 +112,6 @@ def _match(keys: list[str], olds: list[Stored]) -> dict[str, Stored]:
     taken = {old.key for old in pairs.values()}
     left = (old for old in in_order if old.key not in taken)
     for key in sorted(set(keys) - pairs.keys()):
-        # With more cases than outputs, each is held to one: a copy must not be a way round the scope.
+        # Extra cases are paired too, or copying a case would be a way round the scope.
         pairs[key] = next(left, olds[0])
     return pairs

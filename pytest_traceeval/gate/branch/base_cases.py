@@ -55,7 +55,7 @@ class BaseCases(BaseSettings):
             return None
         if then is None:
             return None
-        # Another program may take its place, but recorded outputs are no program.
+        # If the old program is gone, a new one may replace it. Recorded outputs may not: they run no code.
         if not now.outputs and (then.io != now.io or any(map(self._is_gone, (*then.command, *then.server)))):
             return None
         # Two builds of one subject would write over each other.
@@ -65,21 +65,23 @@ class BaseCases(BaseSettings):
 
     def unread(self) -> Iterable[Finding]:
         then = self.suite
-        is_cut_otherwise = self.settings_changes.keys() & {"pattern", "between"}
+        is_split_differently = self.settings_changes.keys() & {"pattern", "between"}
         return (
-            lost_cases(self._cases, then.pattern, then.between) if then.pattern and is_cut_otherwise else ()
+            lost_cases(self._cases, then.pattern, then.between)
+            if then.pattern and is_split_differently
+            else ()
         )
 
     def subject_changes(self, case: Case) -> Changes:
         if self.subject is None or not self.had(case):
             return {}
-        old = self._old(case)
+        old = self._case_at_base(case)
         return {} if old and old.input_hash != case.input_hash else self._subject_changes
 
     def changes(self, case: Case) -> Changes:
         if not self._existed:
             return {}
-        old = self._old(case)
+        old = self._case_at_base(case)
         own = changes_between(self._fields(old), self._fields(case)) if old else {}
         if self._unreadable and case.expectation:
             own = changes_between({}, self._fields(case))
@@ -88,13 +90,13 @@ class BaseCases(BaseSettings):
     def had(self, case: Case) -> bool:
         if not (self._existed and self._may_have_fields(case.file)):
             return self._existed
-        return self._old(case) is not None or case.file in self._unchanged or bool(self._unreadable)
+        return self._case_at_base(case) is not None or case.file in self._unchanged or bool(self._unreadable)
 
     def key(self, case: Case) -> str:
-        return (self._old(case) or case).key
+        return (self._case_at_base(case) or case).key
 
     def case(self, case: Case) -> Case:
-        if old := self._old(case):
+        if old := self._case_at_base(case):
             names = _ABOUT_THE_CASE + (_ABOUT_THE_INPUT if old.input_hash == case.input_hash else ())
             # What a kind's `read_cases` puts in `extra` may point into its own files.
             old = replace(old, extra=case.extra) if self._cases.suite.kind.read_cases else old
@@ -108,13 +110,15 @@ class BaseCases(BaseSettings):
         if not (self._existed and self._in_changed_files):
             return {}
         kept = {
-            old.key for case in self._cases if (old := self._old(case)) and old.input_hash == case.input_hash
+            old.key
+            for case in self._cases
+            if (old := self._case_at_base(case)) and old.input_hash == case.input_hash
         }
         gone = (case for key, case in self._in_changed_files.items() if key not in kept)
         return {case.key: case for case in gone if self._had_own_checks(case) and not case.skip}
 
     def _had_own_checks(self, old: Case) -> bool:
-        """Whether dropping the case loses a check unrecorded: its expectation, or its kind's checks."""
+        """Whether dropping the case would remove its expectation or its kind's checks with no record."""
         suite = self._cases.suite
         goes_unrecorded = old.key in self._cases.by_key or suite.snapshot is False
         return bool(old.expectation or (suite.kind.checks and goes_unrecorded and not suite.kind.read_cases))
@@ -139,7 +143,7 @@ class BaseCases(BaseSettings):
         whole_files = isinstance(names, dict) and names.get("input") in ("$", "$text", "$file", "$dir")
         return not whole_files or path.parent.name == FOUND
 
-    def _old(self, case: Case) -> Case | None:
+    def _case_at_base(self, case: Case) -> Case | None:
         """Return the case as the base had it. None if it is new, or its file has not changed."""
         olds = self._in_changed_files
         old = olds.get(case.key)
@@ -235,7 +239,7 @@ def _read_at(base: Base, today: Suite, *, lending: bool) -> list[Case]:
         try:
             cases = list(Catalog(read_suite(moved(base.settings_path), project)))
         finally:
-            # Nothing of today's may go on to import the base's code.
+            # Unload the base's modules, or today's code would import them.
             for name, module in list(sys.modules.items()):
                 places = (getattr(module, "__dict__", {}).get(one) for one in ("__file__", "__path__"))
                 if str(checkout.top) in "".join(map(str, places)):

@@ -22,8 +22,8 @@ Changes: TypeAlias = dict[str, list[str | None]]
 """For each setting or field that differs, the hashes of its values at the base and now."""
 
 _OF_THE_SUBJECT = frozenset({"subject", "subjects", *OPTIONS})
-# These say which cases there are, how the subject is reached, where outputs are kept and what may change.
-# `suite` has today's. Any other key, a kind's own too, may decide whether an output passes.
+# These keys say which cases there are, how the subject is called, where outputs are kept and what may change.
+# `BaseSettings.suite` keeps today's values of them. Any other key may decide whether an output passes.
 _TODAYS = frozenset(
     {"name", "root", "files", "timeout", "limits", "store", "golden", "scope"}
     | {"syrupy", "preserve", "declaration", "strategy", "schema", "explore", *_OF_THE_SUBJECT}
@@ -40,7 +40,7 @@ class BaseSettings(ABC):
         differing = changes_between(as_json(base.settings), cases.suite.written) if existed else {}
         self._read_alike = differing.keys().isdisjoint(_READING)
         self.settings_changes = {key: hashes for key, hashes in differing.items() if key not in _TODAYS}
-        """The settings that bear on a verdict, and that the branch has changed."""
+        """The settings that the branch has changed, and that may decide whether an output passes."""
         self._subject_changes = {key: hashes for key, hashes in differing.items() if key in _OF_THE_SUBJECT}
 
     @cached_property
@@ -68,7 +68,7 @@ class BaseSettings(ABC):
         return {}
 
     def unread(self) -> Iterable[Finding]:
-        """Report the cases that the base's settings find in today's files, and today's pass over."""
+        """Report the cases in today's files that the base's settings would read, and today's do not."""
         return ()
 
     @abstractmethod
@@ -77,10 +77,10 @@ class BaseSettings(ABC):
 
     @abstractmethod
     def changes(self, case: Case) -> Changes:
-        """Return the settings of the checks, and the fields of this case, that are not as they were."""
+        """Return the check settings, and the fields of this case, that differ from the base's."""
 
     def had(self, case: Case) -> bool:
-        """Whether the base had the case too. Where nothing can tell, it is assumed to."""
+        """Whether the base had the case too. True if that cannot be known."""
         return self._existed
 
     def key(self, case: Case) -> str:

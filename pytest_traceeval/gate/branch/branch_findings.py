@@ -9,32 +9,29 @@ from ...runs import ledger
 from ...runs.git.base import Base
 from ...runs.names import MANIFEST
 from ...runs.store import Store
-from ...subjects.process.shell import shell
 from ...suites.settings.loading import as_json
 from ...suites.suite import Suite
 from ...values.text.one_line import command_line, count
 from .history import History, LedgerEntry
 
-# Any other key, a kind's own too, may loosen what is checked.
+# A change of any other setting, including a kind's own, may loosen what is checked.
 _HARMLESS = frozenset({"name", "scope", "store", "timeout", "start_timeout", "limits", "declaration"})
 
 
 def rewritten_files(suite: Suite, base: Base, store: Store, history: History) -> Iterator[Finding]:
     """Report the base's frozen runs and ledger entries that the branch has altered or deleted."""
-    lost = [run for run in sorted(base.frozen_names()) if _differs(run, base, store)]
+    lost = [run for run in sorted(base.frozen_names()) if _frozen_run_differs(run, base, store)]
     for run in lost:
         if not history.retired(run) or (store.has_run(run) and not store.ledger.sealed(run)):
-            retire = f"traceeval retire {shell.quote(suite.name)} {run}"
-            remedy = (
-                f'Restore it ({restore_command(base, store, run)}), or retire it: {retire} --reason "why"'
-            )
-            yield Finding("invalid-snapshot", _written_once(base, store, run), remedy=remedy)
+            retire = ledger.retire_command(suite.name, run)
+            remedy = f"Restore it ({restore_command(base, store, run)}), or retire it: {retire}"
+            yield Finding("invalid-snapshot", _altered_message(base, store, run), remedy=remedy)
         elif run in base.settings.get("preserve", {}):
             yield preserved_at_base(f"{store.shown}/{run}", base.name)
     frozen = {one["run"] for one in store.ledger.entries if one["action"] == "freeze"}
     for run in sorted(frozen.difference(lost)) if base.is_head else ():
         if store.ledger.sealed(run) and not store.has_run(run):
-            retire = f'traceeval retire {shell.quote(suite.name)} {run} --reason "why"'
+            retire = ledger.retire_command(suite.name, run)
             message = f"{store.shown}/{run} is in the ledger, but it is gone."
             yield Finding("invalid-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
     for name, entry in base.entries.items():
@@ -44,7 +41,7 @@ def rewritten_files(suite: Suite, base: Base, store: Store, history: History) ->
         if now != entry and name not in history.undone and not went_with_run:
             path = f"{ledger.FOLDER}/{name}"
             remedy = f"Restore it: {restore_command(base, store, path)}"
-            yield Finding("invalid-snapshot", _written_once(base, store, path), remedy=remedy)
+            yield Finding("invalid-snapshot", _altered_message(base, store, path), remedy=remedy)
 
 
 def preserved_at_base(what: str, against: str) -> Finding:
@@ -76,12 +73,10 @@ def notes_on_branch(suite: Suite, base: Base, history: History) -> Iterator[Find
             "ledger. On a push, name the commit that came before the push.",
         )
     for entry in history.undone.values():
-        keys = [one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ()))]
+        cases = ledger.keys_in(entry)
         message = f"This branch undoes {_described(entry)}"
-        details = tuple(dict.fromkeys(keys))
-        yield note(
-            "approval-undone", f"{message}, of {count(len(details), 'case')}:" if keys else message, details
-        )
+        message += f", of {count(len(cases), 'case')}:" if cases else ""
+        yield note("approval-undone", message, cases)
     for entry in history.added:
         if entry["action"] == "retire":
             yield retired_note(entry)
@@ -110,7 +105,7 @@ def _described(entry: LedgerEntry) -> str:
     return f"the {what}{reason}, made on {entry['when'][:10]}{author}"
 
 
-def _differs(run: str, base: Base, store: Store) -> bool:
+def _frozen_run_differs(run: str, base: Base, store: Store) -> bool:
     manifest = base.document(f"{run}/{MANIFEST}")
     try:
         return manifest is not None and manifest.get("cases") != store.frozen(run).hashes
@@ -118,5 +113,5 @@ def _differs(run: str, base: Base, store: Store) -> bool:
         return True
 
 
-def _written_once(base: Base, store: Store, name: str) -> str:
+def _altered_message(base: Base, store: Store, name: str) -> str:
     return f"{store.shown}/{name} is written once, but differs from {base.name} or is gone."

@@ -3,22 +3,21 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from ...errors import TraceevalError
-from ...findings import Finding, Rejected
+from ...findings import Finding
 from ...runs import ledger
 from ...runs.git import commands as git
 from ...runs.git.base import PREFIX
 from ...runs.git.past import Past, find_past, gone_settings, name_in, read_settings, stores_in
 from ...runs.git.tree import Tree, merge_base
 from ...runs.names import IN_PROJECT, OWNER, TESTS_FILE
-from ...subjects.process.shell import shell
+from ...runs.stored import rejection_as_error
 from ...suites.project import Project
 from ...suites.settings.loading import read_tests_suite
 from .branch_findings import preserved_at_base, retired_note
 
 
 def deleted_suites(project: Project, against: str, present: Collection[str]) -> Iterator[tuple[str, Finding]]:
-    """Report each suite that had stored outputs at the base, and that no suite of today continues.
+    """Report each suite that had stored outputs at the base, and that is gone today under any name.
 
     `present` are the names of the session's suites. Raises TraceevalError where git cannot tell.
     """
@@ -26,7 +25,7 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
     live = dict.fromkeys(present) | project.stored_suites()
     continued = [find_past(tree, project.snapshots / name, settings) for name, settings in live.items()]
     taken = {past.store for past in continued}
-    gone = [past for past in _suites_then(tree, project, continued) if past.store not in taken]
+    gone = [past for past in _suites_at_base(tree, project, continued) if past.store not in taken]
     gone = [past for past in gone if not past.is_still_here]
     left_out = set(git.left_out(tree.top)) if gone else set()
     for past in gone:
@@ -45,8 +44,8 @@ def deleted_suites(project: Project, against: str, present: Collection[str]) -> 
         yield TESTS_FILE, replace(finding, message=message) if finding.fails else finding
 
 
-def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterator[Past]:
-    """The base's suites of this project. The repository may hold other projects."""
+def _suites_at_base(tree: Tree, project: Project, continued: list[Past]) -> Iterator[Past]:
+    """Yield the base's suites of this project. The repository may hold other projects."""
     rootdir, snapshots = project.rootdir.resolve(), project.snapshots.resolve()
     # This raises if the snapshots were in a submodule whose commit is not here.
     tree.has(snapshots)
@@ -63,13 +62,12 @@ def _suites_then(tree: Tree, project: Project, continued: list[Past]) -> Iterato
 
 
 def _judge(tree: Tree, project: Project, past: Past, against: str) -> Finding:
+    """Return a note if the branch has retired the suite, and otherwise a failure."""
     name = past.store.name
     store = project.snapshots / name
     inherited = tree.blobs(past.store / ledger.FOLDER)
-    try:
+    with rejection_as_error():
         files = ledger.Ledger(store, project.show(store)).files
-    except Rejected as rejected:
-        raise TraceevalError(rejected.finding.message) from None
     retiring = [entry for file, entry in files.items() if file not in inherited and ledger.retires(entry)]
     if retiring and past.settings and read_settings(tree, past.settings).get("preserve"):
         return preserved_at_base(f"The suite {name}", against)
@@ -80,5 +78,5 @@ def _judge(tree: Tree, project: Project, past: Past, against: str) -> Finding:
         "unapproved-change",
         f"The suite {name}{place} has stored outputs at {against}, but it is gone.",
         remedy="If it has been renamed, rename its store to match, so that it keeps its past.\n"
-        f'Restore it, or retire it: traceeval retire {shell.quote(name)} --reason "why"',
+        f"Restore it, or retire it: {ledger.retire_command(name)}",
     )

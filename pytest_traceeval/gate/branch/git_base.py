@@ -1,4 +1,4 @@
-"""The merge base as a baseline. What a branch did to the store since must be in its own ledger entries."""
+"""The merge base as a baseline. The branch's ledger entries must record each later change to the store."""
 
 import glob
 from collections.abc import Iterable, Iterator, Mapping
@@ -100,12 +100,12 @@ class GitBase(StoredRun):
         try:
             return super().as_stored(case)
         except Rejected:
-            # No branch could mend the base, so this is only an output that differs from any other.
+            # A branch cannot repair the base's file, so treat it as an output that equals no other.
             return Stored(case.key, case.input_hash, None, _UNREADABLE)
 
     @cached_property
     def moves(self) -> dict[str, Stored]:
-        """The old output of each case that has moved. The ledger knows one whose input has changed too."""
+        """The old output of each moved case. If its input changed too, only the ledger shows the move."""
         return super().moves | self._recorded_moves
 
     def scopes(self) -> list[tuple[Scope, str]]:
@@ -130,19 +130,21 @@ class GitBase(StoredRun):
     def check_case(self, key: str) -> Iterator[Finding]:
         """Report an approved output that changed on the branch with no ledger entry."""
         now = self._store.approved.get(key)
-        # A conflict is named where the output is compared with it.
-        if (now is None or now.failure != CONFLICT) and (how := self._unrecorded(key, self._then(key), now)):
+        if now and now.failure == CONFLICT:
+            # That is reported when today's output is compared with the file.
+            return
+        if how := self._unrecorded(key, self._output_at_base(key), now):
             message = f"Its approved output was {how}{self._since}, and no ledger entry records that change."
             yield self._with_remedy(Finding("unapproved-change", message), [key])
 
     @cached_property
     def unsettled(self) -> dict[str, str | None]:
         """The base's hash of each output that git may have merged, and that no approval records yet."""
-        held = {key: self._then(key) for key in self._edits if self._can_record(key)}
+        held = {key: self._output_at_base(key) for key in self._edits if self._can_record(key)}
         return {key: stored.output_hash if stored else None for key, stored in held.items()}
 
     def audit(self) -> Iterator[Finding]:
-        """Report every unrecorded change to the store, since a skip or an xfail would hide a case's own."""
+        """Report each unrecorded change to the store, since a skip or an xfail would hide `check_case`."""
         by_hand = [key for key in self._edits if key not in self.unsettled]
         for keys in filter(None, (by_hand, list(self.unsettled))):
             outputs = count(len(keys), "approved output")
@@ -173,7 +175,7 @@ class GitBase(StoredRun):
         lost = set(filter(self.history.mentions, self._store.ledger.required - old.keys() - new.keys()))
         recorded = self._store.ledger.required if self.base.is_head else set()
         for key in sorted(old.keys() | new.keys() | self.history.left_standing | lost | recorded):
-            if how := self._unrecorded(key, old.get(key) or self._then(key), new.get(key)):
+            if how := self._unrecorded(key, old.get(key) or self._output_at_base(key), new.get(key)):
                 edits[key] = how
             elif key in self.history.left_standing and (key in old or key in new):
                 edits[key] = "as a reverted approval left it"
@@ -181,7 +183,7 @@ class GitBase(StoredRun):
                 edits[key] = "deleted"
         return edits
 
-    def _then(self, key: str) -> Stored | None:
+    def _output_at_base(self, key: str) -> Stored | None:
         try:
             return self.run.get(key)
         except Rejected:
@@ -200,16 +202,17 @@ class GitBase(StoredRun):
         if self.history.leads(key, old, new):
             if not self.history.mentions(key) and (how := self._committed_by_hand(key, new)):
                 return how
-            # A ledger that ends on another output would make later sessions take this one for a hand edit.
-            astray = new and last and new.output_hash not in last and self.history.mentions(key)
-            # No hash covers the format. An earlier one is compared on less, and in format 1
-            # `{"<set>": []}` is a test's own data.
-            reread = (
+            # If the ledger ends on a different output, later sessions would take this one for a hand edit.
+            if new and last and new.output_hash not in last and self.history.mentions(key):
+                return "put back"
+            # No hash covers a file's format number, yet it matters: fewer details are compared in an older
+            # format, and in format 1 `{"<set>": []}` is plain data and not a set.
+            reformatted = (
                 old
                 and new
                 and (new.format < old.format or (old.format == 1 != new.format and has_tags(new.output)))
             )
-            return "put back" if astray else "changed" if reread and not self.history.mentions(key) else None
+            return "changed" if reformatted and not self.history.mentions(key) else None
         mended = old and old.failure in (_UNREADABLE, CONFLICT)
         if mended and (new and new.output_hash) in last:
             return None
@@ -228,8 +231,8 @@ class GitBase(StoredRun):
         return None if now.output_hash in last and self.history.knows(now) else "changed"
 
     def _can_record(self, key: str) -> bool:
-        """Whether git may have made this output out of approved ones. Otherwise it was edited by hand."""
-        # A project's other tools may write its own files, so those may be recorded in any case.
+        """Whether git may have merged this output from approved ones. Otherwise it was edited by hand."""
+        # Other tools may rewrite the project's own files, so an update may always record those.
         if self.run.project_file(key) or self._store.approved.project_file(key):
             return True
         if self.history.mentions(key) or key in self._store.ledger.forks:
@@ -253,7 +256,7 @@ class GitBase(StoredRun):
 
     @cached_property
     def _how_to_undo(self) -> str:
-        """The remedy for edits by hand. It names their files, so that the branch's approvals stay."""
+        """The remedy for edits by hand. It restores only their files, so the branch's approvals are kept."""
         keys = [key for key in self._edits if not self._can_record(key)]
         old = self.base.approved_files(keys[: _MOST_FILES + 1])
         added = [self._store.approved.shown_file(key) for key in keys if self._edits[key] == "added"]
@@ -270,9 +273,9 @@ class GitBase(StoredRun):
         vacated = set(origins.values())
         for key, origin in origins.items():
             # The base may have gained a case of the new key, or made the same move.
-            is_free = key in vacated or self._then(key) is None
+            is_free = key in vacated or self._output_at_base(key) is None
             if origin not in (None, key) and is_free and key in self._cases.by_key:
-                held = self._then(str(origin))
+                held = self._output_at_base(str(origin))
                 moves |= {key: held} if held else {}
         return moves
 
@@ -285,6 +288,5 @@ class GitBase(StoredRun):
 def _scopes_of(entries: Iterable[LedgerEntry], reason: str) -> Iterator[tuple[Scope, str]]:
     """Yield, for each ledger entry, a scope of just the cases that it names."""
     for entry in entries:
-        named = (one["case"] for one in (*entry.get("changes", ()), *entry.get("weakened", ())))
-        if keys := tuple(map(glob.escape, filter(None, dict.fromkeys(named)))):
+        if keys := tuple(map(glob.escape, filter(None, ledger.keys_in(entry)))):
             yield Scope(cases=keys), reason

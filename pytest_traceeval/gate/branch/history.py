@@ -1,4 +1,4 @@
-"""What a branch's ledger entries account for: its approvals, merges, renames and reverts."""
+"""The approvals, merges, renames and reverts that a branch's ledger entries record."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class History:
     def __init__(self, base: Base, store: Store) -> None:
         self._base = base
         self._store = store
-        self._then = store.run(base.name)
+        self._run_at_base = store.run(base.name)
 
     @cached_property
     def added(self) -> list[LedgerEntry]:
@@ -57,28 +57,28 @@ class History:
     @cached_property
     def approved(self) -> set[_State]:
         """Each output that the ledger has ever approved, with its input, under whichever key."""
-        return {self._side(change, "after") for change in ledger.changes_of(self._store.ledger.entries)}
+        return {self._hashes(change, "after") for change in ledger.changes_of(self._store.ledger.entries)}
 
     @cached_property
     def left_standing(self) -> set[str]:
         """The cases whose approval was reverted, but whose output was neither restored nor recorded."""
         keys = {change["case"] for change in ledger.changes_of(self.undone.values())}
         keys -= {one["case"] for one in ledger.changes_of(self.undone.values()) if self._is_put_back(one)}
-        return {key for key in keys if not any("merges" in step for step in self._steps.get(key, ()))}
+        return {key for key in keys if not any("merges" in step for step in self._changes_added.get(key, ()))}
 
     @cached_property
     def landed(self) -> list[list[LedgerEntry]]:
-        """The added entries, by the pull request that each came in. One push may land several."""
+        """The added entries, grouped by pull request. One push may land several pull requests."""
         files, groups = self._store.ledger.files, list[list[LedgerEntry]]([[]])
         waiting = {name: files[name] for name in files.keys() - self._inherited}
         for is_merge, names in self._base.pushed():
             entries = [waiting.pop(name) for name in names if name in waiting]
-            # Along one branch the numbers rise, whatever a rebase or a squash makes of its commits.
+            # Within one branch, sequence numbers only rise, even after a rebase or a squash.
             if is_merge or any(new["sequence"] <= old["sequence"] for new in entries for old in groups[-1]):
                 groups.append([])
             groups[-1] += entries
             groups += [[]] if is_merge else []
-        # What is not committed goes with the work that it follows.
+        # Uncommitted entries belong to the last group.
         groups = [group for group in groups if group] or [[]]
         return [*groups[:-1], [*groups[-1], *waiting.values()]]
 
@@ -97,7 +97,7 @@ class History:
 
     def mentions(self, key: str) -> bool:
         """Whether an entry that the branch has added or undone changes the case."""
-        return key in self._steps or key in self._steps_back
+        return key in self._changes_added or key in self._changes_undone
 
     def knows(self, stored: Stored) -> bool:
         """Whether the ledger has ever approved this output for this input."""
@@ -105,27 +105,27 @@ class History:
 
     def has_no_reason(self, key: str) -> bool:
         """Whether the branch has approved an output for the case, but never with a reason."""
-        return key in self._steps and not any(step["reason"] for step in self._steps[key])
+        return key in self._changes_added and not any(step["reason"] for step in self._changes_added[key])
 
     def leads(self, key: str, old: Stored | None, new: Stored | None) -> bool:
         """Whether the branch's reverts, followed by its approvals, turn the `old` output into the `new`."""
         start, end = (self._state(one.output_hash, one.input_hash) if one else _ABSENT for one in (old, new))
         reached = {start}
-        for step in self._steps_back.get(key, ()):
-            if self._side(step, "after") in reached:
-                reached.add(self._side(step, "before"))
+        for step in self._changes_undone.get(key, ()):
+            if self._hashes(step, "after") in reached:
+                reached.add(self._hashes(step, "before"))
                 reached.update(self._merged_by(step))
         # A first approval needs no reason, so reverting one must not let the case be approved as new.
         onward = reached if start == _ABSENT else reached - {_ABSENT}
-        for step in self._steps.get(key, ()):
+        for step in self._changes_added.get(key, ()):
             # Nor may a case that was removed or retired come back with another output and no reason.
             is_first = step["before"] is None and not step.get("moved_from") and not step["reason"]
-            if is_first and start != _ABSENT and self._side(step, "after")[1] == start[1]:
+            if is_first and start != _ABSENT and self._hashes(step, "after")[1] == start[1]:
                 continue
             merges = step.get("merges", ())
-            if self._side(step, "before") in onward or any(output in merges for output, _ in reached):
-                onward.add(self._side(step, "after"))
-                reached.add(self._side(step, "after"))
+            if self._hashes(step, "before") in onward or any(output in merges for output, _ in reached):
+                onward.add(self._hashes(step, "after"))
+                reached.add(self._hashes(step, "after"))
         return end in reached
 
     @cached_property
@@ -148,22 +148,27 @@ class History:
         first: dict[str, Json] = {}
         renames: dict[str, set[str]] = defaultdict(set)
         for entry in self.added:
-            replaced = {change["case"]: self._side(change, "before") for change in entry.get("changes", ())}
+            replaced = {change["case"]: self._hashes(change, "before") for change in entry.get("changes", ())}
             for change in _moves(entry):
                 old, new = change["moved_from"], change["case"]
                 first[new] = first.get(old, old)
-                if replaced.get(old) == self._side(change, "after"):
+                if replaced.get(old) == self._hashes(change, "after"):
                     renames[first[new]].add(new)
         for change in (change for entry in self.kept for change in _moves(entry)):
             old, new = change["moved_from"], change["case"]
             renames[new] |= renames.get(old, set())
-            if old in self._steps and self._then.get(old) is None:
+            if old in self._changes_added and self._run_at_base.get(old) is None:
                 renames[new].add(old)
-        # A move that the base has reverted has left no entry. The case is known by where the branch found it.
-        found = {self._side(steps[0], "before"): key for key, steps in self._steps.items()}
-        for key, steps in self._steps_kept.items():
-            other = found.get(self._side(steps[-1], "after"))
-            if other and steps[-1]["after"] and other not in self._steps_kept and not self._then.get(other):
+        # A move that the base reverted has left no entry, so match the case by the hashes it started from.
+        found = {self._hashes(steps[0], "before"): key for key, steps in self._changes_added.items()}
+        for key, steps in self._changes_kept.items():
+            other = found.get(self._hashes(steps[-1], "after"))
+            if (
+                other
+                and steps[-1]["after"]
+                and other not in self._changes_kept
+                and not self._run_at_base.get(other)
+            ):
                 renames[key].add(other)
         return dict(renames)
 
@@ -172,23 +177,23 @@ class History:
         return set(self._base.names(ledger.FOLDER))
 
     @cached_property
-    def _steps(self) -> dict[str, list[LedgerEntry]]:
+    def _changes_added(self) -> dict[str, list[LedgerEntry]]:
         return _by_case(self.added)
 
     @cached_property
-    def _steps_back(self) -> dict[str, list[LedgerEntry]]:
+    def _changes_undone(self) -> dict[str, list[LedgerEntry]]:
         return _by_case(ledger.in_order(self.undone.values())[::-1])
 
     @cached_property
-    def _steps_kept(self) -> dict[str, list[LedgerEntry]]:
+    def _changes_kept(self) -> dict[str, list[LedgerEntry]]:
         return _by_case(self.kept)
 
     def _merged_by(self, step: LedgerEntry) -> Iterator[_State]:
         """Yield each (output, input) pair of hashes that this merge may have joined."""
         for merged in step.get("merges", ()):
             yield self._state(merged, step.get("input_after"))
-            approvals = self._steps_kept.get(step["case"], ())
-            yield from (self._side(one, "after") for one in approvals if one["after"] == merged)
+            approvals = self._changes_kept.get(step["case"], ())
+            yield from (self._hashes(one, "after") for one in approvals if one["after"] == merged)
 
     def _undoes(self, entry: LedgerEntry) -> bool:
         """Whether the branch has reversed what a deleted ledger entry did."""
@@ -202,10 +207,10 @@ class History:
 
     def _was_replaced(self, change: LedgerEntry) -> bool:
         """Whether a later approval at the base replaced this change, so that a revert need not undo it."""
-        if (kept := self._steps_kept.get(change["case"])) and kept[-1]["after"] == change["after"]:
+        if (kept := self._changes_kept.get(change["case"])) and kept[-1]["after"] == change["after"]:
             return True
         with suppress(Rejected):
-            held = self._then.get(change["case"])
+            held = self._run_at_base.get(change["case"])
             return bool((held.output_hash if held else None) != change["after"])
         return False
 
@@ -215,11 +220,11 @@ class History:
         with suppress(Rejected):
             was, now = (
                 one.output_hash if one else None
-                for one in (self._then.get(key), self._store.approved.get(key))
+                for one in (self._run_at_base.get(key), self._store.approved.get(key))
             )
             if now in (change["before"], *change.get("merges", ())):
                 return True
-            steps = self._steps.get(key, ())
+            steps = self._changes_added.get(key, ())
             if change["before"] is None:
                 # A merge that ended in the case's removal is undone once the case is back.
                 return change["after"] is None and was is None and now is not None
@@ -229,12 +234,12 @@ class History:
             return now != was and all(step["after"] != now for step in steps)
         return False
 
-    def _side(self, change: LedgerEntry, side: str) -> _State:
+    def _hashes(self, change: LedgerEntry, side: str) -> _State:
         return self._state(change[side], change.get(f"input_{side}"))
 
     def _state(self, output_hash: str | None, input_hash: str | None) -> _State:
         """Pair the hashes. The input's is left out for golden files, which do not record their input."""
-        keeps_inputs = self._then.keeps_inputs and self._store.approved.keeps_inputs
+        keeps_inputs = self._run_at_base.keeps_inputs and self._store.approved.keeps_inputs
         return output_hash, input_hash if keeps_inputs else None
 
 

@@ -19,7 +19,7 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
     project, gated = opened.suite.project, opened.baselines.git_base is not None
     here = set(_written(opened, results)) if wrote or gated else set()
     rules = git.ignored(sorted({*here, *_lost(opened, results)}))
-    # Where the suite is ignored too, none of it is meant for git.
+    # If the suite's settings are ignored too, the user does not mean to commit the suite.
     if not rules or git.ignored([opened.suite.path], personal=False):
         return
     names = [project.show(path) for path in rules]
@@ -30,13 +30,13 @@ def ignored_by_git(opened: OpenSuite, results: Sequence[Result], *, wrote: bool)
         f"A .gitignore rule keeps {count(len(rules), 'approved file')} out of every commit:",
         tuple(f"{name}   {rule}" for name, rule in zip(names, rules.values(), strict=True)),
         f"Correct the rule, or add them{where}: `git add --force {command_line(added)}`",
-        # A rule in the user's own settings is no fault of the branch's.
+        # A rule in the user's personal git settings does not fail the branch.
         fails=gated and not wrote and bool(git.ignored(list(rules), personal=False)),
     )
 
 
 def _written(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
-    """The files that may be ignored: the store's, and the project's own that hold outputs."""
+    """Yield the store's ignored files, and the project's own files that hold outputs."""
     store = opened.store
     for path in git.untracked_and_ignored(store.folder):
         if _WORKING_FILES.isdisjoint(path.relative_to(store.folder).parts):
@@ -46,7 +46,7 @@ def _written(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
 
 
 def _lost(opened: OpenSuite, results: Sequence[Result]) -> Iterator[Path]:
-    """The files that an approval wrote, and that this checkout lacks."""
+    """Yield the files that an approval wrote, and that this checkout lacks."""
     for result in results:
         names = {finding.name for finding in result.findings if finding.fails}
         if names & {"missing-snapshot", "invalid-snapshot"} and _was_approved(opened, result.key):

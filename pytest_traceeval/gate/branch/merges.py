@@ -1,4 +1,4 @@
-"""Recording the outputs that git has made out of two branches' approvals."""
+"""Recording in the ledger the outputs that git has merged from two branches' approvals."""
 
 from collections.abc import Collection, Iterator, Mapping
 

@@ -21,7 +21,7 @@ _NOT_REACHED = Finding("case-aborted", "Its test did not come to this check, so 
 def judge_new_skips(
     opened: OpenSuite, against: GitBase, done: SuiteResults, todays: TodaysSession
 ) -> Iterator[tuple[Finding, Json]]:
-    """Yield a `checks-weakened` for each such check, with its ledger record unless it is approved."""
+    """Yield a `checks-weakened` for each newly hidden check, with its ledger record unless it is approved."""
     # The skip of a whole module or folder is counted as not run, whether or not it is new.
     results = [one for one in done.results if one.outcome != "skipped" or one.key not in done.uncollected]
     new = {result.key: result for result in results if _hides_a_check(opened, against, result)}
@@ -49,11 +49,11 @@ def judge_new_skips(
 
 
 def _hides_a_check(opened: OpenSuite, against: GitBase, result: Result) -> bool:
-    """Whether pytest excused a case that has a stored output or an expectation at the base."""
+    """Whether pytest skipped or xfailed a case that has a stored output or an expectation at the base."""
     case = case_of(opened, result.key) if result.outcome in ("skipped", "xfailed") else None
     if case is None or not opened.counts_as_run(case, result):
         return False
-    # A case's own skip or xfail is judged with its fields.
+    # A `skip` or `xfail` in the case's own file is judged by `SecondOpinion`.
     if case.skip or (case.xfail and is_excused(result.findings, case.xfail)):
         return False
     return bool(against.find(case) or (case.expectation and against.settings.had(case)))

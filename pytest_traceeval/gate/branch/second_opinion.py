@@ -1,4 +1,4 @@
-"""Judging a branch's outputs by the base's settings and case fields too, to see what new ones hide."""
+"""Judging outputs again by the base's settings and case fields, to see what the branch's changes hide."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -30,9 +30,9 @@ from .git_base import GitBase
 Judge = Callable[[OpenSuite, Case, Subject | None, Sequence[Result]], Result]
 JudgeFormer = Callable[[Case], Result]
 """Judges a case by calling the base's subject."""
-_GONE = f"The subject {describe(Answer('unstarted'))}".strip()
-_MISSES = ("expected-mismatch", "subject-error")
-_ELSEWHERE = (
+_CANNOT_START = f"The subject {describe(Answer('unstarted'))}".strip()
+_MISSED_EXPECTATION = ("expected-mismatch", "subject-error")
+_REMEDY_IN_CI = (
     "If it hides nothing on your machine, download what --traceeval-pending DIR writes here, and run "
     "`traceeval review --from DIR --weakened`."
 )
@@ -66,7 +66,7 @@ class SecondOpinion:
     def _open(self, suite: Suite) -> OpenSuite:
         options = replace(self._options, update=None, ignore_xfail=False)
         then = OpenSuite(suite, options, _SameCases(suite, self._cases), self._opened.store)
-        # Today's approved outputs were cleaned by today's settings, and today's judgement has checked them.
+        # The approved outputs were cleaned by today's settings, so only the first judgement can check them.
         then.rules.binds_approved = False
         return then
 
@@ -156,7 +156,7 @@ class SecondOpinion:
             WEAKENED,
             message,
             tuple(line for one in hidden for line in (f"{one.name}: {one.message}", *one.details)),
-            f"{remedy}\n{_ELSEWHERE}" if os.environ.get("CI") else remedy,
+            f"{remedy}\n{_REMEDY_IN_CI}" if os.environ.get("CI") else remedy,
             tuple(path for one in hidden for path in one.paths),
         )
         if self._is_approved(key, changes, names, output) or self._is_reverted(key, changes, case):
@@ -175,8 +175,8 @@ class SecondOpinion:
         if held and held.input_hash != case.input_hash:
             return []
         former = judge_former(old)
-        # If it has been renamed or removed, another program may take its place. Recorded outputs may not.
-        if self._opened.can_call and any(one.message.startswith(_GONE) for one in former.findings):
+        # If the old program is gone, a new one may replace it. Recorded outputs may not: they run no code.
+        if self._opened.can_call and any(one.message.startswith(_CANNOT_START) for one in former.findings):
             return []
         return [finding for finding in self._hidden(old, today, former) if finding not in known]
 
@@ -199,7 +199,7 @@ class SecondOpinion:
         held = self.then.baselines.against.find(old)
         approved = self.then.baselines.approved.as_stored(old) or held
         proposal = today.proposal
-        # Today's output stands in only if it is being approved, or the case fails until it is.
+        # Today's output counts as approved only if it is being approved, or the case fails until it is.
         if proposal and (today.outcome == "failed" or is_wanted(proposal, self._options)):
             keeps_old_output = proposal.first and proposal.before is not None
             if today.stored and not keeps_old_output:
@@ -255,7 +255,7 @@ def missed_expectation(
 
     `old` is the case with that expectation, and `then` is today's output judged by it.
     """
-    missed = [one for one in then.findings if one.fails and one.name in _MISSES]
+    missed = [one for one in then.findings if one.fails and one.name in _MISSED_EXPECTATION]
     if not (old.expectation and missed and bound) or then.outcome != "failed":
         return None
     if isinstance(old.expectation, OneOf) and then.stored and not then.stored.failure:
@@ -274,7 +274,7 @@ def unusable(error: TraceevalError) -> Finding:
 
 
 def _overlapping(differences: Sequence[Difference], others: Sequence[Difference]) -> list[Difference]:
-    """Return the `differences` at, inside or above one of the `others`. Both have the same new output."""
+    """Return the `differences` at, inside or above one of the `others`. Both diffs end in one output."""
 
     def place(one: Difference) -> Location:
         return one.after_at if one.after_at is not None else one.before_at or ()

@@ -1,4 +1,7 @@
-"""Fixing the terms of a comparison before it is made."""
+"""Declaring a comparison's terms before it is made: the cases, the settings and the control runs.
+
+A control is a frozen run that exists when the terms are declared.
+"""
 
 from collections.abc import Iterator
 
@@ -12,7 +15,7 @@ from ...values.text.one_line import count
 from ..baselines.scope import Membership, files_of
 from ..state import OpenSuite
 
-# These say how the program is reached, and not what is asked of it.
+# These settings say how the subject is called, and not what it must do.
 _NOT_TERMS = frozenset({"subjects", "timeout", "limits", "explore", "strategy", "schema", *OPTIONS}) - {
     "in_a_row"
 }
@@ -59,7 +62,7 @@ def declare(opened: OpenSuite) -> dict[str, Json]:
 
 
 def declaration_in_force(opened: OpenSuite) -> str | None:
-    """Return the hash of the last declaration. To declare the same terms again does not make another."""
+    """Return the hash of the last declaration. Declaring the same terms again gives the same hash."""
     declarations = opened.store.ledger.declarations
     return digest(declarations[-1]["declared"]) if declarations else None
 
@@ -67,7 +70,7 @@ def declaration_in_force(opened: OpenSuite) -> str | None:
 def declarations_alike(opened: OpenSuite) -> set[str]:
     """Return the hashes of the last declaration and of those that differ from it only in their controls.
 
-    Declaring again makes the compared runs controls, which must not start the count of comparisons anew.
+    Declaring again turns the compared runs into controls. That must not reset the count of comparisons.
     """
     declared = [entry["declared"] for entry in opened.store.ledger.declarations]
     terms = [one | {"controls": {}} for one in declared]
@@ -79,7 +82,7 @@ def check_declaration(opened: OpenSuite) -> Iterator[Finding]:
     if not (declarations := opened.store.ledger.declarations):
         return
     then = declarations[-1]["declared"]
-    # A run frozen since is a comparison and not a control.
+    # A run that was frozen after the declaration is a comparison, and not a control.
     now = _terms(opened, [run for run in then.get("controls", ()) if run in opened.store.frozen_names])
     edits = []
     for part, noun in _NOUNS.items():
@@ -114,12 +117,12 @@ def _terms(opened: OpenSuite, controls: list[str]) -> dict[str, dict[str, str]]:
             key: digest(value) for key, value in opened.suite.written.items() if key not in _NOT_TERMS
         }
         | {"subject": digest(opened.suite.subject)},
-        "controls": {run: _contents(opened, run) for run in controls},
-    } | _placed_by_code(opened)
+        "controls": {run: _hash_of_run(opened, run) for run in controls},
+    } | _scope_hashes(opened)
 
 
-def _placed_by_code(opened: OpenSuite) -> dict[str, dict[str, str]]:
-    """Where `when` names a function, to edit that function is to edit the scope."""
+def _scope_hashes(opened: OpenSuite) -> dict[str, dict[str, str]]:
+    """If `when` names a function, hash what the scope allows of each case: editing it changes the scope."""
     scope = opened.suite.scope
     if scope is None or not any(":" in name for name in scope.when):
         return {}
@@ -134,6 +137,6 @@ def _placed_by_code(opened: OpenSuite) -> dict[str, dict[str, str]]:
     return {"scope": {key: digest(paths if is_inside else []) for key, is_inside in inside.items()}}
 
 
-def _contents(opened: OpenSuite, run: str) -> str:
+def _hash_of_run(opened: OpenSuite, run: str) -> str:
     frozen = opened.store.frozen(run)
     return "damaged" if any(frozen.verify()) else digest(frozen.hashes)

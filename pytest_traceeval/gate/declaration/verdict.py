@@ -1,4 +1,4 @@
-"""How a comparison stands against a declaration, as plain data for the reports."""
+"""Whether a comparison meets a declaration, as plain data for the reports."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ class CheckedCondition(NamedTuple):
 
 @dataclass(frozen=True)
 class Viability:
-    """How a session's comparison stands against the suite's declaration."""
+    """Which conditions of the suite's declaration a session meets."""
 
     declaration: dict[str, Json]
     """Its entry in the ledger."""
     declarations: int
+    """How many times the suite has been declared."""
     compared: Sequence[dict[str, Json]]
     """The runs frozen under this declaration."""
     compared_earlier: int
+    """How many runs were frozen under earlier declarations."""
     conditions: Sequence[CheckedCondition]
     frozen: bool
     """Whether this session is one of the compared runs."""

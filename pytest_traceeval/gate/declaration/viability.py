@@ -16,7 +16,7 @@ _ORDER_CHECK = "order-check"
 
 
 def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome) -> Viability | None:
-    """Hold a session's results to the declaration. None for a suite that was never declared."""
+    """Check a session's results against the declaration. None for a suite that was never declared."""
     try:
         ledger = opened.store.ledger
         if not ledger.declarations:
@@ -29,7 +29,7 @@ def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome
         edits = [rejected.finding.message]
     options, suite = opened.options, opened.suite
     cases = opened.cases.by_key
-    outcomes = dict.fromkeys(cases, "not run") | {result.key: _standing(result) for result in results}
+    outcomes = dict.fromkeys(cases, "not run") | {result.key: _outcome(result) for result in results}
     for key, outcome in outcomes.items():
         # Only a skip in the case's own file is among the declared terms.
         if outcome == "skipped" and key in cases and not cases[key].skip:
@@ -61,10 +61,10 @@ def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome
         CheckedCondition(
             "The terms are as declared",
             not departures,
-            _some(departures) or "no edit, and no flag in their place",
+            _first_few(departures) or "no edit, and no flag in their place",
         ),
         CheckedCondition("The subject is the declared candidate", subject == candidate(opened), str(subject)),
-        CheckedCondition("Every case ran, and nothing fails", not faults, _some(faults) or ran),
+        CheckedCondition("Every case ran, and nothing fails", not faults, _first_few(faults) or ran),
     ]
     for condition in suite.declaration.conditions:
         chosen = {
@@ -75,7 +75,7 @@ def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome
         ]
         conditions.append(
             CheckedCondition(
-                condition.name, bool(chosen) and not unmet, _some(unmet or list(chosen)) or "no case"
+                condition.name, bool(chosen) and not unmet, _first_few(unmet or list(chosen)) or "no case"
             )
         )
     in_force = declaration_in_force(opened)
@@ -85,7 +85,7 @@ def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome
         alike = declarations_alike(opened)
         runs = [str(entry.get("run")) for entry in frozen if entry["declaration"] in alike]
         name = f"No more than {count(allowed, 'frozen comparison')}"
-        conditions.insert(2, CheckedCondition(name, len(runs) <= allowed, _some(runs) or "none yet"))
+        conditions.insert(2, CheckedCondition(name, len(runs) <= allowed, _first_few(runs) or "none yet"))
     counted = any(write.action == "freeze" and not write.refused for write in ending.writes)
     earlier = len(frozen) - len(compared)
     return Viability(
@@ -93,11 +93,11 @@ def viability(opened: OpenSuite, results: Sequence[Result], ending: SuiteOutcome
     )
 
 
-def _standing(result: Result) -> str:
-    """A comparison comes before the approval that it is meant to justify."""
+def _outcome(result: Result) -> str:
+    """Return the outcome. A case that only awaits approval is no failure: the comparison comes first."""
     only_approvable = all(finding.traits.approvable for finding in result.findings if finding.fails)
     return _AWAITING if result.outcome == "failed" and result.proposal and only_approvable else result.outcome
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_few(names: Sequence[str]) -> str:
     return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

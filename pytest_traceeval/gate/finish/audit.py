@@ -20,7 +20,7 @@ from .orphans import under_another_name
 
 @dataclass
 class Audit:
-    """What is wrong with a suite as a whole, and what an update could tidy away."""
+    """What is wrong with a suite as a whole, and what an update could remove or record."""
 
     findings: list[Finding] = field(default_factory=list)
     unused: list[Stored] = field(default_factory=list)
@@ -44,7 +44,7 @@ def audit(opened: OpenSuite) -> Audit:
             f"no subject for {opened.options.against}, so it is held to its approved outputs"
         )
     try:
-        opened.store.ledger.entries  # noqa: B018 - a ledger that cannot be read vouches for nothing
+        opened.store.ledger.entries  # noqa: B018 - raises Rejected if the ledger cannot be read
         for run in sorted({*opened.store.frozen_names, *opened.rules.frozen_runs}):
             found.findings += opened.store.frozen(run).verify()
         found.findings += [one for one in baselines.approved.strays if isinstance(one, Finding)]

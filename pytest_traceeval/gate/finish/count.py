@@ -1,4 +1,4 @@
-"""Counting what was judged against what was asked for, so that no way of leaving a case out can pass."""
+"""Counting what was judged against what was asked for, so that a case left out cannot pass unnoticed."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -39,7 +39,7 @@ def check_unrun(opened: OpenSuite, wanted: Collection[str], judged: Collection[s
 
 def count_unchecked(opened: OpenSuite, results: Sequence[Result], *, whole: bool) -> int:
     """Return how many approved outputs no call was compared with. `whole` says that every case was read."""
-    checked = {result.key for result in results if _was_compared(result)}
+    checked = {result.key for result in results if was_compared(result)}
     if whole and checked >= opened.cases.by_key.keys():
         return 0
     checked.update(r.proposal.moved_from for r in results if r.proposal and r.proposal.moved_from)
@@ -48,7 +48,8 @@ def count_unchecked(opened: OpenSuite, results: Sequence[Result], *, whole: bool
     return 0
 
 
-def _was_compared(result: Result) -> bool:
+def was_compared(result: Result) -> bool:
+    """Whether the case ran far enough for its output to be compared."""
     return result.outcome != "skipped" and not any(f.traits.skips_comparison for f in result.findings)
 
 

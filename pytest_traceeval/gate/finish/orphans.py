@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...findings import LEAK, NEVER, Finding
 from ...runs.git.commands import left_out
+from ...runs.ledger import retire_command
 from ...runs.names import SUITE_FILE
-from ...subjects.process.shell import shell
 from ...suites.project import Project
 from ..state import OpenSuite
 
@@ -34,6 +34,6 @@ def without_a_suite(
                 f"{project.show(project.snapshots / name)} belongs to a suite in {folder}, which has no "
                 f"{SUITE_FILE}."
             )
-            retire = f'traceeval retire {shell.quote(name)} --reason "why"'
+            remedy = f"Restore it, or retire it: {retire_command(name)}"
             if not left_out(project.rootdir / folder / SUITE_FILE):
-                yield name, Finding("unused-snapshot", message, remedy=f"Restore it, or retire it: {retire}")
+                yield name, Finding("unused-snapshot", message, remedy=remedy)

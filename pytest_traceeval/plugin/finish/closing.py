@@ -185,7 +185,7 @@ def _reopen(config: pytest.Config, collected: Collected, errors: list[str]) -> I
 def _deleted(
     config: pytest.Config, collected: Collected, present: Mapping[str, SuiteOutcome]
 ) -> dict[str, SuiteOutcome]:
-    """A suite that has been deleted whole is not collected, so only its store or the base can tell of it."""
+    """Report the deleted suites. pytest cannot collect them, so they are found by their store or the base."""
     project, against = flags.project(config), config.getoption("traceeval_against")
     found = dict(without_a_suite(project, collected.asked, present))
     if is_git(against):
@@ -204,7 +204,7 @@ def _keep_pending(
     outcomes: Mapping[str, SuiteOutcome],
     code: Stamp,
 ) -> list[str]:
-    """For `traceeval review`: in pytest's cache, and wherever else it is asked for."""
+    """Save pending outputs for review, in pytest's cache and --traceeval-pending. Return any errors."""
     suites = [pending.record(opened, done, outcomes[opened.suite.name]) for opened, done in ran]
     if any(suites) and any(not write.refused for one in outcomes.values() for write in one.writes):
         # An approval may have written to the project's own files.

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 class Controller:
     """Gathers every result, closes the suites and writes the reports.
 
-    Under xdist it is there in every project, so the rest of the package is imported only for a suite.
+    Under xdist it is registered even in a project with no suite, so it imports the rest of the package late.
     """
 
     def __init__(
         self, config: pytest.Config, collection: "Collection | None", *, expected: bool = True
     ) -> None:
-        """`expected` says that there is work for it even if no item of a suite is reported."""
+        """With `expected`, the session is closed even if no item of a suite is reported."""
         self._config = config
         self._collection = collection
         self._expected = expected
@@ -54,14 +54,14 @@ class Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Give an xdist worker the session's id, by which workers share a build, and how items are dealt."""
+        """Give an xdist worker the session's id, by which workers share a build, and the --dist mode."""
         node.workerinput["traceeval_dist"] = self._config.getoption("dist")
         node.workerinput["traceeval_session"] = self._id
         if str(self._config.getoption("traceeval_against")).startswith("code:"):
             from ...subjects.build import stamps
             from ...subjects.process.system import system
 
-            # Today's side builds there, and it must not outlive a session that is terminated.
+            # Today's version builds in this folder, which must be removed even if the session is killed.
             system.remove_at_exit(str(stamps(self._id)), True)
         # A worker inherits what a conftest.py has set here, which an old version must not be given.
         node.workerinput["traceeval_variables"] = json.dumps(self._config.stash.get(flags.VARIABLES, None))
@@ -125,8 +125,8 @@ class Controller:
         self._errors += write_reports(self._config, self._session, self._suites)
         if self._errors:
             _fail(session)
-        has_no_item = self._errors or any(suite.fails for suite in self._session.suites)
-        if has_no_item and self._config.getoption("no_summary", False):
+        fails_outside_items = self._errors or any(suite.fails for suite in self._session.suites)
+        if fails_outside_items and self._config.getoption("no_summary", False):
             sys.stderr.write("traceeval fails the session; run without --no-summary to see why\n")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_sessionfinish")

@@ -1,4 +1,4 @@
-"""Groups failed cases in pytest's terminal output. Its reports and ordinary tests stay as they are."""
+"""Groups failed cases in pytest's terminal output. Reports and ordinary tests are not changed."""
 
 import os
 from collections.abc import Generator
@@ -12,7 +12,7 @@ from ...report.terminal import with_remedies
 from ...report.terminal_groups import are_many, failure_lines, without_blocks
 
 _ALL_LINES = 120
-"""What the progress and the groups share, so that a whole run fits in 150 lines."""
+"""The lines that pytest's progress and our groups may take together, so that a run fits in 150 lines."""
 _LEAST_ROOM = 50
 
 
@@ -65,7 +65,7 @@ class Display:
             self._hide(terminalreporter.stats)
 
     def pytest_unconfigure(self) -> None:
-        """Puts the advice right in JUnit's file, which took the text of each failure as its item ended."""
+        """Correct the remedies in JUnit's file, which copied each failure's text before they were final."""
         name, remedies = self._config.getoption("xmlpath", None), self._session.final_remedies
         if not (name and remedies):
             return

@@ -1,4 +1,4 @@
-"""Copies out of the opened suites what the reports need of them, since a report takes only plain data."""
+"""Copies what the reports need out of the opened suites, since a report takes only plain data."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ...report.terminal import heading
 
 
 def with_facts(session: Session, suites: Sequence[tuple[OpenSuite, SuiteResults]], rootdir: Path) -> Session:
-    """Returns the session with its verdicts, the places of its failures, and the advice that still holds."""
+    """Return the session with each declaration's verdict, each failure's file and line, and final advice."""
     outcomes = {outcome.name: outcome for outcome in session.suites}
     declared, obstacles = {}, {}
     sources: dict[tuple[str, str | None], tuple[Path, int]] = {}

@@ -11,7 +11,7 @@ from ...gate.results import SuiteOutcome
 from ...report.terminal import finding_lines
 from ...values.text.one_line import printable
 
-# Our summary shows it in the terminal, and --lf and --stepwise could never select it.
+# These plugins are not told: our summary prints the failure, and --lf and --stepwise could not select it.
 _NOT_TOLD = ("terminalreporter", "lfplugin", "stepwiseplugin", "traceeval-controller")
 
 

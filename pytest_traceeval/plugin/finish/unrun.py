@@ -55,12 +55,12 @@ def _wanted_cases(opened: OpenSuite, asked: Asked, collected: Collected) -> set[
 
 
 def _judged(opened: OpenSuite, results: Sequence[Result], is_judged: Callable[[Result], bool]) -> set[str]:
-    """In an update any skip counts as judged, because the ledger then records the case as unchecked."""
+    """Return the judged keys. In an update a skip counts too, since the ledger records it as unchecked."""
     return {result.key for result in results if opened.options.update or is_judged(result)}
 
 
 def _means_everything(asked: Asked, options: Options) -> bool:
-    """A run against a baseline that names no path is meant for the whole project, whatever `testpaths` is."""
+    """Whether the whole project must run, whatever `testpaths` is: a baseline is given, and no path."""
     return asked.from_testpaths and options.against is not None
 
 
@@ -90,7 +90,7 @@ def _wanted_checks(opened: OpenSuite, asked: Asked, collected: Collected) -> set
 def outside_testpaths(
     project: Project, options: Options, asked: Asked, met: Collection[str]
 ) -> Iterator[SuiteOutcome]:
-    """Report each stored suite that `testpaths` keeps pytest from. `met` are the settings of the others.
+    """Report each stored suite that lies outside `testpaths`. `met` are the collected suites' settings files.
 
     That is a note, since `testpaths` is the user's to narrow, unless the run is meant for everything.
     """

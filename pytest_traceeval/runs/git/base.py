@@ -27,7 +27,7 @@ def is_git(run: str | None) -> bool:
 
 
 class Base:
-    """One suite as an earlier commit has it, wherever it lay then."""
+    """One suite as an earlier commit has it, even if it has moved since."""
 
     def __init__(
         self,
@@ -48,14 +48,14 @@ class Base:
         self._today = (store, settings, rootdir, max_nesting)
         past = find_past(self.tree, store, settings)
         self.store = past.store
-        """Where its store lay."""
+        """The store's path in that commit."""
         self.settings_path = past.settings or settings
-        """Where its settings lay, or lie now if it is new."""
+        """The settings file's path in that commit, or today's if the suite is new."""
         self.settings: dict[str, Any] = read_settings(self.tree, past.settings) if past.settings else {}
-        """What they held, or nothing for a suite that is new on the branch."""
+        """The settings in that commit. Empty for a suite that is new on the branch."""
         self.folder = self.settings_path.parent
         self.root = Path(os.path.normpath(self.folder / str(self.settings.get("root", "."))))
-        """Where its case files lay."""
+        """The folder of the case files in that commit."""
         self.approved: Run = _ApprovedAtBase(self, max_nesting)
 
     def around(self, entry: str) -> list["Base"]:
@@ -66,7 +66,7 @@ class Base:
     def pushed(self) -> list[tuple[bool, list[str]]]:
         """Return, for each commit of a push that adds ledger entries, whether it is a merge and their names.
 
-        A push is compared with a bare commit. Against a branch or a tag, all the work is one pull request.
+        It is a push only if REF is a commit id. Against a branch or a tag, all the work is one pull request.
         """
         top, ref = self.tree.top, self.name.removeprefix(PREFIX)
         naming = ("-c", "core.warnAmbiguousRefs=false", "rev-parse", "--verify", "--symbolic-full-name")

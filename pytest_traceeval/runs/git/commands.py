@@ -12,7 +12,7 @@ FETCH_ALL = (
     "Fetch the whole history: `git fetch --unshallow`, or in CI `fetch-depth: 0` (GitHub) or `GIT_DEPTH: "
     "0` (GitLab)."
 )
-# Each of these changes what even plumbing answers. A hook's index would be used in a submodule too.
+# These variables change the output even of plumbing commands. A hook's index would be used in submodules too.
 _UNSET = (
     *("GIT_INDEX_FILE", "GIT_CONFIG", "GIT_ATTR_SOURCE", "GIT_DIFF_OPTS"),
     *(f"GIT_{how}_PATHSPECS" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
@@ -87,7 +87,7 @@ def steps(top: Path, change: str, pathspec: str, *revisions: str) -> list[Step]:
     parents = {commit: rest for commit, *rest in map(str.split, rows) if rest}
     pairs = "".join(f"{commit} {rest[0]}\n" for commit, rest in parents.items()).encode()
     options = ("--stdin", "-r", "-z", "--no-renames", "--name-status", f"--diff-filter={change}")
-    parts = iter(_fields(top, "diff-tree", *options, "--", pathspec, stdin=pairs))
+    parts = iter(_fields_or_empty(top, "diff-tree", *options, "--", pathspec, stdin=pairs))
     found: list[Step] = []
     for field in parts:
         if field == change:
@@ -100,7 +100,7 @@ def steps(top: Path, change: str, pathspec: str, *revisions: str) -> list[Step]:
 def left_out(folder: Path) -> list[Path]:
     """Return the files under a folder that git tracks, but that a sparse checkout has not written."""
     start = _nearest(folder)
-    rows = _fields(
+    rows = _fields_or_empty(
         start, "--literal-pathspecs", "ls-files", "-z", "-t", "--", folder.relative_to(start).as_posix()
     )
     skipped = (start / row[2:] for row in rows if row.startswith("S "))
@@ -109,7 +109,7 @@ def left_out(folder: Path) -> list[Path]:
 
 def untracked_and_ignored(folder: Path) -> list[Path]:
     """Return the files under a folder that `git add` passes over."""
-    names = _fields(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    names = _fields_or_empty(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
     return [folder / name for name in names]
 
 
@@ -123,7 +123,7 @@ def ignored(paths: Collection[Path], *, personal: bool = True) -> dict[Path, str
     start = _nearest(Path(os.path.commonpath(list(paths))))
     stdin = b"".join(os.fsencode(f"./{path.relative_to(start).as_posix()}\0") for path in paths)
     settings = () if personal else ("-c", "core.excludesFile=/dev/null")
-    parts = _fields(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
+    parts = _fields_or_empty(start, *settings, "check-ignore", "-z", "-v", "--stdin", stdin=stdin)
     rows = (row for row in zip(*[iter(parts)] * 4, strict=True) if personal or row[0].endswith(".gitignore"))
     return {start / name: f"`{rule}` at {file}:{line}" for file, line, rule, name in rows if rule[0] != "!"}
 
@@ -132,8 +132,8 @@ def _nearest(path: Path) -> Path:
     return next(one for one in (path, *path.parents) if one.is_dir())
 
 
-def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
-    """As `fields`, but there are none outside a checkout."""
+def _fields_or_empty(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
+    """Like `fields`, but return an empty list if git fails, as it does outside a checkout."""
     try:
         return fields(folder, *arguments, stdin=stdin)
     except TraceevalError:
@@ -141,7 +141,7 @@ def _fields(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    """A hook is given GIT_DIR, with which git takes any folder that it starts in for the checkout's top."""
+    """Return git's variables. A hook's GIT_DIR is dropped: git would take any folder for the top."""
     env = {name: value for name, value in os.environ.items() if name not in _UNSET} | _REAL_HISTORY
     if "GIT_WORK_TREE" not in env:
         env.pop("GIT_DIR", None)

@@ -12,7 +12,7 @@ from . import commands as git
 
 
 def contents(top: Path, commit: str, blobs: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Return the real contents of those blobs that are LFS pointers. Both go by their paths from `top`."""
+    """Return the real contents of those blobs that are LFS pointers. Keys are paths from `top`."""
     wanted = {path: oid for path, data in blobs.items() if (oid := object_id(data))}
     if not wanted:
         return {}
@@ -38,7 +38,7 @@ def contents(top: Path, commit: str, blobs: Mapping[str, bytes]) -> dict[str, by
 
 
 def _downloaded(top: Path, oids: Mapping[str, str]) -> dict[str, bytes]:
-    """Those of the objects that LFS has in its own folder."""
+    """Return the contents of the objects that LFS has already downloaded."""
     folder = re.search(r"^LocalMediaDir=(.+)$", git.ask(top, "lfs", "env") or "", re.M) if oids else None
     if not folder:
         return {}

@@ -15,7 +15,7 @@ from .tree import Tree
 
 
 class Past(NamedTuple):
-    """Where one suite lay in a commit."""
+    """The paths of one suite in a commit."""
 
     store: Path
     settings: Path | None = None
@@ -25,18 +25,18 @@ class Past(NamedTuple):
 
     @property
     def is_still_here(self) -> bool:
-        """Whether today's files show that the suite remains. A settings file that is optional does not."""
+        """Whether its settings file still exists. False for the tests' suite, whose file is optional."""
         return self.store.name != TESTS_SUITE and self.settings is not None and self.settings.exists()
 
 
 def find_past(tree: Tree, store: Path, settings: Path | None) -> Past:
-    """Return where the suite that has this store and these settings today lay in the commit.
+    """Return the commit's paths for the suite that has this store and these settings today.
 
-    It is known by the place of its settings, then by that of its store, then by a ledger entry that the
-    two stores share, and last by its name. A suite that is new gets its own store, which the commit lacks.
+    The suite is matched by the path of its settings, then by that of its store, then by a ledger entry that
+    both stores have, and last by its name. A new suite gets today's store, which the commit lacks.
     """
     store, settings = store.resolve(), settings and tree.real(settings.parent) / settings.name
-    if settings and (tree.has(settings) or _outside(tree, settings)):
+    if settings and (tree.has(settings) or _linked_outside(tree, settings)):
         named = store if settings.name == TESTS_FILE else store.with_name(name_in(tree, settings))
         if tree.has(named):
             return Past(named, settings)
@@ -77,7 +77,7 @@ def gone_settings(tree: Tree) -> list[Path]:
 def read_settings(tree: Tree, path: Path) -> dict[str, Any]:
     """Return what a settings file held in the commit. Raises TraceevalError if that is not TOML."""
     try:
-        return parse_toml(decode(tree.file(path) or _outside(tree, path)))
+        return parse_toml(decode(tree.file(path) or _linked_outside(tree, path)))
     except ValueError as error:
         raise TraceevalError(
             f"{path.name} of {path.parent.name} cannot be read at {tree.commit[:12]}: {error}"
@@ -91,8 +91,8 @@ def name_in(tree: Tree, settings: Path) -> str:
     return settings.parent.name
 
 
-def _outside(tree: Tree, settings: Path) -> bytes:
-    """What the settings hold, if they are a link to a file outside the checkout, which no branch changes."""
+def _linked_outside(tree: Tree, settings: Path) -> bytes:
+    """Return the settings' bytes if they link to a file outside the checkout, which no branch changes."""
     real = tree.real(settings)
     return real.read_bytes() if not real.is_relative_to(tree.top) and real.is_file() else b""
 
@@ -103,7 +103,7 @@ def _by_store(tree: Tree, store: Path) -> Past | None:
         return next((past for past in stores if past.store == store), Past(store))
     entries = {path.name for path in (store / ledger.FOLDER).glob("*.json")}
     related = [past for past in stores if not entries.isdisjoint(tree.blobs(past.store / ledger.FOLDER))]
-    # Of two stores that were copied from one, it is the one that has gone.
+    # If several stores share entries because one was copied, choose the one that is gone today.
     if related:
         return min(related, key=lambda past: past.store.exists())
     moved = [past for past in stores if past.store.name == store.name and not past.store.exists()]

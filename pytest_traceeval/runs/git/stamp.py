@@ -1,4 +1,4 @@
-"""A stamp of the code that earned a verdict: the commit, and a hash of what the working tree changes."""
+"""A stamp that identifies the code that a session ran: the commit, and a hash of uncommitted changes."""
 
 import os
 import re
@@ -37,8 +37,8 @@ class Stamp(TypedDict):
 def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp:
     """Stamp the working tree, as changes to `commit` or else to HEAD. Stores and reports are left out.
 
-    A file that git does not track counts if it is a source, or lies in a folder of the project's. Any tool
-    may leave a log or a report at the top, or in a folder of its own.
+    An untracked file counts if it is source code, or lies in one of the project's folders. Other files do
+    not, since any tool may leave a log or a report at the top, or in a folder of its own.
     """
     commit = commit or git.head(rootdir)
     stores = snapshots.resolve()
@@ -53,7 +53,7 @@ def stamp_of(rootdir: Path, snapshots: Path, commit: str | None = None) -> Stamp
     names = {name for name in names if not ((top / name).is_relative_to(stores) or is_report(top / name))}
     sizes = {name: os.path.getsize(top / name) for name in names if os.path.isfile(top / name)}
     now: dict[str, object] = {name: size for name, size in sizes.items() if size > _LARGEST_READ}
-    # As git would store them, so that a file which was only touched or checked out with CRLF is no change.
+    # Hash as git would, so that a file which was only touched, or checked out with CRLF, is no change.
     files = [name for name in sizes if commit and name not in now and "\n" not in name]
     paths = b"".join(os.fsencode(f"./{name}\n") for name in files)
     said = git.ask(top, "hash-object", "--stdin-paths", stdin=paths) if files else None
@@ -83,9 +83,9 @@ def describe(stamp: Stamp) -> str:
 
 def _candidates(top: Path, commit: str) -> tuple[dict[str, str], list[str]]:
     """Return the commit's id of each tracked file that may differ from it, and the untracked files."""
-    rows = os.fsdecode(git.run(top, "diff-index", "-z", "--end-of-options", commit, "--")).split("\0")
-    others = os.fsdecode(git.run(top, "ls-files", "-z", "--others", "--exclude-standard")).split("\0")
-    return {name: row.split()[2] for row, name in zip(rows[::2], rows[1::2], strict=False)}, others[:-1]
+    rows = git.fields(top, "diff-index", "-z", "--end-of-options", commit, "--")
+    others = git.fields(top, "ls-files", "-z", "--others", "--exclude-standard")
+    return {name: row.split()[2] for row, name in zip(rows[::2], rows[1::2], strict=False)}, others
 
 
 def _walk(top: Path, stores: Path) -> Iterator[str]:

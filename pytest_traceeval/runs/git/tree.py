@@ -27,7 +27,7 @@ class GitFile(NamedTuple):
     tree: "Tree"
     """The tree that lists it, which is a submodule's for a file in one."""
     path: str
-    """From the top of that tree."""
+    """Its path from the top of that tree."""
     mode: str
     id: str
 
@@ -162,7 +162,7 @@ class Tree(NamedTuple):
         return None
 
     def _places_of_submodule(self, start: str) -> Iterator[Path]:
-        """Where it was, then where any submodule is now, since it may have moved."""
+        """Yield the submodule's old folder. If that is gone it may have moved, so yield every submodule's."""
         yield self.top / start
         if not (self.top / start).exists():
             rows = git.ask(self.top, "config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$") or ""
@@ -201,7 +201,7 @@ class _Listing(NamedTuple):
 @lru_cache(maxsize=32)
 def _listing(tree: Tree) -> _Listing:
     files, submodules = {}, {}
-    for row in os.fsdecode(git.run(tree.top, "ls-tree", "-r", "-z", tree.commit)).split("\0")[:-1]:
+    for row in git.fields(tree.top, "ls-tree", "-r", "-z", tree.commit):
         facts, _, path = row.partition("\t")
         mode, _, id = facts.split()
         if mode == _SUBMODULE:
@@ -213,7 +213,7 @@ def _listing(tree: Tree) -> _Listing:
 
 @lru_cache(maxsize=32)
 def _promised(tree: Tree) -> tuple[str, set[str]]:
-    """The remote of a partial clone, and the objects of the tree that it has not sent yet."""
+    """Return the remote of a partial clone, and the objects of the tree that it has not sent yet."""
     setting = git.ask(tree.top, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
     if not setting:
         return "", set()
