@@ -10,7 +10,6 @@ from functools import partial
 
 from ..errors import TraceevalError
 from ..versions.changes.hunks import Hunk, joined
-from ..why.search import lines_of
 from .checkouts import Checkouts
 from .confirming import FOR_A_CASE, repeated
 from .programs import RESULT, with_imports
@@ -86,7 +85,7 @@ class Check:
         self.is_finished = True
 
     def _search(self, workers: Sequence[Worker], seconds: float) -> None:
-        started, hunks = time.monotonic(), lines_of(self.checkouts.diff.hunks)
+        started, hunks = time.monotonic(), self.checkouts.diff.hunks
         # One after the other, since the tests may use a port or a database.
         for name, version in zip((self.checkouts.since, "today"), self._versions, strict=True):
             self.recordings[name] = record(version, self._progress)

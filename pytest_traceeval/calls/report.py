@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ..values.canonical import Json
 from ..values.text.one_line import count
-from ..versions.changes.statements import place_of, stretches
+from ..versions.changes.statements import stretches
 from .check import Check, Find
 from .programs import split_imports
 from .recording.session import Recording
@@ -34,12 +34,10 @@ def verdict(check: Check) -> str:
 def place(find: Find) -> str:
     """Return the lines that cause a find."""
     places = [hunk.place for hunk in find.hunks]
+    if not places:
+        return "(no line is known)"
     more = f" and {len(places) - 3} more" if len(places) > 3 else ""
-    return (
-        ", ".join(places[:3]) + more + " (probably)" * (not find.is_cause_shown)
-        if places
-        else "(no line is known)"
-    )
+    return ", ".join(places[:3]) + more + " (probably)" * (not find.is_cause_shown)
 
 
 def summary(find: Find) -> str:
@@ -77,7 +75,7 @@ def notes(check: Check, *, verbose: bool) -> Iterator[str]:
     """Give a line for each thing that was not compared, which a clean result would otherwise hide."""
     if check.unshown:
         yield f"{count(check.unshown, 'more group')} of calls may differ, and were not narrowed down."
-    if places := list(map(place_of, stretches(check.unreached))):
+    if places := [stretch.place for stretch in stretches(check.unreached)]:
         yield f"Not reached: {_some(places, None if verbose else _SHOWN_PLACES)}"
     old, new = (one.tests for one in check.recordings.values()) if len(check.recordings) > 1 else ({}, {})
     broken = [name for name in old if old[name].has_passed and name in new and not new[name].has_passed]
@@ -118,7 +116,7 @@ def as_json(check: Check) -> dict[str, Json]:
             "old": find.old,
             "new": find.new,
             "calls": find.calls,
-            "hunks": [{"file": one.file, "start": one.start, "lines": len(one.added)} for one in find.hunks],
+            "hunks": [hunk.as_json() for hunk in find.hunks],
             "cause_shown": find.is_cause_shown,
             "sort": find.sort.name.lower(),
             "tests": find.notice.name.lower(),
@@ -128,10 +126,7 @@ def as_json(check: Check) -> dict[str, Json]:
     return {
         "format": 1,
         "finds": finds,
-        "unreached": [
-            {"file": file, "start": start, "lines": lines}
-            for file, start, lines in stretches(check.unreached)
-        ],
+        "unreached": [stretch._asdict() for stretch in stretches(check.unreached)],
         "recorded": check.recorded,
         "unchanged": check.unchanged,
         "generated": check.generated,

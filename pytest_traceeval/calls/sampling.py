@@ -78,12 +78,12 @@ class Sample:
         heapq.heapify(waiting)
         covered: set[object] = set()
         while waiting:
-            gain, _, _, code = entry = heapq.heappop(waiting)
+            gain, _, _, code = best = heapq.heappop(waiting)
             if (left := len(self._probes[code] - covered)) == -gain:
                 covered |= self._probes[code]
                 yield code
             elif left:
-                heapq.heappush(waiting, (-left, *entry[1:]))
+                heapq.heappush(waiting, (-left, *best[1:]))
 
     def _unsteady(self, chosen: Sequence[str]) -> dict[str, str]:
         new, unfit = [code for code in chosen if code not in self._views], {}

@@ -6,11 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from ..errors import TraceevalError
-from ..explore.report import json_lines
+from ..explore.case_files import found_file, json_text, write_new
 from ..runs.names import SUITE_FILE
-from ..suites.reading.listing import FOUND
-from ..values.canonical import Json, digest
+from ..values.canonical import Json
 from .check import Find
 from .package import Package
 
@@ -40,7 +38,7 @@ def of_calls(calls: Sequence[tuple[str, str]]) -> dict[str, Json]:
 def of_finds(finds: Sequence[Find], since: str) -> dict[str, Json]:
     """Return a case file for each find, which expects what the old version gave."""
     return {
-        f"{FOUND}/{find.sort.name.lower()}-{digest(find.code).removeprefix('sha256:')[:10]}.json": {
+        found_file(find.sort.name.lower(), find.code): {
             "description": f"Found by traceeval check: {find.sort.words}. It expects what {since} gave.",
             "input": find.code.split("\n"),
             "expected": dict(find.old_views),
@@ -53,22 +51,12 @@ def write(folder: Path, package: Package, files: Mapping[str, Json]) -> Iterator
     """Write the suite's settings and these files, but over no file. Give a line on each."""
     # So that it runs whether or not the project is installed.
     root = json.dumps(Path(os.path.relpath(package.root, folder.resolve())).as_posix(), ensure_ascii=False)
-    texts = (
-        {}
-        if (folder / SUITE_FILE).exists()
-        else {SUITE_FILE: _SETTINGS.format(f"{_SUBJECT}\nenv.PYTHONPATH = {root}")}
-    )
-    texts |= {name: "".join(f"{line}\n" for line in json_lines(value)) for name, value in files.items()}
+    texts = {name: json_text(value) for name, value in files.items()}
+    if not (folder / SUITE_FILE).exists():
+        texts = {SUITE_FILE: _SETTINGS.format(f"{_SUBJECT}\nenv.PYTHONPATH = {root}")} | texts
     for name, text in texts.items():
-        try:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("xb") as file:
-                file.write(text.encode())
-            yield f"Wrote {folder / name}"
-        except FileExistsError:
-            yield f"{folder / name} exists, and is left as it is."
-        except OSError as error:
-            raise TraceevalError(f"{folder / name} cannot be written: {error.strerror}") from None
+        path = folder / name
+        yield f"Wrote {path}" if write_new(path, text, str(path)) else f"{path} exists, and is left as it is."
 
 
 def _case(code: str) -> dict[str, Json]:

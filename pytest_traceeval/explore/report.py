@@ -1,18 +1,16 @@
 """What an exploration prints."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..findings import Finding
 from ..gate.judge.requests import ONE_CALL
-from ..values.canonical import Json, dumps
 from ..values.text.one_line import command_line, count
+from .case_files import json_line, json_lines
 from .search.examiner import Examiner, name_of
 from .search.generate import Budget
 from .search.state import Counts, Find, SearchState
 
-_WIDTH = 100
 _EXAMPLE = 200
 
 
@@ -30,38 +28,9 @@ def input_lines(find: Find) -> Iterator[str]:
     yield f"Smallest input{origin}{'' if find.shrunk else ' (shrinking was cut short)'}:"
     yield from (f"  {line}" for line in json_lines(candidate.input))
     for name, value in candidate.fields.items():
-        yield f"With {name}: {_json(value)}"
+        yield f"With {name}: {json_line(value)}"
     if find.places:
         yield f"Caused by {', '.join(find.places)}"
-
-
-def json_lines(value: Json) -> Iterator[str]:
-    """Give a value as lines of JSON, in which whatever fits on one line stands on one."""
-    waiting: list[str | tuple[str, str, Json, str]] = [("", "", value, "")]
-    while waiting:
-        if isinstance(item := waiting.pop(), str):
-            yield item
-            continue
-        indent, label, part, comma = item
-        text = _json(part)
-        if len(indent + label + text) <= _WIDTH or not part or not isinstance(part, dict | list):
-            yield indent + label + text + comma
-            continue
-        yield indent + label + text[0]
-        waiting.append(indent + text[-1] + comma)
-        keys = [f"{_json(key)}: " for key in part] if isinstance(part, dict) else None
-        for index, member in reversed(list(enumerate(part.values() if isinstance(part, dict) else part))):
-            waiting.append(
-                (f"{indent}  ", keys[index] if keys else "", member, "," * (index < len(part) - 1))
-            )
-
-
-def _json(value: Json) -> str:
-    """What cannot be printed is escaped as JSON does it, so that the text can be pasted."""
-    text = dumps(value, ensure_ascii=False)
-    return (
-        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    )
 
 
 def summary(state: SearchState, source: str, seed: int) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Writing a find as an ordinary case."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -11,18 +10,17 @@ from pathlib import Path
 from ..checks.bound import Bound
 from ..checks.leakage import forbidden
 from ..checks.noise import margins
-from ..errors import TraceevalError
 from ..gate.cleaning import clean
 from ..gate.judge.runner import Runner
 from ..gate.state import OpenSuite
 from ..suites.reading.catalog import Catalog
 from ..suites.reading.listing import FOUND
-from ..values.canonical import Json, digest
+from ..values.canonical import Json
 from ..values.convert import to_json
 from ..values.diff.differences import diff
 from ..values.text.one_line import command_line
+from .case_files import found_file, json_text, write_new
 from .inputs.places import replaced
-from .report import json_lines
 from .search.examination import Examination
 from .search.examiner import Examiner, name_of
 from .search.state import Find
@@ -34,7 +32,8 @@ def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
     paths = [_path(examiner, find) for find in finds]
     for find, path in zip(finds, paths, strict=True):
         shown = suite.project.show(path)
-        yield f"Saved {shown}" if _write(examiner, find, path) else f"{shown} exists, and is left as it is."
+        is_new = write_new(path, json_text(_record(examiner, find)), shown)
+        yield f"Saved {shown}" if is_new else f"{shown} exists, and is left as it is."
     subject = name_of(examiner.runner)
     flags = [] if subject == suite.subject else ["--traceeval-subject", subject]
     # A suite opened anew, since a catalog lists the files once. There may be room for only one subject.
@@ -49,23 +48,7 @@ def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
 
 def _path(examiner: Examiner, find: Find) -> Path:
     name = re.sub(r"[^a-z0-9]+", "-", find.name.lower())[:60]
-    mark = digest(find.examined.candidate.text).removeprefix("sha256:")[:10]
-    return examiner.suite.folder / FOUND / f"{name}-{mark}.json"
-
-
-def _write(examiner: Examiner, find: Find, path: Path) -> bool:
-    text = "".join(f"{line}\n" for line in json_lines(_record(examiner, find)))
-    try:
-        path.parent.mkdir(exist_ok=True)
-        if os.path.lexists(path):
-            return False
-        with path.open("xb") as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise TraceevalError(
-            f"{examiner.suite.project.show(path)} cannot be written: {error.strerror}"
-        ) from None
-    return True
+    return examiner.suite.folder / found_file(name, find.examined.candidate.text)
 
 
 def _record(examiner: Examiner, find: Find) -> dict[str, Json]:

@@ -54,7 +54,7 @@ class OldVersion(Outputs):
 
     def reached(self) -> list[tuple[str, int, bool]]:
         """Only a Python's lines are known."""
-        return self._reach.news() if self._reach else []
+        return self._reach.new_marks() if self._reach else []
 
     @property
     def unwatched(self) -> str:

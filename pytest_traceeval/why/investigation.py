@@ -111,7 +111,7 @@ class Investigation:
         return set(self.diff.around(self._behind(True) | self._behind(False)))
 
     @property
-    def two_faced(self) -> list[Hunk]:
+    def leaking_and_in_scope(self) -> list[Hunk]:
         """The lines that both leak and make a change in scope."""
         return joined(self._behind(True) & self._behind(False))
 

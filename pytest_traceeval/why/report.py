@@ -96,7 +96,7 @@ def why_no_patch(found: Investigation, spoiled: Sequence[str], verbose: bool) ->
         return "a leak is unexplained"
     if not spoiled:
         return ""
-    if both := [hunk.place for hunk in found.two_faced]:
+    if both := [hunk.place for hunk in found.leaking_and_in_scope]:
         return f"one hunk both leaks and makes the change in scope, at {some(both, verbose)}"
     return f"undoing the hunks that leak would break or change {some(spoiled, verbose)}"
 
@@ -105,7 +105,7 @@ def as_json(found: Investigation) -> dict[str, Json]:
     """Return the report that --json writes."""
     causes = [
         {
-            "hunks": [_hunk(hunk) for hunk in cause.hunks],
+            "hunks": [hunk.as_json() for hunk in cause.hunks],
             "cases": [_case(one, True) for one in cause.leaking]
             + [_case(one, False) for one in cause.in_scope],
         }
@@ -116,11 +116,9 @@ def as_json(found: Investigation) -> dict[str, Json]:
         "hunks": len(counted_hunks(found)),
         "trials": found.trials,
         "causes": causes,
-        "unnoticed": [_hunk(hunk) for hunk in unnoticed(found)],
+        "unnoticed": [hunk.as_json() for hunk in unnoticed(found)],
         "unexplained": [_case(one, one.leaks) | {"reason": one.unexplained} for one in unexplained(found)],
-        "unreached": [
-            {"file": file, "start": start, "lines": n} for file, start, n in unreached(found.reached)
-        ],
+        "unreached": [stretch._asdict() for stretch in unreached(found.reached)],
         "finished": found.is_finished,
     }
 
@@ -182,10 +180,6 @@ def _paths(cause: Cause) -> str:
     sample = (cause.leaking or cause.in_scope)[:100]
     paths = Counter(path for change in sample for path in change.paths(bool(cause.leaking)) if path != "$")
     return ", ".join([*(path for path, _ in paths.most_common(2)), *(["..."] if len(paths) > 2 else [])])
-
-
-def _hunk(hunk: Hunk) -> dict[str, Json]:
-    return {"file": hunk.file, "start": hunk.start, "lines": len(hunk.added)}
 
 
 def _case(change: DifferingCase, leaks: bool) -> dict[str, Json]:

@@ -8,11 +8,13 @@ undone alone, and so is each smaller set that could do. `by_line` then does the 
 In a large diff the smaller sets share trials too. A cause is still undone alone, but may not be the smallest.
 """
 
+import time
 from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, count, islice
 from math import inf
 from typing import Generic, TypeAlias, TypeVar
 
@@ -38,6 +40,14 @@ class Effect(Enum):
     MISSED = auto()
     BROKEN = auto()
     """The mixture does not build or run, which is no evidence."""
+
+
+Trial: TypeAlias = Callable[[Lines, Sequence[Goal]], Mapping[Goal, Effect]]
+"""Undoes some lines, and returns the effect on each of some goals."""
+
+
+class OutOfTrials(Exception):
+    """A search has used up the trials or the time that `limited` gave it."""
 
 
 @dataclass(frozen=True)
@@ -168,9 +178,39 @@ class HunkSearch(Generic[Goal]):
         return frozenset(order[:cut]), frozenset(order[cut:])
 
 
-def by_line(
-    diff: Diff, causes: Mapping[Goal, Lines], trial: Callable[[Lines, Sequence[Goal]], Mapping[Goal, Effect]]
-) -> Iterator[tuple[Goal, Lines]]:
+def limited(trial: Trial[Goal], most: int, deadline: float = inf) -> Trial[Goal]:
+    """Return `trial` changed to raise OutOfTrials after `most` runs, or after the deadline."""
+    runs = count(1)
+
+    def counted(undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
+        if next(runs) > most or time.monotonic() > deadline:
+            raise OutOfTrials
+        return trial(undone, goals)
+
+    return counted
+
+
+def cause_of(diff: Diff, goal: Goal, trial: Trial[Goal], guesses: Sequence[Sequence[Hunk]] = ()) -> Lines:
+    """Return the lines whose undoing reaches one goal, or none if they are not found.
+
+    It looks among the hunks of each guess before it looks among all. If the trials run out after the hunks
+    are found, it returns all their lines.
+    """
+    places = {hunk: at for at, hunk in enumerate(diff.hunks)}
+
+    def lines(undone: Hunks) -> Lines:
+        return lines_of([diff.hunks[at] for at in undone])
+
+    search = HunkSearch[Goal]([hunk.file for hunk in places], lambda at, goals: trial(lines(at), goals))
+    cause: Lines = frozenset()
+    with suppress(OutOfTrials):
+        for hunks in filter(None, (*guesses, diff.hunks)):
+            if cause := lines(next(search.causes([goal], frozenset(places[hunk] for hunk in hunks)))[1]):
+                return next(by_line(diff, {goal: cause}, trial))[1]
+    return cause
+
+
+def by_line(diff: Diff, causes: Mapping[Goal, Lines], trial: Trial[Goal]) -> Iterator[tuple[Goal, Lines]]:
     """Give each goal with those lines of its cause that it needs. They have been undone alone."""
     lines = sorted(frozenset().union(*causes.values()), key=lambda line: line.order)
     places = {line: at for at, line in enumerate(lines)}
@@ -185,14 +225,10 @@ def by_line(
         is_torn = any(one in places and one not in undone for line in undone for one in bodies.get(line, ()))
         return is_torn or diff.breaks_syntax(undone)
 
-    search = HunkSearch[Goal](
-        [line.file for line in lines],
-        lambda undone, goals: trial(at(undone), goals),
-        is_broken,
-    )
-    for goal, kept in search.narrowed(
-        {goal: frozenset(places[one] for one in causes[goal]) for goal in causes}
-    ):
+    files = [line.file for line in lines]
+    search = HunkSearch[Goal](files, lambda undone, goals: trial(at(undone), goals), is_broken)
+    known = {goal: frozenset(places[line] for line in cause) for goal, cause in causes.items()}
+    for goal, kept in search.narrowed(known):
         yield goal, at(kept)
 
 

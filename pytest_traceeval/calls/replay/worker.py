@@ -35,7 +35,7 @@ PUT_OFF = "came too late, or after too many that hung"
 _MEMORY = 2**30
 
 
-class Stage:
+class Replayer:
     """Runs programs under the guard, each in an empty folder."""
 
     def __init__(self, package: Package, folder: str, cache: str, guard: Guard) -> None:
@@ -93,9 +93,9 @@ class Stage:
 
     def _empty_the_folder(self) -> None:
         os.chdir(self._folder)
-        for entry in os.scandir():
+        for file in os.scandir():
             with suppress(OSError):
-                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+                (shutil.rmtree if file.is_dir(follow_symlinks=False) else os.unlink)(file.path)
 
 
 def _leads_to_a_module(name: str) -> bool:
@@ -108,9 +108,9 @@ def _described(named: Named) -> tuple[str, dict[str, Any]]:
     """A public name, with its parameters as (name, default, annotation) if it can be called."""
     value: Any = named.value
     function = getattr(value, "__func__", value)
-    entry: dict[str, Any] = {"home": str(home_of(function)), "is_class": isinstance(value, type)}
+    facts: dict[str, Any] = {"home": str(home_of(function)), "is_class": isinstance(value, type)}
     with suppress(Exception):
-        entry["parameters"] = [
+        facts["parameters"] = [
             [
                 one.name,
                 None if one.default is one.empty else repr(one.default),
@@ -121,13 +121,13 @@ def _described(named: Named) -> tuple[str, dict[str, Any]]:
             if one.name not in ("self", "cls") and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
         ]
     if isinstance(value, type):
-        entry["bases"] = [base.__name__ for base in value.__mro__[1:-1] if base.__module__ == "builtins"]
-    entry["is_constant"] = not callable(function) and not hasattr(type(value), "__get__")
-    return named.name, entry
+        facts["bases"] = [base.__name__ for base in value.__mro__[1:-1] if base.__module__ == "builtins"]
+    facts["is_constant"] = not callable(function) and not hasattr(type(value), "__get__")
+    return named.name, facts
 
 
-def _answer(stage: Stage, batch: dict[str, Any], send: Callable[[bytes], None]) -> None:
-    for reply in stage.replies(**batch):
+def _answer(replayer: Replayer, batch: dict[str, Any], send: Callable[[bytes], None]) -> None:
+    for reply in replayer.replies(**batch):
         send(json.dumps(reply).encode())
 
 
@@ -149,11 +149,11 @@ def main() -> None:
         sys.argv[1:] = []
         warnings.simplefilter("ignore")
         sys.path.insert(0, str(package.root))
-        stage = Stage(package, folder, settings["cache"], Guard((requests.fileno(), replies.fileno())))
+        replayer = Replayer(package, folder, settings["cache"], Guard((requests.fileno(), replies.fileno())))
         import_from(package, Path(settings["cache"]), settings["has_probes"])
-        send(json.dumps(stage.load(settings["imports"], settings["has_probes"])).encode())
+        send(json.dumps(replayer.load(settings["imports"], settings["has_probes"])).encode())
         for request in requests:
-            is_fresh = system.in_copy(partial(_answer, stage, json.loads(request), send))
+            is_fresh = system.in_copy(partial(_answer, replayer, json.loads(request), send))
             send(b"\n" + (END if is_fresh else LAST))
             if not is_fresh:
                 return

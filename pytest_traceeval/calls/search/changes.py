@@ -3,10 +3,9 @@
 import ast
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
+from typing import NamedTuple
 
-from ...versions.changes.hunks import Hunk
+from ...versions.changes.hunks import Hunk, syntax_tree
 from ...versions.changes.statements import changed_statements, is_executable, own_parts
 from ..recording.session import Version
 from ..replay.importing import probe_at
@@ -14,7 +13,14 @@ from .patterns import matches_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _BRANCHES = 6
-_Reach = tuple[frozenset[Hunk], list[object]]
+
+
+class _Inputs(NamedTuple):
+    """What bears on a statement, directly or through the module constants that it reads."""
+
+    hunks: frozenset[Hunk]
+    constants: list[object]
+    """Texts and numbers. A regular expression stands as a few texts that match it."""
 
 
 class ChangedCode:
@@ -35,31 +41,31 @@ class ChangedCode:
         trees: list[tuple[int, ast.Module]] = []
         self._touched: dict[ast.AST, frozenset[Hunk]] = {}
         for number, (module, path) in enumerate(version.package.files.items()):
-            with suppress(SyntaxError, ValueError, RecursionError):
-                trees.append((number, ast.parse(source := path.read_bytes())))
-                name = _name(path, version.top)
+            if tree := syntax_tree(source := path.read_bytes()):
+                trees.append((number, tree))
+                name = path.relative_to(version.top).as_posix()
                 changed = _changed_lines([one for one in hunks if one.file == name], is_old)
-                self._read(number, name, trees[-1][1], source.splitlines(), changed)
+                self._read(number, name, tree, source.splitlines(), changed)
                 self.private.update(part for part in module.split(".") if part.startswith("_"))
-        self._values: dict[str, _Reach] = {}
+        self._values: dict[str, _Inputs] = {}
         # Twice, for a constant that is made of one in a later file.
         for statement in [one for _, tree in trees for one in _assignments(tree)] * 2:
-            reach = self._reach(statement)
+            inputs = self._inputs_of(statement)
             for node in own_parts(statement):
                 if (
                     isinstance(node, ast.Name)
                     and isinstance(node.ctx, ast.Store)
-                    and (reach[0] or node.id not in self._values)
+                    and (inputs.hunks or node.id not in self._values)
                 ):
-                    self._values[node.id] = reach
+                    self._values[node.id] = inputs
         functions = [
             (at, node) for at, tree in trees for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)
         ]
         # A changed line that calls a function may need the input that this function looks for.
-        called = {node.name: (frozenset[Hunk](), self._reaches(node)[2]) for _, node in functions}
+        called = {node.name: _Inputs(frozenset(), self._inputs_in(node)[2]) for _, node in functions}
         self._values = called | self._values
         for number, function in functions:
-            self._aim_at(number, function)
+            self._add_targets(number, function)
 
     def _read(
         self, number: int, name: str, tree: ast.AST, source: Sequence[bytes], changed: Mapping[int, Hunk]
@@ -72,33 +78,32 @@ class ChangedCode:
             self._touched[statement] = frozenset(changed[line] for line in lines)
             self.lines |= {(name, line): probe_at(number, statement.lineno) for line in lines}
 
-    def _reach(self, statement: ast.AST) -> _Reach:
-        """The hunks that a statement is in or reads a constant of, and the texts and numbers in all that."""
+    def _inputs_of(self, statement: ast.AST) -> _Inputs:
         hunks, constants = self._touched.get(statement, frozenset()), list[object]()
         for node in own_parts(statement):
             if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float):
                 constants += (isinstance(node.value, str) and matches_of(node.value)) or [node.value]
             elif read := self._values.get(getattr(node, "id", "") or getattr(node, "attr", "")):
-                hunks |= read[0]
-                constants += read[1][:300]
-        return hunks, list(dict.fromkeys(constants))
+                hunks |= read.hunks
+                constants += read.constants[:300]
+        return _Inputs(hunks, list(dict.fromkeys(constants)))
 
-    def _reaches(self, function: ast.AST) -> tuple[list[ast.stmt], list[_Reach], list[object]]:
-        """A function's statements, the reach of each, and all their constants."""
+    def _inputs_in(self, function: ast.AST) -> tuple[list[ast.stmt], list[_Inputs], list[object]]:
+        """A function's statements, the inputs of each, and all their constants."""
         statements = [
             node for node in ast.walk(function) if isinstance(node, ast.stmt) and is_executable(node)
         ]
-        reaches = list(map(self._reach, statements))
-        return statements, reaches, list(dict.fromkeys(one for _, own in reaches for one in own))
+        inputs = list(map(self._inputs_of, statements))
+        return statements, inputs, list(dict.fromkeys(one for _, own in inputs for one in own))
 
-    def _aim_at(self, number: int, function: ast.AST) -> None:
-        statements, reaches, constants = self._reaches(function)
-        for place in range(1, len(statements)) if any(hunks for hunks, _ in reaches) else ():
-            hunks, own = reaches[place]
+    def _add_targets(self, number: int, function: ast.AST) -> None:
+        statements, inputs, constants = self._inputs_in(function)
+        for place in range(1, len(statements)) if any(hunks for hunks, _ in inputs) else ():
+            hunks, own = inputs[place]
             # The line `def` runs on import, but a change to it shows when the body runs.
-            hunks |= reaches[0][0] if place == 1 else frozenset()
+            hunks |= inputs[0].hunks if place == 1 else frozenset()
             # Half are those of the statement itself, or of the condition that leads to it.
-            own = own or reaches[place - 1][1]
+            own = own or inputs[place - 1].constants
             known = own * (len(constants[:500]) // (len(own) + 1) + 1) + constants[:500]
             for probe in range(first := probe_at(number, statements[place].lineno), first + _BRANCHES):
                 self.targets[probe], self.constants[probe] = hunks, known
@@ -110,20 +115,13 @@ def renamed(old: ChangedCode, new: ChangedCode) -> re.Pattern[str]:
     return re.compile(rf"\b(?:_[A-Za-z]\w*?(?=__))?(?:{names})\b")
 
 
-def _name(path: Path, top: Path) -> str:
-    return path.relative_to(top).as_posix()
-
-
 def _changed_lines(hunks: Sequence[Hunk], is_old: bool) -> dict[int, Hunk]:
-    """The hunk of each changed line of one file. A renamed file is new as a whole, and has others too."""
-    lines: dict[int, Hunk] = {}
-    for hunk in sorted(hunks, key=lambda one: one.order):
-        before, own = (hunk.old_index, hunk.removed) if is_old else (hunk.index, hunk.added)
-        for at, text in enumerate(own, before):
-            # To name a new file would say too little.
-            part = Hunk(hunk.file, at, (text,) * is_old, (text,) * (not is_old), old_index=at)
-            lines[at + 1] = part if hunk.whole else hunk
-    return lines
+    """Return the changed lines of one file by their numbers, in the old version or in today's."""
+    # A renamed file is new as a whole. Its edited lines come later in the order, and so take precedence.
+    lines = [line for hunk in sorted(hunks, key=lambda one: one.order) for line in hunk.lines_to_name]
+    if is_old:
+        return {line.old_index + 1: line for line in lines if line.removed}
+    return {line.index + 1: line for line in lines if line.added}
 
 
 def _assignments(holder: ast.AST) -> Iterator[ast.stmt]:

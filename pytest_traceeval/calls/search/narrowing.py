@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import islice
 
 from ...versions.changes.hunks import Hunk
-from ...why.search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
+from ...why.search import Effect, Lines, OutOfTrials, by_line, cause_of, limited
 from ..checkouts import Checkouts
 from ..programs import RESULT, Program, parsed
 from ..replay.views import RAISES, TYPE
@@ -44,7 +44,7 @@ class Suspect:
     """Empty if the search for it failed, and None before that search."""
     is_example: bool = False
     """Whether it is a shrunk copy, which has differed when run alone."""
-    is_shaky: bool = False
+    is_unsteady: bool = False
     """Whether the old version gave another output when the call was made again."""
     attempts: int = 0
 
@@ -63,17 +63,32 @@ class Suspect:
         return tuple(len(text) > 5 and text in code for text in (first.old, first.new))
 
 
-def _is_owed(one: Suspect) -> bool:
+def _must_be_tried(one: Suspect) -> bool:
     """Whether a call must have its turn, however many others of its group have varied."""
-    return one.is_example or (one.origin.call.is_recorded and not one.is_shaky)
+    return one.is_example or (one.origin.call.is_recorded and not one.is_unsteady)
 
 
 def _is_small(cause: Lines) -> bool:
     return sum(max(len(line.added), len(line.removed)) for line in cause) <= _SMALL_CAUSE
 
 
-class _GiveUp(Exception):
-    pass
+def _precedence(one: Suspect, is_spent: bool, has_room: bool) -> tuple[bool, ...]:
+    """Sort key for which call stands for its group: the lowest does.
+
+    `is_spent` says that the group has had too many failed attempts, and `has_room` that it may get another
+    example.
+    """
+    # That a cause turns True into False tells more than any other change of a value.
+    is_telling = one.difference.truth < 0 and not (one.is_unsteady or one.origin.call.is_odd)
+    is_ready = one.is_example or (has_room and one.cause and not one.attempts)
+    return is_spent and not _must_be_tried(one), not is_telling, not is_ready, not one.cause
+
+
+def _awkwardness(one: Suspect) -> tuple[object, ...]:
+    """Sort key for how well a call reads as an example: the lowest is steady, ordinary and short."""
+    origin = one.origin
+    flaws = one.is_unsteady, origin.call.is_odd, not origin.is_in_result, origin.is_inner
+    return flaws, size(one.code), not one.is_example
 
 
 class Narrowing:
@@ -86,13 +101,13 @@ class Narrowing:
         self._search = search
         self._checkouts = checkouts
         self._rank = rank
-        self._deadline, self._trials, self._varied = 0.0, 0, 0
+        self._varied = 0
         self._misses: Counter[Hashable] = Counter()
         self.suspects = list(self._suspects())
         # Calls that vary must not use up the attempts of a group that has a real difference too.
         again = outputs_of(search.workers[:1], [one.code for one in self.suspects[::-1]], _ONE_VIEW)
         for one, (output,) in zip(self.suspects[::-1], again, strict=True):
-            one.is_shaky = self._effect(one.difference, output) is not Effect.REACHED
+            one.is_unsteady = self._effect(one.difference, output) is not Effect.REACHED
 
     def _suspects(self) -> Iterator[Suspect]:
         search = self._search
@@ -114,27 +129,13 @@ class Narrowing:
         kept = {
             key: group
             for key, group in groups.items()
-            if self._misses[key] < _MOST_MISSES or any(map(_is_owed, group))
+            if self._misses[key] < _MOST_MISSES or any(map(_must_be_tried, group))
         }
         for key, group in kept.items():
             is_spent = self._misses[key] >= _MOST_MISSES
             # A cause that joins groups may bring a plainer call than the example.
             has_room = sum(one.is_example for one in group) < 2
-            group.sort(
-                key=lambda one: (
-                    is_spent and not _is_owed(one),
-                    # That a cause turns True into False tells more than any other change of a value.
-                    one.difference.truth >= 0 or one.is_shaky or one.origin.call.is_odd,
-                    not (one.is_example or (has_room and one.cause and not one.attempts)),
-                    not one.cause,
-                    one.is_shaky,
-                    one.origin.call.is_odd,
-                    not one.origin.is_in_result,
-                    one.origin.is_inner,
-                    size(one.code),
-                    not one.is_example,
-                )
-            )
+            group.sort(key=lambda one: (_precedence(one, is_spent, has_room), _awkwardness(one)))
         return self._rank(list(kept.values()))
 
     @property
@@ -177,11 +178,11 @@ class Narrowing:
                 self._explain(unexplained[0], deadline)
                 early = early if unexplained[0].cause else now
             elif bare:
-                self._exemplify(bare[0], now + (deadline - now) / max(min(len(bare), 25), 2))
+                self._make_example(bare[0], now + (deadline - now) / max(min(len(bare), 25), 2))
             else:
                 return
 
-    def _exemplify(self, one: Suspect, deadline: float) -> None:
+    def _make_example(self, one: Suspect, deadline: float) -> None:
         """Add a shrunk copy of a call, or else drop the call, which does not differ when it is run alone."""
         one.attempts += 1
         code = one.origin.call.code
@@ -208,19 +209,14 @@ class Narrowing:
         """The program that shows a call's difference in its last line, if the call differs steadily."""
         first = None
         for _ in range(4):
-            once, again = outputs_of(
-                self._search.workers,
-                [code, code],
-                limits if first is None else QUICK._replace(seconds=1),
-                alone=True,
-            )
+            once, again = outputs_of(self._search.workers, [code, code], limits, alone=True)
             found = difference(once[0], once[1], self._search.renamed)
             if not found or found != difference(again[0], again[1], self._search.renamed):
                 return None
             first = first or found
             if found.view == RESULT:
                 return code, first._replace(view=RESULT, old=found.old, new=found.new)
-            code = Program(code).showing(found.view, found.step)
+            code, limits = Program(code).showing(found.view, found.step), QUICK._replace(seconds=1)
         return None
 
     def _shrink(self, one: Suspect, is_strict: bool, deadline: float) -> None:
@@ -254,59 +250,32 @@ class Narrowing:
         if not (found := difference(old, new, self._search.renamed)) or found.view != RESULT:
             return None, None
         runs_guess = one.guess in self._search.targets(old, new)
-        return (
-            found if is_strict else found.symptom,
-            old.views.get(TYPE.format(RESULT)),
-            old.blame,
-            runs_guess,
-        ), found
+        kind = old.views.get(TYPE.format(RESULT))
+        return (found if is_strict else found.symptom, kind, old.blame, runs_guess), found
 
     def _explain(self, one: Suspect, deadline: float) -> None:
         """Find a call's cause, and give that to each other call which undoing it mends."""
         diff = self._checkouts.diff
         reached = frozenset[Hunk]().union(*(self._search.hunks[target] for target in one.origin.targets))
-        places = {hunk: at for at, hunk in enumerate(diff.hunks)}
-        whole_files = [hunk for hunk in diff.hunks if hunk.whole]
-        pools = [
-            [*diff.around(some), *(hunk for hunk in whole_files if hunk.file in {line.file for line in some})]
-            for some in (self.guessed(one), reached)
-        ] + [diff.hunks]
-
-        def lines(undone: Hunks) -> Lines:
-            return lines_of([diff.hunks[at] for at in undone])
-
-        search = HunkSearch[Suspect](
-            [hunk.file for hunk in places], lambda at, some: self._trial(lines(at), some)
-        )
-        one.cause, self._trials, self._deadline = frozenset(), 0, deadline
-        with suppress(_GiveUp):
-            for pool in filter(None, pools):
-                one.cause = one.cause or lines(
-                    next(search.causes([one], frozenset(map(places.__getitem__, pool))))[1]
-                )
-            if one.cause:
-                one.cause = next(by_line(diff, {one: one.cause}, self._trial))[1]
-        with suppress(_GiveUp):
-            if one.cause:
-                self._trials, self._deadline = 0, math.inf
+        guesses = [diff.around(self.guessed(one)), diff.around(reached)]
+        one.cause = cause_of(diff, one, limited(self._effects, _MOST_TRIALS, deadline), guesses)
+        if one.cause:
+            with suppress(OutOfTrials):
                 self._share(one.cause, one.difference.sort)
 
     def _share(self, cause: Lines, sort: Sort) -> None:
         others = [
-            one for one in self.suspects if one.difference.sort is sort and not (one.cause or one.is_shaky)
+            one for one in self.suspects if one.difference.sort is sort and not (one.cause or one.is_unsteady)
         ]
-        effects = self._trial(cause, others[: 5 if sort is Sort.HANGS else None]) if others else {}
+        trial = limited(self._effects, _MOST_TRIALS)
+        effects = trial(cause, others[: 5 if sort is Sort.HANGS else None]) if others else {}
         mended = {one: cause for one, effect in effects.items() if effect is Effect.REACHED}
         # Some may need only a part of the cause.
-        for one, own in (
-            by_line(self._checkouts.diff, mended, self._trial) if len(cause) <= 4 else mended.items()
-        ):
+        for one, own in by_line(self._checkouts.diff, mended, trial) if len(cause) <= 4 else mended.items():
             one.cause = own
 
-    def _trial(self, undone: Lines, suspects: Sequence[Suspect]) -> Mapping[Suspect, Effect]:
-        self._trials += 1
-        if self._trials > _MOST_TRIALS or time.monotonic() > self._deadline:
-            raise _GiveUp
+    def _effects(self, undone: Lines, suspects: Sequence[Suspect]) -> Mapping[Suspect, Effect]:
+        """Make the calls with these lines undone, and return whether each has its old output back."""
         codes = [one.code for one in suspects]
         imports = sorted(name for name in self._search.modules if any(f"{name}." in code for code in codes))
         with (

@@ -115,7 +115,7 @@ class Search:
         """Read each public name that today's version lacks, each constant, and each class's lost bases."""
         old, new = (worker.greeting for worker in self.workers)
         gone = {*old["names"], *old["modules"]} - {*new["names"], *new["modules"]}
-        constants = [name for name, entry in old["names"].items() if entry["is_constant"]]
+        constants = [name for name, facts in old["names"].items() if facts["is_constant"]]
         names = [name for name in sorted(gone) if name.rpartition(".")[0] not in gone and "._" not in name]
         # The `repr` of a module or a function shows a path or an address.
         names = [
@@ -124,11 +124,11 @@ class Search:
         # An `except ValueError` no longer catches a class that has lost that base.
         names += [
             f"issubclass({name}, {base})"
-            for name, entry in new["names"].items()
+            for name, facts in new["names"].items()
             for base in old["names"].get(name, {}).get("bases", ())
-            if base not in entry.get("bases", [base])
+            if base not in facts.get("bases", [base])
         ]
-        self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, learns=False)
+        self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, may_mutate=False)
 
     def queue(self, programs: Iterable[str]) -> None:
         """Put the recorded calls in an order that takes the functions in turn."""
@@ -159,17 +159,17 @@ class Search:
             for code, (old, new) in zip(some, outputs_of(self.workers, some, DEEP, alone=True), strict=True):
                 if difference(old, new, self.renamed):
                     differs = True
-                    self._learn(Call(code, True), old, new, False)
+                    self._note(Call(code, True), old, new, may_mutate=False)
         return differs
 
     def run(self, deadline: float) -> None:
         """Make mutants until the deadline, or until there are no new ones."""
-        parents, barren, limits = 4, 0, QUICK._replace(deadline=deadline + 1)
-        while (started := time.monotonic()) < deadline and barren < 50:
+        parents, empty_rounds, limits = 4, 0, QUICK._replace(deadline=deadline + 1)
+        while (started := time.monotonic()) < deadline and empty_rounds < 50:
             self._progress(f"searching: {count(self.generated, 'new call')}, {self._kept:,} that differ")
             aims = dict(self._mutants(parents))
             self.generated += len(aims)
-            barren = 0 if aims else barren + 1
+            empty_rounds = 0 if aims else empty_rounds + 1
             for call, seconds in zip(aims, self._make(list(aims), limits), strict=True):
                 self._spent[aims[call]] += 1 + int(seconds * 1000)
             is_quick = time.monotonic() - started < _ROUND_SECONDS
@@ -184,7 +184,7 @@ class Search:
         targets, names = list(self._by_target), list(self._by_callee)
         aims: list[tuple[Hashable, Call, Sequence[object]]] = []
         if targets:
-            for target in random.choices(targets, list(map(self._promise, targets)), k=parents * 2 // 3):
+            for target in random.choices(targets, list(map(self._weight, targets)), k=parents * 2 // 3):
                 aims.append((target, self._parent(self._by_target[target]), self._constants[target]))
         known = self._constants[random.choice(targets or list(self._constants))] if self._constants else ()
         weights = [1 / (100 + self._spent[name]) for name in names]
@@ -220,13 +220,13 @@ class Search:
         some = self._random.choices(calls, k=self._random.choice((1, 2, 3)))
         return min(some, key=lambda call: (call.is_odd, not call.kind, call.differs, len(call.code)))
 
-    def _promise(self, target: int) -> float:
+    def _weight(self, target: int) -> float:
         """Time goes to changed lines that are seldom run, have had little of it, and have no find yet."""
         hunks = self.hunks[target]
         worth = 0.3 if not hunks else 0.15 if hunks <= self._found else 1
         return worth / (100 + self._spent[target]) / math.log(3 + self.ran[target])
 
-    def _make(self, calls: Sequence[Call], limits: Limits, *, learns: bool = True) -> list[float]:
+    def _make(self, calls: Sequence[Call], limits: Limits, *, may_mutate: bool = True) -> list[float]:
         """Make the calls on both versions, and return the seconds that each took."""
         outputs = outputs_of(self.workers, [call.code for call in calls], limits)
         for call, (old, new) in zip(calls, outputs, strict=True):
@@ -236,7 +236,7 @@ class Search:
             elif reason and (call.is_recorded or reason != UNRUN):
                 self.left_out[reason] += 1
             with suppress(SyntaxError, RecursionError):
-                self._learn(call, old, new, learns)
+                self._note(call, old, new, may_mutate=may_mutate)
         return [old.seconds + new.seconds for old, new in outputs]
 
     def targets(self, old: Output, new: Output) -> frozenset[int]:
@@ -246,11 +246,9 @@ class Search:
         )
         return frozenset(chain(after, (~probe for probe in before)))
 
-    def _learn(self, call: Call, old: Output, new: Output, learns: bool) -> None:
-        is_novel = False
-        for reached, output in zip(self.reached, (old, new), strict=True):
-            is_novel |= not reached.issuperset(output.probes)
-            reached.update(output.probes)
+    def _note(self, call: Call, old: Output, new: Output, *, may_mutate: bool) -> None:
+        """Take in a call's two outputs. With `may_mutate`, the call may become a parent of mutants."""
+        is_novel = self._note_probes(old, new)
         if old.left_out or old.blame == MISUSED:
             return
         targets = self.targets(old, new)
@@ -258,36 +256,46 @@ class Search:
         found = difference(old, new, self.renamed)
         self._replayed += call.is_recorded
         self.unchanged += call.is_recorded and not found and not new.left_out
-        # What the old version did not even refuse in its own words, it made no promise about.
-        is_mistyped = call.is_odd or old.views[RESULT].startswith(_MISTYPED)
-        name, kind = _callee(call.code), old.views.get(TYPE.format(RESULT), "").strip("'")
-        call = call._replace(kind=kind, differs=bool(found))
+        name = callee(parsed(call.code).last)
+        call = call._replace(kind=old.views.get(TYPE.format(RESULT), "").strip("'"), differs=bool(found))
         if found:
             self._longer[hash(call.code)], one = None, None
-            if call.is_recorded or old.blame != SLIPPED or not (is_mistyped or found.sort is Sort.MESSAGE):
+            if call.is_recorded or _was_promised(call, old, found):
                 is_inner = self.modules.issuperset(self._first_names.findall(call.code))
                 one = Differing(call, name, found, targets, new.blame == SLIPPED, is_inner)
-            shorter = min(filter(None, (old.raised_in, new.raised_in)), key=len, default="")
-            if shorter and not call.is_recorded:
-                # The steps after an exception have no part in the difference.
-                self._shortened.append(Call(shorter, is_odd=call.is_odd))
-                self._longer.setdefault(hash(shorter), one)
+            if not call.is_recorded and self._shorten(call, one, old, new):
                 return
             # Before "no find", calls that vary must not take the room of one that does not.
-            is_novel |= bool(one and self._keep(one, is_owed=call.is_recorded and not learns))
-        # Calls that share no object would drift apart as mutants, and blur which lines matter.
-        is_loose = "\n" in call.code and " = " not in call.code
-        if not learns or is_loose or new.left_out or old.seconds > QUICK.seconds / 4:
-            return
-        is_novel |= self._is_first((name, kind, call.is_odd, old.blame == RAISED))
-        if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
-            self._seen.add(hash(call.code) + call.is_odd)
-            if call.is_recorded or (kind and not call.is_odd):
-                self._stock.learn(Program(call.code), kind)
-            self._shelve(self._by_callee[name], call, 300)
-            # Where many lines changed, the common ones have calls enough.
-            for target in sorted(targets, key=self.ran.__getitem__)[:40]:
-                self._shelve(self._by_target[target], call, 30)
+            is_novel |= bool(one and self._keep(one, always=call.is_recorded and not may_mutate))
+        if may_mutate and _is_fit_to_mutate(call, old, new):
+            is_novel |= self._is_first((name, call.kind, call.is_odd, old.blame == RAISED))
+            if is_novel or (call.is_recorded and (self._replayed < 3000 or self._random.random() < 0.1)):
+                self._add_parent(call, name, targets)
+
+    def _note_probes(self, old: Output, new: Output) -> bool:
+        """Note the statements and branches that a call ran, and return whether it is the first to run any."""
+        is_novel = False
+        for reached, output in zip(self.reached, (old, new), strict=True):
+            is_novel |= not reached.issuperset(output.probes)
+            reached.update(output.probes)
+        return is_novel
+
+    def _shorten(self, call: Call, one: Differing | None, old: Output, new: Output) -> bool:
+        """If a mutant raised before its last step, queue it without the later steps, and return True."""
+        if shorter := min(filter(None, (old.raised_in, new.raised_in)), key=len, default=""):
+            self._shortened.append(Call(shorter, is_odd=call.is_odd))
+            self._longer.setdefault(hash(shorter), one)
+        return bool(shorter)
+
+    def _add_parent(self, call: Call, name: str, targets: frozenset[int]) -> None:
+        """Keep a call to make mutants from, under its function's name and under the targets that it ran."""
+        self._seen.add(hash(call.code) + call.is_odd)
+        if call.is_recorded or (call.kind and not call.is_odd):
+            self._stock.learn(Program(call.code), call.kind)
+        self._shelve(self._by_callee[name], call, 300)
+        # Where many lines changed, the common ones have calls enough.
+        for target in sorted(targets, key=self.ran.__getitem__)[:40]:
+            self._shelve(self._by_target[target], call, 30)
 
     def _shelve(self, shelf: list[Call], call: Call, room: int) -> None:
         if len(shelf) < room:
@@ -300,7 +308,7 @@ class Search:
         self._noted.add(feature)
         return is_first
 
-    def _keep(self, one: Differing, is_owed: bool = False) -> bool:
+    def _keep(self, one: Differing, always: bool = False) -> bool:
         """Keep a differing call if there is room for it, and return whether it is unlike all before it."""
         sort = one.difference.sort, one.difference.detail, one.call.is_odd, one.name
         self.differed[one.difference.symptom].update(one.targets)
@@ -309,11 +317,9 @@ class Search:
         self._targets_of[sort] |= one.targets
         room = _MOST_RECORDED_ALIKE if one.call.is_recorded else _MOST_ALIKE
         has_room = self._kept < _MOST_DIFFERING * (2 if is_novel else 1) and (is_novel or len(alike) < room)
-        if has_room or is_owed:
-            alike.append(one)
-            self._kept += 1
-        elif len(alike) < 8 * _MOST_ALIKE and self._kept < _MOST_DIFFERING and self._random.random() < 0.05:
-            # Another cause may change the same lines' results, as two rows of one table do.
+        # Another cause may change the same lines' results, as two rows of one table do. So a few more stay.
+        may_overflow = len(alike) < 8 * _MOST_ALIKE and self._kept < _MOST_DIFFERING
+        if has_room or always or (may_overflow and self._random.random() < 0.05):
             alike.append(one)
             self._kept += 1
         if changed := [target for target in one.targets if self.hunks[target]]:
@@ -321,5 +327,16 @@ class Search:
         return is_novel
 
 
-def _callee(code: str) -> str:
-    return callee(parsed(code).last)
+def _was_promised(call: Call, old: Output, found: Difference) -> bool:
+    """Whether callers may rely on what the old version gave for a mutant.
+
+    They may not if Python raised inside the package, and either a type was wrong or only the message differs.
+    """
+    is_mistyped = call.is_odd or old.views[RESULT].startswith(_MISTYPED)
+    return old.blame != SLIPPED or not (is_mistyped or found.sort is Sort.MESSAGE)
+
+
+def _is_fit_to_mutate(call: Call, old: Output, new: Output) -> bool:
+    # Steps that share no object would drift apart as mutants, and blur which lines matter.
+    is_loose = "\n" in call.code and " = " not in call.code
+    return not (is_loose or new.left_out or old.seconds > QUICK.seconds / 4)

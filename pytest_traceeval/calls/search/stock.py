@@ -34,9 +34,9 @@ class Stock:
         """The functions and classes of the package's modules."""
         self.methods: dict[str, list[str]] = defaultdict(list)
         """The full names of each class's methods, by the short name of the class."""
-        for name, entry in names.items():
-            if "parameters" in entry:
-                self.signatures[name] = [Parameter(*one) for one in entry["parameters"]]
+        for name, facts in names.items():
+            if "parameters" in facts:
+                self.signatures[name] = [Parameter(*one) for one in facts["parameters"]]
                 owner, _, last = name.rpartition(".")
                 self.put(("signature", last), self.signatures[name])
                 is_method = names.get(owner, {}).get("is_class")

@@ -5,7 +5,7 @@ share a cause if their outputs differ in a common place.
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 
 from ...checks.leakage import forbidden
@@ -16,15 +16,11 @@ from ...versions.changes.hunks import Hunk, joined
 from ...versions.outputs import Outputs
 from ...why.changes import DifferingCase, Goal, call, reply_of
 from ...why.scratch import Scratch
-from ...why.search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
+from ...why.search import Effect, Lines, cause_of, limited
 from .examination import Examination
 from .examiner import Examiner
 
 _MOST_TRIALS = 60
-
-
-class _GiveUp(Exception):
-    pass
 
 
 class Causes:
@@ -35,7 +31,6 @@ class Causes:
         self._opened = examiner.runner.opened
         self._commit = examiner.other.commit if examiner.other else None
         self._known: dict[str, Lines] = {}
-        self._trials = 0
         self._mixture: tuple[Lines, Outputs | Rejected] | None = None
         self._running, self._checkout = ExitStack(), ExitStack()
 
@@ -44,7 +39,7 @@ class Causes:
         with self._checkout:
             self._running.close()
 
-    def explain(self, leaks: Sequence[Examination], examined: Examination) -> bool:
+    def account_for(self, leaks: Sequence[Examination], examined: Examination) -> bool:
         """Whether the causes of these leaks account for another."""
         causes = list(map(self._cause, leaks))
         if all(causes):
@@ -66,19 +61,8 @@ class Causes:
     def _cause(self, leak: Examination) -> Lines:
         known, identity = self._known, leak.candidate.identity
         if identity not in known and self._commit:
-            known[identity], self._trials = frozenset(), 0
-            diff, goal = self._scratch.diff, self._goal(leak)
-
-            def lines(undone: Hunks) -> Lines:
-                return lines_of([diff.hunks[at] for at in undone])
-
-            search = HunkSearch[Goal](
-                [one.file for one in diff.hunks], lambda at, goals: self._trial(lines(at), goals)
-            )
-            with suppress(_GiveUp):
-                known[identity] = lines(next(search.causes([goal], frozenset(range(len(diff.hunks)))))[1])
-                if known[identity]:
-                    known[identity] = next(by_line(diff, {goal: known[identity]}, self._trial))[1]
+            trial = limited(self._effects, _MOST_TRIALS)
+            known[identity] = cause_of(self._scratch.diff, self._goal(leak), trial)
         return known.get(identity, frozenset())
 
     def _goal(self, leak: Examination) -> Goal:
@@ -87,20 +71,12 @@ class Causes:
         change = DifferingCase(self._opened, case, reply_of(leak.reference), reply_of(leak.called))
         return Goal(change, change.is_mixed)
 
-    def _trial(self, undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
-        self._trials += 1
-        if self._trials > _MOST_TRIALS:
-            raise _GiveUp
-        return self._effects(undone, goals)
-
     def _effects(self, undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
         # The mixture without the known causes is asked about each later leak, so it is kept running.
         if self._mixture is None or self._mixture[0] != undone:
             self._running.close()
-            self._mixture = (
-                undone,
-                self._running.enter_context(self._scratch.outputs(self._opened.versions, undone)),
-            )
+            outputs = self._running.enter_context(self._scratch.outputs(self._opened.versions, undone))
+            self._mixture = undone, outputs
         return {goal: goal.effect(call(self._opened, goal.change.case, self._mixture[1])) for goal in goals}
 
 

@@ -101,7 +101,7 @@ class SearchState:
         """Only a leak can have several causes that its mark does not tell apart."""
         if not finds or finds[0].name != LEAK:
             return bool(finds)
-        return self.causes.explain([find.examined for find in finds], examined)
+        return self.causes.account_for([find.examined for find in finds], examined)
 
     def accept(self, find: Find, candidate: Candidate) -> None:
         """Note that a generated input has the find's fault, so that shrinking does not ask again."""

@@ -18,7 +18,7 @@ from ..search.examiner import Examiner
 from ..search.state import SearchState
 from .reductions import removals
 
-_TERM_DEPTH = 2
+_FIELD_DEPTH = 2
 
 
 def find_case(runner: Runner, key: str) -> Case:
@@ -73,7 +73,7 @@ def _fields(examiner: Examiner, case: Case) -> dict[str, Json]:
 
 def _fewer_fields(candidate: Candidate) -> Iterator[Candidate]:
     for location, part in places(candidate.fields):
-        if len(location) <= _TERM_DEPTH:
+        if len(location) <= _FIELD_DEPTH:
             for less in removals(part):
                 yield replace(candidate, fields=replaced(candidate.fields, location, less))
 
@@ -87,10 +87,10 @@ def _fairness(examiner: Examiner, whole: Candidate, name: str) -> Callable[[Cand
         return lambda _: True
     other = Runner(examiner.other.opened)
     other.subject = examiner.other.outputs
-    witness = Examiner(other, None)
+    of_other = Examiner(other, None)
 
     def is_met(candidate: Candidate) -> bool:
-        examined = witness.examine(candidate, 1)
+        examined = of_other.examine(candidate, 1)
         return examined.usable and name not in examined.marks
 
     return is_met if is_met(whole) else lambda _: True

@@ -8,7 +8,7 @@ import warnings
 from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
 from pathlib import Path
@@ -16,6 +16,7 @@ from pathlib import Path
 from rapidfuzz.fuzz import ratio
 
 from ...runs.git import commands as git
+from ...values.canonical import Json
 from ..files import File, read_file, write_file
 
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -41,6 +42,8 @@ class Hunk:
     """What happened to the file, where the hunk is about all of it."""
     old_index: int = 0
     """How many lines of the old file come before it."""
+    part_of: "Hunk | None" = field(default=None, repr=False)
+    """For one line of a larger hunk, that hunk."""
 
     @cached_property
     def lines(self) -> tuple["Hunk", ...]:
@@ -53,8 +56,21 @@ class Hunk:
             spans += [(at, 1, j + 1, 0) for at in range(i + 1, end_i)]
             spans += [(end_i, 0, at, 1) for at in range(j + 1, end_j)]
             spans += [(end_i, 1, end_j, 1)] * (end_i < len(old))
+        return self._split(spans)
+
+    @cached_property
+    def lines_to_name(self) -> tuple["Hunk", ...]:
+        """Its `lines`, with a whole file split too. A line of a whole file can be named, but not undone."""
+        if not self.whole:
+            return self.lines
+        removed = [(at, 1, at, 0) for at in range(len(self.removed))]
+        return self._split(removed + [(at, 0, at, 1) for at in range(len(self.added))])
+
+    def _split(self, spans: Iterable[tuple[int, int, int, int]]) -> tuple["Hunk", ...]:
+        """Make a hunk of each span: a start and a length in `removed`, and the same in `added`."""
+        old, new = self.removed, self.added
         return tuple(
-            Hunk(self.file, self.index + j, old[i : i + m], new[j : j + n], old_index=self.old_index + i)
+            Hunk(self.file, self.index + j, old[i : i + m], new[j : j + n], "", self.old_index + i, self)
             for i, m, j, n in spans
         )
 
@@ -88,6 +104,10 @@ class Hunk:
         lines = [*(b"-" + line for line in self.removed), *(b"+" + line for line in self.added)]
         body = b"".join(line.rstrip(b"\r\n") + b"\n" for line in lines).decode("utf-8", "replace")
         return f"@@ {self.place}{self.whole and f' ({self.whole})'} @@\n{body}"
+
+    def as_json(self) -> dict[str, Json]:
+        """Return its place as the JSON reports give it."""
+        return {"file": self.file, "start": self.start, "lines": len(self.added)}
 
 
 def joined(lines: Iterable[Hunk]) -> list[Hunk]:
@@ -137,8 +157,8 @@ class Diff:
 
     def around(self, lines: Collection[Hunk]) -> list[Hunk]:
         """Return the hunks that these lines are part of."""
-        files = {line.file for line in lines}
-        return [one for one in self.hunks if one.file in files and any(line in lines for line in one.lines)]
+        around = {line.part_of or line for line in lines}
+        return [hunk for hunk in self.hunks if hunk in around]
 
     def breaks_syntax(self, hunks: Collection[Hunk]) -> bool:
         """Whether undoing these hunks leaves Python that cannot be parsed, though both versions can."""
@@ -178,7 +198,7 @@ class Diff:
         return _git_diff(files, "--binary", "--no-prefix", "--no-renames")
 
 
-def parsed(source: bytes) -> ast.Module | None:
+def syntax_tree(source: bytes) -> ast.Module | None:
     """Return the tree of Python source, or None if it has none."""
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
@@ -187,7 +207,7 @@ def parsed(source: bytes) -> ast.Module | None:
 
 @lru_cache(maxsize=256)
 def _parses(source: bytes) -> bool:
-    return parsed(source) is not None
+    return syntax_tree(source) is not None
 
 
 def _is_code(line: str) -> bool:

@@ -12,7 +12,8 @@ from ...runs.git.tree import Tree
 from ...subjects.answer import Answer, Calls, Request
 from ..files import File, read_file
 from ..subject import WatchedSubject
-from .hunks import hunks_of, parsed
+from ..watch import SEEN
+from .hunks import hunks_of, syntax_tree
 from .statements import changed_statements, own_lines
 
 TRACED = {"TRACEEVAL_TRACED": "1"}
@@ -37,17 +38,17 @@ class Reach:
         """End its processes."""
         return self._subject.close()
 
-    def news(self) -> list[tuple[str, int, bool]]:
+    def new_marks(self) -> list[tuple[str, int, bool]]:
         """Return each changed line, with whether it has been run, unless that was returned before.
 
         A file counts once a module of its package or folder has run. Others may be inputs, or tools.
         """
         called, marks = self._subject.watch.called, set[tuple[str, int, bool]]()
         seen, self._seen = self._seen, sum(len(called[verb]) for verb in ("loaded", "reached", "untraced"))
-        homes = {_home(Path(path)) for path in called["loaded"]} if seen != self._seen else set()
-        for name, statements in self._statements.items() if homes else ():
+        packages = {_package_folder(Path(path)) for path in called["loaded"]} if seen != self._seen else set()
+        for name, statements in self._statements.items() if packages else ():
             path = self._tree.top / name
-            for own, changed in statements if _home(path) in homes else ():
+            for own, changed in statements if _package_folder(path) in packages else ():
                 may_have_run = bool(called["untraced"]) or f"{path}:{own[0]}" in called["reached"]
                 marks |= {(name, line, may_have_run) for line in changed}
         marks -= self._given
@@ -64,13 +65,13 @@ class Reach:
         found = {name: own for name in names if (own := list(self._changed_in(name)))}
         if found:
             wanted = {str(top / name): [own for own, _ in found[name]] for name in found}
-            file = Path(self._subject.watch.variables["TRACEEVAL_SEEN"] + ".lines")
+            file = Path(self._subject.watch.variables[SEEN] + ".lines")
             file.write_text(json.dumps([str(top), wanted]), encoding="ascii")
         return found
 
     def _changed_in(self, name: str) -> Iterator[tuple[list[int], list[int]]]:
         now, then = read_file(self._tree.top / name), self._tree.file(self._tree.top / name)
-        if now and not now.is_link and now.data != then and (tree := parsed(now.data)):
+        if now and not now.is_link and now.data != then and (tree := syntax_tree(now.data)):
             hunks = hunks_of(name, None if then is None else File(then), now)
             changed = {hunk.index + 1 + at for hunk in hunks for at in range(len(hunk.added))}
             for node, lines in changed_statements(tree, now.data.splitlines(), changed):
@@ -80,7 +81,7 @@ class Reach:
                     yield sorted(own_lines(node)), lines
 
 
-def _home(file: Path) -> Path:
+def _package_folder(file: Path) -> Path:
     """Return the folder of a module's top package, or its own folder if it is in none."""
     folder = file.parent
     while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():

@@ -2,13 +2,24 @@
 
 import ast
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...values.text.one_line import command_line, count
 
-Stretch = tuple[str, int, int]
-"""Neighbouring lines: their file, the first one's number, and how many they are."""
 _SHOWN = 10
+
+
+class Stretch(NamedTuple):
+    """Neighbouring lines of one file. The fields are the keys in the JSON reports."""
+
+    file: str
+    start: int
+    lines: int
+
+    @property
+    def place(self) -> str:
+        """Its file and lines, as `subject.py:3` or `subject.py:3-5`."""
+        return f"{self.file}:{self.start}" + f"-{self.start + self.lines - 1}" * (self.lines > 1)
 
 
 def is_executable(node: ast.AST) -> bool:
@@ -49,17 +60,11 @@ def stretches(lines: Iterable[tuple[str, int]]) -> list[Stretch]:
     """Join lines, each a file and a number, where they are neighbours."""
     found: list[Stretch] = []
     for file, line in sorted(lines):
-        if found and (found[-1][0], sum(found[-1][1:])) == (file, line):
-            found[-1] = file, found[-1][1], found[-1][2] + 1
+        if found and (last := found[-1]).file == file and last.start + last.lines == line:
+            found[-1] = last._replace(lines=last.lines + 1)
         else:
-            found.append((file, line, 1))
+            found.append(Stretch(file, line, 1))
     return found
-
-
-def place_of(stretch: Stretch) -> str:
-    """Return a stretch as `subject.py:3` or `subject.py:3-5`."""
-    file, start, lines = stretch
-    return f"{file}:{start}" + f"-{start + lines - 1}" * (lines > 1)
 
 
 def unreached(marks: Iterable[Sequence[Any]]) -> list[Stretch]:
@@ -77,8 +82,8 @@ def explore_command(suite: str, against: str) -> str:
 
 def unreached_note(found: Sequence[Stretch], command: str, verbose: bool) -> str:
     """Name the changed lines that no case ran, and the `explore` command for them, if there is one."""
-    places = list(map(place_of, found))
+    places = [stretch.place for stretch in found]
     if not verbose and len(places) > _SHOWN:
         places[_SHOWN:] = [f"and {len(places) - _SHOWN:,} more (-v shows all)"]
-    lines = count(sum(stretch[2] for stretch in found), "changed line")
+    lines = count(sum(stretch.lines for stretch in found), "changed line")
     return f"No case ran {lines}: {', '.join(places)}" + (command and f". To look for an input: {command}")
