@@ -1,1 +1,1 @@
-"""Recording the calls that tests make to a package, making them again on two versions, and searching on."""
+"""Records the calls that tests make to a package, and replays them and their mutants on two versions."""

@@ -23,16 +23,16 @@ from .search.narrowing import VARIES, Narrowing, Suspect
 from .search.ranking import Notice, notice_of, notices, ranked
 from .search.search import Search
 
-_SEARCHING = 0.7
+_SEARCH_SHARE = 0.7
 """The share of the time that goes to making new calls. The rest goes to shrinking and to causes."""
 _LEAST_SECONDS = 20
-_UNMADE = "were not made again for want of time (see --seconds)"
-_PATIENT = FOR_A_CASE._replace(seconds=10)
+_NOT_REPLAYED = "were not made again for want of time (see --seconds)"
+_FOR_A_HANG = FOR_A_CASE._replace(seconds=10)
 
 
 @dataclass(frozen=True)
 class Find:
-    """One cause and sort of difference, with a program that shows it."""
+    """A difference between the two versions: a program that shows it, and the lines that cause it."""
 
     code: str
     old: str
@@ -47,7 +47,7 @@ class Find:
 
 
 class Check:
-    """Holds all that is known so far, so that it can be stopped at any time."""
+    """One run of the command. Its results are kept up to date, so that Ctrl-C can still report them."""
 
     def __init__(self, checkouts: Checkouts, progress: Callable[[str], None]) -> None:
         self.checkouts = checkouts
@@ -56,7 +56,7 @@ class Check:
         self.left_out: Counter[str] = Counter()
         self.finds: list[Find] = []
         self.unshown = 0
-        """How many more groups of differing calls there are than could be narrowed down."""
+        """How many groups of differing calls got no example, and so are not among the finds."""
         self.changed: list[tuple[str, int]] = []
         """The file and number of each changed line that does something."""
         self.unreached: list[tuple[str, int]] = []
@@ -66,7 +66,7 @@ class Check:
         self._versions = checkouts.old, checkouts.today
 
     def run(self, seconds: float) -> None:
-        """Look for finds. On Ctrl-C, those that are known are still confirmed before it is raised."""
+        """Look for finds. On Ctrl-C, confirm those that are known, and then raise KeyboardInterrupt."""
         old, today = (one.package for one in self._versions)
         with closing(Worker(old, self._home)) as before, closing(Worker(today, self._home)) as after:
             if reason := before.greeting.get("unstarted"):
@@ -99,11 +99,13 @@ class Check:
             search.compare_names()
             search.queue(programs)
             search.replay(time.monotonic() + replaying)
-            search.run(time.monotonic() + seconds * _SEARCHING)
+            search.run(time.monotonic() + seconds * _SEARCH_SHARE)
             narrowing = narrow()
-            narrowing.run(time.monotonic() + max(seconds * (1 - _SEARCHING), _LEAST_SECONDS), self._progress)
+            narrowing.run(
+                time.monotonic() + max(seconds * (1 - _SEARCH_SHARE), _LEAST_SECONDS), self._progress
+            )
             self._conclude(search, narrowing, changed[1], noticed)
-            # To say that there is no find, each recorded call must have been made.
+            # "No find" may be reported only once every recorded call has been made.
             if self.finds:
                 return
             has_more, narrowing = bool(search.waiting), None
@@ -123,8 +125,9 @@ class Check:
     def _conclude(
         self, search: Search, narrowing: Narrowing, changed: ChangedCode, noticed: Mapping[str, Notice]
     ) -> None:
+        """Confirm each group's example, and set the finds and the counts."""
         self.unchanged, self.generated = search.unchanged, search.generated
-        self.left_out = search.left_out + Counter({_UNMADE: len(search.waiting)})
+        self.left_out = search.left_out + Counter({_NOT_REPLAYED: len(search.waiting)})
         self.changed = sorted(changed.lines)
         self.unreached = [line for line in self.changed if changed.lines[line] not in search.reached[1]]
         known: dict[str, tuple[Output, Output] | str] = {}
@@ -132,7 +135,7 @@ class Check:
             self._progress("confirming")
             groups, by_code = narrowing.groups(), dict[str, list[Suspect]]()
             for group in groups:
-                if group[0].is_example and not _is_a_sum(group[0], groups):
+                if group[0].is_example and not _is_covered_by_others(group[0], groups):
                     by_code.setdefault(with_imports(group[0].code, search.modules), []).extend(group)
             known |= self._confirmed(
                 {code: group[0] for code, group in by_code.items() if code not in known}, search
@@ -142,7 +145,7 @@ class Check:
             ]
             if not failed:
                 break
-            # An example that varies must not take a real difference of its group with it.
+            # The group may still hold a real difference, so it gets another example.
             for example, why in failed:
                 narrowing.drop(example)
                 self.left_out[why] += 1
@@ -161,13 +164,13 @@ class Check:
     def _confirmed(
         self, examples: Mapping[str, Suspect], search: Search
     ) -> dict[str, tuple[Output, Output] | str]:
-        """Each program's two outputs in fresh processes, or else why it is left out."""
+        """Run each program in fresh processes. Return its two outputs, or else why it is left out."""
         slow = [code for code, one in examples.items() if one.difference.sort is Sort.HANGS]
         quick = [code for code in examples if code not in slow]
         run = partial(repeated, [one.package for one in self._versions], self._home)
         found: dict[str, tuple[Output, Output] | str] = {}
         for code, (old, new) in zip(
-            quick + slow, run(quick, FOR_A_CASE) + run(slow, _PATIENT, 1), strict=True
+            quick + slow, run(quick, FOR_A_CASE) + run(slow, _FOR_A_HANG, 1), strict=True
         ):
             before, after = ({search.renamed.sub("_", _text(one)) for one in side} for side in (old, new))
             varies = len(before) > 1 or len(after) > 1 or before == after
@@ -181,7 +184,7 @@ def _text(output: Output) -> str:
     return output.views.get(RESULT, output.left_out)
 
 
-def _is_a_sum(example: Suspect, groups: Sequence[Sequence[Suspect]]) -> bool:
+def _is_covered_by_others(example: Suspect, groups: Sequence[Sequence[Suspect]]) -> bool:
     """Whether a call differs only because it runs into several causes that have finds of their own."""
     cause = example.cause or frozenset()
     parts = [one for one, *_ in groups if one.is_example and one.cause and one.cause < cause]

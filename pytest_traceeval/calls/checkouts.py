@@ -19,12 +19,12 @@ from .replay.workers import search_path
 
 
 class Checkouts:
-    """The working tree itself is only read."""
+    """Checkouts of a commit and of today's files. The working tree itself is only read."""
 
     def __init__(
         self, tree: Tree, since: str, package: Package, roots: Sequence[Path], arguments: Sequence[str]
     ) -> None:
-        """`package` is in the working tree, and `roots` are where it may have been before."""
+        """`package` is in the working tree. `roots` are the other folders in which to look for it."""
         self.since = since
         with ExitStack() as stack:
             old = stack.enter_context(closing(Checkout(tree)))

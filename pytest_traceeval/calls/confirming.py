@@ -19,7 +19,7 @@ def repeated(
     found: list[list[list[Output]]] = [[[] for _ in packages] for _ in codes]
     modules = sorted(set(re.findall(r"(?m)^import (\S+)$", "\n".join(codes))))
     for seed in range(processes if codes else 0):
-        # In the first process, each program makes its own imports. The others save that time.
+        # In the first process, each program does its own imports. The others import once, to save time.
         imports, times = (modules, 2) if seed else ((), 1)
         with ExitStack() as stack:
             workers = [

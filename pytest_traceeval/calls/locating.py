@@ -11,7 +11,7 @@ from ..suites.project import Project
 from ..values.reading import read_text
 from .package import Package
 
-_BESIDE = re.compile(
+_NOT_THE_PACKAGE = re.compile(
     r"(tests?|testing|docs?|examples?|benchmarks?|scripts|tools|setup|conftest|noxfile|tasks)"
 )
 _NAME = re.compile(r"""^(?:name *= *|.*\bname *= *["'])([\w.-]+)""", re.MULTILINE)
@@ -33,21 +33,24 @@ def package_of(project: Project, name: str | None) -> Package:
     """Return the package of this name, or else the one that the project's metadata names, or its only one."""
     roots = roots_of(project)
     files = [file for root in roots for pattern in ("*.py", "*/__init__.py") for file in root.glob(pattern)]
-    there = {file.parent.name if file.stem == "__init__" else file.stem for file in files}
-    there = {one for one in there if one.isidentifier() and not re.match(r"_|test_|\w+_test$", one)}
-    there = {one for one in there if not _BESIDE.fullmatch(one)}
-    for one in [name] if name else [*_declared(project.rootdir), *(there if len(there) == 1 else ())]:
+    present = {file.parent.name if file.stem == "__init__" else file.stem for file in files}
+    present = {one for one in present if one.isidentifier() and not re.match(r"_|test_|\w+_test$", one)}
+    present = {one for one in present if not _NOT_THE_PACKAGE.fullmatch(one)}
+    for one in (
+        [name] if name else [*_declared_names(project.rootdir), *(present if len(present) == 1 else ())]
+    ):
         if package := locate(one, roots):
             return package
     if name:
         raise TraceevalError(
             f"{project.rootdir} has no package {name!r}, in src/, at its top or on pytest's `pythonpath`. "
-            + suggest(name, there)
+            + suggest(name, present)
         )
-    raise TraceevalError(f"Name the package, as in `traceeval check PACKAGE`. {suggest('', there)}")
+    raise TraceevalError(f"Name the package, as in `traceeval check PACKAGE`. {suggest('', present)}")
 
 
-def _declared(folder: Path) -> Iterator[str]:
+def _declared_names(folder: Path) -> Iterator[str]:
+    """Yield the import names that the project's metadata gives or suggests, the likeliest first."""
     names = []
     with suppress(OSError, ValueError, AttributeError, TypeError):
         table = tomllib.loads(read_text(folder / "pyproject.toml"))

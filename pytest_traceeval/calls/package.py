@@ -22,7 +22,7 @@ class Package:
     path: tuple[str, ...] = ()
     """More folders to import from, before those of the environment."""
     checkout: str = ""
-    """The top of the copy of the project that it is in, whose path must not show."""
+    """The top folder of the checkout that it is in. This path is hidden in outputs."""
 
     @cached_property
     def files(self) -> dict[str, Path]:
@@ -57,7 +57,7 @@ class Named(NamedTuple):
 
 
 def public_names(package: Package) -> Iterator[Named]:
-    """Give what the imported modules and their classes hold in public, the shortest names first."""
+    """Yield each public attribute of the imported modules and of their classes, the shortest names first."""
     waiting = deque([Named(package.name, sys.modules.get(package.name), True)])
     below: dict[str, Any] = defaultdict(dict)
     for module in filter(package.owns, list(sys.modules)):
@@ -97,6 +97,7 @@ def home_of(value: object) -> object:
 
 
 def _offers(package: Package, holder: object, name: str, value: object) -> bool:
+    """Whether `holder` means to export this name, and has not only imported it."""
     if not isinstance(holder, ModuleType) or issubclass(type(value), ModuleType):
         return True
     if isinstance(listed := vars(holder).get("__all__"), list | tuple):

@@ -18,14 +18,14 @@ MANAGER = _GeneratorContextManager
 AWAIT = "asyncio.run"
 RESULT, RECEIVER = "result", "receiver"
 CAUGHT = "with contextlib.suppress(Exception): "
-"""Begins a line whose call raises, so that the next can show what it did before that."""
-_SUBJECT = re.compile(r"(?<![\w.'\"])(?:result|receiver|argument\d+)\b")
+"""The prefix for a line that raises, so that the next line can show what it changed before it raised."""
+_VIEWED = re.compile(r"(?<![\w.'\"])(?:result|receiver|argument\d+)\b")
 _IMPORTS = re.compile(r"(?:(?:import|from) .*\n+)*")
-_FIXED = (ast.Constant, ast.Attribute, ast.Lambda, ast.UnaryOp, ast.Starred)
+_IMMUTABLE = (ast.Constant, ast.Attribute, ast.Lambda, ast.UnaryOp, ast.Starred)
 
 
 class Program:
-    """A parsed program, whose parts can be read and replaced as text. Raises SyntaxError for any other."""
+    """A parsed program, whose parts can be read and replaced as text. Raises SyntaxError."""
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -37,7 +37,7 @@ class Program:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        """All its parts. Within a line, each comes before those inside it."""
+        """All its syntax nodes. Within a line, each comes before those inside it."""
         return [node for statement in self.body for node in ast.walk(statement)]
 
     def members(self, node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> list[str]:
@@ -57,11 +57,11 @@ class Program:
         return f"{{{inside}}}" if members or isinstance(node, ast.Dict) else "set()"
 
     def text(self, node: ast.expr | ast.keyword) -> str:
-        """Return the source of a part."""
+        """Return the source of a node."""
         return self.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode()
 
     def replaced(self, *changes: tuple[ast.expr, str]) -> str:
-        """Return the code with other text for some parts, which must not overlap."""
+        """Return the code with new text for some nodes, which must not overlap."""
         lines = list(self.lines)
         for node, text in sorted(changes, key=lambda change: -change[0].col_offset):
             line = lines[node.lineno - 1].encode()
@@ -80,7 +80,7 @@ class Program:
         return self.lines[-1] if is_tight else f"({self.lines[-1]})"
 
     def operands(self) -> dict[str, ast.expr]:
-        """Return the object and the arguments that the last line might change, by their names in views."""
+        """Return the receiver and the arguments that the last line might change, by their names in views."""
         found: dict[str, ast.expr] = {}
         given: list[ast.expr] = []
         if isinstance(last := self.last, ast.Call):
@@ -94,19 +94,19 @@ class Program:
         elif isinstance(last, ast.BinOp | ast.UnaryOp | ast.Compare):
             given = [node for node in ast.iter_child_nodes(last) if isinstance(node, ast.expr)]
         found |= {f"argument{number}": node for number, node in enumerate(given, 1)}
-        return {name: node for name, node in found.items() if not isinstance(node, _FIXED)}
+        return {name: node for name, node in found.items() if not isinstance(node, _IMMUTABLE)}
 
     def showing(self, view: str, step: str = RESULT) -> str:
-        """Return a program whose last line is this view, such as `len(result)`, of what this one did.
+        """Return a program that does what this one does, and ends in a view such as `len(result)`.
 
-        `step` is what must be done with the result before its object or an argument shows the view.
+        For a view of the receiver or of an argument, `step` is what must first be done with the result.
         """
-        subject = _SUBJECT.search(view)
-        assert subject
-        head, tail = view[: subject.start()], view[subject.end() :]
-        if subject[0] == RESULT:
+        viewed = _VIEWED.search(view)
+        assert viewed
+        head, tail = view[: viewed.start()], view[viewed.end() :]
+        if viewed[0] == RESULT:
             return self.ending(head + (self.operand if tail[:1] in (".", "[") else self.lines[-1]) + tail)
-        node = self.operands()[subject[0]]
+        node = self.operands()[viewed[0]]
         if isinstance(node, ast.Name):
             return self.ending(step.replace(RESULT, self.lines[-1]), head + node.id + tail)
         name = self.unused_name()
@@ -120,19 +120,19 @@ class Program:
 
 @lru_cache(maxsize=2048)
 def parsed(code: str) -> Program:
-    """Return the program, parsed only once while it is in use."""
+    """Return the parsed program, from a cache."""
     return Program(code)
 
 
 def dotted(node: ast.AST) -> str:
-    """Return `a.b.c` for such an expression, and nothing for any other."""
+    """Return "a.b.c" for an expression that is a dotted name, and "" for any other."""
     if isinstance(node, ast.Attribute):
         return (base := dotted(node.value)) and f"{base}.{node.attr}"
     return node.id if isinstance(node, ast.Name) else ""
 
 
 def callee(node: ast.expr) -> str:
-    """Return the last name of what an expression calls or reads, or else the sort of its operator."""
+    """Return the name of the function or attribute that an expression ends in, or else its node's type."""
     if isinstance(node, ast.Call) and node.args and dotted(node.func) == AWAIT:
         return callee(node.args[0])
     node = node.func if isinstance(node, ast.Call) else node
@@ -145,7 +145,7 @@ def call_text(function: str, arguments: Iterable[str]) -> str:
 
 
 def with_imports(code: str, modules: Collection[str]) -> str:
-    """Return a program that runs by itself. `modules` are those of the package that a name can lead to."""
+    """Return the program with the imports that it needs. `modules` are the package's importable modules."""
     needed = set()
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Attribute) and ((name := dotted(node.value)) in modules or name in LIBRARY):

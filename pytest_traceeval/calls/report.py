@@ -32,7 +32,7 @@ def verdict(check: Check) -> str:
 
 
 def place(find: Find) -> str:
-    """Return the lines that cause a find."""
+    """Return the files and line numbers that cause a find."""
     places = [hunk.place for hunk in find.hunks]
     if not places:
         return "(no line is known)"
@@ -47,7 +47,7 @@ def summary(find: Find) -> str:
 
 
 def example_lines(find: Find, since: str, *, is_whole: bool) -> Iterator[str]:
-    """Give a find's program and its two outputs. Unless `is_whole`, long outputs are cut where they agree."""
+    """Yield a find's program and its two outputs. Unless `is_whole`, a long output is cut short."""
     yield from (
         f">>> {line}" for line in (find.code if is_whole else split_imports(find.code)[1]).split("\n")
     )
@@ -62,7 +62,7 @@ def example_lines(find: Find, since: str, *, is_whole: bool) -> Iterator[str]:
 
 
 def find_lines(check: Check, *, verbose: bool) -> Iterator[str]:
-    """Give the first finds, or with `verbose` all."""
+    """Yield the lines of the first finds, or with `verbose` of all."""
     for find in check.finds[: None if verbose else _SHOWN_FINDS]:
         yield f"{place(find)}   {summary(find)}"
         yield from (f"    {line}" for line in example_lines(find, check.checkouts.since, is_whole=verbose))
@@ -72,7 +72,7 @@ def find_lines(check: Check, *, verbose: bool) -> Iterator[str]:
 
 
 def notes(check: Check, *, verbose: bool) -> Iterator[str]:
-    """Give a line for each thing that was not compared, which a clean result would otherwise hide."""
+    """Yield a line for each thing that was not compared, so that "No find" does not hide it."""
     if check.unshown:
         yield f"{count(check.unshown, 'more group')} of calls may differ, and were not narrowed down."
     if places := [stretch.place for stretch in stretches(check.unreached)]:

@@ -1,4 +1,4 @@
-"""Picks, of the recorded calls, a few steady ones that run the same lines and branches as all."""
+"""Picks a few deterministic calls that cover the same lines and branches as all the recorded ones."""
 
 import heapq
 from collections import Counter
@@ -17,7 +17,7 @@ from .search.narrowing import VARIES
 
 _ORDERS = 4
 _CHOICES = 30
-"""How many calls are held for each line, which bounds the memory."""
+"""How many candidate calls are kept for each probe. This bounds the memory."""
 
 
 class Sample:
@@ -32,7 +32,7 @@ class Sample:
         self._probes: dict[str, frozenset[object]] = {}
         self._times: Counter[object] = Counter()
         self._views: dict[str, Mapping[str, str]] = {}
-        """Of the calls that have proved steady."""
+        """The views of each call that has proved deterministic."""
         with closing(Worker(package, home)) as self._worker:
             if reason := self._worker.greeting.get("unstarted"):
                 raise TraceevalError(
@@ -55,12 +55,13 @@ class Sample:
         """The name of each call's function, and its program."""
 
     def _measure(self, codes: Sequence[str]) -> None:
+        """Run each call twice. Note what it covers, or else why it is left out."""
         once, again = (outputs_of([self._worker], codes, FOR_A_CASE) for _ in range(2))
         for code, (output,), (second,) in zip(codes, once, again, strict=True):
             if reason := output.left_out or VARIES * (output.views != second.views):
                 self.left_out[reason] += 1
             else:
-                # A line may end in a value or in an exception.
+                # How a call ends counts as coverage too: in a value, or in an exception of some type.
                 ending = (
                     callee(parsed(code).last),
                     output.views[RESULT].partition(":")[0] * bool(output.blame),
@@ -71,7 +72,7 @@ class Sample:
                     self._times.update(probes)
 
     def _cover(self) -> Iterator[str]:
-        """Each time, the call that runs most of what is left, and of several the shortest."""
+        """Yield calls greedily: the one that adds the most coverage, and of equals the shortest."""
         waiting = [
             (-len(probes), code not in self._views, len(code), code) for code, probes in self._probes.items()
         ]
@@ -86,6 +87,7 @@ class Sample:
                 heapq.heappush(waiting, (-left, *best[1:]))
 
     def _unsteady(self, chosen: Sequence[str]) -> dict[str, str]:
+        """Run the new calls in fresh processes, and return those that cannot be cases, with the reason."""
         new, unfit = [code for code in chosen if code not in self._views], {}
         whole = [with_imports(code, self._modules) for code in new]
         for code, (outputs,) in zip(
@@ -101,7 +103,7 @@ class Sample:
         return unfit
 
     def _disturbing(self, chosen: Sequence[str]) -> dict[str, str]:
-        """A call that changes what a later one gives. The cases of a suite share their processes."""
+        """Return a call that changes what a later one gives, if any. A suite's cases share processes."""
 
         def differing(codes: Sequence[str]) -> list[int]:
             outputs = outputs_of([self._worker], codes, FOR_A_CASE)

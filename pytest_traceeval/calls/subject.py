@@ -12,7 +12,7 @@ from ..errors import Unsupported
 from .replay.guard import STOPS, Guard, hide_variables
 from .replay.views import CASE_VIEWS, run
 
-_guard = functools.cache(Guard)
+_guard = functools.cache(Guard)  # One for each process, since Python cannot remove an audit hook.
 
 
 def replay(lines: str | Sequence[str]) -> dict[str, str]:

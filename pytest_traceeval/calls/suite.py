@@ -48,8 +48,8 @@ def of_finds(finds: Sequence[Find], since: str) -> dict[str, Json]:
 
 
 def write(folder: Path, package: Package, files: Mapping[str, Json]) -> Iterator[str]:
-    """Write the suite's settings and these files, but over no file. Give a line on each."""
-    # So that it runs whether or not the project is installed.
+    """Write the suite's settings and these files, without replacing any. Yield a message for each."""
+    # With PYTHONPATH, the suite runs whether or not the project is installed.
     root = json.dumps(Path(os.path.relpath(package.root, folder.resolve())).as_posix(), ensure_ascii=False)
     texts = {name: json_text(value) for name, value in files.items()}
     if not (folder / SUITE_FILE).exists():

@@ -36,7 +36,7 @@ def json_text(value: Json) -> str:
 
 
 def json_lines(value: Json) -> Iterator[str]:
-    """Give a value as lines of JSON, in which whatever fits on one line stands on one."""
+    """Yield a value as lines of JSON. A part that fits on one line is not split."""
     waiting: list[str | tuple[str, str, Json, str]] = [("", "", value, "")]
     while waiting:
         if isinstance(item := waiting.pop(), str):
@@ -57,7 +57,7 @@ def json_lines(value: Json) -> Iterator[str]:
 
 
 def json_line(value: Json) -> str:
-    """What cannot be printed is escaped as JSON does it, so that the text can be pasted."""
+    """Return a value as one line of JSON. Unprintable characters are escaped, so that it can be pasted."""
     text = dumps(value, ensure_ascii=False)
     return (
         text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

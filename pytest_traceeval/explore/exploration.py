@@ -56,7 +56,7 @@ def other_name(runner: Runner, asked: str | None) -> str | None:
 
 @contextmanager
 def other_version(runner: Runner, name: str | None) -> Iterator[OtherVersion | None]:
-    """Open the subject or the commit to compare with, or give None where there is none."""
+    """Open the subject or the commit to compare with. Yield None where there is none."""
     if name is None:
         yield None
         return
@@ -86,7 +86,7 @@ def closed(runner: Runner) -> Iterator[Runner]:
 
 
 def _untrusted(runner: Runner, name: str, cause: str) -> TraceevalError:
-    """A server that is left with answers to spare may have given one to the wrong input."""
+    """Return the error for a faulty subject. A server with spare answers may have mixed up its inputs."""
     return TraceevalError(f"{runner.opened.suite.shown}: {name} cannot be trusted. {cause}")
 
 

@@ -22,7 +22,7 @@ def finding_of(find: Find) -> Finding:
 
 
 def input_lines(find: Find) -> Iterator[str]:
-    """Give the lines that show the find's smallest input."""
+    """Yield the lines that show the find's smallest input."""
     candidate = find.examined.candidate
     origin = f", from {candidate.origin.key}" if candidate.origin else ""
     yield f"Smallest input{origin}{'' if find.shrunk else ' (shrinking was cut short)'}:"
@@ -34,7 +34,7 @@ def input_lines(find: Find) -> Iterator[str]:
 
 
 def summary(state: SearchState, source: str, seed: int) -> Iterator[str]:
-    """Give the closing lines: how many inputs were tried, usable and compared."""
+    """Yield the closing lines: how many inputs were tried, usable and compared."""
     counts, examiner = state.counts, state.examiner
     found = count(len(state.finds), "find") if state.finds else "No find"
     yield f"{found} in {count(counts.tried, 'input')} from {source}, with seed {seed}."
@@ -46,14 +46,14 @@ def summary(state: SearchState, source: str, seed: int) -> Iterator[str]:
 
 
 def gap_lines(counts: Counts) -> Iterator[str]:
-    """Give a line for each reason why some inputs were of no use, with an example."""
+    """Yield a line for each reason why some inputs were of no use, with an example."""
     for cause, times in counts.gaps.most_common():
         example = counts.examples[cause].partition("\n")[0]
         yield f"  {times:,} {cause}. The first: {example[:_EXAMPLE]}{'...' * (len(example) > _EXAMPLE)}"
 
 
 def cautions(state: SearchState) -> Iterator[str]:
-    """Give each thing that the search could not show, which a clean result would otherwise hide."""
+    """Yield each thing that the search could not check, so that "No find" does not hide it."""
     examiner, scope = state.examiner, state.examiner.runner.opened.rules.scope
     if examiner.other is None:
         yield "leaks not looked for: no subject is named to compare with (--against-subject)"

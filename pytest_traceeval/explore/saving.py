@@ -27,7 +27,7 @@ from .search.state import Find
 
 
 def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
-    """Write each find as a case, run it as pytest would, and give lines that say what came of that."""
+    """Write each find as a case, run it as pytest would, and yield messages on the results."""
     suite = examiner.suite
     paths = [_path(examiner, find) for find in finds]
     for find, path in zip(finds, paths, strict=True):
@@ -36,7 +36,7 @@ def save(examiner: Examiner, finds: Sequence[Find]) -> Iterator[str]:
         yield f"Saved {shown}" if is_new else f"{shown} exists, and is left as it is."
     subject = name_of(examiner.runner)
     flags = [] if subject == suite.subject else ["--traceeval-subject", subject]
-    # A suite opened anew, since a catalog lists the files once. There may be room for only one subject.
+    # The suite is opened again to list the new files. Its subject may not allow two instances.
     examiner.runner.close()
     catalog = Catalog(suite)
     with closing(Runner(OpenSuite(suite, examiner.runner.opened.options, catalog))) as runner:
@@ -63,11 +63,14 @@ def _record(examiner: Examiner, find: Find) -> dict[str, Json]:
 
 
 def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
-    """Nothing where the scope lets the output change, since a right one need not be the other subject's."""
+    """Return the fields that expect the other subject's answer.
+
+    None are given if the scope allows a change.
+    """
     suite, bound = examiner.suite, examined.bound
     if examined.called is None or examined.reference is None or bound is None:
         return {}
-    # As the subjects gave them, since `ignore` and `scrub` are applied to an expectation too.
+    # The raw answers, since `ignore` and `scrub` are applied to an expectation too.
     answer, reference = examined.called.calls.first, examined.reference.calls.first
     if answer.status == reference.status == "error":
         sort = {"type": reference.classes[0].rpartition(".")[2]} if reference.classes else {}
@@ -77,7 +80,7 @@ def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
     if answer.status != "output":
         return {"expected": reference.output}
     expected = _with_allowed_changes(reference.output, answer.output, bound, suite.limits.nesting)
-    # `expected` takes 1.0 for 1, and has a tolerance. A leak has neither.
+    # `expected` accepts 1.0 for 1 and has a tolerance, so it could miss the leak without `exact`.
     output = clean(suite, answer.output)
     noise, tolerance = margins(suite.noise, output), margins(suite.tolerance, output)
     is_missed = any(noise(one) <= one.gap <= tolerance(one) for one in diff(clean(suite, expected), output))
@@ -86,7 +89,7 @@ def _expectation(examiner: Examiner, examined: Examination) -> dict[str, Json]:
 
 
 def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) -> Json:
-    """`before`, with what the scope allows taken from `after`, so that a fix makes it pass."""
+    """Return `before` with the changes that the scope allows, so that a fix makes the case pass."""
     leaks = forbidden(before, after, bound)
     refused = {difference.path for difference in leaks}
     allowed = [difference for difference in diff(before, after) if difference.path not in refused]
@@ -113,12 +116,13 @@ def _with_allowed_changes(before: Json, after: Json, bound: Bound, levels: int) 
             else:
                 holder[key] = part
     except (AttributeError, LookupError, TypeError):
-        # The leak itself has moved what the locations lead through.
+        # The leak has changed the structure, so the locations no longer apply.
         return before
     return before if forbidden(before, mixed, bound) else mixed
 
 
 def _doubt(runner: Runner, catalog: Catalog, find: Find, path: Path) -> str | None:
+    """Run a saved case. Return a warning if it does not fail as the find did."""
     if path not in catalog.listing.keys:
         return f"is left out by `files` in {runner.opened.suite.shown}, so pytest will not run it"
     results = [runner.run(case) for case in catalog.in_file(path)]

@@ -21,7 +21,7 @@ from .folders import PrivateFolder, no_room, own_folders
 from .watch import STARTUP
 
 _LENT_AT = 1e9
-"""The time of a lent file. It is older than any source, so that a build makes its own."""
+"""The modification time of a lent file. It is older than any source, so that a build replaces it."""
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -34,15 +34,15 @@ class Checkout:
         self.working_tree = tree.top
         self.private = PrivateFolder(tree.top)
         self.home = self.private.path
-        """Holds the checkout. Callers may keep files of their own here."""
+        """The private folder around the checkout. Callers may keep files of their own here."""
         self.top = self.home / "files" / tree.top.name
-        """It has the working tree's name, which a program may print."""
+        """The checkout's root. It has the same name as the working tree, since a program may print that."""
         self.built_at = 0.0
         """When a build last ended here."""
         self.lent: set[str] = set()
         """The ignored files that are copies of today's."""
         self.installed: dict[str, File | None] | None = None
-        """The pin files that its packages agree with, once it has been given any."""
+        """The contents of the pin files that its packages match. None until it has been given packages."""
         self.has_installed = False
         """Whether the `install` command has run here."""
         try:
@@ -59,7 +59,7 @@ class Checkout:
         """The files of the commit and of the working tree, from the top."""
         sparse = {path.relative_to(tree.top).as_posix() for path in git.left_out(tree.top)}
         self.changed = [name for name in self.names if not found.get(name) and name not in sparse]
-        """Those that differ between the two, new and deleted ones included."""
+        """The files that differ between the two, new and deleted ones included."""
         self._mend_links(self.committed)
 
     @classmethod
@@ -81,10 +81,10 @@ class Checkout:
         Return their names. Raises OSError.
         """
         stale = [name for name, file in files.items() if read_file(self.top / name) != file]
-        # Files go before others come, since a file may give way to a folder of its name.
+        # Deletions come first, since a folder may take the name of a deleted file.
         for name in sorted(stale, key=lambda name: files[name] is not None):
             path = self.top / name
-            # Bytecode is trusted by size and whole seconds.
+            # Python checks bytecode only by its source's size and time in seconds, so it could be stale.
             for compiled in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*"):
                 write_file(compiled, None)
             write_file(path, files[name])
@@ -93,7 +93,7 @@ class Checkout:
         return stale
 
     def touch(self, names: Iterable[str]) -> None:
-        """Date files later than all that was built here, even for a build that sees only whole seconds."""
+        """Make files newer than the last build here, even for a build that compares whole seconds."""
         for name in names:
             if (wait := int(self.built_at) + 1 - time.time()) > 0:
                 time.sleep(wait)
@@ -140,7 +140,7 @@ class Checkout:
         env = {name: self.moved_in(value) for name, value in given.items() if name not in dropped}
         env |= own_folders(self.home, self.working_tree, given) | {"PYTHONDONTWRITEBYTECODE": "1"}
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), env.get("PYTHONPATH")]))
-        places = {"checkout": str(self.working_tree), "copy": str(self.top), "packages": self.packages}
+        places = {"working_tree": str(self.working_tree), "copy": str(self.top), "packages": self.packages}
         places["compiled"] = str(self.home / "compiled") if keeps_bytecode else ""
         return env | {"TRACEEVAL_COPY": json.dumps(places)}
 
@@ -168,7 +168,7 @@ class Checkout:
         return found
 
     def is_own(self, path: str) -> bool:
-        """Whether a file is this version's alone: it lies here, and is no copy of an ignored one."""
+        """Whether a file belongs to this version only: it lies here, and was not lent by today's."""
         name = Path(path).as_posix().removeprefix(f"{self.top.as_posix()}/")
         is_lent = name in self.lent and os.path.exists(path) and os.path.getmtime(path) == _LENT_AT
         return path.startswith(str(self.home) + os.sep) and not is_lent
@@ -178,7 +178,7 @@ class Checkout:
         return path.is_relative_to(self.working_tree) and not self._environment_of(path)
 
     def owns(self, path: Path) -> bool:
-        """Whether a path has a counterpart here. An environment has one only once it is installed here."""
+        """Whether a working tree's path has a counterpart here. One in an environment needs an install."""
         if not path.is_relative_to(self.working_tree):
             return False
         environment = self._environment_of(path)
@@ -192,7 +192,7 @@ class Checkout:
         return path
 
     def moved_in(self, text: str) -> str:
-        """Return text, such as a list of paths, with each path into the working tree leading here."""
+        """Return a text, such as PATH, with each path into the working tree replaced by its counterpart."""
 
         def move(found: re.Match[str]) -> str:
             return str(self.top) + found[1] if self.owns(Path(found[0])) else found[0]
@@ -206,7 +206,7 @@ class Checkout:
         )
 
     def _mend_links(self, names: Iterable[str]) -> None:
-        """No link may lead into the working tree, and one that leaves it must still arrive."""
+        """Point links into the working tree at this checkout, and those that leave it at their targets."""
         for name in names:
             if os.path.islink(path := self.top / name):
                 target = Path(os.path.normpath((self.working_tree / name).parent / path.readlink()))

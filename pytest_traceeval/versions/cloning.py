@@ -1,4 +1,4 @@
-"""Making a private git repository of one commit. The user's repository is only read."""
+"""Makes a private git repository of one commit. The user's repository is only read."""
 
 import os
 import shutil
@@ -27,7 +27,7 @@ _SETTINGS = (
 def clone(tree: Tree, top: Path, working: Path) -> Iterator[tuple[Path, bool]]:
     """Check a commit out in `top`, with its history, tags and submodules.
 
-    Yield each file, and whether git calls it unchanged in the working tree, which has it in `working`.
+    Yield each file, and whether git calls it unchanged in `working`, the user's working tree.
     """
     store = _repository(tree, top)
     source = _ask(tree, "rev-parse", "--absolute-git-dir")
@@ -57,7 +57,7 @@ def clone(tree: Tree, top: Path, working: Path) -> Iterator[tuple[Path, bool]]:
         try:
             inner = tree.blobs(tree.top / name)
         except TraceevalError:
-            # A submodule that today's tree does without is not needed.
+            # A submodule that is not checked out in the working tree is not needed.
             if (working / name / ".git").exists():
                 raise
             continue

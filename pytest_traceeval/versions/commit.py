@@ -1,4 +1,4 @@
-"""A suite as a commit has it: its settings then, and the adapter that it takes from today if it is new."""
+"""A suite as a commit has it: its old settings, and today's adapter files if the suite is new."""
 
 import os
 import re
@@ -14,6 +14,8 @@ from ..runs.git import commands as git
 from ..subjects.spec import SubjectSpec
 from ..suites.settings.loading import read_suite
 from ..suites.suite import Suite
+from ..values.canonical import Json
+from ..values.paths import leaves
 from .checkout import Checkout
 from .files import NO_SOURCES, File, is_code, read_file
 
@@ -21,13 +23,13 @@ _IMPORT = re.compile(rb"(import|from|use|#include)\b")
 
 
 def subject_in(then: Suite, suite: Suite, name: str | None) -> SubjectSpec:
-    """Return the subject that another version of the settings gives, or else today's. None is the default."""
+    """Return a subject as the settings `then` give it, or else today's. None names the default one."""
     today = suite.subjects[name or str(suite.subject)]
     old = then.subjects.get(name or then.subject or "") or today
-    # No commit can be expected to have the remedy for a refusal that comes later.
+    # `lend` and `install` fix refusals of an old commit, so they come from today's settings.
     old = replace(old, lend=today.lend, install=today.install or old.install)
     if today.build and old == replace(today, build=()):
-        # If its program is no file of the project's, that used to be built by hand.
+        # Only `build` is new. If git does not have the program, it used to be built by hand.
         program = Path(os.path.realpath(suite.folder / next(iter((*old.command, *old.server)), "")))
         if not (program.is_file() and program.is_relative_to(git.top(suite.folder))) or git.ignored(
             [program]
@@ -37,7 +39,7 @@ def subject_in(then: Suite, suite: Suite, name: str | None) -> SubjectSpec:
 
 
 class CommittedSubject:
-    """What it takes to run a suite's subject in a checkout of a commit."""
+    """Prepares a checkout of a commit for running a suite's subject."""
 
     def __init__(self, checkout: Checkout, suite: Suite, name: str | None) -> None:
         """Raises TraceevalError where the suite is not in the repository, or its old settings are wrong."""
@@ -52,10 +54,10 @@ class CommittedSubject:
         self.spec = subject_in(self.suite or suite, suite, name)
         self.todays_spec = subject_in(suite, suite, name)
         self.borrowed = self._adapter()
-        """The files of today's that the checkout is given."""
+        """Today's files that are copied into the checkout."""
 
     def complete(self) -> None:
-        """Put the suite where it is today, with the borrowed files."""
+        """Move the suite to today's folder in the checkout, and add the borrowed files."""
         checkout, old = self._checkout, self._old_folder
         if old and old != self._folder:
             names = _within(checkout.committed, old)
@@ -63,18 +65,17 @@ class CommittedSubject:
             checkout.put({str(old / name): None for name in names} | files)
         checkout.put({name: read_file(checkout.working_tree / name) for name in self.borrowed})
 
-    def give_named(self, value: object) -> list[str]:
-        """Give the checkout the new data files of the suite's folder that a case's input names."""
+    def give_named(self, value: Json) -> list[str]:
+        """Copy into the checkout each new data file of the suite that an input names. Return those."""
         checkout, new = self._checkout, self._new_data
-        names = (
-            [name for text in _strings(value) for name in new.get(os.path.normpath(text), ())] if new else []
-        )
+        texts = [part for _, part in leaves(value) if isinstance(part, str)] if new else []
+        names = [name for text in texts for name in new.get(os.path.normpath(text), ())]
         checkout.put({name: read_file(checkout.working_tree / name) for name in names})
         return names
 
     @cached_property
     def _new_data(self) -> dict[str, list[str]]:
-        """Those files, by their path from the folder and by their bare name."""
+        """The suite's new data files, by their path from its folder and by their bare name."""
         checkout, found = self._checkout, defaultdict(list)
         for name in _within(checkout.todays - checkout.committed, self._folder):
             if not is_code(self._suite.folder / name):
@@ -83,7 +84,10 @@ class CommittedSubject:
         return found
 
     def _find_old_folder(self) -> PurePosixPath | None:
-        """A suite that has moved must not pass for a new one, which would borrow today's program."""
+        """Return the suite's folder at the commit, or None if the suite is new.
+
+        A suite that has moved must not be taken for a new one, which would borrow today's program.
+        """
         committed, todays, settings = self._checkout.committed, self._checkout.todays, self._suite.path.name
         if str(self._folder / settings) in committed:
             return self._folder
@@ -96,7 +100,7 @@ class CommittedSubject:
         return None
 
     def _adapter(self) -> list[str]:
-        """A suite or a subject that is new brings its own files, if they lie in the suite's folder."""
+        """Return the files to borrow: for a new suite or subject, its own files in the suite's folder."""
         checkout, folder = self._checkout, self._folder
         if self.suite and self.spec.name in self.suite.subjects:
             return []
@@ -110,10 +114,10 @@ class CommittedSubject:
         ):
             names &= {*self._named_files(), self._suite.path.name}
         names -= _within(checkout.committed, self._old_folder or folder)
-        # A file that has come from elsewhere in the project is the program's.
+        # A file that was moved here from elsewhere in the project is part of the program.
         gone = {os.path.basename(name) for name in checkout.committed - checkout.todays} - {"__init__.py"}
         names = {name for name in names if os.path.basename(name) not in gone - {self._suite.path.name}}
-        # Nor may today's conftest.py set its variables, or today's build stand in for the old one.
+        # Today's conftest.py must not set the old variables, nor today's binary replace the old build.
         files = {str(folder / name): read_file(self._suite.folder / name) for name in names - {"conftest.py"}}
         return sorted(
             name
@@ -124,7 +128,7 @@ class CommittedSubject:
         )
 
     def _holds_moved_code(self, name: str, file: File) -> bool:
-        """Whether a new file has, more or less, half of the lines that some source file has lost."""
+        """Whether a new file has near copies of at least half the lines that some source file has lost."""
         lines = _lines(file) if is_code(self._checkout.working_tree / name) else set()
         for lost in self._lost if lines else ():
             moved = [
@@ -136,6 +140,7 @@ class CommittedSubject:
 
     @cached_property
     def _lost(self) -> list[set[str]]:
+        """For each changed source file, the lines that it has lost since the commit."""
         checkout = self._checkout
         names = (
             one for one in checkout.changed if not NO_SOURCES.search(one) and is_code(checkout.top / one)
@@ -157,14 +162,6 @@ class CommittedSubject:
 def _lines(file: File | None) -> set[str]:
     lines = (line.strip() for line in (file.data if file else b"").splitlines())
     return {line.decode("latin-1") for line in lines if len(line) > 3 and not _IMPORT.match(line)}
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from _strings(one)
 
 
 def _within(names: set[str], folder: PurePosixPath) -> set[str]:

@@ -25,27 +25,27 @@ class Start:
     paths: Sequence[Path] | None = None
     """What pytest was asked to collect. None outside pytest, where no `conftest.py` is loaded."""
     arguments: Sequence[str] = ()
-    """What to give each session of ordinary tests."""
+    """The command-line arguments for each session of ordinary tests."""
 
 
 @dataclass(frozen=True)
-class Setting:
+class Inherited:
     """What a subject inherits from pytest's process."""
 
     variables: dict[str, str]
     path: list[str] | None = None
     """`sys.path`. None for that of this process."""
     by_key: dict[str, dict[str, str | None]] = field(default_factory=dict)
-    """What hooks have changed by the time that each case is called."""
+    """For each case, the variables that hooks have changed by the time that it is called."""
 
     def variables_for(self, key: str) -> dict[str, str]:
-        """Return one case's variables. A case that the checkout lacks is taken to be like its first."""
+        """Return one case's variables. A case that the checkout lacks gets those of the first case."""
         changed = self.by_key.get(key, next(iter(self.by_key.values()), {}))
         return {name: value for name, value in (self.variables | changed).items() if value is not None}
 
 
-def setting_in(checkout: Checkout, suite: Suite, start: Start, env: dict[str, str]) -> Setting:
-    """Have pytest set the suite's cases up in the checkout, with `env`. Raises Rejected if it cannot."""
+def inherited_in(checkout: Checkout, suite: Suite, start: Start, env: dict[str, str]) -> Inherited:
+    """Run pytest's set-up in the checkout, and return what a subject would inherit. Raises Rejected."""
     root, answer = checkout.moved(suite.project.rootdir), checkout.home / "setting.json"
     changed = (name for name, _ in os.environ.items() ^ start.variables.items())
     is_plain = (
@@ -54,7 +54,7 @@ def setting_in(checkout: Checkout, suite: Suite, start: Start, env: dict[str, st
         and options_in(root) == options_in(suite.project.rootdir)
     )
     if start.paths is None or is_plain:
-        return Setting(env)
+        return Inherited(env)
     paths = [str(path) for path in map(checkout.moved, start.paths) if path.exists()]
     folder = checkout.moved(suite.folder)
     request = {"paths": paths or [str(folder)], "folder": str(folder), "answer": str(answer)}
@@ -73,4 +73,4 @@ def setting_in(checkout: Checkout, suite: Suite, start: Start, env: dict[str, st
     except Rejected:
         if not answer.exists():
             raise
-    return Setting(**json.loads(answer.read_bytes()))
+    return Inherited(**json.loads(answer.read_bytes()))

@@ -1,4 +1,4 @@
-"""Judging what the two sides of a comparison were seen to use."""
+"""Checks, from the files that each side of a comparison used, that each ran its own version."""
 
 import os
 import re
@@ -30,7 +30,7 @@ _RUNS_THE_PROJECT = re.compile(r"/(g?make|just|cargo|rustup|go|npm(-cli\.js)?|(y
 _TOOL_CACHES = re.compile(r"/(__pycache__|\.git|\.pytest_cache|\.hypothesis|[^/]*\.egg-info)(/|$)")
 _PACKAGE_CACHES = re.compile(r"/(\.cargo|\.npm|go/pkg|\.rustup)/(?!bin/)")
 _NOT_MADE_HERE = re.compile(r"/(node_modules/(?!\.(?!pnpm/))|site-packages/|_*version_*\.\w+$)")
-"""Lent code that is not made from the project's sources. `node_modules/.prisma` and its like are."""
+"""Lent code that is not built from the project's sources, unlike `node_modules/.prisma` and similar."""
 _BUILD_HERE = (
     "Build into a folder of the repository that git ignores, and run the program from there. "
     "Commit that first, and compare with that commit."
@@ -43,7 +43,7 @@ _OWN_PLACE = (
 
 
 class Refusal(Exception):
-    """Why two versions cannot be compared. The message follows the old version's name."""
+    """Two versions cannot be compared. The message continues "The subject code:REF ..."."""
 
     def __init__(self, message: str, remedy: str) -> None:
         super().__init__(message)
@@ -51,13 +51,13 @@ class Refusal(Exception):
 
 
 class Evidence:
-    """What a checkout's processes and today's have used. Each check raises Refusal."""
+    """The files that a checkout's processes and today's have used. Each check raises Refusal."""
 
     def __init__(self, checkout: Checkout, old: Watch, settings: str, tools: Collection[str] = ()) -> None:
-        """`settings` is the file that remedies name."""
+        """`old` watches the checkout's processes. `settings` is the settings file, for remedies to name."""
         self._checkout, self._old, self._settings, self._tools = checkout, old, settings, tools
         self.today: Watch | None = None
-        """None where today's code runs in this process."""
+        """What watches today's processes. None where today's code runs in this process."""
         self._ignored: set[str] = set()
         """The ignored files that today's calls have read, and that the checkout lacks."""
         self._seen = 0
@@ -73,16 +73,16 @@ class Evidence:
         self._check_homes(today)
         used, todays = old.called["used"] - self._judged[0], today["used"] - self._judged[1]
         for path in sorted(used | (old.built["used"] - self._judged[0])):
-            if (name := self._stands_for(path, self._checkout.top)) is not None:
+            if (name := self._foreign_copy_of(path, self._checkout.top)) is not None:
                 is_ignored = name not in self._checkout.names and not is_code(Path(path))
-                remedy = self._lend(name) if is_ignored else f"{_BY_ITS_PATH} {_OWN_PLACE}"
+                remedy = self._lend_remedy(name) if is_ignored else f"{_BY_ITS_PATH} {_OWN_PLACE}"
                 raise Refusal(f"used today's {name}, as {path}, and not its own.", remedy)
-        # Python lists today's folders too, before its imports are led away from them.
+        # A Python lists today's folders before its imports are redirected, so its listings prove nothing.
         for path in () if old.called["python"] else old.called["listed"]:
-            if self._checkout.is_todays(Path(path)) and (name := self._new_in(path)):
+            if self._checkout.is_todays(Path(path)) and (name := self._added_or_deleted_in(path)):
                 raise Refusal(f"listed today's {path}, where {name} is new or gone.", _OWN_PLACE)
         for path in sorted(todays):
-            if name := self._stands_for(path, self._checkout.working_tree):
+            if name := self._foreign_copy_of(path, self._checkout.working_tree):
                 raise Refusal(
                     f"cannot be compared with today's, which used {path} in place of your {name}.",
                     "Install the project again from this working tree, as with `pip install -e .`, "
@@ -91,7 +91,7 @@ class Evidence:
         self._check_pins(used, todays)
         self._check_shared_programs()
         for name in self._ignored_but_needed(today, todays):
-            raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
+            raise Refusal(f"needs {name}, which git ignores.", self._lend_remedy(name))
         self._judged[0].update(used, old.built["used"])
         self._judged[1].update(todays)
         self._seen = seen
@@ -104,12 +104,12 @@ class Evidence:
                 raise Refusal(f"is not built, since that would overwrite today's {path}.", _BUILD_HERE)
 
     def explain_failure(self, missed: Iterable[str], *, new_files: bool = True) -> None:
-        """Name a file of the working tree that the old side looked for before it failed, if there is one."""
+        """Raise Refusal if the old side failed after it looked for a file that only the working tree has."""
         checkout = self._checkout
-        names = set(filter(None, map(self._lacked, missed)))
+        names = set(filter(None, map(self._only_in_working_tree, missed)))
         for name in sorted(names, key=lambda name: ((checkout.working_tree / name).is_dir(), name)):
             if not any(f"{one}/".startswith(f"{name}/") for one in checkout.todays):
-                raise Refusal(f"needs {name}, which git ignores.", self._lend(name))
+                raise Refusal(f"needs {name}, which git ignores.", self._lend_remedy(name))
             if new_files:
                 raise Refusal(
                     f"needs {name}, which is new since then. Nothing of today's program is lent to it.",
@@ -117,7 +117,7 @@ class Evidence:
                 )
 
     def check_ran_the_commit(self, lent: Collection[str]) -> None:
-        """Check that the old side used some file of its own. `lent` are those that came from today."""
+        """Check that the old side used some file of its commit. `lent` are the files that came from today."""
         top, old = self._checkout.top, self._old
         if not system.can_trace() and any(map(_RUNS_THE_PROJECT.search, old.called["ran"])):
             return
@@ -147,18 +147,18 @@ class Evidence:
         checkout, old = self._checkout, self._old
         missed = old.called["missed"] | old.built["missed"]
         for path in missed:
-            name = self._lacked(path)
+            name = self._only_in_working_tree(path)
             if name and name not in checkout.todays:
                 twin = checkout.working_tree / name
                 in_build = self.today and str(twin) in self.today.built["used"] and not is_code(twin)
                 is_needed = str(twin) in today["used"] or (not self.today and path in old.called["missed"])
                 if (is_needed or in_build or path in old.built["wanted"]) and twin.is_file():
                     yield name
-        # It may have asked only for the file's folder, or for a list of what that holds.
+        # The old side may have looked only for the file's folder, or listed that folder.
         made = today["wrote"] | (self.today.built["wrote"] if self.today else set())
         ours = (path for path in newly_used - made if checkout.is_todays(Path(path)) and not package_of(path))
         self._ignored |= {
-            self._lacked(str(checkout.moved(Path(path)))) or "" for path in ours
+            self._only_in_working_tree(str(checkout.moved(Path(path)))) or "" for path in ours
         } - checkout.todays
         for name in sorted(filter(None, self._ignored)):
             here, twin = checkout.top / name, checkout.working_tree / name
@@ -169,13 +169,17 @@ class Evidence:
                 yield name
 
     def _check_homes(self, today: Seen) -> None:
-        """pytest's process has the user's home and cache, where an earlier version may have left files."""
+        """Check that today's side did not read a file that was left in the user's home or cache.
+
+        pytest's process has the real folders, where an earlier version may have left files. The old side has
+        empty ones.
+        """
         own = {one.name.removeprefix("own-"): str(one) for one in self._checkout.home.glob("own-*")}
         wanted = self._old.called["missed"] | self._old.called["wrote"]
         for name, usual in zip(own, map(usual_paths(own).get, own.values()), strict=True):
             start, real = own[name] + os.sep, os.path.realpath(usual or name)
             for path in sorted(real + one[len(own[name]) :] for one in wanted if one.startswith(start)):
-                if path in today["used"] and path not in today["wrote"] and not _has(_TOOL_CACHES, path):
+                if path in today["used"] and path not in today["wrote"] and not _matches(_TOOL_CACHES, path):
                     raise Refusal(
                         f"has an empty {name}, but today's used {path}, which was there before.",
                         f"Give today's an empty one too: run the command with {name}=$(mktemp -d) before it.",
@@ -204,18 +208,23 @@ class Evidence:
         is_private = f"{os.sep}own-" in path or self._checkout.is_todays(Path(path))
         return not (is_private or path.startswith(disk.VIRTUAL_FOLDERS) or _is_cache(path))
 
-    def _stands_for(self, path: str, top: Path) -> str | None:
-        """Return the project's file that `path` is another form of, if the side at `top` has it otherwise."""
+    def _foreign_copy_of(self, path: str, top: Path) -> str | None:
+        """Return the project's file of which `path` is a copy from another version than the one at `top`."""
         checkout, file = self._checkout, Path(path)
         is_gate = path.startswith(_GATE + os.sep) and not path.startswith(os.path.join(_GATE, "reference"))
-        if is_gate or path.startswith(disk.VIRTUAL_FOLDERS) or _has(_TOOL_CACHES, path) or not file.is_file():
+        if (
+            is_gate
+            or path.startswith(disk.VIRTUAL_FOLDERS)
+            or _matches(_TOOL_CACHES, path)
+            or not file.is_file()
+        ):
             return None
         if file.is_relative_to(top) and file.relative_to(top).as_posix() in self._names:
             return None
         if file.is_relative_to(checkout.home) and not file.is_relative_to(checkout.top):
             return None
         # The home folder, with a package manager's downloads, may lie in the working tree.
-        if _has(_PACKAGE_CACHES, path) and not file.match(".cargo/config*"):
+        if _matches(_PACKAGE_CACHES, path) and not file.match(".cargo/config*"):
             return None
         names = list(self._installed_from(file))
         for tree in self._trees:
@@ -242,7 +251,7 @@ class Evidence:
         return next((name for name in names if _data(top / name) != data), None)
 
     def _installed_from(self, file: Path) -> Iterator[str]:
-        """Yield the project's file that a file in some folder of Python packages has the place of."""
+        """Yield the project's file of which `file`, in some folder of Python packages, is an install."""
         for site in file.parents:
             parts = file.relative_to(site).parts
             modules = (".".join(parts[:depth]).removesuffix(".py") for depth in range(1, len(parts) + 1))
@@ -291,12 +300,17 @@ class Evidence:
                 )
 
     def _check_shared_programs(self) -> None:
-        """An installed or lent program that both sides run may hold a changed source that is never opened."""
+        """Refuse an installed or lent program that both sides run, if a changed source is never opened.
+
+        The program may have been built from that source.
+        """
         checkout, old = self._checkout, self._old
         used = (
             path for path in old.called["used"] - old.built["wrote"] if path.startswith(str(checkout.top))
         )
-        lent = (Path(path) for path in used if not checkout.is_own(path) and not _has(_NOT_MADE_HERE, path))
+        lent = (
+            Path(path) for path in used if not checkout.is_own(path) and not _matches(_NOT_MADE_HERE, path)
+        )
         programs = {str(path) for path in lent if is_code(path)}
         programs |= {path for path in old.called["ran"] if not checkout.is_own(path) and _is_installed(path)}
         programs = {path for path in programs if os.path.basename(path) not in self._tools}
@@ -319,7 +333,7 @@ class Evidence:
                     f'env = {{ {TOOLS} = "{tools}" }}',
                 )
 
-    def _lacked(self, path: str) -> str | None:
+    def _only_in_working_tree(self, path: str) -> str | None:
         """Return the name of a file that the checkout was asked for and lacks, and the working tree has."""
         checkout = self._checkout
         if not path.startswith(f"{checkout.top}{os.sep}") or os.path.lexists(path):
@@ -329,14 +343,16 @@ class Evidence:
             name if (checkout.working_tree / name).exists() and not _TOOL_CACHES.search(f"/{name}") else None
         )
 
-    def _new_in(self, folder: str) -> str | None:
+    def _added_or_deleted_in(self, folder: str) -> str | None:
+        """Return a file of a working tree's folder that was added or deleted since the commit, if any."""
         checkout = self._checkout
         inside = (name for name in checkout.changed if str((checkout.working_tree / name).parent) == folder)
         return next(
             (name for name in inside if (name in checkout.todays) != (name in checkout.committed)), None
         )
 
-    def _lend(self, name: str) -> str:
+    def _lend_remedy(self, name: str) -> str:
+        """Return the remedy for an ignored file. It names the highest folder that git has nothing of."""
         folders = (one.as_posix() for one in reversed(Path(name).parents[:-1]))
         name = next(
             (one for one in folders if not any(own.startswith(f"{one}/") for own in self._names)), name
@@ -389,11 +405,11 @@ def _is_installed(program: str) -> bool:
     """Whether a program is one that a user installs, and neither the system's nor a language's own."""
     if (
         program.startswith(disk.SYSTEM_FOLDERS)
-        or _has(_TOOLCHAIN, program)
+        or _matches(_TOOLCHAIN, program)
         or "node_modules" in Path(program).parts
     ):
         return False
-    # A console script's Python is led to the old code, and reports what it uses.
+    # A console script runs a Python, whose imports are redirected and which reports what it uses.
     with suppress(OSError), open(program, "rb") as file:
         start = file.read(300)
         is_script = (
@@ -406,9 +422,9 @@ def _is_installed(program: str) -> bool:
 
 
 def _is_cache(path: str) -> bool:
-    return _has(_TOOL_CACHES, path) or _has(_PACKAGE_CACHES, path)
+    return _matches(_TOOL_CACHES, path) or _matches(_PACKAGE_CACHES, path)
 
 
-def _has(pattern: re.Pattern[str], path: str) -> bool:
+def _matches(pattern: re.Pattern[str], path: str) -> bool:
     """Whether a pattern that is written with slashes is found in a path."""
     return bool(pattern.search(path.replace(os.sep, "/")))

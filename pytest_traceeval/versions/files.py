@@ -14,7 +14,7 @@ from ..subjects.process import disk
 NO_SOURCES = re.compile(
     r"(^|/)(conftest\.py|test_\w+\.py|\w+_test\.py|pytest\.ini|traceeval\.toml|snapshots/|\.)|\.(md|rst)$"
 )
-"""The files from which no program is made."""
+"""Files that are never a program's source: tests, settings, snapshots, hidden files and documents."""
 _COMPILED = "c h cc cpp cxx hpp go rs zig hs ml swift nim f90 java kt cs pyx tsx jsx so dylib class wasm"
 _COMPILED += " exe dll pyd bat cmd ps1"
 
@@ -38,7 +38,7 @@ def read_file(path: Path) -> File | None:
 
 
 def write_file(path: Path, file: File | None) -> None:
-    """Make a path hold the file, or nothing."""
+    """Write a file or a link at a path. With None, delete what is there."""
     if path.is_symlink() or path.is_file():
         disk.unlink(path)
         # Python would import an empty folder as a package.

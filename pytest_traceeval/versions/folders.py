@@ -1,4 +1,4 @@
-"""Private folders outside every working tree, and the variables that keep a version inside its own."""
+"""Private folders outside every working tree, and the variables that point a version at its own."""
 
 import os
 import tempfile
@@ -82,7 +82,7 @@ def shared_build_folders(working_tree: Path, given: Mapping[str, str]) -> list[s
 
 
 def usual_paths(env: Mapping[str, str]) -> dict[str, str]:
-    """Map each folder that `own_folders` gave to the one that it stands for."""
+    """Map each private folder among these variables to the user's folder that it replaces."""
     usual = {"TMPDIR": tempfile.gettempdir(), **os.environ}
     return {one: usual.get(name, name) for name, one in env.items() if one.endswith(f"{os.sep}own-{name}")}
 
@@ -101,7 +101,7 @@ def _remove(folder: TemporaryFolder, lock: FileLock) -> None:
 
 
 def _sweep(cache: Path) -> None:
-    """The system releases a dead process's lock. A folder that is still being made has none yet."""
+    """Remove the folders of dead processes, whose locks are free. A new folder has no lock yet."""
     for folder in cache.glob(f"{PREFIX}*"):
         with suppress(OSError):
             if (folder / "locked").exists() or time.time() - folder.stat().st_mtime > 60:

@@ -1,4 +1,4 @@
-"""Giving a checkout today's input files with their neighbours, and changing none of its own."""
+"""Gives a checkout today's input files and their neighbours, without changing its own files."""
 
 import os
 import tempfile
@@ -10,8 +10,11 @@ from .files import copy_file, files_in, is_code, read_file
 
 
 class Inputs:
-    """A file beside an input may be part of the program too. So today's stand in a second tree, of links
-    to the checkout, where only the path of an input leads to them."""
+    """A second tree, which has today's inputs and links to the checkout for everything else.
+
+    A file beside an input may be part of the program too. So the checkout keeps its old one, and only the
+    path of an input leads to today's.
+    """
 
     def __init__(self, checkout: Checkout, root: Path) -> None:
         """`root` is the working tree's folder of cases."""
@@ -20,7 +23,7 @@ class Inputs:
         self._neighbours: dict[tuple[Path, str], list[Path]] = {}
 
     def place(self, file: Path) -> Path:
-        """Return the path at which the checkout's subject finds today's form of a case's file or folder."""
+        """Return the path to give the checkout's subject for today's version of a case's file or folder."""
         checkout = self._checkout
         if (here := checkout.moved(file)) == file:
             return file
@@ -34,11 +37,14 @@ class Inputs:
             self._put(one)
         (self.top / name).parent.mkdir(parents=True, exist_ok=True)
         if file.is_dir():
-            self._open(name)
+            self._expand(name)
         return self.top / name
 
     def _place_neighbours(self, file: Path) -> list[Path]:
-        """Code is no neighbour, and an input that is code may load the program from any file beside it."""
+        """Put the changed data files near an input into the second tree, and return them.
+
+        An input that is code may load the program from any file beside it, so it gets only new files.
+        """
         checkout, folder = self._checkout, self._root if file.is_relative_to(self._root) else file.parent
         suffix = file.suffix if is_code(file) else ""
         if (folder, suffix) not in self._neighbours:
@@ -57,14 +63,14 @@ class Inputs:
         return read_file(self._checkout.working_tree / name) != read_file(self._checkout.top / name)
 
     def _put(self, name: Path) -> None:
-        self._open(name.parent)
+        self._expand(name.parent)
         if (today := self._checkout.working_tree / name).is_file():
             copy_file(today.resolve(), self.top / name)
         elif not (self.top / name).is_dir():
             (self.top / name).unlink(missing_ok=True)
 
-    def _open(self, folder: Path) -> None:
-        """Make a folder of the second tree a real one, with a link for each thing in the checkout's."""
+    def _expand(self, folder: Path) -> None:
+        """Make a folder of the second tree a real folder, with a link to each thing in the checkout's."""
         for step in reversed((folder, *folder.parents)):
             here, linked = self.top / step, self._checkout.top / step
             if here.is_symlink() or not here.is_dir():

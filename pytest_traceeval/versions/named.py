@@ -1,4 +1,4 @@
-"""Another of today's subjects as a baseline, kept from running the very program that it is compared with."""
+"""Another of today's subjects as a baseline, with checks that it is not the same program as today's."""
 
 import os
 from dataclasses import replace
@@ -72,7 +72,11 @@ class NamedVersion(Outputs):
 
 
 def _may_build_one_file(other: SubjectSpec, today: SubjectSpec, folder: Path) -> bool:
-    """Any two builds may. With no commit to build apart from, only those that are run alike count."""
+    """Whether two subjects' builds may overwrite each other.
+
+    Any two different builds may. Without a commit they cannot be kept apart, so then only subjects that run
+    the same command count.
+    """
     if other.build and today.build and other.build != today.build and git.head(folder):
         return True
     programs = [(one.python, one.command[:1], one.server[:1]) for one in (other, today)]
@@ -84,6 +88,6 @@ def _may_build_one_file(other: SubjectSpec, today: SubjectSpec, folder: Path) ->
 
 
 def _own_imports(other: SubjectSpec, today: SubjectSpec) -> list[str]:
-    """Return the folders of its PYTHONPATH that today's subject does not have."""
+    """Return the folders of the other subject's PYTHONPATH that today's does not have."""
     theirs = today.env.get("PYTHONPATH", "").split(os.pathsep)
     return [one for one in other.env.get("PYTHONPATH", "").split(os.pathsep) if one and one not in theirs]

@@ -1,4 +1,4 @@
-"""Another version of a suite's subject, which answers only while the evidence shows it to be that."""
+"""A suite's subject at a commit. Its answers count only if the evidence shows that it ran the old code."""
 
 import os
 from dataclasses import replace
@@ -53,7 +53,7 @@ class OldVersion(Outputs):
         return self._reach
 
     def reached(self) -> list[tuple[str, int, bool]]:
-        """Only a Python's lines are known."""
+        """Return the new marks on the changed lines. Only Python's lines are traced."""
         return self._reach.new_marks() if self._reach else []
 
     @property
@@ -68,13 +68,13 @@ class OldVersion(Outputs):
         return self._committed.suite
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Return the old version's answers. Raises Rejected unless it can be run, and really is run."""
+        """Return the old version's answers. Raises Rejected if it cannot run, or may be today's code."""
         if not self._refusal:
             try:
                 return self._call(request, repeat)
             except (Refusal, Rejected, TraceevalError, OSError) as error:
                 finding = refusal_of(f"The subject {self._name}", error)
-                # A process that has read a file may answer later cases from it.
+                # A refusal holds for later cases too, since a process may keep what it has read.
                 self._refusal = None if isinstance(error, _OfOneCase) else finding
                 raise Rejected(finding) from None
         raise Rejected(self._refusal)
@@ -136,7 +136,7 @@ class OldVersion(Outputs):
         return subject
 
     def _lent(self, request: Request) -> set[str]:
-        """The checkout's files that are no evidence of the old program."""
+        """Return the checkout's files that came from today, whose use does not show that old code ran."""
         checkout, lent = self._checkout, set(self._committed.borrowed)
         if request.file and (request.is_path or request.whole_file):
             self._inputs.add(Path(os.path.relpath(checkout.moved(request.file), checkout.top)).as_posix())
@@ -148,9 +148,9 @@ class _OfOneCase(Refusal):
 
 
 def check_differs(checkout: Checkout, name: str, start: Start) -> None:
-    """Raise Refusal if the checkout has just what the working tree has.
+    """Raise Refusal if the checkout is the same as the working tree.
 
-    In a pytest session, an untracked file makes no difference: a report or a log would pass for the change.
+    In a pytest session, untracked files do not count, or a report or a log would be taken for the change.
     """
     changed = {one for one in checkout.changed if "__pycache__" not in one.split("/")}
     remedy = f"Name an older commit in place of {name}. For the last commit's change, that is code:HEAD~1."

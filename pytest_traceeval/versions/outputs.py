@@ -17,10 +17,10 @@ def gets_paths(suite: Suite, spec: SubjectSpec) -> bool:
 
 
 class Outputs(ABC):
-    """Give `prepare` a batch of keys, then `call` each. It is a `Subject`, so one judge serves every sort."""
+    """What one version gives: `prepare` a batch of keys, then `call` each. It is also a `Subject`."""
 
     is_conclusive = True
-    """Whether it answers every key, and is proven to run that version. If not, approved outputs bind too."""
+    """Whether it answers every key and provably runs its version. If not, approved outputs apply too."""
 
     @property
     def unwatched(self) -> str:
@@ -37,7 +37,7 @@ class Outputs(ABC):
         return None
 
     def reached(self) -> list[tuple[str, int, bool]]:
-        """Return the news on the lines changed since this version: whether `beside` has run each."""
+        """Return (file, line, whether `beside` has run it) for the changed lines, less those given before."""
         return []
 
     def beside_test(self) -> AbstractContextManager[None]:
@@ -45,7 +45,7 @@ class Outputs(ABC):
         return nullcontext()
 
     def prepare(self, keys: Collection[str]) -> Collection[str]:
-        """Do the work that these keys share. Return the keys that came of it, which may be more or fewer."""
+        """Do the work that these keys share. Return the keys that it gave outputs for, more or fewer."""
         return keys
 
     @abstractmethod
@@ -57,7 +57,7 @@ class Outputs(ABC):
 
     @abstractmethod
     def close(self) -> Answer | None:
-        """End its processes, and return any fault that is no one call's."""
+        """End its processes, and return any fault that belongs to no single call."""
 
 
 class SubjectOutputs(Outputs):

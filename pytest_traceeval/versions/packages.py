@@ -58,9 +58,9 @@ def provide(
 
 
 def _make_spare(folder: Path) -> Path:
-    """Make the environment that a plain `pip install` or `uv pip install` fills, in place of the user's.
+    """Make an environment for a plain `pip install` or `uv pip install` to fill, in place of the user's.
 
-    Today's packages show through it. Return the folder of its programs.
+    It falls back on today's packages. Return the folder of its programs.
     """
     venv.create(folder, symlinks=disk.MAY_LINK)
     todays = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
@@ -78,7 +78,7 @@ def _folder_of(environment: Path, what: str) -> Path:
 
 
 def _safe_to_lend(top: Path, with_packages: bool) -> list[str]:
-    """Return each `node_modules`, and each version file that installing wrote from git's history."""
+    """Return each `node_modules`, and each version file that a tool such as setuptools-scm generated."""
     paths = ignored_in(top)
     stamps = (path for path in paths if path.match("*version*.py") and path.is_file())
     found = [path for path in paths if path.name == "node_modules" and with_packages]

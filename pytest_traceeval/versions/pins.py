@@ -1,4 +1,4 @@
-"""Pin and lock files, and which of the packages that a version used they pin differently."""
+"""Reads pin and lock files, to tell which packages two versions pin differently."""
 
 import json
 import os
@@ -21,7 +21,7 @@ PINS = re.compile(
     r"|(^|/)(pyproject\.toml|pylock[^/]*\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|go\.(mod|sum))$"
 )
 _NAME = re.compile(r"""[\s"'/-]*(@?\w[\w.-]*(?:/[\w.-]+)?)""")
-# Every Python reads these of every package, whether or not it uses it.
+# Python reads these files of every installed package, so they do not show that one was used.
 _NO_CODE = re.compile(r"\.pth,|\.dist-info/|^_+editable")
 _QUOTED = re.compile(r"""["']([\w.-]+(?:\[[^]]*\])? *[=<>~!@][^"']*)["']""")
 
@@ -65,7 +65,7 @@ def patched_package(name: str) -> str | None:
 
 
 def plain_name(package: str) -> str:
-    """Return a package's name in the one spelling that its others share."""
+    """Return a package's normalised name: in lower case, with `-` as the only separator."""
     return re.sub(r"[-_.]+", "-", package).lower()
 
 
@@ -98,7 +98,7 @@ def _node_version(folder: str) -> str:
 
 
 def _in_lines(text: str) -> Iterator[tuple[str, str]]:
-    """A line starts with its package, and the lines that are indented below it belong to it too."""
+    """Yield (package, pin) from plain text. A line starts with its package, and owns the lines under it."""
     above: list[tuple[int, str]] = []
     for line in re.sub(r"(^|\s)#.*", "", text, flags=re.MULTILINE).splitlines():
         if named := _NAME.match(line):
@@ -109,6 +109,7 @@ def _in_lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_value(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Yield (package, pin) from parsed TOML or JSON."""
     if isinstance(value, dict):
         own = {part: one for part, one in value.items() if isinstance(one, str) or part in ("source", "vcs")}
         if "version" in own:

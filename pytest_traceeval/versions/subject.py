@@ -20,7 +20,7 @@ from ..suites.suite import Suite
 from ..values.canonical import compact
 from ..values.wire import pack, unpack
 from .checkout import Checkout
-from .conftests import Setting, Start, setting_in
+from .conftests import Inherited, Start, inherited_in
 from .folders import PrivateFolder, own_folders, usual_paths
 from .inputs import Inputs
 from .outputs import gets_paths
@@ -29,7 +29,7 @@ from .watch import STARTUP, Watch
 
 
 class WatchedSubject:
-    """Calls a subject, notes what it uses, and writes its private paths in answers as the usual ones."""
+    """Calls a subject and notes what it uses. In its answers, private paths become the usual ones."""
 
     def __init__(
         self, launch: Launch, watch: Watch, paths: Mapping[str, str], session: str | None = None
@@ -60,11 +60,11 @@ class WatchedSubject:
         return calls._replace(processes=processes)
 
     def close(self) -> Answer | None:
-        """End its processes, and return any fault that is no one call's."""
+        """End its processes, and return any fault that belongs to no single call."""
         return self._subject.close()
 
     def _note_named_files(self) -> None:
-        """Where a program cannot be watched, its resolved path and its arguments are all that is known."""
+        """Count a program and its arguments as used. Where it cannot be traced, nothing more is known."""
         launch, called = self.launch, self.watch.called
         if argv := launch.spec.command or launch.spec.server:
             above, name = os.path.split(argv[0])
@@ -110,7 +110,7 @@ class CheckoutSubject(WatchedSubject):
             )
             env = checkout.variables(start.variables, keeps_bytecode=bool(spec.python)) | watched
             watch.take(building=True)
-            self._setting: Setting = setting_in(checkout, suite, start, only(env))
+            self._inherited: Inherited = inherited_in(checkout, suite, start, only(env))
             # Today's conftest.py was not watched, so it is taken to have read what the old one looked for.
             watch.built["wanted"] |= watch.take(building=True)["missed"]
         finally:
@@ -125,7 +125,7 @@ class CheckoutSubject(WatchedSubject):
             launch,
             startup=str(STARTUP),
             gets_paths=gets_paths(suite, spec),
-            path=self._setting.path,
+            path=self._inherited.path,
             is_measured=False,
         )
         paths = {str(top): str(checkout.working_tree) for top in (checkout.top, self._inputs.top)}
@@ -159,7 +159,7 @@ class CheckoutSubject(WatchedSubject):
         return super().call(request, repeat)
 
     def _variables(self, key: str) -> dict[str, str]:
-        return only(self._setting.variables_for(key) | self._ours)
+        return only(self._inherited.variables_for(key) | self._ours)
 
 
 def _moved(spec: SubjectSpec, suite: Suite, checkout: Checkout) -> SubjectSpec:
@@ -192,7 +192,7 @@ def _pythonpath(suite: Suite, checkout: Checkout) -> tuple[Path, ...]:
 
 
 def with_paths(answer: Answer, paths: Mapping[str, str]) -> Answer:
-    """Return the answer with each old path in it written as its new one."""
+    """Return the answer with each key of `paths` in it replaced by its value."""
     packed = output = pack(answer.output)
     message, trace, stderr = answer.message, answer.trace, answer.stderr
     for old, new in paths.items():

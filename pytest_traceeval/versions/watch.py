@@ -1,4 +1,4 @@
-"""Seeing which files a version really uses. Python reports its own, and the system any program's."""
+"""Sees which files a version really uses. A Python logs its own, and the system traces any program's."""
 
 import os
 import tempfile
@@ -41,7 +41,7 @@ class Watch:
         rows = [row.partition(" ")[::2] for row in os.fsdecode(python).split("\0")[:-1]]
         seen: Seen = defaultdict(set)
         for verb, path in {*rows, *system.read_trace(traced, self.folder)}:
-            # To make or remove a link is not to write to what it leads to.
+            # Making or removing a link does not write to its target.
             folder, name = os.path.split(path.rstrip(os.sep))
             seen[verb].add(
                 os.path.join(os.path.realpath(folder), name) if verb == "wrote" else real_path(path)
@@ -64,7 +64,7 @@ class Watch:
 
 @lru_cache(maxsize=2**14)
 def real_path(path: str) -> str:
-    """Return a path without links. Python reads bytecode in place of its source, so that counts as it."""
+    """Return a path with its links resolved. A bytecode file counts as its source."""
     with suppress(ValueError):
         path = source_from_cache(path)
     return os.path.realpath(path)

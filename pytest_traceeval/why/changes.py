@@ -1,4 +1,4 @@
-"""Which cases changed, which of those leak, and what a mixture of the two versions does to one."""
+"""Which cases changed, which of those leak, and what undoing some hunks does to a case."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ def reply_of(called: CalledCase) -> Reply:
 
 
 def call(opened: OpenSuite, case: Case, outputs: Outputs | Rejected, repeat: int = 1) -> Reply:
-    """Return a version's reply to a case. `outputs` is the refusal instead, if it could not be built."""
+    """Return a version's reply to a case. If the version could not be built, `outputs` is that error."""
     if isinstance(outputs, Outputs):
         try:
             return reply_of(CalledCase(opened, case, outputs, repeat))
@@ -55,8 +55,8 @@ def differ(opened: OpenSuite, one: Stored, other: Stored) -> bool:
     return any(finding.fails for finding in changes("", one, other, opened.suite.noise))
 
 
-def is_repeated(opened: OpenSuite, one: Reply, other: Reply) -> bool:
-    """Whether two replies are the same, down to the sort of a failure."""
+def is_same_reply(opened: OpenSuite, one: Reply, other: Reply) -> bool:
+    """Whether two replies have the same output, or else the same sort of failure."""
     return one.ending == other.ending and not differ(opened, one.stored, other.stored)
 
 
@@ -94,7 +94,7 @@ class DifferingCase:
     def is_mended(self, reply: Reply) -> bool:
         """Whether a reply has no leak, and all of today's change that is in scope."""
         if not self.leaks:
-            return is_repeated(self.opened, self.today, reply)
+            return is_same_reply(self.opened, self.today, reply)
         kept = same(self._allowed(reply.stored), self._allowed(self.today.stored))
         return kept and not self.is_leak(reply.stored)
 
@@ -127,7 +127,7 @@ class DifferingCase:
         allowed = [
             one for one in diff(before, stored.output) if (one.path, one.before, one.after) not in refused
         ]
-        # A text may hold both an allowed edit and a leak, so its value says nothing of the edit.
+        # A text may hold both an allowed edit and a leak, so only its path is compared.
         return [[one.path, None if bound.edits else one.after] for one in allowed]
 
 
@@ -139,10 +139,10 @@ class Goal:
     only_the_leak: bool = False
 
     def effect(self, reply: Reply) -> Effect:
-        """Say what a mixture's reply means for this goal."""
+        """Return what a trial's reply means for this goal."""
         change = self.change
         if reply.ending and reply.ending not in (change.old.ending, change.today.ending):
             return Effect.BROKEN
         if self.only_the_leak:
             return Effect.MISSED if change.is_leak(reply.stored) else Effect.REACHED
-        return Effect.REACHED if is_repeated(change.opened, change.old, reply) else Effect.MISSED
+        return Effect.REACHED if is_same_reply(change.opened, change.old, reply) else Effect.MISSED

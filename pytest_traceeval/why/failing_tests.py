@@ -70,7 +70,7 @@ class FailingTests(Investigation):
             )
 
     def _reason(self, now: set[str], then: set[str], doubt: str) -> str:
-        """Say why a test with these outcomes has no cause to look for."""
+        """Return why a test with these outcomes gets no search, or STOPPED if it should get one."""
         if not all(map(has_failed, now)):
             return "flaky, or dependent on other tests: it did not fail when it was run again"
         if PASSED in then:

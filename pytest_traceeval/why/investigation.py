@@ -16,11 +16,11 @@ from ..suites.case import Case
 from ..values.text.one_line import count
 from ..versions.changes.hunks import Hunk, joined
 from ..versions.outputs import NEW_CASE, Outputs
-from .changes import DifferingCase, Goal, Reply, call, differ, is_repeated, reply_of
+from .changes import DifferingCase, Goal, Reply, call, differ, is_same_reply, reply_of
 from .scratch import Scratch
 from .search import Effect, Hunks, HunkSearch, Lines, by_line, lines_of
 
-STOPPED = "the search was stopped first"
+STOPPED = "the search was stopped first"  # A changed case has this reason until its cause is found.
 _NOT_IN_THE_COPY = (
     "a copy of the working tree gives another output: {}, or the cause lies outside the repository, as an "
     "ignored file does (see `lend`)"
@@ -41,7 +41,7 @@ class Cause:
 
 
 class Investigation:
-    """Runs the trials, and holds all that is known so far, so that it can be stopped at any time."""
+    """Runs the trials. Its results are kept up to date, so that it can be stopped at any time."""
 
     noun = "case"
     unstable = "the case is unstable"
@@ -70,7 +70,7 @@ class Investigation:
         """What `check_patch` has undone."""
         self.reached: list[tuple[str, int, bool]] = []
         """Changed lines of Python, each with whether a case had run it."""
-        self._slowest, self._is_hasty = 0.0, False
+        self._slowest, self._has_short_timeout = 0.0, False
         self.trials = 0
         self.is_finished = False
 
@@ -81,21 +81,23 @@ class Investigation:
         self._scratch.builds_all = False
         waiting = [change for change in self.changes if change.unexplained == STOPPED]
         for change, reply in self._replies((), waiting):
-            if not is_repeated(change.opened, change.today, reply):
+            if not is_same_reply(change.opened, change.today, reply):
                 change.unexplained = _NOT_IN_THE_COPY.format(self.unstable)
         waiting = [change for change in waiting if change.unexplained == STOPPED]
         self._search(waiting)
         self._scratch.builds_all = True
         # A build that overlooks a dependency misleads the trials. One full build shows whether it has.
         if self._scratch.was_built:
-            effects = self._trial(self._behind(True) | self._behind(False), list(map(Goal, waiting)))
+            effects = self._trial(
+                self._lines_behind(True) | self._lines_behind(False), list(map(Goal, waiting))
+            )
             if set(effects.values()) - {Effect.REACHED} or any(change.unexplained for change in waiting):
                 self._search(waiting)
         self.is_finished = True
 
     @property
     def causes(self) -> list[Cause]:
-        """The causes that are confirmed: those that leak first, and then by their number of cases."""
+        """The confirmed causes: those that leak first, and then those with the most cases."""
         cases: dict[Lines, dict[bool, list[DifferingCase]]] = {}
         for change in self.changes:
             for leaks, lines in change.causes.items():
@@ -108,19 +110,19 @@ class Investigation:
     @property
     def blamed(self) -> set[Hunk]:
         """The hunks that have a line in some cause."""
-        return set(self.diff.around(self._behind(True) | self._behind(False)))
+        return set(self.diff.around(self._lines_behind(True) | self._lines_behind(False)))
 
     @property
     def leaking_and_in_scope(self) -> list[Hunk]:
         """The lines that both leak and make a change in scope."""
-        return joined(self._behind(True) & self._behind(False))
+        return joined(self._lines_behind(True) & self._lines_behind(False))
 
     def check_patch(self) -> list[str]:
         """Undo the leaks and run every case. Return those that still leak, or lose a change in scope."""
-        leaking, spoiled = self._behind(True), []
+        leaking, spoiled = self._lines_behind(True), []
         # Other cases may need the rest of a hunk to go with its lines.
         for lines in dict.fromkeys(
-            [leaking, lines_of(self.diff.around(leaking)) - self._behind(False) | leaking]
+            [leaking, lines_of(self.diff.around(leaking)) - self._lines_behind(False) | leaking]
         ):
             self.patch = joined(lines)
             if not (spoiled := self._spoiled() if lines else []):
@@ -128,6 +130,7 @@ class Investigation:
         return spoiled
 
     def _spoiled(self) -> list[str]:
+        """Run every case with the patch applied, and return those that it leaves wrong."""
         self.trials += 1
         changes = {change.case: change for change in self.changes}
         spoiled = []
@@ -230,16 +233,16 @@ class Investigation:
                 if hunks or pool == self._all:
                     found[goal] = lines_of(self._hunks(hunks))
                     self._settle(goal.change, found)
-        self._is_hasty = True
+        self._has_short_timeout = True
         for goal, lines in by_line(self.diff, {one: found[one] for one in goals if found[one]}, self._trial):
             found[goal] = lines
             self._settle(goal.change, found)
-        self._is_hasty = False
-        self._clear_the_change_in_scope(changes)
+        self._has_short_timeout = False
+        self._prefer_lines_out_of_scope(changes)
 
-    def _clear_the_change_in_scope(self, changes: Sequence[DifferingCase]) -> None:
-        """Where undoing either of two lines ends a leak, blame the one that makes no change in scope."""
-        meant = self._behind(False)
+    def _prefer_lines_out_of_scope(self, changes: Sequence[DifferingCase]) -> None:
+        """Where undoing either of two lines ends a leak, blame the one that changes nothing in scope."""
+        meant = self._lines_behind(False)
         if not (
             goals := [Goal(one, one.is_mixed) for one in changes if one.causes.get(True, frozenset()) & meant]
         ):
@@ -279,8 +282,8 @@ class Investigation:
         self, opened: OpenSuite, undone: Collection[Hunk], cases: Sequence[Case]
     ) -> Iterator[Outputs | Rejected]:
         versions, suite = opened.versions, opened.suite
-        if self._is_hasty and opened.spec:
-            # Half of a hunk often loops forever. Giving up too soon only leaves more lines in a cause.
+        if self._has_short_timeout and opened.spec:
+            # With half of a hunk undone, code often loops forever. A false timeout only makes a cause larger.
             timeout = min(suite.timeout, round(3 + 2 * self._slowest))
             versions = versions_of(replace(suite, timeout=timeout), opened.options)
         with self._scratch.outputs(versions, undone) as outputs:
@@ -288,7 +291,8 @@ class Investigation:
                 outputs.prepare([case.key for case in cases])
             yield outputs
 
-    def _behind(self, leaks: bool) -> Lines:
+    def _lines_behind(self, leaks: bool) -> Lines:
+        """Return all the lines that cause leaks, or with False all that cause changes in scope."""
         return frozenset(line for change in self.changes for line in change.causes.get(leaks, ()))
 
     def _hunks(self, places: Hunks) -> list[Hunk]:

@@ -17,7 +17,7 @@ _SHOWN = 3
 
 
 def cause_lines(found: Investigation, *, verbose: bool) -> Iterator[str]:
-    """Give a row for each hunk of each cause, and below them the cause's cases."""
+    """Yield a row for each hunk of each cause, and below them the cause's cases."""
     causes = found.causes
     hunks = [hunk for cause in causes for hunk in cause.hunks]
     place = max((len(hunk.place) for hunk in hunks), default=0)
@@ -60,8 +60,8 @@ def tally(found: Investigation) -> str:
 
 
 def notes(found: Investigation, *, verbose: bool = False) -> Iterator[str]:
-    """Give the lines on the hunks that are in no cause, and on the changed lines that no case ran."""
-    # `explore` makes no files.
+    """Yield the notes on the hunks that are in no cause, and on the changed lines that no case ran."""
+    # `explore` cannot make inputs that are files.
     suites = (one for one, cases in found.cases.items() if one.can_call and not any(c.on_disk for c in cases))
     command = next((explore_command(one.suite.name, f"code:{found.since}") for one in suites), "")
     yield from _other_hunks(found, command)
@@ -89,7 +89,7 @@ def _other_hunks(found: Investigation, command: str) -> Iterator[str]:
 
 
 def why_no_patch(found: Investigation, spoiled: Sequence[str], verbose: bool) -> str:
-    """Say why the leaks cannot be undone alone, if they cannot. `spoiled` are the cases that showed it."""
+    """Say why there is no patch that undoes only the leaks, or return "". `spoiled` is from `check_patch`."""
     if not found.is_finished:
         return STOPPED
     if any(change.leaks for change in unexplained(found)):

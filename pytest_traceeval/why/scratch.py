@@ -42,7 +42,7 @@ class Scratch:
 
     @contextmanager
     def outputs(self, versions: Versions, undone: Collection[Hunk]) -> Iterator[Outputs | Rejected]:
-        """Give a suite's outputs with these hunks undone, or else the reason that they cannot be built."""
+        """Yield a suite's outputs with these hunks undone, or else the error of their build."""
         try:
             self._undo(undone)
             outputs = versions.in_checkout(self._checkout)

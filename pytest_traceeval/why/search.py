@@ -1,11 +1,11 @@
-"""Choosing which hunks to undo next. This file runs nothing itself.
+"""Chooses which hunks to undo in the next trial. This file runs nothing itself.
 
-Each goal, such as "this case has its old output back", starts from hunks that are known to reach it, and
+A goal, such as "this case has its old output back", starts from hunks whose undoing reaches it. The search
 halves them: first by files, then within a file. Goals that are narrowing down different hunks share a trial,
-on the guess that neither's hunks matter to the other. A guess is never the answer: what is left is then
-undone alone, and so is each smaller set that could do. `by_line` then does the same within those hunks.
+on the guess that one's hunks do not matter to the other. The result is then confirmed: its hunks are undone
+with no others, and so is each smaller set that could do. `by_line` does the same within those hunks.
 
-In a large diff the smaller sets share trials too. A cause is still undone alone, but may not be the smallest.
+In a large diff the smaller sets share trials too. A cause is still confirmed, but may not be the smallest.
 """
 
 import time
@@ -21,7 +21,7 @@ from typing import Generic, TypeAlias, TypeVar
 from ..versions.changes.hunks import Diff, Hunk
 
 Hunks: TypeAlias = frozenset[int]
-"""Hunks, by their places in the diff."""
+"""Hunks, by their indexes in the diff."""
 Goal = TypeVar("Goal", bound=Hashable)
 
 Lines: TypeAlias = frozenset[Hunk]
@@ -39,7 +39,7 @@ class Effect(Enum):
     REACHED = auto()
     MISSED = auto()
     BROKEN = auto()
-    """The mixture does not build or run, which is no evidence."""
+    """With those hunks undone, the code does not build or run. That proves nothing."""
 
 
 Trial: TypeAlias = Callable[[Lines, Sequence[Goal]], Mapping[Goal, Effect]]
@@ -52,6 +52,8 @@ class OutOfTrials(Exception):
 
 @dataclass(frozen=True)
 class _Question:
+    """What a goal wants to know next: the effect of undoing these hunks."""
+
     undone: Hunks
     among: Hunks | None = None
     """The hunks that may matter. A trial may undo any others as well. None if it must undo no other."""
@@ -61,7 +63,7 @@ _Plan: TypeAlias = Generator[_Question, Effect, Hunks]
 
 
 class HunkSearch(Generic[Goal]):
-    """Finds for each goal a set of hunks whose undoing reaches it, and of which none can be spared."""
+    """Finds for each goal a minimal set of hunks whose undoing reaches it."""
 
     def __init__(
         self,
@@ -71,7 +73,7 @@ class HunkSearch(Generic[Goal]):
     ) -> None:
         """`files` has the file of each hunk. `trial` undoes hunks, and runs the cases of some goals.
 
-        `is_broken` knows of some mixtures that they cannot run, which saves their trials.
+        `is_broken` says that the code cannot run with some hunks undone, which saves that trial.
         """
         self._files = files
         self._is_large = len(files) > _LARGE
@@ -80,18 +82,18 @@ class HunkSearch(Generic[Goal]):
         self._known: dict[tuple[Hunks, Goal], Effect] = {}
 
     def causes(self, goals: Sequence[Goal], hunks: Hunks) -> Iterator[tuple[Goal, Hunks]]:
-        """Give each goal with its hunks, as soon as they are confirmed. None are given for a goal that
-        undoing all of `hunks` does not reach."""
+        """Yield each goal with its hunks once they are confirmed, or with none if `hunks` do not reach it."""
         return self._follow({goal: self._plan(hunks) for goal in goals})
 
     def narrowed(self, causes: Mapping[Goal, Hunks]) -> Iterator[tuple[Goal, Hunks]]:
-        """Give each goal with fewer of the hunks that are known to reach it, as far as few trials show."""
+        """Yield each goal with a part of the hunks that are known to reach it. It spends few trials."""
         self._known |= {(hunks, goal): Effect.REACHED for goal, hunks in causes.items()}
         return self._follow(
             {goal: self._narrow(hunks, _MOST_FORKS, _FEW_LINES) for goal, hunks in causes.items()}
         )
 
     def _follow(self, plans: Mapping[Goal, _Plan]) -> Iterator[tuple[Goal, Hunks]]:
+        """Run trials until each plan has its answer. A plan is a generator that yields questions."""
         asked = {goal: next(plan) for goal, plan in plans.items()}
         while asked:
             free = {goal: one for goal, one in asked.items() if self._is_free(one.undone, goal)}
@@ -113,6 +115,7 @@ class HunkSearch(Generic[Goal]):
                     yield goal, done.value
 
     def _is_free(self, undone: Hunks, goal: Goal) -> bool:
+        """Whether the effect of undoing these hunks is known without a trial."""
         return not undone or (undone, goal) in self._known or self._is_broken(undone)
 
     def _effects(self, undone: Hunks, goals: Sequence[Goal]) -> dict[Goal, Effect]:
@@ -129,7 +132,11 @@ class HunkSearch(Generic[Goal]):
         return (yield from self._narrow(hunks))
 
     def _narrow(self, hunks: Hunks, forks: float = inf, few: float = inf) -> _Plan:
-        """Only a `few` are tried one by one: the lines of a new function are not worth a trial each."""
+        """Return a smaller set of hunks that still reaches the goal.
+
+        Hunks are dropped one by one only once a `few` are left: the lines of a new function are not worth a
+        trial each.
+        """
         for shared in (True, False):
             kept = yield from self._halve(hunks, hunks, shared=shared, forks=forks)
             while len(kept) <= few and (fewer := (yield from self._spare_some(kept, shared))) != kept:
@@ -147,7 +154,7 @@ class HunkSearch(Generic[Goal]):
                 return kept - {hunk}
             if effect is Effect.BROKEN:
                 tied.append(hunk)
-        # These break the program when they go one at a time, but some may be able to go together.
+        # Dropping one of these alone breaks the program, but dropping several together may not.
         sizes = sorted(range(2, len(tied) + 1), key=lambda size: (min(size, len(tied) - size + 1), -size))
         groups = chain.from_iterable(combinations(tied, size) for size in sizes)
         for group in islice(groups, _MOST_REGROUPINGS // 4 if self._is_large else _MOST_REGROUPINGS):
@@ -156,9 +163,9 @@ class HunkSearch(Generic[Goal]):
         return kept
 
     def _halve(self, kept: Hunks, needed: Hunks, *, shared: bool, forks: float) -> _Plan:
-        """Remove from `kept` each part of `needed` that can be spared. Not all of it can be.
+        """Remove from `kept` each part of `needed` that can be spared. Some of `needed` is known to matter.
 
-        `forks` limits how often in turn it looks into both halves.
+        `forks` limits how many levels deep it searches both halves.
         """
         if len(needed) == 1:
             return kept
@@ -171,7 +178,7 @@ class HunkSearch(Generic[Goal]):
         return kept
 
     def _halves(self, hunks: Hunks) -> tuple[Hunks, Hunks]:
-        """A file's hunks stay together for as long as they can, since they often work only together."""
+        """Split hunks in two, between files if possible, since a file's hunks often work only together."""
         order = sorted(hunks)
         cuts = [at for at in range(1, len(order)) if self._files[order[at]] != self._files[order[at - 1]]]
         cut = cuts[len(cuts) // 2] if cuts else len(order) // 2
@@ -211,7 +218,7 @@ def cause_of(diff: Diff, goal: Goal, trial: Trial[Goal], guesses: Sequence[Seque
 
 
 def by_line(diff: Diff, causes: Mapping[Goal, Lines], trial: Trial[Goal]) -> Iterator[tuple[Goal, Lines]]:
-    """Give each goal with those lines of its cause that it needs. They have been undone alone."""
+    """Yield each goal with only the lines of its cause that it needs, confirmed by a trial."""
     lines = sorted(frozenset().union(*causes.values()), key=lambda line: line.order)
     places = {line: at for at, line in enumerate(lines)}
 
@@ -233,7 +240,10 @@ def by_line(diff: Diff, causes: Mapping[Goal, Lines], trial: Trial[Goal]) -> Ite
 
 
 def _bodies(hunk: Hunk) -> Iterator[tuple[Hunk, list[Hunk]]]:
-    """Give each added or removed line with those indented under it, which alone would join another block."""
+    """Yield each added or removed line with the lines indented under it.
+
+    Undoing the line without them would move them into another block.
+    """
     for side in ("added", "removed"):
         texts = [(line, text) for line in hunk.lines for text in getattr(line, side)[:1] if text.strip()]
         depths = [len(text) - len(text.lstrip()) for _, text in texts]

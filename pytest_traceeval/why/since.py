@@ -22,7 +22,7 @@ def starting_point(folder: Path, ref: str | None) -> tuple[str, Tree]:
         names = [remote.removeprefix("origin/")] if remote else _DEFAULT_NAMES
         name = next((one for one in names if _commit(top, one) or _commit(top, f"origin/{one}")), None)
         if name and name != git.ask(top, "branch", "--show-current"):
-            return _where_it_began(top, [one for one in (name, f"origin/{name}") if _commit(top, one)])
+            return _latest_merge_base(top, [one for one in (name, f"origin/{name}") if _commit(top, one)])
         if not name and len((git.ask(top, "for-each-ref", "--format=.", "refs/heads") or "").split()) > 1:
             raise TraceevalError("There is no branch main or master to start from. Give --since REF.")
         ref = "HEAD"
@@ -31,8 +31,8 @@ def starting_point(folder: Path, ref: str | None) -> tuple[str, Tree]:
     return ref, Tree(top, commit)
 
 
-def _where_it_began(top: Path, branches: list[str]) -> tuple[str, Tree]:
-    """The local default branch may be ahead of the remote one, or behind it. The later base counts."""
+def _latest_merge_base(top: Path, branches: list[str]) -> tuple[str, Tree]:
+    """Return the later of the merge bases with the local and the remote default branch, with its name."""
     tree, other = merge_base(top, branches[0]), merge_base(top, branches[-1])
     if git.ask(top, "merge-base", tree.commit, other.commit) == tree.commit:
         tree = other

@@ -38,12 +38,12 @@ class Made:
     word: str
     origin: Step
     holders: Sequence["Made"] = ()
-    """The objects that it is a part of, and that change with it."""
+    """The objects that contain it. A change to it is a change to them too."""
     changes: list[Step] = field(default_factory=list)
     lost: str = ""
     """Why its history is no longer known."""
     attributes: Mapping[str, int] = field(default_factory=dict)
-    """A mark of each public attribute after the last call, which shows what a test has assigned or edited."""
+    """A fingerprint of each public attribute after the last call, to detect a test's assignments."""
 
 
 class History:
@@ -54,7 +54,7 @@ class History:
         self.names: dict[int, str] = {}
         """The public name of each of the package's functions, classes and constants, by its identity."""
         self.settings: deque[Step] = deque(maxlen=4)
-        """The test's last steps that may have set something for the whole package, such as a language."""
+        """The test's latest steps that may have set a global option of the package, such as a language."""
         self._package = package
         self._screen = screen
         self._made: dict[int, tuple[Made, object]] = {}
@@ -63,7 +63,7 @@ class History:
         self._order = count()
 
     def step(self, write: Callable[[Callable[[Any], str]], str]) -> Step:
-        """Return the step that `write` spells, given a function from a value to its source."""
+        """Return a new step. `write` returns its text, given a function from a value to its source."""
         uses: list[Made] = []
         room = LONGEST
 
@@ -85,7 +85,7 @@ class History:
         return Step(next(self._order), text, uses)
 
     def program(self, *wanted: Step) -> str:
-        """Return these steps in their order, with those that lead up to them."""
+        """Return the program of these steps and of all the earlier ones that they depend on."""
         steps, variables, waiting = set(wanted), Counter[Made](), list(wanted)
         while waiting:
             for made in waiting.pop().uses:
@@ -95,7 +95,7 @@ class History:
                 waiting += earlier
                 if made.lost or len(steps) > _MOST_STEPS:
                     raise NotKept(made.lost or TOO_LONG)
-        # Where nothing was changed, the order does not matter, and what is used once needs no name.
+        # If no object was changed, the order does not matter, and an object that is used once is inlined.
         is_pure = len(wanted) == 1 and not any(made.changes for made in variables)
         uses = {made.origin: (made.word, times) for made, times in variables.items()}
         spelled: dict[Step, str] = {}
@@ -124,7 +124,7 @@ class History:
     def after(
         self, step: Step | str, before: Sequence[tuple[object, Made, list[object]]], result: Any, raised: bool
     ) -> None:
-        """Note what a call changed and what it gave. `step` is the reason, for one that was not kept."""
+        """Note what a call changed and what it returned. For a call that was not kept, `step` says why."""
         holders = []
         if raised and isinstance(step, Step):
             step = replace(step, text=CAUGHT + step.text)
@@ -141,7 +141,9 @@ class History:
             return
         if isinstance(step, Step):
             self._recent.append((result, step))
-        runs_later = hasattr(type(result), "__next__") or issubclass(type(result), MANAGER) or _inner(result)
+        runs_later = (
+            hasattr(type(result), "__next__") or issubclass(type(result), MANAGER) or _unwrapped(result)
+        )
         if self._is_ours(result) or (isinstance(step, Step) and runs_later):
             made = self._remember(result, step if isinstance(step, Step) else Step(0, "", ()), holders)
             made.lost = step if isinstance(step, str) else ""
@@ -154,6 +156,7 @@ class History:
                 one.changes.append(step)
 
     def _known(self, value: object) -> Made:
+        """Return an object's history, with a step for each attribute that the test has assigned since."""
         made = self._made[id(value)][0] if id(value) in self._made else self._traced(value)
         earlier, made.attributes = made.attributes, _attributes(value)
         for name in [name for name, one in made.attributes.items() if earlier.get(name) != one]:
@@ -166,7 +169,7 @@ class History:
         return self.step(lambda source: f"{source(value)}.{name} = {source(vars(value)[name])}")
 
     def _traced(self, value: object) -> Made:
-        """An object that no call returned may be a part of one that a call did return."""
+        """Return a history for an object that no call returned, such as a part of an earlier result."""
         kind: Any = type(value)
         if not self._is_ours(value):
             sort = "function" if kind is FunctionType else "class" if isinstance(value, type) else "object"
@@ -184,6 +187,7 @@ class History:
         raise NotKept("take an object that was built out of sight")
 
     def _inside(self, whole: object) -> Iterator[tuple[str, object]]:
+        """Yield an object's public parts, the shallowest first, each with the path that leads to it."""
         waiting: deque[tuple[str, Any]] = deque([("", whole)])
         seen: set[int] = set()
         while waiting:
@@ -232,24 +236,26 @@ def _attributes(value: object) -> dict[str, int]:
         own = object.__getattribute__(value, "__dict__")
     except AttributeError:
         return {}
-    return {name: _mark(part) for name, part in own.items() if str(name).isidentifier() and name[0] != "_"}
+    return {
+        name: _fingerprint(part) for name, part in own.items() if str(name).isidentifier() and name[0] != "_"
+    }
 
 
-def _mark(part: Any) -> int:
-    """Changes with a value's identity, and with the plain members of a small list, dict or set."""
+def _fingerprint(part: Any) -> int:
+    """Return a hash of a value's identity, and of the plain members of a small list, dict or set."""
     members = gc.get_referents(part) if type(part) in (list, dict, set) and len(part) < 50 else ()
     return hash((id(part), *[id(one) for one in members if type(one) in _PLAIN]))
 
 
-def _inner(value: Any) -> Any:
+def _unwrapped(value: Any) -> Any:
     """The function inside a wrapper, or None."""
     return vars(value).get("__wrapped__") if type(value) is FunctionType else None
 
 
 def _parts(value: object) -> list[object]:
-    """What an object holds, a few levels down. A call that changes the object changes this list."""
+    """Return what an object refers to, a few levels down. The list changes when the object does."""
     found: list[object] = []
-    level = [getattr(_inner(value), "__closure__", value)]
+    level = [getattr(_unwrapped(value), "__closure__", value)]
     for _ in range(5):
         level = gc.get_referents(*level)
         found += level

@@ -27,7 +27,7 @@ _ITERATORS = set(map(type, map(iter, ([0], (0,), "a", "\u0100", range(1), {0}, {
 
 
 class NotKept(Exception):
-    """A call cannot be written as a program. The message follows a count of calls."""
+    """A call cannot be written as a program. The message continues "Calls that ..."."""
 
 
 def literal(value: Any, source: Callable[[Any], str]) -> str | None:
@@ -66,14 +66,16 @@ def _of_the_library(value: Any, source: Callable[[Any], str]) -> str | None:
     kind = type(value)
     module = kind.__module__.partition(".")[0]
     if base := next((base for base in _TIMES if issubclass(kind, base)), None):
-        source(str(value))  # Refuses the text of a variable.
+        source(str(value))  # Raises NotKept if it came from an environment variable.
         # A library that freezes the clock puts subclasses in the place of these.
         zone = getattr(value, "tzinfo", None)
         bare = base.__repr__(value.replace(tzinfo=None) if zone else value)
         text = re.sub(r"^[\w.]+\(", f"datetime.{base.__name__}(", bare)
         return f"{text[:-1]}, tzinfo={source(zone)})" if zone else text
     if module in LIBRARY and kind.__name__ in _BY_REPR:
-        return f"{module}.{repr(value).removeprefix(f'{module}.')}" if _is_harmless(value, source) else None
+        return (
+            f"{module}.{repr(value).removeprefix(f'{module}.')}" if _has_source_repr(value, source) else None
+        )
     if kind is re.Pattern:
         return f"re.compile({source(value.pattern)}, {int(value.flags)})"
     if module == "pathlib":
@@ -93,13 +95,14 @@ def _of_the_library(value: Any, source: Callable[[Any], str]) -> str | None:
     return _by_name(value) or (_as_lambda(value.__code__) if _stands_alone(value) else None)
 
 
-def _is_harmless(value: object, source: Callable[[Any], str]) -> bool:
-    """Its text goes through `source` like any other, which refuses that of a variable."""
+def _has_source_repr(value: object, source: Callable[[Any], str]) -> bool:
+    """Whether its `repr` is source code. Raises NotKept if its text came from an environment variable."""
     source(str(value))
     return "<" not in repr(value)
 
 
 def _by_name(value: Any) -> str | None:
+    """Return the dotted name of a harmless function or class of the standard library, or None."""
     if not callable(value) or not isinstance(name := getattr(value, "__qualname__", None), str):
         return None
     module = str(home_of(value) or "builtins").lstrip("_").partition(".")[0]
@@ -122,6 +125,7 @@ def _stands_alone(value: object) -> bool:
 
 @lru_cache(maxsize=1024)
 def _as_lambda(code: CodeType) -> str | None:
+    """Return a function's source as a lambda, or None if it is not one harmless expression."""
     for node in _functions(code.co_filename).get(code.co_firstlineno, ()):
         names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
         bound = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
@@ -131,19 +135,19 @@ def _as_lambda(code: CodeType) -> str | None:
         text = ast.unparse(node)
         # Several lambdas may begin on one line.
         made = compile(text, "", "eval").co_consts[0]
-        if names <= bound | vars(builtins).keys() - _HARMFUL and _gist(made) == _gist(code):
+        if names <= bound | vars(builtins).keys() - _HARMFUL and _essentials(made) == _essentials(code):
             return f"({text})"
     return None
 
 
-def _gist(code: CodeType) -> object:
+def _essentials(code: CodeType) -> object:
     constants = [one for one in code.co_consts if not isinstance(one, CodeType)]
     return code.co_code, code.co_names, code.co_varnames, constants
 
 
 @lru_cache(maxsize=8)
 def _functions(file: str) -> dict[int, list[ast.Lambda]]:
-    """The lambdas of a file by their lines, with each function that only returns, written as one."""
+    """Return a file's lambdas by their first lines. A function that only returns counts as a lambda."""
     found: dict[int, list[ast.Lambda]] = {}
     for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
         if isinstance(node, ast.Lambda):

@@ -1,8 +1,8 @@
 """The pytest plugin that records. It is loaded with `-p`, and only into a session that `check` starts.
 
 It writes lines of JSON. `["call", PROGRAM]` is a call that it has not written before, and `["set", PROGRAM]`
-is one with the settings that came before it. `["test", NAME, MARK, PASSED, CALLS, KEPT, NOT_KEPT]` ends a
-test: its calls by number, their count, and the others by reason.
+is a call with the earlier steps that may set options. `["test", NAME, HASH, PASSED, CALLS, KEPT, NOT_KEPT]`
+ends a test: the numbers of its programs, how many calls were kept, and how many were not, by the reason.
 """
 
 import hashlib
@@ -37,7 +37,7 @@ class Recorder:
     """Notes the calls that come from outside the package, and which test made them."""
 
     def __init__(self, package: Package, log: Path, places: Sequence[str]) -> None:
-        """`places` are the folders that will be gone when the calls are made again."""
+        """`places` are temporary folders. A call that names one cannot be replayed, and is not kept."""
         self.thread = Thread()
         self._secrets = Secrets()
         self._secrets.watch()
@@ -65,12 +65,12 @@ class Recorder:
         """Make a call that comes from outside the package, and note it."""
         self.thread.is_inside, started, result, raised = True, process_time(), None, True
         step: Step | str = "came too fast, and would have slowed the tests"
-        # A loop in one test must not cost the next tests their calls.
+        # Past its time budget, the recorder still notes the first few calls of each test.
         before, is_noted = [], self._spent < _FREE_SECONDS + started / 4 or self._made < _FREE_CALLS
         self._made += 1
         try:
             if is_noted:
-                step = self._written(spell, args, kwargs)
+                step = self._log_call(spell, args, kwargs)
                 before = self._history.before([*args, *kwargs.values()])
                 self._spent += process_time() - started
             if isinstance(step, str):
@@ -100,7 +100,8 @@ class Recorder:
             self._history.after(step, before, result, raised)
         self._spent += process_time() - started
 
-    def _written(self, spell: Spelling, args: Any, kwargs: Any) -> Step | str:
+    def _log_call(self, spell: Spelling, args: Any, kwargs: Any) -> Step | str:
+        """Write a call to the log and return its step, or else return why it is not kept."""
         try:
             step = self._history.step(lambda source: spell(source, args, kwargs))
             self._keep("call", self._history.program(step))
@@ -123,13 +124,14 @@ class Recorder:
         self._calls.add(self._numbers[key])
 
     def _screen(self, text: str) -> None:
+        """Raise NotKept for a text that must not be recorded."""
         if self._places.search(text):
             raise NotKept("name a file of the test run")
         if self._secrets.are_in(text):
             raise NotKept("hold text from an environment variable")
 
     def _imported(self, execute: Any) -> None:
-        """Import a module. Wrapping waits for the outermost import, when each module is whole."""
+        """Run an import. The package is wrapped after the outermost one, when each module is whole."""
         was_inside, was_importing = self.thread.is_inside, self._is_importing
         self.thread.is_inside = self._is_importing = True
         try:
@@ -142,8 +144,8 @@ class Recorder:
     def _write(self, *fields: object) -> None:
         self._log.write(dumps(fields) + "\n")
 
-    def _end(self, name: str, mark: str) -> None:
-        self._write("test", name, mark, self._passed, sorted(self._calls), self._kept, self._not_kept)
+    def _end(self, name: str, code_hash: str) -> None:
+        self._write("test", name, code_hash, self._passed, sorted(self._calls), self._kept, self._not_kept)
         self._log.flush()
         self._history.settings.clear()
         self._calls, self._not_kept, self._passed = set(), Counter(), True
@@ -158,17 +160,17 @@ class Recorder:
         self._passed &= not report.failed
 
     def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
-        """End a test, with a mark that changes when it is edited."""
+        """After teardown, log the test with a hash of its code and parameters."""
         if call.when == "teardown":
             code = getattr(getattr(item, "function", None), "__code__", None)
             given = getattr(getattr(item, "callspec", None), "params", {}).values()
             examples = getattr(getattr(item, "dtest", None), "docstring", None)
-            text = ascii([code and _gist(code), list(map(_plain, given)), examples])
+            text = ascii([code and _essentials(code), list(map(_plain, given)), examples])
             self._end(item.nodeid, hashlib.sha256(text.encode()).hexdigest()[:16])
 
 
-def _gist(code: CodeType) -> object:
-    constants = [_gist(one) if isinstance(one, CodeType) else _plain(one) for one in code.co_consts]
+def _essentials(code: CodeType) -> object:
+    constants = [_essentials(one) if isinstance(one, CodeType) else _plain(one) for one in code.co_consts]
     return code.co_code, code.co_names, constants
 
 

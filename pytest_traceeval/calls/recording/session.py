@@ -27,8 +27,8 @@ _STALLED_SECONDS = 180
 class RecordedTest(NamedTuple):
     """One test, as it ran on one version."""
 
-    mark: str
-    """Changes when the test's code or parameters do."""
+    code_hash: str
+    """A hash of the test's code and parameters."""
     has_passed: bool
     calls: Sequence[int]
     """Indexes into the recording's programs."""
@@ -40,27 +40,27 @@ class Recording:
 
     programs: list[str] = field(default_factory=list)
     with_settings: set[str] = field(default_factory=set)
-    """Those that repeat another, after steps that may set something for the whole package."""
+    """The programs that repeat another one, after steps that may set a global option of the package."""
     tests: dict[str, RecordedTest] = field(default_factory=dict)
     not_kept: Counter[str] = field(default_factory=Counter)
     """How many calls could not be kept, by the reason."""
     kept: int = 0
-    """How many could, with each repeat of a call."""
+    """How many calls were kept, repeats included."""
     trouble: str = ""
     """The end of what pytest printed, if it did not run its tests to the end."""
 
     def read(self, line: bytes) -> None:
-        """Take in one line of the recorder's."""
+        """Take in one line of the recorder's log."""
         sort, *fields = json.loads(line)
         if sort != "test":
             self.programs += fields
             self.with_settings.update(fields if sort == "set" else ())
             return
-        name, mark, has_passed, calls, kept, not_kept = fields
+        name, code_hash, has_passed, calls, kept, not_kept = fields
         self.not_kept.update(not_kept)
         self.kept += kept
         if name:
-            self.tests[name] = RecordedTest(mark, has_passed, tuple(calls))
+            self.tests[name] = RecordedTest(code_hash, has_passed, tuple(calls))
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Version:
     """Where pytest is started."""
     arguments: Sequence[str] = ()
     env: Mapping[str, str] | None = None
-    """The whole environment, if it is not ours."""
+    """The whole environment. None for that of this process."""
 
 
 def record(version: Version, progress: Callable[[str], None]) -> Recording:
@@ -96,15 +96,15 @@ def record(version: Version, progress: Callable[[str], None]) -> Recording:
         child = Child([sys.executable, "-m", "pytest", *flags, *version.arguments], version.folder, env)
         try:
             child.send(b"", last=True)
-            heard, rest = time.monotonic(), b""
-            while child.code is None and time.monotonic() - heard < _STALLED_SECONDS:
+            last_line_at, rest = time.monotonic(), b""
+            while child.code is None and time.monotonic() - last_line_at < _STALLED_SECONDS:
                 exchange([child], 0.2)
                 child.keep_printed(bytes(child.stdout))
                 child.stdout.clear()
                 *lines, rest = (rest + log.read()).split(b"\n")
                 for line in lines:
                     recording.read(line)
-                    heard = time.monotonic()
+                    last_line_at = time.monotonic()
                 progress(f"recording: {count(len(recording.tests), 'test')}")
             if child.code is None:
                 recording.trouble = f"No test ended for {_STALLED_SECONDS} seconds."

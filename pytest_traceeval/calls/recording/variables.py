@@ -29,7 +29,7 @@ class Secrets:
         return any(one in text for one in self._short) or not self._pieces.isdisjoint(_pieces(text))
 
     def watch(self) -> None:
-        """From now on, note each variable that is read by other code than Python's and pytest's."""
+        """From now on, note each variable that is read, except by the standard library and by pytest."""
         environment: Any = type(os.environ)
         get = environment.__getitem__
 

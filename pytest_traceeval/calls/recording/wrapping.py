@@ -29,7 +29,7 @@ _OPERATORS = {
     **{name: f"{name}({{0}})" for name in ("iter", "next", "reversed")},
     **{"neg": "-{0}", "pos": "+{0}", "invert": "~{0}", "contains": "{1} in {0}", "getitem": "{0}[{1}]"},
     **{name: f"{name}({{0}}, {{1}})" for name in ("format", "getattr", "divmod")},
-    # The number itself differs from one process to the next.
+    # A hash differs from one process to the next, so only its existence is compared.
     "hash": "isinstance(hash({0}), int)",
 }
 _AS_METHODS = {
@@ -45,18 +45,18 @@ _AS_METHODS = {
 
 
 class Thread(threading.local):
-    """Whether this thread is inside a call. Another may stay in one all along, as a server does."""
+    """Whether this thread is inside a call to the package. A server's thread may be so all the time."""
 
     is_inside = False
 
 
 class Listener(Protocol):
-    """Is told of each call that comes from outside the package."""
+    """The recorder, which makes each call that comes from outside the package."""
 
     thread: Thread
 
     def call(self, function: Any, spell: Spelling, args: Any, kwargs: Any, builds: bool) -> Any:
-        """Make the call, and note it. With `builds`, the first argument is the object that it makes."""
+        """Make the call, and note it. `builds` marks `__init__`, whose result is its first argument."""
 
 
 class Wrapper:
@@ -73,7 +73,7 @@ class Wrapper:
         self._manager = type(MANAGER.__name__, (MANAGER,), ends)
 
     def wrap(self) -> dict[int, str]:
-        """Wrap, and return the best public name of each thing by its identity."""
+        """Wrap what is new. Return the best public name of each function, class and constant, by its id."""
         owns = self._package.owns
         for module in [module for name, module in list(sys.modules.items()) if owns(name) and module]:
             for name, value in list(vars(module).items()):
@@ -118,6 +118,7 @@ class Wrapper:
                     type.__setattr__(owner, name, wrapped)
 
     def _member(self, owner: type, name: str, member: Any) -> object:
+        """Return the wrapped form of a class's member, or None if the member is to stay in place."""
         special = name[2:-2] if name.startswith("__") and name.endswith("__") else ""
         if (name.startswith("_") and not special) or (special in ("new", "init") and issubclass(owner, Enum)):
             return None

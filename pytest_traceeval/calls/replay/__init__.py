@@ -1,1 +1,1 @@
-"""Runs programs on one version of the package, harmlessly, and describes what each gave."""
+"""Runs programs on one version of the package, without side effects, and describes what each gave."""

@@ -28,7 +28,7 @@ _REFUSED = {
     "resource.setrlimit": "would lift their limits",
 }
 # Python raises no audit event for these.
-_SILENT = {
+_UNAUDITED = {
     ("os", "mkfifo"): "os.mkfifo",
     ("os", "mknod"): "os.mknod",
     ("_posixsubprocess", "fork_exec"): "subprocess.Popen",
@@ -40,41 +40,42 @@ _SILENT = {
 
 
 class Guard:
-    """An audit hook, which acts while `folders` is not empty. A process cannot take a hook away again."""
+    """An audit hook, which is active while `folders` is not empty. Python cannot remove a hook."""
 
     def __init__(self, descriptors: Collection[int] = ()) -> None:
-        """`descriptors` are our own, which a call must not take over."""
+        """`descriptors` are the worker's own file descriptors, which a call must not open."""
         self.folders: tuple[str, ...] = ()
         """The real paths of the folders inside which a call may write."""
         self.stopped = ""
-        """What a call has been stopped for. It stays set if the call catches the error."""
+        """Why a call was stopped. It stays set even if the call catches the error."""
         self.has_written = False
         self._descriptors = {0, 1, 2, *descriptors}
-        for (module, name), event in _SILENT.items():
+        for (module, name), event in _UNAUDITED.items():
             with suppress(ImportError, AttributeError):
                 holder = import_module(module)
                 setattr(holder, name, _audited(getattr(holder, name), event))
-        sys.addaudithook(self._hear)
+        sys.addaudithook(self._on_event)
 
-    def _hear(self, event: str, args: tuple[Any, ...]) -> None:
+    def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
         if self.folders and (harm := self._harm(event, args)):
             caller = sys._getframe(1)
             while caller.f_back and caller.f_globals is vars(os):
                 caller = caller.f_back
-            # A worker copies and caps its process. Under `code:REF`, our importer keeps code and notes files.
+            # Our own code is exempt: it forks and limits the worker, and under `code:REF` writes logs.
             if caller.f_code.co_filename.startswith(_OURS):
                 return
             self.stopped = harm
             raise PermissionError(f"{STOPS} {harm}")
 
     def _harm(self, event: str, args: tuple[Any, ...]) -> str:
+        """Return why an audit event must be stopped, or "" if it is harmless."""
         if event in _REFUSED:
             return _REFUSED[event]
         if event == "open":
             path, mode, flags = args
             if isinstance(path, int):
                 return WRITES if path in self._descriptors else ""
-            # With a folder's descriptor, a relative name leads where we cannot see.
+            # Opening a folder counts too: names relative to its descriptor could not be checked.
             if (flags & WRITING and path != os.devnull) or (mode is None and os.path.isdir(path)):
                 # A temporary file without a name is made by opening its folder.
                 return "" if path in self.folders else self._outside(path)

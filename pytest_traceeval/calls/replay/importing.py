@@ -46,7 +46,7 @@ class Finder:
 
 
 def import_from(package: Package, cache: Path, has_probes: bool) -> None:
-    """Have later imports of the package read its folder. `cache` keeps code by the hash of its source."""
+    """Make later imports of the package use its folder. Compiled code is kept in the folder `cache`."""
     numbers = {name: number for number, name in enumerate(package.files)} if has_probes else {}
 
     class Loader(SourceFileLoader):
@@ -75,6 +75,7 @@ def _with_probes(tree: ast.Module, file: int) -> ast.Module:
 
 
 def _probed(statement: ast.stmt, file: int) -> list[ast.stmt]:
+    """Return a statement with a probe before it, and one in each branch that has no statement."""
     if not is_executable(statement) or getattr(statement, "is_probe", False):
         return [statement]
     first, at = probe_at(file, statement.lineno), _position(statement)

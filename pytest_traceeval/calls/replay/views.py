@@ -2,7 +2,7 @@
 
     {"result": "<Version('1.0')>", "type(result).__name__": "'Version'", "result.major": "1", ...}
 
-A view reads only the public side of an object. Two outputs that differ in a view say how to show that.
+A view reads only what is public. Where two outputs differ, the view is the expression that shows it.
 """
 
 import ast
@@ -24,18 +24,18 @@ from ..programs import LIBRARY, MANAGER, RESULT, Program, split_imports
 
 RAISES = "raises "
 TYPE, ATTRIBUTES = "type({}).__name__", "vars({})"
-"""The second stands for the names of the public attributes, which is not quite what it would give."""
+"""Two forms of view. The value of `ATTRIBUTES` is only the public names, and not what `vars` gives."""
 MISUSED, SLIPPED, RAISED = "misused", "slipped", "raised"
-"""Who made an exception: Python in the program itself, Python inside the package, or a `raise`."""
+"""Where an exception came from: the program's own line, a bug inside the package, or a `raise` there."""
 CASE_VIEWS = 100
 """How many views the output of a case has, at most."""
-_DRAWN, _DEPTH, _LONGEST = 100, 3, 20_000
-ITEMS = f"list(itertools.islice({{}}, {_DRAWN}))"
+_MOST_ITEMS, _DEPTH, _LONGEST = 100, 3, 20_000
+ITEMS = f"list(itertools.islice({{}}, {_MOST_ITEMS}))"
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, bytearray})
 _NAMES = re.compile(rf"\b({'|'.join(LIBRARY)})\.")
 _DEFAULT_REPR = re.compile(r"<(?:[\w.<>]*\.(\w+) object|(function|generator object) [\w.<>]+) at 0x\w+>")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{9,}|(?<=\w) at 0x[0-9a-fA-F]{6,}(?=>)")
-"""A shorter number is the package's own, as in "bad byte at 0x1f"."""
+"""A memory address. A shorter number is kept, as in "bad byte at 0x1f"."""
 _LOCAL = re.compile(r"(?<=local variable )'\w+'|(?<=free variable )'\w+'|[\w.]+\.<locals>\.[\w.<>]+")
 _LINE = re.compile(r"(\.py)(?:\W{1,3}line |:)\d+")
 _RAISE = dis.opmap["RAISE_VARARGS"]
@@ -46,7 +46,7 @@ class Ran(NamedTuple):
 
     views: dict[str, str]
     blame: str = ""
-    """Who made its exception, if it raised one."""
+    """Where its exception came from: MISUSED, SLIPPED or RAISED. Empty if there is none."""
     raised_in: str = ""
     """If it raised before its last step, the program that ends with the step that did."""
 
@@ -54,11 +54,11 @@ class Ran(NamedTuple):
 def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) -> Ran:
     """Run a program, and describe what it gave in about `most` views.
 
-    `names` are its globals. `places` has a word for each folder whose path must not show.
+    `names` are its globals. `places` maps each folder whose path must be hidden to a placeholder.
     """
     imports, body = split_imports(code)
     program = Program(body)
-    # Mutants are many, and an operator or a property seldom changes its object.
+    # To save time on mutants, the operands of an operator or a property are not viewed. They seldom change.
     operands = program.operands() if most >= CASE_VIEWS or isinstance(program.last, ast.Call) else {}
     held = [(node, f"(_{name} := {program.text(node)})") for name, node in operands.items()]
     *steps, last = program.replaced(*held).split("\n")
@@ -79,13 +79,14 @@ def run(code: str, names: dict[str, Any], most: int, places: Mapping[str, str]) 
     for name in operands:
         # It is absent if the program raised before its last call.
         value = names.get(f"_{name}", type)
-        # Drawing from an iterator that was passed in would show only how lazy the call is.
-        if not isinstance(value, ModuleType | type) and not _is_drawn(value):
+        # Consuming an iterator that was passed in would show only how lazy the call is.
+        if not isinstance(value, ModuleType | type) and not _is_iterator(value):
             views.add(name, value, most // 3)
     return Ran(views.found, blame, raised_in)
 
 
 def _up_to(error: BaseException, lines: list[str]) -> str:
+    """Return the program cut off after the step that raised, or "" if that was its last step."""
     trace = error.__traceback__ and error.__traceback__.tb_next
     assert trace
     line, _, start, end = next(islice(trace.tb_frame.f_code.co_positions(), trace.tb_lasti // 2, None))
@@ -95,7 +96,7 @@ def _up_to(error: BaseException, lines: list[str]) -> str:
     return "" if " := " in step else "\n".join([*lines[: line - 1], step])
 
 
-def _is_drawn(value: object) -> bool:
+def _is_iterator(value: object) -> bool:
     return isinstance(value, Iterator) and not isinstance(value, io.IOBase)
 
 
@@ -105,7 +106,7 @@ def _blame(error: BaseException, program: str) -> str:
         trace = trace.tb_next
     assert trace
     code = trace.tb_frame.f_code
-    # Behind a decorator, Python refuses the arguments inside the package.
+    # For a decorated function, Python refuses wrong arguments inside the package, and not in the program.
     message = str(error) if type(error) is TypeError else ""
     keyword = re.search(r"unexpected keyword argument '(\w+)'", message)
     if (keyword and f"{keyword[1]}=" in program) or (message and code.co_filename == inspect.__file__):
@@ -163,39 +164,42 @@ class _Views:
         self.found[view] = text
 
     def _parts(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
+        """Yield the views of a value's parts, each with a function that reads that part."""
         kind = type(value)
         if kind in (list, tuple):
             yield from ((f"{view}[{at}]", partial(value.__getitem__, at)) for at in range(len(value)))
         elif kind is dict:
             yield from ((f"{view}[{key!r}]", partial(value.get, key)) for key in value if type(key) in _PLAIN)
             if any(type(key) not in _PLAIN for key in value):
-                yield _drawn(f"{view}.values()", value.values)
+                yield _items_view(f"{view}.values()", value.values)
         elif kind is MANAGER:
-            # To draw from its generator enters it and leaves it again.
+            # Consuming its generator enters the context and leaves it again.
             yield from self._parts(f"{view}.gen", value.gen)
         elif kind is deque:
-            yield _drawn(view, lambda: value)
+            yield _items_view(view, lambda: value)
         elif isinstance(value, io.StringIO | io.BytesIO):
             yield f"{view}.getvalue()", value.getvalue
         elif isinstance(value, type | FunctionType | ModuleType | io.IOBase):
             return
-        elif _is_drawn(value):
+        elif _is_iterator(value):
             items: list[object] = []
             try:
-                items.extend(islice(value, _DRAWN))
+                items.extend(islice(value, _MOST_ITEMS))
             except Exception as error:
                 # The exception must not hide the items before it, or how many there were.
                 failing = partial(_failing, items, error)
-                yield from (_drawn(view, failing, most) for most in (_DRAWN, *range(len(items) + 1, 0, -1)))
+                yield from (
+                    _items_view(view, failing, most) for most in (_MOST_ITEMS, *range(len(items) + 1, 0, -1))
+                )
             else:
-                yield _drawn(view, lambda: items)
+                yield _items_view(view, lambda: items)
         else:
             if kind is SimpleNamespace or kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
-                yield from self._public_side(view, value)
+                yield from self._public_parts(view, value)
             if isinstance(value, Mapping):
-                yield _drawn(f"{view}.values()", value.values)
+                yield _items_view(f"{view}.values()", value.values)
 
-    def _public_side(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
+    def _public_parts(self, view: str, value: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
         kind: Any = type(value)
         if kind.__str__ is not object.__str__:
             yield f"str({view})", partial(str, value)
@@ -203,7 +207,7 @@ class _Views:
         if hasattr(kind, "__len__"):
             yield f"len({view})", partial(len, value)
         if hasattr(kind, "__iter__") and not isinstance(value, str | bytes | set | frozenset):
-            yield _drawn(view, lambda: value)
+            yield _items_view(view, lambda: value)
         yield f"isinstance(hash({view}), int)", lambda: isinstance(hash(value), int)
         own = [name for name in getattr(value, "__dict__", ()) if _is_public(name)]
         names = sorted({*own, *_properties(kind)})
@@ -211,7 +215,7 @@ class _Views:
         yield from ((f"{view}.{name}", partial(getattr, value, name)) for name in names)
 
 
-def _drawn(view: str, read: Callable[[], Any], most: int = _DRAWN) -> tuple[str, Callable[[], Any]]:
+def _items_view(view: str, read: Callable[[], Any], most: int = _MOST_ITEMS) -> tuple[str, Callable[[], Any]]:
     return f"list(itertools.islice({view}, {most}))", lambda: list(islice(read(), most))
 
 
@@ -221,7 +225,7 @@ def _failing(items: list[object], error: Exception) -> Iterator[object]:
 
 
 def _public_name(kind: type) -> str:
-    """An object of a private class counts as one of the public class above that."""
+    """Return the name of a class, or of its nearest public base if it is private."""
     return next((base.__name__ for base in kind.__mro__[:-1] if _is_public(base.__name__)), kind.__name__)
 
 
@@ -242,7 +246,7 @@ def _is_public(name: object) -> bool:
 
 
 def _is_plain(value: Any, depth: int = 8) -> bool:
-    """Whether its `repr` says all that there is to it."""
+    """Whether a value's `repr` describes it fully."""
     kind = type(value)
     if kind in (list, tuple, dict) and depth:
         parts = value.values() if kind is dict else value
@@ -251,7 +255,7 @@ def _is_plain(value: Any, depth: int = 8) -> bool:
 
 
 def _shown(value: Any, depth: int = 8) -> str:
-    """Its `repr`, but with each set in order, and nothing of how a function or an iterator is made."""
+    """Return a value's `repr`, with sets sorted, and a placeholder for each function and iterator."""
     kind: Any = type(value)
     if kind in _PLAIN:
         return repr(value)
@@ -263,8 +267,8 @@ def _shown(value: Any, depth: int = 8) -> str:
             return "{" + ", ".join(f"{key!r}: {_shown(one, depth - 1)}" for key, one in value.items()) + "}"
         members = ", ".join([_shown(member, depth - 1) for member in value])
         return f"[{members}]" if kind is list else f"({members}{',' * (len(value) == 1)})"
-    if kind.__repr__ is object.__repr__ and not _is_drawn(value):
+    if kind.__repr__ is object.__repr__ and not _is_iterator(value):
         return f"<{_public_name(kind)}>"
     if isinstance(value, type):
         return f"<class {value.__name__}>"
-    return "<function>" if kind is FunctionType else "<iterator>" if _is_drawn(value) else repr(value)
+    return "<function>" if kind is FunctionType else "<iterator>" if _is_iterator(value) else repr(value)

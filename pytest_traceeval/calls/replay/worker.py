@@ -1,8 +1,8 @@
 """The long-lived process that runs programs on one version of the package.
 
-Its first line in is its settings, and its first line out describes the package or says why it cannot be
-imported. Each later line in is a batch of programs, which runs in a fresh copy of the process. Each program
-gives a line out, and END follows the batch, even if the copy was killed part of the way through.
+The first line of stdin has its settings. It answers with a greeting, which describes the package or says why
+it cannot be imported. Each later line is a batch of programs, which runs in a fork of the process. It writes
+a line for each program and then END, even if the fork was killed on the way.
 """
 
 import builtins
@@ -28,7 +28,7 @@ from .views import Ran, run
 
 END = b"end"
 LAST = b"last"
-"""Stands for END where the system cannot copy a process, so that the next batch needs a new one."""
+"""Sent in place of END where the system cannot fork, so that the next batch needs a new worker."""
 OVER_THE_LIMIT = "ran out of time or memory, or ended their process"
 UNRUN = "could not be run"
 PUT_OFF = "came too late, or after too many that hung"
@@ -41,7 +41,7 @@ class Replayer:
     def __init__(self, package: Package, folder: str, cache: str, guard: Guard) -> None:
         self._package = package
         self._folder = folder
-        # It stays on between calls, since a thread or a finalizer may act at any time.
+        # The guard stays on between calls, since a thread or a finalizer may act at any time.
         guard.folders = folder, cache
         self._guard = guard
         self._places = {folder: "<folder>", str(package.root): "<project>"}
@@ -50,7 +50,7 @@ class Replayer:
         setattr(builtins, PROBE, self.probes.add)
 
     def load(self, imports: list[str], is_whole: bool) -> dict[str, Any]:
-        """Import the package and these modules. With `is_whole`, return what they offer."""
+        """Import the package and these modules, and return the greeting. `is_whole` adds public names."""
         package = self._package
         try:
             import_module(package.name)
@@ -64,7 +64,7 @@ class Replayer:
             return {"unstarted": f"{type(error).__name__}: {error}"}
 
     def replies(self, codes: list[str], seconds: float, most: int, deadline: float) -> Iterator[list[Any]]:
-        """Give for each program the fields of its `Output`."""
+        """Run each program, and yield the fields of its `Output`."""
         guard = self._guard
         system.cap_memory(_MEMORY)
         guard.has_written = True
@@ -99,13 +99,13 @@ class Replayer:
 
 
 def _leads_to_a_module(name: str) -> bool:
-    """A function may have taken the name of its module."""
+    """Whether a module's dotted name still leads to it. A function may have taken that name."""
     parent, _, last = name.rpartition(".")
     return not parent or vars(sys.modules.get(parent, sys)).get(last) is sys.modules[name]
 
 
 def _described(named: Named) -> tuple[str, dict[str, Any]]:
-    """A public name, with its parameters as (name, default, annotation) if it can be called."""
+    """Describe a public name. Its `parameters`, if it can be called, are those of `stock.Parameter`."""
     value: Any = named.value
     function = getattr(value, "__func__", value)
     facts: dict[str, Any] = {"home": str(home_of(function)), "is_class": isinstance(value, type)}

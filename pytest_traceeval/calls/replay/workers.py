@@ -25,9 +25,9 @@ class Output(NamedTuple):
 
     views: Mapping[str, str]
     blame: str = ""
-    """Who made its exception, if it raised one: see `views.RAISED`."""
+    """Where its exception came from: see `views.RAISED`."""
     left_out: str = ""
-    """Why it gave nothing, in words that follow a count of calls."""
+    """Why it gave nothing. The words continue "Calls that ..."."""
     probes: Sequence[int] = ()
     seconds: float = 0
     raised_in: str = ""
@@ -40,7 +40,7 @@ class Limits(NamedTuple):
     seconds: float
     most: int
     deadline: float = math.inf
-    """After it, by `time.monotonic`, the rest of a batch is put off. Calls that sleep could take minutes."""
+    """By `time.monotonic`, when the rest of a batch is put off. Calls that sleep could take minutes."""
 
 
 QUICK, THOROUGH, DEEP = Limits(0.25, 45), Limits(3, 250), Limits(3, 5000)
@@ -52,9 +52,9 @@ class Worker:
     def __init__(
         self, package: Package, home: Path, imports: Sequence[str] | None = None, hash_seed: int = 0
     ) -> None:
-        """`home` is a folder that workers share. It imports the modules `imports` at once.
+        """`home` is a folder that workers share. `imports` are the modules to import at the start.
 
-        Without that list, it imports every public module, and has probes.
+        Without `imports`, the worker imports every public module, and adds probes to the code.
         """
         self.package = package
         (cache := home.resolve() / "code").mkdir(exist_ok=True)
@@ -68,7 +68,7 @@ class Worker:
         self._hash_seed = hash_seed
         self._greeting: dict[str, Any] | None = None
         self._batches: deque[tuple[Sequence[str], Limits, list[Output]]] = deque()
-        self._heard = 0.0
+        self._last_line_at = 0.0
         self._child = self._start()
 
     def _start(self) -> Child:
@@ -76,12 +76,12 @@ class Worker:
         path = os.pathsep.join(self.package.path or search_path())
         child = Child(argv, self._folder, {"PYTHONHASHSEED": str(self._hash_seed), "PYTHONPATH": path})
         child.send(json.dumps(self._settings).encode() + b"\n")
-        self._is_greeted, self._heard = False, time.monotonic()
+        self._is_greeted, self._last_line_at = False, time.monotonic()
         return child
 
     @property
     def greeting(self) -> Mapping[str, Any]:
-        """Its `names`, `modules` and the `probes` of its import, or else why it is `unstarted`."""
+        """The package's `names` and `modules` and the `probes` that its import ran, or else `unstarted`."""
         while self._greeting is None:
             exchange([self._child])
             self._listen()
@@ -92,23 +92,24 @@ class Worker:
         self._child.kill()
 
     def restart(self) -> None:
-        """Forget what was asked for, as after Ctrl-C, and start another process."""
+        """Drop the batches that are waiting, as after Ctrl-C, and start another process."""
         self._child.kill()
         self._batches, self._child = deque(), self._start()
 
     def _send(self, codes: Sequence[str], limits: Limits, outputs: list[Output]) -> None:
         """Ask for the programs that have no output yet."""
         if not self._batches and self._is_greeted:
-            self._heard = time.monotonic()
+            self._last_line_at = time.monotonic()
         self._batches.append((codes, limits, outputs))
         self._child.send(json.dumps({"codes": codes[len(outputs) :], **limits._asdict()}).encode() + b"\n")
 
     def _listen(self) -> None:
+        """Read the replies that have come. If the process has ended or is stuck, restart it."""
         child = self._child
         *lines, rest = child.stdout.split(b"\n")
         child.stdout[:] = rest
         for line in lines:
-            self._heard = time.monotonic()
+            self._last_line_at = time.monotonic()
             if not self._is_greeted:
                 self._is_greeted, self._greeting = True, json.loads(line)
             elif line in (END, LAST):
@@ -116,7 +117,7 @@ class Worker:
             elif line.endswith(b"]") and self._batches:
                 self._batches[0][2].append(Output(*json.loads(line)))
         patience = 30 + 10 * self._batches[0][1].seconds if self._is_greeted and self._batches else None
-        is_stuck = time.monotonic() - self._heard > (patience or _START_SECONDS)
+        is_stuck = time.monotonic() - self._last_line_at > (patience or _START_SECONDS)
         if child.code is None and not is_stuck and LAST not in lines:
             return
         child.kill()
@@ -159,7 +160,7 @@ def outputs_of(
         for batch, given in zip(batches, own, strict=True) if "unstarted" not in worker.greeting else ():
             worker._send(batch, limits, given)
     while busy := [worker for worker in workers if worker._batches]:
-        # To wake for every reply would cost a quarter of the time.
+        # Waking up for every reply would cost a quarter of the time.
         time.sleep(0.002 * (len(codes) > 100))
         exchange([worker._child for worker in busy])
         for worker in busy:

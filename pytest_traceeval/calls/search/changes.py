@@ -15,7 +15,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _BRANCHES = 6
 
 
-class _Inputs(NamedTuple):
+class _Influences(NamedTuple):
     """What bears on a statement, directly or through the module constants that it reads."""
 
     hunks: frozenset[Hunk]
@@ -24,16 +24,17 @@ class _Inputs(NamedTuple):
 
 
 class ChangedCode:
-    """The changed statements of one version, by their probes."""
+    """The changed statements of one version, by the numbers of their probes."""
 
     def __init__(self, version: Version, hunks: Collection[Hunk], *, is_old: bool) -> None:
         self.targets: dict[int, frozenset[Hunk]] = {}
-        """The probes in each function that is changed or reads a changed constant, with the hunks of each.
+        """The probes to aim at: those of each function that is changed or reads a changed constant.
 
-        Hunks are split into lines. A statement that is only near a change has none.
+        Each has the changed lines that bear on its statement. A statement that is only near a change has
+        none.
         """
         self.constants: dict[int, Sequence[object]] = {}
-        """For each of `targets`, the texts and numbers of its function and of the constants that it reads."""
+        """For each target, the texts and numbers in its function and in the constants that it reads."""
         self.lines: dict[tuple[str, int], int] = {}
         """The probe of each changed line that does something, by its file and number."""
         self.private: set[str] = set()
@@ -47,22 +48,22 @@ class ChangedCode:
                 changed = _changed_lines([one for one in hunks if one.file == name], is_old)
                 self._read(number, name, tree, source.splitlines(), changed)
                 self.private.update(part for part in module.split(".") if part.startswith("_"))
-        self._values: dict[str, _Inputs] = {}
+        self._values: dict[str, _Influences] = {}
         # Twice, for a constant that is made of one in a later file.
         for statement in [one for _, tree in trees for one in _assignments(tree)] * 2:
-            inputs = self._inputs_of(statement)
+            influences = self._influences_on(statement)
             for node in own_parts(statement):
                 if (
                     isinstance(node, ast.Name)
                     and isinstance(node.ctx, ast.Store)
-                    and (inputs.hunks or node.id not in self._values)
+                    and (influences.hunks or node.id not in self._values)
                 ):
-                    self._values[node.id] = inputs
+                    self._values[node.id] = influences
         functions = [
             (at, node) for at, tree in trees for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)
         ]
-        # A changed line that calls a function may need the input that this function looks for.
-        called = {node.name: _Inputs(frozenset(), self._inputs_in(node)[2]) for _, node in functions}
+        # To reach a changed line that calls a function, an input may need that function's constants.
+        called = {node.name: _Influences(frozenset(), self._influences_in(node)[2]) for _, node in functions}
         self._values = called | self._values
         for number, function in functions:
             self._add_targets(number, function)
@@ -78,7 +79,7 @@ class ChangedCode:
             self._touched[statement] = frozenset(changed[line] for line in lines)
             self.lines |= {(name, line): probe_at(number, statement.lineno) for line in lines}
 
-    def _inputs_of(self, statement: ast.AST) -> _Inputs:
+    def _influences_on(self, statement: ast.AST) -> _Influences:
         hunks, constants = self._touched.get(statement, frozenset()), list[object]()
         for node in own_parts(statement):
             if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float):
@@ -86,24 +87,24 @@ class ChangedCode:
             elif read := self._values.get(getattr(node, "id", "") or getattr(node, "attr", "")):
                 hunks |= read.hunks
                 constants += read.constants[:300]
-        return _Inputs(hunks, list(dict.fromkeys(constants)))
+        return _Influences(hunks, list(dict.fromkeys(constants)))
 
-    def _inputs_in(self, function: ast.AST) -> tuple[list[ast.stmt], list[_Inputs], list[object]]:
-        """A function's statements, the inputs of each, and all their constants."""
+    def _influences_in(self, function: ast.AST) -> tuple[list[ast.stmt], list[_Influences], list[object]]:
+        """Return a function's statements, the influences on each, and all their constants."""
         statements = [
             node for node in ast.walk(function) if isinstance(node, ast.stmt) and is_executable(node)
         ]
-        inputs = list(map(self._inputs_of, statements))
-        return statements, inputs, list(dict.fromkeys(one for _, own in inputs for one in own))
+        influences = list(map(self._influences_on, statements))
+        return statements, influences, list(dict.fromkeys(one for _, own in influences for one in own))
 
     def _add_targets(self, number: int, function: ast.AST) -> None:
-        statements, inputs, constants = self._inputs_in(function)
-        for place in range(1, len(statements)) if any(hunks for hunks, _ in inputs) else ():
-            hunks, own = inputs[place]
+        statements, influences, constants = self._influences_in(function)
+        for place in range(1, len(statements)) if any(hunks for hunks, _ in influences) else ():
+            hunks, own = influences[place]
             # The line `def` runs on import, but a change to it shows when the body runs.
-            hunks |= inputs[0].hunks if place == 1 else frozenset()
-            # Half are those of the statement itself, or of the condition that leads to it.
-            own = own or inputs[place - 1].constants
+            hunks |= influences[0].hunks if place == 1 else frozenset()
+            # The statement's own constants, or else those of the statement before it, get half the weight.
+            own = own or influences[place - 1].constants
             known = own * (len(constants[:500]) // (len(own) + 1) + 1) + constants[:500]
             for probe in range(first := probe_at(number, statements[place].lineno), first + _BRANCHES):
                 self.targets[probe], self.constants[probe] = hunks, known

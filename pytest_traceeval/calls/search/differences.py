@@ -22,7 +22,7 @@ _NAMES_OF = ATTRIBUTES.partition("{")[0]
 
 
 class Sort(Enum):
-    """The sorts of difference, each with how it is told, and how unmeant it looks."""
+    """The sorts of difference, each with its words in reports and a weight for how likely it is a bug."""
 
     RAISES = "a value became an exception", 6.0
     HANGS = "a value became a hang or a crash", 6.0
@@ -55,16 +55,16 @@ class Difference(NamedTuple):
 
     @property
     def symptom(self) -> Hashable:
-        """What the differences that one fault causes tend to share."""
+        """A key that tends to be the same for all the differences that one fault causes."""
         return self.sort, self.detail, self.shape, self.truth
 
 
 def difference(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | None:
-    """Return how a program's outputs differ, if they do. What `renamed` matches does not count."""
+    """Return how a program's outputs differ, or None. Private names that `renamed` matches are ignored."""
     # A name or a parameter that is new today breaks nothing.
     if old.left_out or old.blame == MISUSED or old.views == new.views:
         return None
-    # The body of a generator runs only when it is drawn from.
+    # The body of a generator runs only when it is consumed.
     drawn = ITEMS.format(RESULT if old.views[RESULT] == "<iterator>" else f"{RESULT}.gen")
     used = drawn if drawn in old.views else RESULT
     if new.left_out:
@@ -101,7 +101,7 @@ def _first(old: Output, new: Output, renamed: re.Pattern[str]) -> Difference | N
                 view, (before, after) = kind, types
             return Difference(Sort.TYPE, " ".join(types), view, before, after, truth=truth)
         else:
-            # What a value held does not matter once it is empty.
+            # When a value becomes empty, or stops being so, its characters do not matter.
             detail, shape = "".join(_LAST_NAME.findall(view)), frozenset() if truth else _shape(before, after)
             return Difference(Sort.VALUE, detail, view, before, after, RESULT, shape, truth)
     return None
@@ -120,7 +120,7 @@ def _shape(before: str, after: str) -> frozenset[str]:
 def _of_exceptions(before: str, after: str, blame: str) -> tuple[Sort, str]:
     if blame == MISUSED and re.search("no attribute|unexpected keyword|No module", after):
         return Sort.REMOVED, "".join(re.findall(r"(\w+)'", after)[-1:])
-    # An enum, like many a `__getattr__`, gives only the name.
+    # An enum's AttributeError has only the name as its message, as does that of many a `__getattr__`.
     if name := re.fullmatch(rf"{RAISES}AttributeError: (\w+)", after):
         return Sort.REMOVED, name[1]
     forms = list(map(_form, (before, after)))

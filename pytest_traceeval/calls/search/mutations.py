@@ -35,14 +35,14 @@ class Mutator:
         self._kind = ""
         self._is_odd = False
         ways = {
-            self._literal: 40,
-            self._argument: 14,
-            self._option: 14,
-            self._container: 8,
-            self._follow: 7,
-            self._again: 6,
-            self._elsewhere: 5,
-            self._everywhere: 4,
+            self._edit_literal: 40,
+            self._replace_argument: 14,
+            self._toggle_parameter: 14,
+            self._edit_container: 8,
+            self._call_method: 7,
+            self._call_twice: 6,
+            self._call_other_function: 5,
+            self._edit_all_texts: 4,
             self._compare: 2,
         }
         self._ways = [way for way, weight in ways.items() for _ in range(weight)]
@@ -50,7 +50,7 @@ class Mutator:
     def mutant(self, code: str, kind: str, known: Sequence[object]) -> tuple[str, bool]:
         """Return a new program, and whether it passes a value of a type that no caller is known to pass.
 
-        `kind` names the type of the program's result. `known` are constants of the code that is aimed at.
+        `kind` names the type of the program's result. `known` are the constants of the targeted code.
         """
         self._known, self._kind, self._is_odd = known, kind, False
         wanted = self._random.choice((1, 1, 1, 2, 2, 3))
@@ -72,12 +72,12 @@ class Mutator:
             made = self._call(owner, owner, {})
         return self._call(f"{made}.{last}" if made else name, name, {}), self._is_odd
 
-    def _any(self, program: Program, *kinds: type) -> Any:
+    def _random_node(self, program: Program, *kinds: type) -> Any:
         nodes = [node for node in program.nodes if isinstance(node, kinds)]
         return self._random.choice(nodes) if nodes else None
 
     def _near(self, value: object, function: str) -> str:
-        """The source of a constant near this one, which was given to `function`."""
+        """Return the source of a constant that is close to `value`, which was an argument of `function`."""
         random = self._random
         if random.random() < 0.06 or not isinstance(value, int | float | str | bytes):
             self._is_odd = True
@@ -101,15 +101,15 @@ class Mutator:
             )
         return repr(near_text(value, random, self._known, other))
 
-    def _literal(self, program: Program) -> str | None:
-        if not (node := self._any(program, ast.Constant)):
+    def _edit_literal(self, program: Program) -> str | None:
+        if not (node := self._random_node(program, ast.Constant)):
             return None
         # The innermost call around it comes last.
         around = [one for one in program.nodes if isinstance(one, ast.Call) and _holds(one, node)]
         return program.replaced((node, self._near(node.value, callee(around[-1]) if around else "")))
 
-    def _everywhere(self, program: Program) -> str | None:
-        """One edit to every text, since texts that are used together must often agree."""
+    def _edit_all_texts(self, program: Program) -> str | None:
+        """Make the same edit to every text, since texts that are used together must often agree."""
         texts = [node for node in program.nodes if isinstance(node, ast.Constant) and type(node.value) is str]
         if len(texts) < 2:
             return None
@@ -120,7 +120,7 @@ class Mutator:
         return program.replaced(*((node, repr(str(node.value).replace(old, new, 1))) for node in texts))
 
     def _value(self, function: str, parameter: Parameter) -> str:
-        """The source of an argument that might suit a parameter."""
+        """Return the source of an argument that might suit a parameter."""
         random, name = self._random, parameter.name
         choices = [self._stock.pick(("given to", function, name), ("given as", name))] * 3
         if parameter.default in ("True", "False"):
@@ -140,8 +140,10 @@ class Mutator:
         constants = [repr(one) for one in random.sample(self._known, min(len(self._known), 4))]
         return random.choice((*_ODD, "1", "2", repr(self._stock.pick("texts")), *constants))
 
-    def _argument(self, program: Program) -> str | None:
-        if not (call := self._any(program, ast.Call)) or not (given := list(self._stock.arguments(call))):
+    def _replace_argument(self, program: Program) -> str | None:
+        if not (call := self._random_node(program, ast.Call)) or not (
+            given := list(self._stock.arguments(call))
+        ):
             return None
         name, node = self._random.choice(given)
         if self._random.random() < 0.15:
@@ -151,9 +153,9 @@ class Mutator:
             (node, self._value(callee(call), parameter or Parameter(name, None, "", False)))
         )
 
-    def _option(self, program: Program) -> str | None:
-        """Passes a parameter that the call leaves out, or leaves out one that it passes."""
-        if not (call := self._any(program, ast.Call)):
+    def _toggle_parameter(self, program: Program) -> str | None:
+        """Pass a parameter that the call leaves out, or leave out one that it passes."""
+        if not (call := self._random_node(program, ast.Call)):
             return None
         given = dict(self._stock.arguments(call))
         absent = [one for one in self._stock.parameters(call) if one.name not in given]
@@ -165,8 +167,8 @@ class Mutator:
             del arguments[self._random.randrange(min(len(call.args), len(arguments) - 1), len(arguments))]
         return program.replaced((call, call_text(_function(program, call), arguments)))
 
-    def _container(self, program: Program) -> str | None:
-        if not (node := self._any(program, ast.List, ast.Tuple, ast.Set, ast.Dict)):
+    def _edit_container(self, program: Program) -> str | None:
+        if not (node := self._random_node(program, ast.List, ast.Tuple, ast.Set, ast.Dict)):
             return None
         random, members = self._random, program.members(node)
         at = random.randrange(len(members) + 1)
@@ -184,7 +186,7 @@ class Mutator:
         return program.replaced((node, program.rebuilt(node, random.choice(choices))))
 
     def _call(self, function: str, name: str, given: dict[str, str]) -> str:
-        """A call with each required argument, taken from `given` where that has one of the same name."""
+        """Return a call with each required argument, from `given` where that has one of its name."""
         arguments = []
         for one in self._stock.signatures[name]:
             if one.default is None:
@@ -196,8 +198,8 @@ class Mutator:
         calls = [node for node in program.nodes if isinstance(node, ast.Call)]
         return {name: program.text(node) for call in calls for name, node in self._stock.arguments(call)}
 
-    def _follow(self, program: Program) -> str | None:
-        """Calls a method of the result."""
+    def _call_method(self, program: Program) -> str | None:
+        """Call a method of the result."""
         if not (methods := self._stock.methods.get(self._kind)):
             return None
         name, self._kind = self._random.choice(methods), ""
@@ -208,8 +210,8 @@ class Mutator:
         given = self._given(program) if self._random.random() < 0.5 else {}
         return program.ending(self._call(f"{program.operand}.{name.rpartition('.')[2]}", name, given))
 
-    def _again(self, program: Program) -> str | None:
-        """Makes a second call, on the same object if there is one."""
+    def _call_twice(self, program: Program) -> str | None:
+        """Make a second call, on the same object if there is one."""
         call, lines = program.last, []
         if not isinstance(call, ast.Call):
             return None
@@ -219,13 +221,13 @@ class Mutator:
             program.replaced((receiver, name)).rpartition("\n")[2] if receiver and name else program.lines[-1]
         )
         lines = [f"{name} = {program.text(receiver)}"] if receiver and name else []
-        way = self._random.choice((self._literal, self._argument, lambda _: None))
+        way = self._random.choice((self._edit_literal, self._replace_argument, lambda _: None))
         both = [first, way(parsed(first)) or first]
         self._random.shuffle(both)
         return program.ending(*lines, *both)
 
-    def _elsewhere(self, program: Program) -> str | None:
-        """Gives the arguments to another function that has a parameter of the same name."""
+    def _call_other_function(self, program: Program) -> str | None:
+        """Give the arguments to another function that has a parameter of the same name."""
         given = self._given(program) if len(program.lines) == 1 else {}
         for name in self._random.sample(self._stock.functions, min(len(self._stock.functions), 30)):
             if any(one.name in given for one in self._stock.signatures[name][:1]):
@@ -234,9 +236,10 @@ class Mutator:
         return None
 
     def _compare(self, program: Program) -> str | None:
+        """Compare the result with a similar object, or copy it."""
         if self._kind not in self._stock.methods and not self._stock.pick(("signature", self._kind)):
             return None
-        twin = (self._literal(parsed(program.operand)), self._stock.pick(("of type", self._kind)), None)
+        twin = (self._edit_literal(parsed(program.operand)), self._stock.pick(("of type", self._kind)), None)
         one, other = program.operand, self._random.choice(twin) or program.operand
         self._kind = ""
         forms = (

@@ -27,7 +27,7 @@ from .shrinking import size, smaller_programs
 VARIES = "vary from run to run"
 _ONE_VIEW = Limits(1, 2)
 _SMALL_CAUSE = 12
-"""A cause of more lines, such as a rewritten function, may hold several slips."""
+"""A cause of more lines than this, such as a rewritten function, may hold several faults."""
 _MOST_GROUPS, _MOST_TRIALS, _MOST_MISSES, _ATTEMPTS = 50, 40, 4, 3
 
 
@@ -39,9 +39,9 @@ class Suspect:
     origin: Differing
     difference: Difference
     guess: int | None
-    """The target that is most typical of calls which differ in this way."""
+    """The target that is its likeliest cause: the one most typical of calls that differ in this way."""
     cause: Lines | None = None
-    """Empty if the search for it failed, and None before that search."""
+    """The lines that were shown to cause it. None before the search, and empty if that failed."""
     is_example: bool = False
     """Whether it is a shrunk copy, which has differed when run alone."""
     is_unsteady: bool = False
@@ -58,13 +58,13 @@ class Suspect:
 
     @cached_property
     def echoes(self) -> tuple[bool, ...]:
-        """Whether each version gives an argument back untouched, which is a fault of its own."""
+        """For each version, whether it returns an argument unchanged. That sets a fault apart."""
         first, code = self.origin.difference, self.origin.call.code
         return tuple(len(text) > 5 and text in code for text in (first.old, first.new))
 
 
 def _must_be_tried(one: Suspect) -> bool:
-    """Whether a call must have its turn, however many others of its group have varied."""
+    """Whether a call must be tried as an example, however many others of its group have varied."""
     return one.is_example or (one.origin.call.is_recorded and not one.is_unsteady)
 
 
@@ -92,7 +92,7 @@ def _awkwardness(one: Suspect) -> tuple[object, ...]:
 
 
 class Narrowing:
-    """Shrinks calls and looks for their causes, the most telling first. It can be stopped at any time."""
+    """Shrinks calls and looks for their causes, the highest ranked first. It can be stopped at any time."""
 
     def __init__(
         self, search: Search, checkouts: Checkouts, rank: Callable[[list[list[Suspect]]], list[list[Suspect]]]
@@ -133,7 +133,7 @@ class Narrowing:
         }
         for key, group in kept.items():
             is_spent = self._misses[key] >= _MOST_MISSES
-            # A cause that joins groups may bring a plainer call than the example.
+            # When a cause merges groups, one of their calls may make a simpler example.
             has_room = sum(one.is_example for one in group) < 2
             group.sort(key=lambda one: (_precedence(one, is_spent, has_room), _awkwardness(one)))
         return self._rank(list(kept.values()))
@@ -144,20 +144,21 @@ class Narrowing:
         return self._varied + len(self.suspects) - sum(map(len, self.groups()))
 
     def drop(self, example: Suspect) -> None:
-        """Give up an example that fresh processes did not confirm, so that its group gets another."""
+        """Drop an example that fresh processes did not confirm, so that its group gets another."""
         self.suspects = [one for one in self.suspects if one.origin is not example.origin]
         self._misses[self._key(example)] += 1
-        # Shrinking may have led from a steady call to one that varies. Its last attempt does not shrink it.
+        # Shrinking may have turned a steady call into one that varies. The last attempt does not shrink.
         if example.attempts < _ATTEMPTS:
             self.suspects.append(replace(example, cause=None, is_example=False, attempts=_ATTEMPTS - 1))
 
     def _key(self, one: Suspect) -> Hashable:
+        """Return what the calls of one group share."""
         sort, detail = one.difference[:2]
         if sort is Sort.REMOVED:
             return sort, detail
         if one.cause and _is_small(one.cause):
             return sort, one.cause
-        # A value that became a refusal says why in its words.
+        # Where a true value became a false one of another type, its words tell the reasons apart.
         words = one.words if sort is Sort.TYPE and one.difference.truth < 0 else None
         return one.difference.symptom, one.origin.name if one.guess is None else one.guess, one.echoes, words
 
@@ -167,26 +168,29 @@ class Narrowing:
 
     def run(self, deadline: float, progress: Callable[[str], None]) -> None:
         """Give each group an example and a cause. After the deadline, an example is not shrunk."""
-        # A cause can make one group of several, so it is looked for early while that proves quick.
+        # A cause can merge several groups. So causes are sought first, for as long as they are found quickly.
         early = time.monotonic() + (deadline - time.monotonic()) / 4
         while groups := self.groups()[:_MOST_GROUPS]:
-            bare = [group[0] for group in groups if not group[0].is_example]
+            without_example = [group[0] for group in groups if not group[0].is_example]
             unexplained = [group[0] for group in groups if group[0].is_example and group[0].cause is None]
             now = time.monotonic()
-            progress(f"narrowing down: {len(groups) - len(bare) - len(unexplained)} of {len(groups)} finds")
-            if unexplained and now < (early if bare else deadline):
+            done = len(groups) - len(without_example) - len(unexplained)
+            progress(f"narrowing down: {done} of {len(groups)} finds")
+            if unexplained and now < (early if without_example else deadline):
                 self._explain(unexplained[0], deadline)
                 early = early if unexplained[0].cause else now
-            elif bare:
-                self._make_example(bare[0], now + (deadline - now) / max(min(len(bare), 25), 2))
+            elif without_example:
+                self._make_example(
+                    without_example[0], now + (deadline - now) / max(min(len(without_example), 25), 2)
+                )
             else:
                 return
 
     def _make_example(self, one: Suspect, deadline: float) -> None:
-        """Add a shrunk copy of a call, or else drop the call, which does not differ when it is run alone."""
+        """Add a shrunk copy of a call as an example. Drop the call if it does not differ when run alone."""
         one.attempts += 1
         code = one.origin.call.code
-        # A function that keeps something from one call to the next shows that only in the second.
+        # A function that keeps state between calls may differ only in its second call.
         alone = self._alone(code) or self._alone(f"{code}\n{code}") or self._alone(code, DEEP)
         is_other = alone is None or alone[1].symptom != one.difference.symptom
         if is_other or one.attempts == _ATTEMPTS:
@@ -206,7 +210,7 @@ class Narrowing:
         self.suspects.append(example)
 
     def _alone(self, code: str, limits: Limits = THOROUGH) -> tuple[str, Difference] | None:
-        """The program that shows a call's difference in its last line, if the call differs steadily."""
+        """Run a call alone. If it differs steadily, return a program whose last line shows that."""
         first = None
         for _ in range(4):
             once, again = outputs_of(self._search.workers, [code, code], limits, alone=True)
@@ -220,33 +224,31 @@ class Narrowing:
         return None
 
     def _shrink(self, one: Suspect, is_strict: bool, deadline: float) -> None:
-        def marks(codes: Sequence[str], alone: bool) -> list[tuple[Hashable, Difference | None]]:
+        def keys(codes: Sequence[str], alone: bool) -> list[tuple[Hashable, Difference | None]]:
             limits = Limits(QUICK.seconds, 2, math.inf if alone else deadline + 1)
             return [
-                self._mark(one, old, new, is_strict)
+                self._fault_key(one, old, new, is_strict)
                 for old, new in outputs_of(self._search.workers, codes, limits, alone=alone)
             ]
 
-        wanted, tried = marks([one.code], True)[0][0], {one.code}
+        wanted, tried = keys([one.code], True)[0][0], {one.code}
         while wanted and time.monotonic() < deadline:
             smaller = (code for code in smaller_programs(Program(one.code)) if code not in tried)
             codes = list(dict.fromkeys(islice((c for c in smaller if size(c) < size(one.code)), 60)))
             if not codes:
                 return
             tried.update(codes)
-            passed = [
-                code for code, (mark, _) in zip(codes, marks(codes, False), strict=True) if mark == wanted
-            ]
+            passed = [code for code, (key, _) in zip(codes, keys(codes, False), strict=True) if key == wanted]
             for code in sorted(passed, key=size):
-                mark, found = marks([code], True)[0]
-                if found and mark == wanted:
+                key, found = keys([code], True)[0]
+                if found and key == wanted:
                     one.code, one.difference = code, one.difference._replace(old=found.old, new=found.new)
                     break
 
-    def _mark(
+    def _fault_key(
         self, one: Suspect, old: Output, new: Output, is_strict: bool
     ) -> tuple[Hashable, Difference | None]:
-        """What a smaller program must share with a call, or shrinking might slide to another cause."""
+        """Return a key that a smaller program must keep, so that shrinking stays with one cause."""
         if not (found := difference(old, new, self._search.renamed)) or found.view != RESULT:
             return None, None
         runs_guess = one.guess in self._search.targets(old, new)
@@ -254,7 +256,7 @@ class Narrowing:
         return (found if is_strict else found.symptom, kind, old.blame, runs_guess), found
 
     def _explain(self, one: Suspect, deadline: float) -> None:
-        """Find a call's cause, and give that to each other call which undoing it mends."""
+        """Find a call's cause, and give it to each other call that gets its old output back by it."""
         diff = self._checkouts.diff
         reached = frozenset[Hunk]().union(*(self._search.hunks[target] for target in one.origin.targets))
         guesses = [diff.around(self.guessed(one)), diff.around(reached)]

@@ -1,4 +1,4 @@
-"""Texts that a regular expression in the source would match, which no blind edit is likely to hit upon."""
+"""Makes texts that match a regular expression of the source, which random edits would seldom hit."""
 
 import re
 import warnings
@@ -13,18 +13,18 @@ _OF_CATEGORY = {"DIGIT": "017", "SPACE": " \t\n", "WORD": "aZ0_", "NOT_WORD": " 
 
 @lru_cache(maxsize=4096)
 def matches_of(text: str) -> list[str]:
-    """Return a few texts that match, or nearly, if this looks like a regular expression."""
+    """If the text looks like a regular expression, return a few texts that match it, or nearly do."""
     if not _LOOKS_LIKE_ONE.search(text):
         return []
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = import_module("re._parser").parse(text, re.VERBOSE if "\n " in text else 0)
-        return list({_drawn(tree, Random(seed))[:60]: None for seed in range(8)})
+        return list({_example(tree, Random(seed))[:60]: None for seed in range(8)})
     except Exception:
         return []
 
 
-def _drawn(tree: Any, random: Random) -> str:
+def _example(tree: Any, random: Random) -> str:
     parts = []
     for operator, detail in tree:
         match str(operator):
@@ -35,14 +35,14 @@ def _drawn(tree: Any, random: Random) -> str:
             case "CATEGORY":
                 parts.append(random.choice(_OF_CATEGORY.get(str(detail).removeprefix("CATEGORY_"), "a")))
             case "IN" if str(detail[0][0]) != "NEGATE":
-                parts.append(_drawn([random.choice(detail)], random))
+                parts.append(_example([random.choice(detail)], random))
             case "IN" | "ANY" | "NOT_LITERAL":
                 parts.append("a")
             case "BRANCH":
-                parts.append(_drawn(random.choice(detail[1]), random))
+                parts.append(_example(random.choice(detail[1]), random))
             case "SUBPATTERN":
-                parts.append(_drawn(detail[-1], random))
+                parts.append(_example(detail[-1], random))
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 times = min(detail[0] + random.randrange(3), detail[1], 40)
-                parts += [_drawn(detail[2], random) for _ in range(times)]
+                parts += [_example(detail[2], random) for _ in range(times)]
     return "".join(parts)

@@ -46,23 +46,23 @@ class Differing:
 
     call: Call
     name: str
-    """Of the function or method that it ends in."""
+    """The name of the function or method that it ends in."""
     difference: Difference
     targets: frozenset[int]
     """The probes in changed code that it ran. Those of the old version are inverted, and so negative."""
     is_slip: bool
-    """Whether today's exception is one that Python made inside the package."""
+    """Whether today's exception comes from a bug inside the package, and not from a `raise`."""
     is_inner: bool = False
-    """Whether it uses only what the package's modules offer, and nothing from its top."""
+    """Whether it uses only names of submodules, and none of the package's top level."""
 
     @property
     def is_in_result(self) -> bool:
-        """Whether it is in what the call gives, on which callers rely more than on an attribute of that."""
+        """Whether the result itself differs. Callers rely on that more than on its attributes."""
         return self.difference.view in (RESULT, TYPE.format(RESULT), ITEMS.format(RESULT))
 
 
 class Search:
-    """Holds all that is known so far, so that it can be stopped at any time."""
+    """Replays and mutates calls. Its results are kept up to date, so that it can be stopped at any time."""
 
     def __init__(
         self, workers: Sequence[Worker], changed: Sequence[ChangedCode], progress: Callable[[str], None]
@@ -74,13 +74,13 @@ class Search:
         self.renamed = renamed(*changed)
         old, new = self._changed = changed
         self.hunks = new.targets | {~probe: hunks for probe, hunks in old.targets.items()}
-        """The hunks of each target."""
+        """The changed lines of each target. A target is a probe in changed code: see `ChangedCode`."""
         self._constants = new.constants | {~probe: known for probe, known in old.constants.items()}
         self.reached: list[set[int]] = [set(worker.greeting.get("probes", ())) for worker in workers]
         self.ran: Counter[int] = Counter()
         """How many calls ran each target."""
         self.differed: dict[Hashable, Counter[int]] = defaultdict(Counter)
-        """How many of those differed, by the symptom."""
+        """For each symptom, how many calls with that symptom ran each target."""
         self.left_out: Counter[str] = Counter()
         self.generated = self._replayed = 0
         self.waiting: list[Call] = []
@@ -99,12 +99,12 @@ class Search:
         self._seen: set[int] = set()
         self._spent: Counter[Hashable] = Counter()
         self._found: set[Hunk] = set()
-        """The hunks that may have a find."""
+        """The changed lines that probably have a find already."""
         self._kept = 0
         self._shortened: list[Call] = []
         """Mutants that have been cut off after the step that raised, and are yet to be made."""
         self._longer: dict[int, Differing | None] = {}
-        """By the hash of a shortened call, the whole one, which counts until that has differed too."""
+        """The whole mutant, by the hash of its shortened form. It is reported unless that differs too."""
 
     @property
     def differing(self) -> list[Differing]:
@@ -112,7 +112,7 @@ class Search:
         return [one for alike in self._alike.values() for one in alike]
 
     def compare_names(self) -> None:
-        """Read each public name that today's version lacks, each constant, and each class's lost bases."""
+        """Compare the public names that are gone, the constants, and the bases that classes have lost."""
         old, new = (worker.greeting for worker in self.workers)
         gone = {*old["names"], *old["modules"]} - {*new["names"], *new["modules"]}
         constants = [name for name, facts in old["names"].items() if facts["is_constant"]]
@@ -131,7 +131,7 @@ class Search:
         self._make([Call(name) for name in dict.fromkeys(names + constants)], THOROUGH, may_mutate=False)
 
     def queue(self, programs: Iterable[str]) -> None:
-        """Put the recorded calls in an order that takes the functions in turn."""
+        """Queue the recorded calls, interleaved by function, so that each function gets an early turn."""
         by_name: dict[str, list[Call]] = defaultdict(list)
         for code in programs:
             by_name[" ".join(re.findall(r"\w+(?=\()", code.rpartition("\n")[2])[:3])].append(Call(code, True))
@@ -149,7 +149,7 @@ class Search:
     def replay_alone(self, programs: Iterable[str], deadline: float) -> bool:
         """Make recorded calls again, each in a fresh process, and return whether any differs.
 
-        Among others, a call that switches something off can hide what those after it would show.
+        In a shared process, a call that switches something off can hide the differences of later calls.
         """
         codes, differs = list(programs), False
         self._random.shuffle(codes)
@@ -179,7 +179,7 @@ class Search:
             self._keep(one)
 
     def _mutants(self, parents: int) -> Iterable[tuple[Call, Hashable]]:
-        """New calls, each with the target or the function on whose account it is made."""
+        """Yield new calls, each with the target or the function that is charged for its time."""
         random, stock = self._random, self._stock
         targets, names = list(self._by_target), list(self._by_callee)
         aims: list[tuple[Hashable, Call, Sequence[object]]] = []
@@ -213,7 +213,7 @@ class Search:
                 yield Call(code, is_odd=is_odd or was_odd), aim
 
     def _parent(self, calls: Sequence[Call]) -> Call:
-        """Of a few, the most ordinary: one that gives a value, the same on both versions, and is short.
+        """Pick a few calls and return the most ordinary: it gives a value, does not differ, and is short.
 
         The mutants of a call that differs mostly differ for the same reason, which hides any other.
         """
@@ -221,7 +221,7 @@ class Search:
         return min(some, key=lambda call: (call.is_odd, not call.kind, call.differs, len(call.code)))
 
     def _weight(self, target: int) -> float:
-        """Time goes to changed lines that are seldom run, have had little of it, and have no find yet."""
+        """Return a target's share of the time: more if it is seldom run, has had little, and has no find."""
         hunks = self.hunks[target]
         worth = 0.3 if not hunks else 0.15 if hunks <= self._found else 1
         return worth / (100 + self._spent[target]) / math.log(3 + self.ran[target])
@@ -265,7 +265,7 @@ class Search:
                 one = Differing(call, name, found, targets, new.blame == SLIPPED, is_inner)
             if not call.is_recorded and self._shorten(call, one, old, new):
                 return
-            # Before "no find", calls that vary must not take the room of one that does not.
+            # In the last replay before "No find", calls that vary must not crowd out one that does not.
             is_novel |= bool(one and self._keep(one, always=call.is_recorded and not may_mutate))
         if may_mutate and _is_fit_to_mutate(call, old, new):
             is_novel |= self._is_first((name, call.kind, call.is_odd, old.blame == RAISED))

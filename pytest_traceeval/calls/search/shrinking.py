@@ -18,7 +18,7 @@ def size(code: str) -> tuple[int, int, int]:
 
 
 def smaller_programs(program: Program) -> Iterator[str]:
-    """Give smaller forms of a program, the boldest first. Some will not run."""
+    """Yield smaller forms of a program, the largest cuts first. Some will not run."""
     lines = program.lines
     yield "\n".join(map(ast.unparse, program.body))
     for at, statement in enumerate(program.body[:-1]):

@@ -1,4 +1,4 @@
-"""What mutations draw on: the package's signatures, and the pieces of the calls that are known."""
+"""The material for mutations: the package's signatures, and the pieces of known calls."""
 
 import ast
 import re
@@ -23,10 +23,10 @@ class Parameter(NamedTuple):
 
 
 class Stock:
-    """Source texts, filed under each place in which they have been seen. Each shelf is a bounded sample."""
+    """Source texts, by where they were seen. Each key is a shelf, which holds a bounded sample."""
 
     def __init__(self, names: Mapping[str, Mapping[str, Any]], random: Random) -> None:
-        """`names` describes the old version, since a call of what it lacks compares nothing."""
+        """`names` describes the old version. A call of a name that is new could not be compared."""
         self._random = random
         self._shelves: dict[Hashable, list[Any]] = defaultdict(list)
         self.signatures: dict[str, list[Parameter]] = {}
@@ -62,14 +62,14 @@ class Stock:
         return self.signatures.get(dotted(call.func)) or self.pick(("signature", callee(call))) or ()
 
     def arguments(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
-        """Give each argument with the name of its parameter, or else with its position."""
+        """Yield each argument with the name of its parameter, or else with its position."""
         names = [one.name for one in self.parameters(call) if not one.is_keyword_only]
         for at, node in enumerate(call.args):
             yield names[at] if at < len(names) else f"{callee(call)}#{at}", node
         yield from ((keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg)
 
     def learn(self, program: Program, kind: str) -> None:
-        """File the pieces of a call, whose result has the type of this name."""
+        """Keep the pieces of a call. `kind` is the name of its result's type."""
         variables = [line.partition(" = ")[0] for line in program.lines if re.match(r"\w+ = ", line)]
 
         def stands_alone(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Texts and numbers that lie near a given one."""
+"""Small random changes to texts and numbers."""
 
 import math
 import re

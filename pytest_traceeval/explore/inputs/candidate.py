@@ -18,7 +18,7 @@ class Candidate:
 
     input: Json
     origin: Case | None = None
-    """The case that it was made from. A scope places it by that one's key and tags."""
+    """The case that it was made from. That case's key and tags decide whether it is in the scope."""
     fields: Mapping[str, Json] = field(default_factory=dict)
     """Further fields of a case, as a file would give them."""
 

@@ -15,7 +15,7 @@ def isolated() -> Iterator[None]:
     """Inside, hypothesis writes no `.hypothesis` folder, and a seed alone decides what it draws."""
     stored = configuration.storage_directory(intent_to_write=False)
     with tempfile.TemporaryDirectory(prefix="traceeval-") as folder, warnings.catch_warnings():
-        # They advise the author of a test, and `-W error` would end the search with one.
+        # These warnings are for the author of a test, and under `-W error` one would end the search.
         warnings.simplefilter("ignore", HypothesisWarning)
         configuration.set_hypothesis_home_dir(folder)
         try:
@@ -27,7 +27,7 @@ def isolated() -> Iterator[None]:
 
 @contextmanager
 def _without_local_constants() -> Iterator[None]:
-    """hypothesis mixes in the literals of whatever modules are imported, and has no setting against it.
+    """Keep hypothesis from drawing the literals of imported modules. It has no setting for that.
 
     With them, a seed would give other inputs in pytest than in the command, and others again under `-k`.
     """

@@ -22,8 +22,8 @@ _T = TypeVar("_T")
 
 _MOST_CHANGES = 5
 _KEPT = 40
-# A number may be a size. A vast one would only show that the subject can fill the memory.
-_REACH = 1000
+# A number may be a size, and a huge one would only show that the subject can run out of memory.
+_LARGEST = 1000
 # By code point, since `st.text` first spends a second on tables of Unicode. The gap is the surrogates.
 _LETTER = st.one_of(st.integers(32, 126), st.integers(0, 0xD7FF), st.integers(0xE000, 0x10FFFF)).map(chr)
 _AWKWARD = (" ", "\n", "\t", "0", "a", "Z", "é", "ß", "\uff5e", "\U0001f600", '"', "\\", ",", "-")
@@ -102,7 +102,7 @@ def _lists(draw: st.DrawFn, part: list[Json], known: Sequence[Json]) -> list[Jso
         rest = part[:one] + part[one + 1 :]
         choices += [[], rest, [part[one]], part[::-1]]
         choices += [[*members[:at], part[one], *members[at:]] for members in (part, rest)]
-        choices += [part * 2] if len(part) < _REACH else []
+        choices += [part * 2] if len(part) < _LARGEST else []
     return choices
 
 
@@ -125,7 +125,7 @@ def _strings(draw: st.DrawFn, part: str) -> list[Json]:
 
 
 def _numbers(draw: st.DrawFn, part: float) -> list[Json]:
-    other = draw(st.integers(-_REACH, _REACH))
+    other = draw(st.integers(-_LARGEST, _LARGEST))
     choices = [0, 1, -1, -part, part + 1, part - 1, other, other % 10]
     if isinstance(part, int):
         return choices

@@ -29,9 +29,9 @@ class Source:
     name: str
     strategy: SearchStrategy[Candidate]
     reductions: Reductions | None
-    """None where only the strategy knows which inputs are valid."""
+    """What makes an input smaller. None where only the strategy knows which inputs are valid."""
     reductions_suffice: bool = False
-    """Whether hypothesis need not shrink first, which on a graph takes ten times as long."""
+    """Whether to skip hypothesis's own shrinking, which on a graph takes ten times as long."""
     imports: AbstractContextManager[None] = field(default_factory=nullcontext)
 
 

@@ -7,7 +7,7 @@ from ...values.paths import Location
 
 
 def places(value: Json) -> Iterator[tuple[Location, Json]]:
-    """Give the value and each part of it with its location, the shallowest first."""
+    """Yield the value and each part of it with its location, the shallowest first."""
     waiting: list[tuple[Location, Json]] = [((), value)]
     for location, part in waiting:
         yield location, part

@@ -24,7 +24,7 @@ _SCHEMAS = {
     *("oneOf", "prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties"),
 }
 _SCHEMAS_BY_NAME = {"dependencies", "dependentSchemas", "patternProperties", "properties"}
-_SPENT = {"$defs", "$id", "$ref", "$schema", "definitions", "id"}
+_DROPPED = {"$defs", "$id", "$ref", "$schema", "definitions", "id"}
 _APPLICATORS = {"allOf", "anyOf", "dependentSchemas", "if", "oneOf"}
 _OLD_DRAFTS = (jsonschema.Draft4Validator, jsonschema.Draft6Validator, jsonschema.Draft7Validator)
 _INSTEAD = 'Write the levels out, or give the suite a `strategy = "module:name"`.'
@@ -63,6 +63,8 @@ def _draft(schema: Json) -> Any:
 
 
 class _Flattener:
+    """Writes out each `$ref` of a schema, and translates the schema to draft 7."""
+
     def __init__(self, draft: Any) -> None:
         self._old = draft in _OLD_DRAFTS
         self._specification = specification_with(draft.ID_OF(draft.META_SCHEMA))
@@ -87,7 +89,7 @@ class _Flattener:
         target = self._target(schema["$ref"], resolver, above) if "$ref" in schema else True
         if "$ref" in schema and self._old:
             return target
-        flat = {key: value for key, value in schema.items() if key not in _SPENT}
+        flat = {key: value for key, value in schema.items() if key not in _DROPPED}
         for key, value in flat.items():
             if key in _SCHEMAS:
                 flat[key] = self._part(value, resolver, above)
@@ -110,7 +112,7 @@ class _Flattener:
 
 
 def _as_draft7(schema: dict[str, Json]) -> dict[str, Json]:
-    """Says in older words what it can, so that few inputs are lost in validation."""
+    """Translate newer keywords where possible, so that few of the generated inputs fail validation."""
     if schema.keys().isdisjoint(_APPLICATORS):
         if "unevaluatedProperties" in schema:
             schema.setdefault("additionalProperties", schema["unevaluatedProperties"])

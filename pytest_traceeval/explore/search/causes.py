@@ -40,7 +40,7 @@ class Causes:
             self._running.close()
 
     def account_for(self, leaks: Sequence[Examination], examined: Examination) -> bool:
-        """Whether the causes of these leaks account for another."""
+        """Whether the causes of these leaks also explain the leak of `examined`."""
         causes = list(map(self._cause, leaks))
         if all(causes):
             goal = self._goal(examined)
@@ -72,7 +72,7 @@ class Causes:
         return Goal(change, change.is_mixed)
 
     def _effects(self, undone: Lines, goals: Sequence[Goal]) -> Mapping[Goal, Effect]:
-        # The mixture without the known causes is asked about each later leak, so it is kept running.
+        # Each later leak is tried with the known causes undone, so that version is kept running.
         if self._mixture is None or self._mixture[0] != undone:
             self._running.close()
             outputs = self._running.enter_context(self._scratch.outputs(self._opened.versions, undone))

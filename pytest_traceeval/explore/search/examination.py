@@ -1,4 +1,4 @@
-"""What came of trying one input."""
+"""The result of trying one input."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -33,6 +33,6 @@ class Examination:
     gap: Gap | None = None
     called: CalledCase | None = None
     reference: CalledCase | None = None
-    """The other subject's calls, where they gave a steady output or refusal."""
+    """The other subject's calls, if they gave a deterministic output or refusal."""
     bound: Bound | None = None
     """How far the two may differ. None if they may differ in any way."""

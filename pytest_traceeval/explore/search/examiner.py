@@ -25,7 +25,7 @@ from ...values.canonical import same
 from ..inputs.candidate import Candidate
 from .examination import Examination, Gap
 
-_RESIDUE = 1e-9
+_ROUNDING = 1e-9
 _REFUSALS = ("error", "unsupported")
 _FRAME = re.compile(r'File "[^"\n]*", line \d+')
 _PARTICULARS = re.compile(r"""\d+|"[^"]*"|'[^']*'""")
@@ -41,7 +41,10 @@ class Examiner:
     """Judges inputs that are not cases, alone or beside another subject."""
 
     def __init__(self, runner: Runner, other: OtherVersion | None, reducing: Case | None = None) -> None:
-        """`reducing` is a case of the suite. For it, a refusal and `preserve` count as in pytest."""
+        """`reducing` is the suite's case that is being shrunk.
+
+        Its refusals and `preserve` count as in pytest.
+        """
         self.runner = runner
         self.other = other
         self.suite = runner.opened.suite
@@ -66,20 +69,20 @@ class Examiner:
             else None
         )
         found: list[Finding] = []
-        # What a subject that crashes or varies differs in says nothing more.
+        # If the subject crashes or varies, a difference from the other one adds nothing.
         steady = not any(finding.fails and finding != refusal for finding in called.findings)
         theirs = None
         try:
             examined = replace(examined, outside=not self._in_scope(case), bound=self._bound(case))
             if self.other:
-                theirs, examined = self._consult(self.other, case, called, examined, called.repeat)
+                theirs, examined = self._ask_other(self.other, case, called, examined, called.repeat)
         except Rejected as rejected:
             examined = replace(examined, gap=Gap("not placed by the scope", rejected.finding.message))
         if theirs and steady and examined.bound:
             found += self._leaks(examined.bound, theirs, called)
         if refusal and not has_output(self.suite, answer) and self._counts_as_fault(examined, theirs):
             found.append(refusal)
-        checked = check_called(called, partial(self._views, theirs if steady else None))
+        checked = check_called(called, partial(self._evidence_for_kind, theirs if steady else None))
         found += [finding for finding in checked.findings if finding.fails and finding != refusal]
         if refusal and not found:
             both = theirs and theirs.answer.status != "output"
@@ -125,10 +128,10 @@ class Examiner:
         # An explanation covers one output of one stored case.
         return bound and replace(bound, explained=None)
 
-    def _consult(
+    def _ask_other(
         self, other: OtherVersion, case: Case, called: CalledCase, examined: Examination, repeat: int
     ) -> tuple[CalledCase | None, Examination]:
-        """The other subject's calls, if their answer is one to go by."""
+        """Call the other subject. Return its calls if they can be compared, and the updated examination."""
         theirs, name = self._call_other(case, 1), other.name
         if isinstance(theirs, Gap):
             return None, replace(examined, gap=theirs)
@@ -145,7 +148,7 @@ class Examiner:
         return theirs, replace(examined, reference=theirs)
 
     def _leaks(self, bound: Bound, theirs: CalledCase, called: CalledCase) -> list[Finding]:
-        # That both refuse is no difference, unless the suite holds errors to their words.
+        # Two refusals count as the same, unless the suite compares the messages of errors.
         pair = theirs.answer, called.answer
         if all(one.status in _REFUSALS for one in pair) and not all(
             has_output(self.suite, one) for one in pair
@@ -183,8 +186,8 @@ class Examiner:
         theirs = self.other and self._call_other(case, 1)
         return isinstance(theirs, CalledCase) and theirs.answer.status == "output"
 
-    def _views(self, theirs: CalledCase | None, evidence: Evidence) -> list[Evidence]:
-        """Alone, as a new case is judged; then beside the other subject's output, which some checks need."""
+    def _evidence_for_kind(self, theirs: CalledCase | None, evidence: Evidence) -> list[Evidence]:
+        """Return the evidence for the kind's checks: the output alone, and beside the other subject's."""
         if self.other and theirs and self.suite.kind.checks:
             beside = with_runs(evidence, (self.other.name, theirs.stored(raw=False)), {})
             if beside.baseline and not same(beside.baseline.output, evidence.output):
@@ -201,15 +204,15 @@ class Examiner:
 
 
 def _mark(name: str, examined: Examination) -> Hashable:
-    """Keeps shrinking from sliding off to another error, or from a real difference to rounding."""
+    """Return what a smaller input must keep, so that shrinking ends at neither another error nor rounding."""
     assert examined.called
     answer, reference = examined.called.answer, examined.reference and examined.reference.answer
     if name == LEAK and reference and examined.bound:
         if answer.status == reference.status == "output":
             differences = forbidden(reference.output, answer.output, examined.bound)
-            # Beside zero, what rounding leaves is small in size, but not in proportion.
+            # Near zero, a rounding error is small in absolute terms but not in relative ones.
             real = [one for one in differences if not one.is_tiny]
-            return bool(real), any(one.gap > _RESIDUE for one in real)
+            return bool(real), any(one.gap > _ROUNDING for one in real)
         return _refusal(answer), _refusal(reference)
     return _refusal(answer) if name == NAMES.get(answer.status) else None
 

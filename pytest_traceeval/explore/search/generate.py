@@ -1,4 +1,4 @@
-"""Driving hypothesis: generate, and shrink each new find in turn."""
+"""Runs hypothesis to generate inputs, and shrinks each new find in turn."""
 
 import math
 import time
@@ -68,7 +68,8 @@ class Search:
         counts = self._state.counts
         for batch in count():
             before = counts.tried
-            # The same batch again brings back, at no cost in calls, an input that had a second finding.
+            # A batch is repeated after a find, since its input may have a second finding. That costs no
+            # calls.
             while self._run_batch(batch):
                 pass
             if self._is_spent() or counts.tried == before:
@@ -79,7 +80,7 @@ class Search:
                 self._state.reduce(left[0], self._source.reductions, self._shrink_deadline)
 
     def _run_batch(self, batch: int) -> bool:
-        """Whether it ended in a find."""
+        """Run hypothesis once, and return whether that ended in a find."""
         self._target = None
         shrunk = False
 

@@ -24,9 +24,9 @@ class Counts:
     usable: int = 0
     outside: int = 0
     compared: int = 0
-    """The usable ones on which the two subjects were held to each other."""
+    """The usable inputs on which the two subjects were compared."""
     answered: int = 0
-    """The usable ones to which the other subject gave an answer to go by."""
+    """The usable inputs to which the other subject gave a usable answer."""
     gaps: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
 
@@ -49,11 +49,11 @@ class Find:
 
     name: str
     examined: Examination
-    """What came of the smallest input so far."""
+    """The result of the smallest input so far."""
     shrunk: bool = False
     """Whether shrinking ran to its end."""
     earlier: Sequence["Find"] = ()
-    """The finds before it that are of the same sort, and whose causes do not account for it."""
+    """The earlier finds with the same name and mark, whose causes do not explain this one."""
     places: Sequence[str] = ()
     """The lines that cause it, where they are known."""
 
@@ -83,13 +83,13 @@ class SearchState:
             examined = self._examine(candidate, self.examiner.runner.opened.repeat)
             self.counts.add(examined)
             self._generated[identity] = [
-                find for name in examined.marks for find in self._file(name, examined)
+                find for name in examined.marks for find in self._add_find(name, examined)
             ]
             self._progress(f"{count(self.counts.tried, 'input')} tried, {count(len(self.finds), 'find')}")
         return self._generated[identity]
 
-    def _file(self, name: str, examined: Examination) -> list[Find]:
-        """Make a find of an input whose fault has a new cause. Return the find that it is known to show."""
+    def _add_find(self, name: str, examined: Examination) -> list[Find]:
+        """Add a find if an input's fault has a new cause. Return the find that it belongs to, if known."""
         named = [find for find in self.finds if find.name == name]
         alike = [find for find in named if find.examined.marks[name] == examined.marks[name]]
         if len(named) >= _MOST_OF_A_NAME or self._is_explained(alike, examined):
@@ -98,7 +98,10 @@ class SearchState:
         return self.finds[-1:]
 
     def _is_explained(self, finds: Sequence[Find], examined: Examination) -> bool:
-        """Only a leak can have several causes that its mark does not tell apart."""
+        """Whether these finds already cover an input's fault.
+
+        Only leaks with one mark can differ in cause.
+        """
         if not finds or finds[0].name != LEAK:
             return bool(finds)
         return self.causes.account_for([find.examined for find in finds], examined)
@@ -137,11 +140,11 @@ class SearchState:
         deadline: float,
         is_fair: Callable[[Candidate], bool] = lambda _: True,
     ) -> None:
-        """Take smaller inputs that have the fault and are fair, until there is none."""
+        """Shrink a find by `reductions` that keep its fault and pass `is_fair`, until there is none."""
         passed = 0
         while True:
             current = find.examined.candidate
-            # Those that failed before the last success will most likely fail again, so they wait a round.
+            # Reductions before the last successful one will most likely fail again, so they wait a round.
             for index, smaller in enumerate(islice(reductions(current), passed, None), passed):
                 if time.monotonic() >= deadline:
                     return

@@ -60,7 +60,7 @@ def reduce_case(state: SearchState, case: Case, seconds: float | None) -> None:
 
 
 def _fields(examiner: Examiner, case: Case) -> dict[str, Json]:
-    """The fields that can hold of another input too. An expectation, or a variant written out, cannot."""
+    """Return the case's fields that apply to a smaller input too: no expectation or written-out variant."""
     fields = {
         key: value
         for key, value in case.written_fields.items()
@@ -79,9 +79,10 @@ def _fewer_fields(candidate: Candidate) -> Iterator[Candidate]:
 
 
 def _fairness(examiner: Examiner, whole: Candidate, name: str) -> Callable[[Candidate], bool]:
-    """Less of an input can make what its case asks for untrue of any subject.
+    """Return a test of whether a smaller input can still meet the fields of its case.
 
-    So where the other subject meets the fields of the whole case, it must meet those of a smaller one too.
+    Shrinking can make them impossible for any subject. So if the other subject meets them for the whole case,
+    it must meet them for a smaller one too.
     """
     if examiner.other is None or not whole.fields or name == LEAK:
         return lambda _: True

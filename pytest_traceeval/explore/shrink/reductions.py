@@ -8,14 +8,14 @@ from ..inputs.places import places, replaced
 
 
 def smaller_values(value: Json) -> Iterator[Json]:
-    """Give smaller forms of a value, the boldest first. Every part that remains keeps its type."""
+    """Yield smaller forms of a value, the largest cuts first. Every part that remains keeps its type."""
     for simplify in (_subtrees, removals, _simpler):
         for location, part in places(value):
             yield from (replaced(value, location, smaller) for smaller in simplify(part))
 
 
 def removals(part: Json) -> Iterator[Json]:
-    """Give copies of a list or an object that each lack some of its members."""
+    """Yield copies of a list or an object that each lack some of its members."""
     if isinstance(part, list):
         yield from (part[: span.start] + part[span.stop :] for span in spans(len(part)))
     elif isinstance(part, dict):
@@ -24,7 +24,7 @@ def removals(part: Json) -> Iterator[Json]:
 
 
 def _subtrees(part: Json) -> Iterator[Json]:
-    """In a tree, the nodes just below this one."""
+    """Yield the members that look like child nodes of a tree, to stand in for their parent."""
     if isinstance(part, list):
         yield from (member for member in part[:8] if isinstance(member, list))
     elif isinstance(part, dict):

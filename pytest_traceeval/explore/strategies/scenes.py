@@ -6,7 +6,7 @@ from ...values.canonical import Json
 
 _MOST_BOATS = 5
 _TERRACE = 3
-"""Columns. With two rows, a terrace has the six tiles that a candidate's region needs."""
+"""A terrace's least width in columns. With two rows, it has the six tiles that a candidate's region needs."""
 
 
 def _fault(draw: st.DrawFn, allowed: bool, *faults: str) -> str | None:
@@ -106,6 +106,6 @@ def boat_scenes(draw: st.DrawFn, *, faults: bool = True) -> Json:
 
 
 def _box(col: int, row: int) -> list[int]:
-    """Round the centre of a tile, in the default projection."""
+    """Return a box around the centre of a tile, in the default projection."""
     x, y = 300 + 30 * (col - row), 100 + 15 * (col + row)
     return [x - 20, y - 15, x + 20, y + 15]

@@ -33,13 +33,13 @@ class Hunk:
     """
 
     file: str
-    """From the repository's root."""
+    """Its path from the repository's root."""
     index: int
     """How many lines of the working tree's file come before it."""
     removed: tuple[bytes, ...]
     added: tuple[bytes, ...]
     whole: str = ""
-    """What happened to the file, where the hunk is about all of it."""
+    """For a hunk about a whole file, what happened to it, such as "new file". Empty for any other."""
     old_index: int = 0
     """How many lines of the old file come before it."""
     part_of: "Hunk | None" = field(default=None, repr=False)
@@ -76,7 +76,7 @@ class Hunk:
 
     @property
     def order(self) -> tuple[str, bool, int, int, str]:
-        """What hunks are sorted by."""
+        """Its sort key."""
         return self.file, not self.whole, self.index, self.old_index, self.whole
 
     @property
@@ -91,7 +91,7 @@ class Hunk:
 
     @property
     def gist(self) -> str:
-        """Its first line that says something, and if possible is no comment."""
+        """A line to show for it: its first line of code, or else its first that is not blank."""
         if self.whole:
             return f"({self.whole})"
         lines = [line.decode("utf-8", "replace").strip() for line in self.added or self.removed]
@@ -128,7 +128,7 @@ class Diff:
 
     def __init__(self, old: Path, new: Path, names: Iterable[str]) -> None:
         self.files: dict[str, tuple[File | None, File | None]] = {}
-        """The old and the new form of each file that differs."""
+        """The old and the new contents of each file that differs."""
         self.hunks: list[Hunk] = []
         for name in names:
             before, after = read_file(old / name), read_file(new / name)
@@ -141,17 +141,17 @@ class Diff:
                 self.hunks += [hunk for hunk in hunks_of(name, earlier, after) if not hunk.whole]
 
     def renaming(self) -> set[Hunk]:
-        """Return the hunks that rename files, or that seem to follow them with a new name in an import."""
+        """Return the hunks that rename files, and those that seem to update an import for a rename."""
         files = {*self._renamed, *self._renamed.values()}
         pairs = (map(os.fsencode, pair) for pair in self._renamed.items())
-        words = {word for pair in pairs for word in _other_words(*pair)}
+        words = {word for pair in pairs for word in _words_in_only_one(*pair)}
         return {
             hunk
             for hunk in (self.hunks if files else ())
             if (
                 hunk.file in files
                 if hunk.whole
-                else words & _other_words(*map(b"".join, (hunk.removed, hunk.added)))
+                else words & _words_in_only_one(*map(b"".join, (hunk.removed, hunk.added)))
             )
         }
 
@@ -199,7 +199,7 @@ class Diff:
 
 
 def syntax_tree(source: bytes) -> ast.Module | None:
-    """Return the tree of Python source, or None if it has none."""
+    """Return the syntax tree of Python source, or None if it cannot be parsed."""
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
     return None
@@ -234,7 +234,7 @@ def _paired(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]
 
 
 def hunks_of(name: str, before: File | None, after: File | None) -> Iterator[Hunk]:
-    """Give the hunks between two forms of a file that differ."""
+    """Yield the hunks between two versions of a file that differ."""
     is_binary = any(b"\0" in file.data for file in (before, after) if file)
     old, new = (tuple(_LINE.findall(file.data)) if file and not is_binary else () for file in (before, after))
     if before is None or after is None:
@@ -259,12 +259,12 @@ def hunks_of(name: str, before: File | None, after: File | None) -> Iterator[Hun
 
 
 def _line_end(data: bytes) -> bytes:
-    """How every line ends. It is empty for a mixture, and where no line has an end."""
+    """Return the line end that the data uses, or b"" if it mixes them or has none."""
     ends = set(re.findall(rb"\r?\n", data))
     return ends.pop() if len(ends) == 1 else b""
 
 
-def _other_words(one: bytes, other: bytes) -> set[bytes]:
+def _words_in_only_one(one: bytes, other: bytes) -> set[bytes]:
     return set(re.findall(rb"\w+", one)) ^ set(re.findall(rb"\w+", other))
 
 
@@ -278,7 +278,7 @@ def _renames(files: Mapping[str, tuple[File | None, File | None]]) -> dict[str, 
 
 
 def _git_diff(files: Mapping[str, tuple[File | None, File | None]], *arguments: str) -> bytes:
-    """Compare a folder `a`, of the first form of each file, with a folder `b`, of the second."""
+    """Run `git diff` on a folder `a`, with the first of each pair, and a folder `b`, with the second."""
     # The user's settings may colour a diff, join its hunks or give it to another program.
     plain = {
         "GIT_CONFIG_GLOBAL": "/dev/null",

@@ -1,4 +1,4 @@
-"""Seeing which changed lines today's subject runs. `startup/sitecustomize.py` does the tracing."""
+"""Finds which changed lines today's subject runs. `startup/sitecustomize.py` does the tracing."""
 
 import ast
 import json
@@ -18,11 +18,11 @@ from .statements import changed_statements, own_lines
 
 TRACED = {"TRACEEVAL_TRACED": "1"}
 """A watched Python that is started with this notes the changed lines that it runs."""
-_NO_PROGRAM = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|conftest|setup|noxfile)\.py$")
+_NOT_THE_PROGRAM = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|conftest|setup|noxfile)\.py$")
 
 
 class Reach:
-    """Calls a watched subject, having told its Pythons which lines have changed since a commit."""
+    """Wraps a watched subject, and has its Python processes trace the lines changed since a commit."""
 
     def __init__(self, subject: WatchedSubject, tree: Tree) -> None:
         self._subject, self._tree = subject, tree
@@ -39,9 +39,10 @@ class Reach:
         return self._subject.close()
 
     def new_marks(self) -> list[tuple[str, int, bool]]:
-        """Return each changed line, with whether it has been run, unless that was returned before.
+        """Return (file, line, whether it has run) for each changed line, less what was returned before.
 
-        A file counts once a module of its package or folder has run. Others may be inputs, or tools.
+        A file counts only once a module of its package or folder has run. Other files may be inputs, or
+        tools.
         """
         called, marks = self._subject.watch.called, set[tuple[str, int, bool]]()
         seen, self._seen = self._seen, sum(len(called[verb]) for verb in ("loaded", "reached", "untraced"))
@@ -57,11 +58,11 @@ class Reach:
 
     @cached_property
     def _statements(self) -> dict[str, list[tuple[list[int], list[int]]]]:
-        """For each file, all the lines of each changed statement, and the changed ones."""
+        """For each file's changed statements, all their lines and the changed ones. Tells the tracer too."""
         top = self._tree.top
         listing = git.fields(top, "diff-index", "-z", "--name-only", self._tree.commit, "--", "*.py")
         listing += git.fields(top, "ls-files", "-z", "--others", "--exclude-standard", "--", "*.py")
-        names = (name for name in listing if not _NO_PROGRAM.search(name))
+        names = (name for name in listing if not _NOT_THE_PROGRAM.search(name))
         found = {name: own for name in names if (own := list(self._changed_in(name)))}
         if found:
             wanted = {str(top / name): [own for own, _ in found[name]] for name in found}

@@ -1,4 +1,4 @@
-"""Which changed lines of Python do something, and so can be run or not."""
+"""Finds the changed lines of Python that are executable, and reports those that never ran."""
 
 import ast
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
 
 
 def is_executable(node: ast.AST) -> bool:
-    """Whether this is a statement that does something, and may have another before it."""
+    """Whether a node is a statement, other than a docstring or a `__future__` import."""
     if isinstance(node, ast.ImportFrom):
         return node.module != "__future__"
     is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -31,7 +31,7 @@ def is_executable(node: ast.AST) -> bool:
 
 
 def own_parts(statement: ast.AST) -> Iterator[ast.AST]:
-    """Give the nodes of a statement, less the statements inside it."""
+    """Yield the nodes of a statement, less the statements inside it."""
     waiting = [statement]
     while waiting:
         yield (node := waiting.pop())
@@ -48,7 +48,7 @@ def own_lines(statement: ast.stmt) -> set[int]:
 def changed_statements(
     tree: ast.AST, source: Sequence[bytes], changed: Container[int]
 ) -> Iterator[tuple[ast.stmt, list[int]]]:
-    """Give each statement that has changed lines, with those that are neither blank nor comments."""
+    """Yield each changed statement with its changed lines, less blank lines and comments."""
     for node in ast.walk(tree):
         if isinstance(node, ast.stmt) and is_executable(node):
             lines = [line for line in own_lines(node) if line in changed]
@@ -57,7 +57,7 @@ def changed_statements(
 
 
 def stretches(lines: Iterable[tuple[str, int]]) -> list[Stretch]:
-    """Join lines, each a file and a number, where they are neighbours."""
+    """Join neighbouring lines into stretches. Each line is a file and a number."""
     found: list[Stretch] = []
     for file, line in sorted(lines):
         if found and (last := found[-1]).file == file and last.start + last.lines == line:

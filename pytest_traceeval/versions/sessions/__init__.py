@@ -1,1 +1,1 @@
-"""Running pytest in a version, for the checks of its tests or for whether they pass."""
+"""Runs pytest in a version, to get the values that its tests check, or whether they pass."""

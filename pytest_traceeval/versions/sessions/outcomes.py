@@ -1,4 +1,4 @@
-"""Outputs for any test at all: whether it passes. Each version runs its own tests, which may be at fault."""
+"""Whether each test passes, as its output. Each version runs its own tests, since a test may be at fault."""
 
 import json
 import time
@@ -26,10 +26,10 @@ def has_failed(outcome: str) -> bool:
 
 
 class Outcomes(SessionOutputs):
-    """A key is a node id. A file that cannot be collected stands for its tests."""
+    """The outcomes of tests, by node id. A file that cannot be collected gives its error to its tests."""
 
     _seconds = 0.0
-    """In today's version: the longest that the failing tests took in any that is no mixture."""
+    """Kept in today's version: the longest that the failing tests took, in any run that is not a trial."""
     _given: dict[str, str]
 
     def prepare(self, keys: Collection[str]) -> Collection[str]:
@@ -71,7 +71,7 @@ class Outcomes(SessionOutputs):
         return found
 
     def doubt(self) -> str:
-        """Say what shows that this version's failures may come from its checkout, and not from its code."""
+        """Return any evidence that this version's failures come from its checkout and not from its code."""
         try:
             self._check("")
         except Refusal as error:
@@ -85,7 +85,7 @@ class Outcomes(SessionOutputs):
         # Watching slows a session, so only the first run of the failing tests is watched.
         watched = {} if with_parts or self._keys else self._watched
         self._keys |= {test: [] for test in tests if not with_parts}
-        # A mixture of two versions may never end.
+        # A trial runs a mixture of two versions, which may never end.
         today = self._today if isinstance(self._today, Outcomes) else self
         is_trial = today is not self and not self._name
         timeout = _SPARE_SECONDS + 3 * today._seconds if is_trial else DAY
@@ -118,6 +118,7 @@ def answer_of(outcome: str) -> Answer:
 
 
 def _holds(collector: str, test: str) -> bool:
+    """Whether a node id, such as a file's or a class's, contains a test. A conftest.py contains all."""
     if collector.endswith("conftest.py"):
         return True
     return test == collector or test.startswith((f"{collector}::", f"{collector}[", f"{collector}/"))

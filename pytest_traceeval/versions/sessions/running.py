@@ -47,7 +47,7 @@ Excuse = tuple[str, str]
 
 @dataclass
 class Recording:
-    """What a session is asked to run, and what it fills in. It travels both ways in one file."""
+    """What a session is asked to run, and the results that it fills in. One file carries both."""
 
     tests: set[str] | None
     """The node ids to run. None is every test that takes the fixture."""
@@ -57,7 +57,7 @@ class Recording:
     suite: str = ""
     """The folder of a suite, if `tests` are the keys of its cases."""
     calls_subject: bool = True
-    """If not, a suite's case only shows whether it has an xfail mark."""
+    """Whether a suite's cases call their subject. If not, they only show whether they have an xfail mark."""
     excuses: dict[str, Excuse] = field(default_factory=dict)
     skip_themselves: set[str] = field(default_factory=set)
     """The tests whose skip or xfail came from running code, and not from a mark."""
@@ -68,7 +68,7 @@ class Recording:
     errors: dict[str, str] = field(default_factory=dict)
     """The last line of each failure, by the node id of its test or collector."""
     has_ended: bool = False
-    """Whether the session came to its end, and handed this back."""
+    """Whether the session ran to its end and wrote this back."""
 
 
 def record(
@@ -103,7 +103,7 @@ def run_pytest(
     timeout: float,
     surroundings: Surroundings | None = None,
 ) -> str:
-    """Run pytest with a plugin of ours, which talks through `file`. Return what to say if that never ran."""
+    """Run pytest with a plugin of ours that talks through `file`. Return a message on how it ended."""
     options = ("-p", plugin, "-o", f"cache_dir={file.parent}/cache", "-q", "--tb=line")
     own = {name: value for name, value in os.environ.items() if name == "PYTHONHASHSEED"}
     own |= {"TRACEEVAL_RECORDING": str(file), "PYTHONDONTWRITEBYTECODE": "1"}
@@ -131,7 +131,7 @@ class SessionOutputs(Outputs):
         name: str = "",
         today: "SessionOutputs | None" = None,
     ) -> None:
-        """`checkout` gives the checkout to run in, once. Without it, sessions run in the working tree.
+        """`checkout` is called once for the checkout to run in. Without it, sessions run in the working tree.
 
         A version with a `name` is a baseline: a check that it lacks is `new-case`, and not a failure. It is
         compared with the sessions of `today`, or else with this process.
@@ -163,7 +163,7 @@ class SessionOutputs(Outputs):
         self.recorded.errors |= done.errors
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Return what a check was given. Its test has already decided how often to call."""
+        """Return the values that a check was given. `repeat` is ignored, since the test has already run."""
         self.prepare([request.key])
         if self._name and not self._refusal:
             try:
@@ -264,7 +264,7 @@ class SessionOutputs(Outputs):
 
     @property
     def _watched(self) -> dict[str, str]:
-        """Nothing is concluded from what a trial uses."""
+        """The variables that turn watching on. A trial gets none, since nobody looks at what it used."""
         return self._watch.variables if self._name or not self._checkout else {}
 
     def _arguments(self, files: Sequence[str]) -> list[str]:
@@ -272,7 +272,10 @@ class SessionOutputs(Outputs):
         return ["--rootdir=.", *(map(self._checkout.moved_in, given) if self._checkout else given), *files]
 
     def _give_tests(self, checkout: Checkout, files: Sequence[str]) -> None:
-        """Today's test files are the cases. Each `conftest.py` stays the version's, as its variables must."""
+        """Copy today's test files into the checkout.
+
+        Its own `conftest.py` files stay, with their variables.
+        """
         root = self._suite.root.resolve()
         packages = {root / above / "__init__.py" for file in files for above in Path(file).parents}
         for path in (*(root / file for file in files), root / self._suite.path.name, *packages):
@@ -306,6 +309,7 @@ class RepeatedSessions(SessionOutputs):
 
 
 def _unpacked(done: Recording, paths: dict[str, str]) -> Recording:
+    """Unpack the outputs of a session's checks, and replace `paths` in them."""
     for key, given in done.checks.items():
         answers = (replace(answer, output=unpack(answer.output)) for answer in given.processes[0])
         done.checks[key] = Calls((tuple(with_paths(answer, paths) for answer in answers),))

@@ -1,7 +1,7 @@
-"""Makes Python import a copy's modules wherever it would import the checkout's, and notes what else it uses.
+"""Redirects imports from the working tree to a copy of another version, and logs the files used.
 
-Its folder is first on PYTHONPATH for each side of a comparison, so every Python that the subject starts
-runs it. That Python may be old, and may have nothing of ours installed.
+This folder is first on PYTHONPATH for each side of a comparison, so every Python that the subject starts runs
+this file. That Python may be old, and may have nothing of ours installed.
 """
 
 from __future__ import annotations
@@ -18,26 +18,26 @@ from typing import Any
 _GATE = "pytest_traceeval."
 _LOG = os.environ.get("TRACEEVAL_SEEN", "")
 _WRITES = {"os.remove": 0, "os.rmdir": 0, "os.mkdir": 0, "os.rename": 1, "os.symlink": 1, "shutil.rmtree": 0}
-"""The audit events that change a file, each with the place of that file among its arguments."""
+"""The audit events that change a file, each with the index of the argument that names it."""
 _VERBS = {"subprocess.Popen": "ran", "os.exec": "ran", "os.listdir": "listed", "os.scandir": "listed"}
 _EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "import", *_VERBS, *_WRITES}
 _MOST_STEPS = 1_000_000
 
 
 class Redirect:
-    """The first finder of modules. It asks the others, and corrects an answer that is today's code."""
+    """The first finder on `sys.meta_path`. It asks the others, and replaces today's code by the copy's."""
 
-    def __init__(self, checkout: str, copy: str, packages: dict[str, str], compiled: str) -> None:
+    def __init__(self, working_tree: str, copy: str, packages: dict[str, str], compiled: str) -> None:
         """`packages` has the copy's folder of each top-level module. `compiled` is for bytecode, or empty."""
         self._compiled = compiled
-        self._checkout, self._copy, self._packages = checkout, copy, packages
+        self._working_tree, self._copy, self._packages = working_tree, copy, packages
         prefixes = {os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)}
-        self._environments = [one for one in prefixes if _is_in(one, checkout) and one != checkout]
+        self._environments = [one for one in prefixes if _is_in(one, working_tree) and one != working_tree]
         self._known: dict[str, str] = {}
         self._copied: dict[str, set[str]] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        """Return where the copy has the module. Raises ModuleNotFoundError if only the checkout has it."""
+        """Return where the copy has the module. Raises ModuleNotFoundError if only today's has it."""
         spec = self._find(name, path, target)
         if spec is None and not name.startswith(_GATE):
             self._note_missed(name, path)
@@ -47,17 +47,20 @@ class Redirect:
         return spec
 
     def _note_missed(self, name: str, path: Any) -> None:
-        """Python looks for a module by listing folders, so no attempt to open its file would be seen."""
+        """Log a module that only the working tree has. Python lists folders, so no failed `open` shows it."""
         folders = [os.path.realpath(one) for one in path or sys.path if isinstance(one, str)]
-        todays = [self._checkout + one[len(self._copy) :] for one in folders if _is_in(one, self._copy)]
-        todays += [os.path.join(self._checkout, self._packages[name])] if name in self._packages else []
+        todays = [self._working_tree + one[len(self._copy) :] for one in folders if _is_in(one, self._copy)]
+        todays += [os.path.join(self._working_tree, self._packages[name])] if name in self._packages else []
         stems = [os.path.join(one, name.rpartition(".")[2]) for one in todays]
         for file in (stem + end for stem in stems for end in (*all_suffixes(), f"{os.sep}__init__.py")):
             if os.path.isfile(file):
                 _note("missed", self._moved(file))
 
     def _code_of(self, data: bytes, path: str, *_: object) -> Any:
-        """Python's own bytecode goes by size and time, which undoing a hunk may leave as they were."""
+        """Compile with a cache by content.
+
+        Python's own goes by size and time, which a trial may not change.
+        """
         facts = f"{sys.version} {sys.flags.optimize} {path!a}".encode()
         file = os.path.join(self._compiled, source_hash(facts + data).hex())
         try:
@@ -74,7 +77,7 @@ class Redirect:
 
     def _find(self, name: str, path: Any, target: Any) -> ModuleSpec | None:
         if name.startswith(_GATE) and not name.startswith(f"{_GATE}reference"):
-            # Where the gate tests its own example subjects, the code that calls them is still today's.
+            # When this project tests its own example subjects, the code that calls them must stay today's.
             return None
         # An editable install, pytest's `pythonpath` or the program itself may add a folder at any time.
         sys.path[:] = [self._moved(one) if isinstance(one, str) else one for one in sys.path]
@@ -97,17 +100,17 @@ class Redirect:
         return spec
 
     def _copied_by_pip(self, origin: str) -> str | None:
-        """The path within site-packages of a file that was installed from the checkout."""
+        """If a file was installed from the working tree, return its path within site-packages."""
         site, found, file = origin.rpartition(f"-packages{os.sep}")
         if site not in self._copied:
             self._copied[site] = set()
             for folder in os.listdir(site + found) if os.path.isdir(site + found) else ():
                 info = os.path.join(site + found, folder)
-                if folder.endswith(".dist-info") and self._is_from_checkout(info):
+                if folder.endswith(".dist-info") and self._is_from_working_tree(info):
                     self._copied[site].update(row.split(",")[0] for row in _read(info, "RECORD").splitlines())
         return file if file.replace(os.sep, "/") in self._copied[site] else None
 
-    def _is_from_checkout(self, info: str) -> bool:
+    def _is_from_working_tree(self, info: str) -> bool:
         source = json.loads(_read(info, "direct_url.json") or "{}")
         if not source.get("url", "").startswith("file://") or source.get("dir_info", {}).get("editable"):
             return False
@@ -117,10 +120,10 @@ class Redirect:
         # On Windows the address has a slash before its drive.
         path = os.path.realpath(path[1:] if os.path.splitdrive(path[1:])[0] else path)
         # A wheel that is kept in the repository may be another project's.
-        return _is_in(path, self._checkout) and os.path.isdir(path)
+        return _is_in(path, self._working_tree) and os.path.isdir(path)
 
     def _source_of(self, file: str, name: str) -> str:
-        """The copy's file whose path ends as an installed file's does. There must be just one."""
+        """Return the copy's one file whose path ends like an installed file's. Raises ModuleNotFoundError."""
         paths = (os.path.join(folder, file) for folder, _, _ in os.walk(self._copy))
         found = [path for path in paths if os.path.isfile(path)]
         if len(found) != 1:
@@ -136,17 +139,17 @@ class Redirect:
             real = os.path.realpath(path)
             installed = _is_installed(real) or any(_is_in(real, one) for one in self._environments)
             # setuptools' strict editable install is an ignored folder of links, and each link is moved.
-            is_todays = _is_in(real, self._checkout) and not installed and "__editable__." not in real
-            self._known[path] = self._copy + real[len(self._checkout) :] if is_todays else path
+            is_todays = _is_in(real, self._working_tree) and not installed and "__editable__." not in real
+            self._known[path] = self._copy + real[len(self._working_tree) :] if is_todays else path
         return self._known[path]
 
 
 class Witness:
-    """An audit hook that notes the files that this Python uses, and keeps it from writing to some."""
+    """An audit hook that logs the files that this Python uses, and guards today's against writes."""
 
-    def __init__(self, checkout: str, copy: str) -> None:
-        """In a copy, neither the `checkout` nor shared packages may be written to. Both are "" outside."""
-        self._checkout, self._copy = checkout, copy
+    def __init__(self, working_tree: str, copy: str) -> None:
+        """Given a copy, it refuses writes to the working tree and to shared packages."""
+        self._working_tree, self._copy = working_tree, copy
         self._seen = {("wrote", _LOG)}
 
     def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -158,7 +161,7 @@ class Witness:
             self.notice("os.remove", arguments)
         writes = event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
         verb = "wrote" if writes else _VERBS.get(event, "used")
-        # A path that is none, such as a descriptor, is the subject's own affair.
+        # An argument that is no path, such as a descriptor, is ignored.
         try:
             given = os.fsdecode(arguments[1 if event == "import" else _WRITES.get(event, 0)])
             if verb == "ran" and os.sep not in given:
@@ -173,7 +176,7 @@ class Witness:
         exists = os.path.exists(path)
         real = os.path.realpath(path) if writes and self._copy and "__pycache__" not in path else ""
         is_shared = _is_installed(real) and not _is_in(real, os.path.dirname(os.path.dirname(self._copy)))
-        if real and (is_shared or _is_in(real, self._checkout)):
+        if real and (is_shared or _is_in(real, self._working_tree)):
             _note("wrote", real)
             raise PermissionError(13, "An old version may not write to today's files or packages", real)
         if exists or writes:
@@ -182,7 +185,7 @@ class Witness:
 
 
 class Tracer:
-    """Notes the modules of the project that run, and which of some statements do. See `changes/reach.py`."""
+    """Logs the project's modules that run, and the wanted statements that do. See `changes/reach.py`."""
 
     def __init__(self, top: str, wanted: dict[str, list[list[int]]]) -> None:
         """`wanted` has, for each file, the lines of each statement."""
@@ -220,7 +223,7 @@ class Tracer:
         return self._codes[id(code)][1]
 
     def _follower(self, code: Any, path: str, statements: list[list[int]]) -> Any:
-        """Return what follows a function's lines. One that runs too many is taken to have run them all."""
+        """Return a function's line tracer. After too many steps, it logs all its statements as reached."""
         lines, steps = {line for _, _, line in code.co_lines()}, 0
         waiting = lines & {line for own in statements for line in own}
 
@@ -279,7 +282,7 @@ def _start() -> None:
             raise SystemExit(error) from None
     if _LOG and hasattr(sys, "addaudithook"):
         _note("python", sys.executable)
-        sys.addaudithook(Witness(places.get("checkout", ""), places.get("copy", "")).notice)
+        sys.addaudithook(Witness(places.get("working_tree", ""), places.get("copy", "")).notice)
         if os.environ.get("TRACEEVAL_TRACED") and (wanted := _read("", f"{_LOG}.lines")):
             Tracer(*json.loads(wanted)).start()
     # This file hides the interpreter's own of the same name.

@@ -30,26 +30,26 @@ else:
 _FUNCTIONS = audit.FILE_CHANGES | {"os.unlink": slice(1), "os.replace": slice(2)}
 """The functions that change files, each with the arguments that name those files."""
 _EVENTS = audit.FILE_CHANGES | audit.WINDOWS_FILES
-_OWN_AFFAIRS = ("importlib._bootstrap", "_frozen_importlib", "platform", "ctypes.util")
-"""What a library asks while it is imported, and what these ask of the machine, is the same in any folder."""
+_IGNORED_CALLERS = ("importlib._bootstrap", "_frozen_importlib", "platform", "ctypes.util")
+"""Code that runs inside these modules gets the same answers in any folder, so it raises no doubt."""
 
 
 class Session:
-    """The first session."""
+    """The first session, which runs in the copy and records what each program answers."""
 
     def __init__(self, tree: str, copy: str, home: str) -> None:
-        """`home` is the folder for what the two sessions leave to each other and to the gate."""
+        """`home` is the folder for the files that the two sessions and the gate exchange."""
         self._tree, self._copy, self._home = tree, copy, Path(home)
         self._doubts = (self._home / "doubts").open("ab", buffering=0)
 
     def start(self) -> None:
-        """Take over the functions that run a program to its end."""
+        """Wrap the functions that run a program to its end."""
         for name in ("subprocess.run", "subprocess.call", "os.system"):
             _wrap(name, self._run)
-        sys.addaudithook(self._hear)
+        sys.addaudithook(self._on_event)
 
-    def _hear(self, event: str, args: tuple[Any, ...]) -> None:
-        """A program's answer is worthless if it names a file that only the working tree has."""
+    def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
+        """Note a doubt if a program's arguments name a file that only the working tree has."""
         words = re.findall(r"[\w@%+~./\\:-]+", repr(args[:2])) if event in audit.PROCESS_STARTS else ()
         folder = args[2] if event == "subprocess.Popen" and args[2] else ""
         for path in (Path(os.path.abspath(os.path.join(os.fsdecode(folder), word))) for word in words):
@@ -94,7 +94,10 @@ class InPlace(Session):
                 self._answers.setdefault(kept[0], []).append(kept[1])
 
     def start(self) -> None:
-        """Take over modules, files and programs. A new module is empty, since pytest finds it on disk."""
+        """Wrap imports, files and programs.
+
+        A module that is new today is empty, since pytest still finds it.
+        """
         import_module("pytest_traceeval.subjects.process.system").system.protect(self._tree)
         usual = SourceFileLoader.get_code
 
@@ -140,7 +143,7 @@ class InPlace(Session):
                 mode & audit.WRITING if name == "os.open" else name[0] == "_" or set(str(mode)) & set("wax+")
             )
             is_in_tree = Path(real).is_relative_to(self._tree) and args[0] != ":memory:"
-            # Through a folder's descriptor, later names would lead where we cannot see.
+            # Opening a folder counts too: names relative to its descriptor could not be checked.
             if (writes or (name == "os.open" and os.path.isdir(real))) and is_in_tree:
                 moved = self._copy + real[len(self._tree) :]
                 self._sources[real] = moved
@@ -151,11 +154,11 @@ class InPlace(Session):
         return usual(*args, **options)
 
     def _change(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        """The first session has made this change in the copy already."""
+        """Skip a change to the working tree. The first session has already made it in the copy."""
         is_dropped = options.get("dir_fd") is None and self._touches(args[_FUNCTIONS[name]])
         return None if is_dropped else usual(*args, **options)
 
-    def _hear(self, event: str, args: tuple[Any, ...]) -> None:
+    def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
         """Refuse whatever has found a way around the wrapped functions."""
         if event in audit.PROCESS_STARTS:
             self._refuse("start a program")
@@ -167,7 +170,7 @@ class InPlace(Session):
             if bool(args[2] & audit.WRITING) != os.path.isdir(args[0]):
                 self._refuse(f"open {args[0]}")
         elif event in ("os.remove", "os.rmdir") and args[1] != -1 and not os.path.dirname(args[0]):
-            # No folder of the working tree has a descriptor.
+            # A name relative to a descriptor is safe, since no folder of the working tree can be opened.
             return
         elif event in _EVENTS and self._touches(args[_EVENTS[event]]):
             self._refuse(f"change {args[_EVENTS[event]][0]}")
@@ -180,10 +183,10 @@ class InPlace(Session):
         return any(one.is_relative_to(self._tree) or Path(self._tree).is_relative_to(one) for one in places)
 
     def _callers(self) -> list[str]:
-        """The project's files on the stack, on whose behalf the running code acts."""
+        """Return the project's files that are on the call stack."""
         frame: Any = sys._getframe()
         files = []
-        while (frame := frame.f_back) and frame.f_globals.get("__name__") not in _OWN_AFFAIRS:
+        while (frame := frame.f_back) and frame.f_globals.get("__name__") not in _IGNORED_CALLERS:
             files.append(frame.f_code.co_filename)
         own = (os.path.realpath(one) for one in set(files) if os.path.isabs(one) and "-packages" not in one)
         return [one for one in own if one.startswith(self._tree + os.sep) and one.endswith(".py")]
@@ -198,6 +201,6 @@ def _wrap(name: str, wrapper: Callable[..., Any]) -> None:
     with suppress(ImportError, AttributeError):
         usual = getattr(holder := import_module(module), attribute)
         setattr(holder, attribute, new := wraps(usual)(partial(wrapper, name, usual)))
-        # shutil looks its functions up in these.
+        # shutil checks these sets to see what a function supports.
         for able in (os.supports_fd, os.supports_follow_symlinks):
             able.update([new] if usual in able else [])
