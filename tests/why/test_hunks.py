@@ -43,3 +43,12 @@ def test_a_mode_and_line_ends_are_hunks_of_their_own(tmp_path, end, is_program):
     assert diff.undone([last]) == {"f": File(mixed, is_program=is_program)}
     assert diff.undone(wholes) == {"f": File(NEW.encode())}
     assert diff.undone(diff.hunks) == {"f": read_file(tmp_path / "old/f")}
+
+
+def test_a_line_of_a_new_file_can_be_named_and_leads_back_to_the_file(tmp_path):
+    write_file(tmp_path / "new/f", File(NEW.encode()))
+    diff = Diff(tmp_path / "old", tmp_path / "new", ["f"])
+    [whole] = diff.hunks
+    assert whole.lines == (whole,)
+    assert [line.place for line in whole.lines_to_name] == ["f:1", "f:2", "f:3"]
+    assert diff.around(whole.lines_to_name[2:]) == [whole]
