@@ -108,7 +108,6 @@ class FixtureCases(Cases):
         return {new: old for new, old in moves.items() if self._has_left or new in self.known.alive}
 
     def case(self, key: str, tags: Sequence[str] = ()) -> Case:
-        """Make the case of one check."""
         return Case(
             key,
             self.known.inputs.get(key, []),

@@ -114,7 +114,6 @@ class SubjectVersions(Versions):
         return SubjectOutputs(open_subject(launch, session=options.session))
 
     def at(self, name: str, tree: Tree) -> Outputs:
-        """Return the outputs of the subject as the commit has it."""
         from ..versions.old import OldVersion
 
         suite, options = self._suite, self._options
@@ -142,7 +141,6 @@ class SubjectVersions(Versions):
         return key
 
     def recording(self, items: set[str], folder: Path) -> "Recording":
-        """Ask for only these cases."""
         from ..versions.sessions.running import Recording
 
         return Recording(items, 1, suite=str(folder))
@@ -163,17 +161,14 @@ class SessionVersions(Versions):
 
     @cached_property
     def today(self) -> "SessionOutputs":
-        """The outputs of a session in the working tree."""
         return self._open()
 
     def at(self, name: str, tree: Tree) -> Outputs:
-        """Return the outputs of sessions in a checkout of the commit."""
         from ..versions.checkout import Checkout
 
         return self._open(partial(Checkout, tree), name, self.today)
 
     def in_checkout(self, checkout: "Checkout") -> Outputs:
-        """Return the outputs of sessions in the checkout."""
         return self._open(lambda: checkout, today=self.today)
 
     def item_of(self, key: str) -> str:

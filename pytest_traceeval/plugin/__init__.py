@@ -29,7 +29,6 @@ _SUITE_OF = pytest.StashKey[dict[str, Path | None]]()
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
-    """Add our flags and ini options."""
     no_rewrite.install()
     flags.add(parser)
     clash.watch(pluginmanager)

@@ -20,7 +20,6 @@ _SNAPSHOTS = pytest.StashKey[Path]()
 
 
 def add(parser: pytest.Parser) -> None:
-    """Add our flags and ini options to pytest's parser."""
     parser.addini(
         "traceeval_snapshots", "folder of traceeval's stored runs, from the rootdir", default="snapshots"
     )

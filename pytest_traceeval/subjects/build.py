@@ -28,7 +28,6 @@ class Built:
         self._session = session
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Build the subject if that is yet to be done, and call it."""
         self.build()
         return self._subject.call(request, repeat)
 
@@ -41,7 +40,6 @@ class Built:
             raise _failed("build", self._launch.spec.build, state.failure)
 
     def close(self) -> Answer | None:
-        """End the subject's processes."""
         return self._subject.close()
 
     def _build_once(self, session: str) -> list[str]:

@@ -45,7 +45,6 @@ class Guarded:
         """The copy that `_set_aside` has kept, after the hash of its paths and contents."""
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Call the subject."""
         spec, named = self._launch.spec, self._launch.named_files
         gets_path = request.is_path or (request.whole_file and any("{file}" in one for one in spec.command))
         inputs = [request.file] if request.file and gets_path and spec.io != "cli" else []
@@ -68,7 +67,6 @@ class Guarded:
         raise Rejected(Finding("invalid-output", message, remedy=remedy))
 
     def close(self) -> Answer | None:
-        """End the subject's processes."""
         if self._idle:
             _discard(self._idle[1])
         return self._subject.close()

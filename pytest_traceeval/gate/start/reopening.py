@@ -13,7 +13,7 @@ from ..state import OpenSuite
 
 
 def open_suite(suite: Suite, options: Options) -> OpenSuite:
-    """Open a suite of either sort."""
+    """Open a suite of case files or of ordinary tests."""
     return (FixtureSuite if isinstance(suite, PytestSuite) else OpenSuite)(suite, options)
 
 

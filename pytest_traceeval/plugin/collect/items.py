@@ -99,7 +99,6 @@ class CaseFile(pytest.File):
         self._only = only
 
     def collect(self) -> Iterator[CaseItem]:
-        """Yield an item for each case in the file."""
         cases = self.catalog.in_file(self.path)
         return self._items(cases, [case.id for case in cases])
 
@@ -154,7 +153,6 @@ class BrokenSuite(pytest.File):
         self.cause = cause
 
     def collect(self) -> Iterator[CaseItem]:
-        """Fail with the cause."""
         raise self.CollectError(printable(self.cause))
 
 

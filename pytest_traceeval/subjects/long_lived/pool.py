@@ -24,7 +24,6 @@ class Pool:
         self._variables: VariableWatch | None = None
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Call the subject `repeat` times."""
         if self._cannot_start:
             return self._cannot_start
         try:

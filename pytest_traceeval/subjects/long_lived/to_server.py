@@ -21,7 +21,6 @@ class ServerConnection(Connection):
         super().__init__(launch, child)
 
     def has_surplus(self) -> bool:
-        """Whether it has given an answer that no request asked for."""
         if not self.child.stdout:
             return False
         self.answers, self.wanted = [], 0

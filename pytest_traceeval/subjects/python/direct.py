@@ -38,7 +38,6 @@ class Direct:
         self.calls = 0
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Call the function `repeat` times."""
         awaiter = Awaiter()
         try:
             return Calls((tuple(self._once(awaiter) for _ in range(repeat)),))
@@ -66,7 +65,7 @@ class Direct:
             return answer
         if self.calls == 1:
             self.first = value
-        line = returned(value, self._limits.nesting, self._encode, self._limits.output_bytes)
+        line, _ = returned(value, self._limits.nesting, self._encode, self._limits.output_bytes, tags=True)
         return from_helper(line, self._limits.output_bytes)
 
 

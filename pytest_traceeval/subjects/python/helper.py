@@ -18,10 +18,9 @@ import time
 from io import BufferedReader, BufferedWriter
 
 from ..variables import set_variables
-from .importing import ImportPath
+from .importing import ImportPath, resolve
 from .invocation import Invocation, unstarted
 from .measuring import start_coverage
-from .resolving import resolve
 
 READY = b"ready"
 MUTATED = b"mutated"

@@ -8,13 +8,12 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from importlib import invalidate_caches
+from importlib import import_module, invalidate_caches
 from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, all_suffixes
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .freshness import distrust_old_bytecode, is_outdated
-from .resolving import resolve
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -23,6 +22,20 @@ _OURS = __name__.partition(".")[0]
 # Other code in the process needs its own modules of these names, so a suite's replaces one only briefly.
 _RESERVED = sys.stdlib_module_names | {"conftest"}
 _IMPORT = r"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))"
+
+
+def resolve(reference: str) -> Any:
+    """Return the object that "module:name" or "module:name.attribute" stands for."""
+    module, _, names = reference.partition(":")
+    found: Any = import_module(module)
+    origin = getattr(found, "__file__", None)
+    for name in names.split("."):
+        if not hasattr(found, name):
+            raise AttributeError(
+                f"the module {module!r}, from {origin or 'Python itself'}, has no attribute {names!r}"
+            )
+        found = getattr(found, name)
+    return found
 
 
 class ImportPath:

@@ -96,7 +96,7 @@ class Invocation:
         dumped = _marshalled(output, 4)
         if dumped is not None and dumped == self._output[0]:
             return self._output[1]
-        line, converted = _returned(output, self._levels, self._encode, self._limit)
+        line, converted = returned(output, self._levels, self._encode, self._limit)
         plain = dumped and _marshalled(converted)
         self._output = dumped if plain and plain == _marshalled(output) else None, line
         return line
@@ -114,14 +114,10 @@ def _marshalled(value: Any, version: int = 2) -> bytes | None:
         return None
 
 
-def returned(output: Any, levels: int, encode: Callable[[Any], Any] | None, limit: int) -> str:
-    """Return the line for a value that a test gives, which may hold sets and keys of any sort."""
-    return _returned(output, levels, encode, limit, tags=True)[0]
-
-
-def _returned(
+def returned(
     output: Any, levels: int, encode: Callable[[Any], Any] | None, limit: int, tags: bool = False
 ) -> tuple[str, Any]:
+    """Return the line for an output, and its JSON form. `tags` allows a test's sets and keys of any sort."""
     try:
         reply = to_reply(output, levels, encode, limit, tags=tags)
         return pack(reply), reply["output"]

@@ -28,7 +28,6 @@ class Local:
         self._invocation: Invocation | None = None
 
     def call(self, request: Request, repeat: int) -> Calls:
-        """Call the function `repeat` times."""
         home, env = os.getcwd(), {native(name): native(one) for name, one in self._launch.spec.env.items()}
         before = {name: os.environ.get(name) for name in (*WITHHELD, *env)}
         os.chdir(self._launch.folder)

@@ -68,12 +68,12 @@ def find_causes(
     for pair in suspects.values():
         for surroundings in pair:
             tried.repeat(surroundings, _CONFIRMATIONS)
-    if not suspects and not tried.chance() and not tried.keeps_state():
+    if not suspects and not tried.chance and not tried.keeps_state():
         time.sleep(max(started + CLOCK_TICK - time.monotonic(), 0))
     # End with unvaried calls, so that a clock which ticked meanwhile is not blamed on a variation.
     tried.repeat(USUAL, USUAL_CALLS)
     found = [name for name, pair in suspects.items() if tried.differ(*pair)]
-    return found + [STATE] * tried.keeps_state() + [CHANCE] * bool(tried.chance())
+    return found + [STATE] * tried.keeps_state() + [CHANCE] * bool(tried.chance)
 
 
 def counter_or_chance(call: Callable[[], Answer], pause: Callable[[], object]) -> list[str]:
@@ -108,7 +108,8 @@ class _FreshProcesses:
     def __init__(self, call: Callable[[Surroundings], Answers]) -> None:
         self._call = call
         self._answers: dict[Surroundings, list[Answers]] = defaultdict(list)
-        self._chance: set[Location] = set()
+        self.chance: set[Location] = set()
+        """The places in which two processes disagreed though nothing was varied."""
 
     def repeat(self, surroundings: Surroundings, times: int) -> Answers:
         """Start processes until that many have had these surroundings. Returns the first one's answers."""
@@ -116,16 +117,12 @@ class _FreshProcesses:
         while len(known) < times:
             known.append(self._call(surroundings))
             for one, other in zip(known[0], known[-1], strict=False):
-                self._chance.update(_differing_places(one, other))
+                self.chance.update(_differing_places(one, other))
         return known[0]
-
-    def chance(self) -> set[Location]:
-        """The places in which two processes disagreed though nothing was changed."""
-        return self._chance
 
     def beyond_chance(self, places: Iterable[Location]) -> bool:
         """Whether any of these places lies outside those that differ by chance."""
-        return any(all(place[:n] not in self._chance for n in range(len(place) + 1)) for place in places)
+        return any(all(place[:n] not in self.chance for n in range(len(place) + 1)) for place in places)
 
     def differ(self, one: Surroundings, other: Surroundings) -> bool:
         return self.beyond_chance(list(_differing_places(self.repeat(one, 1)[0], self.repeat(other, 1)[0])))
