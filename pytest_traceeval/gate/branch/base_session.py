@@ -1,14 +1,22 @@
 """Running the session again with the base's code, to see what that skips or xfails.
 
 It runs twice. A checkout has all of the base's files, but a test may skip there only because it lies
-elsewhere. The working tree is the right place, but there no program may run and no file change.
+elsewhere. The working tree is the right place, but there no program may run and no file change, so programs
+give the answers that they gave in the checkout.
+
+A program may have failed only because it ran in the checkout. So if one failed, both versions run in the
+working tree as if it had succeeded. A skip that only the branch still makes is new.
 """
 
 import json
 import os
+import pickle
+import re
+import subprocess
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from ...errors import TraceevalError
@@ -27,23 +35,21 @@ _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".git")
 def excused_alike(
     base: Base, opened: OpenSuite, reached: Mapping[str, bool], todays: TodaysSession
 ) -> set[str]:
-    """Return the keys that the base excuses as today's session did, and for one reason in both places.
+    """Return the keys whose tests the base skips or xfails too, with the same reason in both of its runs.
 
-    `reached` says of each key whether today's test came to it. Raises TraceevalError if the base cannot run.
+    `reached` says whether today's test came to each check. Raises TraceevalError if the base cannot run.
     """
     items = {key: opened.versions.item_of(key) for key in reached}
     today = todays.excuses.get(opened.suite.name, {})
 
     def excuses(done: Recording) -> dict[str, tuple[str, str]]:
-        if not done.tags and done.errors:
-            raise TraceevalError(next(iter(done.errors.values())))
         unjudged = (key for key in items if reached[key] or key not in done.checks)
         return {key: done.excuses[items[key]] for key in unjudged if items[key] in done.excuses}
 
     try:
         with closing(Checkout(base.tree)) as checkout:
             session = _BaseSession(base, opened, reached, todays, checkout)
-            first = session.in_checkout(items.values())
+            first = _checked(session.in_checkout(items.values()))
             alike = {
                 key: (how, reason.replace(str(checkout.top), str(checkout.working_tree)))
                 for key, (how, reason) in excuses(first).items()
@@ -52,19 +58,31 @@ def excused_alike(
             if not alike:
                 return set()
             asked = {items[key] for key in alike}
-            here = excuses(session.in_place(asked, in_context=bool(asked & first.skip_themselves)))
-            return {
-                key
-                for key, excuse in alike.items()
-                if here.get(key) == excuse
-                and session.is_beyond_doubt(
-                    key,
-                    in_context=items[key] in first.skip_themselves,
-                    is_reworded=excuse != today[items[key]],
-                )
-            }
+            in_place = partial(session.in_place, asked, in_context=bool(asked & first.skip_themselves))
+            here = excuses(_checked(in_place()))
+            certain, doubtful = set(), set()
+            for key in (key for key in alike if here.get(key) == alike[key]):
+                askers = session.askers(key, in_context=items[key] in first.skip_themselves)
+                if not askers:
+                    certain.add(key)
+                elif alike[key] == today[items[key]] and not session.has_changed(key, askers):
+                    doubtful.add(key)
+            if doubtful and (failed := _turn_failures_into_successes(checkout.home / "answers")):
+                if _names_a_changed_file(failed, checkout):
+                    return certain
+                # A made-up answer may crash either version, which then counts as not skipping.
+                if still_skipped := doubtful & excuses(in_place(todays_code=True)).keys():
+                    doubtful -= still_skipped - excuses(in_place()).keys()
+            return certain | doubtful
     except OSError as error:
         raise TraceevalError(str(error)) from None
+
+
+def _checked(done: Recording) -> Recording:
+    """Return the recording. Raises TraceevalError if an error kept its session from collecting any test."""
+    if not done.tags and done.errors:
+        raise TraceevalError(next(iter(done.errors.values())))
+    return done
 
 
 class _BaseSession:
@@ -94,8 +112,8 @@ class _BaseSession:
         folder = checkout.moved(self._then / os.path.relpath(given.folder.resolve(), self._today))
         if not (folder.is_relative_to(checkout.top) and folder.is_dir()):
             folder = rootdir
-        # An editable install would lead the base's tests to today's modules. All else is as it is today,
-        # since a test may skip for want of something in the home folder.
+        # An editable install would lead the base's tests to today's modules. The other variables stay,
+        # since a test may skip if something in the home folder is missing.
         own = checkout.variables(self._env)
         env = {name: checkout.moved_in(text) for name, text in self._env.items()}
         env |= {name: own[name] for name in ("PYTHONPATH", "TRACEEVAL_COPY")} | self._under("Session")
@@ -105,7 +123,7 @@ class _BaseSession:
         ]
         return record(asked, sys.executable, folder, env, [*words, f"--rootdir={rootdir}"])
 
-    def in_place(self, items: set[str], *, in_context: bool) -> Recording:
+    def in_place(self, items: set[str], *, in_context: bool, todays_code: bool = False) -> Recording:
         """Run these items in the working tree. `in_context` runs the tests before them too."""
         checkout, given = self._checkout, self._given
         sources = {str(checkout.working_tree / name): "" for name in checkout.changed}
@@ -118,26 +136,28 @@ class _BaseSession:
         # To rewrite a module's asserts, pytest would read today's file itself.
         words = [*given.arguments, "--assert=plain"]
         # The usual temporary folder may hold the working tree, and then takes no new file.
-        (temporary := checkout.home / "in-place").mkdir()
-        env = self._env | self._under("InPlace", sources) | {"TMPDIR": str(temporary)}
+        (temporary := checkout.home / "in-place").mkdir(exist_ok=True)
+        env = self._env | self._under("InPlace", {} if todays_code else sources) | {"TMPDIR": str(temporary)}
         return record(asked, sys.executable, given.folder, env, words)
 
-    def is_beyond_doubt(self, key: str, *, in_context: bool, is_reworded: bool) -> bool:
-        """Whether the run in place shows what the base would do there.
-
-        A program's answer came from the checkout, or was refused. Then the code that asked must be unchanged.
-        """
+    def askers(self, key: str, *, in_context: bool) -> set[Path]:
+        """Return the files that ran a program, whose answer may be wrong and may have caused this skip."""
         checkout, own = self._checkout, self._opened.cases.find(key).file.resolve()
         askers: set[Path] = set()
         for line in (checkout.home / "doubts").read_bytes().splitlines():
             test, files = json.loads(line)
             asked = set(map(Path, files))
-            # A test's body has no say in a mark, and little in the skips of another file.
+            # A test's body cannot affect a mark, and seldom affects the skips of another file.
             if not test.endswith("(call)") or (in_context and asked & {own, checkout.working_tree}):
                 askers |= asked
+        return askers
+
+    def has_changed(self, key: str, askers: Collection[Path]) -> bool:
+        """Whether the branch has changed one of the `askers`, the test's file or one of its conftests."""
+        checkout, own = self._checkout, self._opened.cases.find(key).file.resolve()
         deciding = {*askers, own, *(folder / "conftest.py" for folder in own.parents)}
         changed = (checkout.working_tree / name for name in checkout.changed)
-        return not askers or not (is_reworded or any(deciding & {one, *one.parents} for one in changed))
+        return any(deciding & {one, *one.parents} for one in changed)
 
     def _under(self, name: str, *more: object) -> dict[str, str]:
         """Return the variable that puts a session under a class of `traceeval_in_place.py`."""
@@ -147,12 +167,48 @@ class _BaseSession:
         return {"TRACEEVAL_BASE_SESSION": str(file)}
 
     def may_lack_package(self, reason: str) -> bool:
-        """The base ran with today's packages, so it may have skipped for want of one that it had pinned."""
+        """Whether the base may have skipped only because it ran with today's packages, and not its own."""
         return any(not now or name in plain_name(reason) for name, (_, _, now) in self._pins.items())
 
 
+def _turn_failures_into_successes(answers: Path) -> list[str]:
+    """Rewrite the answers that `traceeval_in_place.py` has kept. Return the commands that had failed."""
+    kept, failed = [], []
+    with suppress(FileNotFoundError, EOFError), answers.open("rb") as file:
+        while True:
+            command, data = pickle.load(file)
+            if (success := _as_success(command, data)) is not None:
+                failed.append(command)
+                data = pickle.dumps(success)
+            kept.append(pickle.dumps((command, data)))
+    answers.write_bytes(b"".join(kept))
+    return failed
+
+
+def _as_success(command: str, data: bytes) -> object:
+    """Return a failed program's answer with exit code 0. None if it succeeded, or is not on the PATH."""
+    try:
+        answer = pickle.loads(data)
+    except Exception:
+        # A test has replaced what the function calls, so this is no program's answer.
+        return None
+    if isinstance(answer, FileNotFoundError) and not os.path.dirname(answer.filename or "./"):
+        return None
+    if not getattr(answer, "returncode", answer):
+        return None
+    if not command.startswith("('subprocess.run'"):
+        return 0
+    return subprocess.CompletedProcess((), 0, *(getattr(answer, name, b"") for name in ("stdout", "stderr")))
+
+
+def _names_a_changed_file(commands: Iterable[str], checkout: Checkout) -> bool:
+    """Whether a command may run or read a file that the branch changed, and so fail today for a new cause."""
+    text, names = "\n".join(commands), {Path(name).name for name in checkout.changed}
+    return any(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", text) for name in names)
+
+
 def _ignored(checkout: Checkout) -> Iterator[str]:
-    """A test may skip for want of an ignored file, such as a build. That must not pass for an old skip."""
+    """Yield the ignored files to copy. If a build were missing, a new skip could pass for an old one."""
     waiting = ignored_in(top := checkout.working_tree)
     for path in waiting:
         if path.name in _CACHES or is_environment(path) or checkout.home.is_relative_to(path):

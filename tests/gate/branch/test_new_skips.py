@@ -359,6 +359,52 @@ def test_an_old_skip_that_asks_a_program_passes_when_the_code_changes(approved, 
     assert run.ret == 0, run.out
 
 
+ASKS = {
+    "run": "def has_tool(): return subprocess.run(['sh', 'probe.sh']).returncode == 0",
+    "system": "def has_tool(): return os.system('sh probe.sh') == 0",
+    "check_output": """def has_tool():
+    try: subprocess.check_output(['sh', 'probe.sh'])
+    except (OSError, subprocess.SubprocessError): return False
+    return True""",
+}
+
+
+@pytest.mark.slow(sample=2)
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+@pytest.mark.parametrize("asks", ASKS)
+@pytest.mark.parametrize(
+    ("condition", "file", "text"),
+    [
+        ("has_tool() and flags.ON", "flags.py", "ON = False"),
+        ("flags.ON and has_tool()", "flags.py", "ON = False"),
+        ("has_tool()", "probe.sh", "exit 1"),
+    ],
+)
+def test_a_skip_is_new_if_the_base_skips_only_because_a_script_fails_in_a_checkout(
+    approved, repo, asks, condition, file, text
+):
+    approved.write(".gitignore", "__pycache__/\n.venv/")
+    approved.write(".venv/pyvenv.cfg", "")
+    approved.write("probe.sh", "ls .venv")
+    approved.write("flags.py", "ON = 1")
+    mark = f"@pytest.mark.skipif(not ({condition}), reason='a')"
+    write_test(approved, 1, f"import flags, os, subprocess\n{ASKS[asks]}\n{mark}")
+    repo.land()
+    approved.write(file, text)
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses false.")
+@pytest.mark.parametrize("on_success", ["pass", "import absent"])
+def test_an_old_skip_passes_beside_a_conftest_whose_program_fails(approved, repo, on_success):
+    approved.write("conftest.py", f"import os\nif not os.system('false'): {on_success}")
+    write_test(approved, 1, "@pytest.mark.skip")
+    repo.land()
+    approved.write("unrelated.py", "")
+    assert approved.run(GATE).ret == 0
+
+
 @pytest.mark.slow
 def test_an_old_skip_passes_beside_a_plugin_that_writes_a_report_in_the_project(approved, repo):
     approved.write("conftest.py", "def pytest_configure(): open('report.html', 'w').close()")
