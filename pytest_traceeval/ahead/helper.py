@@ -12,6 +12,7 @@ from io import BufferedReader, BufferedWriter
 
 from ..subjects.python.helper import Helper
 from ..subjects.python.invocation import Invocation
+from ..versions.startup import traceeval_audit as audit
 
 AHEAD = b"+"
 """Starts a request that was sent ahead."""
@@ -21,17 +22,15 @@ WAITING = b"waiting"
 """The line by which a helper asks to be sent the line `GO` when the case's turn has come."""
 GO = b"go\n"
 
-_WRITING = os.O_WRONLY | os.O_RDWR
-# Python's audit events for side effects, other than opening a file to write.
-_OF_FILES = ("chmod", "link", "mkdir", "remove", "rename", "rmdir", "symlink", "truncate", "utime")
-_OF_PROCESSES = ("exec", "fork", "forkpty", "kill", "posix_spawn", "system")
-_OF_SOCKETS = ("bind", "connect", "sendmsg", "sendto")
 _SIDE_EFFECTS = {
-    *(f"os.{name}" for name in (*_OF_FILES, *_OF_PROCESSES)),
-    *(f"socket.{name}" for name in _OF_SOCKETS),
+    *audit.FILE_CHANGES,
+    *audit.WINDOWS_FILES,
+    *audit.PROCESS_STARTS,
+    *audit.SIGNALS,
+    *(f"socket.{name}" for name in ("bind", "connect", "sendmsg", "sendto")),
     "sqlite3.connect",
-    "subprocess.Popen",
 }
+"""Python's audit events for side effects, other than opening a file to write."""
 
 
 class AheadHelper(Helper):
@@ -71,7 +70,7 @@ class AheadHelper(Helper):
 
     def _on_event(self, event: str, arguments: tuple[int, ...]) -> None:
         if not self._has_effects and (
-            event in _SIDE_EFFECTS or (event == "open" and arguments[2] & _WRITING)
+            event in _SIDE_EFFECTS or (event == "open" and arguments[2] & audit.WRITING)
         ):
             self._has_effects = True
             if self._in_request:

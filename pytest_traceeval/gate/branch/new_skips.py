@@ -27,7 +27,7 @@ def judge_new_skips(
     new = {result.key: result for result in results if _hides_a_check(opened, against, result)}
     if not new:
         return
-    from .base_session import excused_alike
+    from .old_skips import excused_alike
 
     doubts = []
     for base, keys in _bases(against, set(new)):

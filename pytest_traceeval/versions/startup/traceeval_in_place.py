@@ -1,7 +1,8 @@
 """Runs a commit's tests as if they lay in the working tree, which they must not change.
 
-`gate/branch/base_session.py` starts two sessions. The first, in a copy of the commit, keeps what its programs
-answer. The second, in the working tree, is given those answers and starts no program.
+`gate/branch/old_skips.py` starts two sessions. The first, in a copy of the commit, keeps what its programs
+answer. The second, in the working tree, is given those answers and starts no program. `Today` runs the
+working tree's own tests under the same guard, to learn what their programs answer there.
 """
 
 import builtins
@@ -98,7 +99,8 @@ class InPlace(Session):
 
         A module that is new today is empty, since pytest still finds it.
         """
-        import_module("pytest_traceeval.subjects.process.system").system.protect(self._tree)
+        system = import_module("pytest_traceeval.subjects.process.system").system
+        self._is_read_only = system.protect(self._tree)
         usual = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> Any:
@@ -194,6 +196,25 @@ class InPlace(Session):
     def _refuse(self, what: str) -> None:
         self._doubt(self._callers())
         raise PermissionError(13, f"In the working tree, the base may not {what}")
+
+
+class Today(InPlace):
+    """Today's tests. Where the system keeps programs from writing, they run, and their answers are kept."""
+
+    def start(self) -> None:
+        """Drop the checkout's answers if better ones can be had."""
+        super().start()
+        if self._is_read_only:
+            (self._home / "answers").write_bytes(b"")
+
+    def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        return (Session if self._is_read_only else InPlace)._run(self, name, usual, *args, **options)
+
+    def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
+        if self._is_read_only and event in audit.PROCESS_STARTS:
+            self._doubt(self._callers())
+        else:
+            super()._on_event(event, args)
 
 
 def _wrap(name: str, wrapper: Callable[..., Any]) -> None:

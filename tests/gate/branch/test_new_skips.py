@@ -394,6 +394,41 @@ def test_a_skip_is_new_if_the_base_skips_only_because_a_script_fails_in_a_checko
     assert approved.run(GATE).of_suites == [WEAKENED]
 
 
+@pytest.mark.slow(sample=1)
+@pytest.mark.skipif(not has_landlock(), reason="Only under Landlock may a program run in the working tree.")
+@pytest.mark.parametrize("is_new", [True, False])
+@pytest.mark.parametrize("condition", ["has_tool() and flags.ON", "flags.ON and has_tool()"])
+@pytest.mark.parametrize("skip", SKIPS)
+def test_a_skip_that_rests_on_what_a_program_prints(approved, repo, skip, condition, is_new):
+    wanted = b".venv" if is_new else b"absent"
+    asks = f"def has_tool(): return {wanted} in subprocess.check_output(['ls', '-a']).split()"
+    head = f"import flags, pytest, subprocess\n{asks}"
+    test = f"{head}\n{SKIPS[skip].format(condition)}\n    traceeval.check(1)"
+    files = {"test_it.py": test, "flags.py": "ON = 1", ".gitignore": "__pycache__/\n.venv/"}
+    for name, text in (files | {".venv/pyvenv.cfg": ""}).items():
+        approved.write(name, text)
+    repo.land()
+    approved.write("flags.py", "ON = False" if is_new else "ON = True")
+    run = approved.run(GATE)
+    assert (run.ret, run.of_suites) == ((1, [WEAKENED]) if is_new else (0, [])), run.out
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh and rm.")
+def test_asking_todays_programs_again_changes_no_file(approved, repo):
+    # The script removes the file only when it is run for the second time in the working tree.
+    approved.write("again.sh", "test -e .venv || exit 0; test -e .venv/once && rm notes; touch .venv/once")
+    approved.write("conftest.py", "import os\nos.system('sh again.sh')")
+    approved.write(".gitignore", "__pycache__/\n.venv/")
+    write_test(approved, 1, "@pytest.mark.skip")
+    repo.land()
+    approved.write(".venv/pyvenv.cfg", "")
+    approved.write("notes", "mine")
+    run = approved.run(GATE, writes=True)
+    assert run.ret == 0, run.out
+    assert (repo.path / "notes").exists()
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="It uses false.")
 @pytest.mark.parametrize("on_success", ["pass", "import absent"])

@@ -35,5 +35,6 @@ def read_trace(lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
     return iter(())
 
 
-def protect(folder: str) -> None:
+def protect(folder: str) -> bool:
     """Do nothing: Windows cannot make a folder read-only for one process."""
+    return False
