@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..runs.git import commands as git
-from ..subjects.commands.command import INTERPRETER, SCRIPTS
 from ..subjects.spec import SubjectSpec
 from ..suites.suite import Suite
 
@@ -19,7 +18,11 @@ def named_files(suite: Suite, spec: SubjectSpec) -> tuple[Path, ...]:
     tools may write.
     """
     argv, rootdir = spec.command or spec.server, suite.project.rootdir
-    is_interpreter = bool(argv and INTERPRETER.fullmatch(os.path.basename(argv[0])))
+    if not argv:
+        return ()
+    from ..subjects.commands.command import INTERPRETER, SCRIPTS
+
+    is_interpreter = INTERPRETER.fullmatch(os.path.basename(argv[0]))
     words = [word.partition("=")[2] if word.startswith("-") else word for word in argv[1:]]
     words = [word for word in words if word]
     if is_interpreter and words and (words[0].endswith(SCRIPTS) or words[0] == argv[1]):

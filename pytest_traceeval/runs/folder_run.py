@@ -11,7 +11,7 @@ from ..findings import Finding, Rejected
 from ..values.canonical import Json, canonical, digest
 from ..values.limits import DEFAULTS
 from ..values.reading import MAX_NESTING, Unreadable
-from . import extension, real_files, text_store
+from . import json_files, real_files, text_store
 from .conflicts import CONFLICT, our_side
 from .names import MANIFEST, REAL_FILES, file_name, real_folder
 from .real_files import MissingFile, Texts
@@ -123,17 +123,17 @@ class FolderRun(Run):
             yield from (start + name for name in names if is_document(start + name))
 
     def _bytes(self, name: str) -> bytes | None:
-        return extension.read_bytes(f"{self.folder}/{name}")
+        return json_files.read_bytes(f"{self.folder}/{name}")
 
     def _load(self, name: str, key: str | None = None) -> Stored | None:
         try:
             if (data := self._bytes(name)) is None:
                 return None
             if self._may_conflict and (ours := our_side(data)) is not None:
-                names = extension.deserialize(ours, self.max_nesting, case=str, input=str)
+                names = json_files.deserialize(ours, self.max_nesting, case=str, input=str)
                 if file_name(names["case"]) == name:
                     return Stored(names["case"], names["input"], None, CONFLICT)
-            document = extension.deserialize(data, self.max_nesting, case=str, input=str)
+            document = json_files.deserialize(data, self.max_nesting, case=str, input=str)
             if document["case"] != key and file_name(document["case"]) != name:
                 raise Unreadable(
                     f"it holds {document['case']!r}, whose file is {file_name(document['case'])}"
@@ -204,7 +204,7 @@ class FrozenRun(FolderRun):
             remedy = f"Correct the name, restore the run, or make it with --traceeval-freeze {self.name}."
             raise invalid_snapshot(self.shown, Unreadable("there is no such run"), remedy)
         try:
-            manifest = extension.read(self.folder / MANIFEST, cases=dict)
+            manifest = json_files.read(self.folder / MANIFEST, cases=dict)
             if manifest is None:
                 raise Unreadable("a frozen run's manifest is missing")
             if self._sealed(self.name) not in (None, digest(manifest)):
@@ -267,4 +267,4 @@ def _result(stored: Stored) -> dict[str, Json]:
 
 def _with_document(name: str, document: dict[str, Json], real: dict[str, bytes]) -> dict[str, bytes]:
     beside = {f"{real_folder(name)}/{file}": data for file, data in real.items()}
-    return {name: extension.serialize(document)} | beside
+    return {name: json_files.serialize(document)} | beside

@@ -17,7 +17,7 @@ from ..subjects.process import disk
 from ..values.canonical import Json
 from ..values.reading import Unreadable
 from ..whole_files import replacing
-from . import extension
+from . import json_files
 
 JOURNAL = ".journal"
 STAGING = ".staging"
@@ -43,7 +43,7 @@ def commit(
         staging.mkdir()
         staged = [staging / str(number) for number in range(len(writes))]
         for path, (name, data) in zip(staged, writes.items(), strict=True):
-            extension.write_bytes(path, data)
+            json_files.write_bytes(path, data)
             if _is_outside(name) and os.path.isfile(folder / name):
                 shutil.copymode(folder / name, path)
         listing: dict[str, object] = {
@@ -55,8 +55,8 @@ def commit(
             "after": {name: hashlib.sha256(data).hexdigest() for name, data in writes.items()},
         }
         if any(map(_is_outside, (*writes, *removals))):
-            listing["format"] = extension.WITH_FILES
-        extension.write_bytes(staging / JOURNAL, extension.serialize(listing))
+            listing["format"] = json_files.WITH_FILES
+        json_files.write_bytes(staging / JOURNAL, json_files.serialize(listing))
         disk.sync([*staged, staging / JOURNAL, staging])
     except BaseException:
         disk.remove_tree(staging)
@@ -69,7 +69,7 @@ def complete(folder: Path, project_folder: Path | None = None) -> None:
 
     Outside `folder`, the journal may name only files under `project_folder`.
     """
-    journal = extension.read(folder / JOURNAL, writes=list, removals=list)
+    journal = json_files.read(folder / JOURNAL, writes=list, removals=list)
     if journal is None:
         disk.remove_tree(folder / STAGING)
         return

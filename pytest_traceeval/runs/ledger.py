@@ -9,7 +9,7 @@ from pathlib import Path
 from ..subjects.process.shell import shell
 from ..values.canonical import Json, digest
 from ..values.reading import MAX_NESTING, Unreadable
-from . import extension
+from . import json_files
 from .git import commands as git
 from .stored import invalid_snapshot
 
@@ -18,7 +18,7 @@ FOLDER = ".ledger"
 
 def read_entry(data: bytes) -> dict[str, Json]:
     """Parse an entry's file. Raises Unreadable where it does not have an entry's shape."""
-    entry = extension.deserialize(data, MAX_NESTING, action=str, sequence=int, when=str)
+    entry = json_files.deserialize(data, MAX_NESTING, action=str, sequence=int, when=str)
     changes = entry.get("changes", [])
     if not isinstance(changes, list) or not all(map(_is_change, changes)):
         raise Unreadable('its "changes" are not a list of cases with hashes before and after', 1)
@@ -99,7 +99,7 @@ class Ledger:
         entries = {}
         for path in sorted(self._folder.glob("[!.]*.json")):
             try:
-                entries[path.name] = read_entry(extension.read_bytes(path) or b"")
+                entries[path.name] = read_entry(json_files.read_bytes(path) or b"")
             except Unreadable as error:
                 raise invalid_snapshot(f"{self._shown}/{path.name}", error) from None
         return entries
@@ -178,7 +178,7 @@ class Ledger:
             **facts,
         }
         name = f"{now:%Y%m%dT%H%M%S.%f}Z-{digest(entry).removeprefix('sha256:')[:8]}.json"
-        return {f"{FOLDER}/{name}": extension.serialize(entry)}
+        return {f"{FOLDER}/{name}": json_files.serialize(entry)}
 
     def _since_retiring(self, run: str | None) -> list[dict[str, Json]]:
         ends = [position for position, entry in enumerate(self.entries, 1) if retires(entry, run)]

@@ -13,7 +13,7 @@ from ..values.binary.blobs import Blob, Place
 from ..values.canonical import Json
 from ..values.pointers import POINTER_CAUSE, is_pointer
 from ..values.reading import Unreadable
-from . import extension
+from . import json_files
 from .names import real_name
 
 Texts: TypeAlias = Literal["none", "lines", "cli"]
@@ -49,7 +49,7 @@ def take_out(
     if not listed:
         return document, {}
     plain = blobs.join(document, [(one["at"], None) for one in listed])
-    return plain | {"format": max(document["format"], extension.WITH_FILES), "files": listed}, files
+    return plain | {"format": max(document["format"], json_files.WITH_FILES), "files": listed}, files
 
 
 def put_back(document: dict[str, Json], read: Callable[[str], bytes | None]) -> dict[str, Json]:

@@ -11,7 +11,7 @@ from ..errors import TraceevalError
 from ..subjects.process import disk
 from ..values.limits import DEFAULTS, Limits
 from ..values.reading import Unreadable
-from . import extension, journal
+from . import journal, json_files
 from .folder_run import FolderRun, FrozenRun
 from .git.base import Base, is_git
 from .ledger import Ledger
@@ -151,7 +151,7 @@ class Store:
     def check_owner(self) -> None:
         """Raise TraceevalError if another suite of the same name has written this store."""
         try:
-            owner = extension.read(self.folder / OWNER, path=str)
+            owner = json_files.read(self.folder / OWNER, path=str)
         except Unreadable as error:
             raise TraceevalError(error.at(f"{self.shown}/{OWNER}")) from None
         if owner and owner["path"] != self._suite_folder:
@@ -221,7 +221,7 @@ class Store:
         """Return the store's owner file and git rules, where they are missing or do not cover these files."""
         own = {}
         if not (self.folder / OWNER).exists():
-            own[OWNER] = extension.serialize({"path": self._suite_folder})
+            own[OWNER] = json_files.serialize({"path": self._suite_folder})
         has_real = any(f"{REAL_FILES}/" in name for name in names)
         has_text = has_real or any(name.endswith(".txt") and not name.startswith("../") for name in names)
         for name, lines in (

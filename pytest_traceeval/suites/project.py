@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from os.path import normpath
 from pathlib import Path
 
-from ..runs import extension
+from ..runs import json_files
 from ..runs.names import OWNER, SUITE_FILE, TESTS_SUITE
 from ..subjects.process import disk
 from ..values.reading import Unreadable
@@ -32,7 +32,7 @@ class Project:
         for path in sorted(self.snapshots.glob(f"*/{OWNER}")):
             # An unreadable owner file is reported when the store is written to.
             with suppress(Unreadable):
-                if path.parent.name != TESTS_SUITE and (owner := extension.read(path, path=str)):
+                if path.parent.name != TESTS_SUITE and (owner := json_files.read(path, path=str)):
                     found.setdefault(owner["path"], []).append(path.parent.name)
         return found
 

@@ -32,6 +32,8 @@ def test_the_judge_and_the_diff_are_imported_only_once_an_output_has_changed(pro
             "values.diff",
             "gate.branch.git_base",
             "plugin.fixture.checker",
+            "runs.extension",
+            "subjects.commands.command",
         )
         return [part for part in parts if f" pytest_traceeval.{part}\n" in listed]
 

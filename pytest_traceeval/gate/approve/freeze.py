@@ -3,7 +3,7 @@
 from itertools import chain
 
 from ...errors import TraceevalError
-from ...runs import extension
+from ...runs import json_files
 from ...runs.folder_run import frozen_files
 from ...runs.names import MANIFEST
 from ...runs.stored import rejection_as_error
@@ -33,9 +33,9 @@ def freeze(opened: OpenSuite, done: SuiteResults, name: str) -> str:
         raise TraceevalError("no case was run.")
     subject = opened.spec.name if opened.spec else None
     hashes = {key: sealed for key, (sealed, _) in documents.items()}
-    manifest = {"format": extension.FORMAT, "run": name, "subject": subject, "cases": hashes}
+    manifest = {"format": json_files.FORMAT, "run": name, "subject": subject, "cases": hashes}
     files = {f"{name}/{file}": data for _, own in documents.values() for file, data in own.items()}
-    files[f"{name}/{MANIFEST}"] = extension.serialize(manifest)
+    files[f"{name}/{MANIFEST}"] = json_files.serialize(manifest)
     with rejection_as_error(), opened.store.writing():
         check_freeze(opened, name)
         files |= opened.store.ledger.new_entry(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...errors import TraceevalError, suggest
 from ...findings import Rejected
-from ...runs import extension
+from ...runs import json_files
 from ...runs.git import commands as git
 from ...runs.git.base import is_git
 from ...runs.names import OWNER, check_run_name
@@ -129,7 +129,7 @@ def _check_one_store(opened: OpenSuite) -> None:
             continue
         for store in _possible_stores(opened, rootdir):
             with suppress(Unreadable):
-                owner = extension.read(store / OWNER, path=str)
+                owner = json_files.read(store / OWNER, path=str)
                 if owner and suite.is_stored_by(rootdir, owner["path"]):
                     raise TraceevalError(
                         f"The snapshots of {suite.name} are in {store}, but pytest's rootdir is "

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import TraceevalError
 from ...values.canonical import Json
 from ...values.reading import Unreadable
-from .. import extension, ledger
+from .. import json_files, ledger
 from ..folder_run import FolderRun, is_document
 from ..names import file_name, real_folder
 from ..run import Run
@@ -100,7 +100,7 @@ class Base:
         """Return a JSON file of the store, or None if it is absent or cannot be read."""
         try:
             data = self.tree.read({name: self._blobs[name]})[name] if name in self._blobs else None
-            return None if data is None else extension.deserialize(data)
+            return None if data is None else json_files.deserialize(data)
         except Unreadable:
             return None
 

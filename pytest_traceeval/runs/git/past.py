@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...errors import TraceevalError
 from ...values.reading import Unreadable, decode, parse_toml
-from .. import extension, ledger
+from .. import json_files, ledger
 from ..names import OWNER, SUITE_FILE, TESTS_FILE, TESTS_SUITE
 from . import commands as git
 from .tree import Tree
@@ -56,7 +56,7 @@ def stores_in(tree: Tree) -> list[Past]:
     for owner, data in tree.files(tree.named(OWNER)).items():
         store, past = owner.parent, Past(owner.parent)
         with suppress(Unreadable):
-            folder = extension.deserialize(data, path=str)["path"]
+            folder = json_files.deserialize(data, path=str)["path"]
             # The path is from a rootdir, which is most likely the nearest folder from which it fits.
             for rootdir in store.parents:
                 file = TESTS_FILE if store.name == TESTS_SUITE else SUITE_FILE

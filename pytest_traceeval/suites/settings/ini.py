@@ -1,6 +1,5 @@
 """Reading pytest's own configuration files, without pytest."""
 
-import configparser
 import os
 import shlex
 import tomllib
@@ -34,6 +33,8 @@ def pythonpath_of(options: dict[str, Any] | None) -> list[str]:
 
 def _options(path: Path) -> dict[str, Any] | None:
     """Return the file's ini options, or None for a file that does not configure pytest."""
+    import configparser
+
     if_no_section: dict[str, Any] | None = {} if "pytest" in path.name else None
     try:
         text = path.read_text(encoding="utf-8-sig")
