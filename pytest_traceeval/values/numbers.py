@@ -85,11 +85,10 @@ def exact(number: float) -> "Decimal":
 
 def distance(left: float, right: float) -> float:
     """How far apart two JSON numbers are. It is zero only if they are equal, and may be infinite."""
-    from fractions import Fraction
-
     # Through floats, 2**53 and 2**53 + 1 would be no distance apart.
-    gap = abs(Fraction(exact(left)) - Fraction(exact(right)))
+    (a, b), (c, d) = exact(left).as_integer_ratio(), exact(right).as_integer_ratio()
+    gap = abs(a * d - c * b)
     try:
-        return max(float(gap), math.ulp(0)) if gap else 0.0
+        return max(gap / (b * d), math.ulp(0)) if gap else 0.0
     except OverflowError:
         return math.inf

@@ -40,3 +40,12 @@ def test_the_judge_and_the_diff_are_imported_only_once_an_output_has_changed(pro
     assert imported() == ["gate.state"]
     project.subject("return x + 1")
     assert imported()[:3] == ["gate.state", "gate.judge.judge", "values.diff"]
+
+
+def test_a_change_is_reported_in_a_project_with_its_own_statistics_and_fractions(project):
+    project.suite("return x", {"a.json": {"input": 1}})
+    project.approve()
+    project.subject("return x + 0.5")
+    project.write("statistics.py", "")
+    project.write("fractions.py", "")
+    assert project.run(process=True).failing == {"a": ["unapproved-change"]}

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from decimal import Decimal
-from statistics import mode
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
 
@@ -52,7 +51,7 @@ def _many_members(cases: _Cases) -> list[bool]:
     """Marks the few lists that lost or gained far more members, and cases with an extra number or file."""
     first = cases[0][0]
     if first.sort.startswith((IN_TEXT, FILE_NAME)) and _share(sizes := list(map(len, cases))) >= NEARLY_ALL:
-        usual = mode(sizes)
+        usual = Counter(sizes).most_common(1)[0][0]
         return [size > usual for size in sizes]
     if len(cases) < SEVERAL or (first.before and first.after) or not first.path.endswith("[*]"):
         return [False] * len(cases)
