@@ -95,6 +95,8 @@ def main() -> None:
         if settings["coverage"]:
             start_coverage(settings["coverage"])
         imports = ImportPath(*settings["imports"])
+        # A helper imports these only once an answer needs them.
+        imports.preload("decimal", "hashlib", "inspect", "traceback")
         # For the life of the process, since the subject's threads and exit handlers import too.
         imports.__enter__()
         helper = helper_type(requests, replies, settings["timeout"])

@@ -76,6 +76,15 @@ class ImportPath:
             finally:
                 self._finder.end()
 
+    def preload(self, *standard: str) -> None:
+        """Import these standard modules now, if a file of the suite could stand in for one that they need."""
+        if names := (self._names & sys.stdlib_module_names) - sys.modules.keys():
+            path, sys.path = sys.path, [os.path.dirname(os.__file__), *sys.path]
+            for name in standard:
+                import_module(name)
+            sys.path = path
+            _take_out({name for name in names.difference(standard) if _is_namesake(name, self.folders)})
+
     def __enter__(self) -> None:
         self._depth += 1
         if self._depth > 1:

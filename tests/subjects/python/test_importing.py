@@ -118,6 +118,24 @@ def test_a_case_file_with_the_name_of_a_standard_module_is_not_imported(project,
     assert project.run(*flags).outcomes == {"a": "passed"}
 
 
+def test_a_suites_module_with_a_standard_name_does_not_change_how_an_answer_is_reported(project, flags):
+    cases = '[{"id": "error", "input": 0}, {"id": "long", "input": 1.00000000000000000001, "expected": 2}]'
+    namesakes = {f"{name}.py": "" for name in ("token", "ast", "numbers", "inspect", "textwrap")}
+    project.suite("return x or len(x)", {"a.json": cases, **namesakes})
+    assert project.run(*flags).failing == {"a/error": ["subject-error"], "a/long": ["expected-mismatch"]}
+
+
+def test_a_call_imports_the_suites_module_with_a_standard_name_and_not_its_folder(project, flags):
+    # pytest's own process has imported `token` already.
+    name = "wave" if flags else "token"
+    body = f"""
+        import {name}, decimal, numbers
+        return {name}.own and isinstance(decimal.Decimal(), numbers.Number)
+    """
+    project.suite(body, {f"{name}.py": "own = True", "numbers/a.json": {"input": 0, "expected": True}})
+    assert project.run(*flags).outcomes == {"numbers/a": "passed"}
+
+
 def test_an_interpreter_needs_neither_us_nor_pytest_and_finds_its_own_packages(project, flags):
     import venv
 
