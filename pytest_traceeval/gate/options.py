@@ -1,6 +1,6 @@
 """What a session asks of the gate, apart from each suite's own settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -53,3 +53,5 @@ class TodaysSession:
     folder: Path
     excuses: Mapping[str, Mapping[str, tuple[str, str]]]
     """For each suite, how and why each item was skipped or xfailed, by case key or test node id."""
+    answers: Sequence[tuple[str, bytes]]
+    """Each command that the project's code ran, with its pickled answer."""

@@ -38,7 +38,10 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 def pytest_keep_variables(early_config: pytest.Config) -> Generator[None, None, None]:
     """Keep the environment as it is before a plugin or a `conftest.py` changes it."""
     early_config.stash[flags.VARIABLES] = dict(os.environ)
-    if str(getattr(early_config.known_args_namespace, "traceeval_against", "")).startswith("code:"):
+    against = str(getattr(early_config.known_args_namespace, "traceeval_against", ""))
+    if against.startswith("git:"):
+        _keep_answers(early_config)
+    if against.startswith("code:"):
         from ..versions.this_process import this_process
 
         # What a `conftest.py` imports may read files at once.
@@ -135,6 +138,15 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 def traceeval(request: pytest.FixtureRequest) -> "Checker":
     """Hold values to approved outputs: `traceeval.check(value)`, `traceeval.check_call(function, *args)`."""
     return _collection(request.config).checker(request.node)
+
+
+def _keep_answers(config: pytest.Config) -> None:
+    """The base's tests may run no program in the working tree, and so are given today's answers."""
+    from ..versions.startup.traceeval_programs import keep_answers
+
+    root = config.rootpath.resolve()
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
+    config.add_cleanup(keep_answers(str(top), config.stash.setdefault(flags.ANSWERS, []).append))
 
 
 def _may_gate_syrupy(config: pytest.Config) -> bool:

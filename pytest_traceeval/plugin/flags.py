@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 VARIABLES = pytest.StashKey[dict[str, str]]()
 """The environment that pytest was started with."""
+ANSWERS = pytest.StashKey[list[tuple[str, bytes]]]()
+"""Under the git gate, what the programs that the project's code ran have answered."""
 _SNAPSHOTS = pytest.StashKey[Path]()
 
 

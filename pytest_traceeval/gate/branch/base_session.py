@@ -2,7 +2,10 @@
 
 import json
 import os
+import pickle
+import re
 import sys
+import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -56,11 +59,8 @@ class BaseSession:
         ]
         return record(asked, sys.executable, folder, env, [*words, f"--rootdir={rootdir}"])
 
-    def in_place(self, items: set[str], guard: str, *, in_context: bool, todays_code: bool) -> Recording:
-        """Run these items in the working tree, under a class of `traceeval_in_place.py`.
-
-        `in_context` runs the tests before them too.
-        """
+    def in_place(self, items: set[str], *, in_context: bool) -> Recording:
+        """Run these items in the working tree. `in_context` runs the tests before them too."""
         checkout, given = self._checkout, self._given
         sources = {str(checkout.working_tree / name): "" for name in checkout.changed}
         for name in checkout.committed.intersection(checkout.changed):
@@ -72,28 +72,36 @@ class BaseSession:
         # To rewrite a module's asserts, pytest would read today's file itself.
         words = [*given.arguments, "--assert=plain"]
         # The usual temporary folder may hold the working tree, and then takes no new file.
-        (temporary := checkout.home / "in-place").mkdir(exist_ok=True)
-        env = self._env | self._under(guard, {} if todays_code else sources) | {"TMPDIR": str(temporary)}
+        (temporary := checkout.home / "in-place").mkdir()
+        (checkout.home / "todays-answers").write_bytes(b"".join(map(pickle.dumps, given.answers)))
+        guard = self._under("InPlace", sources, str(temporary), tempfile.gettempdir())
+        env = self._env | guard | {"TMPDIR": str(temporary)}
         return record(asked, sys.executable, given.folder, env, words)
 
-    def askers(self, key: str, *, in_context: bool) -> set[Path]:
-        """Return the files that ran a program, whose answer may be wrong and may have caused this skip."""
+    def is_beyond_doubt(self, key: str, *, in_context: bool, is_reworded: bool) -> bool:
+        """Whether the run in place shows what the base would do there.
+
+        If the skip may rest on a program's answer, the branch must not have changed the question.
+        """
         checkout, own = self._checkout, self._opened.cases.find(key).file.resolve()
-        askers: set[Path] = set()
+        item, askers = self._opened.versions.item_of(key), set[Path]()
         for line in (checkout.home / "doubts").read_bytes().splitlines():
-            test, files = json.loads(line)
+            test, files, sort, command = json.loads(line)
             asked = set(map(Path, files))
             # A test's body cannot affect a mark, and seldom affects the skips of another file.
-            if not test.endswith("(call)") or (in_context and asked & {own, checkout.working_tree}):
-                askers |= asked
-        return askers
-
-    def has_changed(self, key: str, askers: Collection[Path]) -> bool:
-        """Whether the branch has changed one of the `askers`, the test's file or one of its conftests."""
-        checkout, own = self._checkout, self._opened.cases.find(key).file.resolve()
+            if test.endswith("(call)") and not (in_context and asked & {own, checkout.working_tree}):
+                continue
+            # A refusal may pass for a missing program, and today's answer may be a changed script's.
+            is_near = not test or test.startswith(item)
+            is_unknown = sort == "unasked" or (is_near and (sort or self._names_a_change(command)))
+            askers |= {checkout.working_tree} if asked and is_unknown else asked
         deciding = {*askers, own, *(folder / "conftest.py" for folder in own.parents)}
         changed = (checkout.working_tree / name for name in checkout.changed)
-        return any(deciding & {one, *one.parents} for one in changed)
+        return not askers or not (is_reworded or any(deciding & {one, *one.parents} for one in changed))
+
+    def _names_a_change(self, command: str) -> bool:
+        names = (re.escape(Path(name).name) for name in self._checkout.changed)
+        return any(re.search(rf"(?<![\w.-]){name}(?![\w.-])", command) for name in names)
 
     def _under(self, name: str, *more: object) -> dict[str, str]:
         """Return the variable that puts a session under a class of `traceeval_in_place.py`."""

@@ -187,6 +187,7 @@ class Collection:
         """In an xdist worker, send what was collected to the controller."""
         if (output := getattr(self._config, "workeroutput", None)) is not None:
             output["traceeval"] = json.dumps(vars(self.collected))
+            output["traceeval_answers"] = self._config.stash.get(flags.ANSWERS, [])
         return (yield)
 
     def _admit(self, items: list[pytest.Item]) -> None:

@@ -71,6 +71,7 @@ class Controller:
         """Take in what an xdist worker collected, once it has ended."""
         if text := getattr(node, "workeroutput", {}).get("traceeval"):
             self._collected.merge(text)
+            self._config.stash.get(flags.ANSWERS, []).extend(node.workeroutput["traceeval_answers"])
 
     def pytest_keyboard_interrupt(self) -> None:
         """Note that the session is cut short, so that nothing is written."""

@@ -101,8 +101,8 @@ class System(Protocol):
     def cap_memory(self, size: int) -> None:
         """Let this process take only so many more bytes, for the rest of its life."""
 
-    def protect(self, folder: str) -> bool:
-        """Keep this process and its children from changing a folder, for good. Return whether it can."""
+    def protect(self, folder: str) -> None:
+        """Keep this process from changing the files in a folder, for good, where the system can."""
 
     def cores(self) -> int:
         """Return how many cores this process may use."""

@@ -1,8 +1,8 @@
 """Runs a commit's tests as if they lay in the working tree, which they must not change.
 
 `gate/branch/old_skips.py` starts two sessions. The first, in a copy of the commit, keeps what its programs
-answer. The second, in the working tree, is given those answers and starts no program. `Today` runs the
-working tree's own tests under the same guard, to learn what their programs answer there.
+answer. The second, in the working tree, starts no program. It is given the answers that today's session got,
+or else those of the first.
 """
 
 import builtins
@@ -11,7 +11,6 @@ import json
 import os
 import pickle
 import re
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,15 +23,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import traceeval_audit as audit
+    from . import traceeval_programs as programs
 else:
     # If our package were imported before pytest, pytest would warn that it cannot rewrite its asserts.
     import traceeval_audit as audit
+    import traceeval_programs as programs
 
 _FUNCTIONS = audit.FILE_CHANGES | {"os.unlink": slice(1), "os.replace": slice(2)}
 """The functions that change files, each with the arguments that name those files."""
 _EVENTS = audit.FILE_CHANGES | audit.WINDOWS_FILES
-_IGNORED_CALLERS = ("importlib._bootstrap", "_frozen_importlib", "platform", "ctypes.util")
-"""Code that runs inside these modules gets the same answers in any folder, so it raises no doubt."""
 
 
 class Session:
@@ -44,9 +43,9 @@ class Session:
         self._doubts = (self._home / "doubts").open("ab", buffering=0)
 
     def start(self) -> None:
-        """Wrap the functions that run a program to its end."""
-        for name in ("subprocess.run", "subprocess.call", "os.system"):
-            _wrap(name, self._run)
+        """Keep every program's answer."""
+        file = (self._home / "answers").open("ab", buffering=0)
+        programs.keep_answers(self._copy, lambda answer: file.write(pickle.dumps(answer)), every=True)
         sys.addaudithook(self._on_event)
 
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
@@ -58,49 +57,45 @@ class Session:
             if is_missing and os.path.exists(self._tree / path.relative_to(self._copy)):
                 self._doubt([self._tree])
 
-    def _doubt(self, files: list[str]) -> None:
-        """Tell the gate that an answer may be wrong, and which code asked. A folder stands for all in it."""
+    def _doubt(self, files: list[str], sort: str = "", command: str = "") -> None:
+        """Tell the gate that an answer may be wrong, and which code asked. A folder stands for all in it.
+
+        `sort` is "unasked" if today's session did not run the command, and "refused" if it has no answer.
+        `command` is given if the program failed, or if its output was read.
+        """
         test = os.environ.get("PYTEST_CURRENT_TEST", "")
-        self._doubts.write(f"{json.dumps([test, files])}\n".encode())
-
-    def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        answer = None
-        try:
-            answer = usual(*args, **options)
-        except (OSError, subprocess.SubprocessError) as error:
-            answer = error
-            raise
-        finally:
-            # A test may have replaced the file system, or what the function calls.
-            with suppress(Exception), open(self._home / "answers", "ab") as file:
-                file.write(pickle.dumps((self._command(name, args, options), pickle.dumps(answer))))
-        return answer
-
-    def _command(self, name: str, args: Any, options: Any) -> str:
-        words = repr((name, args[:1], options.get("args"), options.get("cwd")))
-        return words.replace(repr(self._copy)[1:-1], repr(self._tree)[1:-1])
+        self._doubts.write(f"{json.dumps([test, files, sort, command])}\n".encode())
 
 
 class InPlace(Session):
     """The second session. It reads the commit's files, and what it writes goes to the copy or nowhere."""
 
-    def __init__(self, tree: str, copy: str, home: str, sources: dict[str, str]) -> None:
-        """`sources` has the copy's file for each path whose file differs, or "" where the file is new."""
+    def __init__(self, tree: str, copy: str, home: str, sources: dict[str, str], *temporary: str) -> None:
+        """`sources` has the copy's file for each path whose file differs, or "" where the file is new.
+
+        `temporary` are the sessions' temporary folders.
+        """
         super().__init__(tree, copy, home)
         self._sources = sources
         self._deleted = {path for path, source in sources.items() if source and not os.path.exists(path)}
-        self._answers: dict[str, list[bytes]] = {}
-        with suppress(FileNotFoundError, EOFError), (self._home / "answers").open("rb") as file:
+        folders = (re.escape(programs.from_top(tree, repr(one))[1:-1]) + r"[^\s']*" for one in temporary)
+        self._varying = re.compile("|".join([*folders, r"[\da-f-]{32,}|\d{4,}"]))
+        """What may differ in one command between sessions: temporary paths, ids and ports."""
+        self._todays, self._firsts = self._read_answers("todays-answers"), self._read_answers("answers")
+
+    def _read_answers(self, name: str) -> dict[str, list[bytes]]:
+        answers: dict[str, list[bytes]] = {}
+        with suppress(FileNotFoundError, EOFError), (self._home / name).open("rb") as file:
             while kept := pickle.load(file):
-                self._answers.setdefault(kept[0], []).append(kept[1])
+                answers.setdefault(self._varying.sub("", kept[0]), []).append(kept[1])
+        return answers
 
     def start(self) -> None:
         """Wrap imports, files and programs.
 
         A module that is new today is empty, since pytest still finds it.
         """
-        system = import_module("pytest_traceeval.subjects.process.system").system
-        self._is_read_only = system.protect(self._tree)
+        import_module("pytest_traceeval.subjects.process.system").system.protect(self._tree)
         usual = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> Any:
@@ -110,14 +105,16 @@ class InPlace(Session):
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
         sys.meta_path.insert(0, self)
-        super().start()
+        sys.addaudithook(self._on_event)
+        for name in programs.FUNCTIONS:
+            _wrap(name, self._run)
         for name in ("io.open", "os.open", "os.stat", "_sqlite3.connect", "_dbm.open", "_gdbm.open"):
             _wrap(name, self._open)
         builtins.open = io.open
         for name in _FUNCTIONS:
             _wrap(name, self._change)
         # multiprocessing starts its Pythons without an audit event.
-        _wrap("_posixsubprocess.fork_exec", lambda *_: self._refuse("start a program"))
+        _wrap("_posixsubprocess.fork_exec", lambda *_: self._refuse("start a program", "refused"))
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Find a module that the working tree no longer has."""
@@ -127,12 +124,15 @@ class InPlace(Session):
         return next((spec_from_file_location(name, file) for file in files if file in self._deleted), None)
 
     def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        if not (answers := self._answers.get(self._command(name, args, options))):
+        command = self._varying.sub("", programs.command(self._tree, name, args, options))
+        if not (answers := self._todays.get(command) or self._firsts.get(command)):
             return usual(*args, **options)
-        answer = pickle.loads(answers.pop(0))
+        answer = pickle.loads(answers.pop(0) if answers[1:] else answers[0])
         # A program that is not on the PATH is missing in any folder.
         if not isinstance(answer, FileNotFoundError) or os.path.dirname(answer.filename or "./"):
-            self._doubt(self._callers())
+            is_silent = not getattr(answer, "returncode", answer) and getattr(answer, "stdout", None) is None
+            sort = "" if command in self._todays else "unasked"
+            self._doubt(programs.callers(self._tree), sort, "" if is_silent else command)
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -151,7 +151,7 @@ class InPlace(Session):
                 self._sources[real] = moved
                 os.makedirs(os.path.dirname(moved), exist_ok=True)
                 args = (moved, *args[1:])
-            elif self._sources.get(real) and self._callers():
+            elif self._sources.get(real) and programs.callers(self._tree):
                 args = (self._sources[real], *args[1:])
         return usual(*args, **options)
 
@@ -163,7 +163,7 @@ class InPlace(Session):
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
         """Refuse whatever has found a way around the wrapped functions."""
         if event in audit.PROCESS_STARTS:
-            self._refuse("start a program")
+            self._refuse("start a program", "refused")
         elif event == "sqlite3.connect" and args[0] != ":memory:":
             if self._touches([args[0]]) or os.fsdecode(args[0]).startswith("file:"):
                 self._refuse(f"open the database {args[0]}")
@@ -184,37 +184,9 @@ class InPlace(Session):
         places = (Path(form) for one in links for form in (one, os.path.realpath(one)))
         return any(one.is_relative_to(self._tree) or Path(self._tree).is_relative_to(one) for one in places)
 
-    def _callers(self) -> list[str]:
-        """Return the project's files that are on the call stack."""
-        frame: Any = sys._getframe()
-        files = []
-        while (frame := frame.f_back) and frame.f_globals.get("__name__") not in _IGNORED_CALLERS:
-            files.append(frame.f_code.co_filename)
-        own = (os.path.realpath(one) for one in set(files) if os.path.isabs(one) and "-packages" not in one)
-        return [one for one in own if one.startswith(self._tree + os.sep) and one.endswith(".py")]
-
-    def _refuse(self, what: str) -> None:
-        self._doubt(self._callers())
+    def _refuse(self, what: str, sort: str = "") -> None:
+        self._doubt(programs.callers(self._tree), sort)
         raise PermissionError(13, f"In the working tree, the base may not {what}")
-
-
-class Today(InPlace):
-    """Today's tests. Where the system keeps programs from writing, they run, and their answers are kept."""
-
-    def start(self) -> None:
-        """Drop the checkout's answers if better ones can be had."""
-        super().start()
-        if self._is_read_only:
-            (self._home / "answers").write_bytes(b"")
-
-    def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        return (Session if self._is_read_only else InPlace)._run(self, name, usual, *args, **options)
-
-    def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
-        if self._is_read_only and event in audit.PROCESS_STARTS:
-            self._doubt(self._callers())
-        else:
-            super()._on_event(event, args)
 
 
 def _wrap(name: str, wrapper: Callable[..., Any]) -> None:

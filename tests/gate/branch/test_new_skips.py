@@ -395,7 +395,7 @@ def test_a_skip_is_new_if_the_base_skips_only_because_a_script_fails_in_a_checko
 
 
 @pytest.mark.slow(sample=1)
-@pytest.mark.skipif(not has_landlock(), reason="Only under Landlock may a program run in the working tree.")
+@pytest.mark.skipif(os.name != "posix", reason="It uses ls.")
 @pytest.mark.parametrize("is_new", [True, False])
 @pytest.mark.parametrize("condition", ["has_tool() and flags.ON", "flags.ON and has_tool()"])
 @pytest.mark.parametrize("skip", SKIPS)
@@ -413,20 +413,106 @@ def test_a_skip_that_rests_on_what_a_program_prints(approved, repo, skip, condit
     assert (run.ret, run.of_suites) == ((1, [WEAKENED]) if is_new else (0, [])), run.out
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(os.name != "posix", reason="It uses sh and rm.")
-def test_asking_todays_programs_again_changes_no_file(approved, repo):
-    # The script removes the file only when it is run for the second time in the working tree.
-    approved.write("again.sh", "test -e .venv || exit 0; test -e .venv/once && rm notes; touch .venv/once")
-    approved.write("conftest.py", "import os\nos.system('sh again.sh')")
+CAREFUL = """import flags, os, subprocess, tempfile, uuid
+subprocess.run(['true'])
+def has(name):
+    try: return name in {}
+    except OSError: return False
+@pytest.mark.skipif(not ({}), reason='a')"""
+LISTING = "subprocess.getoutput(f'ls -a | grep {name[1:]}; true')"
+
+
+@pytest.mark.slow(sample=1)
+@pytest.mark.skipif(os.name != "posix", reason="It uses ls.")
+@pytest.mark.parametrize("is_new", [True, False])
+@pytest.mark.parametrize(
+    ("asks", "condition"),
+    [
+        (LISTING, "has(flags.NAME)"),
+        (LISTING, "flags.ON and has(flags.NAME)"),
+        (
+            "subprocess.getoutput(f'ls -a . {tempfile.mkdtemp()} # {uuid.uuid4()}')",
+            "has(flags.FIXED) and flags.ON",
+        ),
+    ],
+    ids=["another question", "one question fewer", "a command that varies"],
+)
+def test_a_skip_whose_probe_takes_a_refusal_for_a_missing_program(approved, repo, asks, condition, is_new):
+    flags = f"ON, NAME, FIXED = {{}}, {{!r}}, {'.venv' if is_new else 'absent'!r}"
     approved.write(".gitignore", "__pycache__/\n.venv/")
+    approved.write(".venv/pyvenv.cfg", "")
+    approved.write("flags.py", flags.format(1, ".venv" if is_new else "absent"))
+    write_test(approved, 1, CAREFUL.format(asks, condition))
+    repo.land()
+    approved.write("flags.py", flags.format(not is_new, "absent"))
+    run = approved.run(GATE)
+    assert (run.ret, run.of_suites) == ((1, [WEAKENED]) if is_new else (0, [])), run.out
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses false.")
+def test_an_old_skip_passes_beside_a_conftest_that_falls_back_on_another_program(approved, repo):
+    approved.write("conftest.py", "import os, other\nos.system('false') and other.ask()")
+    approved.write("other.py", "import os\ndef ask(): os.system('true')")
     write_test(approved, 1, "@pytest.mark.skip")
     repo.land()
+    approved.write("unrelated.py", "")
+    assert approved.run(GATE).ret == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+def test_an_old_skip_passes_though_another_files_test_expects_a_changed_script_to_fail(approved, repo):
+    approved.write("conftest.py", "import os\nos.system('true')")
+    approved.write("test_cli.py", "import os\ndef test_usage(): assert os.system('sh cli.sh')")
+    approved.write("cli.sh", "exit 2")
+    write_test(approved, 1, first="pytest.skip()")
+    repo.land()
+    approved.write("cli.sh", "exit 64")
+    assert approved.run(GATE).ret == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh and ls.")
+@pytest.mark.parametrize("flags", [(), ("-n2",)])
+@pytest.mark.parametrize(
+    ("asks", "changed", "text", "findings"),
+    [
+        ("subprocess.getoutput('sh list.sh')", "unrelated.py", "", []),
+        ("subprocess.getoutput('sh list.sh')", "list.sh", "true", [WEAKENED]),
+        ("os.popen('sh list.sh').read()", "flags.py", "NAME = 'absent'", [WEAKENED]),
+    ],
+    ids=["an old skip", "a changed script", "a pipe"],
+)
+def test_a_skip_that_asks_a_script(approved, repo, flags, asks, changed, text, findings):
+    approved.write(".gitignore", "__pycache__/\n.venv/")
     approved.write(".venv/pyvenv.cfg", "")
-    approved.write("notes", "mine")
-    run = approved.run(GATE, writes=True)
-    assert run.ret == 0, run.out
-    assert (repo.path / "notes").exists()
+    approved.write("list.sh", "ls -a")
+    approved.write("flags.py", "NAME = '.venv'" if findings else "NAME = 'absent'")
+    write_test(approved, 1, CAREFUL.format(asks, "has(flags.NAME)"))
+    repo.land()
+    approved.write(changed, text)
+    run = approved.run(GATE, *flags)
+    assert (run.ret, run.of_suites) == (len(findings), findings), run.out
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+def test_a_program_runs_once_in_the_working_tree_and_a_guarded_test_never(approved, repo, tmp_path_factory):
+    log = tmp_path_factory.mktemp("outside") / "log"
+    mark = f"@pytest.mark.skipif(os.system('pwd -P >> {log}; false'), reason='a')"
+    write_test(approved, 1, f"import os\n{mark}", f"os.remove({str(log)!r})")
+    repo.land()
+    approved.write("unrelated.py", "")
+    assert approved.run(GATE).ret == 0
+    assert log.read_text().splitlines().count(str(repo.path.resolve())) == 1
+
+
+def test_the_gate_leaves_the_functions_that_run_programs_as_they_were(approved, repo):
+    before = subprocess.run, subprocess.call, os.system
+    repo.land()
+    assert approved.run(GATE).ret == 0
+    assert (subprocess.run, subprocess.call, os.system) == before
 
 
 @pytest.mark.slow

@@ -12,8 +12,8 @@ UNVARIED: tuple[str, ...] = ()
 kill_all, remove_at_exit = leftovers.kill_all, leftovers.remove_at_exit
 
 
-def protect(folder: str) -> bool:
+def protect(folder: str) -> None:
     """Make a folder read-only for this process. It has an effect only on Linux."""
     from . import landlock  # ctypes is slow to import.
 
-    return landlock.protect(folder)
+    landlock.protect(folder)

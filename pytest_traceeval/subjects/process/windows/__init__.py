@@ -35,6 +35,5 @@ def read_trace(lines: bytes, folder: Path) -> Iterator[tuple[str, str]]:
     return iter(())
 
 
-def protect(folder: str) -> bool:
+def protect(folder: str) -> None:
     """Do nothing: Windows cannot make a folder read-only for one process."""
-    return False
