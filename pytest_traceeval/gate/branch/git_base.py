@@ -242,7 +242,9 @@ class GitBase(StoredRun):
         if old == now and self._committed_by_hand(key, now):
             # The base has the edit too, so there is nothing to restore from it.
             return True
-        return now is not None and (now.output_hash, now.input_hash) in self.history.approved
+        return now is not None and (
+            (now.output_hash, now.input_hash) in self.history.approved or self.history.has_lost_key_of(now)
+        )
 
     def _with_remedy(self, finding: Finding, keys: list[str]) -> Finding:
         if not all(map(self._can_record, keys)):

@@ -103,6 +103,13 @@ class History:
         """Whether the ledger has ever approved this output for this input."""
         return self._state(stored.output_hash, stored.input_hash) in self.approved
 
+    def has_lost_key_of(self, stored: Stored) -> bool:
+        """Whether the branch has approved an output for this input, under a key that the store now lacks."""
+        return any(
+            steps[-1].get("input_after") == stored.input_hash and self._store.approved.get(key) is None
+            for key, steps in self._changes_added.items()
+        )
+
     def has_no_reason(self, key: str) -> bool:
         """Whether the branch has approved an output for the case, but never with a reason."""
         return key in self._changes_added and not any(step["reason"] for step in self._changes_added[key])

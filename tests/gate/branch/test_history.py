@@ -422,6 +422,25 @@ def test_one_command_records_a_change_that_git_carries_back_over_a_reverted_rena
     assert project.run(GATE).ret == 0
 
 
+def test_one_command_records_a_change_that_git_merges_with_a_reverted_rename_and_change(project, repo):
+    files = {"top.txt": "1", "bottom.txt": "1", "a.json": {"input": "-"}}
+    project.suite("return [open('top.txt').read(), *x * 9, open('bottom.txt').read()]", files)
+    project.approve()
+    repo.commit().git("mv", "cases/s/a.json", "cases/s/b.json")
+    project.write("cases/s/top.txt", "2")
+    project.approve()
+    repo.branch().git("checkout", "-q", "main")
+    repo.git("revert", "HEAD")
+    repo.git("checkout", "-q", "work")
+    project.write("cases/s/bottom.txt", "2")
+    project.approve()
+    repo.commit().git("merge", "main")
+    run = project.run(GATE)
+    assert "Undo the edit" not in run.out
+    follow(project, run)
+    assert project.run(GATE).ret == 0
+
+
 def test_a_golden_file_that_another_tool_rewrote_is_recorded_by_one_command(project, repo):
     settings = 'files = ["*.in"]\ngolden = "{stem}.out"\n[fields]\ninput = "$text"'
     project.suite("return x.upper()", {"a.in": "a", "a.out": "A"}, settings)
