@@ -53,5 +53,6 @@ class TodaysSession:
     folder: Path
     excuses: Mapping[str, Mapping[str, tuple[str, str]]]
     """For each suite, how and why each item was skipped or xfailed, by case key or test node id."""
-    answers: Sequence[tuple[str, bytes]]
-    """Each command that the project's code ran, with its pickled answer."""
+    answers: Sequence[tuple[str, str, bytes]]
+    """Each command that the project's code ran, after its test and before its pickled answer."""
+    basetemp: str | None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 VARIABLES = pytest.StashKey[dict[str, str]]()
 """The environment that pytest was started with."""
-ANSWERS = pytest.StashKey[list[tuple[str, bytes]]]()
+ANSWERS = pytest.StashKey[list[tuple[str, str, bytes]]]()
 """Under the git gate, what the programs that the project's code ran have answered."""
 _SNAPSHOTS = pytest.StashKey[Path]()
 

@@ -74,7 +74,8 @@ class BaseSession:
         # The usual temporary folder may hold the working tree, and then takes no new file.
         (temporary := checkout.home / "in-place").mkdir()
         (checkout.home / "todays-answers").write_bytes(b"".join(map(pickle.dumps, given.answers)))
-        guard = self._under("InPlace", sources, str(temporary), tempfile.gettempdir())
+        folders = [str(temporary), tempfile.gettempdir(), str(given.folder / (given.basetemp or temporary))]
+        guard = self._under("InPlace", sources, *folders, *map(os.path.realpath, folders))
         env = self._env | guard | {"TMPDIR": str(temporary)}
         return record(asked, sys.executable, given.folder, env, words)
 

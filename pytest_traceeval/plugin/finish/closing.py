@@ -28,7 +28,6 @@ from .. import flags
 from ..collect.asked import Asked
 from ..collected import Collected
 from ..fixture.items import plain_id
-from ..flags import ANSWERS
 from ..reports import Reports
 from .facts import with_facts
 from .suite_reports import report_errors, report_suite
@@ -104,7 +103,8 @@ def close_session(
         for name, keys in collected.selected.items()
     }
     excuses[TESTS_SUITE] = {plain_id(nodeid): excuse for nodeid, excuse in reports.excuses.items()}
-    todays = TodaysSession(tuple(map(str, started.args)), started.dir, excuses, config.stash.get(ANSWERS, []))
+    answers, basetemp = config.stash.get(flags.ANSWERS, []), config.getoption("basetemp")
+    todays = TodaysSession(tuple(map(str, started.args)), started.dir, excuses, answers, basetemp)
     for opened, done in ran:
         outcomes[opened.suite.name] = close_suite(
             opened,

@@ -63,8 +63,7 @@ class Session:
         `sort` is "unasked" if today's session did not run the command, and "refused" if it has no answer.
         `command` is given if the program failed, or if its output was read.
         """
-        test = os.environ.get("PYTEST_CURRENT_TEST", "")
-        self._doubts.write(f"{json.dumps([test, files, sort, command])}\n".encode())
+        self._doubts.write(f"{json.dumps([programs.current_test(), files, sort, command])}\n".encode())
 
 
 class InPlace(Session):
@@ -83,11 +82,14 @@ class InPlace(Session):
         """What may differ in one command between sessions: temporary paths, ids and ports."""
         self._todays, self._firsts = self._read_answers("todays-answers"), self._read_answers("answers")
 
-    def _read_answers(self, name: str) -> dict[str, list[bytes]]:
-        answers: dict[str, list[bytes]] = {}
+    def _read_answers(self, name: str) -> dict[str, dict[str, list[bytes]]]:
+        """Return each test's answers to each command, which is listed with and without what may vary."""
+        answers: dict[str, dict[str, list[bytes]]] = {}
         with suppress(FileNotFoundError, EOFError), (self._home / name).open("rb") as file:
             while kept := pickle.load(file):
-                answers.setdefault(self._varying.sub("", kept[0]), []).append(kept[1])
+                test, exact = kept[0], programs.from_top(self._tree, kept[1])
+                for command in {exact, self._varying.sub("*", exact)}:
+                    answers.setdefault(command, {}).setdefault(test, []).append(kept[2])
         return answers
 
     def start(self) -> None:
@@ -124,18 +126,35 @@ class InPlace(Session):
         return next((spec_from_file_location(name, file) for file in files if file in self._deleted), None)
 
     def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        command = self._varying.sub("", programs.command(self._tree, name, args, options))
-        if not (answers := self._todays.get(command) or self._firsts.get(command)):
+        test, command = programs.current_test(), programs.command(self._tree, name, args, options)
+        # A number or a path that the first session had too does not vary, and is part of the question.
+        command = command if command in self._firsts else self._varying.sub("*", command)
+        todays, firsts = self._todays.get(command, {}), self._firsts.get(command, {})
+        known = todays.get(test)
+        if not known:
+            # Another test may have faked the program. So the others' answers must agree, and be a
+            # fixture's, which tests may share, or be what the first session got too.
+            others = self._distinct(todays, "(setup)") if test.endswith("(setup)") else {}
+            if not others and (every := self._distinct(todays)).keys() <= self._distinct(firsts).keys():
+                others = every
+            known = list(others.values()) if len(others) == 1 else None
+        if not (answers := known or firsts.get(test)):
             return usual(*args, **options)
         answer = pickle.loads(answers.pop(0) if answers[1:] else answers[0])
         # A program that is not on the PATH is missing in any folder.
         if not isinstance(answer, FileNotFoundError) or os.path.dirname(answer.filename or "./"):
             is_silent = not getattr(answer, "returncode", answer) and getattr(answer, "stdout", None) is None
-            sort = "" if command in self._todays else "unasked"
+            sort = "" if known else "unasked"
             self._doubt(programs.callers(self._tree), sort, "" if is_silent else command)
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _distinct(self, answers: dict[str, list[bytes]], phase: str = "") -> dict[str, bytes]:
+        """Return the answers of one phase by their text, without what may vary."""
+        kept = (data for test in answers if test.endswith(phase) for data in answers[test])
+        texts = {data: programs.from_top(self._copy, repr(pickle.loads(data))) for data in kept}
+        return {self._varying.sub("*", programs.from_top(self._tree, texts[data])): data for data in texts}
 
     def _open(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
         if args and isinstance(args[0], str | bytes | os.PathLike) and options.get("dir_fd") is None:

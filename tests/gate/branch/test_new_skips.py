@@ -1,13 +1,19 @@
 """A new skip or xfail in Python code, under the git gate."""
 
 import ctypes
+import gc
 import json
 import os
+import pickle
 import subprocess
 import sys
+import weakref
+from contextlib import ExitStack, suppress
+from unittest import mock
 
 import pytest
 
+from pytest_traceeval.versions.startup import traceeval_programs as programs
 from pytest_traceeval.versions.watch import STARTUP
 from tests.gate.checkout import GATE, findings_in, follow
 
@@ -670,3 +676,125 @@ def test_a_skip_is_new_if_the_branch_changed_its_condition_in_another_file(appro
     repo.land()
     approved.write("tools.py", "def off(): return True")
     assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+@pytest.mark.parametrize(
+    "asks",
+    [
+        "subprocess.call(['sh', 'has.sh', flags.NAME])",
+        "subprocess.call(['sh', 'has.sh'], env=os.environ | {'NAME': flags.NAME})",
+        "subprocess.run(['xargs', 'sh', 'has.sh'], input=flags.NAME, text=True).returncode",
+        "futures.ThreadPoolExecutor().submit(subprocess.call, ['sh', 'has.sh', flags.NAME]).result()",
+    ],
+    ids=["a number", "a variable", "its input", "a thread"],
+)
+def test_a_skip_is_new_if_the_branch_asks_a_script_for_something_else(approved, repo, asks):
+    approved.write(".gitignore", "__pycache__/\n.venv/")
+    for name in (".venv/pyvenv.cfg", ".venv/2024"):
+        approved.write(name, "")
+    approved.write("has.sh", "ls .venv/${1:-$NAME}")
+    approved.write("flags.py", "NAME = '2024'")
+    head = "import flags, os, subprocess\nfrom concurrent import futures"
+    write_test(approved, 1, f"{head}\n@pytest.mark.skipif({asks}, reason='a')")
+    repo.land()
+    approved.write("flags.py", "NAME = '20250'")
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+OTHER_TESTS = {
+    "a mock": """
+        @pytest.fixture
+        def faked():
+            with mock.patch("subprocess.Popen") as popen:
+                popen.return_value.__enter__.return_value.wait.return_value = 0
+                subprocess.call(["sh", "sandbox.sh", "5432"])
+        def test_other(faked): pass""",
+    "another port": """
+        def test_other(): subprocess.call(["sh", "sandbox.sh", "5433"])""",
+    "another folder": """
+        def test_other(tmp_path, monkeypatch):
+            monkeypatch.chdir(tmp_path), (tmp_path / "sandbox.sh").touch()
+            subprocess.call(["sh", "sandbox.sh", "5432"])""",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+@pytest.mark.parametrize("mark", ["", "@pytest.mark.skip"])
+@pytest.mark.parametrize("other", OTHER_TESTS)
+def test_a_guarded_test_is_not_given_another_tests_answer(approved, repo, tmp_path_factory, other, mark):
+    (precious := tmp_path_factory.mktemp("outside") / "precious").touch()
+    guard = """import os, subprocess
+@pytest.fixture(autouse=True)
+def guard(): subprocess.call(['sh', 'sandbox.sh', '5432']) and pytest.skip()
+"""
+    approved.write("sandbox.sh", "test $1 = 5433")
+    write_test(approved, 1, guard, f"os.remove({str(precious)!r})")
+    repo.land()
+    head = "\n        import pytest, subprocess\n        from unittest import mock"
+    approved.write("test_a.py", head + OTHER_TESTS[other])
+    write_test(approved, 1, guard + mark, f"os.remove({str(precious)!r})")
+    run = approved.run(GATE)
+    assert (precious.exists(), run.of_suites) == (True, [WEAKENED] if mark else []), run.out
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses seq and touch.")
+@pytest.mark.parametrize("how", ["a long answer", "--basetemp", "a linked folder", "a shared fixture"])
+def test_an_old_skip_passes_after_a_test_that_runs_a_program(
+    approved, repo, monkeypatch, tmp_path_factory, how
+):
+    asks = "['seq', '30000']" if how == "a long answer" else "['touch', tmp_path_factory.mktemp('a')]"
+    fixture = f"""import pytest, subprocess
+@pytest.fixture(scope='session', autouse=True)
+def built(tmp_path_factory): subprocess.check_output({asks})"""
+    approved.write("conftest.py", fixture)
+    write_test(approved, 1, first="pytest.skip()")
+    repo.land()
+    approved.write("test_a.py" if how == "a shared fixture" else "unrelated.py", "def test_a(): pass")
+    (link := tmp_path_factory.mktemp("links") / "tmp").symlink_to(tmp_path_factory.mktemp("real"))
+    monkeypatch.setenv("TMPDIR", str(link))
+    monkeypatch.delenv("PYTEST_DEBUG_TEMPROOT", raising=False)
+    flags = [f"--basetemp={tmp_path_factory.mktemp('given')}"] * (how == "--basetemp")
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-pno:randomly", GATE, *flags],
+        cwd=approved.path,
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It uses true and head.")
+def test_keeping_answers_does_not_show_in_what_tests_do():
+    class Shell:
+        pass
+
+    def fail(held):
+        with suppress(subprocess.CalledProcessError):
+            subprocess.run(["false"], check=True)
+
+    kept = []
+    with ExitStack() as stack:
+        stack.callback(programs.keep_answers(os.path.dirname(os.path.realpath(__file__)), kept.append))
+        for function in (os.system, subprocess.run, subprocess.call):
+            assert pickle.loads(pickle.dumps(function)) is function
+        Shell.system = os.system
+        with mock.patch("pickle.dumps") as dumps, mock.patch("os.path.realpath") as realpath:
+            assert Shell().system("true") == 0
+        assert not dumps.called and not realpath.called
+        gc.disable()
+        stack.callback(gc.enable)
+        reference = weakref.ref(held := Shell())
+        fail(held)
+        del held
+        assert reference() is None
+        subprocess.check_output(["head", "-c", "5000000", "/dev/zero"])
+    assert len(kept) == 2
+
+
+def test_a_project_in_a_folder_of_packages_is_not_taken_for_a_library(tmp_path):
+    top = tmp_path.resolve() / "our-packages"
+    code = compile("callers(top)", file := str(top / "conftest.py"), "eval")
+    assert eval(code, {"callers": programs.callers, "top": str(top)}) == [file]
