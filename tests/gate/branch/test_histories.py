@@ -171,6 +171,9 @@ class Histories(RuleBasedStateMachine):
             return
         if how == "ignore" and (self.ignores() or self.ignores("main") or self.ignores(self.base())):
             return
+        # An approval of that `ignore`, earlier on the branch, covers it when it comes back.
+        if how == "ignore" and self.git("log", '-S"ignore"', "main..", "--", "snapshots/s/.ledger"):
+            return
         old, new = self.edit_part(input, "size" if how == "ignore" else "top")
         flags = []
         if how == "by hand":
