@@ -101,7 +101,7 @@ def main() -> None:
         imports.__enter__()
         helper = helper_type(requests, replies, settings["timeout"])
         try:
-            invocation = Invocation(settings, imports.load)
+            invocation = Invocation(settings, lambda name: imports.load(name, in_new_process=True))
         except BaseException as error:
             helper.send(unstarted(error).encode())
             return

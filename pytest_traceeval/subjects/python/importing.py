@@ -60,7 +60,7 @@ class ImportPath:
         self._finder = _Finder(self.folders)
         self._depth = 0
 
-    def load(self, reference: str) -> Any:
+    def load(self, reference: str, *, in_new_process: bool = False) -> Any:
         """Return the object that "module:name" stands for."""
         if self.first and not any(map(os.path.exists, self.first)):
             # Python would go on to another copy, and an old and a new library would be one and the same.
@@ -69,7 +69,9 @@ class ImportPath:
                 "A relative path starts from the suite's folder."
             )
         with self:
-            invalidate_caches()
+            # A new process has cached nothing stale, and this call imports the large `importlib.metadata`.
+            if not in_new_process:
+                invalidate_caches()
             self._finder.begin(reference.partition(":")[0].partition(".")[0], self._names & _RESERVED)
             try:
                 return resolve(reference)

@@ -174,7 +174,11 @@ def _trace(error: BaseException) -> str:
     frame = error.__traceback__
     while frame and frame.tb_frame.f_globals.get("__package__") in (__package__, "importlib", "asyncio"):
         frame = frame.tb_next
-    return "".join(traceback.format_exception(type(error), error, frame))
+    try:
+        return "".join(traceback.format_exception(type(error), error, frame))
+    except Exception:
+        # `traceback` imports `ast` and others late, and may have been given the suite's file of that name.
+        return ""
 
 
 def _message(error: BaseException) -> str:
