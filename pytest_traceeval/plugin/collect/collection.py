@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Generator, Sequence
 from fnmatch import fnmatch
-from functools import cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,8 @@ class Collection:
         self._collectors: dict[str, str] = {}
         self._catalogs: dict[Path, Catalog] = {}
         self.tests_suite: FixtureSuite | None = None
+        # pytest 8.2 would compute a property as it looks for fixtures.
+        self._varied = cache(self._open_varied)
         self._syrupy = False
         self.runners: list[Runner] = []
         self.collected = Collected()
@@ -118,7 +120,7 @@ class Collection:
             self.collected.checking = self.collected.checking or []
             self._config.pluginmanager.register(FixtureHooks(), "traceeval-fixture")
         if CHECKER not in item.stash:
-            item.stash[CHECKER] = Checker(self._open_tests(), item, *self._varied)
+            item.stash[CHECKER] = Checker(self._open_tests(), item, *self._varied())
         return item.stash[CHECKER]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -172,7 +174,7 @@ class Collection:
 
             tests = list(filter(self._makes_checks, session.items))
             against = self.tests_suite.baselines.live
-            for other in filter(None, (against.outputs if against else None, *self._varied)):
+            for other in filter(None, (against.outputs if against else None, *self._varied())):
                 self._config.pluginmanager.register(OtherSessions(other, tests, self._config))
         for item in set(self._items).difference(session.items):
             left_out = collected.deselected if item in self._deselected else collected.dropped
@@ -279,8 +281,7 @@ class Collection:
             self._note_recovery(self.tests_suite)
         return self.tests_suite
 
-    @cached_property
-    def _varied(self) -> "list[VariedSessions | None]":
+    def _open_varied(self) -> "list[VariedSessions | None]":
         """The sessions for today's `vary`, then those for the git base's if the branch varies less."""
         from ...gate.judge.causes.varied_sessions import VariedSessions
 
