@@ -56,3 +56,4 @@ class TodaysSession:
     answers: Sequence[tuple[str, str, bytes]]
     """Each command that the project's code ran, after its test and before its pickled answer."""
     basetemp: str | None
+    """pytest's `--basetemp`, whose paths may differ between sessions."""

@@ -144,6 +144,7 @@ def _keep_answers(config: pytest.Config) -> None:
     """The base's tests may run no program in the working tree, and so are given today's answers."""
     from ..versions.startup.traceeval_programs import keep_answers
 
+    # Not by asking git: the base's session in the working tree comes here too, and may start no program.
     root = config.rootpath.resolve()
     top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
     config.add_cleanup(keep_answers(str(top), config.stash.setdefault(flags.ANSWERS, []).append))

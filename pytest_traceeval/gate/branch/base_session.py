@@ -101,8 +101,12 @@ class BaseSession:
         return not askers or not (is_reworded or any(deciding & {one, *one.parents} for one in changed))
 
     def _names_a_change(self, command: str) -> bool:
-        names = (re.escape(Path(name).name) for name in self._checkout.changed)
-        return any(re.search(rf"(?<![\w.-]){name}(?![\w.-])", command) for name in names)
+        names = (Path(name).name for name in self._checkout.changed)
+        return any(
+            re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", command)
+            for name in names
+            if name in command
+        )
 
     def _under(self, name: str, *more: object) -> dict[str, str]:
         """Return the variable that puts a session under a class of `traceeval_in_place.py`."""

@@ -32,6 +32,8 @@ else:
 _FUNCTIONS = audit.FILE_CHANGES | {"os.unlink": slice(1), "os.replace": slice(2)}
 """The functions that change files, each with the arguments that name those files."""
 _EVENTS = audit.FILE_CHANGES | audit.WINDOWS_FILES
+_ByTest = dict[str, list[bytes]]
+"""The pickled answers to one command, by the test and phase that ran it."""
 
 
 class Session:
@@ -82,9 +84,9 @@ class InPlace(Session):
         """What may differ in one command between sessions: temporary paths, ids and ports."""
         self._todays, self._firsts = self._read_answers("todays-answers"), self._read_answers("answers")
 
-    def _read_answers(self, name: str) -> dict[str, dict[str, list[bytes]]]:
+    def _read_answers(self, name: str) -> dict[str, _ByTest]:
         """Return each test's answers to each command, which is listed with and without what may vary."""
-        answers: dict[str, dict[str, list[bytes]]] = {}
+        answers: dict[str, _ByTest] = {}
         with suppress(FileNotFoundError, EOFError), (self._home / name).open("rb") as file:
             while kept := pickle.load(file):
                 test, exact = kept[0], programs.from_top(self._tree, kept[1])
@@ -130,14 +132,7 @@ class InPlace(Session):
         # A number or a path that the first session had too does not vary, and is part of the question.
         command = command if command in self._firsts else self._varying.sub("*", command)
         todays, firsts = self._todays.get(command, {}), self._firsts.get(command, {})
-        known = todays.get(test)
-        if not known:
-            # Another test may have faked the program. So the others' answers must agree, and be a
-            # fixture's, which tests may share, or be what the first session got too.
-            others = self._distinct(todays, "(setup)") if test.endswith("(setup)") else {}
-            if not others and (every := self._distinct(todays)).keys() <= self._distinct(firsts).keys():
-                others = every
-            known = list(others.values()) if len(others) == 1 else None
+        known = todays.get(test) or self._of_other_tests(test, todays, firsts)
         if not (answers := known or firsts.get(test)):
             return usual(*args, **options)
         answer = pickle.loads(answers.pop(0) if answers[1:] else answers[0])
@@ -150,7 +145,18 @@ class InPlace(Session):
             raise answer
         return answer
 
-    def _distinct(self, answers: dict[str, list[bytes]], phase: str = "") -> dict[str, bytes]:
+    def _of_other_tests(self, test: str, todays: _ByTest, firsts: _ByTest) -> list[bytes]:
+        """Return the one answer that other tests got today, if this test may be given it.
+
+        Another test may have faked the program. So their answers must agree, and be a fixture's, which
+        tests may share, or be what the first session got too.
+        """
+        others = self._distinct(todays, "(setup)") if test.endswith("(setup)") else {}
+        if not others and (every := self._distinct(todays)).keys() <= self._distinct(firsts).keys():
+            others = every
+        return list(others.values()) if len(others) == 1 else []
+
+    def _distinct(self, answers: _ByTest, phase: str = "") -> dict[str, bytes]:
         """Return the answers of one phase by their text, without what may vary."""
         kept = (data for test in answers if test.endswith(phase) for data in answers[test])
         texts = {data: programs.from_top(self._copy, repr(pickle.loads(data))) for data in kept}
