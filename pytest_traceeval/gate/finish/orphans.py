@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ...findings import LEAK, NEVER, Finding
+from ...findings import LEAK, NEVER, UNUSED, Finding
 from ...runs.git.commands import left_out
 from ...runs.ledger import retire_command
 from ...runs.names import SUITE_FILE
@@ -20,7 +20,7 @@ def under_another_name(opened: OpenSuite) -> Iterator[Finding]:
         if opened.rules.membership:
             yield Finding(LEAK, message, remedy=f"{remedy} {NEVER}")
         else:
-            yield Finding("unused-snapshot", message, remedy=remedy)
+            yield Finding(UNUSED, message, remedy=remedy)
 
 
 def without_a_suite(
@@ -36,4 +36,4 @@ def without_a_suite(
             )
             remedy = f"Restore it, or retire it: {retire_command(name)}"
             if not left_out(project.rootdir / folder / SUITE_FILE):
-                yield name, Finding("unused-snapshot", message, remedy=remedy)
+                yield name, Finding(UNUSED, message, remedy=remedy)

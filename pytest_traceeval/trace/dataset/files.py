@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...values.pointers import POINTER_CAUSE, is_pointer
-from ...values.reading import MAX_BYTES, Unreadable
+from ...values.reading import MAX_BYTES, Unreadable, check_size
 from ..hashing import hash_bytes
 from ..value_types import Size
 
@@ -41,8 +41,7 @@ def read_image(root: Path, relative: str, max_bytes: int = MAX_BYTES) -> Image:
     """Hash and measure an image inside the dataset. A fault is returned, and not raised."""
     try:
         path = locate(root, relative)
-        if (length := path.stat().st_size) > max_bytes:
-            return Image(fault=f"its {length:,} bytes are over the limit of {max_bytes:,}; see [limits]")
+        check_size(path.stat().st_size, max_bytes)
         data = path.read_bytes()
     except Unreadable as error:
         return Image(fault=error.cause)
