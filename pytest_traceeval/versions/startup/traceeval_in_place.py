@@ -12,7 +12,7 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial, wraps
 from importlib import import_module
@@ -80,7 +80,8 @@ class InPlace(Session):
         self._sources = sources
         self._deleted = {path for path, source in sources.items() if source and not os.path.exists(path)}
         folders = (re.escape(programs.from_top(tree, repr(one))[1:-1]) + r"[^\s']*" for one in temporary)
-        self._varying = re.compile("|".join([*folders, r"[\da-f-]{32,}|\d{4,}"]))
+        self._temporary = re.compile("|".join(folders) or "(?!)")
+        self._varying = re.compile(self._temporary.pattern + r"|[\da-f-]{32,}|\d{4,}")
         """What may differ in one command between sessions: temporary paths, ids and ports."""
         self._todays, self._firsts = self._read_answers("todays-answers"), self._read_answers("answers")
 
@@ -90,9 +91,13 @@ class InPlace(Session):
         with suppress(FileNotFoundError, EOFError), (self._home / name).open("rb") as file:
             while kept := pickle.load(file):
                 test, exact = kept[0], programs.from_top(self._tree, kept[1])
-                for command in {exact, self._varying.sub("*", exact)}:
+                for command in set(self._forms(exact)):
                     answers.setdefault(command, {}).setdefault(test, []).append(kept[2])
         return answers
+
+    def _forms(self, command: str) -> list[str]:
+        """Return the command as it is, without temporary paths, and without all that may vary."""
+        return [command, self._temporary.sub("*", command), self._varying.sub("*", command)]
 
     def start(self) -> None:
         """Wrap imports, files and programs.
@@ -130,7 +135,8 @@ class InPlace(Session):
     def _run(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:
         test, command = programs.current_test(), programs.command(self._tree, name, args, options)
         # A number or a path that the first session had too does not vary, and is part of the question.
-        command = command if command in self._firsts else self._varying.sub("*", command)
+        forms = self._forms(command)
+        command = next((form for form in forms if form in self._firsts), forms[-1])
         todays, firsts = self._todays.get(command, {}), self._firsts.get(command, {})
         known = todays.get(test) or self._of_other_tests(test, todays, firsts)
         if not (answers := known or firsts.get(test)):
@@ -148,18 +154,16 @@ class InPlace(Session):
     def _of_other_tests(self, test: str, todays: _ByTest, firsts: _ByTest) -> list[bytes]:
         """Return the one answer that other tests got today, if this test may be given it.
 
-        Another test may have faked the program. So their answers must agree, and be a fixture's, which
-        tests may share, or be what the first session got too.
+        Another test may have faked the program. So their answers must agree, and be what this test got in
+        the first session.
         """
-        others = self._distinct(todays, "(setup)") if test.endswith("(setup)") else {}
-        if not others and (every := self._distinct(todays)).keys() <= self._distinct(firsts).keys():
-            others = every
-        return list(others.values()) if len(others) == 1 else []
+        others = self._distinct(data for answers in todays.values() for data in answers)
+        is_safe = len(others) == 1 and others.keys() <= self._distinct(firsts.get(test, ())).keys()
+        return list(others.values()) if is_safe else []
 
-    def _distinct(self, answers: _ByTest, phase: str = "") -> dict[str, bytes]:
-        """Return the answers of one phase by their text, without what may vary."""
-        kept = (data for test in answers if test.endswith(phase) for data in answers[test])
-        texts = {data: programs.from_top(self._copy, repr(pickle.loads(data))) for data in kept}
+    def _distinct(self, answers: Iterable[bytes]) -> dict[str, bytes]:
+        """Return the answers by their text, without what may vary."""
+        texts = {data: programs.from_top(self._copy, repr(pickle.loads(data))) for data in answers}
         return {self._varying.sub("*", programs.from_top(self._tree, texts[data])): data for data in texts}
 
     def _open(self, name: str, usual: Callable[..., Any], *args: Any, **options: Any) -> Any:

@@ -16,6 +16,7 @@ from os.path import isabs, realpath
 from pickle import dumps
 from threading import get_ident, main_thread
 from typing import Any
+from zlib import crc32
 
 FUNCTIONS = ("subprocess.run", "subprocess.call", "os.system")
 """The functions that run a program to its end."""
@@ -85,12 +86,22 @@ def current_test() -> str:
 
 
 def command(top: str, name: str, args: Any, options: Any) -> str:
-    """Return a call's text, which is the same wherever the folder `top` lies."""
-    given = map(repr, (options.get("env") or {}).items() - os.environ.items())
-    # Python's and pytest's own variables differ between the sessions.
-    env = sorted(one for one in given if not one.startswith(("('PYTHON", "('PYTEST")))
-    stdin = (options.get("input") or "")[:_SHORT]
-    return from_top(top, f"{name, args[:1], options.get('args'), options.get('cwd'), stdin} {' '.join(env)}")
+    """Return a call's text with the files that make it. It is the same wherever the folder `top` lies."""
+    env = []
+    for key, value in (options.get("env") or {}).items() - os.environ.items():
+        if str(key).startswith("PYTHON"):
+            # What is inherited of Python's own variables differs between the sessions, as pytest's do.
+            inherited = ["", *os.environ.get(key, "").split(os.pathsep)]
+            value = [part for part in str(value).split(os.pathsep) if part not in inherited] or None
+        if value is not None and not str(key).startswith("PYTEST"):
+            env.append(repr((key, value)))
+    stdin = options.get("input") or ""
+    # A negative number is PIPE, STDOUT or DEVNULL. Any other descriptor may differ between sessions.
+    plain = (key for key, one in options.items() if type(one) in (bool, str) or one in (-1, -2, -3))
+    how = [(key, options[key]) for key in sorted(plain) if key != "input"]
+    call = name, args[:1], options.get("args"), options.get("cwd"), stdin[:_SHORT], how
+    rest = crc32(ascii(stdin[_SHORT:]).encode())
+    return from_top(top, f"{call} {rest} {' '.join(sorted(env))} {sorted(callers(top))}")
 
 
 def from_top(top: str, text: str) -> str:

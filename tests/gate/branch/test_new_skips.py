@@ -514,6 +514,59 @@ def test_a_program_runs_once_in_the_working_tree_and_a_guarded_test_never(approv
     assert log.read_text().splitlines().count(str(repo.path.resolve())) == 1
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+@pytest.mark.parametrize(
+    ("probe", "old", "new"),
+    [
+        ("not subprocess.call(['sh', 'p.sh', flags.X, tmp_path])", "2024", "2025"),
+        ("not subprocess.call('sh p.sh $PYTHONPATH', shell=True, env={'PYTHONPATH': flags.X})", "2024", "b"),
+        (
+            "not subprocess.run('sh', input='#\\n' * 3000 + f'sh p.sh {flags.X}', text=True).returncode",
+            "2024",
+            "b",
+        ),
+        ("subprocess.run(['sh', 'p.sh', '2024'], capture_output=flags.X).stdout", True, False),
+        ("subprocess.run(['sh', 'p.sh', '2024'], stdout=-1, text=flags.X).stdout == 'on'", True, False),
+    ],
+    ids=["a number beside a path", "PYTHONPATH", "a long input", "capture_output", "text"],
+)
+def test_a_skip_is_new_if_the_branch_changes_the_probes_arguments(approved, repo, probe, old, new):
+    approved.write(".gitignore", "__pycache__/\n.venv/")
+    approved.write(".venv/pyvenv.cfg", "")
+    approved.write(".venv/2024", b"on")
+    approved.write("p.sh", "cat .venv/$1")
+    approved.write("flags.py", f"X = {old!r}")
+    fixture = f"@pytest.fixture(autouse=True)\ndef tool(tmp_path): ({probe}) or pytest.skip('a')"
+    write_test(approved, 1, f"import flags, subprocess\n{fixture}")
+    repo.land()
+    assert "1 passed" in approved.run(process=True).out
+    approved.write("flags.py", f"X = {new!r}  # changed")
+    assert approved.run(GATE).of_suites == [WEAKENED]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="It uses sh.")
+@pytest.mark.parametrize("in_fixture", [False, True])
+def test_another_files_faked_answer_does_not_run_a_guarded_test(approved, repo, tmp_path_factory, in_fixture):
+    (kept := tmp_path_factory.mktemp("outside") / "kept").touch()
+    ask, fixture = "os.system('test -n \"$SANDBOX\"')", "@pytest.fixture(autouse=True)\ndef one(): "
+    fake = f"os.environ['SANDBOX'] = '1'; {ask}; del os.environ['SANDBOX']"
+    other = f"import os, pytest\n{fixture * in_fixture}{fake}\ndef test_a(): pass"
+    guard = (
+        f"{fixture}{ask} and pytest.skip('a')" if in_fixture else f"@pytest.mark.skipif({ask}, reason='a')"
+    )
+    approved.write("test_a.py", other * in_fixture)
+    write_test(approved, 1, f"import os\n{guard}", f"os.remove({str(kept)!r})")
+    repo.land()
+    approved.write("test_a.py", other)
+    write_test(
+        approved, 1, f"import os\n{guard}" + "\n@pytest.mark.skip" * in_fixture, f"os.remove({str(kept)!r})"
+    )
+    approved.run(GATE)
+    assert kept.exists()
+
+
 def test_the_gate_leaves_the_functions_that_run_programs_as_they_were(approved, repo):
     before = subprocess.run, subprocess.call, os.system
     repo.land()
